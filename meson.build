@@ -1,0 +1,41 @@
+project(
+  'heaptop',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'b_lundef=false'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', language: 'c')
+
+# For the source alone. `./dev test` makes them errors.
+strict_warnings = cc.get_supported_arguments(
+  '-Wconversion',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wno-format-truncation',
+  '-Wpedantic',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wundef',
+  '-Wvla',
+  '-Wwrite-strings',
+)
+
+embed = executable('embed', 'tools/embed.c', c_args: strict_warnings, native: true)
+
+subdir('src')
+
+heaptop = executable(
+  'heaptop',
+  'src/cli/main.c',
+  c_args: strict_warnings + ['-DHEAPTOP_VERSION="@0@"'.format(meson.project_version())],
+  dependencies: core,
+  install: true,
+)
+
+if not get_option('tests').disabled()
+  subdir('tests')
+endif

@@ -1,0 +1,57 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 4096 };
+
+bool file_read_fd(int fd, size_t limit, struct buffer *out)
+{
+    buffer_clear(out);
+    for (;;) {
+        uint8_t *space = buffer_reserve(out, READ_SIZE);
+        const ssize_t count = pread(fd, space, out->capacity - out->length - 1, (off_t)out->length);
+        if (count < 0 && errno == EINTR) {
+            continue;
+        }
+        if (count <= 0) {
+            return count == 0;
+        }
+        out->length += (size_t)count;
+        if (out->length > limit) {
+            errno = EFBIG;
+            return false;
+        }
+    }
+}
+
+bool file_read_at(int directory, const char *path, size_t limit, struct buffer *out)
+{
+    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const bool read = fd >= 0 && file_read_fd(fd, limit, out);
+    file_close(&fd);
+    return read;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t length)
+{
+    for (size_t written = 0; written < length;) {
+        const ssize_t count = write(fd, (const uint8_t *)bytes + written, length - written);
+        if (count < 0 && errno != EINTR) {
+            return false;
+        }
+        written += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+void file_close(int *fd)
+{
+    const int saved = errno;
+    if (*fd >= 0) {
+        close(*fd);
+    }
+    *fd = -1;
+    errno = saved;
+}

@@ -1,0 +1,14 @@
+/* Allocation that cannot fail: every input is capped, so running out is fatal. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zero-filled. */
+void *memory_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Grows an array by doubling until it holds `needed` items. New items are zero. */
+void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
+
+char *memory_copy_text(const char *text) __attribute__((returns_nonnull));

@@ -1,0 +1,11 @@
+sources += files(
+  'buffer.c',
+  'clock.c',
+  'error.c',
+  'file.c',
+  'memory.c',
+  'string_pool.c',
+  'text.c',
+  'thread.c',
+  'units.c',
+)

@@ -1,0 +1,39 @@
+/* Text from outside, made safe: valid UTF-8 with no control characters. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { UTF8_MAX_BYTES = 4, UTF8_INVALID = 0xFFFD };
+
+/* Decodes one character from at least one byte. Returns the bytes taken, always 1 or more. */
+size_t utf8_decode(const char *bytes, size_t length, uint32_t *character);
+size_t utf8_encode(uint32_t character, char bytes[UTF8_MAX_BYTES]);
+
+/*
+ * Copies up to `length` bytes, stopping at a NUL and cutting between characters. Tabs and line
+ * ends become spaces; other controls, direction overrides and invalid bytes become '?'.
+ * Returns the length written.
+ */
+size_t text_copy_bytes(char *to, size_t size, const char *from, size_t length);
+size_t text_copy(char *to, size_t size, const char *from);
+
+bool text_equals(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* What follows `prefix`, or NULL when the text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Owned text that keeps its memory when it changes. Zero-initialised, it is empty. */
+struct text {
+    char *chars;
+    size_t capacity;
+};
+
+enum { TEXT_MAX_SIZE = 8192 };
+
+/* Stores a safe copy, cut to TEXT_MAX_SIZE. NULL counts as empty. */
+void text_set(struct text *text, const char *from);
+const char *text_get(const struct text *text) __attribute__((returns_nonnull));
+void text_free(struct text *text);

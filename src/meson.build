@@ -1,0 +1,35 @@
+# Each folder adds its files to `sources` and the libraries it needs to `libraries`.
+sources = []
+libraries = [cc.find_library('m'), dependency('threads'), dependency('zlib')]
+
+subdir('base')
+subdir('frame')
+subdir('source')
+subdir('source/attach')
+subdir('source/gclog')
+subdir('source/hotspot')
+subdir('source/hsperf')
+subdir('recording')
+subdir('history')
+subdir('view')
+subdir('session')
+subdir('export')
+subdir('ui')
+subdir('ui/widgets')
+subdir('ui/terminal')
+subdir('ui/dashboard')
+subdir('cli')
+
+source_include = include_directories('.')
+core = declare_dependency(
+  link_with: static_library(
+    'core',
+    sources,
+    c_args: strict_warnings,
+    include_directories: source_include,
+    implicit_include_directories: false,
+    dependencies: libraries,
+  ),
+  include_directories: source_include,
+  dependencies: libraries,
+)

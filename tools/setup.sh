@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by ./dev: what each job needs, and how to install it.
+
+debian_jdk=default-jdk-headless
+build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcyaml-dev libyaml-dev
+    libzstd-dev zlib1g-dev libelf-dev)
+test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
+    util-linux clang-format clang-tidy shellcheck python3-jsonschema python3-yaml)
+bench_packages=(htop btop)
+screenshot_packages=(librsvg2-bin fonts-dejavu-core)
+
+conda_jdks=(8 11 21 25)
+export HEAPTOP_JDKS=${HEAPTOP_JDKS:-${XDG_CACHE_HOME:-$HOME/.cache}/heaptop}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "dev: this is not Debian; assuming the equivalents of these are there: $*" >&2
+        return
+    fi
+    local installed missing=()
+    installed=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
+    for package in "$@"; do
+        grep -qxF "$package installed" <<<"$installed" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "dev: installing with apt-get: ${missing[*]}" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_jdks() {
+    for version in "${conda_jdks[@]}"; do
+        local prefix=$HEAPTOP_JDKS/jdk$version
+        if [ -x "$prefix/bin/java" ]; then
+            continue
+        elif command -v micromamba >/dev/null; then
+            echo "dev: installing JDK $version from conda-forge into $prefix" >&2
+            micromamba create -q -y -p "$prefix" -c conda-forge "openjdk=$version" >&2
+        elif [ -n "${CI:-}" ]; then
+            echo "dev: CI needs micromamba to install JDK $version" >&2
+            return 1
+        else
+            echo "dev: no micromamba, so the tests on JDK $version are skipped" >&2
+        fi
+    done
+}
