@@ -1,0 +1,68 @@
+#include "frame/event.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+struct event event_make(enum event_kind kind, const char *name, double start, double duration)
+{
+    struct event event = {
+        .kind = kind,
+        .exact = true,
+        .start = start,
+        .duration = duration,
+        .span = NAN,
+        .count = NAN,
+        .cycle = NAN,
+        .to_safepoint = NAN,
+        .heap_before = NAN,
+        .heap_after = NAN,
+    };
+    text_copy(event.name, sizeof event.name, name);
+    return event;
+}
+
+double event_end(const struct event *event)
+{
+    const double length = isnan(event->span) ? event->duration : event->span;
+    return event->start + (isnan(length) ? 0 : length);
+}
+
+static bool same_number(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+bool event_equal(const struct event *a, const struct event *b)
+{
+    return a->kind == b->kind && a->generation == b->generation && a->exact == b->exact &&
+           same_number(a->start, b->start) && same_number(a->duration, b->duration) &&
+           same_number(a->span, b->span) && same_number(a->count, b->count) &&
+           same_number(a->cycle, b->cycle) && same_number(a->to_safepoint, b->to_safepoint) &&
+           same_number(a->heap_before, b->heap_before) &&
+           same_number(a->heap_after, b->heap_after) && text_equals(a->name, b->name) &&
+           text_equals(a->cause, b->cause) && text_equals(a->thread, b->thread) &&
+           text_equals(a->detail, b->detail);
+}
+
+const char *event_kind_name(enum event_kind kind)
+{
+    static const char *const names[EVENT_KIND_LIMIT] = {
+        [EVENT_PAUSE] = "pause",         [EVENT_PHASE] = "phase", [EVENT_PACING] = "pacing",
+        [EVENT_STALL] = "stall",         [EVENT_ALERT] = "alert", [EVENT_MARK] = "mark",
+        [EVENT_SAFEPOINT] = "safepoint", [EVENT_EXIT] = "exit",   [EVENT_CYCLE] = "cycle",
+        [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",
+    };
+    return names[kind];
+}
+
+const char *generation_name(enum generation generation)
+{
+    static const char *const names[GENERATION_LIMIT] = {
+        [GENERATION_NONE] = "",
+        [GENERATION_YOUNG] = "young",
+        [GENERATION_OLD] = "old",
+        [GENERATION_GLOBAL] = "global",
+    };
+    return names[generation];
+}

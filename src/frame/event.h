@@ -1,0 +1,59 @@
+/* Something that happened, with its place in the target's uptime. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Recordings store these numbers: add at the end. */
+enum event_kind {
+    EVENT_PAUSE,     /* stop-the-world GC time, and nothing else */
+    EVENT_PHASE,     /* a concurrent phase of a collection */
+    EVENT_PACING,    /* time that `thread` was held back by the pacer, within `span` */
+    EVENT_STALL,     /* `thread` waited for memory */
+    EVENT_SAFEPOINT, /* a stop of all threads that is no GC */
+    EVENT_ALERT,     /* a rule fired; `cause` is its severity */
+    EVENT_MARK,
+    EVENT_EXIT,
+    EVENT_CYCLE,    /* a whole concurrent collection, around its pauses and phases */
+    EVENT_THROTTLE, /* time that the cgroup withheld the CPU, within `span` */
+    EVENT_GAP,      /* a time in which events or frames were lost */
+    EVENT_KIND_LIMIT,
+};
+
+/* Recordings store these numbers: add at the end. */
+enum generation {
+    GENERATION_NONE,
+    GENERATION_YOUNG,
+    GENERATION_OLD,
+    GENERATION_GLOBAL,
+    GENERATION_LIMIT,
+};
+
+/* Numbers are NaN, and texts empty, where unknown. Fill the texts with text_copy. */
+struct event {
+    enum event_kind kind;
+    enum generation generation;
+    bool exact; /* false where the bounds come from polling */
+    double start;
+    double duration;
+    double span;         /* when set, `duration` is a sum of waits inside start..start+span */
+    double count;        /* how many waits that sum holds */
+    double cycle;        /* the id that the GC log would print */
+    double to_safepoint; /* seconds it took to stop the threads */
+    double heap_before;
+    double heap_after;
+    char name[96];
+    char cause[64];
+    char thread[96];
+    char detail[160];
+};
+
+/* An exact event with all else unknown. */
+struct event event_make(enum event_kind kind, const char *name, double start, double duration);
+/* Where its span, or else its duration, ends. */
+double event_end(const struct event *event);
+bool event_equal(const struct event *a, const struct event *b);
+
+const char *event_kind_name(enum event_kind kind);
+/* Empty for GENERATION_NONE. */
+const char *generation_name(enum generation generation);

@@ -1,0 +1,278 @@
+#include "frame/table.h"
+
+#include "base/memory.h"
+#include "frame/catalogue.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct table *table_new(const char *name)
+{
+    char safe[NAME_MAX_SIZE];
+    text_copy(safe, sizeof safe, name);
+    struct table *table = memory_alloc(1, sizeof *table);
+    table->name = memory_copy_text(safe);
+    table_touch(table);
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    if (table == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        free(table->columns[i].name);
+        free(table->columns[i].cells);
+        text_free(&table->columns[i].note);
+    }
+    string_pool_free(&table->strings);
+    text_free(&table->note);
+    free(table->name);
+    free(table);
+}
+
+void table_touch(struct table *table)
+{
+    static atomic_uint_fast64_t last_stamp;
+    table->stamp = atomic_fetch_add(&last_stamp, 1) + 1;
+}
+
+void table_reset(struct table *table)
+{
+    table_touch(table);
+    table->quality = QUALITY_EXACT;
+    table->row_count = 0;
+    text_set(&table->note, NULL);
+    string_pool_clear(&table->strings);
+    for (size_t i = 0; i < table->column_count; i++) {
+        column_qualify(&table->columns[i], QUALITY_ABSENT, NULL);
+    }
+}
+
+void table_qualify(struct table *table, enum quality quality, const char *note)
+{
+    const bool same =
+        quality == table->quality && text_equals(text_get(&table->note), note != NULL ? note : "");
+    if (same || quality > table->quality) {
+        return;
+    }
+    if (quality == QUALITY_ABSENT) {
+        table_reset(table);
+    }
+    table_touch(table);
+    table->quality = quality;
+    text_set(&table->note, note);
+}
+
+static size_t column_index(const struct table *table, const char *name)
+{
+    size_t index = 0;
+    while (index < table->column_count && !text_equals(table->columns[index].name, name)) {
+        index++;
+    }
+    return index;
+}
+
+static void extend_column(struct column *column, size_t from, size_t to)
+{
+    column->cells = memory_grow(column->cells, &column->capacity, to, sizeof *column->cells);
+    for (size_t row = from; row < to; row++) {
+        column->cells[row] = NAN;
+    }
+}
+
+struct column *table_add_column(struct table *table, const char *name, enum unit unit,
+                                enum kind kind)
+{
+    char safe[NAME_MAX_SIZE];
+    text_copy(safe, sizeof safe, name);
+    const size_t index = column_index(table, safe);
+    if (index == TABLE_MAX_COLUMNS) {
+        return NULL;
+    }
+    struct column *column = &table->columns[index];
+    if (index == table->column_count) {
+        table->column_count++;
+        column->name = memory_copy_text(safe);
+    }
+    if (column->quality == QUALITY_ABSENT || column->kind != kind) {
+        extend_column(column, 0, table->row_count);
+        column->quality = QUALITY_EXACT;
+        text_set(&column->note, NULL);
+    }
+    column->unit = unit;
+    column->kind = kind;
+    return column;
+}
+
+struct column *table_column(struct table *table, const char *name)
+{
+    const struct definition *definition = catalogue_column(table->name, name);
+    assert(definition != NULL && "a column that the catalogue lacks");
+    struct column *column = table_add_column(table, name, definition->unit, definition->kind);
+    assert(column != NULL);
+    return column;
+}
+
+void column_qualify(struct column *column, enum quality quality, const char *note)
+{
+    if (quality <= column->quality) {
+        column->quality = quality;
+        text_set(&column->note, note);
+    }
+}
+
+void table_resize(struct table *table, size_t row_count)
+{
+    assert(row_count <= TABLE_MAX_ROWS);
+    for (size_t i = 0; i < table->column_count; i++) {
+        extend_column(&table->columns[i], table->row_count, row_count);
+    }
+    table->row_count = row_count;
+}
+
+size_t table_add_row(struct table *table)
+{
+    table_resize(table, table->row_count + 1);
+    return table->row_count - 1;
+}
+
+double table_intern(struct table *table, const char *text)
+{
+    char safe[TEXT_MAX_SIZE];
+    text_copy(safe, sizeof safe, text);
+    return string_pool_intern(&table->strings, safe);
+}
+
+void table_set_text(struct table *table, struct column *column, size_t row, const char *text)
+{
+    column->cells[row] = text != NULL ? table_intern(table, text) : (double)NAN;
+}
+
+const struct column *table_find(const struct table *table, const char *name)
+{
+    if (table == NULL) {
+        return NULL;
+    }
+    const size_t index = column_index(table, name);
+    return index < table->column_count ? &table->columns[index] : NULL;
+}
+
+double table_number(const struct column *column, size_t row)
+{
+    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells[row] : (double)NAN;
+}
+
+const char *table_text(const struct table *table, const struct column *column, size_t row)
+{
+    const double id = table_number(column, row);
+    if (isnan(id) || column->kind != KIND_TEXT) {
+        return NULL;
+    }
+    return string_pool_get(&table->strings, (uint32_t)id);
+}
+
+bool table_find_row(const struct table *table, const char *column, const char *text, size_t *row)
+{
+    const struct column *found = table_find(table, column);
+    uint32_t id = 0;
+    if (found == NULL || found->kind != KIND_TEXT ||
+        !string_pool_find(&table->strings, text, &id)) {
+        return false;
+    }
+    for (*row = 0; *row < table->row_count; ++*row) {
+        if (table_number(found, *row) == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void table_copy(struct table *to, const struct table *from)
+{
+    if (to->stamp == from->stamp) {
+        return;
+    }
+    table_reset(to);
+    for (size_t i = 0; i < from->column_count; i++) {
+        const struct column *column = &from->columns[i];
+        struct column *copy = column_is_blank(column)
+                                  ? NULL
+                                  : table_add_column(to, column->name, column->unit, column->kind);
+        if (copy != NULL) {
+            column_qualify(copy, column->quality, column->note.chars);
+        }
+    }
+    table_resize(to, from->row_count);
+    for (size_t i = 0; i < to->column_count && from->row_count > 0; i++) {
+        struct column *copy = &to->columns[i];
+        if (copy->quality != QUALITY_ABSENT) {
+            memcpy(copy->cells, table_find(from, copy->name)->cells,
+                   from->row_count * sizeof *copy->cells);
+        }
+    }
+    string_pool_copy(&to->strings, &from->strings);
+    to->quality = from->quality;
+    text_set(&to->note, from->note.chars);
+    to->stamp = from->stamp;
+}
+
+static bool cells_equal(const struct table *a, const struct column *in_a, const struct table *b,
+                        const struct column *in_b, size_t row)
+{
+    const double left = table_number(in_a, row);
+    const double right = table_number(in_b, row);
+    if (isnan(left) || isnan(right)) {
+        return isnan(left) && isnan(right);
+    }
+    return in_a->kind == KIND_TEXT ? text_equals(table_text(a, in_a, row), table_text(b, in_b, row))
+                                   : left == right;
+}
+
+static bool has_column(const struct table *table, const struct table *other,
+                       const struct column *wanted)
+{
+    const struct column *found = table_find(table, wanted->name);
+    if (found == NULL || found->unit != wanted->unit || found->kind != wanted->kind ||
+        found->quality != wanted->quality ||
+        !text_equals(text_get(&found->note), text_get(&wanted->note))) {
+        return false;
+    }
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (!cells_equal(table, found, other, wanted, row)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_all_columns(const struct table *table, const struct table *other)
+{
+    for (size_t i = 0; i < other->column_count; i++) {
+        if (!column_is_blank(&other->columns[i]) && !has_column(table, other, &other->columns[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool table_equal(const struct table *a, const struct table *b)
+{
+    return a->quality == b->quality && a->row_count == b->row_count &&
+           text_equals(text_get(&a->note), text_get(&b->note)) && has_all_columns(a, b) &&
+           has_all_columns(b, a);
+}
+
+bool table_is_blank(const struct table *table)
+{
+    return table->quality == QUALITY_ABSENT && text_get(&table->note)[0] == '\0';
+}
+
+bool column_is_blank(const struct column *column)
+{
+    return column->quality == QUALITY_ABSENT && text_get(&column->note)[0] == '\0';
+}

@@ -1,0 +1,76 @@
+/* A table, held as columns of doubles. NaN is an absent cell; a text cell is a string's id. */
+#pragma once
+
+#include "base/string_pool.h"
+#include "base/text.h"
+#include "frame/value.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TABLE_MAX_COLUMNS = 48, TABLE_MAX_ROWS = 1 << 20 };
+
+/* A column that is absent has only NaN cells. With no note it is the same as no column. */
+struct column {
+    char *name;
+    enum unit unit;
+    enum kind kind;
+    enum quality quality;
+    struct text note; /* why it is not exact, and what would help */
+    double *cells;    /* moves when rows are added */
+    size_t capacity;
+};
+
+/* Columns are only appended, and pointers to them last as long as the table. */
+struct table {
+    char *name;
+    enum quality quality;
+    struct text note;
+    uint64_t stamp; /* equal stamps mean equal contents, so an unchanged table is never copied */
+    size_t row_count;
+    size_t column_count;
+    struct column columns[TABLE_MAX_COLUMNS];
+    struct string_pool strings;
+};
+
+struct table *table_new(const char *name);
+void table_free(struct table *table);
+
+/* Starts new contents: exact, no rows, every column absent. */
+void table_reset(struct table *table);
+/* Takes a new stamp. Call it on changing a finished table in place. */
+void table_touch(struct table *table);
+/* Lowers the quality and says why. QUALITY_ABSENT drops the rows and columns. */
+void table_qualify(struct table *table, enum quality quality, const char *note);
+
+/* A column that the catalogue lists for this table, made present. */
+struct column *table_column(struct table *table, const char *name);
+/* Any column, made present. NULL when the table has no room for it. */
+struct column *table_add_column(struct table *table, const char *name, enum unit unit,
+                                enum kind kind);
+/* Lowers the quality and says why. Use QUALITY_ABSENT only on a column that has no values. */
+void column_qualify(struct column *column, enum quality quality, const char *note);
+
+/* New cells are absent. The caller caps its input at TABLE_MAX_ROWS. */
+void table_resize(struct table *table, size_t row_count);
+size_t table_add_row(struct table *table);
+
+/* The cell value for a safe copy of `text`. It is good until the table is reset. */
+double table_intern(struct table *table, const char *text);
+void table_set_text(struct table *table, struct column *column, size_t row, const char *text);
+
+/* The readers take a NULL table or column as absent. */
+
+/* Also finds an absent column, for its note. */
+const struct column *table_find(const struct table *table, const char *name);
+double table_number(const struct column *column, size_t row);
+/* NULL when the cell is absent. */
+const char *table_text(const struct table *table, const struct column *column, size_t row);
+/* The first row whose text in `column` is `text`. */
+bool table_find_row(const struct table *table, const char *column, const char *text, size_t *row);
+
+void table_copy(struct table *to, const struct table *from);
+bool table_equal(const struct table *a, const struct table *b);
+/* Absent, with no note. */
+bool table_is_blank(const struct table *table);
+bool column_is_blank(const struct column *column);
