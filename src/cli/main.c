@@ -1,0 +1,75 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/help.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static bool asks_for(int argc, char *const *argv, const char *option)
+{
+    for (int i = 1; i < argc && !text_equals(argv[i], "--"); i++) {
+        if (text_equals(argv[i], option)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_operands(const struct command *command, const struct arguments *arguments,
+                           struct error *err)
+{
+    if (arguments->launch != NULL && !command->launches) {
+        return error_set(err, "'%s' does not launch a command", command->name);
+    }
+    const size_t launched = arguments->launch != NULL;
+    if (arguments->operand_count + launched < command->min_operands) {
+        return error_set(err, "'%s' needs %s", command->name, command->operands);
+    }
+    if (arguments->operand_count + launched > command->max_operands) {
+        return error_set(err, "unexpected argument '%s'",
+                         arguments->operands[command->max_operands - launched]);
+    }
+    return true;
+}
+
+static int run(const struct command *command, int argc, char **argv, struct error *err)
+{
+    if (asks_for(argc, argv, "--help") || (!command->parses_itself && asks_for(argc, argv, "-h"))) {
+        help_print(command);
+        return STATUS_DONE;
+    }
+    struct arguments arguments = {.operands = argv + 1, .operand_count = (size_t)argc - 1};
+    const bool parsed =
+        command->parses_itself || arguments_parse(argc, argv, command->options, &arguments, err);
+    if (!parsed || !check_operands(command, &arguments, err)) {
+        error_advise(err, "see 'heaptop %s%s--help'", command->name,
+                     command->name[0] != '\0' ? " " : "");
+        return STATUS_USAGE;
+    }
+    return command->run(&arguments, err);
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+    if (asks_for(argc, argv, "--version")) {
+        puts("heaptop " HEAPTOP_VERSION);
+        return STATUS_DONE;
+    }
+    const struct command *named = argc > 1 ? command_named(argv[1]) : NULL;
+    return named != NULL ? run(named, argc - 1, argv + 1, err)
+                         : run(command_named(""), argc, argv, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct error err = {0};
+    int status = dispatch(argc, argv, &err);
+    if (fflush(stdout) != 0 && errno != EPIPE && status == STATUS_DONE) {
+        error_set_errno(&err, "cannot write the output");
+        status = STATUS_UNREADABLE;
+    }
+    if (status != STATUS_DONE && err.cause[0] != '\0') {
+        command_warn(&err);
+    }
+    return status;
+}

@@ -1,0 +1,5 @@
+sources += files(
+  'arguments.c',
+  'commands.c',
+  'help.c',
+)

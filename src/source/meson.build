@@ -1,0 +1,6 @@
+sources += files(
+  'maps.c',
+  'process.c',
+  'process_file.c',
+  'rate.c',
+)

@@ -1,0 +1,189 @@
+#include "source/process.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PROC_FILE_LIMIT = 64 << 20, PASSWD_LIMIT = 4 << 20, STAT_SIZE = 2048 };
+
+/* Field numbers as in proc(5). */
+enum stat_field {
+    STAT_PARENT = 4,
+    STAT_MINOR_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
+    STAT_USER_TIME = 14,
+    STAT_SYSTEM_TIME = 15,
+    STAT_THREADS = 20,
+    STAT_START_TIME = 22,
+    STAT_RESIDENT_PAGES = 24,
+    STAT_EXIT_STATUS = 52,
+};
+
+bool process_read(const struct process *process, const char *name, struct buffer *out)
+{
+    return file_read_at(process->directory, name, PROC_FILE_LIMIT, out);
+}
+
+bool process_stat_parse(const char *text, struct process_stat *stat)
+{
+    /* The name may itself hold brackets and blanks. */
+    const char *open = strchr(text, '(');
+    const char *close = strrchr(text, ')');
+    if (open == NULL || close == NULL || close < open || close[1] != ' ' || close[2] == '\0') {
+        return false;
+    }
+    uint64_t fields[STAT_EXIT_STATUS + 1] = {0};
+    size_t field = STAT_PARENT;
+    for (const char *next = close + 3; field <= STAT_EXIT_STATUS; field++) {
+        char *end = NULL;
+        fields[field] = strtoull(next, &end, 10);
+        if (end == next) {
+            break;
+        }
+        next = end;
+    }
+    const double ticks = (double)sysconf(_SC_CLK_TCK);
+    *stat = (struct process_stat){
+        .state = close[2],
+        .parent = (pid_t)fields[STAT_PARENT],
+        .minor_faults = fields[STAT_MINOR_FAULTS],
+        .major_faults = fields[STAT_MAJOR_FAULTS],
+        .user_time = (double)fields[STAT_USER_TIME] / ticks,
+        .system_time = (double)fields[STAT_SYSTEM_TIME] / ticks,
+        .threads = fields[STAT_THREADS],
+        .start_time = (double)fields[STAT_START_TIME] / ticks,
+        .resident_bytes = fields[STAT_RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
+        .exit_status = (int)fields[STAT_EXIT_STATUS],
+    };
+    text_copy_bytes(stat->name, sizeof stat->name, open + 1, (size_t)(close - open - 1));
+    return field > STAT_RESIDENT_PAGES;
+}
+
+bool process_stat_read(const struct process *process, struct process_stat *stat)
+{
+    char text[STAT_SIZE];
+    int fd = openat(process->directory, "stat", O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd >= 0 ? read(fd, text, sizeof text - 1) : -1;
+    file_close(&fd);
+    if (length < 0) {
+        return false;
+    }
+    text[length] = '\0';
+    errno = EINVAL;
+    return process_stat_parse(text, stat);
+}
+
+bool process_has_exited(const struct process *process)
+{
+    struct process_stat stat;
+    if (!process_stat_read(process, &stat)) {
+        return errno == ENOENT || errno == ESRCH;
+    }
+    /* A main thread that ended before the others is a zombie too. */
+    return stat.state == 'X' || (stat.state == 'Z' && stat.threads <= 1);
+}
+
+const char *process_status_field(const char *status, const char *key)
+{
+    for (const char *line = status; line != NULL; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        const char *rest = text_after(line, key);
+        if (rest != NULL && *rest == ':') {
+            return rest + 1 + strspn(rest + 1, " \t");
+        }
+    }
+    return NULL;
+}
+
+pid_t process_status_inner_id(const char *status)
+{
+    pid_t inner = 0;
+    const char *next = process_status_field(status, "NSpid");
+    while (next != NULL && *next >= '0' && *next <= '9') {
+        char *end = NULL;
+        inner = (pid_t)strtol(next, &end, 10);
+        next = end + strspn(end, " \t");
+    }
+    return inner;
+}
+
+static uint32_t effective_id(const char *status, const char *key)
+{
+    const char *real = process_status_field(status, key);
+    return real != NULL ? (uint32_t)strtoul(real + strcspn(real, " \t"), NULL, 10) : UINT32_MAX;
+}
+
+static bool read_identity(struct process *process, struct buffer *scratch, struct error *err)
+{
+    struct process_stat stat;
+    if (!process_read(process, "status", scratch) || !process_stat_read(process, &stat)) {
+        return error_set_errno(err, "cannot read process %d", process->pid);
+    }
+    const char *status = buffer_text(scratch);
+    const char *leader = process_status_field(status, "Tgid");
+    const long leader_id = leader != NULL ? strtol(leader, NULL, 10) : process->pid;
+    if (leader_id != process->pid) {
+        error_set(err, "%d is a thread of process %ld", process->pid, leader_id);
+        return error_advise(err, "watch %ld instead", leader_id);
+    }
+    const pid_t inner = process_status_inner_id(status);
+    process->inner_pid = inner != 0 ? inner : process->pid;
+    process->uid = effective_id(status, "Uid");
+    process->gid = effective_id(status, "Gid");
+    process->start_time = stat.start_time;
+    return true;
+}
+
+bool process_open(struct process *process, pid_t pid, struct error *err)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    *process = (struct process){
+        .pid = pid,
+        .directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+    };
+    if (process->directory < 0 && errno == ENOENT) {
+        error_set(err, "no process has pid %d", pid);
+        return error_advise(err, "'heaptop list' shows what can be watched");
+    }
+    if (process->directory < 0) {
+        return error_set_errno(err, "cannot open %s", path);
+    }
+    struct buffer scratch = {0};
+    const bool identified = read_identity(process, &scratch, err);
+    buffer_free(&scratch);
+    if (!identified) {
+        process_close(process);
+    }
+    return identified;
+}
+
+void process_close(struct process *process)
+{
+    file_close(&process->directory);
+}
+
+/* getpwuid could wait on a directory server, and needs shared libraries in a static build. */
+void process_user_name(const struct process *process, char *name, size_t size)
+{
+    snprintf(name, size, "%u", process->uid);
+    struct buffer passwd = {0};
+    char *rest =
+        file_read_at(AT_FDCWD, "/etc/passwd", PASSWD_LIMIT, &passwd) ? buffer_text(&passwd) : NULL;
+    for (char *line = strsep(&rest, "\n"); line != NULL; line = strsep(&rest, "\n")) {
+        const char *user = strsep(&line, ":");
+        strsep(&line, ":");
+        const char *id = strsep(&line, ":");
+        if (id != NULL && text_equals(id, name)) {
+            text_copy(name, size, user);
+            break;
+        }
+    }
+    buffer_free(&passwd);
+}

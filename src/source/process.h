@@ -1,0 +1,51 @@
+/* One process, held by its /proc directory, so that a reused pid is never mistaken for it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process {
+    pid_t pid;
+    pid_t inner_pid; /* in its own pid namespace */
+    uid_t uid;       /* effective */
+    gid_t gid;
+    int directory;     /* /proc/PID */
+    double start_time; /* on clock_boot() */
+};
+
+/* What /proc/PID/stat and /proc/PID/task/TID/stat say. */
+struct process_stat {
+    char name[64];
+    char state; /* R, S, D, T, t, Z or X */
+    pid_t parent;
+    uint64_t minor_faults;
+    uint64_t major_faults;
+    double user_time;
+    double system_time;
+    uint64_t threads;
+    double start_time;
+    uint64_t resident_bytes;
+    int exit_status; /* of a zombie, as wait gives it; 0 when the kernel hides it */
+};
+
+bool process_open(struct process *process, pid_t pid, struct error *err);
+void process_close(struct process *process);
+
+/* A file under /proc/PID, up to 64 MiB. False, with errno, when it cannot be read. */
+bool process_read(const struct process *process, const char *name, struct buffer *out);
+bool process_stat_parse(const char *text, struct process_stat *stat);
+bool process_stat_read(const struct process *process, struct process_stat *stat);
+/* Gone, or a zombie that nobody has reaped. */
+bool process_has_exited(const struct process *process);
+
+/* What follows "KEY:" and its blanks in a file like /proc/PID/status, or NULL. */
+const char *process_status_field(const char *status, const char *key);
+/* The last number of an NSpid field: the id in the innermost namespace. 0 when there is none. */
+pid_t process_status_inner_id(const char *status);
+
+/* The name of its user on this host, or the number. */
+void process_user_name(const struct process *process, char *name, size_t size);

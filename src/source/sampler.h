@@ -1,0 +1,25 @@
+/* Runs every source on one process and merges what they give into one frame. */
+#pragma once
+
+#include "source/source.h"
+
+/* NULL when there is no such process, or no source can tell anything about its memory. */
+struct sampler *sampler_open(pid_t pid, const struct source_options *options, struct error *err);
+void sampler_close(struct sampler *sampler);
+
+/*
+ * The next frame, good until the next call. The one after the process ends has its last values,
+ * `process.state` "exited" and an exit event; from then on, NULL. One thread at a time may call.
+ */
+const struct frame *sampler_sample(struct sampler *sampler);
+/* Events still held back for merging, added to `frame`. Call it on stopping before the process. */
+void sampler_flush_events(struct sampler *sampler, struct frame *frame);
+
+/* Any thread may call these. Withdrawing a request closes the sources that need it. */
+void sampler_request(struct sampler *sampler, enum request request, bool wanted);
+uint32_t sampler_requests(const struct sampler *sampler);
+
+const struct process *sampler_process(const struct sampler *sampler);
+
+/* For a source that builds on an earlier one: that one's state, or NULL while it is not open. */
+void *sampler_source_state(const struct sampler *sampler, const struct source_ops *ops);

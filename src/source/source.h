@@ -1,0 +1,63 @@
+/* A source reads one thing and writes it into a frame of its own, which the sampler merges. */
+#pragma once
+
+#include "base/error.h"
+#include "frame/frame.h"
+#include "source/process.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What the user has asked for. Only a flag, or a key and a confirmation, sets one of these. */
+enum request {
+    REQUEST_READ_MEMORY = 1 << 0, /* on unless --no-memory */
+    REQUEST_ATTACH = 1 << 1,
+    REQUEST_COUNT_PACING = 1 << 2,
+};
+
+struct source_options {
+    uint32_t requests;
+    bool patient; /* the first frame waits for every source; a dashboard's does not */
+    bool light;   /* only the sources that are cheap enough for a list of all processes */
+};
+
+struct sampler;
+
+/* `process` and `options` outlive the source; the rest is good for one call. */
+struct source_context {
+    const struct process *process;
+    const struct source_options *options;
+    const struct sampler *sampler; /* for sampler_source_state */
+    uint32_t requests;             /* as they stand now */
+    double uptime;                 /* of this frame; it follows the monotonic clock */
+    bool last;                     /* the process has exited: take what can still be read */
+    const struct frame *so_far;    /* what the earlier sources gave for this frame */
+};
+
+enum source_pace {
+    PACE_AT_ONCE,    /* in every frame from the first */
+    PACE_DEFERRED,   /* slow to open, so it joins from the second frame */
+    PACE_BACKGROUND, /* may block, so it has a thread; frames carry its latest part */
+};
+
+struct source_ops {
+    const char *name;
+    const char *reads; /* one phrase, for the `sources` table */
+    enum source_pace pace;
+    double period; /* least seconds between samples; 0 for every frame */
+    bool light;
+    uint32_t needs;      /* requests without which it stays off */
+    const char *enabler; /* how to make those requests */
+    /* Metrics and tables that get the reason as their note while this source fails. NULL ends. */
+    const char *const *provides;
+
+    /* NULL: `err` says why. Tried again, less and less often, as a starting JVM may get there. */
+    void *(*open)(const struct source_context *context, struct error *err);
+    /*
+     * Updates `part`, which keeps its values and tables from call to call and loses its events.
+     * False: `err` says why, the part is cleared, and the source is sampled again when next due.
+     */
+    bool (*sample)(void *state, const struct source_context *context, struct frame *part,
+                   struct error *err);
+    void (*close)(void *state);
+};
