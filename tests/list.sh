@@ -1,0 +1,9 @@
+#!/bin/sh
+# list.sh GROUP: the files that tests/meson.build builds.
+cd "$(dirname "$0")" || exit
+case $1 in
+tests) find . -name '*_test.c' ;;
+benchmarks) find . -path './bench/*.c' ! -path './bench/*/*' ;;
+helpers) find . -name '*.c' -path '*/support/*' ;;
+workloads) find . -path './workloads/*.java' ;;
+esac | sed 's|^\./||' | sort

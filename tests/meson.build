@@ -1,0 +1,79 @@
+# Every NAME_test.c below this folder is one test program, and every bench/NAME.c one benchmark.
+# C files in any support/ folder are helpers that all of them can link.
+
+test_libraries = [
+  dependency('cmocka', required: get_option('tests')),
+  dependency('jansson', required: get_option('tests')),
+  dependency('vterm', required: get_option('tests')),
+]
+javac = find_program('javac', required: get_option('tests'))
+foreach needed : test_libraries + [javac]
+  if not needed.found()
+    subdir_done()
+  endif
+endforeach
+
+listing = files('list.sh')
+found = {}
+foreach group : ['tests', 'benchmarks', 'helpers', 'workloads']
+  found += {group: run_command(listing, group, check: true).stdout().split()}
+endforeach
+
+workloads = custom_target(
+  'workloads',
+  input: found['workloads'],
+  output: 'workloads.jar',
+  command: [files('workloads/build.sh'), '@OUTPUT@', '@INPUT@'],
+  build_by_default: true,
+)
+
+test_arguments = [
+  '-DHEAPTOP_PROGRAM="@0@"'.format(heaptop.full_path()),
+  '-DHEAPTOP_VERSION="@0@"'.format(meson.project_version()),
+  '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  '-DWORKLOADS_JAR="@0@"'.format(workloads.full_path()),
+  '-Wno-format-truncation',
+  '-Wno-unused-parameter',
+]
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    found['helpers'],
+    c_args: test_arguments,
+    dependencies: test_libraries + [core],
+  ),
+  compile_args: test_arguments,
+  dependencies: test_libraries + [core],
+)
+
+test_environment = {
+  'ASAN_OPTIONS': 'abort_on_error=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
+  'LC_ALL': 'C.UTF-8',
+  'MALLOC_PERTURB_': '0',
+  'TZ': 'UTC',
+  'XDG_CONFIG_DIRS': '/nonexistent',
+  'XDG_CONFIG_HOME': '/nonexistent',
+}
+
+foreach file : found['tests']
+  name = file.replace('_test.c', '')
+  suite = name.split('/')[0]
+  test(
+    name,
+    executable(name.replace('/', '-'), file, dependencies: support),
+    suite: suite,
+    env: test_environment,
+    depends: [heaptop, workloads],
+    timeout: suite == 'slow' ? 3600 : 600,
+  )
+endforeach
+
+benchmarks = [heaptop, workloads]
+foreach file : found['benchmarks']
+  name = file.replace('.c', '')
+  program = executable(name.replace('/', '-'), file, dependencies: support)
+  benchmark(name, program, env: test_environment, depends: [heaptop, workloads], timeout: 3600)
+  benchmarks += program
+endforeach
+alias_target('benchmarks', benchmarks)
