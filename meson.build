@@ -7,6 +7,7 @@ project(
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'b_lundef=false'],
 )
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', language: 'c')
 
@@ -26,6 +27,13 @@ strict_warnings = cc.get_supported_arguments(
 
 embed = executable('embed', 'tools/embed.c', c_args: strict_warnings, native: true)
 
+# Each folder adds its files to `sources` and the libraries it needs to `libraries`.
+sources = []
+libraries = [cc.find_library('m'), dependency('threads'), dependency('zlib')]
+
+subdir('config')
+subdir('demo')
+subdir('views')
 subdir('src')
 
 heaptop = executable(

@@ -1,7 +1,3 @@
-# Each folder adds its files to `sources` and the libraries it needs to `libraries`.
-sources = []
-libraries = [cc.find_library('m'), dependency('threads'), dependency('zlib')]
-
 subdir('base')
 subdir('frame')
 subdir('source')
@@ -9,6 +5,7 @@ subdir('source/attach')
 subdir('source/gclog')
 subdir('source/hotspot')
 subdir('source/hsperf')
+subdir('source/rings')
 subdir('recording')
 subdir('history')
 subdir('view')

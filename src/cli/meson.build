@@ -1,5 +1,8 @@
-sources += files(
-  'arguments.c',
-  'commands.c',
-  'help.c',
-)
+foreach name : [
+  'arguments', 'check', 'commands', 'dashboard', 'demo', 'doctor', 'export', 'help', 'list',
+  'metrics', 'record', 'replay', 'settings', 'snapshot', 'target', 'views',
+]
+  if fs.exists(name + '.c')
+    sources += files(name + '.c')
+  endif
+endforeach

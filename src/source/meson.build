@@ -1,6 +1,8 @@
-sources += files(
-  'maps.c',
-  'process.c',
-  'process_file.c',
-  'rate.c',
-)
+foreach name : [
+  'discovery', 'event_merger', 'file_source', 'launch', 'maps', 'process', 'process_file', 'rate',
+  'secrets',
+]
+  if fs.exists(name + '.c')
+    sources += files(name + '.c')
+  endif
+endforeach
