@@ -1,0 +1,345 @@
+#include "source/event_merger.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define HOLD_BACK 0.3
+#define CLOCK_SLACK 0.003 /* how far the clocks of two sources may differ */
+/* What is left of a sum of waits is noise when it is less than this share of it. */
+#define LEAST_REMAINDER 0.1
+
+enum { REMEMBERED = 4096, MOST_HELD = FRAME_MAX_EVENTS, RANK_BITS = 32 };
+
+/* Enough of an event to know it again, long after it was delivered. */
+struct account {
+    enum event_kind kind;
+    enum generation generation;
+    bool exact;
+    bool delivered;
+    uint32_t ranks; /* a bit for each source that has told of it */
+    uint32_t name;
+    uint32_t thread;
+    double start;
+    double end;
+    double duration;
+    double count;
+    uint64_t serial;
+};
+
+struct held_event {
+    struct event event;
+    uint64_t serial;
+    size_t rank;
+    double due;
+    bool replaced;
+};
+
+struct event_merger {
+    struct account accounts[REMEMBERED]; /* a ring, indexed by serial */
+    uint64_t next_serial;
+    struct held_event *held;
+    size_t held_count;
+    size_t held_capacity;
+};
+
+struct event_merger *event_merger_new(void)
+{
+    return memory_alloc(1, sizeof(struct event_merger));
+}
+
+void event_merger_free(struct event_merger *merger)
+{
+    if (merger != NULL) {
+        free(merger->held);
+        free(merger);
+    }
+}
+
+static uint32_t hash_until(const char *text, char stop)
+{
+    uint32_t hash = 2166136261U;
+    for (; *text != '\0' && *text != stop; text++) {
+        hash = *text == ' ' ? hash : (hash ^ (uint8_t)*text) * 16777619U;
+    }
+    return hash;
+}
+
+static struct account account_of(const struct event *event, size_t rank)
+{
+    return (struct account){
+        .kind = event->kind,
+        .generation = event->generation,
+        .exact = event->exact,
+        .ranks = 1U << (rank % RANK_BITS),
+        .name = hash_until(event->name, '('),
+        .thread = hash_until(event->thread, '\0'),
+        .start = event->start,
+        .end = event_end(event),
+        .duration = event->duration,
+        .count = isnan(event->count) ? 1 : event->count,
+    };
+}
+
+static size_t account_count(const struct event_merger *merger)
+{
+    return merger->next_serial < REMEMBERED ? (size_t)merger->next_serial : REMEMBERED;
+}
+
+/* Negative when the two lie apart. */
+static double overlap(const struct account *a, const struct account *b)
+{
+    return (a->end < b->end ? a->end : b->end) - (a->start > b->start ? a->start : b->start);
+}
+
+/* Whether two different sources could be telling of the same thing. */
+static bool comparable(const struct account *a, const struct account *b)
+{
+    const bool generations_clash = a->generation != b->generation &&
+                                   a->generation != GENERATION_NONE &&
+                                   b->generation != GENERATION_NONE;
+    const bool concurrent = a->kind == EVENT_PHASE || a->kind == EVENT_CYCLE;
+    return a->kind == b->kind && (a->ranks & b->ranks) == 0 && a->thread == b->thread &&
+           !(concurrent && generations_clash) && overlap(a, b) >= -CLOCK_SLACK;
+}
+
+/* How unlike two exact accounts are, in seconds; INFINITY when they are of different events. */
+static double distance(const struct account *a, const struct account *b)
+{
+    const double longer = fmax(a->duration, b->duration);
+    const double apart = fabs(a->end - b->end) + 2 * fabs(a->duration - b->duration);
+    if (a->name == b->name) {
+        const double shorter = fmin(a->end - a->start, b->end - b->start);
+        return overlap(a, b) + CLOCK_SLACK >= shorter / 2 ? apart : INFINITY;
+    }
+    /* Phases nest, so only the name tells them apart. Stops and cycles do not. */
+    const bool alike =
+        fabs(a->duration - b->duration) <= longer / 2 && overlap(a, b) + CLOCK_SLACK >= longer / 2;
+    return a->kind != EVENT_PHASE && alike ? apart + 2 * CLOCK_SLACK : INFINITY;
+}
+
+static struct account *find_twin(struct event_merger *merger, const struct account *account)
+{
+    struct account *twin = NULL;
+    double least = INFINITY;
+    for (size_t i = 0; i < account_count(merger); i++) {
+        struct account *other = &merger->accounts[i];
+        if (other->exact && comparable(account, other) && distance(account, other) < least) {
+            least = distance(account, other);
+            twin = other;
+        }
+    }
+    return twin;
+}
+
+static void fill_number(double *number, double other)
+{
+    *number = isnan(*number) ? other : *number;
+}
+
+static void fill_text(char *text, size_t size, const char *other)
+{
+    if (text[0] == '\0') {
+        text_copy(text, size, other);
+    }
+}
+
+/* Gives `event` whatever it lacks and `other` knows. */
+static void fill_from(struct event *event, const struct event *other)
+{
+    fill_number(&event->cycle, other->cycle);
+    fill_number(&event->to_safepoint, other->to_safepoint);
+    fill_number(&event->heap_before, other->heap_before);
+    fill_number(&event->heap_after, other->heap_after);
+    fill_text(event->cause, sizeof event->cause, other->cause);
+    fill_text(event->detail, sizeof event->detail, other->detail);
+    if (event->generation == GENERATION_NONE) {
+        event->generation = other->generation;
+    }
+}
+
+/* NULL once it has left. */
+static struct held_event *find_held(struct event_merger *merger, uint64_t serial)
+{
+    for (size_t i = merger->held_count; i-- > 0;) {
+        if (merger->held[i].serial == serial) {
+            return &merger->held[i];
+        }
+    }
+    return NULL;
+}
+
+static void merge_into(struct held_event *held, const struct event *event, size_t rank)
+{
+    if (rank < held->rank) {
+        fill_from(&held->event, event);
+        return;
+    }
+    const struct event earlier = held->event;
+    held->event = *event;
+    held->rank = rank;
+    fill_from(&held->event, &earlier);
+}
+
+/* Whether a polled account stands for most of the exact one. */
+static bool stands_for(const struct account *polled, const struct account *exact)
+{
+    const double shorter = fmin(polled->end - polled->start, exact->end - exact->start);
+    return comparable(polled, exact) && overlap(polled, exact) + CLOCK_SLACK >= shorter / 2;
+}
+
+/* An exact account that comes after its polled one has gone out would count the event twice. */
+static bool comes_too_late(struct event_merger *merger, const struct account *account)
+{
+    if (account->kind == EVENT_PHASE || account->kind == EVENT_PACING) {
+        return false;
+    }
+    for (size_t i = 0; i < account_count(merger); i++) {
+        struct account *other = &merger->accounts[i];
+        if (!other->exact && other->delivered && other->count >= 1 && stands_for(other, account)) {
+            other->count--;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_mergeable(enum event_kind kind)
+{
+    return kind == EVENT_PAUSE || kind == EVENT_PHASE || kind == EVENT_CYCLE ||
+           kind == EVENT_SAFEPOINT || kind == EVENT_PACING || kind == EVENT_STALL;
+}
+
+void event_merger_add(struct event_merger *merger, const struct event *event, size_t rank,
+                      double uptime)
+{
+    struct account account = account_of(event, rank);
+    if (event->exact && is_mergeable(event->kind)) {
+        struct account *twin = find_twin(merger, &account);
+        if (twin != NULL) {
+            twin->ranks |= account.ranks;
+            struct held_event *held = find_held(merger, twin->serial);
+            if (held != NULL) {
+                merge_into(held, event, rank);
+            }
+            return;
+        }
+        if (comes_too_late(merger, &account)) {
+            return;
+        }
+    }
+    if (merger->held_count == MOST_HELD) {
+        return;
+    }
+    account.serial = merger->next_serial++;
+    merger->accounts[account.serial % REMEMBERED] = account;
+    merger->held = memory_grow(merger->held, &merger->held_capacity, merger->held_count + 1,
+                               sizeof *merger->held);
+    merger->held[merger->held_count++] = (struct held_event){
+        .event = *event,
+        .serial = account.serial,
+        .rank = rank,
+        .due = is_mergeable(event->kind) ? uptime + HOLD_BACK : uptime,
+    };
+}
+
+/* Takes the exact accounts out of a polled one. False when nothing is left of it. */
+static bool subtract_exact(struct event_merger *merger, struct event *event, size_t rank)
+{
+    const struct account polled = account_of(event, rank);
+    const bool is_stop = event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT;
+    double count = polled.count;
+    double duration = polled.duration;
+    for (size_t i = 0; i < account_count(merger); i++) {
+        const struct account *other = &merger->accounts[i];
+        if (!other->exact || !stands_for(&polled, other)) {
+            continue;
+        }
+        struct held_event *held = find_held(merger, other->serial);
+        if (held != NULL && event->kind == EVENT_CYCLE) {
+            fill_from(&held->event, event);
+        } else if (held != NULL && polled.count == 1 && other->name == polled.name) {
+            fill_text(held->event.cause, sizeof held->event.cause, event->cause);
+        }
+        count = is_stop ? count - 1 : 0;
+        duration -= other->duration;
+    }
+    if (count == polled.count) {
+        return true;
+    }
+    event->count = count;
+    event->duration = round_to_microseconds(duration);
+    return count >= 1 && duration > 0;
+}
+
+/*
+ * A log sums a thread's pacing over a whole cycle, while polling places it in time. So the polled
+ * accounts stay, and the sum keeps only what they missed. False when that is nothing.
+ */
+static bool subtract_polled_pacing(const struct event_merger *merger, struct event *event,
+                                   size_t rank)
+{
+    const struct account sum = account_of(event, rank);
+    double left = sum.duration;
+    for (size_t i = 0; i < account_count(merger); i++) {
+        const struct account *other = &merger->accounts[i];
+        if (!other->exact && comparable(&sum, other) && other->end > other->start) {
+            left -= other->duration * fmax(0, overlap(&sum, other)) / (other->end - other->start);
+        }
+    }
+    event->duration = round_to_microseconds(left);
+    return left >= LEAST_REMAINDER * sum.duration;
+}
+
+static void settle(struct event_merger *merger, struct held_event *held)
+{
+    struct event *event = &held->event;
+    bool wanted = true;
+    if (event->kind == EVENT_PACING) {
+        wanted = !event->exact || subtract_polled_pacing(merger, event, held->rank);
+    } else if (!event->exact && is_mergeable(event->kind)) {
+        wanted = subtract_exact(merger, event, held->rank);
+    }
+    struct account *account = &merger->accounts[held->serial % REMEMBERED];
+    if (wanted && account->serial == held->serial) {
+        account->delivered = true;
+        account->count = isnan(event->count) ? 1 : event->count;
+    }
+    held->replaced = !wanted;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct held_event *a = left;
+    const struct held_event *b = right;
+    if (a->event.start < b->event.start || a->event.start > b->event.start) {
+        return a->event.start < b->event.start ? -1 : 1;
+    }
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+void event_merger_release(struct event_merger *merger, double uptime, struct frame *frame)
+{
+    if (merger->held_count == 0) {
+        return;
+    }
+    /* All are settled before any leaves, as a polled account may still add to an exact one. */
+    for (size_t i = 0; i < merger->held_count; i++) {
+        if (merger->held[i].due <= uptime) {
+            settle(merger, &merger->held[i]);
+        }
+    }
+    qsort(merger->held, merger->held_count, sizeof *merger->held, compare_starts);
+    size_t kept = 0;
+    for (size_t i = 0; i < merger->held_count; i++) {
+        const struct held_event *held = &merger->held[i];
+        if (held->due > uptime) {
+            merger->held[kept++] = *held;
+        } else if (!held->replaced) {
+            frame_add_event(frame, &held->event);
+        }
+    }
+    merger->held_count = kept;
+}
