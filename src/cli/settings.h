@@ -1,0 +1,26 @@
+/* What a command takes from YAML: config, theme and views. Any failure is STATUS_USAGE. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "view/config.h"
+#include "view/library.h"
+
+/* List those that the command takes. One that is not listed counts as not given. */
+extern const struct option_spec view_option;
+extern const struct option_spec theme_option;
+extern const struct option_spec config_option;
+
+struct settings {
+    struct config *config; /* the command lays its own flags, such as --interval, over it */
+    struct theme theme;    /* "auto" is settled by NO_COLOR and COLORFGBG */
+    bool theme_is_auto;    /* and neither of those had a say, so the terminal may be asked */
+    struct library *library;
+    char *view; /* the name of the first view, which is in the library and has loaded */
+};
+
+/* On failure there is nothing to free. */
+bool settings_load(const struct arguments *arguments, struct settings *settings, struct error *err);
+/* For a command that draws nothing: only `config` is set. */
+bool settings_load_config(const struct arguments *arguments, struct settings *settings,
+                          struct error *err);
+void settings_free(struct settings *settings);
