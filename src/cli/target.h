@@ -1,0 +1,52 @@
+/* From a command line to an open session: the options and the TARGET that commands share. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "session/session.h"
+
+extern const struct option_spec option_interval;
+extern const struct option_spec option_duration;
+extern const struct option_spec option_count;
+extern const struct option_spec option_no_memory;
+extern const struct option_spec option_attach;
+extern const struct option_spec option_count_pacing;
+extern const struct option_spec option_show_secrets;
+
+/* For the option list of every command that takes a TARGET. --duration and --count are extra. */
+#define TARGET_OPTIONS                                                                             \
+    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_show_secrets
+
+/* It decides how signals, warnings and a launched program's output are treated. */
+enum target_use {
+    /* SIGINT, SIGTERM and SIGHUP end the session cleanly; warnings go to standard error. */
+    TARGET_PRINTS, /* standard output is the command's: a launched program's goes to standard error
+                    */
+    TARGET_SILENT, /* as TARGET_PRINTS, but a launched program keeps standard output */
+    TARGET_SCREEN, /* signals and warnings are the caller's; a program's output goes to a file */
+};
+
+struct target_request {
+    enum target_use use;
+    const char *operand; /* in place of the first operand; NULL for that one */
+    bool files_only;     /* the operand is never a pid or a name */
+    /* Defaults, such as the config's; flags beat them. target_open sets `warn`. */
+    struct session_options options;
+};
+
+struct launch;
+
+struct target {
+    struct session *session;
+    struct launch *launch; /* NULL unless the command line had "-- COMMAND..." */
+};
+
+/* Lays the shared flags over `options`. For a command that opens its sessions by itself. */
+bool target_read_options(const struct arguments *arguments, struct session_options *options,
+                         struct error *err);
+
+/* A pid, a part of a name, a file, "-", or a launched command. Any status but DONE sets `err`. */
+enum status target_open(struct target *target, const struct arguments *arguments,
+                        const struct target_request *request, struct error *err);
+/* Returns the exit status of a launched program, having waited for it, or else STATUS_DONE. */
+int target_close(struct target *target);

@@ -1,0 +1,117 @@
+/*
+ * What widgets ask. Every answer is as of the position, and holds only what was known by then.
+ * Answers are cached and kept up frame by frame, so ask again at each draw; one that is no longer
+ * asked for is dropped. A pointer is good until the position moves or session_update is called.
+ */
+#pragma once
+
+#include "history/histogram.h"
+#include "session/position.h"
+
+struct expression;
+struct result;
+
+/* Never NULL: before the first frame, all is absent. */
+const struct frame *session_frame(struct session *session);
+
+/* Changes whenever that frame does. */
+uint64_t session_frame_stamp(struct session *session);
+/* Seconds since 1970 at a time on the axis. NaN when the target has no such clock. */
+double session_wall_time(struct session *session, double time);
+
+/* With its windows filled from history. The session keeps a copy of the expression. */
+const struct result *session_value(struct session *session, const struct expression *expression);
+
+/* Series. */
+
+enum { SERIES_MAX_COLUMNS = 2048 };
+
+/* Column i starts at `start + i * width`, always a multiple of `width`. The last has the position.
+ */
+struct axis {
+    double start;
+    double width;
+    size_t count;
+};
+
+/* `span` is in seconds; 0 takes the session's, which the user zooms. */
+struct axis session_axis(const struct session *session, double span, size_t count);
+
+/* All NaN in a gap. A column that falls between two frames repeats the earlier one. */
+struct series_column {
+    double min;
+    double max;
+    double mean;
+};
+
+struct series {
+    struct axis axis;
+    const struct series_column *columns;
+    double min; /* over all columns; NaN when all are absent */
+    double max;
+    bool rough; /* some columns are estimated from summaries, for now or for want of frames */
+};
+
+struct series session_series(struct session *session, const struct expression *expression,
+                             double span, size_t count);
+
+/* Events. */
+
+/* The events of one kind that fall in one column. */
+struct lane_column {
+    uint32_t count; /* that start in it */
+    double longest; /* of those; 0 when there is none */
+    double busy;    /* seconds: each event's duration is spread over the columns that it covers */
+};
+
+/* A column for each of session_axis(span, count). Right at any zoom, however many events. */
+const struct lane_column *session_lane(struct session *session, enum event_kind kind, double span,
+                                       size_t count);
+
+struct event_list {
+    size_t count;
+    uint64_t stamp; /* changes when events of these kinds are filed or dropped */
+    bool complete; /* false: there were too many, or they are too old, and the oldest are missing */
+};
+
+/*
+ * Lists, in order of start, the events of `kinds` that overlap from..to. `from` may be -INFINITY
+ * for as many as are at hand. The list lasts until the next call.
+ */
+struct event_list session_events(struct session *session, uint32_t kinds, double from, double to);
+/* One of the latest list. */
+struct event session_event(const struct session *session, size_t index);
+
+/* Stop-the-world GC pauses. */
+struct pause_stats {
+    double from; /* what they cover, which is less than asked where less is known */
+    double to;
+    struct histogram durations; /* count, total, max and percentiles */
+    double share;               /* of from..to spent stopped; NaN when that is no time */
+    bool exact;                 /* none came from polling */
+};
+
+/* Over the `span` up to the position; 0 takes the session's. */
+const struct pause_stats *session_pauses(struct session *session, double span);
+/* The least share of any `window` within that span left to the program. NaN if it does not fit. */
+double session_mutator_utilisation(struct session *session, double span, double window);
+
+/* Anything else: a state built from the recent frames. */
+
+struct fold_ops {
+    /* An empty state. `argument` is good only during the call. */
+    void *(*create)(const void *argument);
+    /* Each frame in order, up to the position. `time` is its uptime, made to rise strictly. */
+    void (*add)(void *state, const struct frame *frame, double time);
+    /* Empties the state: the position has jumped, and frames will be added afresh. */
+    void (*reset)(void *state);
+    void (*destroy)(void *state);
+};
+
+/*
+ * The state that `ops` and `key` name, having seen at least the last `lookback` seconds and one
+ * frame before them. As the position advances it sees only the new frames, so it must forget old
+ * ones by itself. The session owns it. After a jump a long lookback may take a few draws to fill.
+ */
+void *session_fold(struct session *session, const struct fold_ops *ops, const char *key,
+                   const void *argument, double lookback);
