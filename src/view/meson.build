@@ -1,1 +1,3 @@
-sources += files()
+if fs.exists('keys.c')
+  sources += files('keys.c')
+endif

@@ -8,12 +8,11 @@ struct template_part {
     struct expression *value; /* NULL in the last part */
 };
 
-struct template
-{
+struct text_template {
     struct template_part *parts;
     size_t part_count;
 };
 
 /* Fails as expression_compile does. */
-struct template *template_compile(const char *source, size_t *offset, struct error *err);
-void template_free(struct template *template);
+struct text_template *template_compile(const char *source, size_t *offset, struct error *err);
+void template_free(struct text_template *text);

@@ -54,8 +54,12 @@ enum role {
     ROLE_CSET,
     ROLE_PINNED,
     ROLE_TRASH,
+    ROLE_TLAB,
+    ROLE_GCLAB,
+    ROLE_SHARED,
     ROLE_YOUNG,
-    ROLE_MARK,
+    ROLE_GLOBAL,
+    ROLE_MARK, /* the phase */
     ROLE_EVACUATE,
     ROLE_UPDATE_REFS,
     ROLE_PHASE, /* any other concurrent phase */
@@ -66,6 +70,7 @@ enum role {
     ROLE_PACING,
     ROLE_STALL,
     ROLE_THROTTLE,
+    ROLE_BOOKMARK, /* an event of kind mark */
     ROLE_LIMIT,
 };
 

@@ -21,6 +21,7 @@ enum widget_type {
     WIDGET_TEXT,
     WIDGET_TABLE,
     WIDGET_REGIONS,
+    WIDGET_REGION_TOTALS,
     WIDGET_TIMELINE,
     WIDGET_EVENTS,
     WIDGET_CYCLES,
@@ -51,13 +52,13 @@ struct threshold {
 };
 
 /* One line of a chart, gauge, value, sparkline or heat map. */
-struct series {
+struct view_series {
     struct expression *value;
     char *label; /* NULL: use the expression's source */
     enum role color;
     enum unit unit;
-    struct expression *max;  /* its own full scale, before the panel's */
-    struct template *detail; /* shown after the value */
+    struct expression *max;       /* its own full scale, before the panel's */
+    struct text_template *detail; /* shown after the value */
     struct expression *when;
     struct threshold *thresholds; /* its own, before the panel's */
     size_t threshold_count;
@@ -99,6 +100,16 @@ enum region_colouring {
     REGIONS_BY_GENERATION
 };
 
+enum lane {
+    LANE_PHASES,
+    LANE_PAUSES,
+    LANE_SAFEPOINTS,
+    LANE_PACING,
+    LANE_STALLS,
+    LANE_THROTTLING,
+    LANE_MARKS
+};
+
 struct panel {
     enum widget_type type;
     char *title;
@@ -115,7 +126,7 @@ struct panel {
     size_t child_count;
 
     /* chart, gauge, value, sparkline, histogram, heatmap. `value:` arrives as one series. */
-    struct series *series;
+    struct view_series *series;
     size_t series_count;
     enum unit unit;
     struct expression *min;
@@ -129,7 +140,7 @@ struct panel {
     int32_t buckets;        /* histogram; 0: as many as fit */
 
     /* text */
-    struct template *text;
+    struct text_template *text;
     enum role color;
 
     /* table. A histogram or heatmap with a table has its series, `label` and `filter` over rows. */
@@ -148,7 +159,11 @@ struct panel {
     /* regions */
     enum region_colouring color_by;
 
-    /* timeline, events, pauses, histogram, heatmap: enum event_kind each; empty: its default */
+    /* timeline, which also takes series; empty: all lanes */
+    enum lane *lanes;
+    size_t lane_count;
+
+    /* events, histogram, heatmap: enum event_kind each; empty: its default */
     enum event_kind *kinds;
     size_t kind_count;
     double min_duration; /* events; default 0 */
