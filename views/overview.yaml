@@ -1,0 +1,7 @@
+name: overview
+title: Overview
+rows:
+  - panels:
+      - type: chart
+        title: Heap
+        value: heap.used
