@@ -7,9 +7,7 @@
 
 #include "history/histogram.h"
 #include "session/position.h"
-
-struct expression;
-struct result;
+#include "view/expression.h"
 
 /* Never NULL: before the first frame, all is absent. */
 const struct frame *session_frame(struct session *session);
@@ -20,7 +18,13 @@ uint64_t session_frame_stamp(struct session *session);
 double session_wall_time(struct session *session, double time);
 
 /* With its windows filled from history. The session keeps a copy of the expression. */
-const struct result *session_value(struct session *session, const struct expression *expression);
+struct reading session_value(struct session *session, const struct expression *expression);
+
+/*
+ * The alerts that hold, the most severe first: the rule as `name`, its severity as `cause`, its
+ * message as `detail`, and as `start` when it fired. False past the last.
+ */
+bool session_alert(struct session *session, size_t index, struct event *alert);
 
 /* Series. */
 
@@ -44,7 +48,7 @@ struct series_column {
     double mean;
 };
 
-struct series {
+struct samples {
     struct axis axis;
     const struct series_column *columns;
     double min; /* over all columns; NaN when all are absent */
@@ -52,8 +56,8 @@ struct series {
     bool rough; /* some columns are estimated from summaries, for now or for want of frames */
 };
 
-struct series session_series(struct session *session, const struct expression *expression,
-                             double span, size_t count);
+struct samples session_series(struct session *session, const struct expression *expression,
+                              double span, size_t count);
 
 /* Events. */
 

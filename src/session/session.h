@@ -17,7 +17,7 @@
 #define SESSION_DEFAULT_INTERVAL 0.1
 enum { SESSION_DEFAULT_HISTORY = 4 << 20 };
 
-struct alert_rules;
+struct alert_rule;
 struct session;
 
 struct session_options {
@@ -26,7 +26,8 @@ struct session_options {
     uint64_t count;       /* or after this many frames; 0 for never */
     size_t history_bytes; /* for the frames of a process or a stream; 0 keeps no history at all */
     struct source_options source;
-    const struct alert_rules *alerts;          /* NULL for none; they must outlive the session */
+    const struct alert_rule *alerts; /* they must outlive the session */
+    size_t alert_count;
     void (*warn)(const struct error *warning); /* NULL keeps them for session_take_warning */
 };
 
