@@ -1,1 +1,1 @@
-sources += files()
+sources += files('state_file.c')
