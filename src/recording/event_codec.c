@@ -1,0 +1,60 @@
+#include "recording/event_codec.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const size_t number_offsets[EVENT_NUMBER_COUNT] = {
+    offsetof(struct event, start),       offsetof(struct event, duration),
+    offsetof(struct event, span),        offsetof(struct event, count),
+    offsetof(struct event, cycle),       offsetof(struct event, to_safepoint),
+    offsetof(struct event, heap_before), offsetof(struct event, heap_after),
+};
+
+void event_encode(struct event_state *state, const struct event *event, struct wire_out *out)
+{
+    double numbers[EVENT_NUMBER_COUNT];
+    unsigned present = 0;
+    for (size_t i = 0; i < EVENT_NUMBER_COUNT; i++) {
+        memcpy(&numbers[i], (const char *)event + number_offsets[i], sizeof *numbers);
+        present |= isfinite(numbers[i]) ? 1U << i : 0;
+    }
+    wire_put_text(out, event->name);
+    wire_put_text(out, event->cause);
+    wire_put_text(out, event->thread);
+    wire_put_text(out, event->detail);
+    buffer_add_byte(&out->codes, (uint8_t)event->kind);
+    buffer_add_byte(&out->codes, (uint8_t)(event->generation << 1 | event->exact));
+    buffer_add_byte(&out->codes, (uint8_t)present);
+    for (size_t i = 0; i < EVENT_NUMBER_COUNT; i++) {
+        if (isfinite(numbers[i])) {
+            wire_put_double(out, &state->numbers[i], numbers[i]);
+        }
+    }
+}
+
+bool event_decode(struct event_state *state, struct wire_in *in, struct event *event)
+{
+    *event = event_make(EVENT_PAUSE, wire_take_text(in), NAN, NAN);
+    text_copy(event->cause, sizeof event->cause, wire_take_text(in));
+    text_copy(event->thread, sizeof event->thread, wire_take_text(in));
+    text_copy(event->detail, sizeof event->detail, wire_take_text(in));
+    const uint8_t kind = cursor_u8(&in->codes);
+    const uint8_t flags = cursor_u8(&in->codes);
+    const uint8_t present = cursor_u8(&in->codes);
+    for (size_t i = 0; i < EVENT_NUMBER_COUNT; i++) {
+        if ((present >> i & 1) != 0) {
+            const double number = wire_take_number(in, &state->numbers[i]);
+            wire_expect(in, isfinite(number));
+            memcpy((char *)event + number_offsets[i], &number, sizeof number);
+        }
+    }
+    if (kind >= EVENT_KIND_LIMIT) {
+        return false;
+    }
+    event->kind = (enum event_kind)kind;
+    event->exact = (flags & 1) != 0;
+    event->generation = flags >> 1 < GENERATION_LIMIT ? flags >> 1 : GENERATION_NONE;
+    return true;
+}

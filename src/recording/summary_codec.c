@@ -1,0 +1,76 @@
+#include "recording/summary_codec.h"
+
+#include "base/memory.h"
+#include "recording/event_codec.h"
+
+#include <math.h>
+
+static void encode_metric(const struct metric_summary *metric, struct wire_out *out)
+{
+    struct number state = {0};
+    wire_put_traits(out, (struct traits){metric->unit, metric->kind, metric->quality});
+    wire_put_double(out, &state, metric->first);
+    wire_put_double(out, &state, metric->min);
+    wire_put_double(out, &state, metric->max);
+    wire_put_double(out, &state, metric->last);
+}
+
+void summary_encode(const struct summary *summary, struct wire_out *out, struct buffer *record)
+{
+    string_pool_clear(&out->known);
+    varint_put(&out->codes, summary->names.count);
+    for (uint32_t i = 0; i < summary->names.count; i++) {
+        wire_put_name(out, string_pool_get(&summary->names, i));
+        encode_metric(&summary->metrics[i], out);
+    }
+    struct event_state state = {0};
+    for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
+        const struct event_summary *events = &summary->events[kind];
+        if (events->count > 0) {
+            varint_put(&out->codes, events->count);
+            wire_put_double(out, &(struct number){0}, events->total);
+            event_encode(&state, &events->worst, out);
+        }
+    }
+    varint_put(&out->codes, 0);
+    wire_finish(out, record);
+}
+
+static void decode_metric(struct wire_in *in, struct summary *summary)
+{
+    char name[NAME_MAX_SIZE];
+    text_copy(name, sizeof name, wire_take_name(in));
+    const uint32_t id = string_pool_intern(&summary->names, name);
+    summary->metrics = memory_grow(summary->metrics, &summary->metric_capacity,
+                                   summary->names.count, sizeof *summary->metrics);
+    const struct traits traits = wire_take_traits(in);
+    struct metric_summary *metric = &summary->metrics[id];
+    *metric = (struct metric_summary){
+        .unit = traits.unit, .kind = traits.kind, .quality = traits.quality};
+    struct number state = {0};
+    metric->first = wire_take_number(in, &state);
+    metric->min = wire_take_number(in, &state);
+    metric->max = wire_take_number(in, &state);
+    metric->last = wire_take_number(in, &state);
+    wire_expect(in, isfinite(metric->first) && isfinite(metric->min) && isfinite(metric->max) &&
+                        isfinite(metric->last));
+}
+
+bool summary_decode(struct cursor record, struct wire_in *in, struct summary *summary)
+{
+    summary_clear(summary);
+    string_pool_clear(&in->known);
+    wire_begin(in, &record);
+    const uint64_t metric_count = varint_take(&in->codes);
+    for (uint64_t i = 0; i < metric_count && wire_expect(in, metric_count <= SCALARS_MAX); i++) {
+        decode_metric(in, summary);
+    }
+    struct event_state state = {0};
+    for (struct event_summary events; (events.count = varint_take(&in->codes)) > 0;) {
+        events.total = wire_take_number(in, &(struct number){0});
+        if (event_decode(&state, in, &events.worst)) {
+            summary->events[events.worst.kind] = events;
+        }
+    }
+    return wire_is_spent(in);
+}
