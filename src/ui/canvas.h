@@ -90,6 +90,8 @@ static inline const struct cell *canvas_cell(const struct canvas *canvas, int x,
 /* One glyph that is one column wide. */
 void canvas_put(struct canvas *canvas, int x, int y, uint32_t glyph, struct pen pen);
 void canvas_fill(struct canvas *canvas, struct rect area, uint32_t glyph, struct pen pen);
+/* Any character: wide ones take two cells, combining ones join the last. Returns the next x. */
+int canvas_character(struct canvas *canvas, int x, int y, uint32_t character, struct pen pen);
 /* Lays `paper` under what is already drawn, as for a selected row. */
 void canvas_highlight(struct canvas *canvas, struct rect area, enum role paper);
 
@@ -110,6 +112,8 @@ int canvas_label(struct canvas *canvas, struct rect area, const char *text, enum
 int canvas_paragraph(struct canvas *canvas, struct rect area, const char *text, enum align align,
                      struct pen pen);
 
-/* Blanks `area`, and draws a rounded border on its edge. `title` may be NULL. */
+/* A rounded line on the edge of `area`. */
+void canvas_border(struct canvas *canvas, struct rect area, struct pen pen);
+/* Blanks `area`, and draws a border. `title` may be NULL. */
 void canvas_box(struct canvas *canvas, struct rect area, const char *title, struct pen border,
                 struct pen title_pen);

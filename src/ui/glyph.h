@@ -24,6 +24,7 @@ enum glyph {
     GLYPH_SQUARE = 0x25A0,          /* ■ */
     GLYPH_UP = 0x25B2,              /* ▲ */
     GLYPH_RIGHT = 0x25B6,           /* ▶ */
+    GLYPH_POINTER = 0x25B8, /* ▸ */
     GLYPH_DOWN = 0x25BC,            /* ▼ */
     GLYPH_DIAMOND = 0x25C6,         /* ◆ */
     GLYPH_CIRCLE = 0x25CF,          /* ● */
@@ -36,7 +37,7 @@ uint32_t glyph_left_block(int eighths);
 /* The bit of the braille dot in column 0 or 1 and row 0 (the top) to 3. */
 uint8_t glyph_braille_bit(int column, int row);
 
-/* Columns: 0 for a combining character, 2 for a wide one. It does not depend on the locale. */
+/* Columns, whatever the locale: 0 for a combining character, 2 for a wide one, -1 for a control. */
 int glyph_width(uint32_t character);
 /* Printable ASCII that looks most like it; '?' for a character with no stand-in. */
 char glyph_ascii(uint32_t character);

@@ -3,9 +3,8 @@
 
 #include "session/query.h"
 #include "ui/canvas.h"
+#include "view/keys.h"
 #include "view/view.h"
-
-#include "view/actions.h"
 
 enum { WIDGET_FILTER_SIZE = 128, WIDGET_NOTE_SIZE = 128, WIDGET_MAX_HINTS = 8 };
 
