@@ -1,13 +1,7 @@
-/* Alert rules, followed over the frames of one target. Stepping never allocates. */
+/* Alert rules, followed over the frames of one target. */
 #pragma once
 
 #include "view/config.h"
-
-struct alert {
-    const struct alert_rule *rule;
-    double since;      /* the uptime at which it fired */
-    char message[160]; /* with the latest values */
-};
 
 struct alerts;
 
@@ -16,11 +10,8 @@ struct alerts *alerts_new(const struct alert_rule *rules, size_t count);
 void alerts_free(struct alerts *alerts);
 
 /*
- * Takes the next frame, and returns how many rules fired or cleared at it. `*events` lasts until
- * the next step: EVENT_ALERT, with the rule as `name`, its message as `detail`, and as `cause` its
- * severity, or "cleared".
+ * Takes the next frame, at `time` seconds of uptime. A rule that fires adds an EVENT_ALERT, with
+ * its name, its severity as `cause` and its message as `detail`. Table `alerts` lists the rules
+ * that hold, the most severe first, so that a replay shows the same banner.
  */
-size_t alerts_step(struct alerts *alerts, const struct frame *frame, const struct event **events);
-
-/* Those that hold now, the most severe first. NULL past the last. */
-const struct alert *alerts_active(const struct alerts *alerts, size_t index);
+void alerts_step(struct alerts *alerts, struct frame *frame, double time);

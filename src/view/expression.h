@@ -22,7 +22,7 @@ struct reading {
 /* Present, and neither zero nor empty. */
 bool reading_is_true(struct reading reading);
 
-/* Never changes once compiled, so threads may share one. */
+/* Threads may share one, unless it was compiled for a table. */
 struct expression;
 
 /*
@@ -83,10 +83,11 @@ void expression_state_reset(struct expression_state *state);
 void expression_state_free(struct expression_state *state);
 
 /*
- * Takes the next frame, by uptime. The same uptime again changes nothing; an earlier one starts
- * afresh. Frames may be any distance apart: a rate then covers at least the last two.
+ * Takes the next frame, at `time` seconds. The same time again changes nothing; an earlier one
+ * starts afresh. Frames may be any distance apart: a rate then covers at least the last two.
  */
-struct reading expression_step(struct expression_state *state, const struct frame *frame);
+struct reading expression_step(struct expression_state *state, const struct frame *frame,
+                               double time);
 /* One state follows one row. Or reset it, step an earlier row, then step the present one. */
 struct reading expression_step_row(struct expression_state *state, const struct frame *frame,
-                                   const struct table *table, size_t row);
+                                   double time, const struct table *table, size_t row);
