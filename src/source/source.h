@@ -15,10 +15,15 @@ enum request {
     REQUEST_COUNT_PACING = 1 << 2,
 };
 
+struct library_cache;
+
 struct source_options {
     uint32_t requests;
-    bool patient; /* the first frame waits for every source; a dashboard's does not */
-    bool light;   /* only the sources that are cheap enough for a list of all processes */
+    struct library_cache *libraries; /* may be NULL; many samplers can share one */
+    bool show_secrets;
+    bool any_process; /* watch it even if it is no JVM and publishes nothing */
+    bool patient;     /* the first frame waits for every source; a dashboard's does not */
+    bool light;       /* only the sources that are cheap enough for a list of all processes */
 };
 
 struct sampler;
@@ -27,11 +32,12 @@ struct sampler;
 struct source_context {
     const struct process *process;
     const struct source_options *options;
-    const struct sampler *sampler; /* for sampler_source_state */
-    uint32_t requests;             /* as they stand now */
-    double uptime;                 /* of this frame; it follows the monotonic clock */
-    bool last;                     /* the process has exited: take what can still be read */
-    const struct frame *so_far;    /* what the earlier sources gave for this frame */
+    const struct sampler *sampler;   /* for sampler_source_state */
+    uint32_t requests;               /* as they stand now */
+    double uptime;                   /* of this frame; it follows the monotonic clock */
+    bool last;                       /* the process has exited: take what can still be read */
+    const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
+    const struct frame *so_far;      /* what the earlier sources gave for this frame */
 };
 
 enum source_pace {

@@ -20,8 +20,17 @@ static const struct definition sources_columns[] = {
     {0},
 };
 
+static const struct definition alerts_columns[] = {
+    {"name", UNIT_NONE, KIND_TEXT, "the rule"},
+    {"severity", UNIT_NONE, KIND_TEXT, "how serious it is"},
+    {"message", UNIT_NONE, KIND_TEXT, "what the rule has to say"},
+    {"since", UNIT_SECONDS, KIND_GAUGE, "the uptime at which it fired"},
+    {0},
+};
+
 static const struct table_definition tables[] = {
     {"sources", "name", "where the values come from", sources_columns},
+    {"alerts", "name", "the alert rules that hold now", alerts_columns},
     {0},
 };
 

@@ -9,6 +9,9 @@
 
 enum { PERFDATA_HEADER_SIZE = 32, PERFDATA_MAX_SIZE = 64 << 20 };
 
+/* Bytes of counters that did not fit, under the name that jstat gives it. Only set when some. */
+#define PERFDATA_OVERFLOW "sun.perfdata.overflow"
+
 enum perfdata_state { PERFDATA_READY, PERFDATA_STARTING, PERFDATA_DAMAGED };
 
 struct perfdata_entry;
@@ -28,7 +31,7 @@ size_t perfdata_used(const void *bytes, size_t length);
 
 /*
  * Sets every counter of the image in `counters`, and picks up those that are new. One index
- * serves one target. Unless the result is PERFDATA_READY, `err` says why.
+ * serves one target and one set. Unless the result is PERFDATA_READY, `err` says why.
  */
 enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *bytes, size_t length,
                                     struct scalars *counters, struct error *err);
