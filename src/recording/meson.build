@@ -1,11 +1,21 @@
 sources += files(
+  'archive.c',
+  'block.c',
   'codec.c',
   'compression.c',
   'event_codec.c',
+  'losses.c',
+  'output.c',
+  'reader.c',
+  'recording.c',
   'scalar_codec.c',
+  'store.c',
+  'store_search.c',
   'summary.c',
   'summary_codec.c',
   'table_codec.c',
+  'verify.c',
   'wire.c',
+  'writer.c',
 )
 libraries += dependency('libzstd')

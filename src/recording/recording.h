@@ -14,7 +14,10 @@ bool recording_sniff(const void *bytes, size_t length);
 
 /* "-" is standard input. A pipe is read as a stream; this waits for its header, but no frame. */
 struct recording *recording_open(const char *path, struct error *err);
-/* A stream of which the first `length` bytes have been read already. `fd` stays the caller's. */
+/*
+ * A file, or a pipe whose first `length` bytes have been read already. `fd` stays the caller's. A
+ * file's `name` is its path, by which it is followed under --keep.
+ */
 struct recording *recording_open_stream(int fd, const void *bytes, size_t length, const char *name,
                                         struct error *err);
 /* The bytes must outlive the recording. */

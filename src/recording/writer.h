@@ -17,6 +17,8 @@ struct writer_totals {
     uint64_t file_bytes; /* the size now, which `keep` bounds */
 };
 
+/* Whether writer_open is likely to succeed. It changes nothing. */
+bool writer_can_open(const struct writer_options *options, struct error *err);
 /* The process should ignore SIGPIPE and SIGXFSZ, so that they become errors. */
 struct writer *writer_open(const struct writer_options *options, struct error *err);
 /*

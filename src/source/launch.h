@@ -19,8 +19,15 @@ struct launch_options {
 
 /* The program starts with no signal blocked. */
 struct launch *launch_start(const struct launch_options *options, struct error *err);
-/* Ends the program only if it dies with heaptop. `launch` may be NULL. */
+/* Ends the program, by SIGTERM at first, only if it dies with heaptop. `launch` may be NULL. */
 void launch_close(struct launch *launch);
+
+/*
+ * From now on, the signals that ask heaptop to stop or to dump go to the program instead, or to
+ * the JVM once its wrapper has ended. A Ctrl-C, which the terminal sends to both, is not doubled.
+ * For one launch at a time.
+ */
+void launch_pass_signals(struct launch *launch);
 
 enum launch_search {
     LAUNCH_SEARCHING, /* no JVM yet: ask again */

@@ -1,0 +1,221 @@
+#include "recording/output.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "recording/block.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { COPY_STEP = 4 << 20, PRIVATE_MODE = 0600 };
+
+bool output_is_in_use(int fd)
+{
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static bool path_is_in_use(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool in_use = fd >= 0 && output_is_in_use(fd);
+    file_close(&fd);
+    return in_use;
+}
+
+static bool is_stream_path(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
+}
+
+static bool may_replace(const struct writer_options *options, mode_t mode, struct error *err)
+{
+    if (!S_ISREG(mode)) {
+        error_set(err, "%s is %s", options->path,
+                  S_ISDIR(mode)   ? "a directory"
+                  : S_ISLNK(mode) ? "a symbolic link"
+                                  : "not a plain file");
+        return error_advise(err, "name a file to record to");
+    }
+    if (path_is_in_use(options->path)) {
+        error_set(err, "%s exists, and another heaptop is recording to it", options->path);
+        return error_advise(err, "choose another name");
+    }
+    if (!options->force) {
+        error_set(err, "%s exists", options->path);
+        return error_advise(err, "choose another name, or replace it with --force");
+    }
+    return true;
+}
+
+bool writer_can_open(const struct writer_options *options, struct error *err)
+{
+    const bool is_stdout = text_equals(options->path, "-");
+    if (is_stdout && isatty(STDOUT_FILENO)) {
+        error_set(err, "standard output is a terminal, and a recording is not text");
+        return error_advise(err, "pipe it to 'heaptop replay -', or name a file");
+    }
+    if (is_stdout || is_stream_path(options->path)) {
+        if (options->keep > 0) {
+            error_set(err, "--keep cannot shorten a stream");
+            return error_advise(err, "record to a file");
+        }
+        return true;
+    }
+    struct stat status;
+    if (lstat(options->path, &status) == 0 && !may_replace(options, status.st_mode, err)) {
+        return false;
+    }
+    char *copy = memory_copy_text(options->path);
+    const bool writable = faccessat(AT_FDCWD, dirname(copy), W_OK | X_OK, AT_EACCESS) == 0 ||
+                          error_set_errno(err, "cannot create %s", options->path);
+    free(copy);
+    return writable;
+}
+
+static bool write_failed(const struct output *output, struct error *err)
+{
+    const char *name = output->path != NULL ? output->path : "standard output";
+    if (errno == EPIPE) {
+        return error_set(err, "cannot write %s: the pipe is closed", name);
+    }
+    if (errno == EFBIG) {
+        return error_set(err, "cannot write %s: the file size limit is reached (ulimit -f)", name);
+    }
+    return error_set_errno(err, "cannot write %s", name);
+}
+
+/* Where locks do not work, readers take the file as finished; nothing worse happens. */
+static bool begin_file(int fd, uint64_t id, uint64_t dropped)
+{
+    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+    struct buffer header = {0};
+    header_put(&header, id, dropped);
+    const bool written = file_write_all(fd, header.bytes, header.length);
+    buffer_free(&header);
+    return written;
+}
+
+static void open_path(struct output *output, bool force)
+{
+    if (is_stream_path(output->path)) {
+        output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+        return;
+    }
+    if (force) {
+        unlink(output->path); /* a new file, so that the old one's owner and mode do not linger */
+    }
+    output->fd = open(output->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+    output->is_created = output->fd >= 0;
+}
+
+bool output_open(struct output *output, const struct writer_options *options, struct error *err)
+{
+    if (!writer_can_open(options, err)) {
+        return false;
+    }
+    *output = (struct output){.id = (uint64_t)(clock_wall() * 1e9), .copy.fd = -1};
+    if (text_equals(options->path, "-")) {
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else {
+        output->path = memory_copy_text(options->path);
+        open_path(output, options->force);
+    }
+    struct stat status;
+    if (output->fd < 0 || fstat(output->fd, &status) != 0 ||
+        !begin_file(output->fd, output->id, 0)) {
+        write_failed(output, err);
+        output_close(output, &(struct error){0});
+        return false;
+    }
+    output->is_stream = !S_ISREG(status.st_mode);
+    return true;
+}
+
+static void abandon_copy(struct output *output)
+{
+    if (output->copy.fd >= 0) {
+        unlink(output->copy.path);
+    }
+    file_close(&output->copy.fd);
+    free(output->copy.path);
+    output->copy.path = NULL;
+}
+
+bool output_close(struct output *output, struct error *err)
+{
+    abandon_copy(output);
+    if (output->is_created && output->end == 0) {
+        unlink(output->path);
+    }
+    const bool closed = output->fd < 0 || close(output->fd) == 0 || write_failed(output, err);
+    free(output->path);
+    return closed;
+}
+
+bool output_write(struct output *output, const struct buffer *blocks, struct error *err)
+{
+    if (!file_write_all(output->fd, blocks->bytes, blocks->length)) {
+        return write_failed(output, err);
+    }
+    output->end += blocks->length;
+    return true;
+}
+
+static bool begin_copy(struct output *output, uint64_t offset)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s.XXXXXX", output->path);
+    output->copy.path = buffer_text(&path);
+    output->copy.fd = mkostemp(output->copy.path, O_CLOEXEC);
+    output->copy.begin = output->copy.end = offset;
+    return output->copy.fd >= 0 && begin_file(output->copy.fd, output->id, offset);
+}
+
+static bool extend_copy(struct output *output)
+{
+    off_t from = (off_t)(HEADER_SIZE + output->copy.end - output->begin);
+    const ssize_t count = sendfile(output->copy.fd, output->fd, &from, COPY_STEP);
+    if (count == 0) {
+        errno = ENODATA; /* someone has truncated the file */
+    }
+    output->copy.end += count > 0 ? (uint64_t)count : 0;
+    return count > 0;
+}
+
+static bool adopt_copy(struct output *output)
+{
+    struct stat ours;
+    struct stat named;
+    if (fstat(output->fd, &ours) == 0 && lstat(output->path, &named) == 0 &&
+        (ours.st_ino != named.st_ino || ours.st_dev != named.st_dev)) {
+        errno = EEXIST; /* another file has taken the name, and is not ours to replace */
+        return false;
+    }
+    if (rename(output->copy.path, output->path) != 0) {
+        return false;
+    }
+    file_close(&output->fd);
+    output->fd = output->copy.fd;
+    output->begin = output->copy.begin;
+    output->copy.fd = -1;
+    abandon_copy(output);
+    return true;
+}
+
+bool output_drop_before(struct output *output, uint64_t offset, struct error *err)
+{
+    const bool worked = (output->copy.fd >= 0 || begin_copy(output, offset)) &&
+                        extend_copy(output) &&
+                        (output->copy.end < output->end || adopt_copy(output));
+    return worked || error_set_errno(err, "cannot shorten %s for --keep", output->path);
+}

@@ -1,0 +1,364 @@
+#include "source/launch.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "source/discovery.h"
+#include "source/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_FAMILY = 1024, PROC_FILE_LIMIT = 1 << 20, SIGNAL_STATUS_BASE = 128 };
+enum { STATUS_CANNOT_RUN = 127 };
+
+#define QUICK_POLL_SECONDS 0.003
+#define SLOW_POLL_SECONDS 0.05
+#define QUICK_POLL_PERIOD 2.0
+/* A JVM with no counter file never looks ready, and is taken as it is after this long. */
+#define READY_SECONDS 3.0
+/* How long a wrapper's orphans get to become a JVM. */
+#define ORPHAN_SECONDS 3.0
+#define TERM_SECONDS 3.0
+
+static const int passed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+
+struct launch {
+    char *name;
+    pid_t pid;
+    _Atomic pid_t jvm; /* 0 until it is found */
+    bool dies_with_heaptop;
+    double started;
+    double ended; /* when its end was first seen; NaN before */
+    pid_t starting_jvm;
+    double starting_since;
+    _Atomic int unanswered_signal; /* passed to a wrapper, which may die without passing it on */
+    struct buffer scratch;
+};
+
+/* A signal handler can reach its data in no other way. */
+static struct launch *_Atomic signal_receiver;
+
+static bool redirect(const struct launch_options *options, int output)
+{
+    if (output < 0) {
+        return !options->output_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+    }
+    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return setsid() >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+           dup2(output, STDERR_FILENO) >= 0;
+}
+
+/* In the child. If it gets past the exec, errno goes to `report`. */
+static _Noreturn void become_program(const struct launch_options *options, int output, pid_t parent,
+                                     int report)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    if (options->dies_with_heaptop) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    }
+    if (getppid() == parent && redirect(options, output)) {
+        execvp(options->command[0], options->command);
+    }
+    const int reason = errno;
+    file_write_all(report, &reason, sizeof reason);
+    _exit(STATUS_CANNOT_RUN);
+}
+
+/* -1, with errno, when the program could not be run. */
+static pid_t spawn(const struct launch_options *options, int output)
+{
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0) {
+        return -1;
+    }
+    const pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid == 0) {
+        become_program(options, output, parent, report[1]);
+    }
+    int reason = errno;
+    close(report[1]);
+    if (TEMP_FAILURE_RETRY(read(report[0], &reason, sizeof reason)) > 0) {
+        waitpid(pid, NULL, 0);
+        pid = -1;
+    }
+    close(report[0]);
+    errno = reason;
+    return pid;
+}
+
+struct launch *launch_start(const struct launch_options *options, struct error *err)
+{
+    if (options->command[0] == NULL) {
+        error_set(err, "no command follows '--'");
+        return NULL;
+    }
+    const char *path = options->output_path;
+    int output = path != NULL ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+    if (path != NULL && output < 0) {
+        error_set_errno(err, "cannot create %s", path);
+        return NULL;
+    }
+    signal(SIGCHLD, SIG_DFL);         /* if it were ignored, the exit status would be thrown away */
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* a JVM that its wrapper leaves behind stays in view */
+    const pid_t pid = spawn(options, output);
+    file_close(&output);
+    if (pid < 0) {
+        error_set_errno(err, "cannot run %s", options->command[0]);
+        if (path != NULL) {
+            unlink(path);
+        }
+        return NULL;
+    }
+    struct launch *launch = memory_alloc(1, sizeof *launch);
+    launch->name = memory_copy_text(options->command[0]);
+    launch->pid = pid;
+    launch->dies_with_heaptop = options->dies_with_heaptop;
+    launch->started = clock_monotonic();
+    launch->ended = NAN;
+    return launch;
+}
+
+pid_t launch_pid(const struct launch *launch)
+{
+    return launch->pid;
+}
+
+enum child_state { NOT_A_CHILD, CHILD_RUNNING, CHILD_ENDED };
+
+/* It reaps nothing, so a child's pid stays its own and is safe to signal. */
+static enum child_state child_state(pid_t pid, siginfo_t *end)
+{
+    end->si_pid = 0;
+    if (pid <= 0 || waitid(P_PID, (id_t)pid, end, WEXITED | WNOHANG | WNOWAIT) != 0) {
+        return NOT_A_CHILD;
+    }
+    return end->si_pid != 0 ? CHILD_ENDED : CHILD_RUNNING;
+}
+
+void launch_signal(struct launch *launch, int signal_number)
+{
+    siginfo_t end;
+    if (child_state(launch->pid, &end) == CHILD_RUNNING) {
+        launch->unanswered_signal = signal_number;
+        kill(launch->pid, signal_number);
+    } else if (child_state(launch->jvm, &end) == CHILD_RUNNING) {
+        kill(launch->jvm, signal_number);
+    }
+}
+
+/* A shell that runs java without exec dies of a signal, and java would never hear of it. */
+static void pass_on_fatal_signal(struct launch *launch)
+{
+    siginfo_t end;
+    if (child_state(launch->pid, &end) == CHILD_ENDED && end.si_code != CLD_EXITED &&
+        atomic_exchange(&launch->unanswered_signal, 0) == end.si_status) {
+        launch_signal(launch, end.si_status);
+    }
+}
+
+static void on_signal(int signal_number, siginfo_t *info, void *context)
+{
+    (void)context;
+    const int saved = errno;
+    struct launch *launch = signal_receiver;
+    const bool from_keyboard = info->si_code == SI_KERNEL && signal_number != SIGHUP;
+    if (launch != NULL && signal_number == SIGCHLD) {
+        pass_on_fatal_signal(launch);
+    } else if (launch != NULL && !from_keyboard) {
+        launch_signal(launch, signal_number);
+    }
+    errno = saved;
+}
+
+void launch_pass_signals(struct launch *launch)
+{
+    signal_receiver = launch;
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigset_t handled;
+    sigemptyset(&handled);
+    sigaction(SIGCHLD, &action, NULL);
+    for (size_t i = 0; i < COUNT_OF(passed_signals); i++) {
+        sigaction(passed_signals[i], &action, NULL);
+        sigaddset(&handled, passed_signals[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &handled, NULL);
+}
+
+bool launch_has_ended(struct launch *launch, int *status)
+{
+    siginfo_t end;
+    if (child_state(launch->pid, &end) != CHILD_ENDED) {
+        return false;
+    }
+    launch->ended = fmin(launch->ended, clock_monotonic());
+    *status = end.si_code == CLD_EXITED ? end.si_status : SIGNAL_STATUS_BASE + end.si_status;
+    return true;
+}
+
+/* Processes, each after its parent. */
+struct family {
+    pid_t members[MAX_FAMILY];
+    size_t count;
+};
+
+static const char *read_proc(pid_t pid, const char *name, struct buffer *scratch)
+{
+    char path[NAME_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    if (!file_read_at(AT_FDCWD, path, PROC_FILE_LIMIT, scratch)) {
+        buffer_clear(scratch);
+    }
+    return buffer_text(scratch);
+}
+
+static void add_member(struct family *family, pid_t pid)
+{
+    if (family->count < MAX_FAMILY) {
+        family->members[family->count++] = pid;
+    }
+}
+
+/* Not every kernel lists a thread's children; then all processes are asked for their parent. */
+static void add_children(struct family *family, pid_t parent, struct buffer *scratch)
+{
+    const bool listed = access("/proc/thread-self/children", R_OK) == 0;
+    char path[NAME_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/task", parent);
+    DIR *folder = opendir(listed ? path : "/proc");
+    for (const struct dirent *item; folder != NULL && (item = readdir(folder)) != NULL;) {
+        const pid_t id = (pid_t)strtol(item->d_name, NULL, 10);
+        struct process_stat stat;
+        if (id > 0 && listed) {
+            snprintf(path, sizeof path, "task/%d/children", id);
+            read_proc(parent, path, scratch);
+            char *next = buffer_text(scratch);
+            for (long child; (child = strtol(next, &next, 10)) > 0;) {
+                add_member(family, (pid_t)child);
+            }
+        } else if (id > 0 && process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
+                   stat.parent == parent) {
+            add_member(family, id);
+        }
+    }
+    if (folder != NULL) {
+        closedir(folder);
+    }
+}
+
+/* Start scripts often ask java for its version before they start the real thing. */
+static bool only_prints_version(pid_t pid, struct buffer *scratch)
+{
+    const char *words = read_proc(pid, "cmdline", scratch);
+    const char *last = words;
+    for (size_t at = 0; at < scratch->length; at += strlen(words + at) + 1) {
+        last = words + at;
+    }
+    return text_equals(last, "-version") || text_equals(last, "--version");
+}
+
+static bool is_worth_following(struct launch *launch, pid_t pid)
+{
+    const enum jvm_presence presence = discovery_probe(pid);
+    if (presence == JVM_NONE ||
+        (pid != launch->pid && only_prints_version(pid, &launch->scratch))) {
+        return false;
+    }
+    if (launch->starting_jvm == 0 || discovery_probe(launch->starting_jvm) == JVM_NONE) {
+        launch->starting_jvm = pid;
+        launch->starting_since = clock_monotonic();
+    }
+    return presence == JVM_READY || (pid == launch->starting_jvm &&
+                                     clock_monotonic() - launch->starting_since > READY_SECONDS);
+}
+
+static enum launch_search look_once(struct launch *launch, struct error *err)
+{
+    int status = 0;
+    const bool ended = launch_has_ended(launch, &status);
+    struct family family = {.count = 0};
+    add_children(&family, getpid(), &launch->scratch);
+    bool any_alive = false;
+    for (size_t i = 0; i < family.count; i++) {
+        siginfo_t end;
+        if (is_worth_following(launch, family.members[i])) {
+            launch->jvm = family.members[i];
+            return LAUNCH_FOUND;
+        }
+        any_alive = any_alive || child_state(family.members[i], &end) != CHILD_ENDED;
+        add_children(&family, family.members[i], &launch->scratch);
+    }
+    const bool hopeful = any_alive && (launch->starting_jvm != 0 &&
+                                       discovery_probe(launch->starting_jvm) != JVM_NONE);
+    if (!ended || hopeful || (any_alive && clock_monotonic() - launch->ended < ORPHAN_SECONDS)) {
+        return LAUNCH_SEARCHING;
+    }
+    error_set(err, "%s ended with status %d before any JVM of its own could be watched",
+              launch->name, status);
+    error_advise(err,
+                 "if it starts one elsewhere, as a service does, find that with 'heaptop list'");
+    return LAUNCH_FAILED;
+}
+
+enum launch_search launch_find_jvm(struct launch *launch, double timeout, pid_t *pid,
+                                   struct error *err)
+{
+    const double deadline = clock_monotonic() + timeout;
+    for (;;) {
+        const enum launch_search result = look_once(launch, err);
+        const double now = clock_monotonic();
+        if (result != LAUNCH_SEARCHING || now >= deadline) {
+            *pid = launch->jvm;
+            return result;
+        }
+        const bool soon = now - fmax(launch->started, launch->starting_since) < QUICK_POLL_PERIOD;
+        clock_sleep(soon ? QUICK_POLL_SECONDS : SLOW_POLL_SECONDS);
+    }
+}
+
+static void end_program(struct launch *launch)
+{
+    int status = 0;
+    launch_signal(launch, SIGTERM);
+    const double deadline = clock_monotonic() + TERM_SECONDS;
+    while (!launch_has_ended(launch, &status) && clock_monotonic() < deadline) {
+        clock_sleep(QUICK_POLL_SECONDS);
+    }
+    pass_on_fatal_signal(launch);
+    if (!launch_has_ended(launch, &status)) {
+        launch_signal(launch, SIGKILL);
+    }
+}
+
+void launch_close(struct launch *launch)
+{
+    if (launch == NULL) {
+        return;
+    }
+    if (signal_receiver == launch) {
+        signal_receiver = NULL;
+    }
+    if (launch->dies_with_heaptop) {
+        end_program(launch);
+    }
+    waitpid(launch->pid, NULL, launch->dies_with_heaptop ? 0 : WNOHANG);
+    buffer_free(&launch->scratch);
+    free(launch->name);
+    free(launch);
+}
