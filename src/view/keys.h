@@ -55,6 +55,8 @@ enum action {
 
     ACTION_UP,
     ACTION_DOWN,
+    ACTION_LEFT, /* where a panel has no use for these two, they step in time */
+    ACTION_RIGHT,
     ACTION_PAGE_UP,
     ACTION_PAGE_DOWN,
     ACTION_FIRST,
@@ -71,6 +73,9 @@ enum action {
     ACTION_JUMP_FORWARD,
     ACTION_PREVIOUS_EVENT,
     ACTION_NEXT_EVENT,
+    ACTION_PREVIOUS_MARK,
+    ACTION_NEXT_MARK,
+    ACTION_WORST,
     ACTION_GO_TO,
     ACTION_START,
     ACTION_NOW,
