@@ -72,6 +72,19 @@ const struct frame *reader_next(struct reader *reader)
     return frame;
 }
 
+bool reader_peek(struct reader *reader, double *position)
+{
+    struct entry entry;
+    if (chunk_peek(&reader->chunk, reader->archive, position)) {
+        return true;
+    }
+    if (!find_following(reader, &entry)) {
+        return false;
+    }
+    *position = entry.frames.start;
+    return true;
+}
+
 static bool has_passed(const struct reader *reader, struct place place)
 {
     return reader->position > place.position || reader->next_number - 1 > place.number;

@@ -12,6 +12,8 @@ void reader_free(struct reader *reader);
  * growing, refresh it and ask again.
  */
 const struct frame *reader_next(struct reader *reader);
+/* Whether there is a next frame, and its position. The current frame stays good. */
+bool reader_peek(struct reader *reader, double *position);
 /*
  * Each goes to the last intact frame at or before the place, or else to the first frame, and
  * returns it as reader_next does. Going a little forward decodes only the frames between.

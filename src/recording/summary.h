@@ -13,6 +13,8 @@ struct metric_summary {
     double last;
     double min;
     double max;
+    double mean;    /* from a file, good to 1 part in 16,000 of max - min */
+    uint64_t count; /* of those frames */
 };
 
 /* Of the events that those frames carried, which may have started earlier. */

@@ -5,14 +5,24 @@
 
 #include <math.h>
 
+/* The mean is kept as a share of the way from min to max, in two bytes at most. */
+#define MEAN_STEPS 16383.0
+
+/* Most metrics do not move, and take one number. */
 static void encode_metric(const struct metric_summary *metric, struct wire_out *out)
 {
+    const bool moved = metric->min != metric->max;
     struct number state = {0};
     wire_put_traits(out, (struct traits){metric->unit, metric->kind, metric->quality});
     wire_put_double(out, &state, metric->first);
-    wire_put_double(out, &state, metric->min);
-    wire_put_double(out, &state, metric->max);
-    wire_put_double(out, &state, metric->last);
+    varint_put(&out->codes, metric->count << 1 | moved);
+    if (moved) {
+        wire_put_double(out, &state, metric->min);
+        wire_put_double(out, &state, metric->max);
+        wire_put_double(out, &state, metric->last);
+        const double share = (metric->mean - metric->min) / (metric->max - metric->min);
+        varint_put(&out->codes, (uint64_t)lrint(fmin(fmax(share, 0), 1) * MEAN_STEPS));
+    }
 }
 
 void summary_encode(const struct summary *summary, struct wire_out *out, struct buffer *record)
@@ -49,11 +59,18 @@ static void decode_metric(struct wire_in *in, struct summary *summary)
         .unit = traits.unit, .kind = traits.kind, .quality = traits.quality};
     struct number state = {0};
     metric->first = wire_take_number(in, &state);
-    metric->min = wire_take_number(in, &state);
-    metric->max = wire_take_number(in, &state);
-    metric->last = wire_take_number(in, &state);
-    wire_expect(in, isfinite(metric->first) && isfinite(metric->min) && isfinite(metric->max) &&
-                        isfinite(metric->last));
+    metric->min = metric->max = metric->last = metric->mean = metric->first;
+    const uint64_t code = varint_take(&in->codes);
+    metric->count = code >> 1;
+    if ((code & 1) != 0) {
+        metric->min = wire_take_number(in, &state);
+        metric->max = wire_take_number(in, &state);
+        metric->last = wire_take_number(in, &state);
+        const double share = fmin((double)varint_take(&in->codes) / MEAN_STEPS, 1);
+        metric->mean = metric->min * (1 - share) + metric->max * share;
+    }
+    wire_expect(in, metric->count > 0 && isfinite(metric->first) && isfinite(metric->min) &&
+                        isfinite(metric->max) && isfinite(metric->last));
 }
 
 bool summary_decode(struct cursor record, struct wire_in *in, struct summary *summary)

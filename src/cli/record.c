@@ -1,0 +1,223 @@
+/* heaptop record: frames into a file or a stream, without a screen. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/target.h"
+#include "recording/codec.h"
+#include "recording/summary.h"
+#include "recording/writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PROGRESS_SECONDS 0.5
+enum { PROGRESS_SIZE = 160 };
+
+static const struct option_spec option_output = {"output", 'o', "FILE",
+                                                 "where to record; - streams to standard output"};
+static const struct option_spec option_keep = {"keep", 0, "D",
+                                               "keep only about the last D, such as 1h"};
+static const struct option_spec option_force = {"force", 0, NULL, "replace FILE if it exists"};
+
+struct recorder {
+    struct writer_options options;
+    struct writer *writer;
+    struct summary summary; /* of all frames, also those that --keep has dropped */
+    bool shows_progress;
+    double next_progress;
+};
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool read_options(const struct arguments *arguments, struct writer_options *options,
+                         struct error *err)
+{
+    options->path = arguments_text(arguments, &option_output);
+    options->force = arguments_has(arguments, &option_force);
+    if (options->path == NULL || options->path[0] == '\0') {
+        error_set(err, "'record' needs a file to write");
+        return error_advise(err, "add -o FILE, or -o - to stream");
+    }
+    if (!arguments_duration(arguments, &option_keep, &options->keep, err)) {
+        return false;
+    }
+    if (arguments_has(arguments, &option_keep) &&
+        (options->keep <= 0 || text_equals(options->path, "-"))) {
+        return error_set(err, "--keep needs a time above 0, and a file to shorten");
+    }
+    if (arguments->operand_count > 0 && is_same_file(arguments->operands[0], options->path)) {
+        error_set(err, "%s is both the target and the output", options->path);
+        return error_advise(err, "choose another name");
+    }
+    return true;
+}
+
+static bool is_foreground_terminal(int fd)
+{
+    return isatty(fd) && tcgetpgrp(fd) == getpgrp();
+}
+
+/* Whoever reads the stream may be drawing on this terminal. */
+static bool streams_to_program(const struct writer_options *options)
+{
+    struct stat status;
+    return text_equals(options->path, "-") &&
+           (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
+}
+
+static void show_progress(struct recorder *recorder, const struct frame *frame)
+{
+    const double now = clock_monotonic();
+    if (now < recorder->next_progress || !is_foreground_terminal(STDERR_FILENO)) {
+        return;
+    }
+    recorder->next_progress = now + PROGRESS_SECONDS;
+    const struct writer_totals totals = writer_totals(recorder->writer);
+    const uint64_t pauses = recorder->summary.events[EVENT_PAUSE].count;
+    char line[PROGRESS_SIZE];
+    snprintf(line, sizeof line, "Recording: %s, %s, heap %s, %" PRIu64 " pause%s. Ctrl-C stops.",
+             unit_format(floor(totals.duration), UNIT_SECONDS).text,
+             unit_format((double)totals.file_bytes, UNIT_BYTES).text,
+             unit_format(frame_number(frame, "heap.used"), UNIT_BYTES).text, pauses,
+             pauses == 1 ? "" : "s");
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    fprintf(stderr, "\r%.*s\033[K", size.ws_col > 0 ? size.ws_col - 1 : PROGRESS_SIZE, line);
+}
+
+static bool record_frames(struct recorder *recorder, struct session *session, struct error *err)
+{
+    struct summary *summary = &recorder->summary;
+    double position = NAN;
+    for (const struct frame *frame = NULL;;) {
+        const enum session_step step = session_next(session, &frame, err);
+        if (step != SESSION_FRAME) {
+            return step == SESSION_END;
+        }
+        /* Only now, so that --force replaces nothing for a target that gives no frame. */
+        if (recorder->writer == NULL) {
+            recorder->writer = writer_open(&recorder->options, err);
+        }
+        if (recorder->writer == NULL || !writer_add(recorder->writer, frame, err)) {
+            return false;
+        }
+        position = position_after(position, frame->uptime);
+        summary_add_frame(summary, frame, summary->frames.count, position);
+        if (recorder->shows_progress) {
+            show_progress(recorder, frame);
+        }
+    }
+}
+
+static void print_highlights(const struct summary *summary)
+{
+    const struct metric_summary *heap = summary_metric(summary, "heap.used");
+    const struct event_summary *pauses = &summary->events[EVENT_PAUSE];
+    const struct event_summary *end = &summary->events[EVENT_EXIT];
+    if (heap != NULL) {
+        fprintf(stderr, "  heap    %s to %s used\n", unit_format(heap->min, UNIT_BYTES).text,
+                unit_format(heap->max, UNIT_BYTES).text);
+    }
+    if (pauses->count > 0) {
+        fprintf(stderr, "  pauses  %" PRIu64 " seen, %s in all, longest %s%s\n", pauses->count,
+                unit_format(pauses->total, UNIT_SECONDS).text, pauses->worst.exact ? "" : "about ",
+                unit_format(pauses->worst.duration, UNIT_SECONDS).text);
+    }
+    if (end->count > 0) {
+        fprintf(stderr, "  end     %s%s%s\n", end->worst.name,
+                end->worst.cause[0] != '\0' ? ": " : "", end->worst.cause);
+    }
+}
+
+static void print_summary(const struct recorder *recorder, struct writer_totals totals)
+{
+    const bool to_stdout = text_equals(recorder->options.path, "-");
+    char name[ERROR_PART_SIZE];
+    text_copy(name, sizeof name, to_stdout ? "standard output" : recorder->options.path);
+    fprintf(stderr, "Recorded %" PRIu64 " frame%s over %s to %s (%s)\n", totals.frames,
+            totals.frames == 1 ? "" : "s", unit_format(totals.duration, UNIT_SECONDS).text, name,
+            unit_format((double)totals.file_bytes, UNIT_BYTES).text);
+    print_highlights(&recorder->summary);
+    if (!to_stdout) {
+        fprintf(stderr, "Play it with: heaptop replay %s\n", name);
+    }
+}
+
+static bool record(struct recorder *recorder, struct session *session, struct error *err)
+{
+    struct error ignored;
+    struct writer_totals totals = {0};
+    bool recorded = record_frames(recorder, session, err);
+    recorded = writer_close(recorder->writer, &totals, recorded ? err : &ignored) && recorded;
+    if (recorder->next_progress > 0 && is_foreground_terminal(STDERR_FILENO)) {
+        fputs("\r\033[K", stderr);
+    }
+    if (recorded && totals.frames == 0) {
+        recorded = error_set(err, "the target gave no frame, so nothing was recorded");
+    }
+    if (recorded && !streams_to_program(&recorder->options)) {
+        print_summary(recorder, totals);
+    }
+    summary_free(&recorder->summary);
+    return recorded;
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    struct recorder recorder = {0};
+    if (!read_options(arguments, &recorder.options, err)) {
+        return STATUS_USAGE;
+    }
+    if (!writer_can_open(&recorder.options, err)) {
+        return STATUS_UNREADABLE;
+    }
+    const struct target_request request = {
+        .use = text_equals(recorder.options.path, "-") ? TARGET_PRINTS : TARGET_SILENT,
+    };
+    struct target target;
+    const enum status opened = target_open(&target, arguments, &request, err);
+    if (opened != STATUS_DONE) {
+        return (int)opened;
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    recorder.shows_progress = target.launch == NULL && !streams_to_program(&recorder.options);
+    const bool recorded = record(&recorder, target.session, err);
+
+    /* A launched program may run on for days, so the failure is told now. */
+    if (!recorded) {
+        command_warn(err);
+    }
+    *err = (struct error){0};
+    const int status = target_close(&target);
+    return status == STATUS_DONE && !recorded ? STATUS_UNREADABLE : status;
+}
+
+static const struct option_spec *const options[] = {
+    &option_output, &option_duration, &option_count, &option_keep,
+    &option_force,  TARGET_OPTIONS,   NULL,
+};
+
+const struct command record_command = {
+    .name = "record",
+    .operands = "TARGET -o FILE",
+    .summary = "record to a file or a stream, without a screen",
+    .details = "The file stays readable whatever stops the recorder, and can be replayed while it\n"
+               "grows. With -- COMMAND... in place of TARGET, heaptop starts the program, passes\n"
+               "on its output and signals, and exits with its status.",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .launches = true,
+    .run = run,
+};
