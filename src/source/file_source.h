@@ -3,21 +3,12 @@
 
 #include "base/error.h"
 #include "frame/frame.h"
+#include "source/file_stream.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FILE_HEAD_SIZE = 64 * 1024 };
-
 enum file_step { FILE_FRAME, FILE_END, FILE_FAILED };
-
-/* Reads a file or a pipe, through gzip where it is compressed. */
-struct file_stream;
-
-/* Fewer than `size` bytes only at the end. -1: `err` says why. */
-ptrdiff_t file_stream_read(struct file_stream *stream, void *bytes, size_t size, struct error *err);
-/* The file's name, for messages. */
-const char *file_stream_name(const struct file_stream *stream);
 
 struct file_source_ops {
     const char *name;
@@ -38,6 +29,8 @@ struct file_source;
  */
 struct file_source *file_source_open(int fd, const char *name, const void *taken,
                                      size_t taken_length, struct error *err);
+/* Values that look like secrets are masked until this is called. */
+void file_source_show_secrets(struct file_source *source);
 /* On FILE_FRAME, `*frame` is good until the next call. */
 enum file_step file_source_next(struct file_source *source, const struct frame **frame,
                                 struct error *err);

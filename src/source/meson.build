@@ -1,6 +1,7 @@
 foreach name : [
-  'discovery', 'event_merger', 'file_source', 'launch', 'maps', 'process', 'process_file', 'rate',
-  'secrets',
+  'discovery', 'ending', 'event_merger', 'file_source', 'file_stream', 'finish', 'jvm_name',
+  'launch', 'maps', 'merge', 'process', 'process_file', 'rate', 'runner', 'sampler', 'secrets',
+  'sources', 'uptime',
 ]
   if fs.exists(name + '.c')
     sources += files(name + '.c')

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ enum stat_field {
     STAT_SYSTEM_TIME = 15,
     STAT_THREADS = 20,
     STAT_START_TIME = 22,
+    STAT_VIRTUAL_BYTES = 23,
     STAT_RESIDENT_PAGES = 24,
     STAT_EXIT_STATUS = 52,
 };
@@ -58,6 +60,7 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
         .system_time = (double)fields[STAT_SYSTEM_TIME] / ticks,
         .threads = fields[STAT_THREADS],
         .start_time = (double)fields[STAT_START_TIME] / ticks,
+        .virtual_bytes = fields[STAT_VIRTUAL_BYTES],
         .resident_bytes = fields[STAT_RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
         .exit_status = (int)fields[STAT_EXIT_STATUS],
     };
@@ -65,10 +68,10 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
     return field > STAT_RESIDENT_PAGES;
 }
 
-bool process_stat_read(const struct process *process, struct process_stat *stat)
+static bool read_stat_at(int directory, const char *path, struct process_stat *stat)
 {
     char text[STAT_SIZE];
-    int fd = openat(process->directory, "stat", O_RDONLY | O_CLOEXEC);
+    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     const ssize_t length = fd >= 0 ? read(fd, text, sizeof text - 1) : -1;
     file_close(&fd);
     if (length < 0) {
@@ -79,6 +82,11 @@ bool process_stat_read(const struct process *process, struct process_stat *stat)
     return process_stat_parse(text, stat);
 }
 
+bool process_stat_read(const struct process *process, struct process_stat *stat)
+{
+    return read_stat_at(process->directory, "stat", stat);
+}
+
 bool process_has_exited(const struct process *process)
 {
     struct process_stat stat;
@@ -87,6 +95,13 @@ bool process_has_exited(const struct process *process)
     }
     /* A main thread that ended before the others is a zombie too. */
     return stat.state == 'X' || (stat.state == 'Z' && stat.threads <= 1);
+}
+
+bool process_is_ending(const struct process *process)
+{
+    struct process_stat stat;
+    return process_stat_read(process, &stat) ? stat.virtual_bytes == 0
+                                             : errno == ENOENT || errno == ESRCH;
 }
 
 const char *process_status_field(const char *status, const char *key)
@@ -186,4 +201,33 @@ void process_user_name(const struct process *process, char *name, size_t size)
         }
     }
     buffer_free(&passwd);
+}
+
+bool proc_entry_id(const char *name, pid_t *id)
+{
+    const size_t digits = strspn(name, "0123456789");
+    *id = digits > 0 && digits < 10 && name[digits] == '\0' ? (pid_t)strtol(name, NULL, 10) : 0;
+    return *id > 0;
+}
+
+bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context)
+{
+    int fd = openat(process->directory, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *tasks = fd >= 0 ? fdopendir(fd) : NULL;
+    if (tasks == NULL) {
+        file_close(&fd);
+        return false;
+    }
+    bool more = true;
+    for (const struct dirent *entry = NULL; more && (entry = readdir(tasks)) != NULL;) {
+        pid_t tid = 0;
+        struct process_stat stat;
+        char path[32];
+        if (proc_entry_id(entry->d_name, &tid) && snprintf(path, sizeof path, "%d/stat", tid) > 0 &&
+            read_stat_at(fd, path, &stat)) {
+            more = visit(tid, &stat, context);
+        }
+    }
+    closedir(tasks);
+    return true;
 }

@@ -28,6 +28,7 @@ struct process_stat {
     double system_time;
     uint64_t threads;
     double start_time;
+    uint64_t virtual_bytes;
     uint64_t resident_bytes;
     int exit_status; /* of a zombie, as wait gives it; 0 when the kernel hides it */
 };
@@ -41,6 +42,8 @@ bool process_stat_parse(const char *text, struct process_stat *stat);
 bool process_stat_read(const struct process *process, struct process_stat *stat);
 /* Gone, or a zombie that nobody has reaped. */
 bool process_has_exited(const struct process *process);
+/* Also true a moment earlier, from when the kernel takes its memory away. */
+bool process_is_ending(const struct process *process);
 
 /* What follows "KEY:" and its blanks in a file like /proc/PID/status, or NULL. */
 const char *process_status_field(const char *status, const char *key);
@@ -49,3 +52,10 @@ pid_t process_status_inner_id(const char *status);
 
 /* The name of its user on this host, or the number. */
 void process_user_name(const struct process *process, char *name, size_t size);
+
+/* The id that names an entry of /proc or of a task folder. False for any other name. */
+bool proc_entry_id(const char *name, pid_t *id);
+
+/* Returns false to stop the walk. */
+typedef bool thread_visitor(pid_t tid, const struct process_stat *stat, void *context);
+bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context);

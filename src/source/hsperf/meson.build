@@ -1,1 +1,11 @@
-sources += files('perfdata.c')
+sources += files(
+  'allocation.c',
+  'counter_file.c',
+  'gc_reading.c',
+  'heap.c',
+  'interpreter.c',
+  'pauses.c',
+  'perfdata.c',
+  'region_sampling.c',
+  'runtime.c',
+)

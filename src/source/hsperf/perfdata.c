@@ -211,12 +211,15 @@ static void name_the_tick_unit(struct scalars *counters)
     }
 }
 
-static bool is_starting(const uint8_t *bytes, size_t length, const struct header *header)
+bool perfdata_is_starting(const void *bytes, size_t length)
 {
-    static const uint8_t zeros[sizeof magic] = {0};
-    return length == 0 || (length >= PERFDATA_HEADER_SIZE &&
-                           (memcmp(bytes, zeros, sizeof zeros) == 0 ||
-                            (perfdata_has_magic(bytes, length) && !header->accessible)));
+    static const uint8_t zeros[PERFDATA_HEADER_SIZE] = {0};
+    struct cursor cursor = cursor_over(bytes, length);
+    struct header header;
+    if (read_header(&cursor, &header)) {
+        return !header.accessible;
+    }
+    return length == 0 || memcmp(bytes, zeros, length < sizeof zeros ? length : sizeof zeros) == 0;
 }
 
 enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *bytes, size_t length,
@@ -225,7 +228,7 @@ enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *by
     struct cursor cursor = cursor_over(bytes, length);
     struct header header;
     const bool has_header = read_header(&cursor, &header);
-    if (index->walked == 0 && is_starting(bytes, length, &header)) {
+    if (index->walked == 0 && perfdata_is_starting(bytes, length)) {
         error_set(err, "the JVM has not finished starting");
         return PERFDATA_STARTING;
     }

@@ -26,6 +26,8 @@ struct perfdata_index {
 };
 
 bool perfdata_has_magic(const void *bytes, size_t length);
+/* Empty, all zeros, or marked as not yet accessible. */
+bool perfdata_is_starting(const void *bytes, size_t length);
 /* How many bytes the header says are in use; 0 when it is no header. */
 size_t perfdata_used(const void *bytes, size_t length);
 

@@ -1,0 +1,154 @@
+#include "source/finish.h"
+
+#include "base/memory.h"
+#include "source/secrets.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static bool is_free(const struct table *table, const struct column *state, size_t row)
+{
+    const char *name = table_text(table, state, row);
+    return name != NULL && (text_equals(name, "free") || text_equals(name, "uncommitted"));
+}
+
+static void add_region_figures(struct frame *frame)
+{
+    const struct table *table = frame_table(frame, "regions");
+    if (table == NULL || table->row_count == 0) {
+        return;
+    }
+    const struct column *state = table_find(table, "state");
+    const struct column *sizes = table_find(table, "size");
+    double free_count = 0;
+    double free_bytes = 0;
+    double run = 0;
+    double longest = 0;
+    double smallest = INFINITY;
+    bool unused = false;
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (row == 0 || table_number(state, row) != table_number(state, row - 1)) {
+            unused = is_free(table, state, row);
+        }
+        const double size = table_number(sizes, row);
+        run = unused ? run + size : 0;
+        longest = run > longest ? run : longest;
+        smallest = size < smallest ? size : smallest;
+        free_count += unused;
+        free_bytes += unused ? size : 0;
+    }
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {
+        {"regions.count", (double)table->row_count},
+        {"regions.size", smallest},
+        {"regions.free", free_count},
+        {"regions.longest_free_run", longest},
+        {"regions.fragmentation", round((1 - longest / free_bytes) * 1000) / 1000},
+    };
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        /* A source that has set one, or said why it cannot be had, knows better. */
+        const struct scalar *given = scalars_find(&frame->metrics, figures[i].name);
+        if (given == NULL || scalar_is_blank(given)) {
+            scalar_qualify(frame_set(frame, figures[i].name, figures[i].value), table->quality,
+                           table->note.chars);
+        }
+    }
+}
+
+/* The last number tells the threads of a pool apart; one inside a word, as in "C2", does not. */
+static void pool_name(const char *name, char *pool, size_t size)
+{
+    const size_t length = text_copy(pool, size, name);
+    size_t end = length;
+    while (end > 0 && !isalnum((unsigned char)pool[end - 1])) {
+        end--;
+    }
+    size_t start = end;
+    while (start > 0 && isdigit((unsigned char)pool[start - 1])) {
+        start--;
+    }
+    if (start < end) {
+        pool[start] = '*';
+        memmove(pool + start + 1, pool + end, length - end + 1);
+    }
+}
+
+static void add_thread_pools(struct frame *frame)
+{
+    if (frame_table(frame, "threads") == NULL) {
+        return;
+    }
+    struct table *table = frame_add_table(frame, "threads");
+    const struct column *had = table_find(table, "pool");
+    if (had != NULL && had->quality != QUALITY_ABSENT) {
+        return;
+    }
+    table_touch(table);
+    const struct column *names = table_find(table, "name");
+    struct column *pools = table_column(table, "pool");
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *name = table_text(table, names, row);
+        char pool[NAME_MAX_SIZE];
+        if (name != NULL) {
+            pool_name(name, pool, sizeof pool);
+            table_set_text(table, pools, row, pool);
+        }
+    }
+}
+
+/* A total may fall only to correct a worse estimate, and `alloc.total` not even then. */
+static void hold_totals(struct scalars *peaks, struct scalars *metrics)
+{
+    for (size_t i = 0; i < metrics->count; i++) {
+        struct scalar *metric = &metrics->items[i];
+        struct scalar *peak = scalars_add_like(peaks, metric, i);
+        if (metric->kind != KIND_COUNTER || metric->quality == QUALITY_ABSENT || peak == NULL) {
+            continue;
+        }
+        const bool corrects =
+            metric->quality > peak->quality && !text_equals(metric->name, "alloc.total");
+        if (metric->number < peak->number && !corrects) {
+            scalar_set_number(metric, peak->number);
+            scalar_qualify(metric, QUALITY_STALE,
+                           "the last good value; its source has fallen back");
+        } else {
+            peak->number = metric->number;
+            peak->quality = metric->quality;
+        }
+    }
+}
+
+void finish_frame(struct finisher *finisher, struct frame *frame)
+{
+    add_region_figures(frame);
+    add_thread_pools(frame);
+    hold_totals(&finisher->peaks, &frame->metrics);
+}
+
+static void mask(struct scalars *set, const char *name, struct buffer *scratch)
+{
+    const char *text = scalars_text(set, name);
+    if (text != NULL) {
+        buffer_clear(scratch);
+        secrets_mask(text, scratch);
+        text_set(&scalars_add(set, name, UNIT_NONE, KIND_TEXT)->text, buffer_text(scratch));
+    }
+}
+
+void finish_mask_secrets(struct finisher *finisher, struct frame *frame)
+{
+    mask(&frame->metrics, "jvm.arguments", &finisher->scratch);
+    mask(&frame->metrics, "jvm.command", &finisher->scratch);
+    mask(&frame->counters, "java.rt.vmArgs", &finisher->scratch);
+    mask(&frame->counters, "java.rt.vmFlags", &finisher->scratch);
+    mask(&frame->counters, "sun.rt.javaCommand", &finisher->scratch);
+}
+
+void finisher_free(struct finisher *finisher)
+{
+    scalars_free(&finisher->peaks);
+    buffer_free(&finisher->scratch);
+}

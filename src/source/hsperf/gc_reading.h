@@ -1,0 +1,73 @@
+/* One look at the GC counters, in bytes and seconds. Every number is NaN when it is not there. */
+#pragma once
+
+#include "frame/scalars.h"
+
+#include <stdbool.h>
+
+enum heap_shape {
+    SHAPE_SPACES,      /* eden, two survivors and old, each of its own size */
+    SHAPE_G1,          /* the same names, drawn from one pool of regions */
+    SHAPE_SINGLE,      /* one space, given as generation 1 */
+    SHAPE_TWO_SHARING, /* young and old, either of which may fill the heap */
+};
+
+enum allocation_formula { FORMULA_WRAP, FORMULA_QUIET, FORMULA_TLAB, FORMULA_GROWTH };
+
+enum { COLLECTOR_SLOTS = 3 };
+
+/* What `sun.gc.collector.N` counts; a NULL name where it is no count of pauses. */
+struct slot_meaning {
+    const char *name;
+    const char *phase;
+};
+
+struct collector {
+    const char *name;
+    enum heap_shape shape;
+    enum allocation_formula formula;
+    bool concurrent; /* `sun.gc.cause` is set for the whole of a cycle */
+    struct slot_meaning slots[COLLECTOR_SLOTS];
+};
+
+struct space {
+    double used;
+    double capacity;
+    double max;
+};
+
+struct slot {
+    double started; /* pauses begun */
+    double time;
+    double last_entry;
+    double last_exit;
+};
+
+struct gc_reading {
+    const struct collector *collector; /* NULL when it is none that heaptop knows */
+    double uptime;
+    bool sampled; /* the JVM refreshes eden between collections, as it did up to JDK 21 */
+    struct space young;
+    struct space old;
+    struct space eden;
+    struct space survivors[2];
+    struct space tenured;
+    struct slot slots[COLLECTOR_SLOTS];
+    double tlab_bytes; /* allocated in TLABs between the last two collections */
+    bool collecting;
+    char cause[64]; /* of the collection under way, or else the last one; may be empty */
+};
+
+void gc_reading_take(struct gc_reading *reading, const struct scalars *counters, double uptime);
+
+/* A counter of ticks, in seconds. */
+double counter_seconds(const struct scalars *counters, const char *name);
+
+bool gc_reading_is(const struct gc_reading *reading, const char *collector);
+double gc_reading_heap_used(const struct gc_reading *reading);
+bool slot_is_running(const struct slot *slot);
+/* 0 for a slot that is not there. */
+double slot_finished(const struct slot *slot);
+bool gc_reading_in_pause(const struct gc_reading *reading);
+/* Whether a collection ran, wholly or partly, between the two. */
+bool gc_reading_collected_since(const struct gc_reading *now, const struct gc_reading *before);

@@ -1,0 +1,139 @@
+#include "source/hsperf/heap.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define LIVE_REMEDY "; live figures need access to the JVM's memory (see 'heaptop doctor')"
+
+enum { MAX_AGE = 15 };
+
+static void add_space(struct table *table, const char *name, struct space space)
+{
+    const size_t row = table_add_row(table);
+    table_set_text(table, table_column(table, "name"), row, name);
+    table_column(table, "used")->cells[row] = space.used;
+    table_column(table, "committed")->cells[row] = space.capacity;
+    table_column(table, "max")->cells[row] = space.max;
+}
+
+static void fill_spaces(const struct gc_reading *now, struct table *table)
+{
+    switch (now->collector->shape) {
+    case SHAPE_SPACES:
+        add_space(table, "eden", now->eden);
+        add_space(table, "survivor0", now->survivors[0]);
+        add_space(table, "survivor1", now->survivors[1]);
+        break;
+    case SHAPE_G1:
+        add_space(table, "eden", now->eden);
+        add_space(table, "survivor", now->survivors[1]);
+        break;
+    case SHAPE_TWO_SHARING:
+        add_space(table, "young", now->eden);
+        break;
+    case SHAPE_SINGLE:
+        /* Shenandoah gives the space its maximum as its capacity; the generation has the truth. */
+        add_space(table, "heap",
+                  (struct space){now->tenured.used, now->old.capacity, now->old.max});
+        return;
+    }
+    add_space(table, "old", now->tenured);
+}
+
+/* One survivor space is always empty, so the JVM's own totals leave it out. */
+static void set_sizes(const struct gc_reading *now, struct frame *part)
+{
+    double committed = now->old.capacity;
+    double max = now->old.max;
+    if (now->collector->shape == SHAPE_SPACES) {
+        const size_t holding = now->survivors[1].used > now->survivors[0].used;
+        committed += now->eden.capacity + now->survivors[holding].capacity;
+        max += now->young.max - now->survivors[0].max;
+        max = committed > max ? committed : max;
+    } else if (now->collector->shape != SHAPE_SINGLE) {
+        committed += now->young.capacity;
+    }
+    frame_set(part, "heap.committed", committed);
+    frame_set(part, "heap.max", max);
+}
+
+/* Why the used bytes are as of the last collection, or NULL when they are live. */
+static const char *why_stale(const struct gc_reading *now)
+{
+    if (gc_reading_is(now, "ZGC")) {
+        return "ZGC updates its counters only when it collects" LIVE_REMEDY;
+    }
+    if (now->collector->shape == SHAPE_SPACES && !now->sampled) {
+        return "this JDK updates its counters only when it collects" LIVE_REMEDY;
+    }
+    return NULL;
+}
+
+static void set_live(const struct gc_reading *now, const struct gc_reading *before,
+                     struct frame *part)
+{
+    const bool has_eden = !now->collector->concurrent;
+    const bool collected = before != NULL ? gc_reading_collected_since(now, before)
+                                          : has_eden && now->cause[0] != '\0';
+    if (collected && !now->collecting && !gc_reading_in_pause(now)) {
+        const double live = gc_reading_heap_used(now) - (has_eden ? now->eden.used : 0);
+        scalar_qualify(
+            frame_set(part, "heap.live", live), QUALITY_ESTIMATE,
+            "read shortly after the collection; it includes garbage that was not reached");
+    } else if (isnan(frame_number(part, "heap.live"))) {
+        frame_set_absent(part, "heap.live", "no collection has ended yet");
+    }
+}
+
+void heap_interpret(const struct gc_reading *now, const struct gc_reading *before,
+                    struct frame *part)
+{
+    struct table *spaces = frame_begin_table(part, "spaces");
+    fill_spaces(now, spaces);
+    set_sizes(now, part);
+    set_live(now, before, part);
+
+    const double used = gc_reading_heap_used(now);
+    struct scalar *total = frame_set(part, "heap.used", used);
+    const char *stale = why_stale(now);
+    if (stale == NULL) {
+        return;
+    }
+    const enum quality quality = used > 0 ? QUALITY_STALE : QUALITY_ABSENT;
+    scalar_qualify(total, quality, stale);
+    table_qualify(spaces, QUALITY_STALE, stale);
+    struct column *column = table_column(spaces, "used");
+    for (size_t row = 0; row < spaces->row_count && quality == QUALITY_ABSENT; row++) {
+        column->cells[row] = NAN;
+    }
+    column_qualify(column, quality, stale);
+}
+
+static void fill_ages(const struct scalars *counters, struct table *ages)
+{
+    struct column *age_column = table_column(ages, "age");
+    struct column *bytes_column = table_column(ages, "bytes");
+    char name[] = "sun.gc.generation.0.agetable.bytes.00";
+    for (int age = 1; age <= MAX_AGE; age++) {
+        name[sizeof name - 3] = (char)('0' + age / 10);
+        name[sizeof name - 2] = (char)('0' + age % 10);
+        const size_t row = table_add_row(ages);
+        age_column->cells[row] = age;
+        bytes_column->cells[row] = scalars_number(counters, name);
+    }
+}
+
+void tenuring_interpret(const struct scalars *counters, const struct gc_reading *now,
+                        struct frame *part)
+{
+    struct table *ages = frame_begin_table(part, "ages");
+    if (isnan(scalars_number(counters, "sun.gc.generation.0.agetable.size"))) {
+        char note[64];
+        snprintf(note, sizeof note, "%s publishes no table of ages", now->collector->name);
+        table_qualify(ages, QUALITY_ABSENT, note);
+    } else if (slot_finished(&now->slots[0]) == 0) {
+        table_qualify(ages, QUALITY_ABSENT, "no young collection has run yet");
+    } else {
+        fill_ages(counters, ages);
+    }
+}

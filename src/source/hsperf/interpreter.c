@@ -1,0 +1,188 @@
+#include "source/hsperf/interpreter.h"
+
+#include "base/memory.h"
+#include "source/hsperf/allocation.h"
+#include "source/hsperf/heap.h"
+#include "source/hsperf/pauses.h"
+#include "source/hsperf/perfdata.h"
+#include "source/hsperf/region_sampling.h"
+#include "source/hsperf/runtime.h"
+#include "source/jvm_name.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { READ_STEP = 32 * 1024 };
+
+struct interpreter {
+    struct gc_reading before; /* its collector is NULL until there has been one */
+    struct collection_watch watch;
+    struct allocation_estimate allocation;
+    struct region_sampling sampling;
+};
+
+bool interpreter_applies(const struct scalars *counters)
+{
+    return !isnan(scalars_number(counters, "sun.rt.createVmBeginTime"));
+}
+
+static bool is_generational(const struct gc_reading *now, const struct scalars *counters)
+{
+    const char *arguments = scalars_text(counters, "java.rt.vmArgs");
+    return now->collector->shape != SHAPE_SINGLE ||
+           (arguments != NULL && strstr(arguments, "ShenandoahGCMode=generational") != NULL);
+}
+
+static void explain_unknown_collector(const struct scalars *counters, struct frame *part)
+{
+    const char *why = scalars_number(counters, PERFDATA_OVERFLOW) > 0
+                          ? "the counter file is full; raise -XX:PerfDataMemorySize"
+                          : "the counters are of a collector that heaptop does not know";
+    frame_set_absent(part, "gc.collector", why);
+    frame_set_absent(part, "heap.used", why);
+    frame_set_absent(part, "alloc.rate", why);
+}
+
+static void interpret(struct interpreter *interpreter, const struct scalars *counters,
+                      double uptime, struct frame *part)
+{
+    runtime_interpret(counters, part);
+    char name[JVM_NAME_SIZE];
+    if (jvm_name_from_command(frame_text(part, "jvm.command"), name)) {
+        frame_set_text(part, "process.name", name);
+    }
+    struct gc_reading now;
+    gc_reading_take(&now, counters, uptime);
+    if (now.collector == NULL) {
+        explain_unknown_collector(counters, part);
+        return;
+    }
+    const struct gc_reading *before =
+        interpreter->before.collector == now.collector ? &interpreter->before : NULL;
+    const bool generational = is_generational(&now, counters);
+    frame_set_text(part, "gc.collector", now.collector->name);
+    frame_set_text(part, "gc.mode", generational ? "generational" : "single");
+    heap_interpret(&now, before, part);
+    tenuring_interpret(counters, &now, part);
+    metaspace_interpret(counters,
+                        gc_reading_is(&now, "Shenandoah") || gc_reading_is(&now, "Epsilon"), part);
+    pauses_interpret(&now, before, part);
+    allocation_interpret(&interpreter->allocation, &now, part);
+    const char *sampled_phase =
+        region_sampling_interpret(&interpreter->sampling, counters, generational, part);
+    phase_interpret(&interpreter->watch, &now, sampled_phase, part);
+    interpreter->before = now;
+}
+
+static bool has_counters(const struct source_context *context, struct error *err)
+{
+    if (!interpreter_applies(&context->so_far->counters)) {
+        error_set(err, "no source gives a JVM's counters");
+        return error_advise(err, "'heaptop doctor %d' tells why", context->process->pid);
+    }
+    return true;
+}
+
+static void *open_source(const struct source_context *context, struct error *err)
+{
+    return has_counters(context, err) ? memory_alloc(1, sizeof(struct interpreter)) : NULL;
+}
+
+static bool sample_source(void *state, const struct source_context *context, struct frame *part,
+                          struct error *err)
+{
+    if (!has_counters(context, err)) {
+        return false;
+    }
+    interpret(state, &context->so_far->counters, context->uptime, part);
+    return true;
+}
+
+static void close_source(void *state)
+{
+    struct interpreter *interpreter = state;
+    region_sampling_free(&interpreter->sampling);
+    free(interpreter);
+}
+
+const struct source_ops interpreter_source = {
+    .name = "jvm",
+    .reads = "heap, pauses, classes and JIT, from the counters",
+    .light = true,
+    .provides =
+        (const char *const[]){"heap.used", "heap.committed", "heap.max", "alloc.rate",
+                              "gc.pause.time", "gc.pause.count", "safepoint.time", "class.loaded",
+                              "metaspace.used", "jit.compiles", "spaces", "ages", NULL},
+    .open = open_source,
+    .sample = sample_source,
+    .close = close_source,
+};
+
+struct snapshot {
+    struct file_stream *stream;
+    bool delivered;
+};
+
+static bool recognises_snapshot(const uint8_t *head, size_t length)
+{
+    return perfdata_has_magic(head, length);
+}
+
+static void *open_snapshot(struct file_stream *stream, struct error *err)
+{
+    (void)err;
+    struct snapshot *snapshot = memory_alloc(1, sizeof *snapshot);
+    snapshot->stream = stream;
+    return snapshot;
+}
+
+static bool decode_snapshot(struct file_stream *stream, struct scalars *counters, struct error *err)
+{
+    struct buffer image = {0};
+    ptrdiff_t count = READ_STEP;
+    while (count == READ_STEP && image.length < PERFDATA_MAX_SIZE) {
+        count = file_stream_read(stream, buffer_reserve(&image, READ_STEP), READ_STEP, err);
+        image.length += count > 0 ? (size_t)count : 0;
+    }
+    struct perfdata_index index = {0};
+    const bool decoded = count >= 0 && perfdata_decode(&index, image.bytes, image.length, counters,
+                                                       err) == PERFDATA_READY;
+    if (count >= 0 && !decoded) {
+        error_set(err, "%s is a damaged counter file: %s", file_stream_name(stream), err->cause);
+        error_advise(err, "copy it again, or watch the JVM by its pid");
+    }
+    perfdata_index_free(&index);
+    buffer_free(&image);
+    return decoded;
+}
+
+static enum file_step next_snapshot(void *state, struct frame *frame, struct error *err)
+{
+    struct snapshot *snapshot = state;
+    if (snapshot->delivered) {
+        return FILE_END;
+    }
+    snapshot->delivered = true;
+    if (!decode_snapshot(snapshot->stream, &frame->counters, err)) {
+        return FILE_FAILED;
+    }
+    frame->uptime = round_to_milliseconds(counter_seconds(&frame->counters, "sun.os.hrt.ticks"));
+    frame->time = round_to_milliseconds(
+        scalars_number(&frame->counters, "sun.rt.createVmBeginTime") / 1e3 + frame->uptime);
+    if (interpreter_applies(&frame->counters)) {
+        struct interpreter interpreter = {0};
+        interpret(&interpreter, &frame->counters, frame->uptime, frame);
+        region_sampling_free(&interpreter.sampling);
+        frame_set_absent(frame, "alloc.rate", "a counter file is one instant; watch the JVM's pid");
+    }
+    return FILE_FRAME;
+}
+
+const struct file_source_ops counter_snapshot_source = {
+    .name = "counter file",
+    .recognises = recognises_snapshot,
+    .open = open_snapshot,
+    .next = next_snapshot,
+    .close = free,
+};

@@ -1,0 +1,188 @@
+#include "source/merge.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The kernel cuts a thread's name to this. */
+enum { KERNEL_NAME_LENGTH = 15 };
+
+void merge_begin(struct merge *merge, struct frame *merged)
+{
+    /* The tables stay for now, so that one that has not changed need not be copied again. */
+    merge->tables_given = 0;
+    scalars_clear(&merged->metrics);
+    scalars_clear(&merged->counters);
+    merged->event_count = 0;
+}
+
+static void merge_scalars(struct scalars *merged, const struct scalars *part)
+{
+    for (size_t i = 0; i < part->count; i++) {
+        const struct scalar *offered = &part->items[i];
+        struct scalar *held =
+            scalar_is_blank(offered) ? NULL : scalars_add_like(merged, offered, i);
+        if (held != NULL && offered->quality >= held->quality) {
+            scalar_copy(held, offered);
+        }
+    }
+}
+
+static uint32_t *find_tid(const struct merge *merge, const struct column *tids, double tid)
+{
+    size_t slot = (size_t)fmod(fabs(tid) * 7, (double)merge->row_capacity);
+    while (merge->rows[slot] != 0 && tids->cells[merge->rows[slot] - 1] != tid) {
+        slot = (slot + 1) % merge->row_capacity;
+    }
+    return &merge->rows[slot];
+}
+
+static void match_by_tid(struct merge *merge, struct table *merged, const struct table *part)
+{
+    const struct column *tids = table_column(merged, "tid");
+    merge->rows = memory_grow(merge->rows, &merge->row_capacity, 2 * merged->row_count + 1,
+                              sizeof *merge->rows);
+    memset(merge->rows, 0, merge->row_capacity * sizeof *merge->rows);
+    for (size_t row = 0; row < merged->row_count; row++) {
+        if (isfinite(tids->cells[row])) {
+            *find_tid(merge, tids, tids->cells[row]) = (uint32_t)row + 1;
+        }
+    }
+    const struct column *wanted = table_find(part, "tid");
+    for (size_t row = 0; row < part->row_count; row++) {
+        const double tid = table_number(wanted, row);
+        const uint32_t found = isfinite(tid) ? *find_tid(merge, tids, tid) : 0;
+        merge->matches[row] = found != 0 ? found - 1 : table_add_row(merged);
+    }
+}
+
+static void match_by_name(struct merge *merge, struct table *merged, const struct table *part)
+{
+    const struct column *names = table_find(part, "name");
+    for (size_t row = 0; row < part->row_count; row++) {
+        const char *name = table_text(part, names, row);
+        char cut[KERNEL_NAME_LENGTH + 1];
+        text_copy(cut, sizeof cut, name != NULL ? name : "");
+        size_t *match = &merge->matches[row];
+        if (name == NULL || (!table_find_row(merged, "name", name, match) &&
+                             !table_find_row(merged, "name", cut, match))) {
+            *match = table_add_row(merged);
+        }
+        /* At once, so that the next name with the same first letters takes another row. */
+        table_set_text(merged, table_column(merged, "name"), *match, name);
+    }
+}
+
+static size_t count_values(const struct column *column, size_t rows)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        count += isnan(column->cells[row]) ? 0 : 1;
+    }
+    return count;
+}
+
+/* A column is as good as the worst source that still has a cell in it. */
+static void join_column(const struct merge *merge, struct table *merged, const struct table *part,
+                        const struct column *offered)
+{
+    const bool was_absent = table_find(merged, offered->name) == NULL ||
+                            table_find(merged, offered->name)->quality == QUALITY_ABSENT;
+    if (column_is_blank(offered) || (offered->quality == QUALITY_ABSENT && !was_absent)) {
+        return;
+    }
+    struct column *held = table_add_column(merged, offered->name, offered->unit, offered->kind);
+    if (held == NULL) {
+        return;
+    }
+    const bool wins = offered->quality >= held->quality;
+    size_t taken = 0;
+    for (size_t row = 0; row < part->row_count; row++) {
+        double *cell = &held->cells[merge->matches[row]];
+        if (!isnan(table_number(offered, row)) && (wins || isnan(*cell))) {
+            *cell = offered->kind == KIND_TEXT
+                        ? table_intern(merged, table_text(part, offered, row))
+                        : offered->cells[row];
+            taken++;
+        }
+    }
+    if (wins && taken >= count_values(held, merged->row_count)) {
+        held->quality = QUALITY_EXACT;
+    }
+    if (was_absent || taken > 0) {
+        column_qualify(held, offered->quality, offered->note.chars);
+    }
+}
+
+static void join_threads(struct merge *merge, struct table *merged, const struct table *part)
+{
+    if (merged->row_count + part->row_count > TABLE_MAX_ROWS) {
+        return;
+    }
+    table_touch(merged);
+    merge->matches = memory_grow(merge->matches, &merge->match_capacity, part->row_count,
+                                 sizeof *merge->matches);
+    const struct column *tids = table_find(part, "tid");
+    if (tids != NULL && tids->quality != QUALITY_ABSENT) {
+        match_by_tid(merge, merged, part);
+    } else {
+        match_by_name(merge, merged, part);
+    }
+    for (size_t i = 0; i < part->column_count; i++) {
+        join_column(merge, merged, part, &part->columns[i]);
+    }
+}
+
+static uint64_t table_bit(const struct frame *frame, const struct table *table)
+{
+    size_t index = 0;
+    while (frame->tables[index] != table) {
+        index++;
+    }
+    return UINT64_C(1) << index;
+}
+
+static void merge_table(struct merge *merge, struct frame *merged, const struct table *offered)
+{
+    struct table *held = frame_add_table(merged, offered->name);
+    if (held == NULL) {
+        return;
+    }
+    const uint64_t bit = table_bit(merged, held);
+    const bool first = (merge->tables_given & bit) == 0;
+    merge->tables_given |= bit;
+    if (!first && held->quality != QUALITY_ABSENT && offered->quality != QUALITY_ABSENT &&
+        text_equals(offered->name, "threads")) {
+        join_threads(merge, held, offered);
+    } else if (first || offered->quality >= held->quality) {
+        table_copy(held, offered);
+    }
+}
+
+void merge_add(struct merge *merge, struct frame *merged, const struct frame *part)
+{
+    merge_scalars(&merged->metrics, &part->metrics);
+    merge_scalars(&merged->counters, &part->counters);
+    for (size_t i = 0; i < part->table_count; i++) {
+        if (!table_is_blank(part->tables[i])) {
+            merge_table(merge, merged, part->tables[i]);
+        }
+    }
+}
+
+void merge_end(const struct merge *merge, struct frame *merged)
+{
+    for (size_t i = 0; i < merged->table_count; i++) {
+        if ((merge->tables_given >> i & 1) == 0) {
+            table_qualify(merged->tables[i], QUALITY_ABSENT, NULL);
+        }
+    }
+}
+
+void merge_free(struct merge *merge)
+{
+    free(merge->rows);
+    free(merge->matches);
+}

@@ -1,0 +1,20 @@
+/* The one place where sources that give the same name meet: the better wins, or else the later. */
+#pragma once
+
+#include "frame/frame.h"
+
+/* Zero-initialised, it is ready. */
+struct merge {
+    uint64_t tables_given; /* a bit for each of the merged frame's tables */
+    uint32_t *rows;        /* finds a thread's row by its tid: row + 1, or 0 */
+    size_t row_capacity;
+    size_t *matches; /* for each row of a part, its row in the merged table */
+    size_t match_capacity;
+};
+
+void merge_begin(struct merge *merge, struct frame *merged);
+/* Values and tables, not events. Tables named `threads` are joined, by tid or else by name. */
+void merge_add(struct merge *merge, struct frame *merged, const struct frame *part);
+/* Drops the tables that no part gave this time. */
+void merge_end(const struct merge *merge, struct frame *merged);
+void merge_free(struct merge *merge);

@@ -1,0 +1,6 @@
+sources += files(
+  'cgroup.c',
+  'threads.c',
+  'throttle.c',
+  'totals.c',
+)

@@ -1,0 +1,294 @@
+#include "source/runner.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "frame/catalogue.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define FIRST_RETRY 0.05
+#define LONGEST_RETRY 30.0
+#define LONGEST_WAIT 10.0
+/* Frames never come exactly on time: without this a period of 1 s would often take 1.1. */
+#define EARLINESS 0.02
+
+/* The sampler fills `context` and takes `working` only while `busy` is false. */
+struct background {
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    bool busy;
+    bool finished; /* `working` holds a sample that has not been taken */
+    bool stopping;
+    struct source_context context;
+    struct process_stat stat;
+    struct frame *so_far;
+    struct source_report taken;
+};
+
+struct runner {
+    const struct source_ops *ops;
+    _Atomic(void *) state;
+    struct source_report working;
+    bool has_worked;
+    double due; /* in uptime */
+    double retry_delay;
+    struct background *background;
+};
+
+struct runner *runner_new(const struct source_ops *ops)
+{
+    struct runner *runner = memory_alloc(1, sizeof *runner);
+    runner->ops = ops;
+    runner->working.part = frame_new();
+    runner->due = -INFINITY;
+    runner->retry_delay = FIRST_RETRY;
+    return runner;
+}
+
+static void close_source(struct runner *runner)
+{
+    void *state = atomic_exchange(&runner->state, NULL);
+    if (state != NULL) {
+        runner->ops->close(state);
+    }
+}
+
+static void give_up_values(struct runner *runner, enum source_state state)
+{
+    struct source_report *report = &runner->working;
+    report->state = state;
+    frame_clear(report->part);
+    char note[ERROR_LINE_SIZE];
+    error_line(&report->problem, note, sizeof note);
+    for (const char *const *name = runner->ops->provides; name != NULL && *name != NULL; name++) {
+        if (catalogue_table(*name) != NULL) {
+            table_qualify(frame_begin_table(report->part, *name), QUALITY_ABSENT, note);
+        } else {
+            frame_set_absent(report->part, *name, note);
+        }
+    }
+}
+
+static void keep_values_as_stale(struct frame *part)
+{
+    for (size_t i = 0; i < part->metrics.count; i++) {
+        struct scalar *metric = &part->metrics.items[i];
+        if (metric->kind != KIND_TEXT) {
+            scalar_qualify(metric, QUALITY_STALE, "as last seen before the process ended");
+        }
+    }
+}
+
+static bool is_wanted(const struct runner *runner, const struct source_context *context)
+{
+    return (runner->ops->needs & ~context->requests) == 0;
+}
+
+static bool is_due(const struct runner *runner, const struct source_context *context)
+{
+    const bool is_off = runner->working.state == SOURCE_OFF;
+    if (!is_wanted(runner, context)) {
+        return !is_off;
+    }
+    if (context->last) {
+        return runner->state != NULL;
+    }
+    return is_off || context->uptime >= runner->due;
+}
+
+static bool open_source(struct runner *runner, const struct source_context *context)
+{
+    runner->state = runner->ops->open(context, &runner->working.problem);
+    if (runner->state == NULL) {
+        runner->due = context->uptime + runner->retry_delay;
+        runner->retry_delay = fmin(runner->retry_delay * 2, LONGEST_RETRY);
+        give_up_values(runner, SOURCE_UNAVAILABLE);
+    }
+    return runner->state != NULL;
+}
+
+static void step(struct runner *runner, const struct source_context *context)
+{
+    struct source_report *report = &runner->working;
+    if (!is_wanted(runner, context)) {
+        close_source(runner);
+        error_set(&report->problem, "the %s source is off", runner->ops->name);
+        error_advise(&report->problem, "%s", runner->ops->enabler);
+        give_up_values(runner, SOURCE_OFF);
+        return;
+    }
+    if (runner->state == NULL && !open_source(runner, context)) {
+        return;
+    }
+    runner->due = runner->ops->period > 0 ? context->uptime + runner->ops->period - EARLINESS
+                                          : (double)-INFINITY;
+    if (report->state != SOURCE_OK) {
+        frame_clear(report->part);
+    }
+    struct error problem;
+    if (runner->ops->sample(runner->state, context, report->part, &problem)) {
+        report->state = SOURCE_OK;
+        report->problem.cause[0] = report->problem.remedy[0] = '\0';
+        runner->has_worked = true;
+    } else if (report->state == SOURCE_OK &&
+               (context->last || process_is_ending(context->process))) {
+        keep_values_as_stale(report->part);
+    } else {
+        report->problem = problem;
+        give_up_values(runner, runner->has_worked ? SOURCE_LOST : SOURCE_UNAVAILABLE);
+    }
+}
+
+static void *work_in_background(void *argument)
+{
+    struct runner *runner = argument;
+    struct background *background = runner->background;
+    pthread_mutex_lock(&background->mutex);
+    while (!background->stopping) {
+        if (!background->busy) {
+            pthread_cond_wait(&background->changed, &background->mutex);
+            continue;
+        }
+        pthread_mutex_unlock(&background->mutex);
+        step(runner, &background->context);
+        pthread_mutex_lock(&background->mutex);
+        background->busy = false;
+        background->finished = true;
+        pthread_cond_broadcast(&background->changed);
+    }
+    pthread_mutex_unlock(&background->mutex);
+    return NULL;
+}
+
+static void free_background(struct runner *runner)
+{
+    frame_free(runner->background->so_far);
+    frame_free(runner->background->taken.part);
+    free(runner->background);
+    runner->background = NULL;
+}
+
+static void start_background(struct runner *runner)
+{
+    struct background *background = memory_alloc(1, sizeof *background);
+    pthread_mutex_init(&background->mutex, NULL);
+    pthread_cond_init(&background->changed, NULL);
+    background->so_far = frame_new();
+    background->taken.part = frame_new();
+    runner->background = background;
+    if (!thread_start(&background->thread, work_in_background, runner, &runner->working.problem)) {
+        free_background(runner);
+        give_up_values(runner, SOURCE_UNAVAILABLE);
+    }
+}
+
+static void take_finished(struct runner *runner)
+{
+    struct background *background = runner->background;
+    if (background->finished && !background->busy) {
+        background->finished = false;
+        background->taken.state = runner->working.state;
+        background->taken.problem = runner->working.problem;
+        struct frame *taken = background->taken.part;
+        /* Events that this same call has already taken must not be lost. */
+        for (size_t i = 0; i < taken->event_count; i++) {
+            frame_add_event(runner->working.part, &taken->events[i]);
+        }
+        frame_copy(taken, runner->working.part);
+        runner->working.part->event_count = 0;
+    }
+}
+
+static void wait_until_idle(struct background *background)
+{
+    const double deadline = clock_monotonic() + LONGEST_WAIT;
+    while (background->busy &&
+           thread_wait_until(&background->changed, &background->mutex, deadline)) {
+    }
+}
+
+static void run_in_background(struct runner *runner, const struct source_context *context,
+                              bool wait)
+{
+    struct background *background = runner->background;
+    background->taken.part->event_count = 0;
+    pthread_mutex_lock(&background->mutex);
+    take_finished(runner);
+    if (!background->busy && is_due(runner, context)) {
+        frame_copy(background->so_far, context->so_far);
+        background->stat = *context->stat;
+        background->context = *context;
+        background->context.so_far = background->so_far;
+        background->context.stat = &background->stat;
+        background->busy = true;
+        pthread_cond_broadcast(&background->changed);
+    }
+    if (wait) {
+        wait_until_idle(background);
+        take_finished(runner);
+    }
+    pthread_mutex_unlock(&background->mutex);
+}
+
+const struct source_report *runner_run(struct runner *runner, const struct source_context *context,
+                                       bool wait)
+{
+    /* A source that stays off never gets a thread. */
+    const bool needs_thread = runner->ops->pace == PACE_BACKGROUND && is_wanted(runner, context);
+    if (needs_thread && runner->background == NULL) {
+        start_background(runner);
+    }
+    if (runner->background != NULL) {
+        run_in_background(runner, context, wait);
+    } else if (!needs_thread) {
+        runner->working.part->event_count = 0;
+        if (is_due(runner, context)) {
+            step(runner, context);
+        }
+    }
+    return runner_report(runner);
+}
+
+const struct source_report *runner_report(const struct runner *runner)
+{
+    return runner->background != NULL ? &runner->background->taken : &runner->working;
+}
+
+void runner_hurry(struct runner *runner)
+{
+    runner->due = -INFINITY;
+}
+
+void runner_free(struct runner *runner)
+{
+    struct background *background = runner->background;
+    if (background != NULL) {
+        pthread_mutex_lock(&background->mutex);
+        background->stopping = true;
+        pthread_cond_broadcast(&background->changed);
+        pthread_mutex_unlock(&background->mutex);
+        pthread_join(background->thread, NULL);
+        free_background(runner);
+    }
+    close_source(runner);
+    frame_free(runner->working.part);
+    free(runner);
+}
+
+void *runner_source_state(const struct runner *runner)
+{
+    return runner->state;
+}
+
+const char *source_state_name(enum source_state state)
+{
+    static const char *const names[] = {
+        [SOURCE_STARTING] = "starting",       [SOURCE_OK] = "ok",     [SOURCE_OFF] = "off",
+        [SOURCE_UNAVAILABLE] = "unavailable", [SOURCE_LOST] = "lost",
+    };
+    return names[state];
+}

@@ -1,0 +1,32 @@
+/* Keeps one source going: opens it, samples it when due, retries it, and knows how it is doing. */
+#pragma once
+
+#include "source/source.h"
+
+enum source_state { SOURCE_STARTING, SOURCE_OK, SOURCE_OFF, SOURCE_UNAVAILABLE, SOURCE_LOST };
+
+struct source_report {
+    enum source_state state;
+    struct error problem; /* empty while it is starting or well */
+    struct frame *part;
+};
+
+struct runner;
+
+struct runner *runner_new(const struct source_ops *ops);
+void runner_free(struct runner *runner);
+
+/*
+ * Samples the source if it is due, and returns its latest report, good until the next call. The
+ * part holds only events that no earlier report held. With `wait`, a background source finishes.
+ */
+const struct source_report *runner_run(struct runner *runner, const struct source_context *context,
+                                       bool wait);
+/* As runner_run, without sampling. */
+const struct source_report *runner_report(const struct runner *runner);
+/* Makes it due at once. Not for a background source. */
+void runner_hurry(struct runner *runner);
+
+/* NULL while the source is not open. */
+void *runner_source_state(const struct runner *runner);
+const char *source_state_name(enum source_state state);

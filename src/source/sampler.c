@@ -1,0 +1,285 @@
+#include "source/sampler.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "source/discovery.h"
+#include "source/ending.h"
+#include "source/event_merger.h"
+#include "source/finish.h"
+#include "source/hsperf/counter_file.h"
+#include "source/merge.h"
+#include "source/runner.h"
+#include "source/sources.h"
+#include "source/uptime.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define START_UP_WAIT 5.0
+#define START_UP_POLL 0.005
+#define ENDING_REFRESH 2.0
+
+struct sampler {
+    struct process process;
+    struct process_stat stat;
+    struct source_options options;
+    _Atomic uint32_t requests;
+    double origin; /* of the target's uptime, on the monotonic clock */
+    uint64_t frame_count;
+    bool ended;
+    struct runner **runners;
+    struct frame *frame;
+    struct merge merge;
+    struct event_merger *events;
+    struct finisher finisher;
+    struct ending_watch ending;
+    double ending_due;
+};
+
+static struct source_context make_context(const struct sampler *sampler)
+{
+    return (struct source_context){
+        .process = &sampler->process,
+        .options = &sampler->options,
+        .sampler = sampler,
+        .requests = sampler->requests,
+        .uptime = round_to_milliseconds(clock_monotonic() - sampler->origin),
+        .stat = &sampler->stat,
+        .so_far = sampler->frame,
+    };
+}
+
+static bool shows_a_target(const struct frame *frame)
+{
+    return frame->counters.count > 0 || frame_text(frame, "gc.collector") != NULL;
+}
+
+/* On failure, the first source's reason stands: the others are its fallbacks. */
+static bool identify(struct sampler *sampler, struct error *err)
+{
+    const struct source_context context = make_context(sampler);
+    bool explained = false;
+    merge_begin(&sampler->merge, sampler->frame);
+    for (size_t i = 0; i < source_count && !shows_a_target(sampler->frame); i++) {
+        if (source_entries[i].identifies) {
+            const struct source_report *report = runner_run(sampler->runners[i], &context, true);
+            merge_add(&sampler->merge, sampler->frame, report->part);
+            runner_hurry(sampler->runners[i]);
+            *err = explained ? *err : report->problem;
+            explained = true;
+        }
+    }
+    return shows_a_target(sampler->frame);
+}
+
+static void wait_for_start_up(const struct sampler *sampler)
+{
+    const double deadline = clock_monotonic() + START_UP_WAIT;
+    while (clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
+           discovery_probe(sampler->process.pid) == JVM_STARTING && clock_monotonic() < deadline) {
+        clock_sleep(START_UP_POLL);
+    }
+}
+
+static bool take_hold(struct sampler *sampler, struct error *err)
+{
+    const struct process *process = &sampler->process;
+    if (!sampler->options.light) {
+        wait_for_start_up(sampler);
+    }
+    if (!process_stat_read(process, &sampler->stat) || process_has_exited(process)) {
+        error_set(err, "process %d has exited", process->pid);
+        return error_advise(err, "'heaptop list' shows what can be watched");
+    }
+    sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
+    struct error problem;
+    if (!identify(sampler, &problem) && !sampler->options.any_process) {
+        *err = problem;
+        return false;
+    }
+    const double age = clock_boot() - process->start_time;
+    const bool stopped = sampler->stat.state == 'T' || sampler->stat.state == 't';
+    const double wall = clock_wall();
+    sampler->origin = clock_monotonic() - uptime_now(&sampler->frame->counters, age, wall, stopped);
+    return true;
+}
+
+struct sampler *sampler_open(pid_t pid, const struct source_options *options, struct error *err)
+{
+    struct sampler *sampler = memory_alloc(1, sizeof *sampler);
+    if (!process_open(&sampler->process, pid, err)) {
+        free(sampler);
+        return NULL;
+    }
+    sampler->options = *options;
+    sampler->requests = options->requests;
+    sampler->frame = frame_new();
+    sampler->events = event_merger_new();
+    sampler->runners = memory_alloc(source_count, sizeof(struct runner *));
+    for (size_t i = 0; i < source_count; i++) {
+        sampler->runners[i] = runner_new(source_entries[i].ops);
+    }
+    ending_watch_open(&sampler->ending, &sampler->process);
+    if (!take_hold(sampler, err)) {
+        sampler_close(sampler);
+        return NULL;
+    }
+    return sampler;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    if (sampler == NULL) {
+        return;
+    }
+    /* Backwards, as later sources build on earlier ones. */
+    for (size_t i = source_count; i-- > 0;) {
+        runner_free(sampler->runners[i]);
+        sampler->runners[i] = NULL;
+    }
+    free(sampler->runners);
+    ending_watch_close(&sampler->ending);
+    finisher_free(&sampler->finisher);
+    event_merger_free(sampler->events);
+    merge_free(&sampler->merge);
+    frame_free(sampler->frame);
+    process_close(&sampler->process);
+    free(sampler);
+}
+
+static bool takes_part(const struct sampler *sampler, size_t index)
+{
+    const struct source_ops *ops = source_entries[index].ops;
+    if (runner_source_state(sampler->runners[index]) != NULL) {
+        return true;
+    }
+    if (sampler->options.light && !ops->light) {
+        return false;
+    }
+    return ops->pace == PACE_AT_ONCE || sampler->frame_count > 0 || sampler->options.patient;
+}
+
+static void run_sources(struct sampler *sampler, const struct source_context *context)
+{
+    const bool wait = context->last || (sampler->options.patient && sampler->frame_count == 0);
+    merge_begin(&sampler->merge, sampler->frame);
+    for (size_t i = 0; i < source_count; i++) {
+        if (!takes_part(sampler, i)) {
+            continue;
+        }
+        const struct frame *part = runner_run(sampler->runners[i], context, wait)->part;
+        merge_add(&sampler->merge, sampler->frame, part);
+        for (size_t event = 0; event < part->event_count; event++) {
+            event_merger_add(sampler->events, &part->events[event], i, context->uptime);
+        }
+    }
+    merge_end(&sampler->merge, sampler->frame);
+}
+
+static void list_sources(const struct sampler *sampler)
+{
+    struct table *table = frame_begin_table(sampler->frame, "sources");
+    table_resize(table, source_count);
+    struct column *names = table_column(table, "name");
+    struct column *states = table_column(table, "state");
+    struct column *details = table_column(table, "detail");
+    struct column *remedies = table_column(table, "remedy");
+    for (size_t row = 0; row < source_count; row++) {
+        const struct source_ops *ops = source_entries[row].ops;
+        const struct source_report *report = runner_report(sampler->runners[row]);
+        const bool explained = report->problem.cause[0] != '\0' && report->state != SOURCE_OFF;
+        table_set_text(table, names, row, ops->name);
+        table_set_text(table, states, row, source_state_name(report->state));
+        table_set_text(table, details, row, explained ? report->problem.cause : ops->reads);
+        table_set_text(table, remedies, row, report->problem.remedy);
+    }
+}
+
+static void add_exit(struct sampler *sampler)
+{
+    const void *file = sampler_source_state(sampler, &counter_file_source);
+    enum departure departure = DEPARTURE_UNKNOWN;
+    if (file != NULL) {
+        departure = counter_file_was_left_behind(file) ? DEPARTURE_ABRUPT : DEPARTURE_ORDERLY;
+    }
+    const struct event exit =
+        ending_describe(&sampler->ending, &sampler->process, departure, sampler->frame->uptime);
+    frame_add_event(sampler->frame, &exit);
+    frame_set_text(sampler->frame, "process.state", "exited");
+}
+
+/* Out of descriptors, say, the process is not taken for dead. */
+static bool notice_end(struct sampler *sampler)
+{
+    struct process_stat stat;
+    if (process_stat_read(&sampler->process, &stat) && stat.virtual_bytes > 0) {
+        sampler->stat = stat;
+        return false;
+    }
+    return process_is_ending(&sampler->process);
+}
+
+const struct frame *sampler_sample(struct sampler *sampler)
+{
+    if (sampler->ended) {
+        return NULL;
+    }
+    sampler->ended = notice_end(sampler);
+    struct source_context context = make_context(sampler);
+    context.last = sampler->ended;
+    struct frame *frame = sampler->frame;
+    frame->time = round_to_milliseconds(clock_wall());
+    frame->uptime = context.uptime;
+    frame->pid = sampler->process.pid;
+
+    run_sources(sampler, &context);
+    list_sources(sampler);
+    finish_frame(&sampler->finisher, frame);
+    if (!sampler->options.show_secrets) {
+        finish_mask_secrets(&sampler->finisher, frame);
+    }
+    event_merger_release(sampler->events, sampler->ended ? (double)INFINITY : frame->uptime, frame);
+    if (sampler->ended) {
+        add_exit(sampler);
+    } else if (frame->uptime >= sampler->ending_due && !process_is_ending(&sampler->process)) {
+        ending_watch_refresh(&sampler->ending);
+        sampler->ending_due = frame->uptime + ENDING_REFRESH;
+    }
+    sampler->frame_count++;
+    return frame;
+}
+
+void sampler_flush_events(struct sampler *sampler, struct frame *frame)
+{
+    event_merger_release(sampler->events, INFINITY, frame);
+}
+
+void sampler_request(struct sampler *sampler, enum request request, bool wanted)
+{
+    if (wanted) {
+        sampler->requests |= (uint32_t)request;
+    } else {
+        sampler->requests &= ~(uint32_t)request;
+    }
+}
+
+uint32_t sampler_requests(const struct sampler *sampler)
+{
+    return sampler->requests;
+}
+
+const struct process *sampler_process(const struct sampler *sampler)
+{
+    return &sampler->process;
+}
+
+void *sampler_source_state(const struct sampler *sampler, const struct source_ops *ops)
+{
+    for (size_t i = 0; i < source_count; i++) {
+        if (source_entries[i].ops == ops && sampler->runners[i] != NULL) {
+            return runner_source_state(sampler->runners[i]);
+        }
+    }
+    return NULL;
+}

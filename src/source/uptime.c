@@ -1,0 +1,25 @@
+#include "source/uptime.h"
+
+#include "source/hsperf/gc_reading.h"
+
+#include <math.h>
+
+/* /proc gives start times in hundredths of a second. */
+#define START_TIME_SLACK 0.02
+/* The JVM's own ticks lag by up to 50 ms, and more on a busy machine. */
+#define TICKS_SLACK 2.0
+
+double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped)
+{
+    const double by_wall = wall - scalars_number(counters, "sun.rt.createVmBeginTime") / 1e3;
+    const double ticks = counter_seconds(counters, "sun.os.hrt.ticks");
+    const double least = fmax(ticks, counter_seconds(counters, "sun.rt.applicationTime") +
+                                         counter_seconds(counters, "sun.rt.safepointTime"));
+    /* The wall clock is the most precise, unless it was stepped since the JVM started. */
+    const bool ahead_of_ticks = !stopped && ticks > 0 && by_wall > ticks + TICKS_SLACK;
+    if (by_wall >= 0 && by_wall <= process_age + START_TIME_SLACK && !ahead_of_ticks &&
+        !(by_wall < least - START_TIME_SLACK)) {
+        return by_wall;
+    }
+    return !stopped && ticks > 0 && ticks < process_age - TICKS_SLACK ? ticks : process_age;
+}
