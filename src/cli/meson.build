@@ -1,6 +1,6 @@
 foreach name : [
   'arguments', 'check', 'commands', 'dashboard', 'demo', 'doctor', 'export', 'help', 'list',
-  'metrics', 'record', 'replay', 'settings', 'snapshot', 'target', 'views',
+  'metrics', 'output', 'record', 'replay', 'settings', 'snapshot', 'target', 'views',
 ]
   if fs.exists(name + '.c')
     sources += files(name + '.c')

@@ -1,1 +1,4 @@
-sources += files()
+sources += files(
+  'json.c',
+  'jsonl.c',
+)

@@ -1,0 +1,101 @@
+#include "cli/list.h"
+
+#include "base/units.h"
+#include "cli/output.h"
+#include "export/json.h"
+#include "source/discovery.h"
+
+enum format { FORMAT_TEXT, FORMAT_JSON };
+
+static const struct option_spec option_format = {
+    .name = "format",
+    .value = "text|json",
+    .help = "a table (the default), or an array of objects"};
+
+static const char *or_unknown(const char *text)
+{
+    return text[0] != '\0' ? text : "n/a";
+}
+
+static void add_text(struct buffer *out, const struct candidates *found)
+{
+    static const char row[] = "%7s  %-10s %-10s %-10s %8s %9s %9s %9s  %s\n";
+    buffer_printf(out, row, "PID", "USER", "JDK", "COLLECTOR", "UPTIME", "HEAP", "MAX", "RSS",
+                  "NAME");
+    for (size_t i = 0; i < found->count; i++) {
+        const struct candidate *item = &found->items[i];
+        buffer_printf(out, row, unit_format(item->pid, UNIT_NONE).text, item->user,
+                      or_unknown(item->version), or_unknown(item->collector),
+                      unit_format(item->uptime, UNIT_SECONDS).text,
+                      unit_format(item->heap_used, UNIT_BYTES).text,
+                      unit_format(item->heap_max, UNIT_BYTES).text,
+                      unit_format(item->rss, UNIT_BYTES).text, item->name);
+        char line[ERROR_LINE_SIZE];
+        if (item->problem.cause[0] != '\0') {
+            buffer_printf(out, "%9s%s%s\n", "", item->readable ? "read from its memory: " : "",
+                          error_line(&item->problem, line, sizeof line));
+        }
+    }
+    if (found->count == 0) {
+        buffer_add_text(out, "No JVM is running here. 'heaptop demo' starts one.\n");
+    }
+}
+
+static void add_json(struct buffer *out, const struct candidates *found)
+{
+    json_open_array(out, NULL);
+    for (size_t i = 0; i < found->count; i++) {
+        const struct candidate *item = &found->items[i];
+        json_open_object(out, NULL);
+        json_integer(out, "pid", item->pid);
+        json_text(out, "name", item->name);
+        json_text(out, "user", item->user);
+        json_filled_text(out, "version", item->version);
+        json_filled_text(out, "collector", item->collector);
+        json_number(out, "uptime", item->uptime);
+        json_number(out, "heap_used", item->heap_used);
+        json_number(out, "heap_max", item->heap_max);
+        json_number(out, "rss", item->rss);
+        json_bool(out, "readable", item->readable);
+        json_filled_text(out, "problem", item->problem.cause);
+        json_filled_text(out, "remedy", item->problem.remedy);
+        json_close_object(out);
+    }
+    json_close_array(out);
+    buffer_add_byte(out, '\n');
+}
+
+static enum status print(enum format format, struct error *err)
+{
+    struct candidates found = {0};
+    struct buffer out = {0};
+    discovery_scan(&found);
+    (format == FORMAT_JSON ? add_json : add_text)(&out, &found);
+    enum status status = STATUS_DONE;
+    output_flush(&out, &status, err);
+    buffer_free(&out);
+    candidates_free(&found);
+    return status;
+}
+
+enum status list_print(struct error *err)
+{
+    return print(FORMAT_TEXT, err);
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    size_t format = FORMAT_TEXT;
+    if (!arguments_choice(arguments, &option_format, &format, err)) {
+        return STATUS_USAGE;
+    }
+    return (int)print((enum format)format, err);
+}
+
+const struct command list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "list the processes that can be watched",
+    .options = (const struct option_spec *const[]){&option_format, NULL},
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "export/jsonl.h"
+
+#include "export/json.h"
+
+#include <stdio.h>
+
+static void add_scalars(struct buffer *out, const char *key, const struct scalars *set)
+{
+    json_open_object(out, key);
+    for (size_t i = 0; i < set->count; i++) {
+        const struct scalar *scalar = &set->items[i];
+        if (scalar->quality == QUALITY_ABSENT) {
+            continue;
+        }
+        if (scalar->kind == KIND_TEXT) {
+            json_text(out, scalar->name, text_get(&scalar->text));
+        } else if (scalar->is_integer) {
+            json_integer(out, scalar->name, scalar->integer);
+        } else {
+            json_number(out, scalar->name, scalar->number);
+        }
+    }
+    json_close_object(out);
+}
+
+static void add_quality(struct buffer *out, const char *name, enum quality quality)
+{
+    if (quality != QUALITY_EXACT && quality != QUALITY_ABSENT) {
+        json_text(out, name, quality_name(quality));
+    }
+}
+
+static void add_qualities(struct buffer *out, const struct frame *frame)
+{
+    json_open_object(out, "quality");
+    for (size_t i = 0; i < frame->metrics.count; i++) {
+        add_quality(out, frame->metrics.items[i].name, frame->metrics.items[i].quality);
+    }
+    for (size_t i = 0; i < frame->table_count; i++) {
+        const struct table *table = frame->tables[i];
+        add_quality(out, table->name, table->quality);
+        for (size_t c = 0; c < table->column_count; c++) {
+            char name[2 * NAME_MAX_SIZE];
+            snprintf(name, sizeof name, "%s.%s", table->name, table->columns[c].name);
+            add_quality(out, name, table->columns[c].quality);
+        }
+    }
+    json_close_object(out);
+}
+
+static void add_table(struct buffer *out, const struct table *table)
+{
+    json_open_array(out, table->name);
+    for (size_t row = 0; row < table->row_count; row++) {
+        json_open_object(out, NULL);
+        for (size_t i = 0; i < table->column_count; i++) {
+            const struct column *column = &table->columns[i];
+            if (column->kind == KIND_TEXT) {
+                json_text(out, column->name, table_text(table, column, row));
+            } else {
+                json_number(out, column->name, table_number(column, row));
+            }
+        }
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+void jsonl_add_event(struct buffer *out, const struct event *event)
+{
+    json_open_object(out, NULL);
+    json_text(out, "kind", event_kind_name(event->kind));
+    json_filled_text(out, "name", event->name);
+    json_number(out, "start", event->start);
+    json_number(out, "duration", event->duration);
+    json_number(out, "span", event->span);
+    json_number(out, "count", event->count);
+    json_number(out, "cycle", event->cycle);
+    json_filled_text(out, "cause", event->cause);
+    json_filled_text(out, "generation", generation_name(event->generation));
+    json_filled_text(out, "thread", event->thread);
+    json_number(out, "to_safepoint", event->to_safepoint);
+    json_number(out, "heap_before", event->heap_before);
+    json_number(out, "heap_after", event->heap_after);
+    json_filled_text(out, "detail", event->detail);
+    json_bool(out, "exact", event->exact);
+    json_close_object(out);
+}
+
+void jsonl_add_frame(struct buffer *out, const struct frame *frame)
+{
+    json_open_object(out, NULL);
+    json_number(out, "time", frame->time);
+    json_number(out, "uptime", frame->uptime);
+    if (frame->pid != 0) {
+        json_integer(out, "pid", frame->pid);
+    }
+    add_scalars(out, "metrics", &frame->metrics);
+    add_qualities(out, frame);
+    add_scalars(out, "counters", &frame->counters);
+    json_open_object(out, "tables");
+    for (size_t i = 0; i < frame->table_count; i++) {
+        if (frame->tables[i]->quality != QUALITY_ABSENT) {
+            add_table(out, frame->tables[i]);
+        }
+    }
+    json_close_object(out);
+    json_open_array(out, "events");
+    for (size_t i = 0; i < frame->event_count; i++) {
+        jsonl_add_event(out, &frame->events[i]);
+    }
+    json_close_array(out);
+    json_close_object(out);
+    buffer_add_byte(out, '\n');
+}
