@@ -5,7 +5,7 @@ debian_jdk=default-jdk-headless
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcyaml-dev libyaml-dev
     libzstd-dev zlib1g-dev libelf-dev)
 test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
-    util-linux clang-format clang-tidy shellcheck python3-jsonschema python3-yaml)
+    util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml)
 bench_packages=(htop btop)
 screenshot_packages=(librsvg2-bin fonts-dejavu-core)
 

@@ -128,20 +128,19 @@ static bool make_absolute(const struct process *process, const char *path, char 
 
 static int open_as_process(const struct process *process, const char *path, mode_t type)
 {
-    char absolute[PATH_MAX];
-    if (!make_absolute(process, path, absolute, sizeof absolute)) {
+    struct borrowed_rights saved;
+    if (!process_rights_borrow(process, &saved)) {
         return -1;
     }
-    int root = openat(process->directory, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    struct borrowed_rights saved;
-    int fd = -1;
-    if (root >= 0 && process_rights_borrow(process, &saved)) {
-        int located = locate(root, absolute);
-        fd = located >= 0 ? open_located(located, type) : -1;
-        file_close(&located);
-        process_rights_return(&saved);
-    }
+    char absolute[PATH_MAX];
+    int root = make_absolute(process, path, absolute, sizeof absolute)
+                   ? openat(process->directory, "root", O_PATH | O_DIRECTORY | O_CLOEXEC)
+                   : -1;
+    int located = root >= 0 ? locate(root, absolute) : -1;
+    const int fd = located >= 0 ? open_located(located, type) : -1;
+    file_close(&located);
     file_close(&root);
+    process_rights_return(&saved);
     return fd;
 }
 

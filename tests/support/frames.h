@@ -1,0 +1,28 @@
+/* Frames from files and from live processes, without a session in between. */
+#pragma once
+
+#include "source/sampler.h"
+#include "support/testing.h"
+
+/* The last frame of a counter file or a GC log; NULL, with `err`, when it is refused. */
+struct frame *frame_from_file(const char *path, struct error *err);
+
+/* Closed when the program ends, unless watch_end does it sooner. */
+struct sampler *watch(pid_t pid, uint32_t requests);
+void watch_end(struct sampler *sampler);
+/* The next frame, after the default interval. */
+const struct frame *watch_next(struct sampler *sampler);
+
+/* Sets `frame` to one frame after another until `condition` holds. */
+#define watch_until(sampler, frame, condition)                                                     \
+    wait_until(((frame) = watch_next(sampler), (condition)))
+
+enum quality metric_quality(const struct frame *frame, const char *name);
+const char *metric_note(const struct frame *frame, const char *name);
+/* From the row whose `name` is `row_name`; NaN or NULL when there is none. */
+double cell_number(const struct frame *frame, const char *table, const char *row_name,
+                   const char *column);
+const char *cell_text(const struct frame *frame, const char *table, const char *row_name,
+                      const char *column);
+/* The first of that kind in this frame, or NULL. */
+const struct event *event_of_kind(const struct frame *frame, enum event_kind kind);
