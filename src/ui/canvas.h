@@ -2,31 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "ui/rect.h"
 #include "view/theme.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { CANVAS_MAX_WIDTH = 1000, CANVAS_MAX_HEIGHT = 500 };
-
-struct rect {
-    int x;
-    int y;
-    int width;
-    int height;
-};
-
-bool rect_is_empty(struct rect rect);
-bool rect_contains(struct rect rect, int x, int y);
-struct rect rect_intersect(struct rect a, struct rect b);
-struct rect rect_inset(struct rect rect, int columns, int rows);
-/* One row of `rect`, counted from its top; empty when it has no such row. */
-struct rect rect_row(struct rect rect, int row);
-/* Each takes a strip off `*rect`, or as much as there is, and returns the strip. */
-struct rect rect_cut_top(struct rect *rect, int rows);
-struct rect rect_cut_bottom(struct rect *rect, int rows);
-struct rect rect_cut_left(struct rect *rect, int columns);
-struct rect rect_cut_right(struct rect *rect, int columns);
 
 /* Roles, not colours: an output looks them up in its theme with pen_resolve. */
 struct pen {
@@ -108,12 +90,16 @@ int canvas_printf(struct canvas *canvas, int x, int y, struct pen pen, const cha
 /* In the first row of `area`, ending in an ellipsis when cut. Returns the columns drawn. */
 int canvas_label(struct canvas *canvas, struct rect area, const char *text, enum align align,
                  struct pen pen);
-/* Wraps at spaces. Returns the rows that the whole text needs; a NULL canvas only measures. */
+/* Wraps at spaces and newlines. Returns the rows that the whole text needs; a NULL canvas only
+ * measures. */
 int canvas_paragraph(struct canvas *canvas, struct rect area, const char *text, enum align align,
                      struct pen pen);
 
 /* A rounded line on the edge of `area`. */
 void canvas_border(struct canvas *canvas, struct rect area, struct pen pen);
+/* Text set into a border, with a space on each side. Returns the columns drawn. */
+int canvas_caption(struct canvas *canvas, struct rect row, const char *text, enum align align,
+                   struct pen pen);
 /* Blanks `area`, and draws a border. `title` may be NULL. */
 void canvas_box(struct canvas *canvas, struct rect area, const char *title, struct pen border,
                 struct pen title_pen);

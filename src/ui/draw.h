@@ -27,6 +27,8 @@ void draw_absent(struct canvas *canvas, struct rect area, const char *what, cons
 void draw_bar(struct canvas *canvas, struct rect area, double share, enum role color);
 /* As draw_bar, but half as high and on a track, so that gauges in adjacent rows stay apart. */
 void draw_meter(struct canvas *canvas, struct rect area, double share, enum role color);
+/* Fills `area` from the bottom up, in eighths of a cell. */
+void draw_column(struct canvas *canvas, struct rect area, double share, enum role color);
 /* Blocks from 0 to `top` over all rows of `area`, one value a column, ending at its right. NaN is
  * a gap; `top` NaN takes the greatest value. */
 void draw_sparkline(struct canvas *canvas, struct rect area, const double *values, size_t count,

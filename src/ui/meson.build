@@ -1,1 +1,19 @@
-sources += files()
+sources += files(
+  'bars.c',
+  'board.c',
+  'canvas.c',
+  'canvas_text.c',
+  'colour.c',
+  'draw.c',
+  'glyph.c',
+  'layout.c',
+  'output.c',
+  'rect.c',
+  'scale.c',
+  'screen.c',
+  'scrub_bar.c',
+  'svg.c',
+  'svg_shapes.c',
+  'time_axis.c',
+  'title_bar.c',
+)

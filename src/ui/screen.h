@@ -3,6 +3,7 @@
 
 #include "ui/widget.h"
 #include "view/config.h"
+#include "view/library.h"
 
 enum { SCREEN_MIN_WIDTH = 30, SCREEN_MIN_HEIGHT = 8, SCREEN_MAX_TABS = 64 };
 
@@ -29,6 +30,13 @@ struct scene {
     const struct screen_hint *hints; /* those that do not fit are dropped, but never the last */
     size_t hint_count;
 };
+
+/*
+ * Sets the scene's views, and `current` to the one named `current`, which always has a tab. Others
+ * have none while hidden, broken from the start, or ruled out by their `when`. Set `session` first.
+ */
+void scene_set_tabs(struct scene *scene, const struct view *tabs[SCREEN_MAX_TABS],
+                    const struct library *library, const char *current);
 
 /* Remembers the state of each view's panels, its focus and zoom, and where things were drawn. */
 struct screen;

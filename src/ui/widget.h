@@ -25,6 +25,7 @@ enum outcome_kind {
     OUTCOME_HANDLED,
     OUTCOME_SEEK,          /* go to `time` */
     OUTCOME_CHART_COUNTER, /* chart the raw counter `name` */
+    OUTCOME_OPEN_ROW,      /* open the row whose key is `name` */
 };
 
 /* What an action or a click came to. */

@@ -1,1 +1,10 @@
-sources += files()
+sources += files(
+  'chart.c',
+  'gauge.c',
+  'lines.c',
+  'plot.c',
+  'registry.c',
+  'sparkline.c',
+  'text.c',
+  'value.c',
+)

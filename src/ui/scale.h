@@ -1,0 +1,37 @@
+/* An axis of values: round ends, round ticks and short labels. */
+#pragma once
+
+#include "ui/draw.h"
+
+enum { SCALE_LABEL_WIDTH = 6, SCALE_MAX_TICKS = 16 };
+
+struct value_scale {
+    double low;
+    double high; /* always above `low` */
+    bool log;
+    enum unit unit;
+    double ticks[SCALE_MAX_TICKS]; /* rising */
+    size_t tick_count;
+};
+
+/* What a scale must hold. A bound that is set is kept as it is, unless the data go beyond it. */
+struct scale_request {
+    double least; /* of the data; for a log scale, of those above 0. NaN when there are none */
+    double most;
+    double low; /* NaN: 0, or a round number below the data */
+    double high;
+    bool log;
+    enum unit unit;
+    int intervals; /* at most so many between ticks */
+};
+
+struct value_scale scale_make(const struct scale_request *request);
+/* From 0 at `low` to 1 at `high`, and held to that. */
+double scale_share(const struct value_scale *scale, double value);
+/* The reverse. */
+double scale_value(const struct value_scale *scale, double share);
+
+/* The least round number in `unit` that is not below `value`, which is above 0. */
+double scale_round_up(double value, enum unit unit);
+/* "256M", "1.5G", "50ms": within SCALE_LABEL_WIDTH for all but extreme values. */
+struct shown scale_label(double value, enum unit unit);

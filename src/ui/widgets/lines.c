@@ -1,0 +1,163 @@
+#include "ui/widgets/lines.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct line read_line(const struct widget_context *context, const struct view_series *series,
+                             int index)
+{
+    const struct panel *panel = context->panel;
+    struct line line = {
+        .series = series,
+        .label = series->label != NULL ? series->label : expression_source(series->value),
+        .reading = session_value(context->session, series->value),
+        .color = series->color != ROLE_LIMIT ? series->color
+                                             : (enum role)(ROLE_SERIES1 + index % SERIES_ROLES),
+    };
+    if (series->unit != UNIT_LIMIT || panel->unit != UNIT_LIMIT) {
+        line.reading.unit = series->unit != UNIT_LIMIT ? series->unit : panel->unit;
+    }
+    const bool own = series->threshold_count > 0;
+    line.level = threshold_color(context->session, own ? series->thresholds : panel->thresholds,
+                                 own ? series->threshold_count : panel->threshold_count,
+                                 line.reading.number, ROLE_LIMIT);
+    return line;
+}
+
+void lines_read(struct lines *lines, const struct widget_context *context)
+{
+    lines->count = 0;
+    lines->label_width = 0;
+    for (size_t i = 0; i < context->panel->series_count && lines->count < LINES_MAX; i++) {
+        const struct view_series *series = &context->panel->series[i];
+        if (series->when == NULL ||
+            reading_is_true(session_value(context->session, series->when))) {
+            struct line *line = &lines->items[lines->count];
+            *line = read_line(context, series, lines->count++);
+            lines->label_width = int_max(lines->label_width, canvas_measure(line->label));
+        }
+    }
+}
+
+bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct rect area)
+{
+    const char *why = "";
+    for (int i = 0; i < lines->count; i++) {
+        const struct reading *reading = &lines->items[i].reading;
+        if (reading->quality != QUALITY_ABSENT) {
+            return false;
+        }
+        why = why[0] == '\0' && reading->note != NULL ? reading->note : why;
+    }
+    draw_absent(canvas, area, "n/a", why);
+    return true;
+}
+
+int line_value_width(const struct line *line)
+{
+    static const int usual[UNIT_LIMIT] = {
+        [UNIT_COUNT] = 5, [UNIT_BYTES] = 8,      [UNIT_SECONDS] = 7,
+        [UNIT_RATIO] = 5, [UNIT_PER_SECOND] = 6, [UNIT_BYTES_PER_SECOND] = 10,
+    };
+    const struct reading *reading = &line->reading;
+    const struct shown shown = show_number(reading->number, reading->unit, reading->quality);
+    const int mark = (int)strlen(severity_mark(line->level));
+    return int_max((int)strlen(shown.text) + mark + (mark > 0),
+                   usual[reading->unit] + (reading->quality == QUALITY_ESTIMATE));
+}
+
+int lines_value_width(const struct lines *lines)
+{
+    int width = 0;
+    for (int i = 0; i < lines->count; i++) {
+        width = int_max(width, line_value_width(&lines->items[i]));
+    }
+    return width;
+}
+
+double number_of(const struct widget_context *context, const struct expression *expression)
+{
+    return expression != NULL ? session_value(context->session, expression).number : NAN;
+}
+
+double line_max(const struct line *line, const struct widget_context *context)
+{
+    return number_of(context, line->series->max != NULL ? line->series->max : context->panel->max);
+}
+
+int line_draw_value(const struct line *line, struct canvas *canvas, struct rect area,
+                    enum align align)
+{
+    const struct pen pen = pen_bold(line->level != ROLE_LIMIT ? line->level : ROLE_STRONG);
+    const char *mark = severity_mark(line->level);
+    struct shown room;
+    char text[sizeof room.text + 4];
+    if (mark[0] != '\0' && snprintf(text, sizeof text, "%s %s", mark,
+                                    show_reading(line->reading, &room)) <= area.width) {
+        return canvas_label(canvas, area, text, align, pen);
+    }
+    return draw_reading(canvas, area, line->reading, align, pen);
+}
+
+const char *line_detail(const struct line *line, const struct widget_context *context, char *out,
+                        size_t size)
+{
+    if (line->reading.quality == QUALITY_ABSENT) {
+        return line->reading.note != NULL ? line->reading.note : "";
+    }
+    return template_expand(line->series->detail, context->session, out, size);
+}
+
+const char *template_expand(const struct text_template *text, struct session *session, char *out,
+                            size_t size)
+{
+    size_t length = 0;
+    out[0] = '\0';
+    for (size_t i = 0; text != NULL && i < text->part_count && length < size; i++) {
+        const struct template_part *part = &text->parts[i];
+        struct shown room;
+        length += (size_t)snprintf(
+            out + length, size - length, "%s%s", part->text,
+            part->value != NULL ? show_reading(session_value(session, part->value), &room) : "");
+    }
+    return out;
+}
+
+void *scroll_create(const struct panel *panel)
+{
+    (void)panel;
+    return memory_alloc(1, sizeof(struct scroll));
+}
+
+int scroll_settle(struct scroll *scroll, const struct widget_context *context, int rows, int page)
+{
+    scroll->page = page;
+    scroll->hidden = int_max(0, rows - page);
+    scroll->first = int_clamp(scroll->first, 0, scroll->hidden);
+    if (scroll->hidden > 0) {
+        const bool at_end = scroll->first == scroll->hidden;
+        snprintf(context->note, WIDGET_NOTE_SIZE, "%s %d more", at_end ? "↑" : "↓",
+                 at_end ? scroll->hidden : scroll->hidden - scroll->first);
+    }
+    return scroll->first;
+}
+
+struct outcome scroll_act(void *state, const struct widget_context *context, enum action action)
+{
+    (void)context;
+    struct scroll *scroll = state;
+    const int moves[ACTION_LIMIT + 1] = {
+        [ACTION_UP] = -1,
+        [ACTION_DOWN] = 1,
+        [ACTION_PAGE_UP] = -scroll->page,
+        [ACTION_PAGE_DOWN] = scroll->page,
+        [ACTION_FIRST] = -scroll->hidden,
+        [ACTION_LAST] = scroll->hidden,
+    };
+    scroll->first = int_clamp(scroll->first + moves[action], 0, scroll->hidden);
+    const bool scrolls = moves[action] != 0 && scroll->hidden > 0;
+    return (struct outcome){.kind = scrolls ? OUTCOME_HANDLED : OUTCOME_IGNORED};
+}

@@ -1,0 +1,54 @@
+/* A panel's series as they stand at the position, and a list of them that scrolls. */
+#pragma once
+
+#include "ui/draw.h"
+
+enum { LINES_MAX = 64 };
+
+struct line {
+    const struct view_series *series;
+    const char *label;
+    struct reading reading; /* in the unit that the view chose */
+    enum role color;        /* its own, whatever its value */
+    enum role level;        /* that of the threshold it has crossed; ROLE_LIMIT for none */
+};
+
+/* Those whose `when` holds. */
+struct lines {
+    struct line items[LINES_MAX];
+    int count;
+    int label_width; /* the widest */
+};
+
+void lines_read(struct lines *lines, const struct widget_context *context);
+/* Says why there is nothing to show, and returns true, if no line has a value. */
+bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct rect area);
+/* Columns for a number and its mark, with room to change without moving its neighbours. */
+int line_value_width(const struct line *line);
+int lines_value_width(const struct lines *lines);
+
+/* NaN when there is no expression, or it has no value. */
+double number_of(const struct widget_context *context, const struct expression *expression);
+/* Its full scale: its own `max`, or the panel's. NaN when it has none. */
+double line_max(const struct line *line, const struct widget_context *context);
+/* Its value, with a mark if it has crossed a threshold. Returns the columns drawn. */
+int line_draw_value(const struct line *line, struct canvas *canvas, struct rect area,
+                    enum align align);
+/* Its `detail`, or when it is absent the reason. The text is in `out`. */
+const char *line_detail(const struct line *line, const struct widget_context *context, char *out,
+                        size_t size);
+/* Fills in the values. The text is in `out`, and is cut to fit. */
+const char *template_expand(const struct text_template *text, struct session *session, char *out,
+                            size_t size);
+
+/* The state of a panel whose rows may be more than fit. */
+struct scroll {
+    int first;
+    int page;
+    int hidden; /* rows that did not fit */
+};
+
+void *scroll_create(const struct panel *panel);
+/* Returns the first row to draw, and notes in the border how many more there are. */
+int scroll_settle(struct scroll *scroll, const struct widget_context *context, int rows, int page);
+struct outcome scroll_act(void *state, const struct widget_context *context, enum action action);

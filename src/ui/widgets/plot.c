@@ -1,0 +1,167 @@
+#include "ui/widgets/plot.h"
+
+#include "ui/glyph.h"
+
+#include <limits.h>
+#include <math.h>
+
+enum { DOT_ROWS = 4, SHAPES = 8 };
+
+/* Dots from `low` to `high`, counted up from the bottom of the plot. */
+struct stroke {
+    int low;
+    int high;
+};
+
+static const struct stroke no_stroke = {INT_MAX, 0};
+
+uint32_t plot_marker(const struct canvas *canvas, int index, bool stacked)
+{
+    static const uint32_t markers[SHAPES] = {U'●', U'◆', U'▲', U'■', U'▼', U'○', U'◇', U'△'};
+    static const uint32_t shades[SHAPES] = {U'█', U'░', U'▓', U'▒', '#', ':', '%', '='};
+    if (canvas->ascii) {
+        return (uint32_t)(stacked ? "#:%=@+o." : "*o+x#%@=")[index % SHAPES];
+    }
+    if (stacked) {
+        return canvas->colorless ? shades[index % SHAPES] : GLYPH_SQUARE;
+    }
+    return markers[index % SHAPES];
+}
+
+static int dot_of(struct rect plot, const struct value_scale *scale, double value)
+{
+    return (int)(scale_share(scale, value) * (plot.height * DOT_ROWS - 1) + 0.5);
+}
+
+int plot_row(struct rect plot, const struct value_scale *scale, double value)
+{
+    return plot.y + plot.height - 1 - dot_of(plot, scale, value) / DOT_ROWS;
+}
+
+/* The part of a stroke that lies in the cell `row` rows above the bottom. */
+static uint32_t dots_in_row(struct stroke stroke, int side, int row)
+{
+    /* The lowest 0 to 4 dots of the left and of the right side. */
+    static const uint8_t lowest[2][DOT_ROWS + 1] = {{0, 0x40, 0x44, 0x46, 0x47},
+                                                    {0, 0x80, 0xA0, 0xB0, 0xB8}};
+    const int from = int_clamp(stroke.low - row * DOT_ROWS, 0, DOT_ROWS);
+    const int to = int_clamp(stroke.high + 1 - row * DOT_ROWS, 0, DOT_ROWS);
+    return lowest[side][to] & ~(uint32_t)lowest[side][from];
+}
+
+static bool is_braille(uint32_t glyph)
+{
+    return glyph >= GLYPH_BRAILLE && glyph <= GLYPH_BRAILLE + 0xFF;
+}
+
+/* `over` is the colour of an area that these strokes replace, or ROLE_LIMIT. */
+static void draw_strokes(struct canvas *canvas, struct rect column, const struct stroke strokes[2],
+                         const struct trace *trace, bool is_area, enum role over)
+{
+    const int lowest = int_min(strokes[0].low, strokes[1].low) / DOT_ROWS;
+    const int highest = int_max(strokes[0].high, strokes[1].high) / DOT_ROWS;
+    for (int row = lowest; row <= highest; row++) {
+        const int y = column.y + column.height - 1 - row;
+        uint32_t glyph = dots_in_row(strokes[0], 0, row) | dots_in_row(strokes[1], 1, row);
+        if (glyph == 0) {
+            continue;
+        }
+        const struct cell *cell = canvas_cell(canvas, column.x, y);
+        if (canvas->ascii) {
+            glyph = is_area && row < highest ? ':' : plot_marker(canvas, trace->index, false);
+        } else {
+            glyph |= is_braille(cell->glyph) && cell->pen.ink != over ? cell->glyph : GLYPH_BRAILLE;
+        }
+        canvas_put(canvas, column.x, y, glyph, pen_of(trace->color));
+    }
+}
+
+void plot_area(struct canvas *canvas, struct rect plot, const struct value_scale *scale,
+               const struct trace *trace)
+{
+    const int zero = dot_of(plot, scale, 0);
+    for (int x = 0; x < plot.width; x++) {
+        struct stroke strokes[2] = {no_stroke, no_stroke};
+        for (int side = 0; side < 2 && 2 * x + side < trace->count; side++) {
+            const struct series_column *column = &trace->columns[2 * x + side];
+            if (!isnan(column->max)) {
+                strokes[side] = (struct stroke){int_min(zero, dot_of(plot, scale, column->min)),
+                                                int_max(zero, dot_of(plot, scale, column->max))};
+            }
+        }
+        draw_strokes(canvas, (struct rect){plot.x + x, plot.y, 1, plot.height}, strokes, trace,
+                     true, ROLE_LIMIT);
+    }
+}
+
+/* Each column spans its least to its greatest value, so no peak is lost, and joins the last. */
+void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale *scale,
+               const struct trace *trace, enum role over)
+{
+    struct stroke before = no_stroke;
+    for (int x = 0; x < plot.width; x++) {
+        struct stroke strokes[2] = {no_stroke, no_stroke};
+        for (int side = 0; side < 2 && 2 * x + side < trace->count; side++) {
+            const struct series_column *column = &trace->columns[2 * x + side];
+            if (isnan(column->max)) {
+                before = no_stroke;
+                continue;
+            }
+            const struct stroke own = {dot_of(plot, scale, column->min),
+                                       dot_of(plot, scale, column->max)};
+            strokes[side] = own;
+            if (before.low <= before.high) {
+                strokes[side].low = int_min(own.low, before.high + 1);
+                strokes[side].high = int_max(own.high, before.low - 1);
+            }
+            before = own;
+        }
+        draw_strokes(canvas, (struct rect){plot.x + x, plot.y, 1, plot.height}, strokes, trace,
+                     false, over);
+    }
+}
+
+/* The trace that covers an eighth of a cell, counted from the bottom; `count` when none does. */
+static int layer_at(const int *ends, int count, int eighth)
+{
+    int layer = 0;
+    while (layer < count && ends[layer] <= eighth) {
+        layer++;
+    }
+    return layer;
+}
+
+/* A cell has two colours: that of the layer at its foot, and that of the one at its head. */
+static struct cell stack_cell(const struct canvas *canvas, const struct trace *traces,
+                              const int *ends, int count, int foot)
+{
+    const int lower = layer_at(ends, count, foot);
+    const int upper = layer_at(ends, count, foot + 7);
+    const int filled = int_min(ends[count - 1] - foot, 8);
+    const struct trace *most = &traces[layer_at(ends, count, foot + (filled - 1) / 2)];
+    if (canvas->ascii || canvas->colorless) {
+        const uint32_t glyph =
+            filled > 3 ? plot_marker(canvas, most->index, true) : glyph_lower_block(filled);
+        return (struct cell){.glyph = glyph, .pen = pen_of(most->color)};
+    }
+    if (upper == count || upper == lower) {
+        return (struct cell){.glyph = glyph_lower_block(filled), .pen = pen_of(most->color)};
+    }
+    return (struct cell){.glyph = glyph_lower_block(ends[lower] - foot),
+                         .pen = pen_on(traces[lower].color, traces[upper].color)};
+}
+
+void plot_stack(struct canvas *canvas, struct rect column, const struct value_scale *scale,
+                const struct trace *traces, const double *tops, int count)
+{
+    int ends[PLOT_MAX_TRACES];
+    int end = 0;
+    for (int i = 0; i < count; i++) {
+        end = int_max(end, (int)(scale_share(scale, tops[i]) * column.height * 8 + 0.5));
+        ends[i] = end;
+    }
+    for (int row = 0; row * 8 < end; row++) {
+        const struct cell cell = stack_cell(canvas, traces, ends, count, row * 8);
+        canvas_put(canvas, column.x, column.y + column.height - 1 - row, cell.glyph, cell.pen);
+    }
+}

@@ -1,0 +1,12 @@
+/* Every widget, for the table in registry.c. */
+#pragma once
+
+#include "ui/widget.h"
+
+extern const struct widget_ops chart_widget;
+extern const struct widget_ops gauge_widget;
+extern const struct widget_ops value_widget;
+extern const struct widget_ops sparkline_widget;
+extern const struct widget_ops histogram_widget;
+extern const struct widget_ops heatmap_widget;
+extern const struct widget_ops text_widget;

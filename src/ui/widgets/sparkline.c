@@ -1,0 +1,100 @@
+/* A strip of history for each series, between its label and its value. */
+#include "ui/scale.h"
+#include "ui/widgets/lines.h"
+#include "ui/widgets/registry.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PEAK_WIDTH = 16, WIDE_PANEL = 70 };
+
+/* Returns the peak. */
+static double draw_history(struct canvas *canvas, struct rect area, const struct line *line,
+                           const struct widget_context *context)
+{
+    const struct samples samples =
+        session_series(context->session, line->series->value, context->span, (size_t)area.width);
+    double least = NAN;
+    for (int x = 0; x < area.width; x++) {
+        least = samples.columns[x].max > 0 ? fmin(least, samples.columns[x].max) : least;
+    }
+    const bool log = context->panel->scale == SCALE_LOG;
+    const struct value_scale scale = scale_make(&(struct scale_request){
+        .least = log ? least / 2 : samples.min,
+        .most = samples.max,
+        .low = number_of(context, context->panel->min),
+        .high = fmax(line_max(line, context), samples.max),
+        .log = log,
+        .unit = line->reading.unit,
+    });
+    double shares[CANVAS_MAX_WIDTH];
+    for (int x = 0; x < area.width; x++) {
+        const double value = samples.columns[x].max;
+        shares[x] = isnan(value) ? NAN : scale_share(&scale, value);
+    }
+    /* The top eighth stays clear, or strips in adjacent rows would run together. */
+    draw_sparkline(canvas, area, shares, (size_t)area.width, 1 + 1.0 / (8 * area.height - 1),
+                   line->color);
+    return samples.max;
+}
+
+static void draw_strip(struct canvas *canvas, struct rect area, const struct lines *lines,
+                       const struct line *line, const struct widget_context *context)
+{
+    const int last = area.height - 1;
+    const bool nameless = lines->count == 1 && line->series->label == NULL &&
+                          context->panel->border && context->panel->title != NULL;
+    const struct rect peak = rect_cut_right(&area, area.width >= WIDE_PANEL ? PEAK_WIDTH : 0);
+    const struct rect label =
+        rect_cut_left(&area, nameless ? 0 : int_min(lines->label_width, area.width / 3));
+    rect_cut_left(&area, !nameless);
+    const struct rect value = rect_cut_right(&area, lines_value_width(lines) + 1);
+    canvas_label(canvas, rect_row(label, last), line->label, ALIGN_LEFT, pen_of(ROLE_TEXT));
+    line_draw_value(line, canvas, rect_row(value, last), ALIGN_RIGHT);
+    if (rect_is_empty(area)) {
+        return;
+    }
+    char text[256];
+    const double most = draw_history(canvas, area, line, context);
+    if (isnan(most)) {
+        canvas_label(canvas, rect_row(area, last), line_detail(line, context, text, sizeof text),
+                     ALIGN_LEFT, pen_of(ROLE_MUTED));
+    } else {
+        snprintf(text, sizeof text, "  max %s", unit_format(most, line->reading.unit).text);
+        canvas_label(canvas, rect_row(peak, last), text, ALIGN_LEFT, pen_of(ROLE_MUTED));
+    }
+}
+
+static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
+                 struct rect area)
+{
+    struct lines lines;
+    lines_read(&lines, context);
+    if (lines_draw_absent(&lines, canvas, area)) {
+        return;
+    }
+    const int rows = int_max(1, area.height / lines.count);
+    for (int i = scroll_settle(state, context, lines.count, area.height);
+         i < lines.count && area.height > 0; i++) {
+        draw_strip(canvas, rect_cut_top(&area, rows), &lines, &lines.items[i], context);
+    }
+}
+
+static struct size fit(void *state, const struct widget_context *context, int width)
+{
+    (void)state;
+    (void)width;
+    struct lines lines;
+    lines_read(&lines, context);
+    return (struct size){lines.label_width + 44, int_max(lines.count, 1)};
+}
+
+const struct widget_ops sparkline_widget = {
+    .least = {20, 1},
+    .create = scroll_create,
+    .destroy = free,
+    .fit = fit,
+    .draw = draw,
+    .act = scroll_act,
+};
