@@ -1,0 +1,206 @@
+#include "source/gclog/follower.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "source/gclog/lines.h"
+#include "source/process_file.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The JVM rotates right after a write, so a quiet file is looked up by name only this often. */
+#define QUIET_CHECK_PERIOD 1.0
+
+enum { TAIL_SIZE = 64, CHECKS_AFTER_A_WRITE = 3 };
+
+struct follower {
+    const struct process *process;
+    char *path;
+    int file_count;
+    int fd;
+    off_t offset;
+    off_t first_size;
+    bool skips_a_line; /* it starts in the middle of one */
+    bool at_end;
+    int checks_owed;
+    double checked_at;
+    char tail[TAIL_SIZE]; /* the bytes before `offset`: they change when the file is rewritten */
+    size_t tail_length;
+    struct lines lines;
+};
+
+struct follower *follower_open(const struct process *process, const char *path, int file_count,
+                               size_t backlog)
+{
+    int fd = process_file_open(process, path);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        file_close(&fd);
+        return NULL;
+    }
+    struct follower *follower = memory_alloc(1, sizeof *follower);
+    follower->process = process;
+    follower->path = memory_copy_text(path);
+    follower->file_count = file_count;
+    follower->fd = fd;
+    follower->first_size = status.st_size;
+    follower->skips_a_line = status.st_size > (off_t)backlog;
+    follower->offset = follower->skips_a_line ? status.st_size - (off_t)backlog : 0;
+    return follower;
+}
+
+void follower_close(struct follower *follower)
+{
+    if (follower != NULL) {
+        file_close(&follower->fd);
+        free(follower->path);
+        free(follower);
+    }
+}
+
+size_t follower_backlog(const struct follower *follower)
+{
+    const off_t given = follower->offset - (off_t)(follower->lines.end - follower->lines.start);
+    return given < follower->first_size ? (size_t)(follower->first_size - given) : 0;
+}
+
+static bool read_more(struct follower *follower)
+{
+    size_t size = 0;
+    char *room = lines_room(&follower->lines, &size);
+    const ssize_t count = pread(follower->fd, room, size, follower->offset);
+    if (count <= 0) {
+        return false;
+    }
+    lines_added(&follower->lines, (size_t)count);
+    follower->offset += count;
+    follower->tail_length = count < TAIL_SIZE ? (size_t)count : TAIL_SIZE;
+    memcpy(follower->tail, room + count - follower->tail_length, follower->tail_length);
+    follower->checks_owed = CHECKS_AFTER_A_WRITE;
+    return true;
+}
+
+static void start_over(struct follower *follower)
+{
+    follower->offset = follower->first_size = 0;
+    follower->tail_length = 0;
+    lines_rest(&follower->lines);
+}
+
+static bool was_truncated(const struct follower *follower)
+{
+    char now[TAIL_SIZE];
+    const size_t length = follower->tail_length;
+    return length > 0 &&
+           (pread(follower->fd, now, length, follower->offset - (off_t)length) != (ssize_t)length ||
+            memcmp(now, follower->tail, length) != 0);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_older(const struct stat *a, const struct stat *b)
+{
+    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec < b->st_mtim.tv_sec
+                                                  : a->st_mtim.tv_nsec < b->st_mtim.tv_nsec;
+}
+
+static int open_with_status(const struct follower *follower, const char *path, struct stat *status)
+{
+    int fd = process_file_open(follower->process, path);
+    if (fd >= 0 && fstat(fd, status) != 0) {
+        file_close(&fd);
+    }
+    return fd;
+}
+
+static int open_archive(const struct follower *follower, int index, struct stat *status)
+{
+    char path[PATH_MAX];
+    const int width = snprintf(NULL, 0, "%d", follower->file_count - 1);
+    snprintf(path, sizeof path, "%s.%0*d", follower->path, width, index % follower->file_count);
+    return open_with_status(follower, path, status);
+}
+
+/*
+ * The archive that was written next after the file `ours`, or -1. Archives are numbered in a
+ * circle. `lost` says that ours is no longer among them, so those after it may be gone too.
+ */
+static int open_next_archive(const struct follower *follower, const struct stat *ours, bool *lost)
+{
+    struct stat status;
+    for (int index = 0; index < follower->file_count; index++) {
+        int fd = open_archive(follower, index, &status);
+        const bool found = fd >= 0 && is_same_file(&status, ours);
+        file_close(&fd);
+        if (found) {
+            fd = open_archive(follower, index + 1, &status);
+            if (fd >= 0 && !is_older(ours, &status)) {
+                file_close(&fd);
+            }
+            return fd;
+        }
+    }
+    *lost = ours->st_nlink == 0;
+    return -1;
+}
+
+/* At the end of the open file: moves to the one that has taken its name, if any has. */
+static bool follow_rotation(struct follower *follower, bool *lost)
+{
+    if (follower->checks_owed == 0 &&
+        clock_monotonic() < follower->checked_at + QUIET_CHECK_PERIOD) {
+        return false;
+    }
+    follower->checks_owed -= follower->checks_owed > 0;
+    follower->checked_at = clock_monotonic();
+    struct stat named;
+    struct stat ours;
+    int fd = open_with_status(follower, follower->path, &named);
+    if (fd < 0 || fstat(follower->fd, &ours) != 0 || is_same_file(&named, &ours)) {
+        file_close(&fd);
+        return false;
+    }
+    /* It may have been written to between the last read and its rotation. */
+    if (read_more(follower)) {
+        file_close(&fd);
+        return true;
+    }
+    const int archive = open_next_archive(follower, &ours, lost);
+    if (archive >= 0) {
+        file_close(&fd);
+        fd = archive;
+    }
+    file_close(&follower->fd);
+    follower->fd = fd;
+    follower->checks_owed = CHECKS_AFTER_A_WRITE;
+    start_over(follower);
+    return true;
+}
+
+enum follower_step follower_next(struct follower *follower, struct piece *line)
+{
+    if (follower->at_end && was_truncated(follower)) {
+        start_over(follower);
+        return FOLLOWER_LOST;
+    }
+    follower->at_end = false;
+    for (bool lost = false; !lost;) {
+        if (lines_next(&follower->lines, line)) {
+            if (!follower->skips_a_line) {
+                return FOLLOWER_LINE;
+            }
+            follower->skips_a_line = false;
+        } else if (!read_more(follower) && !follow_rotation(follower, &lost)) {
+            follower->at_end = true;
+            return FOLLOWER_END;
+        }
+    }
+    return FOLLOWER_LOST;
+}

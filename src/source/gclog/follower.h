@@ -1,0 +1,26 @@
+/* Reads a file that a process is writing, through rotation and truncation. */
+#pragma once
+
+#include "source/gclog/scan.h"
+#include "source/process.h"
+
+struct follower;
+
+/*
+ * Starts at most `backlog` bytes before the end of the file. `path` is as the process sees it, and
+ * `file_count` is how many archives its rotation keeps. NULL, with errno, when it cannot be read.
+ */
+struct follower *follower_open(const struct process *process, const char *path, int file_count,
+                               size_t backlog);
+void follower_close(struct follower *follower);
+
+enum follower_step {
+    FOLLOWER_LINE,
+    FOLLOWER_LOST, /* some lines may be missing here */
+    FOLLOWER_END,  /* of what has been written so far */
+};
+
+/* The line is good until the next call. */
+enum follower_step follower_next(struct follower *follower, struct piece *line);
+/* Bytes that were in the file when it was opened, and are yet to be given as lines. */
+size_t follower_backlog(const struct follower *follower);

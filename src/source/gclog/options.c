@@ -1,0 +1,143 @@
+#include "source/gclog/options.h"
+
+#include "base/memory.h"
+
+#include <strings.h>
+
+enum { MOST_FILES = 1000 };
+
+/* Takes up to the next `separator` that is outside quotes, and the separator too. */
+static struct piece take_field(struct piece *rest, char separator)
+{
+    struct piece field = {rest->at, 0};
+    for (bool quoted = false;
+         field.length < rest->length && (quoted || field.at[field.length] != separator);
+         field.length++) {
+        quoted ^= field.at[field.length] == '"';
+    }
+    piece_skip(rest, field.length < rest->length ? field.length + 1 : field.length);
+    return field;
+}
+
+static bool is_word(struct piece piece, const char *word)
+{
+    return piece.length == strlen(word) && strncasecmp(piece.at, word, piece.length) == 0;
+}
+
+/* Whether a selector such as "gc+stats" or "gc*" picks the lines that have just these tags. */
+static bool selects(struct piece selector, const char *first, const char *second)
+{
+    const bool wildcard = piece_ends_with(selector, "*");
+    selector.length -= wildcard;
+    if (is_word(selector, "all")) {
+        return true;
+    }
+    size_t matched = 0;
+    while (selector.length > 0) {
+        const struct piece tag = take_field(&selector, '+');
+        if (!is_word(tag, first) && (second == NULL || !is_word(tag, second))) {
+            return false;
+        }
+        matched++;
+    }
+    return matched > 0 && (wildcard || matched == (second != NULL ? 2U : 1U));
+}
+
+static void apply_selections(struct piece selections, struct log_output *output)
+{
+    static const struct {
+        enum log_topic topic;
+        const char *first;
+        const char *second;
+    } tag_sets[] = {
+        {TOPIC_GC, "gc", NULL},
+        {TOPIC_PHASES, "gc", "phases"},
+        {TOPIC_PACING, "gc", "stats"},
+        {TOPIC_SAFEPOINTS, "safepoint", NULL},
+    };
+    selections = selections.length > 0 ? selections : piece_of("all");
+    while (selections.length > 0) {
+        struct piece level = take_field(&selections, ',');
+        const struct piece selector = take_field(&level, '=');
+        const bool silent =
+            is_word(level, "off") || is_word(level, "warning") || is_word(level, "error");
+        for (size_t i = 0; i < COUNT_OF(tag_sets); i++) {
+            if (selects(selector, tag_sets[i].first, tag_sets[i].second)) {
+                const unsigned topic = tag_sets[i].topic;
+                output->topics = silent ? output->topics & ~topic : output->topics | topic;
+            }
+        }
+    }
+}
+
+/* NULL for a standard stream, and when there is no room. */
+static struct log_output *output_named(struct log_outputs *outputs, struct piece name)
+{
+    if (name.length == 0 || piece_equals(name, "stdout") || piece_equals(name, "stderr") ||
+        name.at[0] == '#') {
+        return NULL;
+    }
+    piece_take(&name, "file=");
+    if (name.length >= 2 && piece_ends_with(name, "\"") && piece_take(&name, "\"")) {
+        name.length--;
+    }
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (piece_equals(name, outputs->items[i].path)) {
+            return &outputs->items[i];
+        }
+    }
+    if (outputs->count == LOG_MAX_OUTPUTS || name.length >= PATH_MAX ||
+        piece_starts_with(name, "/dev/std") || piece_starts_with(name, "/proc/")) {
+        return NULL;
+    }
+    struct log_output *output = &outputs->items[outputs->count++];
+    memcpy(output->path, name.at, name.length);
+    output->path[name.length] = '\0';
+    output->topics = 0;
+    output->file_count = LOG_DEFAULT_FILE_COUNT;
+    return output;
+}
+
+/* SELECTIONS:OUTPUT:DECORATORS:OPTIONS */
+static void read_xlog(struct piece value, struct log_outputs *outputs)
+{
+    const struct piece selections = take_field(&value, ':');
+    struct log_output *output = output_named(outputs, take_field(&value, ':'));
+    if (output == NULL) {
+        return;
+    }
+    apply_selections(selections, output);
+    if (piece_take_through(&value, "filecount=")) {
+        const double count = piece_take_number(&value);
+        output->file_count = count <= MOST_FILES ? (int)count : LOG_DEFAULT_FILE_COUNT;
+    }
+}
+
+/* A path may hold blanks, so an option ends only where the next one starts. */
+static struct piece take_option(struct piece *rest)
+{
+    const char *next = memmem(rest->at, rest->length, " -", 2);
+    struct piece option = {rest->at, next != NULL ? (size_t)(next - rest->at) : rest->length};
+    piece_skip(rest, next != NULL ? option.length + 1 : option.length);
+    piece_trim_end(&option);
+    return option;
+}
+
+void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
+{
+    const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
+    outputs->count = 0;
+    for (struct piece rest = piece_of(arguments); rest.length > 0;) {
+        struct piece option = take_option(&rest);
+        if (piece_equals(option, "-Xlog:disable")) {
+            outputs->count = 0;
+        } else if (piece_take(&option, "-Xlog:")) {
+            read_xlog(option, outputs);
+        } else if (piece_take(&option, "-Xloggc:")) {
+            struct log_output *output = output_named(outputs, option);
+            if (output != NULL) {
+                apply_selections(piece_of(details ? "gc*" : "gc"), output);
+            }
+        }
+    }
+}
