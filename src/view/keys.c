@@ -89,9 +89,9 @@ static const struct {
 /* The terminal turns these letters into a signal, flow control, Backspace, Tab or Enter. */
 static const char reserved_controls[] = "chijmqsz";
 
-struct key_name key_name(uint32_t key)
+struct key_label key_label(uint32_t key)
 {
-    struct key_name name = {0};
+    struct key_label name = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (names[i].key == key) {
             text_copy(name.text, sizeof name.text, names[i].name);
@@ -116,7 +116,7 @@ static uint32_t find_name(const char *text)
         }
     }
     for (uint32_t key = F1_KEY; key < F1_KEY + FUNCTION_KEY_COUNT; key++) {
-        if (strcasecmp(key_name(key).text, text) == 0) {
+        if (strcasecmp(key_label(key).text, text) == 0) {
             return key;
         }
     }

@@ -34,14 +34,14 @@ enum { FUNCTION_KEY_COUNT = 12 };
 
 #define CONTROL_KEY(letter) ((uint32_t)(letter)&0x1FU)
 
-struct key_name {
+struct key_label {
     char text[16];
 };
 
 /* One character, or a name in any letter case: "Space", "PgUp", "F6", "Ctrl-F", "Shift-Tab". */
 bool key_parse(const char *text, uint32_t *key, struct error *err);
 /* The form that key_parse reads. */
-struct key_name key_name(uint32_t key);
+struct key_label key_label(uint32_t key);
 
 /* In the order of the help screen. */
 enum action {

@@ -1,1 +1,2 @@
-sources += files()
+sources += files('charset.c', 'input.c', 'rescue.c', 'signals.c', 'terminal.c')
+libraries += dependency('ncursesw')

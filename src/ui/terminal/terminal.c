@@ -1,0 +1,463 @@
+#include "ui/terminal/terminal.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "ui/glyph.h"
+#include "ui/output.h"
+#include "ui/terminal/charset.h"
+#include "ui/terminal/rescue.h"
+#include "ui/terminal/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#define NCURSES_NOMACROS
+#include <curses.h>
+#include <term.h>
+
+#define FALLBACK_TYPE "xterm-256color"
+/* Presses, the wheel and drags, in the form that is not limited to 223 columns. */
+#define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
+#define ASK_BACKGROUND "\033]11;?\a"
+
+/* How long the rest of a sequence may take. A lone Esc is a key much sooner. */
+#define ESCAPE_DELAY 0.025
+#define SEQUENCE_DELAY 0.5
+#define LONGEST_WAIT 3600.0
+
+enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
+
+/* How an ink on a paper is drawn; worked out on first use. */
+struct brush {
+    bool known;
+    int pair;
+    attr_t attributes;
+};
+
+struct terminal {
+    SCREEN *screen;
+    int input_fd;
+    bool mouse;
+    struct termios shell_modes;
+    struct signals signals;
+    struct input_decoder decoder;
+    double last_read;
+    struct error notice;
+
+    pid_t borrower; /* the program that has the terminal; 0 for none */
+    char borrower_name[64];
+
+    struct theme theme;
+    struct brush brushes[ROLE_LIMIT][ROLE_LIMIT];
+    struct canvas canvas;
+    struct canvas shown; /* what ncurses holds; it has no cells when that is unknown */
+};
+
+/* Empty when the terminal lacks it. */
+static const char *capability(const char *name)
+{
+    const char *value = tigetstr(name);
+    return value != NULL ? value : "";
+}
+
+static void send_text(const char *text)
+{
+    file_write_all(STDOUT_FILENO, text, strlen(text));
+}
+
+static const char *named_type(void)
+{
+    const char *type = getenv("TERM");
+    return type != NULL ? type : "";
+}
+
+/* The type to drive the terminal as, or NULL. */
+static const char *usable_type(struct error *err)
+{
+    if (!isatty(STDOUT_FILENO)) {
+        error_set(err, "standard output is not a terminal");
+        return NULL;
+    }
+    const char *const types[] = {named_type(), FALLBACK_TYPE};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        int status = 0;
+        if (types[i][0] != '\0' && setupterm(types[i], STDOUT_FILENO, &status) == OK) {
+            const bool moves_cursor = capability("cup")[0] != '\0';
+            del_curterm(cur_term);
+            error_set(err, "a terminal of type '%s' cannot move its cursor", types[i]);
+            error_advise(err, "for the dashboard, set TERM to your terminal's type");
+            return moves_cursor ? types[i] : NULL;
+        }
+    }
+    error_set(err, "terminfo has neither '%s' nor " FALLBACK_TYPE, named_type());
+    error_advise(err, "for the dashboard, install ncurses-base");
+    return NULL;
+}
+
+bool terminal_is_usable(struct error *err)
+{
+    return usable_type(err) != NULL;
+}
+
+static void learn_key(struct input_decoder *decoder, const char *name, uint32_t key)
+{
+    const char *bytes = capability(name);
+    if (bytes[0] == ESCAPE_KEY && bytes[1] != '\0' &&
+        decoder->sequence_count < INPUT_MAX_SEQUENCES) {
+        decoder->sequences[decoder->sequence_count++] = (struct key_sequence){bytes, key};
+    }
+}
+
+static void learn_keys(struct input_decoder *decoder)
+{
+    static const struct {
+        const char *name;
+        uint32_t key;
+    } keys[] = {
+        {"kcuu1", UP_KEY},       {"kcud1", DOWN_KEY},      {"kcub1", LEFT_KEY},
+        {"kcuf1", RIGHT_KEY},    {"kLFT", SHIFT_LEFT_KEY}, {"kRIT", SHIFT_RIGHT_KEY},
+        {"kcbt", SHIFT_TAB_KEY}, {"kpp", PAGE_UP_KEY},     {"knp", PAGE_DOWN_KEY},
+        {"khome", HOME_KEY},     {"kend", END_KEY},        {"kich1", INSERT_KEY},
+        {"kdch1", DELETE_KEY},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        learn_key(decoder, keys[i].name, keys[i].key);
+    }
+    for (uint32_t i = 0; i < FUNCTION_KEY_COUNT; i++) {
+        char name[8];
+        snprintf(name, sizeof name, "kf%u", i + 1);
+        learn_key(decoder, name, F1_KEY + i);
+    }
+}
+
+/* From the kernel, as exported LINES and COLUMNS would freeze the size that ncurses finds. */
+static void follow_size(struct terminal *terminal)
+{
+    struct winsize size = {0};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
+        resize_term(size.ws_row < CANVAS_MAX_HEIGHT ? size.ws_row : CANVAS_MAX_HEIGHT,
+                    size.ws_col < CANVAS_MAX_WIDTH ? size.ws_col : CANVAS_MAX_WIDTH);
+    }
+    terminal_repaint(terminal);
+}
+
+static void enter_screen(struct terminal *terminal)
+{
+    char reset[256];
+    snprintf(reset, sizeof reset, "%s%s%s%s%s", terminal->mouse ? MOUSE_OFF : "",
+             capability("sgr0"), capability("rmkx"), capability("cnorm"), capability("rmcup"));
+    rescue_arm(STDOUT_FILENO, reset, &terminal->shell_modes);
+    if (isendwin()) {
+        doupdate();
+    }
+    reset_prog_mode();
+    follow_size(terminal);
+    send_text(terminal->mouse ? MOUSE_ON : "");
+}
+
+static void leave_screen(struct terminal *terminal)
+{
+    if (!isendwin()) {
+        send_text(terminal->mouse ? MOUSE_OFF : "");
+        /* Mouse reports and answers must not turn up at the shell's prompt. */
+        tcflush(terminal->input_fd, TCIFLUSH);
+        endwin();
+        rescue_disarm();
+    }
+}
+
+static void set_modes(void)
+{
+    cbreak();
+    noecho();
+    nonl();
+    def_prog_mode();
+    keypad(stdscr, TRUE);
+    leaveok(stdscr, TRUE);
+    typeahead(-1);
+    curs_set(0);
+    if (has_colors()) {
+        start_color();
+        use_default_colors();
+    }
+}
+
+/* Standard input may be a stream of frames. */
+static int open_keyboard(void)
+{
+    const int fd = isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                        : open("/dev/tty", O_RDWR | O_CLOEXEC);
+    return fd >= 0 ? fd : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+}
+
+static void start_screen(struct terminal *terminal, const struct terminal_options *options,
+                         const char *type)
+{
+    if (!text_equals(type, named_type())) {
+        error_set(&terminal->notice, "terminal type '%s' is unknown, so " FALLBACK_TYPE " is used",
+                  named_type());
+    }
+    const bool like_xterm = capability("kmous")[0] != '\0' && !text_starts_with(type, "linux");
+    terminal->mouse = options->mouse && like_xterm;
+    terminal->input_fd = open_keyboard();
+    learn_keys(&terminal->decoder);
+    set_modes();
+    enter_screen(terminal);
+    send_text(options->asks_background && like_xterm ? ASK_BACKGROUND : "");
+}
+
+struct terminal *terminal_open(const struct terminal_options *options, struct error *err)
+{
+    struct error problem;
+    const char *type = usable_type(&problem);
+    if (type == NULL) {
+        *err = problem;
+        return NULL;
+    }
+    struct terminal *terminal = memory_alloc(1, sizeof *terminal);
+    if (!signals_take(&terminal->signals, err)) {
+        free(terminal);
+        return NULL;
+    }
+    terminal->canvas.ascii = !charset_choose(options->glyphs, type);
+    tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
+    terminal->screen = newterm(type, stdout, stdin);
+    signals_settle(&terminal->signals);
+    if (terminal->screen == NULL) {
+        error_set(err, "cannot start a screen on a terminal of type '%s'", type);
+        signals_release(&terminal->signals);
+        free(terminal);
+        return NULL;
+    }
+    start_screen(terminal, options, type);
+    return terminal;
+}
+
+void terminal_close(struct terminal *terminal)
+{
+    leave_screen(terminal);
+    delscreen(terminal->screen);
+    signals_release(&terminal->signals);
+    file_close(&terminal->input_fd);
+    canvas_free(&terminal->canvas);
+    canvas_free(&terminal->shown);
+    free(terminal);
+}
+
+bool terminal_take_notice(struct terminal *terminal, struct error *notice)
+{
+    *notice = terminal->notice;
+    terminal->notice.cause[0] = '\0';
+    return notice->cause[0] != '\0';
+}
+
+void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
+{
+    terminal->theme = *theme;
+    terminal->canvas.colorless = !has_colors() || theme_is_colorless(theme);
+    memset(terminal->brushes, 0, sizeof terminal->brushes);
+    terminal_repaint(terminal);
+}
+
+/* On a direct-colour terminal a number is red, green and blue, but for the first eight. */
+static int colour_number(int32_t colour, int32_t basic)
+{
+    if (COLORS < PALETTE_COLOURS || colour == COLOUR_DEFAULT) {
+        return COLORS < PALETTE_COLOURS ? basic : COLOUR_DEFAULT;
+    }
+    if (COLORS < DIRECT_COLOURS || colour < BASIC_COLOURS) {
+        return colour_to_palette(colour);
+    }
+    const int rgb = (int)colour_to_rgb(colour);
+    return rgb < PALETTE_COLOURS ? rgb + PALETTE_COLOURS : rgb;
+}
+
+static attr_t attributes_of(uint32_t bits)
+{
+    return (bits & ATTRIBUTE_BOLD ? A_BOLD : 0) | (bits & ATTRIBUTE_DIM ? A_DIM : 0) |
+           (bits & ATTRIBUTE_UNDERLINE ? A_UNDERLINE : 0) |
+           (bits & ATTRIBUTE_REVERSE ? A_REVERSE : 0);
+}
+
+static struct brush make_brush(struct pen pen, const struct theme *theme)
+{
+    const struct look look = pen_resolve(pen, theme);
+    struct brush brush = {.known = true, .attributes = attributes_of(look.attributes)};
+    const int foreground = colour_number(look.foreground, look.basic_foreground);
+    const int background = colour_number(look.background, look.basic_background);
+    if (has_colors() && (foreground != COLOUR_DEFAULT || background != COLOUR_DEFAULT)) {
+        const int pair = alloc_pair(foreground, background);
+        brush.pair = pair > 0 ? pair : 0;
+    }
+    return brush;
+}
+
+static void put_cell(struct terminal *terminal, int x, int y, const struct cell *cell)
+{
+    struct brush *brush = &terminal->brushes[cell->pen.ink][cell->pen.paper];
+    if (!brush->known) {
+        *brush = make_brush(pen_on(cell->pen.ink, cell->pen.paper), &terminal->theme);
+    }
+    wchar_t text[] = {(wchar_t)cell->glyph, (wchar_t)cell->mark, L'\0'};
+    /* A character that the C library measures differently would shift the rest of its line. */
+    if (cell->glyph >= 0x80 && wcwidth(text[0]) != glyph_width(cell->glyph)) {
+        text[0] = L'?';
+    }
+    cchar_t character;
+    setcchar(&character, text, brush->attributes | attributes_of(cell->pen.emphasis), 0,
+             &brush->pair);
+    mvadd_wchnstr(y, x, &character, 1);
+}
+
+struct canvas *terminal_canvas(struct terminal *terminal)
+{
+    canvas_reset(&terminal->canvas, COLS, LINES);
+    return &terminal->canvas;
+}
+
+void terminal_show(struct terminal *terminal)
+{
+    const struct canvas *canvas = &terminal->canvas;
+    struct canvas *shown = &terminal->shown;
+    if (isendwin()) {
+        return;
+    }
+    if (shown->width != canvas->width || shown->height != canvas->height) {
+        canvas_reset(shown, canvas->width, canvas->height);
+        erase();
+        clearok(curscr, TRUE);
+    }
+    for (int y = 0; y < canvas->height; y++) {
+        const struct cell *cell = canvas_cell(canvas, 0, y);
+        struct cell *old = &shown->cells[y * shown->width];
+        for (int x = 0; x < canvas->width; x++, cell++, old++) {
+            if (cell->glyph == old->glyph && cell->mark == old->mark &&
+                pen_equal(cell->pen, old->pen)) {
+                continue;
+            }
+            *old = *cell;
+            if (cell->glyph != GLYPH_CONTINUED) {
+                put_cell(terminal, x, y, cell);
+            }
+        }
+    }
+    refresh();
+}
+
+void terminal_repaint(struct terminal *terminal)
+{
+    terminal->shown.width = 0;
+}
+
+bool terminal_lend(struct terminal *terminal, const char *name, char *const *argv,
+                   struct error *err)
+{
+    leave_screen(terminal);
+    if (!signals_spawn(argv, terminal->input_fd, &terminal->borrower, err)) {
+        terminal->borrower = 0;
+        enter_screen(terminal);
+        return false;
+    }
+    text_copy(terminal->borrower_name, sizeof terminal->borrower_name, name);
+    terminal->decoder.length = 0;
+    return true;
+}
+
+bool terminal_is_lent(const struct terminal *terminal)
+{
+    return terminal->borrower != 0;
+}
+
+static enum input_kind take_back(struct terminal *terminal)
+{
+    int status = 0;
+    if (waitpid(terminal->borrower, &status, WNOHANG) == 0) {
+        return INPUT_NONE;
+    }
+    if (status != 0) {
+        error_set(&terminal->notice, "'%s' ended with status %d", terminal->borrower_name,
+                  WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    }
+    terminal->borrower = 0;
+    enter_screen(terminal);
+    return INPUT_REDRAW;
+}
+
+static enum input_kind answer_signal(struct terminal *terminal, int number)
+{
+    const bool lent = terminal_is_lent(terminal);
+    if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !lent)) {
+        return INPUT_END;
+    }
+    if (number == SIGTSTP) {
+        leave_screen(terminal);
+        signals_suspend();
+    }
+    if (lent) {
+        return number == SIGCHLD ? take_back(terminal) : INPUT_NONE;
+    }
+    if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
+        enter_screen(terminal);
+        return INPUT_REDRAW;
+    }
+    return INPUT_NONE;
+}
+
+/* False when the terminal is gone. */
+static bool read_keyboard(struct terminal *terminal)
+{
+    struct input_decoder *decoder = &terminal->decoder;
+    const ssize_t count = read(terminal->input_fd, decoder->bytes + decoder->length,
+                               INPUT_BUFFER_SIZE - decoder->length);
+    if (count <= 0) {
+        return count < 0 && (errno == EINTR || errno == EAGAIN);
+    }
+    decoder->length += (size_t)count;
+    terminal->last_read = clock_monotonic();
+    return true;
+}
+
+/* Seconds until the bytes held count as all there is. */
+static double time_to_settle(const struct terminal *terminal)
+{
+    const struct input_decoder *decoder = &terminal->decoder;
+    const bool lone_escape = decoder->length == 1 && decoder->bytes[0] == ESCAPE_KEY;
+    const double delay = lone_escape ? ESCAPE_DELAY : SEQUENCE_DELAY;
+    return decoder->length == 0 ? INFINITY : terminal->last_read + delay - clock_monotonic();
+}
+
+struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
+{
+    struct input input = {0};
+    if (input_decode(&terminal->decoder, false, &input)) {
+        return input;
+    }
+    struct pollfd watched[] = {
+        {.fd = terminal->signals.fd, .events = POLLIN},
+        {.fd = terminal->input_fd, .events = terminal_is_lent(terminal) ? 0 : POLLIN},
+        {.fd = fd, .events = POLLIN},
+    };
+    const double wait = fmin(fmin(timeout, time_to_settle(terminal)), LONGEST_WAIT);
+    const struct timespec limit = clock_timespec(fmax(wait, 0));
+    ppoll(watched, COUNT_OF(watched), &limit, NULL);
+    if (watched[0].revents != 0) {
+        input.kind = answer_signal(terminal, signals_next(&terminal->signals));
+    } else if ((watched[1].revents & ~POLLIN) != 0 ||
+               (watched[1].revents != 0 && !read_keyboard(terminal))) {
+        input.kind = INPUT_END;
+    } else {
+        input_decode(&terminal->decoder, time_to_settle(terminal) <= 0, &input);
+    }
+    return input;
+}
