@@ -1,1 +1,17 @@
-sources += files('state_file.c')
+sources += files(
+  'actions.c',
+  'consent.c',
+  'console.c',
+  'dashboard.c',
+  'help.c',
+  'hints.c',
+  'keep.c',
+  'line.c',
+  'notices.c',
+  'overlay.c',
+  'picker.c',
+  'picker_screen.c',
+  'state_file.c',
+  'tabs.c',
+  'travel.c',
+)

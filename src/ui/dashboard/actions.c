@@ -1,0 +1,233 @@
+/* From an input to the part of the dashboard that it is meant for. */
+#include "ui/dashboard/state.h"
+
+#include "base/text.h"
+#include "ui/dashboard/line.h"
+
+#include <math.h>
+
+void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text)
+{
+    dashboard->prompt = prompt;
+    text_copy(dashboard->typed, sizeof dashboard->typed, text);
+}
+
+static void change_filter(struct dashboard *dashboard, const char *text)
+{
+    char *filter = screen_filter(dashboard->screen);
+    if (filter != NULL) {
+        text_copy(filter, WIDGET_FILTER_SIZE, text);
+    }
+}
+
+static void filter(struct dashboard *dashboard, int direction)
+{
+    static const struct prompt prompt = {.label = "Filter", .change = change_filter};
+    const char *text = screen_filter(dashboard->screen);
+    (void)direction;
+    if (text == NULL) {
+        notices_say(dashboard->notices, "this view has no table to filter");
+    } else {
+        actions_prompt(dashboard, &prompt, text);
+    }
+}
+
+static void list_processes(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    if (dashboard->lists_processes) {
+        dashboard->exit = DASHBOARD_TO_PROCESSES;
+    } else {
+        notices_say(dashboard->notices, "for the list of processes, run heaptop with no target");
+    }
+}
+
+static void open_help(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    dashboard->help.open = true;
+}
+
+static void cancel(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    tabs_leave_chart(dashboard);
+}
+
+static void redraw(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    terminal_repaint(dashboard->console->terminal);
+}
+
+static void quit(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    dashboard->exit = DASHBOARD_QUIT;
+}
+
+/* For what the screen and its panels have no use for. */
+static const struct handler {
+    void (*run)(struct dashboard *dashboard, int direction);
+    int direction;
+} handlers[ACTION_LIMIT] = {
+    [ACTION_NEXT_VIEW] = {tabs_step, 1},
+    [ACTION_PREVIOUS_VIEW] = {tabs_step, -1},
+    [ACTION_EDIT_VIEW] = {tabs_edit, 0},
+    [ACTION_PROCESSES] = {list_processes, 0},
+    [ACTION_LEFT] = {travel_step, -1},
+    [ACTION_RIGHT] = {travel_step, 1},
+    [ACTION_FILTER] = {filter, 0},
+    [ACTION_PAUSE] = {travel_pause, 0},
+    [ACTION_STEP_BACK] = {travel_step, -1},
+    [ACTION_STEP_FORWARD] = {travel_step, 1},
+    [ACTION_JUMP_BACK] = {travel_jump, -1},
+    [ACTION_JUMP_FORWARD] = {travel_jump, 1},
+    [ACTION_PREVIOUS_EVENT] = {travel_to_event, -1},
+    [ACTION_NEXT_EVENT] = {travel_to_event, 1},
+    [ACTION_PREVIOUS_MARK] = {travel_to_mark, -1},
+    [ACTION_NEXT_MARK] = {travel_to_mark, 1},
+    [ACTION_WORST] = {travel_to_worst, 0},
+    [ACTION_GO_TO] = {travel_to_typed, 0},
+    [ACTION_START] = {travel_to_end, -1},
+    [ACTION_NOW] = {travel_to_end, 1},
+    [ACTION_SLOWER] = {travel_speed, -1},
+    [ACTION_FASTER] = {travel_speed, 1},
+    [ACTION_ZOOM_IN] = {travel_zoom, -1},
+    [ACTION_ZOOM_OUT] = {travel_zoom, 1},
+    [ACTION_RECORD] = {keep_recording, 0},
+    [ACTION_MARK] = {keep_mark, 0},
+    [ACTION_HELP] = {open_help, 0},
+    [ACTION_CANCEL] = {cancel, 0},
+    [ACTION_REDRAW] = {redraw, 0},
+    [ACTION_QUIT] = {quit, 0},
+};
+
+/* False when the panel had no use for the action or click. */
+static bool follow(struct dashboard *dashboard, struct outcome outcome)
+{
+    if (outcome.kind == OUTCOME_SEEK) {
+        travel_to(dashboard, outcome.time);
+    } else if (outcome.kind == OUTCOME_CHART_COUNTER) {
+        tabs_chart_counter(dashboard, outcome.name);
+    }
+    return outcome.kind != OUTCOME_IGNORED;
+}
+
+static void act(struct dashboard *dashboard, enum action action)
+{
+    if (follow(dashboard, screen_act(dashboard->screen, dashboard->session, action))) {
+        return;
+    }
+    if (handlers[action].run != NULL) {
+        handlers[action].run(dashboard, handlers[action].direction);
+    } else {
+        consent_ask(dashboard, action);
+    }
+}
+
+static void type(struct dashboard *dashboard, uint32_t key)
+{
+    const struct prompt *prompt = dashboard->prompt;
+    const enum line_result result = line_edit(dashboard->typed, sizeof dashboard->typed, key);
+    if (result != LINE_TYPING) {
+        dashboard->prompt = NULL;
+    }
+    if (prompt->change != NULL) {
+        prompt->change(dashboard, result == LINE_CANCELLED ? "" : dashboard->typed);
+    }
+    if (prompt->accept != NULL && result == LINE_ACCEPTED) {
+        prompt->accept(dashboard, dashboard->typed);
+    }
+}
+
+static void press(struct dashboard *dashboard, uint32_t key)
+{
+    const enum action action = keymap_action(&dashboard->console->config->keys, key);
+    const bool moves_row = key == UP_KEY || key == DOWN_KEY;
+    if (dashboard->question != NULL) {
+        consent_answer(dashboard, key);
+    } else if (dashboard->help.open) {
+        help_act(&dashboard->help, action);
+    } else if (dashboard->prompt != NULL && !moves_row) {
+        type(dashboard, key);
+    } else if (action != ACTION_LIMIT) {
+        act(dashboard, action);
+    } else if (key >= '1' && key <= '9') {
+        tabs_open(dashboard, key - '1');
+    }
+}
+
+static void click(struct dashboard *dashboard, int x, int y)
+{
+    const struct hit hit = screen_hit(dashboard->screen, x, y);
+    dashboard->prompt = NULL;
+    dashboard->scrub_row = hit.kind == HIT_TIME ? y : -1;
+    if (hit.kind == HIT_TAB) {
+        tabs_open(dashboard, hit.index);
+    } else if (hit.kind == HIT_HINT) {
+        act(dashboard, dashboard->hints.actions[hit.index]);
+    } else if (hit.kind == HIT_PANEL) {
+        follow(dashboard, screen_click(dashboard->screen, dashboard->session, x, y));
+    } else if (hit.kind != HIT_NOTHING && !isnan(hit.time)) {
+        travel_to(dashboard, hit.time);
+    }
+}
+
+/* The hand may stray from the bar's row. */
+static void drag(struct dashboard *dashboard, int x)
+{
+    const struct hit hit = screen_hit(dashboard->screen, x, dashboard->scrub_row);
+    if (hit.kind == HIT_TIME) {
+        travel_to(dashboard, hit.time);
+    }
+}
+
+static void turn_wheel(struct dashboard *dashboard, struct input input)
+{
+    const bool up = input.kind == INPUT_WHEEL_UP;
+    const enum action action = up ? ACTION_UP : ACTION_DOWN;
+    if (dashboard->help.open) {
+        help_act(&dashboard->help, action);
+    } else if (screen_hit(dashboard->screen, input.x, input.y).kind == HIT_TIME) {
+        travel_jump(dashboard, up ? -1 : 1);
+    } else {
+        follow(dashboard,
+               screen_scroll(dashboard->screen, dashboard->session, input.x, input.y, action));
+    }
+}
+
+void actions_handle(struct dashboard *dashboard, struct input input)
+{
+    const bool covered = dashboard->help.open || dashboard->question != NULL;
+    switch (input.kind) {
+    case INPUT_KEY:
+        press(dashboard, input.key);
+        break;
+    case INPUT_CLICK:
+        if (covered) {
+            dashboard->help.open = false;
+            dashboard->question = NULL;
+            dashboard->scrub_row = -1;
+        } else {
+            click(dashboard, input.x, input.y);
+        }
+        break;
+    case INPUT_DRAG:
+        drag(dashboard, input.x);
+        break;
+    case INPUT_WHEEL_UP:
+    case INPUT_WHEEL_DOWN:
+        turn_wheel(dashboard, input);
+        break;
+    case INPUT_REDRAW:
+        tabs_reload(dashboard);
+        break;
+    case INPUT_END:
+        dashboard->exit = DASHBOARD_QUIT;
+        break;
+    case INPUT_NONE:
+    case INPUT_BACKGROUND:
+        break;
+    }
+}

@@ -1,0 +1,68 @@
+/* Whatever does more to the target than read it is asked for twice: by its key, and by "y". */
+#include "ui/dashboard/state.h"
+
+#include "base/memory.h"
+#include "ui/dashboard/overlay.h"
+
+struct consent {
+    enum action action;
+    enum request request;
+    const char *name;
+    const char *title;
+    const char *explanation; /* what it does to the target, and what that brings */
+};
+
+static const struct consent consents[] = {
+    {
+        ACTION_ATTACH,
+        REQUEST_ATTACH,
+        "attach",
+        "Attach to this JVM?",
+        "So far heaptop has only read. Attaching may send the JVM one SIGQUIT, which opens its "
+        "attach socket, and turns on GC logging to a file of heaptop's own. That gives exact "
+        "pauses, pacing and stalls. The same key, or quitting, turns the logging off again.",
+    },
+};
+
+static void request(struct dashboard *dashboard, const struct consent *consent, bool wanted)
+{
+    struct error err;
+    if (session_request(dashboard->session, consent->request, wanted, &err)) {
+        notices_say(dashboard->notices, "turning %s %s", consent->name, wanted ? "on" : "off");
+    } else {
+        notices_complain(dashboard->notices, &err);
+    }
+}
+
+void consent_ask(struct dashboard *dashboard, enum action action)
+{
+    const struct session_status status = session_status(dashboard->session);
+    for (const struct consent *consent = consents; consent < consents + COUNT_OF(consents);
+         consent++) {
+        if (consent->action != action) {
+            continue;
+        }
+        if (status.origin != ORIGIN_PROCESS || !status.growing) {
+            notices_say(dashboard->notices, "%s needs a running process", consent->name);
+        } else if ((session_requests(dashboard->session) & consent->request) != 0) {
+            request(dashboard, consent, false);
+        } else {
+            dashboard->question = consent;
+        }
+    }
+}
+
+void consent_answer(struct dashboard *dashboard, uint32_t key)
+{
+    if (key == 'y' || key == 'Y') {
+        request(dashboard, dashboard->question, true);
+    } else {
+        notices_say(dashboard->notices, "%s stays off", dashboard->question->name);
+    }
+    dashboard->question = NULL;
+}
+
+void consent_draw(const struct consent *question, struct canvas *canvas)
+{
+    overlay_question(canvas, question->title, question->explanation);
+}

@@ -1,0 +1,115 @@
+#include "ui/dashboard/state.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "ui/dashboard/overlay.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Frames may come far faster than anyone can see. Keys are always answered at once. */
+#define LEAST_DRAW_INTERVAL 0.05
+#define RELOAD_INTERVAL 0.5
+
+struct dashboard *dashboard_new(struct console *console, struct session *session, const char *view,
+                                bool lists_processes)
+{
+    struct dashboard *dashboard = memory_alloc(1, sizeof *dashboard);
+    dashboard->console = console;
+    dashboard->notices = &console->notices;
+    dashboard->session = session;
+    dashboard->screen = screen_new();
+    dashboard->lists_processes = lists_processes;
+    dashboard->scrub_row = -1;
+    text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, view);
+    return dashboard;
+}
+
+void dashboard_free(struct dashboard *dashboard)
+{
+    if (dashboard != NULL) {
+        keep_finish(dashboard);
+        screen_free(dashboard->screen);
+        free(dashboard);
+    }
+}
+
+static struct scene set_scene(struct dashboard *dashboard, const struct notice *notice)
+{
+    tabs_update(dashboard);
+    hints_update(dashboard);
+    return (struct scene){
+        .session = dashboard->session,
+        .views = dashboard->tabs.views,
+        .view_count = dashboard->tabs.count,
+        .current = dashboard->tabs.current,
+        .banner = tabs_problem(dashboard),
+        .prompt = dashboard->prompt != NULL ? dashboard->prompt->label : NULL,
+        .typed = dashboard->typed,
+        .message = notice != NULL ? notice->text : NULL,
+        .message_severity = notice != NULL ? notice->severity : SEVERITY_INFO,
+        .hints = dashboard->hints.shown,
+        .hint_count = dashboard->hints.count,
+    };
+}
+
+static void draw_screen(struct dashboard *dashboard, const struct notice *notice,
+                        struct canvas *canvas)
+{
+    const struct scene scene = set_scene(dashboard, notice);
+    screen_draw(dashboard->screen, &scene, canvas);
+}
+
+static void draw(struct dashboard *dashboard, bool focus_may_move)
+{
+    struct console *console = dashboard->console;
+    struct canvas *canvas = terminal_canvas(console->terminal);
+    const struct notice *notice = notices_current(dashboard->notices);
+    const bool in_footer = notice != NULL && overlay_notice_fits(canvas, notice);
+    /* The footer names the keys of the panel that has the focus, which only a draw settles. */
+    if (focus_may_move) {
+        draw_screen(dashboard, NULL, canvas);
+        canvas = terminal_canvas(console->terminal);
+    }
+    draw_screen(dashboard, in_footer ? notice : NULL, canvas);
+    if (notice != NULL && !in_footer && canvas->height >= SCREEN_MIN_HEIGHT) {
+        overlay_notice(canvas, notice);
+    }
+    if (dashboard->help.open) {
+        help_draw(&dashboard->help, &console->config->keys, canvas);
+    }
+    if (dashboard->question != NULL) {
+        consent_draw(dashboard->question, canvas);
+    }
+    terminal_show(console->terminal);
+    console->changed = false;
+    dashboard->views_changed = false;
+}
+
+enum dashboard_exit dashboard_run(struct dashboard *dashboard)
+{
+    struct console *console = dashboard->console;
+    struct input input = {.kind = INPUT_REDRAW};
+    double next_draw = 0;
+    double next_reload = clock_monotonic() + RELOAD_INTERVAL;
+    session_update(dashboard->session, clock_monotonic());
+    for (dashboard->exit = DASHBOARD_STAYS; dashboard->exit == DASHBOARD_STAYS;) {
+        const double now = clock_monotonic();
+        if (now >= next_reload) {
+            tabs_reload(dashboard);
+            next_reload = now + RELOAD_INTERVAL;
+        }
+        const bool urgent = input.kind != INPUT_NONE || dashboard->views_changed;
+        if (terminal_is_lent(console->terminal)) {
+            console->changed = false;
+        } else if (urgent || (console->changed && now >= next_draw)) {
+            draw(dashboard, urgent);
+            next_draw = now + LEAST_DRAW_INTERVAL;
+        }
+        const double timeout = console->changed ? next_draw - clock_monotonic() : RELOAD_INTERVAL;
+        input = console_wait(console, dashboard->session, timeout);
+        actions_handle(dashboard, input);
+    }
+    return dashboard->exit;
+}

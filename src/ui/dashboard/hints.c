@@ -1,0 +1,86 @@
+/* The keys that the footer names: those that matter most now come first. */
+#include "ui/dashboard/state.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* `partner` shares the hint, as in "n/N event"; it is ACTION_LIMIT when there is none. */
+static void add_pair(struct dashboard *dashboard, enum action action, enum action partner,
+                     const char *label)
+{
+    struct hints *hints = &dashboard->hints;
+    const struct key_label key = console_key(dashboard->console, action);
+    for (size_t i = 0; i < hints->count; i++) {
+        if (hints->actions[i] == action) {
+            return;
+        }
+    }
+    if (key.text[0] == '\0' || hints->count == MAX_HINTS) {
+        return;
+    }
+    char *keys = hints->keys[hints->count];
+    if (partner != ACTION_LIMIT && console_key(dashboard->console, partner).text[0] != '\0') {
+        snprintf(keys, sizeof hints->keys[0], "%s/%s", key.text,
+                 console_key(dashboard->console, partner).text);
+    } else {
+        memcpy(keys, key.text, sizeof key.text);
+    }
+    hints->actions[hints->count] = action;
+    hints->shown[hints->count++] = (struct screen_hint){keys, label};
+}
+
+static void add(struct dashboard *dashboard, enum action action, const char *label)
+{
+    add_pair(dashboard, action, ACTION_LIMIT, label);
+}
+
+static void add_travel(struct dashboard *dashboard, const struct session_status *status)
+{
+    if (status->growing) {
+        add(dashboard, ACTION_NOW, "live");
+    }
+    add_pair(dashboard, ACTION_STEP_FORWARD, ACTION_STEP_BACK, "step");
+    add_pair(dashboard, ACTION_NEXT_EVENT, ACTION_PREVIOUS_EVENT, "event");
+    add(dashboard, ACTION_GO_TO, "go to");
+    add_pair(dashboard, ACTION_FASTER, ACTION_SLOWER, "speed");
+}
+
+static void add_panel(struct dashboard *dashboard)
+{
+    struct widget_hint hints[WIDGET_MAX_HINTS];
+    const size_t count = screen_hints(dashboard->screen, dashboard->session, hints);
+    for (size_t i = 0; i < count; i++) {
+        add(dashboard, hints[i].action, hints[i].label);
+    }
+}
+
+void hints_update(struct dashboard *dashboard)
+{
+    const struct session_status status = session_status(dashboard->session);
+    const bool live = status.following && status.growing;
+    dashboard->hints.count = 0;
+    add(dashboard, ACTION_HELP, "help");
+    if (screen_is_zoomed(dashboard->screen) || tabs_show_chart(dashboard)) {
+        add(dashboard, ACTION_CANCEL, "back");
+    }
+    add(dashboard, ACTION_PAUSE, status.paused ? "play" : "pause");
+    if (!live) {
+        add_travel(dashboard, &status);
+    }
+    add(dashboard, ACTION_NEXT_PANEL, "panel");
+    add_panel(dashboard);
+    add(dashboard, ACTION_ZOOM_PANEL, screen_is_zoomed(dashboard->screen) ? "all panels" : "zoom");
+    add_pair(dashboard, ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "time");
+    add(dashboard, ACTION_WORST, "worst");
+    if (status.origin != ORIGIN_RECORDING) {
+        add(dashboard, ACTION_RECORD, status.recording_path != NULL ? "stop recording" : "record");
+    }
+    if (status.growing) {
+        add(dashboard, ACTION_MARK, "mark");
+    }
+    if (dashboard->lists_processes) {
+        add(dashboard, ACTION_PROCESSES, "processes");
+    }
+    add(dashboard, ACTION_EDIT_VIEW, "edit view");
+    add(dashboard, ACTION_QUIT, "quit");
+}

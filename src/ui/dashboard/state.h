@@ -1,0 +1,104 @@
+/* The inside of a dashboard, for the files that carry out its actions. */
+#pragma once
+
+#include "ui/dashboard/dashboard.h"
+#include "ui/dashboard/help.h"
+#include "ui/screen.h"
+
+#include <limits.h>
+
+enum { MAX_HINTS = 24, VIEW_NAME_SIZE = 256 };
+
+/* Something to type at the foot of the screen. */
+struct prompt {
+    const char *label;
+    /* `accept` follows Enter. `change` follows every key, and gets "" after Esc. Both optional. */
+    void (*accept)(struct dashboard *dashboard, const char *text);
+    void (*change)(struct dashboard *dashboard, const char *text);
+};
+
+struct tabs {
+    const struct view *views[SCREEN_MAX_TABS];
+    size_t count;
+    size_t current;
+    char name[VIEW_NAME_SIZE];         /* of the current view, which outlasts a reload */
+    char before_chart[VIEW_NAME_SIZE]; /* the view from which a counter was charted */
+    char problem[ERROR_LINE_SIZE];
+};
+
+struct hints {
+    struct screen_hint shown[MAX_HINTS];
+    char keys[MAX_HINTS][2 * sizeof(struct key_label)];
+    enum action actions[MAX_HINTS];
+    size_t count;
+};
+
+struct consent;
+
+struct dashboard {
+    struct console *console;
+    struct notices *notices; /* the console's */
+    struct session *session;
+    struct screen *screen;
+    bool lists_processes;
+    enum dashboard_exit exit;
+
+    struct tabs tabs;
+    bool views_changed; /* keys cannot be answered until the screen has been drawn again */
+    struct hints hints;
+    struct help help;
+    const struct prompt *prompt; /* NULL when none is open */
+    char typed[WIDGET_FILTER_SIZE];
+    const struct consent *question; /* NULL when none is open */
+    int scrub_row;                  /* while the mouse holds the scrub bar; else -1 */
+    char recording[PATH_MAX];       /* the file that a key began; empty for none */
+};
+
+/* actions.c */
+void actions_handle(struct dashboard *dashboard, struct input input);
+void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text);
+
+/* Each of these carries out an action. `direction` is -1 or 1 for one of a pair. */
+
+/* tabs.c */
+void tabs_step(struct dashboard *dashboard, int direction);
+void tabs_edit(struct dashboard *dashboard, int direction);
+/* travel.c */
+void travel_pause(struct dashboard *dashboard, int direction);
+void travel_step(struct dashboard *dashboard, int direction);
+void travel_jump(struct dashboard *dashboard, int direction);
+void travel_to_event(struct dashboard *dashboard, int direction);
+void travel_to_mark(struct dashboard *dashboard, int direction);
+void travel_to_worst(struct dashboard *dashboard, int direction);
+void travel_to_typed(struct dashboard *dashboard, int direction);
+void travel_to_end(struct dashboard *dashboard, int direction);
+void travel_speed(struct dashboard *dashboard, int direction);
+void travel_zoom(struct dashboard *dashboard, int direction);
+/* keep.c */
+void keep_recording(struct dashboard *dashboard, int direction);
+void keep_mark(struct dashboard *dashboard, int direction);
+
+/* tabs.c: lists the views that have a tab now, before each draw. */
+void tabs_update(struct dashboard *dashboard);
+void tabs_open(struct dashboard *dashboard, size_t index);
+/* Takes in the views that have been saved since. */
+void tabs_reload(struct dashboard *dashboard);
+/* Why a view's file does not load; NULL when all do. */
+const char *tabs_problem(struct dashboard *dashboard);
+void tabs_chart_counter(struct dashboard *dashboard, const char *counter);
+bool tabs_show_chart(const struct dashboard *dashboard);
+void tabs_leave_chart(struct dashboard *dashboard);
+
+/* travel.c: pauses at `time`. */
+void travel_to(struct dashboard *dashboard, double time);
+
+/* keep.c */
+void keep_finish(struct dashboard *dashboard);
+
+/* consent.c: asks if `action` is one that raises the level of access. */
+void consent_ask(struct dashboard *dashboard, enum action action);
+void consent_answer(struct dashboard *dashboard, uint32_t key);
+void consent_draw(const struct consent *question, struct canvas *canvas);
+
+/* hints.c: chooses the keys that the footer names. */
+void hints_update(struct dashboard *dashboard);
