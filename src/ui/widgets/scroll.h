@@ -1,0 +1,31 @@
+/* The selection and scroll position of a list. Zeroed, it is at the top with nothing selected. */
+#pragma once
+
+#include "ui/widget.h"
+
+struct scroll {
+    bool selecting;
+    size_t selected;
+    size_t top;
+    size_t page; /* lines that fit, as of the last scroll_fit */
+};
+
+/* Takes the actions that move or drop the selection, in a list of `count`. False for any other. */
+bool scroll_act(struct scroll *scroll, enum action action, size_t count);
+/* The selected item is now at `index`. At the top the list stays there; else it moves along. */
+void scroll_follow(struct scroll *scroll, size_t index);
+/* Keeps the selection within the list, and in sight. */
+void scroll_fit(struct scroll *scroll, size_t count, int page);
+/* Selects the line at `y` of `body`. False when there is none. */
+bool scroll_click(struct scroll *scroll, struct rect body, int y, size_t count);
+
+/* Marks the selected line of `body`, once its text is drawn. */
+void scroll_draw_selection(const struct scroll *scroll, struct canvas *canvas, struct rect body);
+/* A thumb in `track`, one column wide, when the list is longer than a page. */
+void scroll_draw_bar(const struct scroll *scroll, struct canvas *canvas, struct rect track,
+                     size_t count);
+
+static inline struct outcome outcome_if(bool handled)
+{
+    return (struct outcome){.kind = handled ? OUTCOME_HANDLED : OUTCOME_IGNORED};
+}

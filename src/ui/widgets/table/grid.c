@@ -1,0 +1,349 @@
+#include "ui/widgets/table/grid.h"
+
+#include "ui/draw.h"
+#include "ui/glyph.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    NAME_LEAST = 18,
+    NAME_SLACK = 12,
+    TEXT_LEAST = 10,
+    TEXT_MOST = 120,
+    MIXED_LEAST = 12,
+    MIXED_MOST = 44,
+    BAR_WANTED = 7,
+    BAR_MOST = 25,
+    TRAIL_LEAST = 10,
+    TRAIL_WANTED = 20,
+    MARKER_WIDTH = 2,
+    COUNT_WIDTH = 7,    /* " (5000)" */
+    MEASURED_LINES = 512,
+};
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+/* The first column of text carries the names of groups. */
+static size_t name_column(const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        if (sheet->fields[i].is_text && sheet->fields[i].wanted) {
+            return i;
+        }
+    }
+    return 0;
+}
+
+static bool is_grouped(const struct sheet *sheet)
+{
+    return sheet->group_field != NO_FIELD;
+}
+
+/* By unit rather than by value, so that columns stand still. */
+static int number_width(const struct field *field)
+{
+    static const int widths[UNIT_LIMIT] = {
+        [UNIT_NONE] = 7,       [UNIT_COUNT] = 5,
+        [UNIT_BYTES] = 8,      [UNIT_SECONDS] = 7,
+        [UNIT_RATIO] = 6,      [UNIT_PER_SECOND] = 7,
+        [UNIT_ADDRESS] = 14,   [UNIT_TICKS] = 12,
+        [UNIT_NANOSECONDS] = 7, [UNIT_BYTES_PER_SECOND] = 10,
+    };
+    static const int marks[QUALITY_LIMIT] = {
+        [QUALITY_STALE] = 8, [QUALITY_ESTIMATE] = 1, [QUALITY_LOWER_BOUND] = 2};
+    if (!field->present) {
+        return 3;
+    }
+    return larger(widths[field->unit], 5) + marks[field->quality] +
+           (field->column.threshold_count > 0 ? 1 : 0);
+}
+
+static int text_width(const struct grid *grid, const struct field *field, bool has_names)
+{
+    int widest = 3;
+    for (size_t i = 0; i < grid->outline->count && i < MEASURED_LINES; i++) {
+        const struct line *line = &grid->outline->lines[i];
+        const char *text = field->texts[line->row];
+        if (has_names && line->kind == LINE_GROUP) {
+            widest = larger(widest, canvas_measure(line->name) + COUNT_WIDTH);
+        } else if (text != NULL) {
+            const int indent = has_names && line->kind == LINE_MEMBER ? MARKER_WIDTH : 0;
+            widest = larger(widest, canvas_measure(text) + indent);
+        }
+    }
+    return smaller(widest, TEXT_MOST) + (has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0);
+}
+
+static struct slot natural_slot(const struct grid *grid, size_t column)
+{
+    const struct field *field = &grid->sheet->fields[column];
+    const bool has_names = column == name_column(grid->sheet);
+    const int label = canvas_measure(field->label) + (grid->sorting.field == (int)column ? 1 : 0);
+    if (field->is_text) {
+        const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
+        const int wanted = larger(text_width(grid, field, has_names), label + indent);
+        return (struct slot){
+            .least = smaller(wanted, larger(label, has_names ? NAME_LEAST : TEXT_LEAST)),
+            .wanted = wanted,
+            .most = wanted + (has_names ? NAME_SLACK : 0)};
+    }
+    if (field->column.style == COLUMN_SPARKLINE && field->present) {
+        return (struct slot){
+            .least = larger(label, TRAIL_LEAST), .wanted = TRAIL_WANTED, .most = TRAIL_LENGTH};
+    }
+    if (sheet_mixes_units(grid->sheet, field)) {
+        const bool has_texts = expression_facts(field->column.value)->shape == EXPRESSION_PLAIN;
+        return (struct slot){.least = larger(label, MIXED_LEAST),
+                             .wanted = has_texts ? 20 : 0,
+                             .most = has_texts ? MIXED_MOST : 0};
+    }
+    const int number = larger(number_width(field), label);
+    const bool bar = field->column.style == COLUMN_BAR && field->present;
+    return (struct slot){.least = number,
+                         .wanted = number + (bar ? BAR_WANTED : 0),
+                         .most = number + (bar ? BAR_MOST : 0)};
+}
+
+int grid_lay_out(const struct grid *grid, int width)
+{
+    const struct sheet *sheet = grid->sheet;
+    int full_width = -COLUMN_GAP;
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct field *field = &sheet->fields[i];
+        struct slot *slot = &grid->slots[i];
+        if (!field->wanted || (field->column.optional && !field->present)) {
+            *slot = (struct slot){0};
+            continue;
+        }
+        *slot = field->column.width > 0 ? (struct slot){.least = field->column.width}
+                                        : natural_slot(grid, i);
+        slot->priority = field->column.priority;
+        if (i == name_column(sheet) || (int)i == grid->sorting.field) {
+            slot->priority = i == name_column(sheet) ? INT_MAX : INT_MAX - 1;
+        }
+        full_width += larger(slot->least, slot->wanted) + COLUMN_GAP;
+    }
+    widths_share(grid->slots, sheet->column_count, width);
+    return larger(full_width, 0);
+}
+
+static struct rect cell_area(const struct grid *grid, size_t column, struct rect row)
+{
+    return (struct rect){row.x + grid->slots[column].x, row.y, grid->slots[column].width, 1};
+}
+
+/* Cuts off the part of a cell that holds its number, and leaves the rest for a bar. */
+static struct rect cut_number(const struct grid *grid, size_t column, struct rect *cell)
+{
+    const struct field *field = &grid->sheet->fields[column];
+    const bool has_bar = field->column.style == COLUMN_BAR && field->present;
+    const int width = larger(number_width(field), canvas_measure(field->label) + 1);
+    const struct rect number = rect_cut_left(cell, has_bar ? width : cell->width);
+    rect_cut_left(cell, 1);
+    return number;
+}
+
+void grid_draw_header(const struct grid *grid, struct canvas *canvas, struct rect row)
+{
+    const struct sheet *sheet = grid->sheet;
+    canvas_fill(canvas, row, ' ', pen_of(ROLE_HEADER));
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct field *field = &sheet->fields[i];
+        const bool sorted = grid->sorting.field == (int)i;
+        const char *arrow = grid->sorting.descending ? "▼" : "▲";
+        const bool left = field->is_text || field->column.style == COLUMN_SPARKLINE;
+        char label[sizeof field->label + 8];
+        snprintf(label, sizeof label, "%s%s%s", sorted && !left ? arrow : "", field->label,
+                 sorted && left ? arrow : "");
+        struct rect cell = cell_area(grid, i, row);
+        rect_cut_left(&cell, i == name_column(sheet) && is_grouped(sheet) ? MARKER_WIDTH : 0);
+        canvas_label(canvas, left ? cell : cut_number(grid, i, &cell), label,
+                     field->is_text ? ALIGN_LEFT : ALIGN_RIGHT,
+                     sorted ? pen_bold(ROLE_HEADER) : pen_of(ROLE_HEADER));
+    }
+}
+
+/* What the cells of one column share while they are drawn. */
+struct column_painter {
+    const struct grid *grid;
+    struct session *session;
+    struct canvas *canvas;
+    const struct field *field;
+    size_t column;
+    enum role color;
+    double top; /* the full scale of its bars or sparklines */
+};
+
+static void draw_summary_name(const struct column_painter *painter, const struct line *line,
+                              struct rect cell)
+{
+    char count[16];
+    const int count_width = snprintf(count, sizeof count, " (%u)", line->member_count);
+    cell.width -= cell.width > 2 * count_width ? count_width : 0;
+    const int drawn =
+        canvas_label(painter->canvas, cell, line->name, ALIGN_LEFT, pen_bold(ROLE_STRONG));
+    if (cell.width > count_width) {
+        canvas_text(painter->canvas, cell.x + drawn, cell.y, count, pen_of(ROLE_MUTED));
+    }
+}
+
+/* False when it has drawn the whole cell. */
+static bool draw_indent(const struct column_painter *painter, const struct line *line,
+                        struct rect *cell)
+{
+    if (line->kind == LINE_GROUP) {
+        canvas_put(painter->canvas, cell->x, cell->y, line->open ? GLYPH_DOWN : GLYPH_RIGHT,
+                   pen_of(ROLE_ACCENT));
+    } else if (line->kind == LINE_MEMBER) {
+        canvas_put(painter->canvas, cell->x, cell->y, GLYPH_VERTICAL, pen_of(ROLE_BORDER));
+        rect_cut_left(cell, MARKER_WIDTH);
+    }
+    rect_cut_left(cell, is_grouped(painter->grid->sheet) ? MARKER_WIDTH : 0);
+    if (line->name != NULL) {
+        draw_summary_name(painter, line, *cell);
+    }
+    return line->name == NULL;
+}
+
+/* The end of the trail that fits in `width`; it returns how many points that is. */
+static size_t visible_trail(const struct column_painter *painter, const struct line *line,
+                            double trail[TRAIL_LENGTH], double **first)
+{
+    sheet_trail(painter->grid->sheet, painter->field, line->members, line->member_count, trail);
+    const size_t count = (size_t)smaller(painter->grid->slots[painter->column].width, TRAIL_LENGTH);
+    *first = trail + TRAIL_LENGTH - count;
+    return count;
+}
+
+static void draw_trail(const struct column_painter *painter, const struct line *line,
+                       struct rect cell)
+{
+    double trail[TRAIL_LENGTH];
+    double *points = NULL;
+    const size_t count = visible_trail(painter, line, trail, &points);
+    double low = NAN;
+    double high = NAN;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, points[i]);
+        high = fmax(high, points[i]);
+    }
+    /* Rows of different units share no scale: each shows its own rise and fall. */
+    const double base = isnan(painter->top) ? low : 0;
+    for (size_t i = 0; i < count; i++) {
+        points[i] -= base;
+    }
+    const double top = isnan(painter->top) ? high - low : fmax(painter->top, high);
+    draw_sparkline(painter->canvas, cell, points, count, top > 0 ? top : 1,
+                   high - base > 0 ? painter->color : ROLE_TRACK);
+}
+
+static void draw_number(const struct column_painter *painter, const struct line *line,
+                        struct reading reading, struct rect cell)
+{
+    const struct view_column *column = &painter->field->column;
+    const enum role color = threshold_color(painter->session, column->thresholds,
+                                            column->threshold_count, reading.number, ROLE_LIMIT);
+    struct pen pen = pen_of(reading.number == 0 ? ROLE_MUTED : ROLE_TEXT);
+    pen = line->kind == LINE_TOTAL ? pen_bold(ROLE_STRONG) : pen;
+    pen = color != ROLE_LIMIT ? pen_bold(color) : pen;
+    const struct rect number = cut_number(painter->grid, painter->column, &cell);
+    const int drawn = draw_reading(painter->canvas, number, reading, ALIGN_RIGHT, pen);
+    if (color != ROLE_LIMIT) {
+        const struct rect before = {number.x - 1, number.y, number.width - drawn + 1, 1};
+        canvas_label(painter->canvas, before, severity_mark(color), ALIGN_RIGHT, pen);
+    }
+    if (cell.width >= 3 && line->kind != LINE_TOTAL) {
+        draw_meter(painter->canvas, cell, painter->top > 0 ? reading.number / painter->top : 0,
+                   color != ROLE_LIMIT ? color : painter->color);
+    }
+}
+
+static void draw_cell(const struct column_painter *painter, const struct line *line,
+                      struct rect cell)
+{
+    const struct grid *grid = painter->grid;
+    const struct field *field = painter->field;
+    const bool has_names = painter->column == name_column(grid->sheet);
+    if (has_names && !draw_indent(painter, line, &cell)) {
+        return;
+    }
+    const struct reading reading = sheet_cell(grid->sheet, field, line->row);
+    if (field->is_text && reading.text != NULL) {
+        search_draw(grid->search, painter->canvas, cell, line->kind != LINE_TOTAL ? reading.text : "",
+                    pen_of(has_names ? ROLE_TEXT : ROLE_MUTED));
+    } else if (reading.text != NULL) {
+        canvas_label(painter->canvas, cell, reading.text, ALIGN_RIGHT, pen_of(ROLE_INFO));
+    } else if (field->column.style == COLUMN_SPARKLINE && field->present) {
+        draw_trail(painter, line, cell);
+    } else if (reading.quality != QUALITY_ABSENT) {
+        draw_number(painter, line, reading, cell);
+    } else if (line->name == NULL || !field->present) {
+        canvas_label(painter->canvas, cut_number(grid, painter->column, &cell),
+                     field->present ? "-" : "n/a", field->is_text ? ALIGN_LEFT : ALIGN_RIGHT,
+                     pen_of(ROLE_ABSENT));
+    }
+}
+
+static double full_scale(const struct column_painter *painter, const struct line *lines,
+                         size_t count)
+{
+    const struct field *field = painter->field;
+    const struct outline *outline = painter->grid->outline;
+    if (field->column.max != NULL) {
+        return session_value(painter->session, field->column.max).number;
+    }
+    double top = 0;
+    for (size_t i = 0; i < outline->count && field->column.style == COLUMN_BAR; i++) {
+        top = fmax(top, field->numbers[outline->lines[i].row]);
+    }
+    if (field->column.style != COLUMN_SPARKLINE) {
+        return top;
+    }
+    if (sheet_mixes_units(painter->grid->sheet, field)) {
+        return NAN;
+    }
+    for (size_t i = 0; i < count; i++) {
+        double trail[TRAIL_LENGTH];
+        double *points = NULL;
+        for (size_t left = visible_trail(painter, &lines[i], trail, &points); left-- > 0;) {
+            top = points[left] > top ? points[left] : top;
+        }
+    }
+    return top;
+}
+
+void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
+                     struct rect area, const struct line *lines, size_t count)
+{
+    int bars = 0;
+    for (size_t column = 0; column < grid->sheet->column_count; column++) {
+        const struct field *field = &grid->sheet->fields[column];
+        /* Each bar has a colour of its own, which the sparklines after it share. */
+        bars += field->column.style == COLUMN_BAR ? 1 : 0;
+        if (grid->slots[column].width == 0) {
+            continue;
+        }
+        struct column_painter painter = {
+            .grid = grid,
+            .session = session,
+            .canvas = canvas,
+            .field = field,
+            .column = column,
+            .color = (enum role)(ROLE_SERIES1 + larger(bars - 1, 0) % SERIES_ROLES),
+        };
+        painter.top = full_scale(&painter, lines, count);
+        for (size_t i = 0; i < count; i++) {
+            draw_cell(&painter, &lines[i], cell_area(grid, column, rect_row(area, (int)i)));
+        }
+    }
+}

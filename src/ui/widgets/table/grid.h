@@ -1,0 +1,20 @@
+/* Draws the header and the lines of a table panel, in columns. */
+#pragma once
+
+#include "ui/widgets/table/outline.h"
+#include "ui/widgets/widths.h"
+
+struct grid {
+    const struct sheet *sheet;
+    const struct outline *outline;
+    const struct search *search;
+    struct sorting sorting;
+    struct slot *slots; /* one for each column */
+};
+
+/* Fills the slots, and returns the width that would show every column in full. */
+int grid_lay_out(const struct grid *grid, int width);
+void grid_draw_header(const struct grid *grid, struct canvas *canvas, struct rect row);
+/* One of `lines` in each row of `area`. */
+void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
+                     struct rect area, const struct line *lines, size_t count);

@@ -1,0 +1,243 @@
+#include "ui/widgets/table/row_history.h"
+
+#include "base/memory.h"
+#include "ui/widgets/table/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Twice a second is as fast as rates can be read, and spares four frames in five. */
+#define TICKS_PER_SECOND 2.0
+/* Frames further apart than this leave a gap in the trails. */
+#define LONGEST_BRIDGE 10.0
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+struct entry {
+    uint64_t key;
+    bool seen;
+    struct track *tracks;
+};
+
+struct row_history {
+    char *table;
+    struct expression *expressions[HISTORY_MAX_TRACKS];
+    size_t track_count;
+    struct rows rows;
+    double time; /* of the last tick; NaN before the first */
+    size_t head; /* where its second is in the trails */
+
+    struct entry *entries; /* those past `count` keep their memory for the next new rows */
+    size_t count;
+    size_t capacity;
+    uint32_t *slots; /* open addressing: index + 1, or 0 for a free slot */
+    size_t slot_count;
+};
+
+int history_plan_add(struct history_plan *plan, const struct expression *expression, bool trail)
+{
+    const char *source = expression_source(expression);
+    size_t track = 0;
+    while (track < plan->track_count &&
+           !text_equals(expression_source(plan->tracks[track]), source)) {
+        track++;
+    }
+    if (track == HISTORY_MAX_TRACKS) {
+        return -1;
+    }
+    plan->tracks[track] = expression;
+    plan->track_count += track == plan->track_count ? 1 : 0;
+    plan->lookback = fmax(plan->lookback, expression_facts(expression)->window + 1 +
+                                              (trail ? TRAIL_LENGTH : 0));
+    buffer_printf(&plan->key, "%s\n%s\n", plan->table, source);
+    return (int)track;
+}
+
+void history_plan_free(struct history_plan *plan)
+{
+    buffer_free(&plan->key);
+}
+
+static uint32_t *slot_for(const struct row_history *history, uint64_t key)
+{
+    const size_t mask = history->slot_count - 1;
+    size_t at = (size_t)(((key ^ (key >> 32)) * GOLDEN_RATIO) >> 40) & mask;
+    while (history->slots[at] != 0 && history->entries[history->slots[at] - 1].key != key) {
+        at = (at + 1) & mask;
+    }
+    return &history->slots[at];
+}
+
+static void index_entries(struct row_history *history, size_t room)
+{
+    if (history->slot_count <= 2 * room) {
+        while (history->slot_count <= 2 * room) {
+            history->slot_count = history->slot_count > 0 ? 2 * history->slot_count : 64;
+        }
+        free(history->slots);
+        history->slots = memory_alloc(history->slot_count, sizeof *history->slots);
+    }
+    memset(history->slots, 0, history->slot_count * sizeof *history->slots);
+    for (size_t i = 0; i < history->count; i++) {
+        *slot_for(history, history->entries[i].key) = (uint32_t)i + 1;
+    }
+}
+
+static struct entry *add_entry(struct row_history *history, uint64_t key)
+{
+    history->entries = memory_grow(history->entries, &history->capacity, history->count + 1,
+                                   sizeof *history->entries);
+    struct entry *entry = &history->entries[history->count++];
+    if (entry->tracks == NULL) {
+        entry->tracks = memory_alloc(history->track_count, sizeof *entry->tracks);
+    }
+    for (size_t i = 0; i < history->track_count; i++) {
+        struct track *track = &entry->tracks[i];
+        if (track->state == NULL) {
+            track->state = expression_state_new(history->expressions[i]);
+        }
+        expression_state_reset(track->state);
+        for (size_t point = 0; point < TRAIL_LENGTH; point++) {
+            track->trail[point] = NAN;
+        }
+    }
+    entry->key = key;
+    entry->seen = false;
+    *slot_for(history, key) = (uint32_t)history->count;
+    return entry;
+}
+
+static void drop_unseen(struct row_history *history)
+{
+    for (size_t i = history->count; i-- > 0;) {
+        if (!history->entries[i].seen) {
+            const struct entry spare = history->entries[i];
+            history->entries[i] = history->entries[--history->count];
+            history->entries[history->count] = spare;
+        }
+        history->entries[i].seen = false;
+    }
+    index_entries(history, history->count);
+}
+
+/* A second's point is the greatest of its ticks. */
+static void record(struct track *track, struct reading reading, size_t head, size_t new_seconds)
+{
+    track->number = reading.number;
+    track->quality = reading.quality;
+    const float point = (float)reading.number;
+    for (size_t back = 1; back < new_seconds; back++) {
+        track->trail[(head + TRAIL_LENGTH - back) % TRAIL_LENGTH] =
+            (double)new_seconds <= LONGEST_BRIDGE ? point : NAN;
+    }
+    track->trail[head] = new_seconds > 0 ? point : fmaxf(point, track->trail[head]);
+}
+
+static void history_add(void *state, const struct frame *frame, double time)
+{
+    struct row_history *history = state;
+    if (floor(time * TICKS_PER_SECOND) == floor(history->time * TICKS_PER_SECOND)) {
+        return;
+    }
+    const size_t new_seconds =
+        (size_t)fmax(0, fmin(floor(time) - floor(history->time), TRAIL_LENGTH));
+    history->time = time;
+    history->head = (history->head + new_seconds) % TRAIL_LENGTH;
+
+    struct rows *rows = &history->rows;
+    rows_load(rows, frame, history->table);
+    const size_t count = rows->count < HISTORY_MAX_ROWS ? rows->count : HISTORY_MAX_ROWS;
+    if (history->slot_count <= 2 * (history->count + count)) {
+        index_entries(history, history->count + count);
+    }
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t slot = *slot_for(history, rows->keys[row]);
+        struct entry *entry =
+            slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
+        for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
+            struct track *track = &entry->tracks[i];
+            record(track, expression_step_row(track->state, frame, rows->table, row), history->head,
+                   new_seconds);
+        }
+        entry->seen = true;
+    }
+    drop_unseen(history);
+}
+
+static void history_reset(void *state)
+{
+    struct row_history *history = state;
+    history->time = NAN;
+    history->count = 0;
+    index_entries(history, 0);
+}
+
+static void *history_create(const void *argument)
+{
+    const struct history_plan *plan = argument;
+    struct row_history *history = memory_alloc(1, sizeof *history);
+    history->table = memory_copy_text(plan->table);
+    history->track_count = plan->track_count;
+    for (size_t i = 0; i < plan->track_count; i++) {
+        history->expressions[i] = expression_copy(plan->tracks[i]);
+    }
+    history_reset(history);
+    return history;
+}
+
+static void history_destroy(void *state)
+{
+    struct row_history *history = state;
+    for (size_t i = 0; i < history->capacity && history->entries[i].tracks != NULL; i++) {
+        for (size_t track = 0; track < history->track_count; track++) {
+            expression_state_free(history->entries[i].tracks[track].state);
+        }
+        free(history->entries[i].tracks);
+    }
+    for (size_t i = 0; i < history->track_count; i++) {
+        expression_free(history->expressions[i]);
+    }
+    rows_free(&history->rows);
+    free(history->entries);
+    free(history->slots);
+    free(history->table);
+    free(history);
+}
+
+const struct row_history *row_history_get(struct session *session, struct history_plan *plan)
+{
+    static const struct fold_ops ops = {
+        .create = history_create,
+        .add = history_add,
+        .reset = history_reset,
+        .destroy = history_destroy,
+    };
+    if (plan->track_count == 0) {
+        return NULL;
+    }
+    return session_fold(session, &ops, buffer_text(&plan->key), plan, plan->lookback);
+}
+
+double row_history_time(const struct row_history *history)
+{
+    return history != NULL && !isnan(history->time) ? history->time : -1;
+}
+
+const struct track *row_history_find(const struct row_history *history, uint64_t key)
+{
+    const uint32_t slot = history != NULL ? *slot_for(history, key) : 0;
+    return slot != 0 ? history->entries[slot - 1].tracks : NULL;
+}
+
+void row_history_add_trail(const struct row_history *history, const struct track *track,
+                           double sums[TRAIL_LENGTH])
+{
+    size_t at = history->head;
+    for (size_t i = 0; i < TRAIL_LENGTH; i++) {
+        at = at + 1 < TRAIL_LENGTH ? at + 1 : 0;
+        const double point = track->trail[at];
+        if (!isnan(point)) {
+            sums[i] = isnan(sums[i]) ? point : sums[i] + point;
+        }
+    }
+}

@@ -1,0 +1,372 @@
+/* Any table of the frame, or its raw counters, to be sorted, searched and scrolled. */
+#include "base/memory.h"
+#include "ui/draw.h"
+#include "ui/widgets/registry.h"
+#include "ui/widgets/scroll.h"
+#include "ui/widgets/table/grid.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A footnote never takes the place of one of the first few lines. */
+enum { LINES_BEFORE_NOTES = 3, MAX_FOOTNOTES = 3 };
+
+struct table_panel {
+    struct sheet sheet;
+    struct outline outline;
+    struct search search;
+    struct grid grid;
+    struct scroll scroll;
+    uint64_t selected_key;
+    struct rect body; /* where the lines were last drawn */
+
+    /* What the sheet and the outline were made from. */
+    const struct session *session;
+    uint64_t frame_stamp;
+    double history_time;
+    char filter[WIDGET_FILTER_SIZE];
+    bool rearranged;
+};
+
+static void sort_by(struct table_panel *table, int field, enum order order)
+{
+    const bool is_number = field != NO_FIELD && !table->sheet.fields[field].is_text;
+    table->grid.sorting = (struct sorting){
+        .field = field,
+        .descending = order == ORDER_AUTO ? is_number : order == ORDER_DESCENDING,
+    };
+    table->rearranged = true;
+}
+
+static void *table_create(const struct panel *panel)
+{
+    struct table_panel *table = memory_alloc(1, sizeof *table);
+    sheet_init(&table->sheet, panel);
+    table->grid = (struct grid){
+        .sheet = &table->sheet,
+        .outline = &table->outline,
+        .search = &table->search,
+        .slots = memory_alloc(table->sheet.column_count + 1, sizeof *table->grid.slots),
+    };
+    sort_by(table, table->sheet.sort_field, panel->order);
+    return table;
+}
+
+static void table_destroy(void *state)
+{
+    struct table_panel *table = state;
+    sheet_free(&table->sheet);
+    outline_free(&table->outline);
+    free(table->grid.slots);
+    free(table);
+}
+
+static const struct line *selected_line(const struct table_panel *table)
+{
+    const bool any = table->scroll.selecting && table->scroll.selected < table->outline.count;
+    return any ? &table->outline.lines[table->scroll.selected] : NULL;
+}
+
+static void remember_selection(struct table_panel *table)
+{
+    const struct line *line = selected_line(table);
+    table->selected_key = line != NULL ? line->key : 0;
+}
+
+static void refresh(struct table_panel *table, const struct widget_context *context)
+{
+    const uint64_t stamp = session_frame_stamp(context->session);
+    table->sheet.history = row_history_get(context->session, &table->sheet.plan);
+    const double history_time = row_history_time(table->sheet.history);
+    if (context->session != table->session || stamp != table->frame_stamp ||
+        history_time != table->history_time) {
+        table->session = context->session;
+        table->frame_stamp = stamp;
+        table->history_time = history_time;
+        sheet_update(&table->sheet, context->frame);
+        table->rearranged = true;
+    }
+    if (!text_equals(context->filter, table->filter)) {
+        text_copy(table->filter, sizeof table->filter, context->filter);
+        search_parse(&table->search, table->filter);
+        table->scroll.selected = 0;
+        table->rearranged = true;
+    }
+    if (!table->rearranged) {
+        return;
+    }
+    table->rearranged = false;
+    outline_build(&table->outline, &table->sheet, table->grid.sorting, &table->search);
+    size_t index = 0;
+    if (table->scroll.selecting && outline_find(&table->outline, table->selected_key, &index)) {
+        scroll_follow(&table->scroll, index);
+    }
+    scroll_fit(&table->scroll, table->outline.count, (int)table->scroll.page);
+    remember_selection(table);
+}
+
+static bool needs_footnote(const struct table_panel *table, size_t column)
+{
+    const struct field *field = &table->sheet.fields[column];
+    return table->grid.slots[column].width > 0 && field->quality != QUALITY_EXACT &&
+           field->note[0] != '\0';
+}
+
+/* "PACED, PAUSES: why", unless an earlier column has said the same. */
+static bool footnote(const struct table_panel *table, size_t column, char *text, size_t size)
+{
+    const struct field *fields = table->sheet.fields;
+    size_t length = 0;
+    for (size_t i = 0; i < table->sheet.column_count && needs_footnote(table, column); i++) {
+        if (needs_footnote(table, i) && text_equals(fields[i].note, fields[column].note)) {
+            if (i < column) {
+                return false;
+            }
+            length += text_copy(text + length, size - length, length > 0 ? ", " : "");
+            length += text_copy(text + length, size - length, fields[i].label);
+        }
+    }
+    snprintf(text + length, size - length, ": %s", fields[column].note);
+    return length > 0;
+}
+
+/* A NULL canvas only counts them. */
+static int draw_footnotes(const struct table_panel *table, struct canvas *canvas, struct rect area)
+{
+    int count = 0;
+    for (size_t i = 0; i < table->sheet.column_count && count < MAX_FOOTNOTES; i++) {
+        char text[512];
+        if (!footnote(table, i, text, sizeof text)) {
+            continue;
+        }
+        if (canvas != NULL) {
+            canvas_label(canvas, rect_row(area, count), text, ALIGN_LEFT, pen_of(ROLE_ABSENT));
+        }
+        count++;
+    }
+    return count;
+}
+
+static struct size table_fit(void *state, const struct widget_context *context, int width)
+{
+    struct table_panel *table = state;
+    refresh(table, context);
+    const int full_width = grid_lay_out(&table->grid, width);
+    const size_t lines = table->outline.count < CANVAS_MAX_HEIGHT ? table->outline.count
+                                                                  : CANVAS_MAX_HEIGHT;
+    if (lines == 0) {
+        return (struct size){width, 3};
+    }
+    const int extras = 1 + context->panel->total + draw_footnotes(table, NULL, (struct rect){0});
+    return (struct size){full_width, (int)lines + extras};
+}
+
+static void draw_empty(const struct table_panel *table, const struct widget_context *context,
+                       struct canvas *canvas, struct rect area)
+{
+    const struct sheet *sheet = &table->sheet;
+    const struct table *source = sheet->rows.table;
+    const struct field *filter =
+        sheet->filter_field != NO_FIELD ? &sheet->fields[sheet->filter_field] : NULL;
+    char what[NAME_MAX_SIZE];
+    snprintf(what, sizeof what, "%s: n/a", context->panel->table);
+    if (source == NULL || source->quality == QUALITY_ABSENT) {
+        draw_absent(canvas, area, what, source != NULL ? text_get(&source->note) : NULL);
+    } else if (filter != NULL && !filter->present && sheet->rows.count > 0) {
+        draw_absent(canvas, area, what, filter->note);
+    } else if (table->search.count > 0) {
+        snprintf(what, sizeof what, "Nothing matches \"%s\"", table->filter);
+        draw_absent(canvas, area, what, "");
+    } else {
+        draw_absent(canvas, area, context->panel->empty ? context->panel->empty : "No rows", "");
+    }
+}
+
+static void write_note(const struct table_panel *table, const struct widget_context *context)
+{
+    const size_t passed = table->outline.total.member_count;
+    const size_t all = table->sheet.rows.count;
+    if (passed < all && table->search.count > 0) {
+        snprintf(context->note, WIDGET_NOTE_SIZE, "%zu of %zu", passed, all);
+    } else if (table->outline.count > table->scroll.page || passed > table->outline.count) {
+        snprintf(context->note, WIDGET_NOTE_SIZE, "%zu rows", passed);
+    }
+}
+
+static void table_draw(void *state, const struct widget_context *context, struct canvas *canvas,
+                       struct rect area)
+{
+    struct table_panel *table = state;
+    refresh(table, context);
+    const struct outline *outline = &table->outline;
+    table->body = (struct rect){0};
+    if (outline->count == 0) {
+        draw_empty(table, context, canvas, area);
+        return;
+    }
+    const int total_rows = context->panel->total && area.height > LINES_BEFORE_NOTES ? 1 : 0;
+    const bool scrolls = outline->count > (size_t)(area.height - 1 - total_rows);
+    struct rect track = rect_cut_right(&area, scrolls && area.width > 20 ? 2 : 0);
+    grid_lay_out(&table->grid, area.width);
+    grid_draw_header(&table->grid, canvas, rect_cut_top(&area, area.height > 1 ? 1 : 0));
+
+    const int notes = draw_footnotes(table, NULL, area);
+    const int needed = outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
+    const int spare = area.height - total_rows - needed;
+    draw_footnotes(table, canvas, rect_cut_bottom(&area, spare < notes ? spare : notes));
+
+    const int room = area.height - total_rows;
+    table->body = rect_cut_top(&area, outline->count < (size_t)room ? (int)outline->count : room);
+    scroll_fit(&table->scroll, outline->count, room);
+    grid_draw_lines(&table->grid, context->session, canvas, table->body,
+                    outline->lines + table->scroll.top, (size_t)table->body.height);
+    grid_draw_lines(&table->grid, context->session, canvas, area, &outline->total,
+                    (size_t)total_rows);
+    scroll_draw_selection(&table->scroll, canvas, table->body);
+    track = (struct rect){track.x + 1, table->body.y, track.width / 2, table->body.height};
+    scroll_draw_bar(&table->scroll, canvas, track, outline->count);
+    write_note(table, context);
+}
+
+/* To the next column that has values. One that had given way comes back for it. */
+static bool sort_by_next(struct table_panel *table)
+{
+    const int count = (int)table->sheet.column_count;
+    const int from = table->grid.sorting.field < count ? table->grid.sorting.field : NO_FIELD;
+    for (int step = 1; step <= count; step++) {
+        const struct field *field = &table->sheet.fields[(from + step) % count];
+        if (field->wanted && field->present && field->column.style != COLUMN_SPARKLINE) {
+            sort_by(table, (from + step) % count, ORDER_AUTO);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void reverse(struct table_panel *table)
+{
+    const struct sorting sorting = table->grid.sorting;
+    sort_by(table, sorting.field != NO_FIELD ? sorting.field : 0,
+            sorting.descending ? ORDER_ASCENDING : ORDER_DESCENDING);
+}
+
+/* Opens or closes the selected group; from a member, closes the group around it. */
+static bool toggle_group(struct table_panel *table)
+{
+    const struct line *line = selected_line(table);
+    while (line != NULL && line->kind == LINE_MEMBER) {
+        line--;
+    }
+    if (line == NULL || line->kind != LINE_GROUP) {
+        return false;
+    }
+    outline_set_open(&table->outline, line->key, !line->open);
+    table->scroll.selected = (size_t)(line - table->outline.lines);
+    table->selected_key = line->key;
+    table->rearranged = true;
+    return true;
+}
+
+static struct outcome open_selection(struct table_panel *table)
+{
+    const struct line *line = selected_line(table);
+    const struct rows *rows = &table->sheet.rows;
+    if (line == NULL) {
+        const bool moved = scroll_act(&table->scroll, ACTION_DOWN, table->outline.count);
+        remember_selection(table);
+        return outcome_if(moved);
+    }
+    if (line->kind == LINE_GROUP || (line->kind == LINE_MEMBER && rows->units == NULL)) {
+        return outcome_if(toggle_group(table));
+    }
+    struct outcome outcome = {.kind = rows->units ? OUTCOME_CHART_COUNTER : OUTCOME_OPEN_ROW};
+    const char *text = table_text(rows->table, rows->key_column, line->row);
+    const struct formatted number = unit_format(table_number(rows->key_column, line->row), UNIT_NONE);
+    text_copy(outcome.name, sizeof outcome.name, text != NULL ? text : number.text);
+    return outcome;
+}
+
+static struct outcome table_act(void *state, const struct widget_context *context,
+                                enum action action)
+{
+    struct table_panel *table = state;
+    refresh(table, context);
+    if (action == ACTION_SELECT) {
+        return open_selection(table);
+    }
+    if (action == ACTION_SORT) {
+        return outcome_if(sort_by_next(table));
+    }
+    if (action == ACTION_REVERSE) {
+        reverse(table);
+        return outcome_if(true);
+    }
+    const bool moved = scroll_act(&table->scroll, action, table->outline.count);
+    remember_selection(table);
+    return outcome_if(moved);
+}
+
+static bool click_header(struct table_panel *table, int x)
+{
+    for (size_t i = 0; i < table->sheet.column_count; i++) {
+        const struct slot *slot = &table->grid.slots[i];
+        if (slot->width == 0 || x >= slot->x + slot->width + COLUMN_GAP / 2) {
+            continue;
+        }
+        if (table->grid.sorting.field == (int)i) {
+            reverse(table);
+        } else {
+            sort_by(table, (int)i, ORDER_AUTO);
+        }
+        return true;
+    }
+    return false;
+}
+
+/* A click selects a line, and a second one opens it. A group opens at the first. */
+static struct outcome table_click(void *state, const struct widget_context *context,
+                                  struct rect area, int x, int y)
+{
+    struct table_panel *table = state;
+    refresh(table, context);
+    if (y == table->body.y - 1) {
+        return outcome_if(click_header(table, x - area.x));
+    }
+    const struct line *before = selected_line(table);
+    if (!scroll_click(&table->scroll, table->body, y, table->outline.count)) {
+        return outcome_if(false);
+    }
+    remember_selection(table);
+    const struct line *line = &table->outline.lines[table->scroll.selected];
+    return line == before || line->kind == LINE_GROUP ? open_selection(table) : outcome_if(true);
+}
+
+static size_t table_hints(const void *state, const struct widget_context *context,
+                          struct widget_hint *hints)
+{
+    const struct table_panel *table = state;
+    const struct line *line = selected_line(table);
+    size_t count = 0;
+    if (line != NULL && line->kind == LINE_GROUP) {
+        hints[count++] = (struct widget_hint){ACTION_SELECT, line->open ? "fold" : "unfold"};
+    } else if (text_equals(context->panel->table, "counters")) {
+        hints[count++] = (struct widget_hint){ACTION_SELECT, "chart"};
+    }
+    hints[count++] = (struct widget_hint){ACTION_SORT, "sort"};
+    hints[count++] = (struct widget_hint){ACTION_FILTER, "filter"};
+    hints[count++] = (struct widget_hint){ACTION_REVERSE, "reverse"};
+    return count;
+}
+
+const struct widget_ops table_widget = {
+    .least = {20, 2},
+    .filters = true,
+    .create = table_create,
+    .destroy = table_destroy,
+    .fit = table_fit,
+    .draw = table_draw,
+    .act = table_act,
+    .click = table_click,
+    .hints = table_hints,
+};
