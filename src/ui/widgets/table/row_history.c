@@ -156,7 +156,7 @@ static void history_add(void *state, const struct frame *frame, double time)
             slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
         for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
             struct track *track = &entry->tracks[i];
-            record(track, expression_step_row(track->state, frame, rows->table, row), history->head,
+            record(track, expression_step_row(track->state, frame, time, rows->table, row), history->head,
                    new_seconds);
         }
         entry->seen = true;

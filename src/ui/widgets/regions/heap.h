@@ -1,0 +1,73 @@
+/* The heap as a row of regions, read from a frame. Where it has none, its spaces stand in. */
+#pragma once
+
+#include "frame/frame.h"
+#include "view/theme.h"
+
+/* From the longest-lived up, which is how they are stacked. */
+enum region_state {
+    STATE_OLD,
+    STATE_HUMONGOUS,
+    STATE_PINNED,
+    STATE_REGULAR,
+    STATE_SURVIVOR,
+    STATE_YOUNG,
+    STATE_EDEN,
+    STATE_CSET,
+    STATE_TRASH,
+    STATE_OTHER,
+    STATE_FREE,
+    STATE_UNCOMMITTED,
+    STATE_LIMIT,
+};
+
+struct state_style {
+    const char *name;
+    char letter;
+    enum role color;
+};
+
+const struct state_style *state_style(enum region_state state);
+
+static inline bool state_is_vacant(enum region_state state)
+{
+    return state >= STATE_FREE;
+}
+
+/* Numbers are NaN where unknown. */
+struct region {
+    enum region_state state;
+    enum generation generation;
+    double index;
+    double size; /* 1 where no size is known */
+    double used;
+    double live;
+    double age;
+};
+
+struct state_total {
+    size_t count;
+    double size;
+    double used;
+};
+
+/* Zero-initialised, it is empty. */
+struct heap {
+    struct region *regions;
+    size_t count;
+    size_t capacity;
+    bool of_spaces;
+    bool has_sizes;
+    double size;
+    double grain; /* the size of which every region is a multiple; 0 when there is none */
+    struct state_total totals[STATE_LIMIT];
+    uint64_t stamp; /* of the table it was read from */
+};
+
+/* Does nothing while the table is unchanged. */
+void heap_read(struct heap *heap, const struct frame *frame);
+void heap_free(struct heap *heap);
+/* The place of the last region whose index is at most `index`, or else 0. */
+size_t heap_find(const struct heap *heap, double index);
+/* Why the frame has no regions. */
+const char *heap_absence(const struct frame *frame);

@@ -1,0 +1,11 @@
+/* Bytes in use by state over time, for the whole heap or for one region, as a stacked chart. */
+#pragma once
+
+#include "ui/widget.h"
+#include "ui/widgets/regions/heap.h"
+
+#define WHOLE_HEAP (-1.0)
+
+/* `index` names a region, or WHOLE_HEAP. `top` is the bytes at the top of `plot`. */
+void occupancy_draw(const struct widget_context *context, struct canvas *canvas, struct rect plot,
+                    double index, double top);

@@ -1,0 +1,43 @@
+/* What a tile looks like under each colouring, and the legend that explains it. */
+#pragma once
+
+#include "ui/widget.h"
+#include "ui/widgets/regions/tiling.h"
+
+struct face {
+    enum role color;
+    char letter;
+    bool labelled; /* its height does not say what its colour does, so it needs its letter */
+    double level;  /* how high it is filled, 0 to 1 */
+};
+
+struct face face_of(const struct tile *tile, enum region_colouring colouring);
+/* Blocks as high as its level; or its letter alone, small when under half full. */
+void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool with_letter);
+const char *colouring_name(enum region_colouring colouring);
+/* False where the heap lacks what that colouring goes by. */
+bool colouring_applies(const struct heap *heap, enum region_colouring colouring);
+
+enum { LEGEND_MAX_ENTRIES = 16, LEGEND_WIDTH = 29 };
+
+struct legend {
+    size_t count;
+    bool has_counts; /* false for a few spaces, where bytes say all */
+    struct legend_entry {
+        struct face face;
+        char name[16];
+        size_t regions;
+        double bytes;
+    } entries[LEGEND_MAX_ENTRIES];
+};
+
+/*
+ * Counts are of regions, however they are folded. A state that was ever seen stays listed, so that
+ * the legend stands still; `*states_seen` starts at 0.
+ */
+void legend_make(struct legend *legend, const struct heap *heap, enum region_colouring colouring,
+                 uint32_t *states_seen);
+/* One entry a row, with its count and bytes. */
+void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct rect area);
+/* Entries side by side. Returns the rows that they need; a NULL canvas only measures. */
+int legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area);
