@@ -1,0 +1,9 @@
+/* One collection in full: its steps on a time line of their own, and who waited for it. */
+#pragma once
+
+#include "ui/widgets/waits/collections.h"
+
+/* Call it right after collections_update. */
+void collection_draw_detail(const struct collections *collections, size_t place,
+                            const struct widget_context *context, struct canvas *canvas,
+                            struct rect area);

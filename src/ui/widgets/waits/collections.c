@@ -1,0 +1,215 @@
+#include "ui/widgets/waits/collections.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define KINDS                                                                                      \
+    (EVENT_BIT(EVENT_CYCLE) | EVENT_BIT(EVENT_PAUSE) | EVENT_BIT(EVENT_PHASE) |                    \
+     EVENT_BIT(EVENT_PACING) | EVENT_BIT(EVENT_STALL))
+
+enum {
+    EVENTS_PER_COLLECTION = 16, /* a first guess */
+    EVENTS_BEFORE_CUT = 64,     /* searched for the id of the last collection that began before */
+    LONGEST_SEARCH = 2048,      /* collections that may run inside one old cycle */
+    NEARBY = 8,
+};
+
+#define UNFILED (NO_OWNER - 1)
+
+static bool is_wait(const struct event *event)
+{
+    return event->kind == EVENT_PACING || event->kind == EVENT_STALL;
+}
+
+static struct collection *find_by_id(struct collections *collections, double id)
+{
+    for (size_t back = 1; back <= collections->count && back <= LONGEST_SEARCH; back++) {
+        struct collection *collection = &collections->items[collections->count - back];
+        if (collection->id == id) {
+            return collection;
+        }
+        /* Ids rise with time; by a few steps only are they out of order. */
+        if (collection->id < id - NEARBY) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+/* For an event with no id. A pause that is a whole collection belongs to no other. */
+static struct collection *find_by_time(struct collections *collections, const struct event *event)
+{
+    const bool stands_alone = event->kind == EVENT_CYCLE ||
+                              (event->kind == EVENT_PAUSE && stage_of(event) != STAGE_NONE);
+    for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
+        struct collection *collection = &collections->items[collections->count - back];
+        const bool open = !collection->finished && back == 1;
+        if ((event->start <= collection->end || open) && collection->concurrent) {
+            return collection;
+        }
+    }
+    return NULL;
+}
+
+static struct collection *begin_collection(struct collections *collections,
+                                           const struct event *event)
+{
+    collections->items = memory_grow(collections->items, &collections->capacity,
+                                     collections->count + 1, sizeof *collections->items);
+    struct collection *collection = &collections->items[collections->count++];
+    *collection = (struct collection){
+        .id = event->cycle,
+        .start = event->start,
+        .end = event->start,
+        .exact = true,
+        .paused = NAN,
+        .waited = NAN,
+        .heap_before = NAN,
+        .heap_after = NAN,
+    };
+    return collection;
+}
+
+static double plus(double sum, double number)
+{
+    return isnan(number) ? sum : isnan(sum) ? number : sum + number;
+}
+
+static void add_part(struct collection *collection, const struct event *event)
+{
+    const bool whole = event->kind == EVENT_CYCLE;
+    const enum stage stage = event->kind == EVENT_PAUSE ? stage_of(event) : STAGE_NONE;
+    const bool latest = event_end(event) >= collection->end;
+    collection->end = latest ? event_end(event) : collection->end;
+    collection->exact = collection->exact && (event->exact || event->kind == EVENT_PHASE);
+    collection->concurrent = collection->concurrent || stage == STAGE_NONE;
+    collection->finished = collection->finished || whole || stage != STAGE_NONE;
+    collection->worst = stage > collection->worst ? stage : collection->worst;
+    if (event->kind == EVENT_PAUSE) {
+        collection->paused = plus(collection->paused, event->duration);
+    }
+    if (event->generation > collection->generation) {
+        collection->generation = event->generation;
+    }
+    if (event->cause[0] != '\0' && (whole || collection->cause[0] == '\0')) {
+        text_copy(collection->cause, sizeof collection->cause, event->cause);
+    }
+    if (!isnan(event->heap_before) && (whole || isnan(collection->heap_before))) {
+        collection->heap_before = event->heap_before;
+    }
+    if (!isnan(event->heap_after) && (whole || !collection->has_whole_heap)) {
+        collection->heap_after = event->heap_after;
+        collection->has_whole_heap = whole;
+    }
+}
+
+static uint32_t file_part(struct collections *collections, const struct event *event, double cut_id)
+{
+    if (event->cycle <= cut_id) {
+        return NO_OWNER;
+    }
+    struct collection *collection = isnan(event->cycle) ? find_by_time(collections, event)
+                                                        : find_by_id(collections, event->cycle);
+    collection = collection != NULL ? collection : begin_collection(collections, event);
+    add_part(collection, event);
+    return (uint32_t)(collection - collections->items);
+}
+
+/* The collection that overlaps most of the wait, among the last few that began before its end. */
+static struct collection *find_awaited(struct collections *collections, const struct event *wait)
+{
+    size_t after = 0;
+    for (size_t high = collections->count; after < high;) {
+        const size_t middle = after + (high - after) / 2;
+        if (collections->items[middle].start <= event_end(wait)) {
+            after = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    struct collection *best = NULL;
+    double most = 0;
+    for (size_t back = 1; back <= after && back <= NEARBY; back++) {
+        struct collection *collection = &collections->items[after - back];
+        const double overlap =
+            fmin(collection->end, event_end(wait)) - fmax(collection->start, wait->start);
+        if (overlap > most || (best == NULL && overlap == 0)) {
+            best = collection;
+            most = overlap;
+        }
+    }
+    return best;
+}
+
+static uint32_t file_wait(struct collections *collections, const struct event *wait)
+{
+    struct collection *collection =
+        isnan(wait->cycle) ? find_awaited(collections, wait) : find_by_id(collections, wait->cycle);
+    if (collection == NULL) {
+        return NO_OWNER;
+    }
+    collection->waited = plus(collection->waited, wait->duration);
+    collection->waits_polled = collection->waits_polled || !wait->exact;
+    return (uint32_t)(collection - collections->items);
+}
+
+static void assemble(struct collections *collections, struct session *session, size_t first)
+{
+    /* A collection that began before `first` would be shown with only some of its parts. */
+    double cut_id = NAN;
+    for (size_t back = 1; back <= first && back <= EVENTS_BEFORE_CUT; back++) {
+        const struct event event = session_event(session, first - back);
+        cut_id = is_wait(&event) ? cut_id : fmax(cut_id, event.cycle);
+    }
+    const size_t count = collections->list.count - first;
+    collections->first_event = first;
+    collections->count = 0;
+    collections->owners = memory_grow(collections->owners, &collections->owner_capacity, count,
+                                      sizeof *collections->owners);
+    for (size_t i = 0; i < count; i++) {
+        const struct event event = session_event(session, first + i);
+        collections->owners[i] = is_wait(&event) ? UNFILED : file_part(collections, &event, cut_id);
+    }
+    /* Waits come last, since one may start before the collection that it waited for. */
+    for (size_t i = 0; i < count; i++) {
+        if (collections->owners[i] == UNFILED) {
+            const struct event event = session_event(session, first + i);
+            collections->owners[i] = file_wait(collections, &event);
+        }
+    }
+}
+
+void collections_update(struct collections *collections, struct session *session, size_t wanted)
+{
+    const struct event_list list = session_events(session, KINDS, -INFINITY, INFINITY);
+    const bool same = list.stamp == collections->list.stamp && list.count == collections->list.count;
+    if (same && (collections->count >= wanted || collections->first_event == 0)) {
+        return;
+    }
+    collections->list = list;
+    size_t events = wanted < list.count ? (wanted + 2) * EVENTS_PER_COLLECTION : list.count;
+    do {
+        assemble(collections, session, events < list.count ? list.count - events : 0);
+        events *= 2;
+    } while (collections->count < wanted && collections->first_event > 0);
+}
+
+void collections_free(struct collections *collections)
+{
+    free(collections->items);
+    free(collections->owners);
+}
+
+struct event_style collection_style(const struct collection *collection)
+{
+    static const struct event_style concurrent[GENERATION_LIMIT] = {
+        [GENERATION_NONE] = {"concurrent", 'C', ROLE_PHASE},
+        [GENERATION_YOUNG] = {"young", 'Y', ROLE_YOUNG},
+        [GENERATION_OLD] = {"old", 'O', ROLE_OLD},
+        [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
+    };
+    return collection->worst != STAGE_NONE ? *stage_style(collection->worst)
+                                           : concurrent[collection->generation];
+}

@@ -1,0 +1,291 @@
+/* The collections up to the position, newest first, and the selected one in full. */
+#include "base/memory.h"
+#include "ui/glyph.h"
+#include "ui/widgets/registry.h"
+#include "ui/widgets/scroll.h"
+#include "ui/widgets/waits/collection_detail.h"
+#include "ui/widgets/waits/moment.h"
+#include "ui/widgets/widths.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BESIDE_FROM = 116, DETAIL_LEAST = 50, LIST_MOST = 116, BELOW_FROM = 18 };
+
+enum heading { ID, AT, KIND, TOOK, PAUSED, WAITED, HEAP, CAUSE, HEADING_LIMIT };
+
+static const struct {
+    const char *label;
+    enum align align;
+    struct slot slot;
+} headings[HEADING_LIMIT] = {
+    [ID] = {"#", ALIGN_RIGHT, {.least = 1, .priority = 6}},
+    [AT] = {"AT", ALIGN_LEFT, {.least = 10, .priority = 2}},
+    [KIND] = {"KIND", ALIGN_LEFT, {.least = 11, .priority = 8}},
+    [TOOK] = {"TOOK", ALIGN_RIGHT, {.least = 8, .priority = 5}},
+    [PAUSED] = {"PAUSED", ALIGN_RIGHT, {.least = 8, .priority = 7}},
+    [WAITED] = {"WAITED", ALIGN_RIGHT, {.least = 8, .priority = 6}},
+    [HEAP] = {"    HEAP", ALIGN_LEFT, {.least = 20, .priority = 4}},
+    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 12, .wanted = 26, .most = 64, .priority = 3}},
+};
+
+struct cycle_panel {
+    struct collections collections;
+    size_t count; /* of lines, within the limit */
+    struct scroll scroll;
+    double selected_start;
+    struct rect body; /* where the lines were last drawn */
+};
+
+static void *cycles_create(const struct panel *panel)
+{
+    (void)panel;
+    return memory_alloc(1, sizeof(struct cycle_panel));
+}
+
+static void cycles_destroy(void *state)
+{
+    struct cycle_panel *cycles = state;
+    collections_free(&cycles->collections);
+    free(cycles);
+}
+
+static size_t place_of_line(const struct cycle_panel *cycles, size_t line)
+{
+    return cycles->collections.count - 1 - line;
+}
+
+static const struct collection *at_line(const struct cycle_panel *cycles, size_t line)
+{
+    return &cycles->collections.items[place_of_line(cycles, line)];
+}
+
+static void remember_selection(struct cycle_panel *cycles)
+{
+    if (cycles->scroll.selecting && cycles->scroll.selected < cycles->count) {
+        cycles->selected_start = at_line(cycles, cycles->scroll.selected)->start;
+    }
+}
+
+/* Looks back past the selection, which new collections push down, and a page further. */
+static void refresh(struct cycle_panel *cycles, const struct widget_context *context, size_t wanted)
+{
+    struct collections *collections = &cycles->collections;
+    const size_t limit = context->panel->limit > 0 ? (size_t)context->panel->limit : SIZE_MAX;
+    const size_t page = cycles->scroll.page;
+    size_t line = 0;
+    for (bool enough = false; !enough; wanted = 2 * (line + page + 1)) {
+        collections_update(collections, context->session, wanted);
+        for (line = 0; cycles->scroll.selecting && line + 1 < collections->count &&
+                       at_line(cycles, line)->start > cycles->selected_start;) {
+            line++;
+        }
+        enough = collections->first_event == 0 || line + page < collections->count;
+    }
+    cycles->count = collections->count < limit ? collections->count : limit;
+    scroll_follow(&cycles->scroll, line);
+    scroll_fit(&cycles->scroll, cycles->count, (int)page);
+}
+
+struct entry {
+    char text[64];
+    struct pen pen;
+};
+
+static struct entry entry_of(const char *text, struct pen pen)
+{
+    struct entry entry = {.pen = pen};
+    text_copy(entry.text, sizeof entry.text, text);
+    return entry;
+}
+
+static struct entry seconds_entry(double seconds, bool exact, struct pen pen)
+{
+    const enum quality quality = exact ? QUALITY_EXACT : QUALITY_ESTIMATE;
+    return isnan(seconds) ? entry_of("-", pen_of(ROLE_ABSENT))
+                          : entry_of(show_number(seconds, UNIT_SECONDS, quality).text, pen);
+}
+
+static struct entry entry_for(const struct collection *cycle, enum heading heading,
+                              const struct frame *frame)
+{
+    const struct pen muted = pen_of(ROLE_MUTED);
+    const struct pen plain = pen_of(ROLE_TEXT);
+    switch (heading) {
+    case ID:
+        return entry_of(isnan(cycle->id) ? "-" : unit_format(cycle->id, UNIT_NONE).text, plain);
+    case AT:
+        return entry_of(show_clock(frame, cycle->start, 1).text, muted);
+    case KIND:
+        return entry_of(collection_style(cycle).name, pen_of(collection_style(cycle).color));
+    case TOOK:
+        return cycle->finished
+                   ? seconds_entry(cycle->end - cycle->start, cycle->exact, plain)
+                   : entry_of(show_number(cycle->end - cycle->start, UNIT_SECONDS, QUALITY_LOWER_BOUND).text, muted);
+    case PAUSED:
+        return seconds_entry(cycle->paused, cycle->exact, pen_for_wait(cycle->paused));
+    case WAITED:
+        return seconds_entry(cycle->waited, !cycle->waits_polled, pen_for_wait(cycle->waited));
+    case HEAP:
+        return entry_of(show_heap_change(cycle->heap_before, cycle->heap_after).text, plain);
+    default:
+        return entry_of(cycle->cause, muted);
+    }
+}
+
+/* A column that no collection at hand has anything for is left out. */
+static void lay_out(const struct cycle_panel *cycles, struct slot slots[HEADING_LIMIT], int width)
+{
+    bool known[HEADING_LIMIT] = {[AT] = true, [KIND] = true, [TOOK] = true, [PAUSED] = true};
+    double highest_id = 0;
+    for (size_t i = 0; i < cycles->collections.count; i++) {
+        const struct collection *cycle = &cycles->collections.items[i];
+        known[ID] = known[ID] || !isnan(cycle->id);
+        known[WAITED] = known[WAITED] || !isnan(cycle->waited);
+        known[HEAP] = known[HEAP] || !isnan(cycle->heap_before) || !isnan(cycle->heap_after);
+        known[CAUSE] = known[CAUSE] || cycle->cause[0] != '\0';
+        highest_id = cycle->id > highest_id ? cycle->id : highest_id;
+    }
+    for (size_t i = 0; i < HEADING_LIMIT; i++) {
+        slots[i] = known[i] ? headings[i].slot : (struct slot){0};
+    }
+    slots[ID].least *= canvas_measure(unit_format(highest_id, UNIT_NONE).text);
+    widths_share(slots, HEADING_LIMIT, width);
+}
+
+static void draw_list(struct cycle_panel *cycles, const struct widget_context *context,
+                      struct canvas *canvas, struct rect area)
+{
+    struct slot slots[HEADING_LIMIT];
+    lay_out(cycles, slots, area.width);
+    const struct rect header = rect_cut_top(&area, area.height > 1 ? 1 : 0);
+    canvas_fill(canvas, header, ' ', pen_of(ROLE_HEADER));
+    cycles->body = area;
+    scroll_fit(&cycles->scroll, cycles->count, area.height);
+    for (enum heading i = 0; i < HEADING_LIMIT; i++) {
+        struct rect cell = {area.x + slots[i].x, header.y, slots[i].width, header.height};
+        canvas_label(canvas, cell, headings[i].label, headings[i].align, pen_of(ROLE_HEADER));
+        cell = (struct rect){cell.x, area.y, cell.width, area.height};
+        for (int row = 0; row < area.height && cell.width > 0; row++) {
+            const size_t line = cycles->scroll.top + (size_t)row;
+            if (line < cycles->count) {
+                const struct entry entry = entry_for(at_line(cycles, line), i, context->frame);
+                canvas_label(canvas, rect_row(cell, row), entry.text, headings[i].align, entry.pen);
+            }
+        }
+    }
+    scroll_draw_selection(&cycles->scroll, canvas, area);
+}
+
+/* The selected one, or else the newest that is over. */
+static size_t detailed_line(const struct cycle_panel *cycles)
+{
+    if (cycles->scroll.selecting) {
+        return cycles->scroll.selected;
+    }
+    return cycles->count > 1 && !at_line(cycles, 0)->finished ? 1 : 0;
+}
+
+/* Beside the list, or below it; in a small panel only once something is selected. */
+static struct rect cut_detail(const struct cycle_panel *cycles, struct canvas *canvas,
+                              struct rect *area)
+{
+    if (area->width >= BESIDE_FROM) {
+        const int rest = area->width - LIST_MOST > area->width * 2 / 5 ? area->width - LIST_MOST
+                                                                       : area->width * 2 / 5;
+        const struct rect detail = rect_cut_right(area, rest > DETAIL_LEAST ? rest : DETAIL_LEAST);
+        canvas_fill(canvas, rect_inset(rect_cut_right(area, 3), 1, 0), GLYPH_VERTICAL,
+                    pen_of(ROLE_BORDER));
+        return detail;
+    }
+    if (area->height < BELOW_FROM && !(cycles->scroll.selecting && area->height >= 5)) {
+        return (struct rect){0};
+    }
+    const struct rect detail = rect_cut_bottom(area, (area->height - 1) * 2 / 3);
+    canvas_fill(canvas, rect_cut_bottom(area, area->height > 3 ? 1 : 0), GLYPH_HORIZONTAL,
+                pen_of(ROLE_BORDER));
+    return detail;
+}
+
+static void cycles_draw(void *state, const struct widget_context *context, struct canvas *canvas,
+                        struct rect area)
+{
+    struct cycle_panel *cycles = state;
+    refresh(cycles, context, (size_t)area.height);
+    if (cycles->count == 0) {
+        const char *empty = context->panel->empty;
+        draw_absent(canvas, area, empty != NULL ? empty : "No collection seen yet", "");
+        return;
+    }
+    const struct rect detail = cut_detail(cycles, canvas, &area);
+    draw_list(cycles, context, canvas, area);
+    if (!rect_is_empty(detail)) {
+        collection_draw_detail(&cycles->collections, place_of_line(cycles, detailed_line(cycles)),
+                               context, canvas, detail);
+    }
+}
+
+/* The moment of its part that ended last. */
+static struct outcome go_to_selection(const struct cycle_panel *cycles,
+                                      const struct widget_context *context)
+{
+    const struct collections *collections = &cycles->collections;
+    const size_t place = place_of_line(cycles, cycles->scroll.selected);
+    struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
+    for (size_t i = collections->first_event; i < collections->list.count; i++) {
+        if (collections->owners[i - collections->first_event] == place) {
+            const struct event event = session_event(context->session, i);
+            last = event_end(&event) > event_end(&last) ? event : last;
+        }
+    }
+    return moment_of(context, last.kind, last.start, event_end(&last));
+}
+
+static struct outcome cycles_act(void *state, const struct widget_context *context,
+                                 enum action action)
+{
+    struct cycle_panel *cycles = state;
+    refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->scroll.page + 1);
+    if (action == ACTION_SELECT && cycles->scroll.selecting) {
+        return go_to_selection(cycles, context);
+    }
+    const bool moved =
+        scroll_act(&cycles->scroll, action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
+    remember_selection(cycles);
+    return outcome_if(moved);
+}
+
+static struct outcome cycles_click(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y)
+{
+    (void)area;
+    struct cycle_panel *cycles = state;
+    const struct scroll before = cycles->scroll;
+    if (!rect_contains(cycles->body, x, y) ||
+        !scroll_click(&cycles->scroll, cycles->body, y, cycles->count)) {
+        return outcome_if(false);
+    }
+    remember_selection(cycles);
+    const bool again = before.selecting && before.selected == cycles->scroll.selected;
+    return again ? cycles_act(state, context, ACTION_SELECT) : outcome_if(true);
+}
+
+static size_t cycles_hints(const void *state, const struct widget_context *context,
+                           struct widget_hint *hints)
+{
+    (void)context;
+    const struct cycle_panel *cycles = state;
+    hints[0] = (struct widget_hint){ACTION_SELECT, cycles->scroll.selecting ? "go there" : "select"};
+    return 1;
+}
+
+const struct widget_ops cycles_widget = {
+    .least = {30, 2},
+    .create = cycles_create,
+    .destroy = cycles_destroy,
+    .draw = cycles_draw,
+    .act = cycles_act,
+    .click = cycles_click,
+    .hints = cycles_hints,
+};

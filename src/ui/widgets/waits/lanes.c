@@ -1,0 +1,300 @@
+#include "ui/widgets/waits/lanes.h"
+
+#include "base/memory.h"
+#include "ui/glyph.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Waits are drawn on one logarithmic scale, so that heights compare from lane to lane. */
+#define SHORTEST_WAIT 1e-5
+#define WAIT_DECADES 5.0
+
+static struct rect column_of(struct rect plot, int x)
+{
+    return (struct rect){plot.x + x, plot.y, 1, plot.height};
+}
+
+/* An empty column is blank before the first frame, and hatched where events were lost. */
+static void draw_nothing(struct lane_painter *painter, struct rect plot, int x)
+{
+    const struct axis axis = painter->strip->axis;
+    if (painter->strip->columns[x].gap) {
+        canvas_fill(painter->canvas, column_of(plot, x), '/', pen_of(ROLE_ABSENT));
+        painter->drew_gap = true;
+    } else if (axis.start + (x + 1) * axis.width > painter->context->status.start) {
+        draw_column(painter->canvas, column_of(plot, x), 0, ROLE_TRACK);
+    }
+}
+
+/* What came from polling is fainter, and its figures have a "~". */
+static void draw_polled(struct canvas *canvas, struct rect column)
+{
+    const int y = column.y + column.height - 1;
+    if (rect_contains(canvas->clip, column.x, y)) {
+        struct cell cell = *canvas_cell(canvas, column.x, y);
+        cell.pen.emphasis |= ATTRIBUTE_DIM;
+        canvas_put(canvas, column.x, y, cell.glyph, cell.pen);
+    }
+}
+
+static void draw_wait(struct lane_painter *painter, struct rect plot, int x, double seconds,
+                      enum role color)
+{
+    if (!(seconds > 0)) {
+        draw_nothing(painter, plot, x);
+        return;
+    }
+    const double share = log10(seconds / SHORTEST_WAIT) / WAIT_DECADES;
+    draw_column(painter->canvas, column_of(plot, x), fmax(share, 0.01), color);
+}
+
+static struct lane_summary wait_summary(const char *label, double seconds, bool polled)
+{
+    if (!(seconds > 0)) {
+        return (struct lane_summary){"", {"none"}, pen_of(ROLE_MUTED)};
+    }
+    const enum quality quality = polled ? QUALITY_ESTIMATE : QUALITY_EXACT;
+    return (struct lane_summary){label, show_number(seconds, UNIT_SECONDS, quality),
+                                 pen_for_wait(seconds)};
+}
+
+static struct lane_summary draw_waits(struct lane_painter *painter, const struct lane_row *row,
+                                      struct rect plot)
+{
+    const struct widget_context *context = painter->context;
+    const struct lane_column *columns =
+        session_lane(context->session, row->events, context->span, (size_t)plot.width);
+    double longest = 0;
+    double sum = 0;
+    bool polled = false;
+    for (int x = 0; x < plot.width; x++) {
+        const struct lane_column *column = &columns[x];
+        const bool by_longest = row->kind == ROW_LONGEST && column->count > 0;
+        const double seconds = by_longest ? fmax(column->longest, 1e-9) : column->busy;
+        draw_wait(painter, plot, x, seconds, row->color);
+        longest = fmax(longest, column->longest);
+        sum += column->busy;
+        if (painter->strip->columns[x].polled_kinds & EVENT_BIT(row->events)) {
+            polled = painter->drew_polled = true;
+            draw_polled(painter->canvas, column_of(plot, x));
+        }
+    }
+    return row->kind == ROW_LONGEST ? wait_summary("max", longest, polled)
+                                    : wait_summary("sum", sum, polled);
+}
+
+static struct lane_summary draw_reach(struct lane_painter *painter, const struct lane_row *row,
+                                      struct rect plot)
+{
+    double longest = 0;
+    for (int x = 0; x < plot.width; x++) {
+        draw_wait(painter, plot, x, painter->strip->columns[x].longest_reach, row->color);
+        longest = fmax(longest, painter->strip->columns[x].longest_reach);
+    }
+    return wait_summary("max", longest, false);
+}
+
+static const struct strip_cell *cell_at(const struct lane_painter *painter,
+                                        const struct lane_row *row, int x)
+{
+    const struct strip_cell *tiers = painter->strip->columns[x].tiers;
+    if (row->tier != TIER_LIMIT) {
+        return &tiers[row->tier];
+    }
+    return &tiers[strip_stage(&tiers[TIER_OLD]) != STAGE_NONE ? TIER_OLD : TIER_MAIN];
+}
+
+static bool is_mostly_busy(const struct strip_cell *cell, double width)
+{
+    double named = 0;
+    for (enum stage stage = STAGE_MARK; stage < STAGE_LIMIT; stage++) {
+        named += (double)cell->seconds[stage];
+    }
+    return fmax(named, cell->seconds[STAGE_OTHER]) >= width / 2;
+}
+
+/* The phase under way, which no event has told of yet. */
+struct open_phase {
+    enum stage stage;
+    double since;
+};
+
+static void *open_phase_create(const void *argument)
+{
+    (void)argument;
+    return memory_alloc(1, sizeof(struct open_phase));
+}
+
+static void open_phase_add(void *state, const struct frame *frame, double time)
+{
+    struct open_phase *open = state;
+    const char *phase = frame_text(frame, "gc.phase");
+    const enum stage stage = phase != NULL ? stage_named(phase) : STAGE_NONE;
+    if (stage != open->stage) {
+        *open = (struct open_phase){stage, time};
+    }
+}
+
+static void open_phase_reset(void *state)
+{
+    *(struct open_phase *)state = (struct open_phase){0};
+}
+
+static struct open_phase find_open_phase(const struct lane_painter *painter,
+                                         const struct lane_row *row)
+{
+    static const struct fold_ops ops = {open_phase_create, open_phase_add, open_phase_reset, free};
+    enum { LOOKBACK = 10 };
+    const struct open_phase *open = session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
+    /* With two tiers, only a full collection is known to be the old one's. */
+    const bool known = open->stage >= STAGE_YOUNG &&
+                       row->tier == (open->stage == STAGE_FULL ? TIER_OLD : TIER_MAIN);
+    return row->tier == TIER_LIMIT || known ? *open : (struct open_phase){0};
+}
+
+/* A stage that takes most of its columns is a solid bar, named where there is room. */
+static void draw_run(struct canvas *canvas, struct rect run, enum stage stage, bool solid)
+{
+    const struct event_style *style = stage_style(stage);
+    struct pen pen = stage >= STAGE_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
+    const bool plain = canvas->colorless || !solid;
+    const bool small = !solid && stage < STAGE_DEGENERATED;
+    pen.emphasis |= plain ? 0 : ATTRIBUTE_REVERSE;
+    canvas_fill(canvas, run, plain ? (uint32_t)(small ? tolower(style->letter) : style->letter) : ' ', pen);
+    if (!plain && run.width >= canvas_measure(style->name)) {
+        canvas_text(canvas, run.x, run.y, style->name, pen);
+    } else if (!plain) {
+        canvas_put(canvas, run.x, run.y, (uint32_t)style->letter, pen);
+    }
+}
+
+static struct lane_summary draw_phases(struct lane_painter *painter, const struct lane_row *row,
+                                       struct rect plot)
+{
+    const struct axis axis = painter->strip->axis;
+    const struct open_phase open = find_open_phase(painter, row);
+    const int open_from = open.stage != STAGE_NONE ? axis_column(axis, open.since) : plot.width;
+    struct rect run = {plot.x, plot.y, 0, 1};
+    enum stage run_stage = STAGE_NONE;
+    bool run_solid = false;
+    for (int x = 0; x < plot.width; x++) {
+        const struct strip_cell *cell = cell_at(painter, row, x);
+        const bool is_open = x >= open_from && strip_stage(cell) == STAGE_NONE;
+        const enum stage stage = is_open ? open.stage : strip_stage(cell);
+        const bool solid = is_open ? x > open_from : is_mostly_busy(cell, axis.width);
+        if (stage != run_stage || solid != run_solid) {
+            draw_run(painter->canvas, run, run_stage, run_solid);
+            run = (struct rect){plot.x + x, plot.y, 0, 1};
+            run_stage = stage;
+            run_solid = solid;
+        }
+        run.width += stage != STAGE_NONE ? 1 : 0;
+        painter->stages_drawn |= 1U << stage;
+        if (stage == STAGE_NONE) {
+            draw_nothing(painter, plot, x);
+        }
+    }
+    draw_run(painter->canvas, run, run_stage, run_solid);
+    for (int x = 0; x < plot.width; x++) {
+        if (cell_at(painter, row, x)->polled) {
+            painter->drew_polled = true;
+            draw_polled(painter->canvas, column_of(plot, x));
+        }
+    }
+
+    const char *phase = frame_text(painter->context->frame, "gc.phase");
+    struct lane_summary summary = {.label = "", .pen = pen_of(ROLE_MUTED)};
+    if (phase != NULL && row->tier != TIER_OLD) {
+        text_copy(summary.value.text, sizeof summary.value.text, phase);
+        summary.label = "now";
+        summary.pen = pen_of(stage_style(stage_named(phase))->color);
+    }
+    return summary;
+}
+
+/* From the right, so that the newest collections keep their labels when these crowd. */
+static struct lane_summary draw_cycles(struct lane_painter *painter, const struct lane_row *row,
+                                       struct rect plot)
+{
+    for (int x = plot.width - 1, free_until = plot.width + 1; x >= 0; x--) {
+        const struct strip_cell *cell = cell_at(painter, row, x);
+        char id[32] = "";
+        if (!isnan(cell->first_id)) {
+            snprintf(id, sizeof id, "#%.0f", cell->first_id);
+        }
+        struct rect room = {plot.x + x, plot.y, free_until - x - 1, 1};
+        if ((id[0] == '\0' && cell->cause[0] == '\0') || room.width < (id[0] ? (int)strlen(id) : 8)) {
+            continue;
+        }
+        const int drawn = canvas_label(painter->canvas, room, id, ALIGN_LEFT, pen_of(ROLE_TEXT));
+        rect_cut_left(&room, drawn > 0 ? drawn + 1 : 0);
+        if (room.width >= 8 || room.width >= canvas_measure(cell->cause)) {
+            canvas_label(painter->canvas, room, cell->cause, ALIGN_LEFT, pen_of(ROLE_MUTED));
+        }
+        free_until = x;
+    }
+    return (struct lane_summary){.label = ""};
+}
+
+static struct lane_summary draw_marks(struct lane_painter *painter, const struct lane_row *row,
+                                      struct rect plot)
+{
+    (void)row;
+    struct session *session = painter->context->session;
+    const struct axis axis = painter->strip->axis;
+    int free_until = plot.width;
+    for (size_t i = session_events(session, MARK_KINDS, axis.start, INFINITY).count; i-- > 0;) {
+        const struct event event = session_event(session, i);
+        const struct event_style style = event_style(&event);
+        const int column = axis_column(axis, event.start);
+        const int x = column < plot.width ? column : plot.width - 1;
+        if (x < 0 || x >= free_until) {
+            continue;
+        }
+        canvas_put(painter->canvas, plot.x + x, plot.y,
+                   event.kind == EVENT_MARK ? GLYPH_DIAMOND : (uint32_t)style.letter,
+                   pen_bold(style.color));
+        if (free_until - x > 5) {
+            canvas_label(painter->canvas, (struct rect){plot.x + x + 1, plot.y, free_until - x - 2, 1},
+                         event.name, ALIGN_LEFT, pen_of(style.color));
+        }
+        free_until = x;
+    }
+    return (struct lane_summary){.label = ""};
+}
+
+static struct lane_summary draw_series(struct lane_painter *painter, const struct lane_row *row,
+                                       struct rect plot)
+{
+    const struct widget_context *context = painter->context;
+    const struct view_series *series = row->series;
+    const double top =
+        series->max != NULL ? session_value(context->session, series->max).number : (double)NAN;
+    const struct samples samples =
+        session_series(context->session, series->value, context->span, (size_t)plot.width);
+    double values[CANVAS_MAX_WIDTH];
+    for (int x = 0; x < plot.width; x++) {
+        values[x] = samples.columns[x].max;
+    }
+    draw_sparkline(painter->canvas, plot, values, (size_t)plot.width, top, row->color);
+    const struct reading now = session_value(context->session, series->value);
+    const enum unit unit = series->unit != UNIT_LIMIT ? series->unit : now.unit;
+    return (struct lane_summary){"now", show_number(now.number, unit, now.quality),
+                                 pen_for_quality(now.quality, pen_of(ROLE_TEXT))};
+}
+
+struct lane_summary lane_draw(struct lane_painter *painter, const struct lane_row *row,
+                              struct rect plot)
+{
+    static struct lane_summary (*const drawers[])(struct lane_painter *, const struct lane_row *,
+                                                  struct rect) = {
+        [ROW_SERIES] = draw_series, [ROW_CYCLES] = draw_cycles, [ROW_PHASES] = draw_phases,
+        [ROW_LONGEST] = draw_waits, [ROW_SUM] = draw_waits,     [ROW_REACH] = draw_reach,
+        [ROW_MARKS] = draw_marks,
+    };
+    return drawers[row->kind](painter, row, plot);
+}

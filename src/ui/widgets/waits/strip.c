@@ -1,0 +1,126 @@
+#include "ui/widgets/waits/strip.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KINDS (ALL_EVENTS & ~MARK_KINDS)
+
+/* Nearly all events are delivered this soon after their end. */
+#define USUAL_DELAY 2.0
+/* For the others, all columns are made anew this often. */
+#define REFRESH_PERIOD 5.0
+
+int axis_column(struct axis axis, double time)
+{
+    const double column = floor((time - axis.start) / axis.width);
+    return column >= (double)axis.count ? (int)axis.count : column >= 0 ? (int)column : -1;
+}
+
+enum stage strip_stage(const struct strip_cell *cell)
+{
+    for (enum stage stage = STAGE_FULL; stage >= STAGE_YOUNG; stage--) {
+        if (cell->seconds[stage] > 0) {
+            return stage;
+        }
+    }
+    /* Phases nest, so time in a named one is often also time in another. */
+    enum stage longest = STAGE_NONE;
+    for (enum stage stage = STAGE_MARK; stage < STAGE_YOUNG; stage++) {
+        longest = cell->seconds[stage] > cell->seconds[longest] ? stage : longest;
+    }
+    return longest == STAGE_NONE && cell->seconds[STAGE_OTHER] > 0 ? STAGE_OTHER : longest;
+}
+
+static void clear_from(struct strip *strip, size_t first)
+{
+    for (size_t i = first; i < strip->axis.count; i++) {
+        strip->columns[i] = (struct strip_column){
+            .tiers = {{.first_id = NAN}, {.first_id = NAN}},
+            .longest_reach = NAN,
+        };
+    }
+}
+
+static void note_start(struct strip_column *column, enum tier tier, const struct event *event,
+                       enum stage stage)
+{
+    struct strip_cell *cell = &column->tiers[tier];
+    const bool whole = event->kind == EVENT_CYCLE || stage >= STAGE_YOUNG;
+    if (whole && isnan(cell->first_id) && cell->cause[0] == '\0') {
+        cell->first_id = event->cycle;
+        text_copy(cell->cause, sizeof cell->cause, event->cause);
+    }
+    column->longest_reach = fmax(column->longest_reach, event->to_safepoint);
+    column->polled_kinds |= event->exact ? 0 : EVENT_BIT(event->kind);
+}
+
+/* Only the columns from `first` on are touched. */
+static void paint(struct strip *strip, const struct event *event, int first)
+{
+    const struct axis axis = strip->axis;
+    const enum stage stage = event->kind == EVENT_CYCLE ? STAGE_OTHER : stage_of(event);
+    const bool old = event->generation >= GENERATION_OLD || stage == STAGE_FULL;
+    const enum tier tier = old ? TIER_OLD : TIER_MAIN;
+    const int start = axis_column(axis, event->start);
+    const int end = axis_column(axis, event_end(event));
+    strip->generational = strip->generational || event->generation == GENERATION_YOUNG ||
+                          event->generation == GENERATION_OLD;
+    if (start >= first && start < (int)axis.count) {
+        note_start(&strip->columns[start], tier, event, stage);
+    }
+    for (int i = start > first ? start : first; i <= end && i < (int)axis.count; i++) {
+        struct strip_column *column = &strip->columns[i];
+        const double from = axis.start + i * axis.width;
+        const double seconds = fmin(event_end(event), from + axis.width) - fmax(event->start, from);
+        column->gap = column->gap || event->kind == EVENT_GAP;
+        if (stage != STAGE_NONE && (seconds > 0 || i == start)) {
+            column->tiers[tier].seconds[stage] += (float)fmax(seconds, 1e-9);
+            column->tiers[tier].polled = column->tiers[tier].polled || !event->exact;
+        }
+    }
+}
+
+/* Moves what is still good into place, and returns the time from which all must be made anew. */
+static double shift(struct strip *strip, struct session *session, struct axis axis, double position)
+{
+    const double steps = round((axis.start - strip->axis.start) / axis.width);
+    const bool continues = axis.count == strip->axis.count && axis.width == strip->axis.width &&
+                           position > strip->position && steps < (double)axis.count &&
+                           floor(position / REFRESH_PERIOD) == floor(strip->position / REFRESH_PERIOD);
+    if (!continues || !(steps >= 0)) {
+        return axis.start;
+    }
+    memmove(strip->columns, strip->columns + (size_t)steps,
+            (axis.count - (size_t)steps) * sizeof *strip->columns);
+    const double recent = strip->position - USUAL_DELAY;
+    const bool any = session_events(session, KINDS, recent, INFINITY).count > 0;
+    return any ? fmin(recent, session_event(session, 0).start) : recent;
+}
+
+void strip_update(struct strip *strip, struct session *session, struct axis axis, double position)
+{
+    if (position == strip->position && axis.count == strip->axis.count &&
+        axis.width == strip->axis.width) {
+        return;
+    }
+    strip->columns = memory_grow(strip->columns, &strip->capacity, axis.count, sizeof *strip->columns);
+    const int dirty = axis_column(axis, shift(strip, session, axis, position));
+    const int first = dirty > 0 ? dirty : 0;
+    strip->axis = axis;
+    strip->position = position;
+    clear_from(strip, (size_t)first);
+    const struct event_list list =
+        session_events(session, KINDS, axis.start + first * axis.width, INFINITY);
+    for (size_t i = 0; i < list.count; i++) {
+        const struct event event = session_event(session, i);
+        paint(strip, &event, first);
+    }
+}
+
+void strip_free(struct strip *strip)
+{
+    free(strip->columns);
+}

@@ -1,0 +1,288 @@
+/* Collections and every kind of wait, in lanes over one time axis. */
+#include "base/memory.h"
+#include "ui/widgets/registry.h"
+#include "ui/widgets/scroll.h"
+#include "ui/widgets/waits/lanes.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_ROWS = 32, MAX_SERIES = 16, LABEL_WIDTH = 10, SUMMARY_WIDTH = 16, VALUE_WIDTH = 12 };
+
+struct timeline {
+    struct strip strip;
+    uint32_t kinds_seen; /* a lane stays once it has had an event, so that the others stand still */
+    bool reach_seen;
+    struct lane_row rows[MAX_ROWS];
+    size_t row_count;
+    struct rect plot; /* as last drawn */
+};
+
+/* A lane is shown once it has had an event, or while the frame has its metric. */
+static const struct wait_lane {
+    enum lane lane;
+    const char *metric;
+    struct lane_row row;
+} wait_lanes[] = {
+    {LANE_PAUSES, "gc.pause.time", {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 3, .events = EVENT_PAUSE}},
+    {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 7, 1, 3, .events = EVENT_PACING}},
+    {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 7, 1, 3, .events = EVENT_STALL}},
+    {LANE_SAFEPOINTS, NULL, {ROW_LONGEST, "safepoint", ROLE_SAFEPOINT, 4, 1, 2, .events = EVENT_SAFEPOINT}},
+    {LANE_THROTTLING, NULL, {ROW_SUM, "throttled", ROLE_THROTTLE, 6, 1, 2, .events = EVENT_THROTTLE}},
+};
+
+static void *timeline_create(const struct panel *panel)
+{
+    (void)panel;
+    return memory_alloc(1, sizeof(struct timeline));
+}
+
+static void timeline_destroy(void *state)
+{
+    struct timeline *timeline = state;
+    strip_free(&timeline->strip);
+    free(timeline);
+}
+
+static bool wants(const struct panel *panel, enum lane lane)
+{
+    for (size_t i = 0; i < panel->lane_count; i++) {
+        if (panel->lanes[i] == lane) {
+            return true;
+        }
+    }
+    return panel->lane_count == 0;
+}
+
+static bool has_seen(struct timeline *timeline, const struct widget_context *context, uint32_t kinds)
+{
+    const double from = timeline->strip.axis.start;
+    if ((timeline->kinds_seen & kinds) == 0 &&
+        session_events(context->session, kinds, from, INFINITY).count > 0) {
+        timeline->kinds_seen |= kinds;
+    }
+    return (timeline->kinds_seen & kinds) != 0;
+}
+
+static void add_row(struct timeline *timeline, struct lane_row row)
+{
+    timeline->rows[timeline->row_count++] = row;
+}
+
+static void add_series(struct timeline *timeline, const struct widget_context *context)
+{
+    const struct panel *panel = context->panel;
+    for (size_t i = 0; i < panel->series_count && i < MAX_SERIES; i++) {
+        const struct view_series *series = &panel->series[i];
+        if (series->when != NULL && !reading_is_true(session_value(context->session, series->when))) {
+            continue;
+        }
+        const enum role color = (enum role)(ROLE_SERIES1 + i % SERIES_ROLES);
+        add_row(timeline, (struct lane_row){
+            .kind = ROW_SERIES,
+            .label = series->label != NULL ? series->label : expression_source(series->value),
+            .color = series->color != ROLE_LIMIT ? series->color : color,
+            .priority = i == 0 ? 6 : 3,
+            .height = 1,
+            .most_height = i == 0 ? 8 : 4,
+            .series = series,
+        });
+    }
+}
+
+static void add_tier(struct timeline *timeline, const char *label, enum tier tier)
+{
+    const int priority = tier == TIER_OLD ? 7 : 8;
+    add_row(timeline, (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
+    add_row(timeline, (struct lane_row){ROW_PHASES, label, ROLE_MUTED, priority, 1, 1, .tier = tier});
+}
+
+static void add_waits(struct timeline *timeline, const struct widget_context *context)
+{
+    for (size_t i = 0; i < COUNT_OF(wait_lanes); i++) {
+        const struct wait_lane *lane = &wait_lanes[i];
+        if (!wants(context->panel, lane->lane)) {
+            continue;
+        }
+        const bool seen = has_seen(timeline, context, EVENT_BIT(lane->row.events));
+        if (seen || (lane->metric != NULL && !isnan(frame_number(context->frame, lane->metric)))) {
+            struct lane_row row = lane->row;
+            row.most_height = seen ? row.most_height : 1;
+            row.priority = seen || lane->lane == LANE_PAUSES ? row.priority : 0;
+            add_row(timeline, row);
+        }
+        if (lane->lane == LANE_SAFEPOINTS && timeline->reach_seen) {
+            add_row(timeline, (struct lane_row){ROW_REACH, "to stop", ROLE_SAFEPOINT, 2, 1, 1, 0});
+        }
+    }
+}
+
+static int label_width(int width)
+{
+    return width >= 3 * LABEL_WIDTH ? LABEL_WIDTH : 0;
+}
+
+static int summary_width(int width)
+{
+    return width >= 100 ? SUMMARY_WIDTH : width >= 50 ? VALUE_WIDTH : 0;
+}
+
+static void choose_rows(struct timeline *timeline, const struct widget_context *context, int width)
+{
+    const size_t columns = (size_t)(width - label_width(width) - summary_width(width));
+    const struct axis axis = session_axis(context->session, context->span, columns);
+    strip_update(&timeline->strip, context->session, axis, context->status.position);
+    for (size_t i = 0; i < columns && !timeline->reach_seen; i++) {
+        timeline->reach_seen = !isnan(timeline->strip.columns[i].longest_reach);
+    }
+    timeline->row_count = 0;
+    add_series(timeline, context);
+    if (wants(context->panel, LANE_PHASES) && timeline->strip.generational) {
+        add_tier(timeline, "young", TIER_MAIN);
+        add_tier(timeline, "old", TIER_OLD);
+    } else if (wants(context->panel, LANE_PHASES)) {
+        add_tier(timeline, "phase", TIER_LIMIT);
+    }
+    add_waits(timeline, context);
+    if (wants(context->panel, LANE_MARKS) && has_seen(timeline, context, MARK_KINDS)) {
+        add_row(timeline, (struct lane_row){ROW_MARKS, "marks", ROLE_MUTED, 5, 1, 1, 0});
+    }
+}
+
+/* Lanes give way when rows are short, and grow by turns when some are spare. */
+static void share_height(struct timeline *timeline, int height)
+{
+    int spare = height - (int)timeline->row_count;
+    for (; spare < 0; spare++) {
+        struct lane_row *weakest = NULL;
+        for (size_t i = 0; i < timeline->row_count; i++) {
+            struct lane_row *row = &timeline->rows[i];
+            if (row->height > 0 && (weakest == NULL || row->priority <= weakest->priority)) {
+                weakest = row;
+            }
+        }
+        if (weakest != NULL) {
+            weakest->height = 0;
+        }
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < timeline->row_count && spare > 0; i++) {
+            if (timeline->rows[i].height < timeline->rows[i].most_height) {
+                timeline->rows[i].height++;
+                spare--;
+                grew = true;
+            }
+        }
+    }
+}
+
+static void draw_row(struct lane_painter *painter, const struct lane_row *row, struct rect area)
+{
+    const int width = area.width;
+    const struct rect label = rect_row(rect_cut_left(&area, label_width(width)), area.height - 1);
+    const struct rect side = rect_row(rect_cut_right(&area, summary_width(width)), area.height - 1);
+    const struct lane_summary summary = lane_draw(painter, row, area);
+    canvas_label(painter->canvas, (struct rect){label.x, label.y, label.width - 1, 1}, row->label,
+                 ALIGN_LEFT, pen_of(row->color));
+    const int drawn = canvas_label(painter->canvas, side, summary.value.text, ALIGN_RIGHT, summary.pen);
+    if (side.width - drawn > canvas_measure(summary.label) + 1 &&
+        (side.width == SUMMARY_WIDTH || row->kind > ROW_PHASES)) {
+        canvas_text(painter->canvas, side.x + 1, side.y, summary.label, pen_of(ROLE_MUTED));
+    }
+}
+
+static void draw_key(struct canvas *canvas, struct rect *row, char letter, const char *name,
+                     enum role color)
+{
+    const int width = canvas_measure(name) + 2;
+    if (width <= row->width) {
+        canvas_put(canvas, row->x, row->y, (uint32_t)letter, pen_bold(color));
+        canvas_text(canvas, row->x + 2, row->y, name, pen_of(ROLE_MUTED));
+        rect_cut_left(row, width + 2);
+    }
+}
+
+static void draw_legend(const struct lane_painter *painter, struct rect row)
+{
+    for (enum stage stage = STAGE_OTHER; stage < STAGE_LIMIT; stage++) {
+        const struct event_style *style = stage_style(stage);
+        if (painter->stages_drawn & 1U << stage) {
+            draw_key(painter->canvas, &row, style->letter, style->name, style->color);
+        }
+    }
+    if (painter->drew_gap) {
+        draw_key(painter->canvas, &row, '/', "events lost", ROLE_ABSENT);
+    }
+    if (painter->drew_polled) {
+        draw_key(painter->canvas, &row, '~', "faint: polled", ROLE_MUTED);
+    }
+    static const char scale[] = "waits: log scale, 10 us to 1 s";
+    if (row.width >= (int)sizeof scale) {
+        canvas_label(painter->canvas, row, scale, ALIGN_RIGHT, pen_of(ROLE_MUTED));
+    }
+}
+
+static struct size timeline_fit(void *state, const struct widget_context *context, int width)
+{
+    struct timeline *timeline = state;
+    choose_rows(timeline, context, width > 0 ? width : 1);
+    return (struct size){width, (int)timeline->row_count + 1 + context->panel->legend};
+}
+
+static void timeline_draw(void *state, const struct widget_context *context, struct canvas *canvas,
+                          struct rect area)
+{
+    struct timeline *timeline = state;
+    choose_rows(timeline, context, area.width);
+    if (timeline->row_count == 0) {
+        draw_absent(canvas, area, "Nothing in these lanes yet", "");
+        return;
+    }
+    const bool has_legend = context->panel->legend && area.height > (int)timeline->row_count + 1;
+    const struct rect legend = rect_cut_bottom(&area, has_legend ? 1 : 0);
+    const int axis_rows = area.height > 2 ? 1 : 0;
+    share_height(timeline, area.height - axis_rows);
+
+    timeline->plot = area;
+    rect_cut_left(&timeline->plot, label_width(area.width));
+    rect_cut_right(&timeline->plot, summary_width(area.width));
+    struct lane_painter painter = {.context = context, .canvas = canvas, .strip = &timeline->strip};
+    for (size_t i = 0; i < timeline->row_count; i++) {
+        if (timeline->rows[i].height > 0) {
+            draw_row(&painter, &timeline->rows[i], rect_cut_top(&area, timeline->rows[i].height));
+        }
+    }
+    if (axis_rows > 0) {
+        draw_time_axis(canvas, (struct rect){timeline->plot.x, area.y, timeline->plot.width, 1},
+                       context, timeline->strip.axis);
+    }
+    if (has_legend) {
+        draw_legend(&painter, legend);
+    }
+    snprintf(context->note, WIDGET_NOTE_SIZE, "%s a column",
+             unit_format(timeline->strip.axis.width, UNIT_SECONDS).text);
+}
+
+static struct outcome timeline_click(void *state, const struct widget_context *context,
+                                     struct rect area, int x, int y)
+{
+    (void)context;
+    (void)area;
+    const struct timeline *timeline = state;
+    if (!rect_contains(timeline->plot, x, y)) {
+        return outcome_if(false);
+    }
+    return (struct outcome){.kind = OUTCOME_SEEK,
+                            .time = time_axis_at(timeline->plot, timeline->strip.axis, x)};
+}
+
+const struct widget_ops timeline_widget = {
+    .least = {20, 3},
+    .create = timeline_create,
+    .destroy = timeline_destroy,
+    .fit = timeline_fit,
+    .draw = timeline_draw,
+    .click = timeline_click,
+};
