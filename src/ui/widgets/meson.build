@@ -4,7 +4,14 @@ sources += files(
   'lines.c',
   'plot.c',
   'registry.c',
+  'search.c',
+  'selection.c',
   'sparkline.c',
   'text.c',
   'value.c',
+  'widths.c',
 )
+
+subdir('regions')
+subdir('table')
+subdir('waits')

@@ -115,7 +115,7 @@ static void draw_cell(struct canvas *canvas, int x, int y, const int ends[STATE_
     }
 }
 
-static void draw_column(struct canvas *canvas, struct rect plot, int x, const struct moment *moment,
+static void draw_moment(struct canvas *canvas, struct rect plot, int x, const struct moment *moment,
                         double top)
 {
     const double most = plot.height * EIGHTHS;
@@ -158,7 +158,7 @@ void occupancy_draw(const struct widget_context *context, struct canvas *canvas,
         const struct moment *moment = moment_for(occupancy, first + x);
         shown = moment->number == first + x ? moment : shown;
         if (shown != NULL && (first + x - shown->number) * axis.width <= LONGEST_BRIDGE) {
-            draw_column(canvas, plot, plot.x + x, shown, top);
+            draw_moment(canvas, plot, plot.x + x, shown, top);
         }
     }
 }

@@ -5,7 +5,7 @@
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/scroll.h"
+#include "ui/widgets/selection.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -23,16 +23,6 @@ enum {
     MEASURED_LINES = 512,
 };
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 /* The first column of text carries the names of groups. */
 static size_t name_column(const struct sheet *sheet)
 {
@@ -64,7 +54,7 @@ static int number_width(const struct field *field)
     if (!field->present) {
         return 3;
     }
-    return larger(widths[field->unit], 5) + marks[field->quality] +
+    return int_max(widths[field->unit], 5) + marks[field->quality] +
            (field->column.threshold_count > 0 ? 1 : 0);
 }
 
@@ -72,16 +62,16 @@ static int text_width(const struct grid *grid, const struct field *field, bool h
 {
     int widest = 3;
     for (size_t i = 0; i < grid->outline->count && i < MEASURED_LINES; i++) {
-        const struct line *line = &grid->outline->lines[i];
+        const struct outline_line *line = &grid->outline->lines[i];
         const char *text = field->texts[line->row];
         if (has_names && line->kind == LINE_GROUP) {
-            widest = larger(widest, canvas_measure(line->name) + COUNT_WIDTH);
+            widest = int_max(widest, canvas_measure(line->name) + COUNT_WIDTH);
         } else if (text != NULL) {
             const int indent = has_names && line->kind == LINE_MEMBER ? MARKER_WIDTH : 0;
-            widest = larger(widest, canvas_measure(text) + indent);
+            widest = int_max(widest, canvas_measure(text) + indent);
         }
     }
-    return smaller(widest, TEXT_MOST) + (has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0);
+    return int_min(widest, TEXT_MOST) + (has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0);
 }
 
 static struct slot natural_slot(const struct grid *grid, size_t column)
@@ -91,23 +81,23 @@ static struct slot natural_slot(const struct grid *grid, size_t column)
     const int label = canvas_measure(field->label) + (grid->sorting.field == (int)column ? 1 : 0);
     if (field->is_text) {
         const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
-        const int wanted = larger(text_width(grid, field, has_names), label + indent);
+        const int wanted = int_max(text_width(grid, field, has_names), label + indent);
         return (struct slot){
-            .least = smaller(wanted, larger(label, has_names ? NAME_LEAST : TEXT_LEAST)),
+            .least = int_min(wanted, int_max(label, has_names ? NAME_LEAST : TEXT_LEAST)),
             .wanted = wanted,
             .most = wanted + (has_names ? NAME_SLACK : 0)};
     }
     if (field->column.style == COLUMN_SPARKLINE && field->present) {
         return (struct slot){
-            .least = larger(label, TRAIL_LEAST), .wanted = TRAIL_WANTED, .most = TRAIL_LENGTH};
+            .least = int_max(label, TRAIL_LEAST), .wanted = TRAIL_WANTED, .most = TRAIL_LENGTH};
     }
     if (sheet_mixes_units(grid->sheet, field)) {
         const bool has_texts = expression_facts(field->column.value)->shape == EXPRESSION_PLAIN;
-        return (struct slot){.least = larger(label, MIXED_LEAST),
+        return (struct slot){.least = int_max(label, MIXED_LEAST),
                              .wanted = has_texts ? 20 : 0,
                              .most = has_texts ? MIXED_MOST : 0};
     }
-    const int number = larger(number_width(field), label);
+    const int number = int_max(number_width(field), label);
     const bool bar = field->column.style == COLUMN_BAR && field->present;
     return (struct slot){.least = number,
                          .wanted = number + (bar ? BAR_WANTED : 0),
@@ -131,10 +121,10 @@ int grid_lay_out(const struct grid *grid, int width)
         if (i == name_column(sheet) || (int)i == grid->sorting.field) {
             slot->priority = i == name_column(sheet) ? INT_MAX : INT_MAX - 1;
         }
-        full_width += larger(slot->least, slot->wanted) + COLUMN_GAP;
+        full_width += int_max(slot->least, slot->wanted) + COLUMN_GAP;
     }
     widths_share(grid->slots, sheet->column_count, width);
-    return larger(full_width, 0);
+    return int_max(full_width, 0);
 }
 
 static struct rect cell_area(const struct grid *grid, size_t column, struct rect row)
@@ -147,7 +137,7 @@ static struct rect cut_number(const struct grid *grid, size_t column, struct rec
 {
     const struct field *field = &grid->sheet->fields[column];
     const bool has_bar = field->column.style == COLUMN_BAR && field->present;
-    const int width = larger(number_width(field), canvas_measure(field->label) + 1);
+    const int width = int_max(number_width(field), canvas_measure(field->label) + 1);
     const struct rect number = rect_cut_left(cell, has_bar ? width : cell->width);
     rect_cut_left(cell, 1);
     return number;
@@ -184,7 +174,7 @@ struct column_painter {
     double top; /* the full scale of its bars or sparklines */
 };
 
-static void draw_summary_name(const struct column_painter *painter, const struct line *line,
+static void draw_summary_name(const struct column_painter *painter, const struct outline_line *line,
                               struct rect cell)
 {
     char count[16];
@@ -198,7 +188,7 @@ static void draw_summary_name(const struct column_painter *painter, const struct
 }
 
 /* False when it has drawn the whole cell. */
-static bool draw_indent(const struct column_painter *painter, const struct line *line,
+static bool draw_indent(const struct column_painter *painter, const struct outline_line *line,
                         struct rect *cell)
 {
     if (line->kind == LINE_GROUP) {
@@ -215,17 +205,32 @@ static bool draw_indent(const struct column_painter *painter, const struct line 
     return line->name == NULL;
 }
 
+/* The column's `max`. One that reads the row is summed over a group. */
+static double stated_max(const struct column_painter *painter, const struct outline_line *line)
+{
+    const struct expression *max = painter->field->column.max;
+    if ((expression_facts(max)->reads & READS_ROW) == 0) {
+        return session_value(painter->session, max).number;
+    }
+    double sum = 0;
+    for (size_t i = 0; i < line->member_count; i++) {
+        sum += expression_evaluate_row(max, session_frame(painter->session),
+                                       painter->grid->sheet->rows.table, line->members[i]).number;
+    }
+    return sum;
+}
+
 /* The end of the trail that fits in `width`; it returns how many points that is. */
-static size_t visible_trail(const struct column_painter *painter, const struct line *line,
+static size_t visible_trail(const struct column_painter *painter, const struct outline_line *line,
                             double trail[TRAIL_LENGTH], double **first)
 {
     sheet_trail(painter->grid->sheet, painter->field, line->members, line->member_count, trail);
-    const size_t count = (size_t)smaller(painter->grid->slots[painter->column].width, TRAIL_LENGTH);
+    const size_t count = (size_t)int_min(painter->grid->slots[painter->column].width, TRAIL_LENGTH);
     *first = trail + TRAIL_LENGTH - count;
     return count;
 }
 
-static void draw_trail(const struct column_painter *painter, const struct line *line,
+static void draw_trail(const struct column_painter *painter, const struct outline_line *line,
                        struct rect cell)
 {
     double trail[TRAIL_LENGTH];
@@ -238,16 +243,16 @@ static void draw_trail(const struct column_painter *painter, const struct line *
         high = fmax(high, points[i]);
     }
     /* Rows of different units share no scale: each shows its own rise and fall. */
-    const double base = isnan(painter->top) ? low : 0;
+    const double shared = painter->field->column.max != NULL ? stated_max(painter, line) : painter->top;
+    const double base = isnan(shared) ? low : 0;
     for (size_t i = 0; i < count; i++) {
         points[i] -= base;
     }
-    const double top = isnan(painter->top) ? high - low : fmax(painter->top, high);
-    draw_sparkline(painter->canvas, cell, points, count, top > 0 ? top : 1,
-                   high - base > 0 ? painter->color : ROLE_TRACK);
+    const double top = isnan(shared) ? high - low : fmax(shared, high);
+    draw_sparkline(painter->canvas, cell, points, count, top, painter->color);
 }
 
-static void draw_number(const struct column_painter *painter, const struct line *line,
+static void draw_number(const struct column_painter *painter, const struct outline_line *line,
                         struct reading reading, struct rect cell)
 {
     const struct view_column *column = &painter->field->column;
@@ -263,12 +268,13 @@ static void draw_number(const struct column_painter *painter, const struct line 
         canvas_label(painter->canvas, before, severity_mark(color), ALIGN_RIGHT, pen);
     }
     if (cell.width >= 3 && line->kind != LINE_TOTAL) {
-        draw_meter(painter->canvas, cell, painter->top > 0 ? reading.number / painter->top : 0,
+        const double top = column->max != NULL ? stated_max(painter, line) : painter->top;
+        draw_meter(painter->canvas, cell, top > 0 ? reading.number / top : 0,
                    color != ROLE_LIMIT ? color : painter->color);
     }
 }
 
-static void draw_cell(const struct column_painter *painter, const struct line *line,
+static void draw_cell(const struct column_painter *painter, const struct outline_line *line,
                       struct rect cell)
 {
     const struct grid *grid = painter->grid;
@@ -294,14 +300,11 @@ static void draw_cell(const struct column_painter *painter, const struct line *l
     }
 }
 
-static double full_scale(const struct column_painter *painter, const struct line *lines,
+static double full_scale(const struct column_painter *painter, const struct outline_line *lines,
                          size_t count)
 {
     const struct field *field = painter->field;
     const struct outline *outline = painter->grid->outline;
-    if (field->column.max != NULL) {
-        return session_value(painter->session, field->column.max).number;
-    }
     double top = 0;
     for (size_t i = 0; i < outline->count && field->column.style == COLUMN_BAR; i++) {
         top = fmax(top, field->numbers[outline->lines[i].row]);
@@ -323,7 +326,7 @@ static double full_scale(const struct column_painter *painter, const struct line
 }
 
 void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
-                     struct rect area, const struct line *lines, size_t count)
+                     struct rect area, const struct outline_line *lines, size_t count)
 {
     int bars = 0;
     for (size_t column = 0; column < grid->sheet->column_count; column++) {
@@ -339,7 +342,7 @@ void grid_draw_lines(const struct grid *grid, struct session *session, struct ca
             .canvas = canvas,
             .field = field,
             .column = column,
-            .color = (enum role)(ROLE_SERIES1 + larger(bars - 1, 0) % SERIES_ROLES),
+            .color = (enum role)(ROLE_SERIES1 + int_max(bars - 1, 0) % SERIES_ROLES),
         };
         painter.top = full_scale(&painter, lines, count);
         for (size_t i = 0; i < count; i++) {

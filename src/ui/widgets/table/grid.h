@@ -17,4 +17,4 @@ int grid_lay_out(const struct grid *grid, int width);
 void grid_draw_header(const struct grid *grid, struct canvas *canvas, struct rect row);
 /* One of `lines` in each row of `area`. */
 void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
-                     struct rect area, const struct line *lines, size_t count);
+                     struct rect area, const struct outline_line *lines, size_t count);

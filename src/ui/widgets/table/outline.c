@@ -39,8 +39,8 @@ static int compare_rows(const void *left, const void *right, void *by)
 
 static int compare_groups(const void *left, const void *right, void *by)
 {
-    const struct line *a = left;
-    const struct line *b = right;
+    const struct outline_line *a = left;
+    const struct outline_line *b = right;
     const int order = compare_cells(by, a->row, b->row);
     return order != 0 ? order : (a->members[0] > b->members[0]) - (a->members[0] < b->members[0]);
 }
@@ -89,7 +89,7 @@ static bool passes(const struct sheet *sheet, const struct search *search, uint3
     return search_matches(search, texts, count);
 }
 
-static void add_line(struct outline *outline, struct line line)
+static void add_line(struct outline *outline, struct outline_line line)
 {
     outline->lines = memory_grow(outline->lines, &outline->line_capacity, outline->count + 1,
                                  sizeof *outline->lines);
@@ -100,7 +100,7 @@ static void add_rows(struct outline *outline, const struct sheet *sheet, enum li
                      const uint32_t *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        add_line(outline, (struct line){.kind = kind,
+        add_line(outline, (struct outline_line){.kind = kind,
                                         .row = rows[i],
                                         .key = sheet->rows.keys[rows[i]],
                                         .members = &rows[i],
@@ -125,7 +125,7 @@ static size_t gather_groups(struct outline *outline, const struct sheet *sheet, 
     const size_t group_count = outline->group_names.count;
     outline->groups = memory_grow(outline->groups, &outline->group_capacity, group_count + 1,
                                   sizeof *outline->groups);
-    struct line *groups = outline->groups;
+    struct outline_line *groups = outline->groups;
     memset(groups, 0, group_count * sizeof *groups);
     for (size_t i = 0; i < count; i++) {
         groups[outline->group_of[i]].member_count++;
@@ -138,7 +138,7 @@ static size_t gather_groups(struct outline *outline, const struct sheet *sheet, 
         groups[i].member_count = 0;
     }
     for (size_t i = 0; i < count; i++) {
-        struct line *group = &groups[outline->group_of[i]];
+        struct outline_line *group = &groups[outline->group_of[i]];
         outline->members[group->members - outline->members + group->member_count++] =
             outline->passed[i];
     }
@@ -166,7 +166,7 @@ static void add_groups(struct outline *outline, struct sheet *sheet, size_t coun
 {
     const size_t group_count = gather_groups(outline, sheet, count);
     for (size_t i = 0; i < group_count; i++) {
-        struct line *group = &outline->groups[i];
+        struct outline_line *group = &outline->groups[i];
         group->kind = LINE_GROUP;
         group->key = ~key_of_text(group->name);
         group->open = open_index(outline, group->key) < outline->open_count;
@@ -177,7 +177,7 @@ static void add_groups(struct outline *outline, struct sheet *sheet, size_t coun
     }
     qsort_r(outline->groups, group_count, sizeof *outline->groups, compare_groups, by);
     for (size_t i = 0; i < within_limit(sheet, group_count); i++) {
-        struct line *group = &outline->groups[i];
+        struct outline_line *group = &outline->groups[i];
         if (group->member_count == 1) {
             add_rows(outline, sheet, LINE_ROW, group->members, 1);
             continue;
@@ -214,7 +214,7 @@ void outline_build(struct outline *outline, struct sheet *sheet, struct sorting 
     } else {
         add_rows(outline, sheet, LINE_ROW, outline->passed, within_limit(sheet, count));
     }
-    outline->total = (struct line){.kind = LINE_TOTAL,
+    outline->total = (struct outline_line){.kind = LINE_TOTAL,
                                    .name = "total",
                                    .members = outline->passed,
                                    .member_count = (uint32_t)count};

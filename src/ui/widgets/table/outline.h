@@ -6,7 +6,7 @@
 
 enum line_kind { LINE_ROW, LINE_GROUP, LINE_MEMBER, LINE_TOTAL };
 
-struct line {
+struct outline_line {
     enum line_kind kind;
     bool open;    /* a group whose members follow */
     uint32_t row; /* of the sheet */
@@ -25,9 +25,9 @@ enum { OUTLINE_MAX_OPEN = 64 };
 
 /* Zero-initialised, it is empty, and all groups are closed. */
 struct outline {
-    struct line *lines;
+    struct outline_line *lines;
     size_t count;
-    struct line total; /* of all rows that passed the filters, whatever the limit */
+    struct outline_line total; /* of all rows that passed the filters, whatever the limit */
 
     uint64_t open[OUTLINE_MAX_OPEN];
     size_t open_count;
@@ -37,7 +37,7 @@ struct outline {
     uint32_t *passed;
     uint32_t *group_of; /* for each of `passed` */
     uint32_t *members;  /* `passed`, group by group */
-    struct line *groups;
+    struct outline_line *groups;
     struct string_pool group_names;
     size_t row_capacity;
     size_t line_capacity;

@@ -45,7 +45,7 @@ static struct field *add_field(struct sheet *sheet, struct view_column column)
     name_field(field);
     const bool trail = column.style == COLUMN_SPARKLINE;
     field->track = !field->is_text && (trail || needs_history(field))
-                       ? history_plan_add(&sheet->plan, column.value, trail)
+                       ? track_plan_add(&sheet->plan, column.value, trail)
                        : NO_TRACK;
     return field;
 }
@@ -109,7 +109,7 @@ void sheet_free(struct sheet *sheet)
     }
     free(sheet->fields);
     rows_free(&sheet->rows);
-    history_plan_free(&sheet->plan);
+    track_plan_free(&sheet->plan);
 }
 
 static void reserve(struct field *field, size_t rows)
@@ -153,7 +153,7 @@ static void note_quality(struct field *field, enum quality quality)
 static void copy_track(struct field *field, const struct sheet *sheet)
 {
     for (size_t row = 0; row < sheet->rows.count; row++) {
-        const struct track *tracks = row_history_find(sheet->history, sheet->rows.keys[row]);
+        const struct track *tracks = track_set_find(sheet->history, sheet->rows.keys[row]);
         store(field, row, tracks != NULL ? tracks[field->track].number : (double)NAN, NULL);
         note_quality(field, tracks != NULL ? tracks[field->track].quality : QUALITY_ABSENT);
     }
@@ -314,9 +314,9 @@ void sheet_trail(const struct sheet *sheet, const struct field *field, const uin
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct track *tracks = row_history_find(sheet->history, sheet->rows.keys[members[i]]);
+        const struct track *tracks = track_set_find(sheet->history, sheet->rows.keys[members[i]]);
         if (tracks != NULL) {
-            row_history_add_trail(sheet->history, &tracks[field->track], trail);
+            track_set_add_trail(sheet->history, &tracks[field->track], trail);
         }
     }
 }

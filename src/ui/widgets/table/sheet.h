@@ -1,7 +1,7 @@
 /* A table panel's expressions, worked out for every row of one frame. */
 #pragma once
 
-#include "ui/widgets/table/row_history.h"
+#include "ui/widgets/table/tracks.h"
 #include "ui/widgets/table/rows.h"
 #include "view/view.h"
 
@@ -37,8 +37,8 @@ struct sheet {
 
     struct rows rows;
     size_t row_count; /* those of `rows`, and then the summaries */
-    struct history_plan plan;
-    const struct row_history *history;
+    struct track_plan plan;
+    const struct track_set *history;
 };
 
 void sheet_init(struct sheet *sheet, const struct panel *panel);

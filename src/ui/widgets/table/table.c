@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "ui/draw.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/scroll.h"
+#include "ui/widgets/selection.h"
 #include "ui/widgets/table/grid.h"
 
 #include <stdio.h>
@@ -17,7 +17,7 @@ struct table_panel {
     struct outline outline;
     struct search search;
     struct grid grid;
-    struct scroll scroll;
+    struct selection selection;
     uint64_t selected_key;
     struct rect body; /* where the lines were last drawn */
 
@@ -62,23 +62,23 @@ static void table_destroy(void *state)
     free(table);
 }
 
-static const struct line *selected_line(const struct table_panel *table)
+static const struct outline_line *selected_line(const struct table_panel *table)
 {
-    const bool any = table->scroll.selecting && table->scroll.selected < table->outline.count;
-    return any ? &table->outline.lines[table->scroll.selected] : NULL;
+    const bool any = table->selection.active && table->selection.index < table->outline.count;
+    return any ? &table->outline.lines[table->selection.index] : NULL;
 }
 
 static void remember_selection(struct table_panel *table)
 {
-    const struct line *line = selected_line(table);
+    const struct outline_line *line = selected_line(table);
     table->selected_key = line != NULL ? line->key : 0;
 }
 
 static void refresh(struct table_panel *table, const struct widget_context *context)
 {
     const uint64_t stamp = session_frame_stamp(context->session);
-    table->sheet.history = row_history_get(context->session, &table->sheet.plan);
-    const double history_time = row_history_time(table->sheet.history);
+    table->sheet.history = track_set_get(context->session, &table->sheet.plan);
+    const double history_time = track_set_time(table->sheet.history);
     if (context->session != table->session || stamp != table->frame_stamp ||
         history_time != table->history_time) {
         table->session = context->session;
@@ -90,7 +90,7 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
     if (!text_equals(context->filter, table->filter)) {
         text_copy(table->filter, sizeof table->filter, context->filter);
         search_parse(&table->search, table->filter);
-        table->scroll.selected = 0;
+        table->selection.index = 0;
         table->rearranged = true;
     }
     if (!table->rearranged) {
@@ -99,10 +99,10 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
     table->rearranged = false;
     outline_build(&table->outline, &table->sheet, table->grid.sorting, &table->search);
     size_t index = 0;
-    if (table->scroll.selecting && outline_find(&table->outline, table->selected_key, &index)) {
-        scroll_follow(&table->scroll, index);
+    if (table->selection.active && outline_find(&table->outline, table->selected_key, &index)) {
+        selection_follow(&table->selection, index);
     }
-    scroll_fit(&table->scroll, table->outline.count, (int)table->scroll.page);
+    selection_fit(&table->selection, table->outline.count, (int)table->selection.page);
     remember_selection(table);
 }
 
@@ -189,7 +189,7 @@ static void write_note(const struct table_panel *table, const struct widget_cont
     const size_t all = table->sheet.rows.count;
     if (passed < all && table->search.count > 0) {
         snprintf(context->note, WIDGET_NOTE_SIZE, "%zu of %zu", passed, all);
-    } else if (table->outline.count > table->scroll.page || passed > table->outline.count) {
+    } else if (table->outline.count > table->selection.page || passed > table->outline.count) {
         snprintf(context->note, WIDGET_NOTE_SIZE, "%zu rows", passed);
     }
 }
@@ -218,14 +218,14 @@ static void table_draw(void *state, const struct widget_context *context, struct
 
     const int room = area.height - total_rows;
     table->body = rect_cut_top(&area, outline->count < (size_t)room ? (int)outline->count : room);
-    scroll_fit(&table->scroll, outline->count, room);
+    selection_fit(&table->selection, outline->count, room);
     grid_draw_lines(&table->grid, context->session, canvas, table->body,
-                    outline->lines + table->scroll.top, (size_t)table->body.height);
+                    outline->lines + table->selection.top, (size_t)table->body.height);
     grid_draw_lines(&table->grid, context->session, canvas, area, &outline->total,
                     (size_t)total_rows);
-    scroll_draw_selection(&table->scroll, canvas, table->body);
+    selection_draw(&table->selection, canvas, table->body);
     track = (struct rect){track.x + 1, table->body.y, track.width / 2, table->body.height};
-    scroll_draw_bar(&table->scroll, canvas, track, outline->count);
+    selection_draw_scroll_bar(&table->selection, canvas, track, outline->count);
     write_note(table, context);
 }
 
@@ -254,7 +254,7 @@ static void reverse(struct table_panel *table)
 /* Opens or closes the selected group; from a member, closes the group around it. */
 static bool toggle_group(struct table_panel *table)
 {
-    const struct line *line = selected_line(table);
+    const struct outline_line *line = selected_line(table);
     while (line != NULL && line->kind == LINE_MEMBER) {
         line--;
     }
@@ -262,7 +262,7 @@ static bool toggle_group(struct table_panel *table)
         return false;
     }
     outline_set_open(&table->outline, line->key, !line->open);
-    table->scroll.selected = (size_t)(line - table->outline.lines);
+    table->selection.index = (size_t)(line - table->outline.lines);
     table->selected_key = line->key;
     table->rearranged = true;
     return true;
@@ -270,10 +270,10 @@ static bool toggle_group(struct table_panel *table)
 
 static struct outcome open_selection(struct table_panel *table)
 {
-    const struct line *line = selected_line(table);
+    const struct outline_line *line = selected_line(table);
     const struct rows *rows = &table->sheet.rows;
     if (line == NULL) {
-        const bool moved = scroll_act(&table->scroll, ACTION_DOWN, table->outline.count);
+        const bool moved = selection_act(&table->selection, ACTION_DOWN, table->outline.count);
         remember_selection(table);
         return outcome_if(moved);
     }
@@ -302,7 +302,7 @@ static struct outcome table_act(void *state, const struct widget_context *contex
         reverse(table);
         return outcome_if(true);
     }
-    const bool moved = scroll_act(&table->scroll, action, table->outline.count);
+    const bool moved = selection_act(&table->selection, action, table->outline.count);
     remember_selection(table);
     return outcome_if(moved);
 }
@@ -333,12 +333,12 @@ static struct outcome table_click(void *state, const struct widget_context *cont
     if (y == table->body.y - 1) {
         return outcome_if(click_header(table, x - area.x));
     }
-    const struct line *before = selected_line(table);
-    if (!scroll_click(&table->scroll, table->body, y, table->outline.count)) {
+    const struct outline_line *before = selected_line(table);
+    if (!selection_click(&table->selection, table->body, y, table->outline.count)) {
         return outcome_if(false);
     }
     remember_selection(table);
-    const struct line *line = &table->outline.lines[table->scroll.selected];
+    const struct outline_line *line = &table->outline.lines[table->selection.index];
     return line == before || line->kind == LINE_GROUP ? open_selection(table) : outcome_if(true);
 }
 
@@ -346,7 +346,7 @@ static size_t table_hints(const void *state, const struct widget_context *contex
                           struct widget_hint *hints)
 {
     const struct table_panel *table = state;
-    const struct line *line = selected_line(table);
+    const struct outline_line *line = selected_line(table);
     size_t count = 0;
     if (line != NULL && line->kind == LINE_GROUP) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, line->open ? "fold" : "unfold"};

@@ -42,7 +42,7 @@ static struct collection *find_by_id(struct collections *collections, double id)
 static struct collection *find_by_time(struct collections *collections, const struct event *event)
 {
     const bool stands_alone = event->kind == EVENT_CYCLE ||
-                              (event->kind == EVENT_PAUSE && stage_of(event) != STAGE_NONE);
+                              (event->kind == EVENT_PAUSE && activity_of(event) != ACTIVITY_NONE);
     for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
         struct collection *collection = &collections->items[collections->count - back];
         const bool open = !collection->finished && back == 1;
@@ -80,13 +80,13 @@ static double plus(double sum, double number)
 static void add_part(struct collection *collection, const struct event *event)
 {
     const bool whole = event->kind == EVENT_CYCLE;
-    const enum stage stage = event->kind == EVENT_PAUSE ? stage_of(event) : STAGE_NONE;
+    const enum activity activity = event->kind == EVENT_PAUSE ? activity_of(event) : ACTIVITY_NONE;
     const bool latest = event_end(event) >= collection->end;
     collection->end = latest ? event_end(event) : collection->end;
     collection->exact = collection->exact && (event->exact || event->kind == EVENT_PHASE);
-    collection->concurrent = collection->concurrent || stage == STAGE_NONE;
-    collection->finished = collection->finished || whole || stage != STAGE_NONE;
-    collection->worst = stage > collection->worst ? stage : collection->worst;
+    collection->concurrent = collection->concurrent || activity == ACTIVITY_NONE;
+    collection->finished = collection->finished || whole || activity != ACTIVITY_NONE;
+    collection->worst = activity > collection->worst ? activity : collection->worst;
     if (event->kind == EVENT_PAUSE) {
         collection->paused = plus(collection->paused, event->duration);
     }
@@ -210,6 +210,6 @@ struct event_style collection_style(const struct collection *collection)
         [GENERATION_OLD] = {"old", 'O', ROLE_OLD},
         [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
     };
-    return collection->worst != STAGE_NONE ? *stage_style(collection->worst)
+    return collection->worst != ACTIVITY_NONE ? *activity_style(collection->worst)
                                            : concurrent[collection->generation];
 }

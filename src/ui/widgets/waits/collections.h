@@ -10,7 +10,7 @@ struct collection {
     double start;
     double end;
     enum generation generation;
-    enum stage worst; /* of its pauses; STAGE_NONE when they only frame concurrent work */
+    enum activity worst; /* of its pauses; ACTIVITY_NONE when they only frame concurrent work */
     bool concurrent;
     bool finished;
     bool exact;

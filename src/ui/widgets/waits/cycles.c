@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "ui/glyph.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/scroll.h"
+#include "ui/widgets/selection.h"
 #include "ui/widgets/waits/collection_detail.h"
 #include "ui/widgets/waits/moment.h"
 #include "ui/widgets/widths.h"
@@ -33,7 +33,7 @@ static const struct {
 struct cycle_panel {
     struct collections collections;
     size_t count; /* of lines, within the limit */
-    struct scroll scroll;
+    struct selection selection;
     double selected_start;
     struct rect body; /* where the lines were last drawn */
 };
@@ -63,8 +63,8 @@ static const struct collection *at_line(const struct cycle_panel *cycles, size_t
 
 static void remember_selection(struct cycle_panel *cycles)
 {
-    if (cycles->scroll.selecting && cycles->scroll.selected < cycles->count) {
-        cycles->selected_start = at_line(cycles, cycles->scroll.selected)->start;
+    if (cycles->selection.active && cycles->selection.index < cycles->count) {
+        cycles->selected_start = at_line(cycles, cycles->selection.index)->start;
     }
 }
 
@@ -73,19 +73,19 @@ static void refresh(struct cycle_panel *cycles, const struct widget_context *con
 {
     struct collections *collections = &cycles->collections;
     const size_t limit = context->panel->limit > 0 ? (size_t)context->panel->limit : SIZE_MAX;
-    const size_t page = cycles->scroll.page;
+    const size_t page = cycles->selection.page;
     size_t line = 0;
     for (bool enough = false; !enough; wanted = 2 * (line + page + 1)) {
         collections_update(collections, context->session, wanted);
-        for (line = 0; cycles->scroll.selecting && line + 1 < collections->count &&
+        for (line = 0; cycles->selection.active && line + 1 < collections->count &&
                        at_line(cycles, line)->start > cycles->selected_start;) {
             line++;
         }
         enough = collections->first_event == 0 || line + page < collections->count;
     }
     cycles->count = collections->count < limit ? collections->count : limit;
-    scroll_follow(&cycles->scroll, line);
-    scroll_fit(&cycles->scroll, cycles->count, (int)page);
+    selection_follow(&cycles->selection, line);
+    selection_fit(&cycles->selection, cycles->count, (int)page);
 }
 
 struct entry {
@@ -162,27 +162,27 @@ static void draw_list(struct cycle_panel *cycles, const struct widget_context *c
     const struct rect header = rect_cut_top(&area, area.height > 1 ? 1 : 0);
     canvas_fill(canvas, header, ' ', pen_of(ROLE_HEADER));
     cycles->body = area;
-    scroll_fit(&cycles->scroll, cycles->count, area.height);
+    selection_fit(&cycles->selection, cycles->count, area.height);
     for (enum heading i = 0; i < HEADING_LIMIT; i++) {
         struct rect cell = {area.x + slots[i].x, header.y, slots[i].width, header.height};
         canvas_label(canvas, cell, headings[i].label, headings[i].align, pen_of(ROLE_HEADER));
         cell = (struct rect){cell.x, area.y, cell.width, area.height};
         for (int row = 0; row < area.height && cell.width > 0; row++) {
-            const size_t line = cycles->scroll.top + (size_t)row;
+            const size_t line = cycles->selection.top + (size_t)row;
             if (line < cycles->count) {
                 const struct entry entry = entry_for(at_line(cycles, line), i, context->frame);
                 canvas_label(canvas, rect_row(cell, row), entry.text, headings[i].align, entry.pen);
             }
         }
     }
-    scroll_draw_selection(&cycles->scroll, canvas, area);
+    selection_draw(&cycles->selection, canvas, area);
 }
 
 /* The selected one, or else the newest that is over. */
 static size_t detailed_line(const struct cycle_panel *cycles)
 {
-    if (cycles->scroll.selecting) {
-        return cycles->scroll.selected;
+    if (cycles->selection.active) {
+        return cycles->selection.index;
     }
     return cycles->count > 1 && !at_line(cycles, 0)->finished ? 1 : 0;
 }
@@ -199,7 +199,7 @@ static struct rect cut_detail(const struct cycle_panel *cycles, struct canvas *c
                     pen_of(ROLE_BORDER));
         return detail;
     }
-    if (area->height < BELOW_FROM && !(cycles->scroll.selecting && area->height >= 5)) {
+    if (area->height < BELOW_FROM && !(cycles->selection.active && area->height >= 5)) {
         return (struct rect){0};
     }
     const struct rect detail = rect_cut_bottom(area, (area->height - 1) * 2 / 3);
@@ -214,8 +214,7 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
     struct cycle_panel *cycles = state;
     refresh(cycles, context, (size_t)area.height);
     if (cycles->count == 0) {
-        const char *empty = context->panel->empty;
-        draw_absent(canvas, area, empty != NULL ? empty : "No collection seen yet", "");
+        draw_absent(canvas, area, "No collection seen yet", "");
         return;
     }
     const struct rect detail = cut_detail(cycles, canvas, &area);
@@ -231,7 +230,7 @@ static struct outcome go_to_selection(const struct cycle_panel *cycles,
                                       const struct widget_context *context)
 {
     const struct collections *collections = &cycles->collections;
-    const size_t place = place_of_line(cycles, cycles->scroll.selected);
+    const size_t place = place_of_line(cycles, cycles->selection.index);
     struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
     for (size_t i = collections->first_event; i < collections->list.count; i++) {
         if (collections->owners[i - collections->first_event] == place) {
@@ -246,12 +245,12 @@ static struct outcome cycles_act(void *state, const struct widget_context *conte
                                  enum action action)
 {
     struct cycle_panel *cycles = state;
-    refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->scroll.page + 1);
-    if (action == ACTION_SELECT && cycles->scroll.selecting) {
+    refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->selection.page + 1);
+    if (action == ACTION_SELECT && cycles->selection.active) {
         return go_to_selection(cycles, context);
     }
     const bool moved =
-        scroll_act(&cycles->scroll, action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
+        selection_act(&cycles->selection, action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
     remember_selection(cycles);
     return outcome_if(moved);
 }
@@ -261,13 +260,13 @@ static struct outcome cycles_click(void *state, const struct widget_context *con
 {
     (void)area;
     struct cycle_panel *cycles = state;
-    const struct scroll before = cycles->scroll;
+    const struct selection before = cycles->selection;
     if (!rect_contains(cycles->body, x, y) ||
-        !scroll_click(&cycles->scroll, cycles->body, y, cycles->count)) {
+        !selection_click(&cycles->selection, cycles->body, y, cycles->count)) {
         return outcome_if(false);
     }
     remember_selection(cycles);
-    const bool again = before.selecting && before.selected == cycles->scroll.selected;
+    const bool again = before.active && before.index == cycles->selection.index;
     return again ? cycles_act(state, context, ACTION_SELECT) : outcome_if(true);
 }
 
@@ -276,7 +275,7 @@ static size_t cycles_hints(const void *state, const struct widget_context *conte
 {
     (void)context;
     const struct cycle_panel *cycles = state;
-    hints[0] = (struct widget_hint){ACTION_SELECT, cycles->scroll.selecting ? "go there" : "select"};
+    hints[0] = (struct widget_hint){ACTION_SELECT, cycles->selection.active ? "go there" : "select"};
     return 1;
 }
 

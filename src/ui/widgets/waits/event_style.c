@@ -10,33 +10,33 @@
 #define NOTABLE_WAIT 0.05
 #define SEVERE_WAIT 0.5
 
-const struct event_style *stage_style(enum stage stage)
+const struct event_style *activity_style(enum activity activity)
 {
-    static const struct event_style styles[STAGE_LIMIT] = {
-        [STAGE_NONE] = {"idle", ' ', ROLE_MUTED},
-        [STAGE_OTHER] = {"concurrent", 'C', ROLE_PHASE},
-        [STAGE_MARK] = {"mark", 'M', ROLE_MARK},
-        [STAGE_EVACUATE] = {"evacuate", 'E', ROLE_EVACUATE},
-        [STAGE_RELOCATE] = {"relocate", 'R', ROLE_EVACUATE},
-        [STAGE_UPDATE_REFS] = {"update-refs", 'U', ROLE_UPDATE_REFS},
-        [STAGE_YOUNG] = {"young", 'Y', ROLE_YOUNG},
-        [STAGE_MIXED] = {"mixed", 'X', ROLE_OLD},
-        [STAGE_DEGENERATED] = {"degenerated", 'D', ROLE_DEGENERATED},
-        [STAGE_FULL] = {"full", 'F', ROLE_FULL},
+    static const struct event_style styles[ACTIVITY_LIMIT] = {
+        [ACTIVITY_NONE] = {"idle", ' ', ROLE_MUTED},
+        [ACTIVITY_OTHER] = {"concurrent", 'C', ROLE_PHASE},
+        [ACTIVITY_MARK] = {"mark", 'M', ROLE_MARK},
+        [ACTIVITY_EVACUATE] = {"evacuate", 'E', ROLE_EVACUATE},
+        [ACTIVITY_RELOCATE] = {"relocate", 'R', ROLE_EVACUATE},
+        [ACTIVITY_UPDATE_REFS] = {"update-refs", 'U', ROLE_UPDATE_REFS},
+        [ACTIVITY_YOUNG] = {"young", 'Y', ROLE_YOUNG},
+        [ACTIVITY_MIXED] = {"mixed", 'X', ROLE_OLD},
+        [ACTIVITY_DEGENERATED] = {"degenerated", 'D', ROLE_DEGENERATED},
+        [ACTIVITY_FULL] = {"full", 'F', ROLE_FULL},
     };
-    return &styles[stage];
+    return &styles[activity];
 }
 
-enum stage stage_named(const char *name)
+enum activity activity_named(const char *name)
 {
     /* The first that fits: "Concurrent Cleanup for Next Mark" is no marking. */
     static const struct {
         const char *part;
-        enum stage stage;
+        enum activity activity;
     } parts[] = {
-        {"idle", STAGE_NONE},          {"next mark", STAGE_OTHER},  {"claimed", STAGE_OTHER},
-        {"mark", STAGE_MARK},          {"evac", STAGE_EVACUATE},    {"relocate", STAGE_RELOCATE},
-        {"update", STAGE_UPDATE_REFS}, {"degen", STAGE_DEGENERATED}, {"full", STAGE_FULL},
+        {"idle", ACTIVITY_NONE},          {"next mark", ACTIVITY_OTHER},  {"claimed", ACTIVITY_OTHER},
+        {"mark", ACTIVITY_MARK},          {"evac", ACTIVITY_EVACUATE},    {"relocate", ACTIVITY_RELOCATE},
+        {"update", ACTIVITY_UPDATE_REFS}, {"degen", ACTIVITY_DEGENERATED}, {"full", ACTIVITY_FULL},
     };
     char lower[sizeof((struct event *)NULL)->name];
     size_t length = 0;
@@ -46,27 +46,27 @@ enum stage stage_named(const char *name)
     lower[length] = '\0';
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (strstr(lower, parts[i].part) != NULL) {
-            return parts[i].stage;
+            return parts[i].activity;
         }
     }
-    return text_equals(lower, "young")   ? STAGE_YOUNG
-           : text_equals(lower, "mixed") ? STAGE_MIXED
-                                         : STAGE_OTHER;
+    return text_equals(lower, "young")   ? ACTIVITY_YOUNG
+           : text_equals(lower, "mixed") ? ACTIVITY_MIXED
+                                         : ACTIVITY_OTHER;
 }
 
-enum stage stage_of(const struct event *event)
+enum activity activity_of(const struct event *event)
 {
     if (event->kind != EVENT_PAUSE && event->kind != EVENT_PHASE) {
-        return STAGE_NONE;
+        return ACTIVITY_NONE;
     }
-    const enum stage stage = stage_named(event->name);
+    const enum activity activity = activity_named(event->name);
     if (event->kind == EVENT_PHASE) {
-        return stage < STAGE_YOUNG ? stage : STAGE_OTHER;
+        return activity < ACTIVITY_YOUNG ? activity : ACTIVITY_OTHER;
     }
-    if (stage == STAGE_YOUNG && text_starts_with(event->detail, "Mixed")) {
-        return STAGE_MIXED;
+    if (activity == ACTIVITY_YOUNG && text_starts_with(event->detail, "Mixed")) {
+        return ACTIVITY_MIXED;
     }
-    return stage >= STAGE_YOUNG ? stage : STAGE_NONE;
+    return activity >= ACTIVITY_YOUNG ? activity : ACTIVITY_NONE;
 }
 
 struct event_style event_style(const struct event *event)
@@ -85,11 +85,11 @@ struct event_style event_style(const struct event *event)
         [EVENT_GAP] = {"gap", '/', ROLE_ABSENT},
     };
     struct event_style style = styles[event->kind];
-    const enum stage stage = stage_of(event);
-    if (stage != STAGE_NONE) {
-        style.letter = stage_style(stage)->letter;
-        const bool plain_pause = stage == STAGE_YOUNG || stage == STAGE_MIXED;
-        style.color = plain_pause ? style.color : stage_style(stage)->color;
+    const enum activity activity = activity_of(event);
+    if (activity != ACTIVITY_NONE) {
+        style.letter = activity_style(activity)->letter;
+        const bool plain_pause = activity == ACTIVITY_YOUNG || activity == ACTIVITY_MIXED;
+        style.color = plain_pause ? style.color : activity_style(activity)->color;
     } else if (event->kind == EVENT_ALERT) {
         style.color = role_named(event->cause, style.color);
     }
@@ -125,15 +125,8 @@ struct shown show_heap_change(double before, double after)
     return shown;
 }
 
-void draw_column(struct canvas *canvas, struct rect column, double share, enum role color)
+void draw_level(struct canvas *canvas, struct rect column, double share, enum role color)
 {
-    int y = column.y + column.height - 1;
-    if (!(share > 0)) {
-        canvas_put(canvas, column.x, y, GLYPH_DOT, pen_of(ROLE_TRACK));
-        return;
-    }
-    for (int eighths = (int)ceil(fmin(share, 1) * column.height * 8); eighths > 0; eighths -= 8) {
-        canvas_put(canvas, column.x, y--, glyph_lower_block(eighths < 8 ? eighths : 8),
-                   pen_of(color));
-    }
+    canvas_put(canvas, column.x, column.y + column.height - 1, GLYPH_DOT, pen_of(ROLE_TRACK));
+    draw_column(canvas, column, share, color);
 }

@@ -4,18 +4,18 @@
 #include "ui/draw.h"
 
 /* A step of a collection. Where they overlap in one cell, one that stops the world wins. */
-enum stage {
-    STAGE_NONE,
-    STAGE_OTHER,
-    STAGE_MARK,
-    STAGE_EVACUATE,
-    STAGE_RELOCATE,
-    STAGE_UPDATE_REFS,
-    STAGE_YOUNG,
-    STAGE_MIXED,
-    STAGE_DEGENERATED,
-    STAGE_FULL,
-    STAGE_LIMIT,
+enum activity {
+    ACTIVITY_NONE,
+    ACTIVITY_OTHER,
+    ACTIVITY_MARK,
+    ACTIVITY_EVACUATE,
+    ACTIVITY_RELOCATE,
+    ACTIVITY_UPDATE_REFS,
+    ACTIVITY_YOUNG,
+    ACTIVITY_MIXED,
+    ACTIVITY_DEGENERATED,
+    ACTIVITY_FULL,
+    ACTIVITY_LIMIT,
 };
 
 struct event_style {
@@ -24,11 +24,11 @@ struct event_style {
     enum role color;
 };
 
-const struct event_style *stage_style(enum stage stage);
+const struct event_style *activity_style(enum activity activity);
 /* For a value of gc.phase, or the name of a concurrent phase. */
-enum stage stage_named(const char *name);
-/* STAGE_NONE for a pause that only starts or ends a concurrent phase, and for what is no GC. */
-enum stage stage_of(const struct event *event);
+enum activity activity_named(const char *name);
+/* ACTIVITY_NONE for a pause that only starts or ends a concurrent phase, and for what is no GC. */
+enum activity activity_of(const struct event *event);
 
 struct event_style event_style(const struct event *event);
 /* With "~" where its bounds come from polling; empty when it has none. */
@@ -38,4 +38,4 @@ struct pen pen_for_wait(double seconds);
 /* "162 MiB -> 31.0 MiB"; empty when unknown. */
 struct shown show_heap_change(double before, double after);
 /* A bar up from the foot of `column`. Any share above 0 shows; 0 leaves a faint base line. */
-void draw_column(struct canvas *canvas, struct rect column, double share, enum role color);
+void draw_level(struct canvas *canvas, struct rect column, double share, enum role color);

@@ -1,7 +1,7 @@
 /* The events up to the position, newest or longest first. */
 #include "base/memory.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/scroll.h"
+#include "ui/widgets/selection.h"
 #include "ui/widgets/search.h"
 #include "ui/widgets/waits/event_style.h"
 #include "ui/widgets/waits/moment.h"
@@ -26,7 +26,7 @@ struct event_panel {
     size_t capacity;
     bool longest_first;
     struct search search;
-    struct scroll scroll;
+    struct selection selection;
     struct entry selected;
 };
 
@@ -74,11 +74,11 @@ static int compare_lengths(const void *left, const void *right)
 
 static void follow_selection(struct event_panel *events)
 {
-    for (size_t i = 0; i < events->count && events->scroll.selecting; i++) {
+    for (size_t i = 0; i < events->count && events->selection.active; i++) {
         const struct entry *entry = &events->entries[i];
         if (entry->start == events->selected.start && entry->kind == events->selected.kind &&
             entry->duration == events->selected.duration) {
-            scroll_follow(&events->scroll, i);
+            selection_follow(&events->selection, i);
             return;
         }
     }
@@ -100,7 +100,7 @@ static void collect(struct event_panel *events, const struct widget_context *con
                                           sizeof *events->entries);
             events->entries[events->count++] =
                 (struct entry){left, event.kind, event.start, fmax(event.duration, 0)};
-            beyond += !events->scroll.selecting || event.start < events->selected.start ? 1 : 0;
+            beyond += !events->selection.active || event.start < events->selected.start ? 1 : 0;
         }
     }
     if (events->longest_first && events->count > 0) {
@@ -114,8 +114,8 @@ static void collect(struct event_panel *events, const struct widget_context *con
 
 static void remember_selection(struct event_panel *events)
 {
-    if (events->scroll.selecting && events->scroll.selected < events->count) {
-        events->selected = events->entries[events->scroll.selected];
+    if (events->selection.active && events->selection.index < events->count) {
+        events->selected = events->entries[events->selection.index];
     }
 }
 
@@ -197,19 +197,19 @@ static void events_draw(void *state, const struct widget_context *context, struc
 {
     struct event_panel *events = state;
     collect(events, context, (size_t)area.height + 1);
-    scroll_fit(&events->scroll, events->count, area.height);
+    selection_fit(&events->selection, events->count, area.height);
     remember_selection(events);
     if (events->count == 0) {
         const char *empty = context->panel->empty != NULL ? context->panel->empty : "No events yet";
         draw_absent(canvas, area, events->search.count > 0 ? "No event matches" : empty, "");
         return;
     }
-    for (int row = 0; row < area.height && events->scroll.top + (size_t)row < events->count; row++) {
-        const size_t index = events->entries[events->scroll.top + (size_t)row].index;
+    for (int row = 0; row < area.height && events->selection.top + (size_t)row < events->count; row++) {
+        const size_t index = events->entries[events->selection.top + (size_t)row].index;
         const struct event event = session_event(context->session, index);
         draw_event(events, context, canvas, rect_row(area, row), &event);
     }
-    scroll_draw_selection(&events->scroll, canvas, area);
+    selection_draw(&events->selection, canvas, area);
     if (events->longest_first) {
         text_copy(context->note, WIDGET_NOTE_SIZE, "longest first");
     }
@@ -219,7 +219,7 @@ static struct outcome go_to_selection(const struct event_panel *events,
                                       const struct widget_context *context)
 {
     const struct event event =
-        session_event(context->session, events->entries[events->scroll.selected].index);
+        session_event(context->session, events->entries[events->selection.index].index);
     return moment_of(context, event.kind, event.start, event_end(&event));
 }
 
@@ -229,16 +229,16 @@ static struct outcome events_act(void *state, const struct widget_context *conte
     struct event_panel *events = state;
     if (action == ACTION_SORT) {
         events->longest_first = !events->longest_first;
-        events->scroll.selecting = false;
+        events->selection.active = false;
         return outcome_if(true);
     }
-    collect(events, context, action == ACTION_LAST ? SIZE_MAX : events->scroll.page + 2);
-    scroll_fit(&events->scroll, events->count, (int)events->scroll.page);
-    if (action == ACTION_SELECT && events->scroll.selecting) {
+    collect(events, context, action == ACTION_LAST ? SIZE_MAX : events->selection.page + 2);
+    selection_fit(&events->selection, events->count, (int)events->selection.page);
+    if (action == ACTION_SELECT && events->selection.active) {
         return go_to_selection(events, context);
     }
     const bool moved =
-        scroll_act(&events->scroll, action == ACTION_SELECT ? ACTION_DOWN : action, events->count);
+        selection_act(&events->selection, action == ACTION_SELECT ? ACTION_DOWN : action, events->count);
     remember_selection(events);
     return outcome_if(moved);
 }
@@ -248,12 +248,12 @@ static struct outcome events_click(void *state, const struct widget_context *con
 {
     (void)x;
     struct event_panel *events = state;
-    const struct scroll before = events->scroll;
-    if (!scroll_click(&events->scroll, area, y, events->count)) {
+    const struct selection before = events->selection;
+    if (!selection_click(&events->selection, area, y, events->count)) {
         return outcome_if(false);
     }
     remember_selection(events);
-    const bool again = before.selecting && before.selected == events->scroll.selected;
+    const bool again = before.active && before.index == events->selection.index;
     return again ? events_act(state, context, ACTION_SELECT) : outcome_if(true);
 }
 
@@ -262,7 +262,7 @@ static size_t events_hints(const void *state, const struct widget_context *conte
 {
     (void)context;
     const struct event_panel *events = state;
-    hints[0] = (struct widget_hint){ACTION_SELECT, events->scroll.selecting ? "go there" : "select"};
+    hints[0] = (struct widget_hint){ACTION_SELECT, events->selection.active ? "go there" : "select"};
     hints[1] = (struct widget_hint){ACTION_SORT, events->longest_first ? "newest" : "longest"};
     hints[2] = (struct widget_hint){ACTION_FILTER, "filter"};
     return 3;

@@ -26,7 +26,7 @@ static void draw_nothing(struct lane_painter *painter, struct rect plot, int x)
         canvas_fill(painter->canvas, column_of(plot, x), '/', pen_of(ROLE_ABSENT));
         painter->drew_gap = true;
     } else if (axis.start + (x + 1) * axis.width > painter->context->status.start) {
-        draw_column(painter->canvas, column_of(plot, x), 0, ROLE_TRACK);
+        draw_level(painter->canvas, column_of(plot, x), 0, ROLE_TRACK);
     }
 }
 
@@ -49,7 +49,7 @@ static void draw_wait(struct lane_painter *painter, struct rect plot, int x, dou
         return;
     }
     const double share = log10(seconds / SHORTEST_WAIT) / WAIT_DECADES;
-    draw_column(painter->canvas, column_of(plot, x), fmax(share, 0.01), color);
+    draw_level(painter->canvas, column_of(plot, x), fmax(share, 0.01), color);
 }
 
 static struct lane_summary wait_summary(const char *label, double seconds, bool polled)
@@ -105,21 +105,21 @@ static const struct strip_cell *cell_at(const struct lane_painter *painter,
     if (row->tier != TIER_LIMIT) {
         return &tiers[row->tier];
     }
-    return &tiers[strip_stage(&tiers[TIER_OLD]) != STAGE_NONE ? TIER_OLD : TIER_MAIN];
+    return &tiers[strip_activity(&tiers[TIER_OLD]) != ACTIVITY_NONE ? TIER_OLD : TIER_MAIN];
 }
 
 static bool is_mostly_busy(const struct strip_cell *cell, double width)
 {
     double named = 0;
-    for (enum stage stage = STAGE_MARK; stage < STAGE_LIMIT; stage++) {
-        named += (double)cell->seconds[stage];
+    for (enum activity activity = ACTIVITY_MARK; activity < ACTIVITY_LIMIT; activity++) {
+        named += (double)cell->seconds[activity];
     }
-    return fmax(named, cell->seconds[STAGE_OTHER]) >= width / 2;
+    return fmax(named, cell->seconds[ACTIVITY_OTHER]) >= width / 2;
 }
 
 /* The phase under way, which no event has told of yet. */
 struct open_phase {
-    enum stage stage;
+    enum activity activity;
     double since;
 };
 
@@ -133,9 +133,9 @@ static void open_phase_add(void *state, const struct frame *frame, double time)
 {
     struct open_phase *open = state;
     const char *phase = frame_text(frame, "gc.phase");
-    const enum stage stage = phase != NULL ? stage_named(phase) : STAGE_NONE;
-    if (stage != open->stage) {
-        *open = (struct open_phase){stage, time};
+    const enum activity activity = phase != NULL ? activity_named(phase) : ACTIVITY_NONE;
+    if (activity != open->activity) {
+        *open = (struct open_phase){activity, time};
     }
 }
 
@@ -151,18 +151,18 @@ static struct open_phase find_open_phase(const struct lane_painter *painter,
     enum { LOOKBACK = 10 };
     const struct open_phase *open = session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
     /* With two tiers, only a full collection is known to be the old one's. */
-    const bool known = open->stage >= STAGE_YOUNG &&
-                       row->tier == (open->stage == STAGE_FULL ? TIER_OLD : TIER_MAIN);
+    const bool known = open->activity >= ACTIVITY_YOUNG &&
+                       row->tier == (open->activity == ACTIVITY_FULL ? TIER_OLD : TIER_MAIN);
     return row->tier == TIER_LIMIT || known ? *open : (struct open_phase){0};
 }
 
-/* A stage that takes most of its columns is a solid bar, named where there is room. */
-static void draw_run(struct canvas *canvas, struct rect run, enum stage stage, bool solid)
+/* An activity that takes most of its columns is a solid bar, named where there is room. */
+static void draw_run(struct canvas *canvas, struct rect run, enum activity activity, bool solid)
 {
-    const struct event_style *style = stage_style(stage);
-    struct pen pen = stage >= STAGE_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
+    const struct event_style *style = activity_style(activity);
+    struct pen pen = activity >= ACTIVITY_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
     const bool plain = canvas->colorless || !solid;
-    const bool small = !solid && stage < STAGE_DEGENERATED;
+    const bool small = !solid && activity < ACTIVITY_DEGENERATED;
     pen.emphasis |= plain ? 0 : ATTRIBUTE_REVERSE;
     canvas_fill(canvas, run, plain ? (uint32_t)(small ? tolower(style->letter) : style->letter) : ' ', pen);
     if (!plain && run.width >= canvas_measure(style->name)) {
@@ -177,28 +177,28 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
 {
     const struct axis axis = painter->strip->axis;
     const struct open_phase open = find_open_phase(painter, row);
-    const int open_from = open.stage != STAGE_NONE ? axis_column(axis, open.since) : plot.width;
+    const int open_from = open.activity != ACTIVITY_NONE ? axis_column(axis, open.since) : plot.width;
     struct rect run = {plot.x, plot.y, 0, 1};
-    enum stage run_stage = STAGE_NONE;
+    enum activity run_activity = ACTIVITY_NONE;
     bool run_solid = false;
     for (int x = 0; x < plot.width; x++) {
         const struct strip_cell *cell = cell_at(painter, row, x);
-        const bool is_open = x >= open_from && strip_stage(cell) == STAGE_NONE;
-        const enum stage stage = is_open ? open.stage : strip_stage(cell);
+        const bool is_open = x >= open_from && strip_activity(cell) == ACTIVITY_NONE;
+        const enum activity activity = is_open ? open.activity : strip_activity(cell);
         const bool solid = is_open ? x > open_from : is_mostly_busy(cell, axis.width);
-        if (stage != run_stage || solid != run_solid) {
-            draw_run(painter->canvas, run, run_stage, run_solid);
+        if (activity != run_activity || solid != run_solid) {
+            draw_run(painter->canvas, run, run_activity, run_solid);
             run = (struct rect){plot.x + x, plot.y, 0, 1};
-            run_stage = stage;
+            run_activity = activity;
             run_solid = solid;
         }
-        run.width += stage != STAGE_NONE ? 1 : 0;
-        painter->stages_drawn |= 1U << stage;
-        if (stage == STAGE_NONE) {
+        run.width += activity != ACTIVITY_NONE ? 1 : 0;
+        painter->activities_drawn |= 1U << activity;
+        if (activity == ACTIVITY_NONE) {
             draw_nothing(painter, plot, x);
         }
     }
-    draw_run(painter->canvas, run, run_stage, run_solid);
+    draw_run(painter->canvas, run, run_activity, run_solid);
     for (int x = 0; x < plot.width; x++) {
         if (cell_at(painter, row, x)->polled) {
             painter->drew_polled = true;
@@ -211,7 +211,7 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
     if (phase != NULL && row->tier != TIER_OLD) {
         text_copy(summary.value.text, sizeof summary.value.text, phase);
         summary.label = "now";
-        summary.pen = pen_of(stage_style(stage_named(phase))->color);
+        summary.pen = pen_of(activity_style(activity_named(phase))->color);
     }
     return summary;
 }

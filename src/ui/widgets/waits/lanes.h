@@ -27,7 +27,7 @@ struct lane_painter {
     const struct widget_context *context;
     struct canvas *canvas;
     const struct strip *strip;
-    uint32_t stages_drawn; /* a bit for each, for the legend */
+    uint32_t activities_drawn; /* a bit for each, for the legend */
     bool drew_polled;
     bool drew_gap;
 };

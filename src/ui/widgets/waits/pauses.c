@@ -98,7 +98,7 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
         const int bucket = x / bar;
         const double shortest = pow(10, first + (double)bucket / per_decade);
         const enum role loud = (enum role)pen_for_wait(shortest).ink;
-        draw_column(canvas, column, counts[bucket] / top, loud != ROLE_TEXT ? loud : ROLE_PAUSE);
+        draw_level(canvas, column, counts[bucket] / top, loud != ROLE_TEXT ? loud : ROLE_PAUSE);
     }
 }
 

@@ -19,19 +19,19 @@ int axis_column(struct axis axis, double time)
     return column >= (double)axis.count ? (int)axis.count : column >= 0 ? (int)column : -1;
 }
 
-enum stage strip_stage(const struct strip_cell *cell)
+enum activity strip_activity(const struct strip_cell *cell)
 {
-    for (enum stage stage = STAGE_FULL; stage >= STAGE_YOUNG; stage--) {
-        if (cell->seconds[stage] > 0) {
-            return stage;
+    for (enum activity activity = ACTIVITY_FULL; activity >= ACTIVITY_YOUNG; activity--) {
+        if (cell->seconds[activity] > 0) {
+            return activity;
         }
     }
     /* Phases nest, so time in a named one is often also time in another. */
-    enum stage longest = STAGE_NONE;
-    for (enum stage stage = STAGE_MARK; stage < STAGE_YOUNG; stage++) {
-        longest = cell->seconds[stage] > cell->seconds[longest] ? stage : longest;
+    enum activity longest = ACTIVITY_NONE;
+    for (enum activity activity = ACTIVITY_MARK; activity < ACTIVITY_YOUNG; activity++) {
+        longest = cell->seconds[activity] > cell->seconds[longest] ? activity : longest;
     }
-    return longest == STAGE_NONE && cell->seconds[STAGE_OTHER] > 0 ? STAGE_OTHER : longest;
+    return longest == ACTIVITY_NONE && cell->seconds[ACTIVITY_OTHER] > 0 ? ACTIVITY_OTHER : longest;
 }
 
 static void clear_from(struct strip *strip, size_t first)
@@ -45,10 +45,10 @@ static void clear_from(struct strip *strip, size_t first)
 }
 
 static void note_start(struct strip_column *column, enum tier tier, const struct event *event,
-                       enum stage stage)
+                       enum activity activity)
 {
     struct strip_cell *cell = &column->tiers[tier];
-    const bool whole = event->kind == EVENT_CYCLE || stage >= STAGE_YOUNG;
+    const bool whole = event->kind == EVENT_CYCLE || activity >= ACTIVITY_YOUNG;
     if (whole && isnan(cell->first_id) && cell->cause[0] == '\0') {
         cell->first_id = event->cycle;
         text_copy(cell->cause, sizeof cell->cause, event->cause);
@@ -61,23 +61,23 @@ static void note_start(struct strip_column *column, enum tier tier, const struct
 static void paint(struct strip *strip, const struct event *event, int first)
 {
     const struct axis axis = strip->axis;
-    const enum stage stage = event->kind == EVENT_CYCLE ? STAGE_OTHER : stage_of(event);
-    const bool old = event->generation >= GENERATION_OLD || stage == STAGE_FULL;
+    const enum activity activity = event->kind == EVENT_CYCLE ? ACTIVITY_OTHER : activity_of(event);
+    const bool old = event->generation >= GENERATION_OLD || activity == ACTIVITY_FULL;
     const enum tier tier = old ? TIER_OLD : TIER_MAIN;
     const int start = axis_column(axis, event->start);
     const int end = axis_column(axis, event_end(event));
     strip->generational = strip->generational || event->generation == GENERATION_YOUNG ||
                           event->generation == GENERATION_OLD;
     if (start >= first && start < (int)axis.count) {
-        note_start(&strip->columns[start], tier, event, stage);
+        note_start(&strip->columns[start], tier, event, activity);
     }
     for (int i = start > first ? start : first; i <= end && i < (int)axis.count; i++) {
         struct strip_column *column = &strip->columns[i];
         const double from = axis.start + i * axis.width;
         const double seconds = fmin(event_end(event), from + axis.width) - fmax(event->start, from);
         column->gap = column->gap || event->kind == EVENT_GAP;
-        if (stage != STAGE_NONE && (seconds > 0 || i == start)) {
-            column->tiers[tier].seconds[stage] += (float)fmax(seconds, 1e-9);
+        if (activity != ACTIVITY_NONE && (seconds > 0 || i == start)) {
+            column->tiers[tier].seconds[activity] += (float)fmax(seconds, 1e-9);
             column->tiers[tier].polled = column->tiers[tier].polled || !event->exact;
         }
     }

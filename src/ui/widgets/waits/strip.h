@@ -9,7 +9,7 @@
 enum tier { TIER_MAIN, TIER_OLD, TIER_LIMIT };
 
 struct strip_cell {
-    float seconds[STAGE_LIMIT];
+    float seconds[ACTIVITY_LIMIT];
     bool polled;
     double first_id; /* of the collections that start here; NaN for none */
     char cause[40];  /* of that first one */
@@ -34,7 +34,7 @@ struct strip {
 void strip_update(struct strip *strip, struct session *session, struct axis axis, double position);
 void strip_free(struct strip *strip);
 
-/* The stage that stands for the cell; STAGE_NONE when there is none. */
-enum stage strip_stage(const struct strip_cell *cell);
+/* The activity that stands for the cell; ACTIVITY_NONE when there is none. */
+enum activity strip_activity(const struct strip_cell *cell);
 /* The column that holds `time`: -1 before the axis, and its count after. */
 int axis_column(struct axis axis, double time);

@@ -1,7 +1,7 @@
 /* Collections and every kind of wait, in lanes over one time axis. */
 #include "base/memory.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/scroll.h"
+#include "ui/widgets/selection.h"
 #include "ui/widgets/waits/lanes.h"
 
 #include <math.h>
@@ -206,9 +206,9 @@ static void draw_key(struct canvas *canvas, struct rect *row, char letter, const
 
 static void draw_legend(const struct lane_painter *painter, struct rect row)
 {
-    for (enum stage stage = STAGE_OTHER; stage < STAGE_LIMIT; stage++) {
-        const struct event_style *style = stage_style(stage);
-        if (painter->stages_drawn & 1U << stage) {
+    for (enum activity activity = ACTIVITY_OTHER; activity < ACTIVITY_LIMIT; activity++) {
+        const struct event_style *style = activity_style(activity);
+        if (painter->activities_drawn & 1U << activity) {
             draw_key(painter->canvas, &row, style->letter, style->name, style->color);
         }
     }

@@ -1,4 +1,4 @@
-#include "ui/widgets/table/row_history.h"
+#include "ui/widgets/table/tracks.h"
 
 #include "base/memory.h"
 #include "ui/widgets/table/rows.h"
@@ -19,7 +19,7 @@ struct entry {
     struct track *tracks;
 };
 
-struct row_history {
+struct track_set {
     char *table;
     struct expression *expressions[HISTORY_MAX_TRACKS];
     size_t track_count;
@@ -34,7 +34,7 @@ struct row_history {
     size_t slot_count;
 };
 
-int history_plan_add(struct history_plan *plan, const struct expression *expression, bool trail)
+int track_plan_add(struct track_plan *plan, const struct expression *expression, bool trail)
 {
     const char *source = expression_source(expression);
     size_t track = 0;
@@ -53,12 +53,12 @@ int history_plan_add(struct history_plan *plan, const struct expression *express
     return (int)track;
 }
 
-void history_plan_free(struct history_plan *plan)
+void track_plan_free(struct track_plan *plan)
 {
     buffer_free(&plan->key);
 }
 
-static uint32_t *slot_for(const struct row_history *history, uint64_t key)
+static uint32_t *slot_for(const struct track_set *history, uint64_t key)
 {
     const size_t mask = history->slot_count - 1;
     size_t at = (size_t)(((key ^ (key >> 32)) * GOLDEN_RATIO) >> 40) & mask;
@@ -68,7 +68,7 @@ static uint32_t *slot_for(const struct row_history *history, uint64_t key)
     return &history->slots[at];
 }
 
-static void index_entries(struct row_history *history, size_t room)
+static void index_entries(struct track_set *history, size_t room)
 {
     if (history->slot_count <= 2 * room) {
         while (history->slot_count <= 2 * room) {
@@ -83,7 +83,7 @@ static void index_entries(struct row_history *history, size_t room)
     }
 }
 
-static struct entry *add_entry(struct row_history *history, uint64_t key)
+static struct entry *add_entry(struct track_set *history, uint64_t key)
 {
     history->entries = memory_grow(history->entries, &history->capacity, history->count + 1,
                                    sizeof *history->entries);
@@ -107,7 +107,7 @@ static struct entry *add_entry(struct row_history *history, uint64_t key)
     return entry;
 }
 
-static void drop_unseen(struct row_history *history)
+static void drop_unseen(struct track_set *history)
 {
     for (size_t i = history->count; i-- > 0;) {
         if (!history->entries[i].seen) {
@@ -135,7 +135,7 @@ static void record(struct track *track, struct reading reading, size_t head, siz
 
 static void history_add(void *state, const struct frame *frame, double time)
 {
-    struct row_history *history = state;
+    struct track_set *history = state;
     if (floor(time * TICKS_PER_SECOND) == floor(history->time * TICKS_PER_SECOND)) {
         return;
     }
@@ -166,7 +166,7 @@ static void history_add(void *state, const struct frame *frame, double time)
 
 static void history_reset(void *state)
 {
-    struct row_history *history = state;
+    struct track_set *history = state;
     history->time = NAN;
     history->count = 0;
     index_entries(history, 0);
@@ -174,8 +174,8 @@ static void history_reset(void *state)
 
 static void *history_create(const void *argument)
 {
-    const struct history_plan *plan = argument;
-    struct row_history *history = memory_alloc(1, sizeof *history);
+    const struct track_plan *plan = argument;
+    struct track_set *history = memory_alloc(1, sizeof *history);
     history->table = memory_copy_text(plan->table);
     history->track_count = plan->track_count;
     for (size_t i = 0; i < plan->track_count; i++) {
@@ -187,7 +187,7 @@ static void *history_create(const void *argument)
 
 static void history_destroy(void *state)
 {
-    struct row_history *history = state;
+    struct track_set *history = state;
     for (size_t i = 0; i < history->capacity && history->entries[i].tracks != NULL; i++) {
         for (size_t track = 0; track < history->track_count; track++) {
             expression_state_free(history->entries[i].tracks[track].state);
@@ -204,7 +204,7 @@ static void history_destroy(void *state)
     free(history);
 }
 
-const struct row_history *row_history_get(struct session *session, struct history_plan *plan)
+const struct track_set *track_set_get(struct session *session, struct track_plan *plan)
 {
     static const struct fold_ops ops = {
         .create = history_create,
@@ -218,18 +218,18 @@ const struct row_history *row_history_get(struct session *session, struct histor
     return session_fold(session, &ops, buffer_text(&plan->key), plan, plan->lookback);
 }
 
-double row_history_time(const struct row_history *history)
+double track_set_time(const struct track_set *history)
 {
     return history != NULL && !isnan(history->time) ? history->time : -1;
 }
 
-const struct track *row_history_find(const struct row_history *history, uint64_t key)
+const struct track *track_set_find(const struct track_set *history, uint64_t key)
 {
     const uint32_t slot = history != NULL ? *slot_for(history, key) : 0;
     return slot != 0 ? history->entries[slot - 1].tracks : NULL;
 }
 
-void row_history_add_trail(const struct row_history *history, const struct track *track,
+void track_set_add_trail(const struct track_set *history, const struct track *track,
                            double sums[TRAIL_LENGTH])
 {
     size_t at = history->head;

@@ -3,26 +3,26 @@
 
 #include "ui/widget.h"
 
-struct scroll {
-    bool selecting;
-    size_t selected;
+struct selection {
+    bool active;
+    size_t index;
     size_t top;
-    size_t page; /* lines that fit, as of the last scroll_fit */
+    size_t page; /* lines that fit, as of the last selection_fit */
 };
 
 /* Takes the actions that move or drop the selection, in a list of `count`. False for any other. */
-bool scroll_act(struct scroll *scroll, enum action action, size_t count);
+bool selection_act(struct selection *selection, enum action action, size_t count);
 /* The selected item is now at `index`. At the top the list stays there; else it moves along. */
-void scroll_follow(struct scroll *scroll, size_t index);
+void selection_follow(struct selection *selection, size_t index);
 /* Keeps the selection within the list, and in sight. */
-void scroll_fit(struct scroll *scroll, size_t count, int page);
+void selection_fit(struct selection *selection, size_t count, int page);
 /* Selects the line at `y` of `body`. False when there is none. */
-bool scroll_click(struct scroll *scroll, struct rect body, int y, size_t count);
+bool selection_click(struct selection *selection, struct rect body, int y, size_t count);
 
 /* Marks the selected line of `body`, once its text is drawn. */
-void scroll_draw_selection(const struct scroll *scroll, struct canvas *canvas, struct rect body);
+void selection_draw(const struct selection *selection, struct canvas *canvas, struct rect body);
 /* A thumb in `track`, one column wide, when the list is longer than a page. */
-void scroll_draw_bar(const struct scroll *scroll, struct canvas *canvas, struct rect track,
+void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas, struct rect track,
                      size_t count);
 
 static inline struct outcome outcome_if(bool handled)

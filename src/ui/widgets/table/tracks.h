@@ -10,7 +10,7 @@ enum {
 };
 
 /* The expressions to follow, over the rows of one table. */
-struct history_plan {
+struct track_plan {
     const char *table;
     const struct expression *tracks[HISTORY_MAX_TRACKS];
     size_t track_count;
@@ -19,8 +19,8 @@ struct history_plan {
 };
 
 /* The number of the track that follows `expression`, or -1 when the plan has no room. */
-int history_plan_add(struct history_plan *plan, const struct expression *expression, bool trail);
-void history_plan_free(struct history_plan *plan);
+int track_plan_add(struct track_plan *plan, const struct expression *expression, bool trail);
+void track_plan_free(struct track_plan *plan);
 
 /* One expression over one row. */
 struct track {
@@ -30,14 +30,14 @@ struct track {
     float trail[TRAIL_LENGTH];
 };
 
-struct row_history;
+struct track_set;
 
 /* As of the position, and good until it moves. NULL when the plan is empty. */
-const struct row_history *row_history_get(struct session *session, struct history_plan *plan);
+const struct track_set *track_set_get(struct session *session, struct track_plan *plan);
 /* How far it has got, for telling whether it has changed. */
-double row_history_time(const struct row_history *history);
+double track_set_time(const struct track_set *history);
 /* The row's tracks, in the order of the plan. NULL for a row that has not been seen yet. */
-const struct track *row_history_find(const struct row_history *history, uint64_t key);
+const struct track *track_set_find(const struct track_set *history, uint64_t key);
 /* Adds the track's trail, oldest first, to `sums`, where NaN stands for nothing yet. */
-void row_history_add_trail(const struct row_history *history, const struct track *track,
+void track_set_add_trail(const struct track_set *history, const struct track *track,
                            double sums[TRAIL_LENGTH]);

@@ -1,0 +1,8 @@
+sources += files(
+  'heap.c',
+  'occupancy.c',
+  'palette.c',
+  'region_totals.c',
+  'regions.c',
+  'tiling.c',
+)

@@ -1,0 +1,30 @@
+name: gc
+title: GC
+description: Collections, pauses and every other wait, on one time axis
+rows:
+  - type: timeline
+    title: Timeline
+    height: 42%
+    min_height: 10
+    priority: 3
+    series:
+      - {value: heap.used, label: heap, max: heap.max ?? heap.committed}
+      - {value: alloc.rate, label: alloc, when: exists(alloc.rate)}
+  - type: cycles
+    title: Collections
+    height: 3fr
+    min_height: 6
+    priority: 2
+  - height: 2fr
+    min_height: 6
+    panels:
+      - type: pauses
+        title: Pauses
+        min_width: 60
+        priority: 1
+      - type: events
+        title: Waits of 1 ms or more
+        min_width: 44
+        kinds: [pause, safepoint, pacing, stall, throttle, gap, alert, mark, exit]
+        min_duration: 1ms
+        empty: None so far

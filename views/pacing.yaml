@@ -1,0 +1,85 @@
+name: pacing
+title: Pacing
+description: Which threads the collector holds back, and for how long
+rows:
+  - type: text
+    when: gc.collector != 'Shenandoah' and gc.collector != 'ZGC'
+    height: fit
+    border: false
+    color: muted
+    text: " {gc.collector} does not pace or stall single threads: all of them wait in its pauses."
+  - height: 36%
+    min_height: 8
+    panels:
+      - type: timeline
+        title: Waits
+        min_width: 46
+        priority: 1
+        lanes: [phases, pauses, pacing, stalls, throttling, marks]
+        series:
+          - {value: alloc.rate, label: alloc, when: exists(alloc.rate)}
+      - type: value
+        title: Since the start
+        width: 30
+        series:
+          - {value: pacing.time, label: paced, when: gc.collector == 'Shenandoah'}
+          - {value: pacing.count, label: pacing pauses, when: gc.collector == 'Shenandoah'}
+          - {value: stall.time, label: stalled, when: gc.collector == 'ZGC' or exists(stall.time)}
+          - {value: stall.count, label: stalls, when: gc.collector == 'ZGC' or exists(stall.count)}
+          - {value: evacuation.bytes, label: evacuated, when: exists(evacuation.bytes)}
+          - {value: gc.pause.time, label: in GC pauses}
+          - {value: gc.pause.count, label: GC pauses}
+          - {value: alloc.total, label: allocated}
+  - type: table
+    title: Threads, by time paced
+    when: gc.collector == 'Shenandoah' or exists(pacing.time)
+    priority: 1
+    table: threads
+    filter: (role ?? 'app') == 'app'
+    sort: paced_time
+    total: true
+    columns:
+      - name
+      - {value: paced_count, label: PAUSES, priority: 2}
+      - {value: paced_time, label: PACED, style: bar}
+      - value: rate(paced_time, 5s)
+        label: SHARE
+        style: bar
+        max: 100%
+        aggregate: none
+        priority: 3
+      - {value: rate(paced_time), label: TREND, style: sparkline, priority: -2, optional: true}
+      - {value: stall_time, label: STALLED, optional: true, priority: 1}
+      - {value: evacuated_bytes, label: EVACUATED}
+      - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 1}
+      - {value: cpu, priority: -1, optional: true}
+  - type: table
+    title: Threads, by time stalled
+    when: gc.collector == 'ZGC'
+    priority: 1
+    table: threads
+    filter: (role ?? 'app') == 'app'
+    sort: stall_time
+    total: true
+    columns:
+      - name
+      - {value: stall_count, label: STALLS, priority: 2}
+      - {value: stall_time, label: STALLED, style: bar, priority: 3}
+      - {value: "rate(stall_time, 5s)", label: SHARE, style: bar, max: 100%, aggregate: none}
+      - {value: rate(stall_time), label: TREND, style: sparkline, priority: -2, optional: true}
+      - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 1}
+      - {value: cpu, priority: -1, optional: true}
+  - type: table
+    title: Threads, by the allocation that brings on pauses
+    when: not exists(pacing.time) and (gc.collector ?? '') != 'Shenandoah' and (gc.collector ?? '') != 'ZGC'
+    priority: 1
+    table: threads
+    filter: (role ?? 'app') == 'app'
+    sort: alloc_rate
+    total: true
+    columns:
+      - name
+      - {value: alloc_rate, label: ALLOC/S, style: bar}
+      - {value: alloc_rate, label: TREND, style: sparkline, priority: -2, optional: true}
+      - {value: alloc_total, label: ALLOCATED}
+      - {value: cpu, priority: -1, optional: true}
