@@ -64,7 +64,8 @@ void selection_fit(struct selection *selection, size_t count, int page)
         selection->top = 0;
         return;
     }
-    selection->top = at_most(at_most(selection->top, selection->index), less(count, selection->page));
+    selection->top =
+        at_most(at_most(selection->top, selection->index), less(count, selection->page));
     if (selection->index >= selection->top + selection->page) {
         selection->top = selection->index + 1 - selection->page;
     }
@@ -88,8 +89,8 @@ void selection_draw(const struct selection *selection, struct canvas *canvas, st
     }
 }
 
-void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas, struct rect track,
-                     size_t count)
+void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas,
+                               struct rect track, size_t count)
 {
     if (count <= selection->page || track.height < 2) {
         return;

@@ -22,8 +22,8 @@ bool selection_click(struct selection *selection, struct rect body, int y, size_
 /* Marks the selected line of `body`, once its text is drawn. */
 void selection_draw(const struct selection *selection, struct canvas *canvas, struct rect body);
 /* A thumb in `track`, one column wide, when the list is longer than a page. */
-void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas, struct rect track,
-                     size_t count);
+void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas,
+                               struct rect track, size_t count);
 
 static inline struct outcome outcome_if(bool handled)
 {

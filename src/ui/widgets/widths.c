@@ -16,7 +16,8 @@ static bool drop_one(struct slot *slots, size_t count, int width)
     for (size_t i = 0; i < count; i++) {
         if (slots[i].width > 0) {
             shown++;
-            weakest = weakest == NULL || slots[i].priority <= weakest->priority ? &slots[i] : weakest;
+            weakest =
+                weakest == NULL || slots[i].priority <= weakest->priority ? &slots[i] : weakest;
         }
     }
     if (weakest != NULL) {
@@ -31,7 +32,8 @@ static int grow(struct slot *slots, size_t count, int room, bool to_most)
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = 0; i < count && room > 0; i++) {
-            if (slots[i].width > 0 && slots[i].width < (to_most ? slots[i].most : slots[i].wanted)) {
+            if (slots[i].width > 0 &&
+                slots[i].width < (to_most ? slots[i].most : slots[i].wanted)) {
                 slots[i].width++;
                 room--;
                 grew = true;

@@ -12,7 +12,7 @@ struct slot {
     int most; /* what it takes of any room that is left over */
     int priority;
 
-    int x; /* from the left of the list */
+    int x;     /* from the left of the list */
     int width; /* 0 when dropped */
 };
 

@@ -13,7 +13,7 @@
 
 enum { EIGHTHS = 8 };
 
-struct request {
+struct occupancy_request {
     double index;
     double width; /* of a column, in seconds */
     size_t count;
@@ -26,7 +26,7 @@ struct moment {
 };
 
 struct occupancy {
-    struct request request;
+    struct occupancy_request request;
     struct heap heap;
     struct moment *moments; /* a ring, by number */
 };
@@ -50,7 +50,8 @@ static void occupancy_add(void *state, const struct frame *frame, double time)
     if (occupancy->request.index != WHOLE_HEAP) {
         const struct region *region = &heap->regions[heap_find(heap, occupancy->request.index)];
         if (!state_is_vacant(region->state)) {
-            moment->bytes[region->state] = (float)(isnan(region->used) ? region->size : region->used);
+            moment->bytes[region->state] =
+                (float)(isnan(region->used) ? region->size : region->used);
         }
         return;
     }
@@ -71,7 +72,7 @@ static void occupancy_reset(void *state)
 static void *occupancy_create(const void *argument)
 {
     struct occupancy *occupancy = memory_alloc(1, sizeof *occupancy);
-    occupancy->request = *(const struct request *)argument;
+    occupancy->request = *(const struct occupancy_request *)argument;
     occupancy->moments = memory_alloc(occupancy->request.count, sizeof *occupancy->moments);
     occupancy_reset(occupancy);
     return occupancy;
@@ -102,7 +103,8 @@ static void draw_cell(struct canvas *canvas, int x, int y, const int ends[STATE_
             widest = state;
         }
     }
-    const enum region_state main = widest != STATE_FREE && parts[widest] > parts[lowest] ? widest : lowest;
+    const enum region_state main =
+        widest != STATE_FREE && parts[widest] > parts[lowest] ? widest : lowest;
     if (canvas->colorless || canvas->ascii) {
         const struct state_style *style = state_style(main);
         canvas_put(canvas, x, y, filled >= EIGHTHS / 2 ? (uint32_t)style->letter : '_',
@@ -147,7 +149,7 @@ void occupancy_draw(const struct widget_context *context, struct canvas *canvas,
         return;
     }
     const struct axis axis = session_axis(context->session, context->span, (size_t)plot.width);
-    const struct request request = {index, axis.width, (size_t)plot.width};
+    const struct occupancy_request request = {index, axis.width, (size_t)plot.width};
     char key[96];
     snprintf(key, sizeof key, "%a %a %d", index, axis.width, plot.width);
     const struct occupancy *occupancy =

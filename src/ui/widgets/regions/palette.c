@@ -15,8 +15,8 @@ enum { SWATCH_WIDTH = 3, BYTES_WIDTH = 9 };
 const char *colouring_name(enum region_colouring colouring)
 {
     static const char *const names[] = {
-        [REGIONS_BY_STATE] = "state",   [REGIONS_BY_FILL] = "fill",
-        [REGIONS_BY_LIVE] = "liveness", [REGIONS_BY_AGE] = "age",
+        [REGIONS_BY_STATE] = "state",           [REGIONS_BY_FILL] = "fill",
+        [REGIONS_BY_LIVE] = "liveness",         [REGIONS_BY_AGE] = "age",
         [REGIONS_BY_GENERATION] = "generation",
     };
     return names[colouring];
@@ -134,7 +134,8 @@ void legend_make(struct legend *legend, const struct heap *heap, enum region_col
     if (colouring != REGIONS_BY_STATE) {
         add_bands(legend, heap, colouring);
     }
-    for (enum region_state state = legend->count > 0 ? STATE_FREE : 0; state < STATE_LIMIT; state++) {
+    for (enum region_state state = legend->count > 0 ? STATE_FREE : 0; state < STATE_LIMIT;
+         state++) {
         const struct state_total *total = &heap->totals[state];
         *states_seen |= total->count > 0 && !heap->of_spaces ? 1U << state : 0;
         if (total->count == 0 && (*states_seen & 1U << state) == 0) {

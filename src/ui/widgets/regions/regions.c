@@ -186,8 +186,8 @@ static struct size regions_fit(void *state, const struct widget_context *context
     legend_make(&legend, &map->heap, map->colouring, &map->states_seen);
     const int rows = map->heap.grain > 0 ? tiling_choose(&map->heap, width, FIT_ROWS).rows : 3;
     const struct rect area = {.width = width};
-    return (struct size){width,
-                         rows + (context->panel->legend ? legend_draw_flow(&legend, NULL, area) : 0)};
+    return (struct size){
+        width, rows + (context->panel->legend ? legend_draw_flow(&legend, NULL, area) : 0)};
 }
 
 static void regions_draw(void *state, const struct widget_context *context, struct canvas *canvas,

@@ -19,7 +19,7 @@ enum {
     TRAIL_LEAST = 10,
     TRAIL_WANTED = 20,
     MARKER_WIDTH = 2,
-    COUNT_WIDTH = 7,    /* " (5000)" */
+    COUNT_WIDTH = 7, /* " (5000)" */
     MEASURED_LINES = 512,
 };
 
@@ -43,10 +43,10 @@ static bool is_grouped(const struct sheet *sheet)
 static int number_width(const struct field *field)
 {
     static const int widths[UNIT_LIMIT] = {
-        [UNIT_NONE] = 7,       [UNIT_COUNT] = 5,
-        [UNIT_BYTES] = 8,      [UNIT_SECONDS] = 7,
-        [UNIT_RATIO] = 6,      [UNIT_PER_SECOND] = 7,
-        [UNIT_ADDRESS] = 14,   [UNIT_TICKS] = 12,
+        [UNIT_NONE] = 7,        [UNIT_COUNT] = 5,
+        [UNIT_BYTES] = 8,       [UNIT_SECONDS] = 7,
+        [UNIT_RATIO] = 6,       [UNIT_PER_SECOND] = 7,
+        [UNIT_ADDRESS] = 14,    [UNIT_TICKS] = 12,
         [UNIT_NANOSECONDS] = 7, [UNIT_BYTES_PER_SECOND] = 10,
     };
     static const int marks[QUALITY_LIMIT] = {
@@ -215,7 +215,8 @@ static double stated_max(const struct column_painter *painter, const struct outl
     double sum = 0;
     for (size_t i = 0; i < line->member_count; i++) {
         sum += expression_evaluate_row(max, session_frame(painter->session),
-                                       painter->grid->sheet->rows.table, line->members[i]).number;
+                                       painter->grid->sheet->rows.table, line->members[i])
+                   .number;
     }
     return sum;
 }
@@ -243,7 +244,8 @@ static void draw_trail(const struct column_painter *painter, const struct outlin
         high = fmax(high, points[i]);
     }
     /* Rows of different units share no scale: each shows its own rise and fall. */
-    const double shared = painter->field->column.max != NULL ? stated_max(painter, line) : painter->top;
+    const double shared =
+        painter->field->column.max != NULL ? stated_max(painter, line) : painter->top;
     const double base = isnan(shared) ? low : 0;
     for (size_t i = 0; i < count; i++) {
         points[i] -= base;
@@ -285,7 +287,8 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     }
     const struct reading reading = sheet_cell(grid->sheet, field, line->row);
     if (field->is_text && reading.text != NULL) {
-        search_draw(grid->search, painter->canvas, cell, line->kind != LINE_TOTAL ? reading.text : "",
+        search_draw(grid->search, painter->canvas, cell,
+                    line->kind != LINE_TOTAL ? reading.text : "",
                     pen_of(has_names ? ROLE_TEXT : ROLE_MUTED));
     } else if (reading.text != NULL) {
         canvas_label(painter->canvas, cell, reading.text, ALIGN_RIGHT, pen_of(ROLE_INFO));

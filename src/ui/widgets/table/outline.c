@@ -101,10 +101,10 @@ static void add_rows(struct outline *outline, const struct sheet *sheet, enum li
 {
     for (size_t i = 0; i < count; i++) {
         add_line(outline, (struct outline_line){.kind = kind,
-                                        .row = rows[i],
-                                        .key = sheet->rows.keys[rows[i]],
-                                        .members = &rows[i],
-                                        .member_count = 1});
+                                                .row = rows[i],
+                                                .key = sheet->rows.keys[rows[i]],
+                                                .members = &rows[i],
+                                                .member_count = 1});
     }
 }
 
@@ -187,7 +187,8 @@ static void add_groups(struct outline *outline, struct sheet *sheet, size_t coun
             group->row = (uint32_t)sheet_add_summary(sheet, group->members, group->member_count);
         }
         add_line(outline, *group);
-        add_rows(outline, sheet, LINE_MEMBER, group->members, group->open ? group->member_count : 0);
+        add_rows(outline, sheet, LINE_MEMBER, group->members,
+                 group->open ? group->member_count : 0);
     }
 }
 
@@ -215,9 +216,9 @@ void outline_build(struct outline *outline, struct sheet *sheet, struct sorting 
         add_rows(outline, sheet, LINE_ROW, outline->passed, within_limit(sheet, count));
     }
     outline->total = (struct outline_line){.kind = LINE_TOTAL,
-                                   .name = "total",
-                                   .members = outline->passed,
-                                   .member_count = (uint32_t)count};
+                                           .name = "total",
+                                           .members = outline->passed,
+                                           .member_count = (uint32_t)count};
     if (sheet->panel->total) {
         outline->total.row = (uint32_t)sheet_add_summary(sheet, outline->passed, count);
     }

@@ -56,7 +56,8 @@ static void add_every_column(struct sheet *sheet, const struct table_definition 
         struct error err;
         struct expression *value = expression_compile(column->name, table->name, NULL, &err);
         if (value != NULL && sheet->field_count < TABLE_MAX_COLUMNS) {
-            const struct view_column listed = {.value = value, .unit = UNIT_LIMIT, .optional = true};
+            const struct view_column listed = {
+                .value = value, .unit = UNIT_LIMIT, .optional = true};
             add_field(sheet, listed)->own_value = value;
         } else {
             expression_free(value);

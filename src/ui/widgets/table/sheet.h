@@ -1,8 +1,8 @@
 /* A table panel's expressions, worked out for every row of one frame. */
 #pragma once
 
-#include "ui/widgets/table/tracks.h"
 #include "ui/widgets/table/rows.h"
+#include "ui/widgets/table/tracks.h"
 #include "view/view.h"
 
 enum { NO_FIELD = -1, NO_TRACK = -1 };

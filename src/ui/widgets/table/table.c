@@ -17,6 +17,7 @@ struct table_panel {
     struct outline outline;
     struct search search;
     struct grid grid;
+    struct sorting sorting; /* as chosen; the grid has the one in force */
     struct selection selection;
     uint64_t selected_key;
     struct rect body; /* where the lines were last drawn */
@@ -32,7 +33,7 @@ struct table_panel {
 static void sort_by(struct table_panel *table, int field, enum order order)
 {
     const bool is_number = field != NO_FIELD && !table->sheet.fields[field].is_text;
-    table->grid.sorting = (struct sorting){
+    table->sorting = (struct sorting){
         .field = field,
         .descending = order == ORDER_AUTO ? is_number : order == ORDER_DESCENDING,
     };
@@ -74,6 +75,24 @@ static void remember_selection(struct table_panel *table)
     table->selected_key = line != NULL ? line->key : 0;
 }
 
+/* While the chosen column has no values, the next one that has numbers takes its place. */
+static struct sorting sorting_in_force(const struct table_panel *table)
+{
+    const struct sheet *sheet = &table->sheet;
+    const int chosen = table->sorting.field;
+    if (chosen == NO_FIELD || sheet->fields[chosen].present) {
+        return table->sorting;
+    }
+    for (int i = chosen + 1; i < (int)sheet->column_count; i++) {
+        const struct field *field = &sheet->fields[i];
+        if (field->wanted && field->present && !field->is_text &&
+            field->column.style != COLUMN_SPARKLINE) {
+            return (struct sorting){.field = i, .descending = true};
+        }
+    }
+    return table->sorting;
+}
+
 static void refresh(struct table_panel *table, const struct widget_context *context)
 {
     const uint64_t stamp = session_frame_stamp(context->session);
@@ -97,6 +116,7 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
         return;
     }
     table->rearranged = false;
+    table->grid.sorting = sorting_in_force(table);
     outline_build(&table->outline, &table->sheet, table->grid.sorting, &table->search);
     size_t index = 0;
     if (table->selection.active && outline_find(&table->outline, table->selected_key, &index)) {
@@ -153,8 +173,8 @@ static struct size table_fit(void *state, const struct widget_context *context, 
     struct table_panel *table = state;
     refresh(table, context);
     const int full_width = grid_lay_out(&table->grid, width);
-    const size_t lines = table->outline.count < CANVAS_MAX_HEIGHT ? table->outline.count
-                                                                  : CANVAS_MAX_HEIGHT;
+    const size_t lines =
+        table->outline.count < CANVAS_MAX_HEIGHT ? table->outline.count : CANVAS_MAX_HEIGHT;
     if (lines == 0) {
         return (struct size){width, 3};
     }
@@ -212,7 +232,8 @@ static void table_draw(void *state, const struct widget_context *context, struct
     grid_draw_header(&table->grid, canvas, rect_cut_top(&area, area.height > 1 ? 1 : 0));
 
     const int notes = draw_footnotes(table, NULL, area);
-    const int needed = outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
+    const int needed =
+        outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
     const int spare = area.height - total_rows - needed;
     draw_footnotes(table, canvas, rect_cut_bottom(&area, spare < notes ? spare : notes));
 
@@ -282,7 +303,8 @@ static struct outcome open_selection(struct table_panel *table)
     }
     struct outcome outcome = {.kind = rows->units ? OUTCOME_CHART_COUNTER : OUTCOME_OPEN_ROW};
     const char *text = table_text(rows->table, rows->key_column, line->row);
-    const struct formatted number = unit_format(table_number(rows->key_column, line->row), UNIT_NONE);
+    const struct formatted number =
+        unit_format(table_number(rows->key_column, line->row), UNIT_NONE);
     text_copy(outcome.name, sizeof outcome.name, text != NULL ? text : number.text);
     return outcome;
 }

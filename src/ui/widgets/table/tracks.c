@@ -47,8 +47,8 @@ int track_plan_add(struct track_plan *plan, const struct expression *expression,
     }
     plan->tracks[track] = expression;
     plan->track_count += track == plan->track_count ? 1 : 0;
-    plan->lookback = fmax(plan->lookback, expression_facts(expression)->window + 1 +
-                                              (trail ? TRAIL_LENGTH : 0));
+    plan->lookback =
+        fmax(plan->lookback, expression_facts(expression)->window + 1 + (trail ? TRAIL_LENGTH : 0));
     buffer_printf(&plan->key, "%s\n%s\n", plan->table, source);
     return (int)track;
 }
@@ -156,8 +156,8 @@ static void history_add(void *state, const struct frame *frame, double time)
             slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
         for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
             struct track *track = &entry->tracks[i];
-            record(track, expression_step_row(track->state, frame, time, rows->table, row), history->head,
-                   new_seconds);
+            record(track, expression_step_row(track->state, frame, time, rows->table, row),
+                   history->head, new_seconds);
         }
         entry->seen = true;
     }
@@ -230,7 +230,7 @@ const struct track *track_set_find(const struct track_set *history, uint64_t key
 }
 
 void track_set_add_trail(const struct track_set *history, const struct track *track,
-                           double sums[TRAIL_LENGTH])
+                         double sums[TRAIL_LENGTH])
 {
     size_t at = history->head;
     for (size_t i = 0; i < TRAIL_LENGTH; i++) {

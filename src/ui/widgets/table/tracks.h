@@ -40,4 +40,4 @@ double track_set_time(const struct track_set *history);
 const struct track *track_set_find(const struct track_set *history, uint64_t key);
 /* Adds the track's trail, oldest first, to `sums`, where NaN stands for nothing yet. */
 void track_set_add_trail(const struct track_set *history, const struct track *track,
-                           double sums[TRAIL_LENGTH]);
+                         double sums[TRAIL_LENGTH]);

@@ -95,7 +95,8 @@ static void gather(struct parts *parts, const struct collections *collections, s
     qsort(parts->waiters, parts->waiter_count, sizeof *parts->waiters, compare_waiters);
 }
 
-static void draw_heading(const struct collection *collection, struct canvas *canvas, struct rect row)
+static void draw_heading(const struct collection *collection, struct canvas *canvas,
+                         struct rect row)
 {
     const struct event_style style = collection_style(collection);
     char id[32] = "";
@@ -103,7 +104,8 @@ static void draw_heading(const struct collection *collection, struct canvas *can
         snprintf(id, sizeof id, "#%.0f ", collection->id);
     }
     rect_cut_left(&row, canvas_label(canvas, row, id, ALIGN_LEFT, pen_bold(ROLE_STRONG)));
-    rect_cut_left(&row, canvas_label(canvas, row, style.name, ALIGN_LEFT, pen_bold(style.color)) + 2);
+    rect_cut_left(&row,
+                  canvas_label(canvas, row, style.name, ALIGN_LEFT, pen_bold(style.color)) + 2);
     const struct shown heap = show_heap_change(collection->heap_before, collection->heap_after);
     const int heap_width = canvas_label(canvas, row, heap.text, ALIGN_RIGHT, pen_of(ROLE_TEXT));
     rect_cut_right(&row, heap_width + 1);
@@ -127,16 +129,19 @@ static void draw_step(const struct collection *collection, const struct event *e
     const struct event_style style = event_style(event);
     const bool pause = event->kind == EVENT_PAUSE;
     char name[sizeof event->name + 16];
-    const bool both = collection->generation != event->generation && event->generation != GENERATION_NONE;
+    const bool both =
+        collection->generation != event->generation && event->generation != GENERATION_NONE;
     snprintf(name, sizeof name, "%s%s%s%s", both ? generation_name(event->generation) : "",
              both ? ": " : "", pause ? "Pause " : "", event->name);
-    draw_entry(canvas, &row, name, pen_of(pause ? style.color : ROLE_TEXT), show_duration(event).text,
+    draw_entry(canvas, &row, name, pen_of(pause ? style.color : ROLE_TEXT),
+               show_duration(event).text,
                pause ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
     const double length = collection->end - collection->start;
     if (row.width < 2 || !(length > 0)) {
         return;
     }
-    const int from = (int)fmin((event->start - collection->start) / length * row.width, row.width - 1);
+    const int from =
+        (int)fmin((event->start - collection->start) / length * row.width, row.width - 1);
     const double cells = fmin(fmax(event->duration, 0) / length * row.width, row.width - from);
     canvas_fill(canvas, row, GLYPH_DOT, pen_of(ROLE_TRACK));
     canvas_fill(canvas, (struct rect){row.x + from, row.y, (int)fmax(round(cells), 1), 1},

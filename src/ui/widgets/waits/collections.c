@@ -184,7 +184,8 @@ static void assemble(struct collections *collections, struct session *session, s
 void collections_update(struct collections *collections, struct session *session, size_t wanted)
 {
     const struct event_list list = session_events(session, KINDS, -INFINITY, INFINITY);
-    const bool same = list.stamp == collections->list.stamp && list.count == collections->list.count;
+    const bool same =
+        list.stamp == collections->list.stamp && list.count == collections->list.count;
     if (same && (collections->count >= wanted || collections->first_event == 0)) {
         return;
     }
@@ -211,5 +212,5 @@ struct event_style collection_style(const struct collection *collection)
         [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
     };
     return collection->worst != ACTIVITY_NONE ? *activity_style(collection->worst)
-                                           : concurrent[collection->generation];
+                                              : concurrent[collection->generation];
 }

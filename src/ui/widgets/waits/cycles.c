@@ -120,9 +120,11 @@ static struct entry entry_for(const struct collection *cycle, enum heading headi
     case KIND:
         return entry_of(collection_style(cycle).name, pen_of(collection_style(cycle).color));
     case TOOK:
-        return cycle->finished
-                   ? seconds_entry(cycle->end - cycle->start, cycle->exact, plain)
-                   : entry_of(show_number(cycle->end - cycle->start, UNIT_SECONDS, QUALITY_LOWER_BOUND).text, muted);
+        return cycle->finished ? seconds_entry(cycle->end - cycle->start, cycle->exact, plain)
+                               : entry_of(show_number(cycle->end - cycle->start, UNIT_SECONDS,
+                                                      QUALITY_LOWER_BOUND)
+                                              .text,
+                                          muted);
     case PAUSED:
         return seconds_entry(cycle->paused, cycle->exact, pen_for_wait(cycle->paused));
     case WAITED:
@@ -249,8 +251,8 @@ static struct outcome cycles_act(void *state, const struct widget_context *conte
     if (action == ACTION_SELECT && cycles->selection.active) {
         return go_to_selection(cycles, context);
     }
-    const bool moved =
-        selection_act(&cycles->selection, action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
+    const bool moved = selection_act(&cycles->selection,
+                                     action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
     remember_selection(cycles);
     return outcome_if(moved);
 }
@@ -275,7 +277,8 @@ static size_t cycles_hints(const void *state, const struct widget_context *conte
 {
     (void)context;
     const struct cycle_panel *cycles = state;
-    hints[0] = (struct widget_hint){ACTION_SELECT, cycles->selection.active ? "go there" : "select"};
+    hints[0] =
+        (struct widget_hint){ACTION_SELECT, cycles->selection.active ? "go there" : "select"};
     return 1;
 }
 

@@ -34,9 +34,11 @@ enum activity activity_named(const char *name)
         const char *part;
         enum activity activity;
     } parts[] = {
-        {"idle", ACTIVITY_NONE},          {"next mark", ACTIVITY_OTHER},  {"claimed", ACTIVITY_OTHER},
-        {"mark", ACTIVITY_MARK},          {"evac", ACTIVITY_EVACUATE},    {"relocate", ACTIVITY_RELOCATE},
-        {"update", ACTIVITY_UPDATE_REFS}, {"degen", ACTIVITY_DEGENERATED}, {"full", ACTIVITY_FULL},
+        {"idle", ACTIVITY_NONE},          {"next mark", ACTIVITY_OTHER},
+        {"claimed", ACTIVITY_OTHER},      {"mark", ACTIVITY_MARK},
+        {"evac", ACTIVITY_EVACUATE},      {"relocate", ACTIVITY_RELOCATE},
+        {"update", ACTIVITY_UPDATE_REFS}, {"degen", ACTIVITY_DEGENERATED},
+        {"full", ACTIVITY_FULL},
     };
     char lower[sizeof((struct event *)NULL)->name];
     size_t length = 0;

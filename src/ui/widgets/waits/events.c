@@ -1,8 +1,8 @@
 /* The events up to the position, newest or longest first. */
 #include "base/memory.h"
 #include "ui/widgets/registry.h"
-#include "ui/widgets/selection.h"
 #include "ui/widgets/search.h"
+#include "ui/widgets/selection.h"
 #include "ui/widgets/waits/event_style.h"
 #include "ui/widgets/waits/moment.h"
 
@@ -144,7 +144,8 @@ static void describe(const struct event *event, char *text, size_t size)
     }
     add_part(text, size, &length, show_heap_change(event->heap_before, event->heap_after).text);
     if (event->to_safepoint >= 0.001) {
-        snprintf(part, sizeof part, "%s to stop", unit_format(event->to_safepoint, UNIT_SECONDS).text);
+        snprintf(part, sizeof part, "%s to stop",
+                 unit_format(event->to_safepoint, UNIT_SECONDS).text);
         add_part(text, size, &length, part);
     }
     if (!isnan(event->cycle)) {
@@ -172,7 +173,8 @@ static void draw_event(const struct event_panel *events, const struct widget_con
                     style.name, pen_of(style.color));
     }
     if (!name_is_kind) {
-        search_draw(&events->search, canvas, row, event->name, pen_of(roomy ? ROLE_TEXT : style.color));
+        search_draw(&events->search, canvas, row, event->name,
+                    pen_of(roomy ? ROLE_TEXT : style.color));
         rect_cut_left(&row, canvas_measure(event->name) + 2);
     }
     char details[512];
@@ -204,7 +206,8 @@ static void events_draw(void *state, const struct widget_context *context, struc
         draw_absent(canvas, area, events->search.count > 0 ? "No event matches" : empty, "");
         return;
     }
-    for (int row = 0; row < area.height && events->selection.top + (size_t)row < events->count; row++) {
+    for (int row = 0; row < area.height && events->selection.top + (size_t)row < events->count;
+         row++) {
         const size_t index = events->entries[events->selection.top + (size_t)row].index;
         const struct event event = session_event(context->session, index);
         draw_event(events, context, canvas, rect_row(area, row), &event);
@@ -237,8 +240,8 @@ static struct outcome events_act(void *state, const struct widget_context *conte
     if (action == ACTION_SELECT && events->selection.active) {
         return go_to_selection(events, context);
     }
-    const bool moved =
-        selection_act(&events->selection, action == ACTION_SELECT ? ACTION_DOWN : action, events->count);
+    const bool moved = selection_act(&events->selection,
+                                     action == ACTION_SELECT ? ACTION_DOWN : action, events->count);
     remember_selection(events);
     return outcome_if(moved);
 }
@@ -262,7 +265,8 @@ static size_t events_hints(const void *state, const struct widget_context *conte
 {
     (void)context;
     const struct event_panel *events = state;
-    hints[0] = (struct widget_hint){ACTION_SELECT, events->selection.active ? "go there" : "select"};
+    hints[0] =
+        (struct widget_hint){ACTION_SELECT, events->selection.active ? "go there" : "select"};
     hints[1] = (struct widget_hint){ACTION_SORT, events->longest_first ? "newest" : "longest"};
     hints[2] = (struct widget_hint){ACTION_FILTER, "filter"};
     return 3;

@@ -149,7 +149,8 @@ static struct open_phase find_open_phase(const struct lane_painter *painter,
 {
     static const struct fold_ops ops = {open_phase_create, open_phase_add, open_phase_reset, free};
     enum { LOOKBACK = 10 };
-    const struct open_phase *open = session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
+    const struct open_phase *open =
+        session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
     /* With two tiers, only a full collection is known to be the old one's. */
     const bool known = open->activity >= ACTIVITY_YOUNG &&
                        row->tier == (open->activity == ACTIVITY_FULL ? TIER_OLD : TIER_MAIN);
@@ -160,11 +161,13 @@ static struct open_phase find_open_phase(const struct lane_painter *painter,
 static void draw_run(struct canvas *canvas, struct rect run, enum activity activity, bool solid)
 {
     const struct event_style *style = activity_style(activity);
-    struct pen pen = activity >= ACTIVITY_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
+    struct pen pen =
+        activity >= ACTIVITY_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
     const bool plain = canvas->colorless || !solid;
     const bool small = !solid && activity < ACTIVITY_DEGENERATED;
     pen.emphasis |= plain ? 0 : ATTRIBUTE_REVERSE;
-    canvas_fill(canvas, run, plain ? (uint32_t)(small ? tolower(style->letter) : style->letter) : ' ', pen);
+    canvas_fill(canvas, run,
+                plain ? (uint32_t)(small ? tolower(style->letter) : style->letter) : ' ', pen);
     if (!plain && run.width >= canvas_measure(style->name)) {
         canvas_text(canvas, run.x, run.y, style->name, pen);
     } else if (!plain) {
@@ -177,7 +180,8 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
 {
     const struct axis axis = painter->strip->axis;
     const struct open_phase open = find_open_phase(painter, row);
-    const int open_from = open.activity != ACTIVITY_NONE ? axis_column(axis, open.since) : plot.width;
+    const int open_from =
+        open.activity != ACTIVITY_NONE ? axis_column(axis, open.since) : plot.width;
     struct rect run = {plot.x, plot.y, 0, 1};
     enum activity run_activity = ACTIVITY_NONE;
     bool run_solid = false;
@@ -227,7 +231,8 @@ static struct lane_summary draw_cycles(struct lane_painter *painter, const struc
             snprintf(id, sizeof id, "#%.0f", cell->first_id);
         }
         struct rect room = {plot.x + x, plot.y, free_until - x - 1, 1};
-        if ((id[0] == '\0' && cell->cause[0] == '\0') || room.width < (id[0] ? (int)strlen(id) : 8)) {
+        if ((id[0] == '\0' && cell->cause[0] == '\0') ||
+            room.width < (id[0] ? (int)strlen(id) : 8)) {
             continue;
         }
         const int drawn = canvas_label(painter->canvas, room, id, ALIGN_LEFT, pen_of(ROLE_TEXT));
@@ -259,8 +264,9 @@ static struct lane_summary draw_marks(struct lane_painter *painter, const struct
                    event.kind == EVENT_MARK ? GLYPH_DIAMOND : (uint32_t)style.letter,
                    pen_bold(style.color));
         if (free_until - x > 5) {
-            canvas_label(painter->canvas, (struct rect){plot.x + x + 1, plot.y, free_until - x - 2, 1},
-                         event.name, ALIGN_LEFT, pen_of(style.color));
+            canvas_label(painter->canvas,
+                         (struct rect){plot.x + x + 1, plot.y, free_until - x - 2, 1}, event.name,
+                         ALIGN_LEFT, pen_of(style.color));
         }
         free_until = x;
     }

@@ -1,4 +1,5 @@
-/* GC pauses over the time shown: their percentiles, their spread, and what they left the program. */
+/* GC pauses over the time shown: their percentiles, their spread, and what they left the program.
+ */
 #include "base/memory.h"
 #include "ui/glyph.h"
 #include "ui/widgets/registry.h"
@@ -35,8 +36,10 @@ static void make_figures(const struct pause_stats *stats, struct figure figures[
     figures[1] = (struct figure){"p99", show_number(p99, UNIT_SECONDS, quality), pen_for_wait(p99)};
     figures[2] = (struct figure){"p50", show_number(p50, UNIT_SECONDS, quality), pen_for_wait(p50)};
     figures[3] = (struct figure){"stopped", show_number(stats->share, UNIT_RATIO, quality), plain};
-    figures[4] = (struct figure){"count", show_number((double)durations->count, UNIT_COUNT, quality), plain};
-    figures[5] = (struct figure){"total", show_number(durations->total, UNIT_SECONDS, quality), plain};
+    figures[4] =
+        (struct figure){"count", show_number((double)durations->count, UNIT_COUNT, quality), plain};
+    figures[5] =
+        (struct figure){"total", show_number(durations->total, UNIT_SECONDS, quality), plain};
 }
 
 /* In as many columns as fit, each filled from the top. */
@@ -47,10 +50,12 @@ static void draw_figures(const struct pause_stats *stats, struct canvas *canvas,
     const int rows = area.height < FIGURES ? area.height : FIGURES;
     const int columns = (FIGURES + rows - 1) / rows;
     const int even = (area.width + 2) / columns;
-    const int pitch = even < FIGURE_WIDTH ? FIGURE_WIDTH : even > FIGURE_WIDTH + 3 ? FIGURE_WIDTH + 3 : even;
+    const int pitch = even < FIGURE_WIDTH       ? FIGURE_WIDTH
+                      : even > FIGURE_WIDTH + 3 ? FIGURE_WIDTH + 3
+                                                : even;
     for (int i = 0; i < FIGURES && (i < rows || (i / rows + 1) * pitch - 2 <= area.width); i++) {
-        const struct rect cell =
-            rect_intersect(area, (struct rect){area.x + i / rows * pitch, area.y + i % rows, pitch - 2, 1});
+        const struct rect cell = rect_intersect(
+            area, (struct rect){area.x + i / rows * pitch, area.y + i % rows, pitch - 2, 1});
         canvas_label(canvas, cell, figures[i].label, ALIGN_LEFT, pen_of(ROLE_MUTED));
         canvas_label(canvas, cell, figures[i].value.text, ALIGN_RIGHT, figures[i].pen);
     }
@@ -58,8 +63,8 @@ static void draw_figures(const struct pause_stats *stats, struct canvas *canvas,
 
 static void draw_decades(struct canvas *canvas, struct rect row, int first, int count, int pitch)
 {
-    static const char *const names[] = {"1us",   "10us", "0.1ms", "1ms",  "10ms",  "0.1s",
-                                        "1s",    "10s",  "100s",  "1000s", "10000s"};
+    static const char *const names[] = {"1us", "10us", "0.1ms", "1ms",   "10ms",  "0.1s",
+                                        "1s",  "10s",  "100s",  "1000s", "10000s"};
     for (int i = 0, free_from = row.x; i <= count; i++) {
         const char *name = names[first + i - LEAST_DECADE];
         const int width = canvas_measure(name);
@@ -81,7 +86,8 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
         return;
     }
     const int bar = pitch >= 40 ? pitch / 12 : pitch >= 14 ? 2 : 1;
-    const int per_decade = pitch / bar < MAX_BUCKETS / decades ? pitch / bar : MAX_BUCKETS / decades;
+    const int per_decade =
+        pitch / bar < MAX_BUCKETS / decades ? pitch / bar : MAX_BUCKETS / decades;
     draw_decades(canvas, rect_cut_bottom(&area, 1), first, decades, per_decade * bar);
 
     const int count = decades * per_decade;
@@ -89,7 +95,8 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
     double top = 1;
     for (int i = 0; i < count; i++) {
         const double low = i > 0 ? pow(10, first + (double)i / per_decade) : 0;
-        const double high = i + 1 < count ? pow(10, first + (i + 1.0) / per_decade) : (double)INFINITY;
+        const double high =
+            i + 1 < count ? pow(10, first + (i + 1.0) / per_decade) : (double)INFINITY;
         counts[i] = (double)histogram_count_between(durations, low, high);
         top = fmax(top, counts[i]);
     }

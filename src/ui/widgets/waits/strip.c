@@ -87,9 +87,10 @@ static void paint(struct strip *strip, const struct event *event, int first)
 static double shift(struct strip *strip, struct session *session, struct axis axis, double position)
 {
     const double steps = round((axis.start - strip->axis.start) / axis.width);
-    const bool continues = axis.count == strip->axis.count && axis.width == strip->axis.width &&
-                           position > strip->position && steps < (double)axis.count &&
-                           floor(position / REFRESH_PERIOD) == floor(strip->position / REFRESH_PERIOD);
+    const bool continues =
+        axis.count == strip->axis.count && axis.width == strip->axis.width &&
+        position > strip->position && steps < (double)axis.count &&
+        floor(position / REFRESH_PERIOD) == floor(strip->position / REFRESH_PERIOD);
     if (!continues || !(steps >= 0)) {
         return axis.start;
     }
@@ -106,7 +107,8 @@ void strip_update(struct strip *strip, struct session *session, struct axis axis
         axis.width == strip->axis.width) {
         return;
     }
-    strip->columns = memory_grow(strip->columns, &strip->capacity, axis.count, sizeof *strip->columns);
+    strip->columns =
+        memory_grow(strip->columns, &strip->capacity, axis.count, sizeof *strip->columns);
     const int dirty = axis_column(axis, shift(strip, session, axis, position));
     const int first = dirty > 0 ? dirty : 0;
     strip->axis = axis;

@@ -25,11 +25,17 @@ static const struct wait_lane {
     const char *metric;
     struct lane_row row;
 } wait_lanes[] = {
-    {LANE_PAUSES, "gc.pause.time", {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 3, .events = EVENT_PAUSE}},
+    {LANE_PAUSES,
+     "gc.pause.time",
+     {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 3, .events = EVENT_PAUSE}},
     {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 7, 1, 3, .events = EVENT_PACING}},
     {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 7, 1, 3, .events = EVENT_STALL}},
-    {LANE_SAFEPOINTS, NULL, {ROW_LONGEST, "safepoint", ROLE_SAFEPOINT, 4, 1, 2, .events = EVENT_SAFEPOINT}},
-    {LANE_THROTTLING, NULL, {ROW_SUM, "throttled", ROLE_THROTTLE, 6, 1, 2, .events = EVENT_THROTTLE}},
+    {LANE_SAFEPOINTS,
+     NULL,
+     {ROW_LONGEST, "safepoint", ROLE_SAFEPOINT, 4, 1, 2, .events = EVENT_SAFEPOINT}},
+    {LANE_THROTTLING,
+     NULL,
+     {ROW_SUM, "throttled", ROLE_THROTTLE, 6, 1, 2, .events = EVENT_THROTTLE}},
 };
 
 static void *timeline_create(const struct panel *panel)
@@ -55,7 +61,8 @@ static bool wants(const struct panel *panel, enum lane lane)
     return panel->lane_count == 0;
 }
 
-static bool has_seen(struct timeline *timeline, const struct widget_context *context, uint32_t kinds)
+static bool has_seen(struct timeline *timeline, const struct widget_context *context,
+                     uint32_t kinds)
 {
     const double from = timeline->strip.axis.start;
     if ((timeline->kinds_seen & kinds) == 0 &&
@@ -75,27 +82,31 @@ static void add_series(struct timeline *timeline, const struct widget_context *c
     const struct panel *panel = context->panel;
     for (size_t i = 0; i < panel->series_count && i < MAX_SERIES; i++) {
         const struct view_series *series = &panel->series[i];
-        if (series->when != NULL && !reading_is_true(session_value(context->session, series->when))) {
+        if (series->when != NULL &&
+            !reading_is_true(session_value(context->session, series->when))) {
             continue;
         }
         const enum role color = (enum role)(ROLE_SERIES1 + i % SERIES_ROLES);
         add_row(timeline, (struct lane_row){
-            .kind = ROW_SERIES,
-            .label = series->label != NULL ? series->label : expression_source(series->value),
-            .color = series->color != ROLE_LIMIT ? series->color : color,
-            .priority = i == 0 ? 6 : 3,
-            .height = 1,
-            .most_height = i == 0 ? 8 : 4,
-            .series = series,
-        });
+                              .kind = ROW_SERIES,
+                              .label = series->label != NULL ? series->label
+                                                             : expression_source(series->value),
+                              .color = series->color != ROLE_LIMIT ? series->color : color,
+                              .priority = i == 0 ? 6 : 3,
+                              .height = 1,
+                              .most_height = i == 0 ? 8 : 4,
+                              .series = series,
+                          });
     }
 }
 
 static void add_tier(struct timeline *timeline, const char *label, enum tier tier)
 {
     const int priority = tier == TIER_OLD ? 7 : 8;
-    add_row(timeline, (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
-    add_row(timeline, (struct lane_row){ROW_PHASES, label, ROLE_MUTED, priority, 1, 1, .tier = tier});
+    add_row(timeline,
+            (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
+    add_row(timeline,
+            (struct lane_row){ROW_PHASES, label, ROLE_MUTED, priority, 1, 1, .tier = tier});
 }
 
 static void add_waits(struct timeline *timeline, const struct widget_context *context)
@@ -113,7 +124,8 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
             add_row(timeline, row);
         }
         if (lane->lane == LANE_SAFEPOINTS && timeline->reach_seen) {
-            add_row(timeline, (struct lane_row){ROW_REACH, "to stop", ROLE_SAFEPOINT, 2, 1, 1, 0});
+            add_row(timeline, (struct lane_row){ROW_REACH, "to stop", ROLE_SAFEPOINT, 2, 1,
+                                                .most_height = 1});
         }
     }
 }
@@ -146,7 +158,8 @@ static void choose_rows(struct timeline *timeline, const struct widget_context *
     }
     add_waits(timeline, context);
     if (wants(context->panel, LANE_MARKS) && has_seen(timeline, context, MARK_KINDS)) {
-        add_row(timeline, (struct lane_row){ROW_MARKS, "marks", ROLE_MUTED, 5, 1, 1, 0});
+        add_row(timeline,
+                (struct lane_row){ROW_MARKS, "marks", ROLE_MUTED, 5, 1, .most_height = 1});
     }
 }
 
@@ -186,7 +199,8 @@ static void draw_row(struct lane_painter *painter, const struct lane_row *row, s
     const struct lane_summary summary = lane_draw(painter, row, area);
     canvas_label(painter->canvas, (struct rect){label.x, label.y, label.width - 1, 1}, row->label,
                  ALIGN_LEFT, pen_of(row->color));
-    const int drawn = canvas_label(painter->canvas, side, summary.value.text, ALIGN_RIGHT, summary.pen);
+    const int drawn =
+        canvas_label(painter->canvas, side, summary.value.text, ALIGN_RIGHT, summary.pen);
     if (side.width - drawn > canvas_measure(summary.label) + 1 &&
         (side.width == SUMMARY_WIDTH || row->kind > ROW_PHASES)) {
         canvas_text(painter->canvas, side.x + 1, side.y, summary.label, pen_of(ROLE_MUTED));
