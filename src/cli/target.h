@@ -12,10 +12,12 @@ extern const struct option_spec option_no_memory;
 extern const struct option_spec option_attach;
 extern const struct option_spec option_count_pacing;
 extern const struct option_spec option_show_secrets;
+extern const struct option_spec option_any;
 
 /* For the option list of every command that takes a TARGET. --duration and --count are extra. */
 #define TARGET_OPTIONS                                                                             \
-    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_show_secrets
+    &option_interval, &option_no_memory, &option_attach, &option_count_pacing,                     \
+        &option_show_secrets, &option_any
 
 /* It decides how signals, warnings and a launched program's output are treated. */
 enum target_use {
@@ -30,7 +32,8 @@ struct target_request {
     enum target_use use;
     const char *operand; /* in place of the first operand; NULL for that one */
     bool files_only;     /* the operand is never a pid or a name */
-    /* Defaults, such as the config's; flags beat them. target_open sets `warn`. */
+    /* Defaults, such as the config's; flags beat them. target_open sets `warn`, REQUEST_READ_MEMORY
+     * and `source.patient`. */
     struct session_options options;
 };
 
@@ -39,14 +42,21 @@ struct launch;
 struct target {
     struct session *session;
     struct launch *launch; /* NULL unless the command line had "-- COMMAND..." */
+    char *output_path;     /* where that program's output goes, for TARGET_SCREEN; else NULL */
 };
 
 /* Lays the shared flags over `options`. For a command that opens its sessions by itself. */
 bool target_read_options(const struct arguments *arguments, struct session_options *options,
                          struct error *err);
 
-/* A pid, a part of a name, a file, "-", or a launched command. Any status but DONE sets `err`. */
+/*
+ * A pid, a part of a name, a file, "-", or a launched command. Any status but DONE sets `err`; it
+ * is the launched program's own where that failed before it could be watched.
+ */
 enum status target_open(struct target *target, const struct arguments *arguments,
                         const struct target_request *request, struct error *err);
-/* Returns the exit status of a launched program, having waited for it, or else STATUS_DONE. */
+/*
+ * Waits for a launched program and returns its exit status; else STATUS_DONE. A program launched
+ * for TARGET_SCREEN is left running.
+ */
 int target_close(struct target *target);

@@ -1,1 +1,10 @@
-sources += files()
+sources += files(
+  'digest.c',
+  'event_log.c',
+  'histogram.c',
+  'history.c',
+  'recorded.c',
+  'ring.c',
+  'series.c',
+  'stops.c',
+)

@@ -1,1 +1,15 @@
-sources += files()
+sources += files(
+  'event_cache.c',
+  'event_query.c',
+  'intake.c',
+  'open.c',
+  'overview.c',
+  'position.c',
+  'pull.c',
+  'pump.c',
+  'query.c',
+  'recorder.c',
+  'session.c',
+  'tracks.c',
+  'vantage.c',
+)

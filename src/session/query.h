@@ -6,6 +6,7 @@
 #pragma once
 
 #include "history/histogram.h"
+#include "history/series.h"
 #include "session/position.h"
 #include "view/expression.h"
 
@@ -28,25 +29,8 @@ bool session_alert(struct session *session, size_t index, struct event *alert);
 
 /* Series. */
 
-enum { SERIES_MAX_COLUMNS = 2048 };
-
-/* Column i starts at `start + i * width`, always a multiple of `width`. The last has the position.
- */
-struct axis {
-    double start;
-    double width;
-    size_t count;
-};
-
-/* `span` is in seconds; 0 takes the session's, which the user zooms. */
+/* Its last column has the position. A `span` of 0 takes the session's, which the user zooms. */
 struct axis session_axis(const struct session *session, double span, size_t count);
-
-/* All NaN in a gap. A column that falls between two frames repeats the earlier one. */
-struct series_column {
-    double min;
-    double max;
-    double mean;
-};
 
 struct samples {
     struct axis axis;
@@ -95,7 +79,7 @@ struct pause_stats {
     bool exact;                 /* none came from polling */
 };
 
-/* Over the `span` up to the position; 0 takes the session's. */
+/* Over the `span` up to the position; 0 takes the session's. It lasts until the next call. */
 const struct pause_stats *session_pauses(struct session *session, double span);
 /* The least share of any `window` within that span left to the program. NaN if it does not fit. */
 double session_mutator_utilisation(struct session *session, double span, double window);
@@ -105,7 +89,8 @@ double session_mutator_utilisation(struct session *session, double span, double 
 struct fold_ops {
     /* An empty state. `argument` is good only during the call. */
     void *(*create)(const void *argument);
-    /* Each frame in order, up to the position. `time` is its uptime, made to rise strictly. */
+    /* Each frame in order, up to the position. `time` is its uptime, kept from running backwards.
+     */
     void (*add)(void *state, const struct frame *frame, double time);
     /* Empties the state: the position has jumped, and frames will be added afresh. */
     void (*reset)(void *state);
@@ -115,7 +100,7 @@ struct fold_ops {
 /*
  * The state that `ops` and `key` name, having seen at least the last `lookback` seconds and one
  * frame before them. As the position advances it sees only the new frames, so it must forget old
- * ones by itself. The session owns it. After a jump a long lookback may take a few draws to fill.
+ * ones by itself. The session owns it. A jump costs a pass over the lookback: keep it short.
  */
 void *session_fold(struct session *session, const struct fold_ops *ops, const char *key,
                    const void *argument, double lookback);

@@ -25,6 +25,7 @@ struct session_options {
     double duration;      /* the session ends this long after its first frame; 0 for never */
     uint64_t count;       /* or after this many frames; 0 for never */
     size_t history_bytes; /* for the frames of a process or a stream; 0 keeps no history at all */
+    double span;          /* of the time axis at first; 0 for the default. A GC log shows whole */
     struct source_options source;
     const struct alert_rule *alerts; /* they must outlive the session */
     size_t alert_count;

@@ -1,0 +1,286 @@
+#include "cli/target.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "source/discovery.h"
+#include "source/launch.h"
+#include "ui/dashboard/state_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SHORTEST_INTERVAL 0.001
+#define LAUNCH_POLL 0.05
+
+const struct option_spec option_interval = {"interval", 0, "D",
+                                            "time between samples (default 100ms)"};
+const struct option_spec option_duration = {"duration", 0, "D", "stop after this long"};
+const struct option_spec option_count = {"count", 0, "N", "stop after N frames"};
+const struct option_spec option_no_memory = {"no-memory", 0, NULL, "do not read the JVM's memory"};
+const struct option_spec option_attach = {"attach", 0, NULL,
+                                          "also send diagnostic commands, undone on exit"};
+const struct option_spec option_count_pacing = {"count-pacing", 0, NULL,
+                                                "count pacing exactly, by a hardware watchpoint"};
+const struct option_spec option_show_secrets = {"show-secrets", 0, NULL,
+                                                "do not mask passwords, tokens and keys"};
+const struct option_spec option_any = {"any", 0, NULL, "watch a process even if it is no JVM"};
+
+static bool read_times(const struct arguments *arguments, struct session_options *options,
+                       struct error *err)
+{
+    if (!arguments_duration(arguments, &option_interval, &options->interval, err) ||
+        !arguments_duration(arguments, &option_duration, &options->duration, err) ||
+        !arguments_count(arguments, &option_count, &options->count, err)) {
+        return false;
+    }
+    if (arguments_has(arguments, &option_interval) && options->interval < SHORTEST_INTERVAL) {
+        return error_set(err, "--interval must be at least 1ms");
+    }
+    if (arguments_has(arguments, &option_duration) && options->duration <= 0) {
+        error_set(err, "--duration must be above 0");
+        return error_advise(err, "leave it out for no limit");
+    }
+    return true;
+}
+
+bool target_read_options(const struct arguments *arguments, struct session_options *options,
+                         struct error *err)
+{
+    struct source_options *source = &options->source;
+    source->requests |= REQUEST_READ_MEMORY;
+    if (arguments_has(arguments, &option_no_memory)) {
+        source->requests &= ~(uint32_t)REQUEST_READ_MEMORY;
+    }
+    source->requests |= arguments_has(arguments, &option_attach) ? REQUEST_ATTACH : 0;
+    source->requests |= arguments_has(arguments, &option_count_pacing) ? REQUEST_COUNT_PACING : 0;
+    source->show_secrets |= arguments_has(arguments, &option_show_secrets);
+    source->any_process |= arguments_has(arguments, &option_any);
+    if (arguments_has(arguments, &option_no_memory) &&
+        arguments_has(arguments, &option_count_pacing)) {
+        error_set(err, "--count-pacing has to read the JVM's memory");
+        return error_advise(err, "leave out --no-memory");
+    }
+    return read_times(arguments, options, err);
+}
+
+/* A handler can reach nothing but a static. The descriptor stays open for the program's life. */
+static volatile sig_atomic_t stop_fd = -1;
+
+static void ask_to_stop(int signal_number)
+{
+    (void)signal_number;
+    const int saved = errno;
+    const uint64_t one = 1;
+    const ssize_t ignored = write(stop_fd, &one, sizeof one);
+    (void)ignored;
+    errno = saved;
+}
+
+/* The same signal again ends the program at once, should its output be stuck. */
+static void stop_on_signals(struct session *session)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    if (stop_fd < 0) {
+        stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    }
+    const struct sigaction action = {.sa_handler = ask_to_stop,
+                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    for (size_t i = 0; i < COUNT_OF(signals) && stop_fd >= 0; i++) {
+        struct sigaction before;
+        sigaction(signals[i], NULL, &before);
+        /* Under nohup, a hang-up is meant to change nothing. */
+        if (signals[i] != SIGHUP || before.sa_handler != SIG_IGN) {
+            sigaction(signals[i], &action, NULL);
+        }
+    }
+    session_stop_when_readable(session, stop_fd);
+}
+
+static struct session *open_standard_input(const struct session_options *options, struct error *err)
+{
+    if (isatty(STDIN_FILENO)) {
+        error_set(err, "standard input is a terminal");
+        error_advise(err, "pipe a recording or a GC log into it, or name a file");
+        return NULL;
+    }
+    const int fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0) {
+        error_set_errno(err, "cannot read standard input");
+        return NULL;
+    }
+    return session_open_file(fd, "standard input", options, err);
+}
+
+static struct session *open_path(const char *path, const struct session_options *options,
+                                 struct error *err)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
+        error_set_errno(err, "cannot open %s", path);
+        if (errno == EACCES) {
+            error_advise(err, "run heaptop as the file's owner, or with sudo");
+        }
+        return NULL;
+    }
+    return session_open_file(fd, path, options, err);
+}
+
+static bool is_number(const char *text)
+{
+    return text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
+}
+
+/*
+ * A word may name both a file and a process: a counter file is named by its pid, and a jar by what
+ * runs it. A number is a process first and anything else a file first, and the other gets a turn.
+ */
+static enum status open_operand(struct target *target, const char *operand,
+                                const struct session_options *options, struct error *err)
+{
+    struct stat status;
+    const bool exists = stat(operand, &status) == 0;
+    const bool is_file = exists && !S_ISDIR(status.st_mode);
+    const bool file_first = (is_file && !is_number(operand)) || strchr(operand, '/') != NULL;
+    if (file_first && (target->session = open_path(operand, options, err)) != NULL) {
+        return STATUS_DONE;
+    }
+    pid_t pid = 0;
+    struct error unresolved = {0};
+    const enum resolution resolution = discovery_resolve(operand, &pid, &unresolved);
+    if (resolution == RESOLVED_NONE && file_first) {
+        return STATUS_UNREADABLE;
+    }
+    *err = unresolved;
+    if (resolution == RESOLVED_SEVERAL) {
+        return STATUS_USAGE;
+    }
+    if (resolution == RESOLVED) {
+        target->session = session_open_process(pid, options, err);
+    }
+    if (target->session == NULL && is_file && !file_first) {
+        struct error unused;
+        target->session = open_path(operand, options, &unused);
+    }
+    return target->session != NULL ? STATUS_DONE : STATUS_UNREADABLE;
+}
+
+static enum status open_named(struct target *target, const char *operand, bool files_only,
+                              const struct session_options *options, struct error *err)
+{
+    if (operand == NULL || operand[0] == '\0') {
+        error_set(err, "no target was named");
+        error_advise(err, "give a pid, a part of a name or a file; 'heaptop list' shows the JVMs");
+        return STATUS_USAGE;
+    }
+    if (text_equals(operand, "-")) {
+        target->session = open_standard_input(options, err);
+    } else if (files_only) {
+        target->session = open_path(operand, options, err);
+    } else {
+        return open_operand(target, operand, options, err);
+    }
+    return target->session != NULL ? STATUS_DONE : STATUS_UNREADABLE;
+}
+
+static bool start_program(struct target *target, char *const *command, enum target_use use,
+                          struct error *err)
+{
+    if (use == TARGET_SCREEN) {
+        char path[PATH_MAX];
+        if (!state_file_path("output", "log", path, sizeof path, err)) {
+            return false;
+        }
+        target->output_path = memory_copy_text(path);
+    }
+    const struct launch_options options = {
+        .command = command,
+        .output_path = target->output_path,
+        .output_to_stderr = use == TARGET_PRINTS,
+    };
+    target->launch = launch_start(&options, err);
+    if (target->launch != NULL && use != TARGET_SCREEN) {
+        launch_pass_signals(target->launch);
+    }
+    return target->launch != NULL;
+}
+
+static bool watch_program(struct target *target, const struct session_options *options,
+                          struct error *err)
+{
+    pid_t pid = 0;
+    enum launch_search search = LAUNCH_SEARCHING;
+    while (search == LAUNCH_SEARCHING) {
+        search = launch_find_jvm(target->launch, LAUNCH_POLL, &pid, err);
+    }
+    if (search == LAUNCH_FOUND) {
+        target->session = session_open_process(pid, options, err);
+    }
+    return target->session != NULL;
+}
+
+static enum status open_launched(struct target *target, char *const *command, enum target_use use,
+                                 const struct session_options *options, struct error *err)
+{
+    if (start_program(target, command, use, err) && watch_program(target, options, err)) {
+        return STATUS_DONE;
+    }
+    int status = 0;
+    if (target->launch != NULL && target->output_path != NULL) {
+        error_advise(err, "its output is in %s", target->output_path);
+    } else if (target->launch != NULL && !launch_has_ended(target->launch, &status)) {
+        /* It may run on for days, so the user hears now. */
+        command_warn(err);
+        error_set(err, "the program has ended, and was not watched");
+    }
+    status = target_close(target);
+    return status != STATUS_DONE ? (enum status)status : STATUS_UNREADABLE;
+}
+
+enum status target_open(struct target *target, const struct arguments *arguments,
+                        const struct target_request *request, struct error *err)
+{
+    *target = (struct target){0};
+    const bool has_screen = request->use == TARGET_SCREEN;
+    struct session_options options = request->options;
+    options.warn = has_screen ? NULL : command_warn;
+    options.source.patient = !has_screen;
+    if (!target_read_options(arguments, &options, err)) {
+        return STATUS_USAGE;
+    }
+    const char *operand = request->operand;
+    if (operand == NULL && arguments->operand_count > 0) {
+        operand = arguments->operands[0];
+    }
+    const bool launches = operand == NULL && arguments->launch != NULL;
+    const enum status status =
+        launches ? open_launched(target, arguments->launch, request->use, &options, err)
+                 : open_named(target, operand, request->files_only, &options, err);
+    if (status == STATUS_DONE) {
+        *err = (struct error){0};
+        if (!has_screen && !launches) {
+            stop_on_signals(target->session);
+        }
+    }
+    return status;
+}
+
+int target_close(struct target *target)
+{
+    session_close(target->session);
+    int status = STATUS_DONE;
+    while (target->launch != NULL && target->output_path == NULL &&
+           !launch_has_ended(target->launch, &status)) {
+        clock_sleep(LAUNCH_POLL);
+    }
+    launch_close(target->launch);
+    free(target->output_path);
+    *target = (struct target){0};
+    return status;
+}

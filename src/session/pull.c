@@ -1,0 +1,120 @@
+/* Frames one by one, for commands with no screen. */
+#include "session/internal.h"
+
+#include <math.h>
+
+#define STREAM_WAIT 0.1
+enum { FRAMES_PER_STOP_CHECK = 64 };
+
+void session_stop_when_readable(struct session *session, int fd)
+{
+    session->stop_fd = fd;
+    if (session->intake != NULL) {
+        intake_stop_when_readable(session->intake, fd);
+    }
+}
+
+static void follow(struct session *session)
+{
+    if (session->vantage.history != NULL) {
+        vantage_refresh(&session->vantage);
+        if (session->following) {
+            vantage_move(&session->vantage, INFINITY);
+        }
+    }
+}
+
+void session_feed(struct session *session, const struct frame *frame)
+{
+    pump_feed(session->pump, frame);
+    follow(session);
+}
+
+/* A stream is waited for. A file that is still being written is read as far as it goes. */
+static bool await_more(struct session *session)
+{
+    while (session->origin == ORIGIN_STREAM && session->growing &&
+           !stop_is_asked(session->stop_fd)) {
+        const bool changed = recorded_refresh(session->recorded, STREAM_WAIT);
+        session->growing = recorded_is_growing(session->recorded);
+        if (changed) {
+            vantage_refresh(&session->vantage);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_over(const struct session *session)
+{
+    const uint64_t pulled = session->pulled;
+    return (pulled > 0 && pulled == session->options.count) ||
+           (pulled % FRAMES_PER_STOP_CHECK == FRAMES_PER_STOP_CHECK - 1 &&
+            stop_is_asked(session->stop_fd));
+}
+
+static bool next_stored(struct session *session)
+{
+    if (session->pulling == NULL) {
+        session->pulling = tape_new(session->vantage.history);
+    }
+    struct tape *tape = session->pulling;
+    double time = 0;
+    if (is_over(session)) {
+        return false;
+    }
+    while (!tape_peek(tape, &time)) {
+        if (!await_more(session)) {
+            return false;
+        }
+    }
+    if (session->pulled++ == 0) {
+        session->first_pulled = time;
+    }
+    /* The recorder's own last frame of the same duration came a little after its time. */
+    const double duration = session->options.duration;
+    const double slack = session->recorded != NULL ? vantage_spacing(&session->vantage) / 2 : 0;
+    return tape_advance(tape, duration > 0 ? session->first_pulled + duration + fmin(slack, 0.05)
+                                           : (double)INFINITY);
+}
+
+enum session_step session_next(struct session *session, const struct frame **frame,
+                               struct error *err)
+{
+    if (!session->stored) {
+        const enum session_step step = pump_next(session->pump, frame, err);
+        session->growing = step == SESSION_FRAME;
+        follow(session);
+        return step;
+    }
+    if (!next_stored(session)) {
+        session_report_damage(session);
+        return SESSION_END;
+    }
+    *frame = session->pulling->frame;
+    if (session->options.history_bytes > 0) {
+        vantage_move(&session->vantage, session->pulling->time);
+    }
+    return SESSION_FRAME;
+}
+
+bool session_gather(struct session *session, struct error *err)
+{
+    struct vantage *vantage = &session->vantage;
+    if (session->stored && session->origin != ORIGIN_STREAM && session->options.count == 0) {
+        const double duration = session->options.duration;
+        session_check_whole(session);
+        vantage_move(vantage, duration > 0 ? vantage->frames.start + duration : (double)INFINITY);
+        return true;
+    }
+    const struct frame *frame = NULL;
+    enum session_step step = SESSION_FRAME;
+    while (step == SESSION_FRAME) {
+        step = session_next(session, &frame, err);
+    }
+    if (step == SESSION_END && vantage->frames.count == 0) {
+        return error_set(err, "%s gave no frames",
+                         session->origin == ORIGIN_PROCESS ? "the process" : session->name);
+    }
+    return step == SESSION_END;
+}
