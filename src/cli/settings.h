@@ -23,4 +23,22 @@ bool settings_load(const struct arguments *arguments, struct settings *settings,
 /* For a command that draws nothing: only `config` is set. */
 bool settings_load_config(const struct arguments *arguments, struct settings *settings,
                           struct error *err);
+/* Only the built-in and system configs that the file at `path` would be laid over. */
+bool settings_load_config_below(const char *path, struct settings *settings, struct error *err);
+/* Adds the theme and the views to settings that have a config. */
+bool settings_complete(const struct arguments *arguments, struct settings *settings,
+                       struct error *err);
+/* For a command that is about the views themselves: only `library` is set. */
+void settings_load_library(struct settings *settings);
 void settings_free(struct settings *settings);
+
+enum { MAX_PLACES = 10 };
+
+struct places {
+    const char *paths[MAX_PLACES + 1]; /* the system's first, the user's last; ends with NULL */
+    size_t count;
+};
+
+/* Where "config.yaml", "views" or "themes" is looked for. */
+struct places places_of(const char *name);
+void places_free(struct places *places);

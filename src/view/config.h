@@ -29,10 +29,11 @@ struct config {
     enum glyphs glyphs;
     bool mouse;
     struct keymap keys;
-    struct alert_rule alerts[CONFIG_MAX_ALERTS]; /* only the enabled ones */
+    struct alert_rule alerts[CONFIG_MAX_ALERTS];
     size_t alert_count;
     struct loaded **layers; /* own what the above point to */
     size_t layer_count;
+    size_t layer_capacity;
 };
 
 /* The built-in defaults. */
@@ -49,5 +50,7 @@ const char *severity_name(size_t severity);
  */
 bool theme_load(const char *name_or_path, const char *const *folders, struct theme *theme,
                 struct error *err);
+bool theme_parse(const char *path, const char *text, size_t length, struct theme *theme,
+                 struct error *err);
 /* "dark", "light", "colorblind", "monochrome"; NULL past the last. */
 const char *theme_built_in_name(size_t index);

@@ -61,7 +61,8 @@ struct expression *expression_copy(const struct expression *expression)
 {
     struct error never;
     return expression_compile(expression->source,
-                              expression->table != NULL ? expression->table->name : NULL, NULL, &never);
+                              expression->table != NULL ? expression->table->name : NULL, NULL,
+                              &never);
 }
 
 void expression_free(struct expression *expression)

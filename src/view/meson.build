@@ -1,4 +1,6 @@
 sources += files(
+  'alerts.c',
+  'config.c',
   'expression.c',
   'expression/dimensions.c',
   'expression/evaluate.c',
@@ -8,7 +10,19 @@ sources += files(
   'expression/parser.c',
   'expression/window.c',
   'keys.c',
+  'library.c',
+  'loader/checker.c',
+  'loader/document.c',
+  'loader/item.c',
+  'loader/loader.c',
+  'loader/scalar.c',
+  'look.c',
   'pattern.c',
   'suggest.c',
   'template.c',
+  'theme.c',
+  'view.c',
+  'view_keys.c',
+  'view_rules.c',
 )
+libraries += [dependency('libcyaml'), dependency('yaml-0.1')]

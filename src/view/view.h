@@ -175,7 +175,7 @@ struct view {
     char *name;
     char *title; /* default: the name */
     char *description;
-    int32_t order;           /* its place among the tabs */
+    int32_t order;           /* its place among the tabs; 0: not given */
     bool hidden;             /* has no tab, and opens only by name */
     struct expression *when; /* has a tab only while this is true */
     struct panel root;       /* of rows */
@@ -186,6 +186,8 @@ struct view {
 struct view *view_parse(const char *path, const char *text, size_t length, struct error *err);
 struct view *view_load(const char *path, struct error *err);
 void view_free(struct view *view);
+/* The name of a view that does not give one: "mine" for views/mine.yaml. Free the result. */
+char *view_name_of_file(const char *path);
 
 /* As in YAML. NULL from WIDGET_LIMIT on. */
 const char *widget_type_name(size_t type);

@@ -49,8 +49,8 @@ static struct result measured(double number, enum unit unit, enum kind kind)
 static struct result read_scalar(const struct node *node, const struct scalar *scalar)
 {
     if (scalar == NULL || scalar->quality == QUALITY_ABSENT) {
-        return result_absent(node->unit,
-                             scalar != NULL ? note_or(&scalar->note, node->missing) : node->missing);
+        return result_absent(node->unit, scalar != NULL ? note_or(&scalar->note, node->missing)
+                                                        : node->missing);
     }
     struct result result = scalar->kind == KIND_TEXT
                                ? result_text(text_get(&scalar->text))
@@ -67,8 +67,8 @@ static struct result read_cell(const struct node *node, const struct table *tabl
     const struct column *column = table_find(table, node->text);
     const double cell = table_number(column, row);
     if (isnan(cell)) {
-        return result_absent(node->unit,
-                             column != NULL ? note_or(&column->note, node->missing) : node->missing);
+        return result_absent(node->unit, column != NULL ? note_or(&column->note, node->missing)
+                                                        : node->missing);
     }
     struct result result = column->kind == KIND_TEXT ? result_text(table_text(table, column, row))
                                                      : measured(cell, column->unit, column->kind);
@@ -138,7 +138,8 @@ static bool tally_visit(struct tally *tally, const struct scope *scope)
 {
     const size_t before = tally->count;
     const struct node *where = tally->node->operands[1];
-    const struct result verdict = where != NULL ? evaluate(where, scope) : result_number(1, UNIT_NONE);
+    const struct result verdict =
+        where != NULL ? evaluate(where, scope) : result_number(1, UNIT_NONE);
     if (!result_is_present(verdict)) {
         tally_add(tally, verdict);
     } else if (reading_is_true(verdict.reading)) {
@@ -167,7 +168,8 @@ static void walk_rows(struct tally *tally, struct scope scope)
     scope.table = table;
     for (scope.row = 0; scope.row < table->row_count && !tally_is_settled(tally); scope.row++) {
         if (tally_visit(tally, &scope)) {
-            const double id = key != NULL && key->kind != KIND_TEXT ? table_number(key, scope.row) : 0;
+            const double id =
+                key != NULL && key->kind != KIND_TEXT ? table_number(key, scope.row) : 0;
             members += 1 + (id > 0 && id < 0x1p63 ? (uint64_t)id : 0);
         }
     }
@@ -253,7 +255,8 @@ static struct result reduce_remembering(const struct node *node, const struct sc
     const struct table *table = frame_table(scope->frame, node->set.name);
     struct memo *memo = node->memo;
     if (table == NULL || memo->table != table || memo->stamp != table->stamp) {
-        *memo = (struct memo){table, table != NULL ? table->stamp : 0, reduce_set(node, scope, NULL)};
+        *memo =
+            (struct memo){table, table != NULL ? table->stamp : 0, reduce_set(node, scope, NULL)};
     }
     return memo->result;
 }

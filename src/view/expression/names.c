@@ -87,9 +87,9 @@ static bool enter_set(struct parser *parser, struct set set, const char *name)
 {
     if (parser->set == NULL) {
         error_set(parser->err, "'%s' stands for many values", name);
-        return error_advise(parser->err,
-                            "make them one with sum, avg, min, max or count, as in %s(%s)",
-                            set.kind == SET_ROWS && strchr(name, '.') == NULL ? "count" : "sum", name);
+        return error_advise(
+            parser->err, "make them one with sum, avg, min, max or count, as in %s(%s)",
+            set.kind == SET_ROWS && strchr(name, '.') == NULL ? "count" : "sum", name);
     }
     if (parser->set->kind != SET_NONE && !text_equals(parser->set->name, set.name)) {
         error_set(parser->err, "one function cannot go through both %s and %s", parser->set->name,
@@ -98,7 +98,8 @@ static bool enter_set(struct parser *parser, struct set set, const char *name)
     }
     const struct table_definition *outer = table_in_scope(parser);
     if (parser->set->after_column && !text_equals(outer->name, set.name)) {
-        error_set(parser->err, "a function over %s cannot use a column of %s", set.name, outer->name);
+        error_set(parser->err, "a function over %s cannot use a column of %s", set.name,
+                  outer->name);
         return error_advise(parser->err, "move the column out of the function");
     }
     set.outer = parser->set->outer;
@@ -193,11 +194,13 @@ static struct node *refuse_unknown(struct parser *parser, const char *name, size
     for (size_t i = 0; table != NULL && table->columns[i].name != NULL; i++) {
         suggestion_offer(&suggestion, table->columns[i].name);
     }
-    for (size_t i = 0; catalogue_topic(i) != NULL && (table == NULL || strchr(name, '.') != NULL); i++) {
+    for (size_t i = 0; catalogue_topic(i) != NULL && (table == NULL || strchr(name, '.') != NULL);
+         i++) {
         offer_topic(&suggestion, catalogue_topic(i));
     }
     for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT && table == NULL; kind++) {
-        suggestion_offer(&suggestion, parser_keep(parser, "%s%s", events_prefix, event_kind_name(kind)));
+        suggestion_offer(&suggestion,
+                         parser_keep(parser, "%s%s", events_prefix, event_kind_name(kind)));
     }
     suggestion_offer(&suggestion, "uptime");
     if (table != NULL && strchr(name, '.') == NULL) {

@@ -64,7 +64,8 @@ static bool check_alike(const struct node *a, const struct node *b, struct error
         return error_advise(err, "write text in quotes, and numbers without");
     }
     if (!units_agree(a->unit, b->unit)) {
-        error_set(err, "one side is %s and the other %s", unit_phrase(a->unit), unit_phrase(b->unit));
+        error_set(err, "one side is %s and the other %s", unit_phrase(a->unit),
+                  unit_phrase(b->unit));
         return error_advise(err, a->unit == UNIT_RATIO || b->unit == UNIT_RATIO
                                      ? "for a share, divide first, as in heap.used / heap.max"
                                      : "sizes are written 200MiB, times 10ms, rates 50MiB/s");

@@ -170,8 +170,9 @@ static struct result apply_to_values(const struct node *node, const struct resul
     if (operation == OP_NOT) {
         result.reading.number = !reading_is_true(a);
     } else if (a.text != NULL && b.text != NULL && operation_compares(operation)) {
-        result.reading.number = operation == OP_MATCH ? pattern_matches(b.text, a.text)
-                                                      : compare(operation, strcasecmp(a.text, b.text));
+        result.reading.number = operation == OP_MATCH
+                                    ? pattern_matches(b.text, a.text)
+                                    : compare(operation, strcasecmp(a.text, b.text));
     } else if (a.text != NULL || b.text != NULL || operation == OP_MATCH) {
         return result_absent(result.reading.unit, not_a_number);
     } else {

@@ -63,8 +63,10 @@ static const struct function {
     {"delta", OP_DELTA, 1, false, WINDOW_OPTIONAL, 0, "delta(gc.pause.count, 1m)"},
     {"slope", OP_SLOPE, 1, false, WINDOW_NEEDED, 0, "slope(process.rss, 5m)"},
     {"avg", OP_AVG, 1, true, WINDOW_OR_SET, 0, "avg(heap.used, 10s) or avg(threads.cpu)"},
-    {"min", OP_MIN, 1, true, WINDOW_OR_SET, 0, "min(heap.used, 10s), min(threads.cpu) or least(a, b)"},
-    {"max", OP_MAX, 1, true, WINDOW_OR_SET, 0, "max(heap.used, 10s), max(threads.cpu) or greatest(a, b)"},
+    {"min", OP_MIN, 1, true, WINDOW_OR_SET, 0,
+     "min(heap.used, 10s), min(threads.cpu) or least(a, b)"},
+    {"max", OP_MAX, 1, true, WINDOW_OR_SET, 0,
+     "max(heap.used, 10s), max(threads.cpu) or greatest(a, b)"},
     {"sum", OP_SUM, 1, true, WINDOW_OR_SET, 0, "sum(events.pause, 1m) or sum(threads.cpu)"},
     {"count", OP_COUNT, 1, true, WINDOW_OR_SET, 0, "count(events.pause, 1m) or count(threads)"},
     {"percentile", OP_PERCENTILE, 1, true, WINDOW_NEEDED, 0, "percentile(alloc.rate, 99, 1m)"},
@@ -140,8 +142,10 @@ static struct node *parse_number(struct parser *parser)
         node->number += part;
     }
     if (end == NULL || is_name_letter(*end) || !isfinite(node->number)) {
-        error_set(parser->err, "'%.*s' is not a number", (int)strcspn(parser->next, " ,)"), parser->next);
-        error_advise(parser->err, "units are B, KiB, MiB, GiB, kB, MB, GB, ns, us, ms, s, m, h, d and %%");
+        error_set(parser->err, "'%.*s' is not a number", (int)strcspn(parser->next, " ,)"),
+                  parser->next);
+        error_advise(parser->err,
+                     "units are B, KiB, MiB, GiB, kB, MB, GB, ns, us, ms, s, m, h, d and %%");
         return parser_fail(parser, node->offset);
     }
     parser->next = end;
@@ -185,9 +189,10 @@ static struct node *parse_window(struct parser *parser, const struct function *f
 {
     if (call->operation == OP_PERCENTILE) {
         const struct node *share = parse_literal_argument(parser);
-        call->number = share == NULL               ? NAN
-                       : share->unit == UNIT_RATIO ? share->number
-                       : share->unit == UNIT_NONE && share->number >= 1 ? share->number / 100 : NAN;
+        call->number = share == NULL                                    ? NAN
+                       : share->unit == UNIT_RATIO                      ? share->number
+                       : share->unit == UNIT_NONE && share->number >= 1 ? share->number / 100
+                                                                        : NAN;
         if (!(call->number <= 1)) {
             return misused(parser, function, call->offset, "needs a number from 1 to 100");
         }
@@ -223,12 +228,14 @@ static bool holds_reduction_of_many(const struct node *node)
 static struct node *close_set(struct parser *parser, struct node *call)
 {
     if (holds_reduction_of_many(call->operands[0]) || holds_reduction_of_many(call->operands[1])) {
-        error_set(parser->err, "a function over %s cannot hold another, nor a window", call->set.name);
+        error_set(parser->err, "a function over %s cannot hold another, nor a window",
+                  call->set.name);
         error_advise(parser->err, "put the window outside, as in rate(sum(threads.cpu_time))");
         return parser_fail(parser, call->offset);
     }
-    call->missing = call->set.kind == SET_ROWS ? parser_keep(parser, "no row of %s fits", call->set.name)
-                                               : call->set.missing;
+    call->missing = call->set.kind == SET_ROWS
+                        ? parser_keep(parser, "no row of %s fits", call->set.name)
+                        : call->set.missing;
     if (call->set.kind == SET_ROWS) {
         if (parser->expression->table != NULL && !call->has_window &&
             (call->reads & ~(unsigned)READS_ROW) == 0) {
@@ -257,7 +264,8 @@ static struct node *parse_values(struct parser *parser, const struct function *f
     return call;
 }
 
-static struct node *parse_call(struct parser *parser, const struct function *function, size_t offset)
+static struct node *parse_call(struct parser *parser, const struct function *function,
+                               size_t offset)
 {
     struct node *call = node_new(parser, function->operation, offset);
     struct set *outer = parser->set;
@@ -313,7 +321,7 @@ static struct node *parse_name(struct parser *parser)
     char name[EXPRESSION_MAX_LENGTH + 1];
     text_copy_bytes(name, sizeof name, start, (size_t)(parser->next - start));
     return take(parser, "(") ? parse_function(parser, name, offset)
-                               : name_resolve(parser, name, offset);
+                             : name_resolve(parser, name, offset);
 }
 
 static struct node *parse_prefixed(struct parser *parser, enum operation operation, size_t offset,

@@ -52,12 +52,12 @@ enum set_kind { SET_NONE, SET_ROWS, SET_COUNTERS, SET_EVENTS };
 
 struct set {
     enum set_kind kind;
-    const char *name; /* the table, the pattern or the kind of event */
-    const char *key;  /* the table's key column */
+    const char *name;    /* the table, the pattern or the kind of event */
+    const char *key;     /* the table's key column */
     const char *missing; /* the note for a table that is not there */
     enum event_kind event_kind;
     const struct set *outer; /* of the function around this one */
-    bool after_column; /* a bare column of the outer row came before any name chose the set */
+    bool after_column;       /* a bare column of the outer row came before any name chose the set */
 };
 
 /* What compiling can tell. A raw counter is TYPE_ANY, with UNIT_UNKNOWN. */
@@ -86,7 +86,7 @@ struct node {
     size_t offset; /* in the source */
     enum type type;
     enum unit unit;
-    double number; /* a literal; a percentile's share */
+    double number;       /* a literal; a percentile's share */
     size_t event_offset; /* where an event's text is */
     const char *text;    /* a literal or a name */
     const char *missing; /* the note for when the frame has none to give */

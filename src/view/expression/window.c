@@ -174,8 +174,7 @@ static void merge(const struct window *window, struct slot *slot, struct reading
 static bool breaks_the_series(const struct window *window, struct result sample)
 {
     const struct result *latest = &window->latest;
-    return follows_a_series(window->node) &&
-           !isnan(window->began) &&
+    return follows_a_series(window->node) && !isnan(window->began) &&
            (sample.origin != latest->origin || sample.reading.quality != latest->reading.quality ||
             (sample.rising && sample.reading.number < latest->reading.number));
 }
@@ -257,7 +256,8 @@ static double percentile(const struct window *window)
     double below = -INFINITY;
     double answer = INFINITY;
     for (size_t i = 0; i < window->count; i++) {
-        const double value = slot_at(window, (i * scatter + window->count / 2) % window->count)->value;
+        const double value =
+            slot_at(window, (i * scatter + window->count / 2) % window->count)->value;
         if (value > below && value < answer) {
             *(weight_up_to(window, value) + SLACK >= rank ? &answer : &below) = value;
         }

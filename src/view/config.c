@@ -1,0 +1,306 @@
+#include "view/config.h"
+
+#include "base/embedded.h"
+#include "base/memory.h"
+#include "view/loader/checker.h"
+#include "view/loader/loader.h"
+#include "view/shapes.h"
+#include "view/suggest.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HOUR 3600.0
+#define WEEK (7 * 24 * HOUR)
+
+enum { NOT_GIVEN = -1 };
+
+extern const struct embedded_file built_in_config[];
+
+/* One file. What it does not give is NULL, NaN or NOT_GIVEN. */
+
+struct rule_entry {
+    char *name;
+    struct expression *when;
+    double hold;
+    int32_t severity;
+    struct text_template *message;
+    int32_t enabled;
+};
+
+struct key_entry {
+    enum action action;
+    char **keys;
+    size_t key_count;
+};
+
+struct layer {
+    double interval;
+    double history;
+    double window;
+    char *view;
+    char *theme;
+    int32_t glyphs;
+    int32_t mouse;
+    struct key_entry *keys;
+    size_t key_count;
+    struct rule_entry *alerts;
+    size_t alert_count;
+};
+
+const char *severity_name(size_t severity)
+{
+    static const char *const names[] = {"info", "warning", "critical"};
+    return severity < COUNT_OF(names) ? names[severity] : NULL;
+}
+
+static const char *actions(size_t index)
+{
+    return index < ACTION_LIMIT ? action_info((enum action)index)->name : NULL;
+}
+
+static bool check_key(const char *text, struct error *err)
+{
+    uint32_t key = 0;
+    return key_parse(text, &key, err);
+}
+
+static const struct field key_fields[] = {
+    {"action", "what the keys do", FIELD_CHOICE, MEMBER(struct key_entry, action),
+     .choices = actions},
+    {"keys", "characters, or names such as Space, F6 and Ctrl-F", FIELD_TEXT, FIELD_LIST,
+     LIST_MEMBER(struct key_entry, keys, key_count), .check = check_key, .most = KEYS_PER_ACTION},
+    {0},
+};
+
+/* `mark: #` and `mark: ~` are empty to YAML, and must not unbind the action in silence. */
+static bool key_prepare(struct checker *checker, struct item *binding)
+{
+    const struct item *keys = item_find(binding, "keys");
+    return !keys->is_null ||
+           checker_refuse(checker, keys->place, "put punctuation in quotes, or write [] for none",
+                          "'%s' has no key", item_text(binding, "action"));
+}
+
+static const struct shape key_shape = {.name = "binding",
+                                       .size = sizeof(struct key_entry),
+                                       .fields = key_fields,
+                                       .prepare = key_prepare};
+
+static const struct field rule_fields[] = {
+    {"name", "a word of your choice, such as heap-full", FIELD_TEXT, FIELD_REQUIRED,
+     MEMBER(struct rule_entry, name), .check = check_plain_name},
+    {"when", "a condition, such as heap.used / heap.max > 90%", FIELD_EXPRESSION, FIELD_NUMBER,
+     POINTER_MEMBER(struct rule_entry, when)},
+    {"for", "how long it must hold before the rule fires", FIELD_DURATION,
+     MEMBER(struct rule_entry, hold), .most = WEEK},
+    {"severity", "how it is shown", FIELD_CHOICE, MEMBER(struct rule_entry, severity),
+     .choices = severity_name, .unset = NOT_GIVEN},
+    {"message", "text, with {expressions}", FIELD_TEMPLATE,
+     POINTER_MEMBER(struct rule_entry, message)},
+    {"enabled", "false turns the rule off", FIELD_SWITCH, MEMBER(struct rule_entry, enabled),
+     .unset = NOT_GIVEN},
+    {0},
+};
+
+static struct alert_rule *find_rule(struct config *config, const char *name)
+{
+    for (size_t i = 0; i < config->alert_count; i++) {
+        if (text_equals(config->alerts[i].name, name)) {
+            return &config->alerts[i];
+        }
+    }
+    return NULL;
+}
+
+/* Only a rule that changes an earlier file's can do without a condition. */
+static bool rule_prepare(struct checker *checker, struct item *rule)
+{
+    const struct config *earlier = checker->context;
+    const char *name = item_text(rule, "name");
+    if (name == NULL || item_find(rule, "when") != NULL) {
+        return true;
+    }
+    struct suggestion suggestion = suggestion_for(name);
+    for (size_t i = 0; i < earlier->alert_count; i++) {
+        if (text_equals(earlier->alerts[i].name, name)) {
+            return true;
+        }
+        suggestion_offer(&suggestion, earlier->alerts[i].name);
+    }
+    error_set(checker->err, "'%s' is a new rule, so it needs 'when'", name);
+    suggestion_advise(&suggestion, "write a condition, such as heap.used / heap.max > 90%",
+                      checker->err);
+    return document_blame(checker->document, rule->place, checker->err);
+}
+
+static const struct shape rule_shape = {.name = "rule",
+                                        .size = sizeof(struct rule_entry),
+                                        .fields = rule_fields,
+                                        .prepare = rule_prepare};
+
+static bool check_rule_names(const struct checker *checker, const struct item *rules)
+{
+    for (const struct item *rule = rules->first; rule != NULL; rule = rule->next) {
+        const char *name = item_text(rule, "name");
+        for (const struct item *other = rules->first; name != NULL && other != rule;
+             other = other->next) {
+            if (item_text(other, "name") != NULL && text_equals(item_text(other, "name"), name)) {
+                return checker_refuse(checker, rule->place, "",
+                                      "the rule on line %zu is named '%s' too", other->place.line,
+                                      name);
+            }
+        }
+    }
+    return true;
+}
+
+static bool layer_prepare(struct checker *checker, struct item *layer)
+{
+    const struct config *earlier = checker->context;
+    const struct item *rules = item_find(layer, "alerts");
+    if (rules == NULL || rules->is_null) {
+        return true;
+    }
+    if (earlier->alert_count + (rules->kind == ITEM_LIST ? item_count(rules) : 1) >
+        CONFIG_MAX_ALERTS) {
+        return checker_refuse(checker, rules->key_place, "", "more than %d rules in all",
+                              CONFIG_MAX_ALERTS);
+    }
+    return check_rule_names(checker, rules);
+}
+
+static const struct field layer_fields[] = {
+    {"interval", "the time between samples", FIELD_DURATION, MEMBER(struct layer, interval),
+     .least = 0.001, .most = HOUR},
+    {"history", "the most memory that past samples may take", FIELD_SIZE,
+     MEMBER(struct layer, history), .least = MIB, .most = 64 * GIB},
+    {"window", "the time across a chart at the start", FIELD_DURATION, MEMBER(struct layer, window),
+     .least = 1, .most = WEEK},
+    {"view", "the first view: a name or a file", FIELD_TEXT, MEMBER(struct layer, view)},
+    {"theme", "auto, a theme's name, or a file", FIELD_TEXT, MEMBER(struct layer, theme)},
+    {"glyphs", "the characters to draw with", FIELD_CHOICE, MEMBER(struct layer, glyphs),
+     WORDS("auto", "unicode", "ascii"), .unset = NOT_GIVEN},
+    {"mouse", "take clicks and the wheel", FIELD_SWITCH, MEMBER(struct layer, mouse),
+     .unset = NOT_GIVEN},
+    {"keys", "the keys of each action", FIELD_RECORD, FIELD_LIST | FIELD_NAMED,
+     LIST_MEMBER(struct layer, keys, key_count), .shape = &key_shape},
+    {"alerts", "rules to add or change", FIELD_RECORD, FIELD_LIST,
+     LIST_MEMBER(struct layer, alerts, alert_count), .shape = &rule_shape},
+    {0},
+};
+
+const struct shape config_shape = {.name = "config",
+                                   .size = sizeof(struct layer),
+                                   .fields = layer_fields,
+                                   .prepare = layer_prepare};
+
+static void lay_keys(struct config *config, const struct key_entry *entry)
+{
+    uint32_t keys[KEYS_PER_ACTION] = {0};
+    struct error checked_already;
+    for (size_t i = 0; i < entry->key_count; i++) {
+        key_parse(entry->keys[i], &keys[i], &checked_already);
+    }
+    keymap_bind(&config->keys, entry->action, keys, entry->key_count);
+}
+
+/* With a condition it is a whole rule; without, it changes only what it gives. */
+static void lay_rule(struct config *config, const struct rule_entry *entry)
+{
+    struct alert_rule *rule = find_rule(config, entry->name);
+    rule = rule != NULL ? rule : &config->alerts[config->alert_count++];
+    if (entry->when != NULL) {
+        *rule = (struct alert_rule){.name = entry->name,
+                                    .when = entry->when,
+                                    .severity = SEVERITY_WARNING,
+                                    .enabled = true};
+    }
+    rule->hold = isnan(entry->hold) ? rule->hold : entry->hold;
+    rule->severity = entry->severity == NOT_GIVEN ? rule->severity : (enum severity)entry->severity;
+    rule->message = entry->message == NULL ? rule->message : entry->message;
+    rule->enabled = entry->enabled == NOT_GIVEN ? rule->enabled : entry->enabled;
+}
+
+static void lay(struct config *config, const struct layer *layer)
+{
+    config->interval = isnan(layer->interval) ? config->interval : layer->interval;
+    config->history = isnan(layer->history) ? config->history : layer->history;
+    config->window = isnan(layer->window) ? config->window : layer->window;
+    config->view = layer->view == NULL ? config->view : layer->view;
+    config->theme = layer->theme == NULL ? config->theme : layer->theme;
+    config->glyphs = layer->glyphs == NOT_GIVEN ? config->glyphs : (enum glyphs)layer->glyphs;
+    config->mouse = layer->mouse == NOT_GIVEN ? config->mouse : layer->mouse;
+    for (size_t i = 0; i < layer->key_count; i++) {
+        lay_keys(config, &layer->keys[i]);
+    }
+    for (size_t i = 0; i < layer->alert_count; i++) {
+        lay_rule(config, &layer->alerts[i]);
+    }
+}
+
+/* A file that a config names lies beside that config, wherever heaptop is started. */
+static void anchor_path(char **path, const char *config_path)
+{
+    const char *slash = strrchr(config_path, '/');
+    if (*path != NULL && loader_is_path(*path) && **path != '/' && slash != NULL) {
+        struct buffer whole = {0};
+        buffer_printf(&whole, "%.*s/%s", (int)(slash - config_path), config_path, *path);
+        free(*path);
+        *path = buffer_text(&whole);
+    }
+}
+
+bool config_add_text(struct config *config, const char *path, const char *text, size_t length,
+                     struct error *err)
+{
+    void *data = NULL;
+    struct loaded *loaded = loader_load(&config_shape, path, text, length, config, &data, err);
+    if (loaded == NULL) {
+        return false;
+    }
+    struct layer *layer = data;
+    anchor_path(&layer->view, path);
+    anchor_path(&layer->theme, path);
+    lay(config, layer);
+    config->layers = memory_grow(config->layers, &config->layer_capacity, config->layer_count + 1,
+                                 sizeof(struct loaded *));
+    config->layers[config->layer_count++] = loaded;
+    return true;
+}
+
+bool config_add_file(struct config *config, const char *path, struct error *err)
+{
+    struct buffer text = {0};
+    const bool added = loader_read_file(path, &text, err) &&
+                       config_add_text(config, path, buffer_text(&text), text.length, err);
+    buffer_free(&text);
+    return added;
+}
+
+struct config *config_new(void)
+{
+    struct config *config = memory_alloc(1, sizeof *config);
+    const struct embedded_file *file = &built_in_config[0];
+    struct error err;
+    keymap_init(&config->keys);
+    if (!config_add_text(config, file->name, file->bytes, file->length, &err)) {
+        fprintf(stderr, "heaptop: the built-in %s\n", err.cause);
+        abort();
+    }
+    return config;
+}
+
+void config_free(struct config *config)
+{
+    if (config == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < config->layer_count; i++) {
+        loaded_free(config->layers[i]);
+    }
+    free(config->layers);
+    free(config);
+}

@@ -1,0 +1,225 @@
+#include "view/theme.h"
+
+#include "base/embedded.h"
+#include "base/memory.h"
+#include "view/config.h"
+#include "view/loader/loader.h"
+#include "view/look.h"
+#include "view/shapes.h"
+#include "view/suggest.h"
+#include "view/view.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+extern const struct embedded_file built_in_themes[];
+
+static const char *const role_names[ROLE_LIMIT] = {
+    [ROLE_TEXT] = "text",
+    [ROLE_MUTED] = "muted",
+    [ROLE_STRONG] = "strong",
+    [ROLE_ABSENT] = "absent",
+    [ROLE_ACCENT] = "accent",
+    [ROLE_BORDER] = "border",
+    [ROLE_FOCUS] = "focus",
+    [ROLE_TITLE] = "title",
+    [ROLE_HEADER] = "header",
+    [ROLE_SELECTED] = "selected",
+    [ROLE_MATCH] = "match",
+    [ROLE_CURSOR] = "cursor",
+    [ROLE_TRACK] = "track",
+    [ROLE_BAR] = "bar",
+    [ROLE_TAB] = "tab",
+    [ROLE_TAB_ACTIVE] = "tab_active",
+    [ROLE_KEY] = "key",
+    [ROLE_GOOD] = "good",
+    [ROLE_INFO] = "info",
+    [ROLE_WARNING] = "warning",
+    [ROLE_CRITICAL] = "critical",
+    [ROLE_BANNER_INFO] = "banner_info",
+    [ROLE_BANNER_WARNING] = "banner_warning",
+    [ROLE_BANNER_CRITICAL] = "banner_critical",
+    [ROLE_SERIES1] = "series1",
+    [ROLE_SERIES2] = "series2",
+    [ROLE_SERIES3] = "series3",
+    [ROLE_SERIES4] = "series4",
+    [ROLE_SERIES5] = "series5",
+    [ROLE_SERIES6] = "series6",
+    [ROLE_SERIES7] = "series7",
+    [ROLE_SERIES8] = "series8",
+    [ROLE_HEAT1] = "heat1",
+    [ROLE_HEAT2] = "heat2",
+    [ROLE_HEAT3] = "heat3",
+    [ROLE_HEAT4] = "heat4",
+    [ROLE_HEAT5] = "heat5",
+    [ROLE_HEAT6] = "heat6",
+    [ROLE_FREE] = "free",
+    [ROLE_UNCOMMITTED] = "uncommitted",
+    [ROLE_EDEN] = "eden",
+    [ROLE_SURVIVOR] = "survivor",
+    [ROLE_OLD] = "old",
+    [ROLE_REGULAR] = "regular",
+    [ROLE_HUMONGOUS] = "humongous",
+    [ROLE_CSET] = "cset",
+    [ROLE_PINNED] = "pinned",
+    [ROLE_TRASH] = "trash",
+    [ROLE_TLAB] = "tlab",
+    [ROLE_GCLAB] = "gclab",
+    [ROLE_SHARED] = "shared",
+    [ROLE_YOUNG] = "young",
+    [ROLE_GLOBAL] = "global",
+    [ROLE_MARK] = "mark",
+    [ROLE_EVACUATE] = "evacuate",
+    [ROLE_UPDATE_REFS] = "update-refs",
+    [ROLE_PHASE] = "phase",
+    [ROLE_DEGENERATED] = "degenerated",
+    [ROLE_FULL] = "full",
+    [ROLE_PAUSE] = "pause",
+    [ROLE_SAFEPOINT] = "safepoint",
+    [ROLE_PACING] = "pacing",
+    [ROLE_STALL] = "stall",
+    [ROLE_THROTTLE] = "throttle",
+    [ROLE_BOOKMARK] = "bookmark",
+};
+
+const char *role_name(size_t role)
+{
+    return role < ROLE_LIMIT ? role_names[role] : NULL;
+}
+
+enum role role_named(const char *name, enum role otherwise)
+{
+    for (enum role role = 0; name != NULL && role < ROLE_LIMIT; role++) {
+        if (text_equals(role_names[role], name)) {
+            return role;
+        }
+    }
+    return otherwise;
+}
+
+/* In the order of the files in config/meson.build. */
+const char *theme_built_in_name(size_t index)
+{
+    static const char *const names[] = {"dark", "light", "colorblind", "monochrome"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+struct role_entry {
+    enum role role;
+    char *look;
+};
+
+struct theme_file {
+    int32_t extends;
+    int32_t light;
+    struct role_entry *roles;
+    size_t role_count;
+};
+
+static bool check_look(const char *text, struct error *err)
+{
+    struct look look;
+    return look_parse(text, &look, err);
+}
+
+static const struct field role_fields[] = {
+    {"role", "what is drawn", FIELD_CHOICE, MEMBER(struct role_entry, role), .choices = role_name},
+    {"look", "such as 'bold red on #202020'", FIELD_TEXT, MEMBER(struct role_entry, look),
+     .check = check_look},
+    {0},
+};
+
+static const struct shape role_shape = {
+    .name = "role", .size = sizeof(struct role_entry), .fields = role_fields};
+
+static const struct field theme_fields[] = {
+    {"extends", "the built-in theme that gives every other role", FIELD_CHOICE,
+     MEMBER(struct theme_file, extends), .choices = theme_built_in_name, .fallback = "dark"},
+    {"light", "made for a light background", FIELD_SWITCH, MEMBER(struct theme_file, light),
+     .unset = -1},
+    {"roles", "how each role looks", FIELD_RECORD, FIELD_LIST | FIELD_NAMED,
+     LIST_MEMBER(struct theme_file, roles, role_count), .shape = &role_shape},
+    {0},
+};
+
+const struct shape theme_shape = {
+    .name = "theme", .size = sizeof(struct theme_file), .fields = theme_fields};
+
+/* A built-in theme that extends itself stands alone. */
+static bool apply(const struct embedded_file *file, struct theme *theme, struct error *err)
+{
+    void *data = NULL;
+    struct loaded *loaded =
+        loader_load(&theme_shape, file->name, file->bytes, file->length, NULL, &data, err);
+    if (loaded == NULL) {
+        return false;
+    }
+    const struct theme_file *given = data;
+    const struct embedded_file *base = &built_in_themes[given->extends];
+    *theme = (struct theme){0};
+    for (size_t i = 0; i < ROLE_LIMIT; i++) {
+        theme->looks[i] = look_plain();
+    }
+    bool good = base == file || apply(base, theme, err);
+    for (size_t i = 0; good && i < given->role_count; i++) {
+        good = look_parse(given->roles[i].look, &theme->looks[given->roles[i].role], err);
+    }
+    theme->light = given->light >= 0 ? given->light : theme->light;
+    char *name = view_name_of_file(file->name);
+    text_copy(theme->name, sizeof theme->name, name);
+    free(name);
+    loaded_free(loaded);
+    return good;
+}
+
+bool theme_parse(const char *path, const char *text, size_t length, struct theme *theme,
+                 struct error *err)
+{
+    return apply(&(struct embedded_file){path, text, length}, theme, err);
+}
+
+static bool load_file(const char *path, struct theme *theme, struct error *err)
+{
+    struct buffer text = {0};
+    const bool good = loader_read_file(path, &text, err) &&
+                      theme_parse(path, buffer_text(&text), text.length, theme, err);
+    buffer_free(&text);
+    return good;
+}
+
+static bool load_built_in(const char *name, struct theme *theme, struct error *err)
+{
+    struct suggestion suggestion = suggestion_for(name);
+    for (size_t i = 0; theme_built_in_name(i) != NULL; i++) {
+        if (strcasecmp(name, theme_built_in_name(i)) == 0) {
+            return apply(&built_in_themes[i], theme, err);
+        }
+        suggestion_offer(&suggestion, theme_built_in_name(i));
+    }
+    error_set(err, "no theme is named '%s'", name);
+    return suggestion_advise(&suggestion,
+                             "choose auto, dark, light, colorblind, monochrome or a file", err);
+}
+
+bool theme_load(const char *name_or_path, const char *const *folders, struct theme *theme,
+                struct error *err)
+{
+    if (loader_is_path(name_or_path)) {
+        return load_file(name_or_path, theme, err);
+    }
+    size_t count = 0;
+    while (folders != NULL && folders[count] != NULL) {
+        count++;
+    }
+    for (; count > 0; count--) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s.yaml", folders[count - 1], name_or_path);
+        if (access(path, F_OK) == 0) {
+            return load_file(path, theme, err);
+        }
+    }
+    return load_built_in(name_or_path, theme, err);
+}

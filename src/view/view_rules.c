@@ -1,0 +1,200 @@
+#include "view/view_rules.h"
+
+#include "base/memory.h"
+#include "view/suggest.h"
+
+#include <strings.h>
+
+static bool has_type(const struct item *panel, enum widget_type type)
+{
+    const char *text = item_text(panel, "type");
+    return text != NULL && strcasecmp(text, widget_type_name(type)) == 0;
+}
+
+bool view_begin(struct checker *checker, struct item *view)
+{
+    const struct item *stray =
+        item_find(view, "panels") != NULL ? item_find(view, "panels") : item_find(view, "type");
+    return stray == NULL ||
+           checker_refuse(checker, stray->key_place,
+                          "start with 'rows:', and put this in an entry of that list",
+                          "'%s' cannot stand at the top of a view", stray->key);
+}
+
+static bool refuse_untyped(const struct checker *checker, const struct item *panel)
+{
+    static const char *const deciding[] = {"type", "rows", "panels"};
+    for (const struct item *item = panel->first; item != NULL; item = item->next) {
+        struct suggestion suggestion = suggestion_for(item->key);
+        for (size_t i = 0; i < COUNT_OF(deciding); i++) {
+            suggestion_offer(&suggestion, deciding[i]);
+        }
+        if (suggestion.best[0] != '\0') {
+            error_set(checker->err, "unknown key '%s' in this panel", item->key);
+            suggestion_advise(&suggestion, "", checker->err);
+            return document_blame(checker->document, item->key_place, checker->err);
+        }
+    }
+    return checker_refuse(
+        checker, panel->place,
+        "write 'type: chart' or another widget, or split it with 'panels:' or 'rows:'",
+        "this panel needs 'type'");
+}
+
+bool panel_begin(struct checker *checker, struct item *panel)
+{
+    checker->around = (struct surroundings){0};
+    if (++checker->panel_count >= VIEW_MAX_PANELS) {
+        return checker_refuse(checker, panel->place, "",
+                              "a view holds fewer than %d rows and panels", VIEW_MAX_PANELS);
+    }
+    if (item_find(panel, "type") != NULL) {
+        return true;
+    }
+    const bool has_rows = item_find(panel, "rows") != NULL;
+    if (!has_rows && item_find(panel, "panels") == NULL) {
+        return refuse_untyped(checker, panel);
+    }
+    struct item *type = document_new_item(checker->document, ITEM_SCALAR, panel->place);
+    type->key = "type";
+    type->text = widget_type_name(has_rows ? WIDGET_ROWS : WIDGET_COLUMNS);
+    item_append(panel, type);
+    return true;
+}
+
+/* `value:`, with its `label`, `color` and `detail`, is a list of one series. */
+static bool gather_series(const struct checker *checker, struct item *panel)
+{
+    static const char *const keys[] = {"value", "label", "color", "detail"};
+    const struct item *series = item_find(panel, "series");
+    struct item *single = document_new_item(checker->document, ITEM_MAPPING, panel->place);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        struct item *item = item_take(panel, keys[i]);
+        if (item != NULL && series != NULL) {
+            return checker_refuse(checker, item->key_place, "move it into an entry of 'series'",
+                                  "'%s' cannot stand beside 'series'", keys[i]);
+        }
+        if (item != NULL) {
+            item_append(single, item);
+        }
+    }
+    if (single->first != NULL) {
+        single->key = "series";
+        item_append(panel, single);
+    }
+    const bool may_show_events =
+        has_type(panel, WIDGET_HISTOGRAM) || has_type(panel, WIDGET_HEATMAP);
+    if (single->first != NULL || series != NULL || has_type(panel, WIDGET_TIMELINE) ||
+        (may_show_events && item_find(panel, "kinds") != NULL &&
+         item_find(panel, "table") == NULL)) {
+        return true;
+    }
+    return checker_refuse(checker, panel->place,
+                          "write 'value: heap.used', or a list under 'series'",
+                          "this %s has nothing to show", item_text(panel, "type"));
+}
+
+static bool choose_table(struct checker *checker, const struct item *table)
+{
+    const struct table_definition *definition = expression_table(table->text);
+    if (definition != NULL) {
+        checker->around.table = definition->name;
+        return true;
+    }
+    struct suggestion suggestion = suggestion_for(table->text);
+    suggestion_offer(&suggestion, "counters");
+    for (size_t i = 0; catalogue_topic(i) != NULL; i++) {
+        for (definition = catalogue_topic(i)->tables; definition->name != NULL; definition++) {
+            suggestion_offer(&suggestion, definition->name);
+        }
+    }
+    error_set(checker->err, "unknown table '%s'", table->text);
+    suggestion_advise(&suggestion, "'heaptop metrics' lists the tables", checker->err);
+    return document_blame(checker->document, table->place, checker->err);
+}
+
+/* `sort` and `group` may name a column by its label. */
+static void follow_label(const struct item *panel, const char *key)
+{
+    struct item *item = item_find(panel, key);
+    const struct item *columns = item_find(panel, "columns");
+    if (item == NULL || item->text == NULL || columns == NULL) {
+        return;
+    }
+    const struct item *column = columns->kind == ITEM_LIST ? columns->first : NULL;
+    for (; column != NULL; column = column->next) {
+        const char *label = item_text(column, "label");
+        if (label != NULL && text_equals(label, item->text) && item_text(column, "value") != NULL) {
+            item->text = item_text(column, "value");
+            item->on_one_line = false;
+            return;
+        }
+    }
+}
+
+static bool check_row_keys(const struct checker *checker, const struct item *panel)
+{
+    static const char *const keys[] = {"filter", "row_label"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const struct item *item = item_find(panel, keys[i]);
+        if (item != NULL && item_find(panel, "table") == NULL) {
+            return checker_refuse(checker, item->key_place, "", "'%s' needs 'table'", keys[i]);
+        }
+    }
+    return true;
+}
+
+/* A size across its parent's direction would have no effect. */
+static bool check_directions(const struct checker *checker, const struct item *parent,
+                             const char *list_key, const char *idle_key, const char *remedy)
+{
+    const struct item *list = item_find(parent, list_key);
+    const struct item *child = list == NULL ? NULL : list->kind == ITEM_LIST ? list->first : list;
+    for (; child != NULL; child = list->kind == ITEM_LIST ? child->next : NULL) {
+        const struct item *idle = item_find(child, idle_key);
+        if (idle != NULL) {
+            return checker_refuse(checker, idle->key_place, remedy,
+                                  "an entry of '%s' has no '%s' of its own", list_key, idle_key);
+        }
+    }
+    return true;
+}
+
+bool layout_prepare(struct checker *checker, struct item *parent)
+{
+    return check_directions(checker, parent, "rows", "width",
+                            "put the panel in a list of 'panels'") &&
+           check_directions(checker, parent, "panels", "height",
+                            "set it on the row that holds the panel");
+}
+
+bool panel_prepare(struct checker *checker, struct item *panel)
+{
+    const struct item *table = item_find(panel, "table");
+    if (table != NULL && table->text != NULL && !table->is_null && !choose_table(checker, table)) {
+        return false;
+    }
+    follow_label(panel, "sort");
+    follow_label(panel, "group");
+    bool takes_series = false;
+    for (enum widget_type type = 0; type < WIDGET_LIMIT; type++) {
+        takes_series = takes_series || ((WITH_SERIES & ONLY(type)) != 0 && has_type(panel, type));
+    }
+    checker->around.draws_numbers = takes_series && !has_type(panel, WIDGET_VALUE);
+    return layout_prepare(checker, panel) && check_row_keys(checker, panel) &&
+           (!takes_series || gather_series(checker, panel));
+}
+
+bool measure_begin(struct checker *checker, struct item *measure)
+{
+    (void)measure;
+    checker->around.units = 0;
+    return true;
+}
+
+bool threshold_prepare(struct checker *checker, struct item *threshold)
+{
+    return (item_find(threshold, "above") != NULL) != (item_find(threshold, "below") != NULL) ||
+           checker_refuse(checker, threshold->place, "",
+                          "a threshold needs either 'above' or 'below'");
+}
