@@ -201,7 +201,7 @@ static const struct field panel_fields[] = {
     {"limit", "the most rows to show", FIELD_INTEGER, MEMBER(struct panel, limit), .least = 1,
      .most = MAX_RANK, .only = ONLY(WIDGET_TABLE) | ONLY(WIDGET_EVENTS) | ONLY(WIDGET_CYCLES)},
     {"empty", "what to say when there are no rows", FIELD_TEXT, MEMBER(struct panel, empty),
-     .only = ONLY(WIDGET_TABLE) | ONLY(WIDGET_EVENTS)},
+     .only = ONLY(WIDGET_TABLE) | ONLY(WIDGET_EVENTS) | ONLY(WIDGET_HISTOGRAM)},
 
     {"color_by", "what a region's colour tells", FIELD_CHOICE, MEMBER(struct panel, color_by),
      WORDS("state", "fill", "live", "age", "generation"), .only = ONLY(WIDGET_REGIONS)},

@@ -89,6 +89,12 @@ enum unit unit_after(const struct node *node, enum unit a, enum unit b)
     case OP_RATE:
     case OP_SLOPE:
         return unit_per_second(a);
+    case OP_IF:
+    case OP_FALLBACK:
+        if (!units_agree(a, b)) {
+            return UNIT_UNKNOWN;
+        }
+        break;
     case OP_SUBTRACT:
         if (a == UNIT_ADDRESS && b == UNIT_ADDRESS) {
             return UNIT_BYTES;

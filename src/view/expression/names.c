@@ -79,6 +79,7 @@ static struct node *column_leaf(struct parser *parser, size_t offset,
 {
     struct node *node = leaf(parser, OP_COLUMN, offset, column);
     node->missing = parser_keep(parser, "no source gives %s.%s", table->name, column->name);
+    node->unit = table == &counters_table && column->kind != KIND_TEXT ? UNIT_UNKNOWN : node->unit;
     return node;
 }
 

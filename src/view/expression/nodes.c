@@ -56,7 +56,7 @@ static bool is_bare_literal(const struct node *node)
     return node->operation == OP_NUMBER && node->unit == UNIT_NONE;
 }
 
-/* The two are to be added, compared, or to stand in for each other. */
+/* The two are to be added or compared. */
 static bool check_alike(const struct node *a, const struct node *b, struct error *err)
 {
     if ((a->type == TYPE_TEXT && is_numeric(b)) || (is_numeric(a) && b->type == TYPE_TEXT)) {
@@ -122,10 +122,10 @@ static bool check(struct node *node, struct error *err)
         return true;
     case OP_IF:
         node->type = common_type(operands[1], operands[2]);
-        return check_alike(operands[1], operands[2], err);
+        return true;
     case OP_FALLBACK:
         node->type = common_type(operands[0], operands[1]);
-        return node->type == TYPE_ANY || check_alike(operands[0], operands[1], err);
+        return true;
     case OP_MULTIPLY:
     case OP_DIVIDE:
         node->drops_unit = drops_unit(node);
