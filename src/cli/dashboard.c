@@ -1,0 +1,215 @@
+#include "cli/dashboard.h"
+
+#include "cli/list.h"
+#include "cli/target.h"
+#include "session/query.h"
+#include "source/launch.h"
+#include "ui/dashboard/dashboard.h"
+#include "ui/dashboard/picker.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* One run of the full-screen program, in which the user may go from process to process. */
+struct visit {
+    const struct arguments *arguments;
+    const struct showing *showing;
+    struct settings settings;
+    struct console console;
+    struct target target;        /* it has no session while none has been chosen */
+    struct dashboard *dashboard; /* of that target */
+};
+
+static bool names_target(const struct arguments *arguments)
+{
+    return arguments->operand_count > 0 || arguments->launch != NULL;
+}
+
+static struct target_request request_of(const struct visit *visit)
+{
+    const struct config *config = visit->settings.config;
+    return (struct target_request){
+        .use = TARGET_SCREEN,
+        .files_only = visit->showing->files_only,
+        .options.interval = config->interval,
+        .options.history_bytes = (size_t)config->history,
+        .options.alerts = config->alerts,
+        .options.alert_count = config->alert_count,
+    };
+}
+
+/* Before the screen is taken, so that a refusal is an ordinary line. */
+static enum status open_first_target(struct visit *visit, struct error *err)
+{
+    struct target_request request = request_of(visit);
+    const struct embedded_file *recording = visit->showing->recording;
+    if (recording != NULL) {
+        visit->target.session = session_open_bytes(recording->bytes, recording->length,
+                                                   recording->name, &request.options, err);
+        return visit->target.session != NULL ? STATUS_DONE : STATUS_UNREADABLE;
+    }
+    if (names_target(visit->arguments)) {
+        return target_open(&visit->target, visit->arguments, &request, err);
+    }
+    return target_read_options(visit->arguments, &request.options, err) ? STATUS_DONE
+                                                                        : STATUS_USAGE;
+}
+
+static void close_target(struct visit *visit)
+{
+    dashboard_free(visit->dashboard);
+    visit->dashboard = NULL;
+    if (visit->target.session != NULL) {
+        target_close(&visit->target);
+        visit->target = (struct target){0};
+    }
+}
+
+static bool start_dashboard(struct visit *visit, struct error *err)
+{
+    struct session *session = visit->target.session;
+    session_set_span(session, visit->settings.config->window);
+    if (!session_start(session, err)) {
+        return false;
+    }
+    const bool lists_processes = !visit->showing->stays_on_target && visit->target.launch == NULL &&
+                                 session_status(session).origin == ORIGIN_PROCESS;
+    visit->dashboard =
+        dashboard_new(&visit->console, session, visit->settings.view, lists_processes);
+    return true;
+}
+
+/* The process that was being watched is given up only once the new one has opened. */
+static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
+{
+    char operand[16];
+    snprintf(operand, sizeof operand, "%d", (int)pid);
+    struct target_request request = request_of(visit);
+    request.operand = operand;
+    struct target target = {0};
+    if (target_open(&target, visit->arguments, &request, err) != STATUS_DONE) {
+        return false;
+    }
+    close_target(visit);
+    visit->target = target;
+    if (!start_dashboard(visit, err)) {
+        close_target(visit);
+        return false;
+    }
+    return true;
+}
+
+/* False when the user quits. */
+static bool pick(struct visit *visit)
+{
+    for (;;) {
+        struct session *session = visit->target.session;
+        const pid_t watched = session != NULL ? session_frame(session)->pid : 0;
+        pid_t pid = watched;
+        const enum picker_exit exit = picker_run(&visit->console, session, &pid);
+        struct error err;
+        if (exit != PICKER_CHOSE) {
+            return exit == PICKER_BACK;
+        }
+        if ((pid == watched && session_status(session).growing) || switch_to(visit, pid, &err)) {
+            return true;
+        }
+        notices_complain(&visit->console.notices, &err);
+    }
+}
+
+static void announce(struct visit *visit)
+{
+    struct notices *notices = &visit->console.notices;
+    if (visit->showing->notice != NULL) {
+        notices_queue(notices, SEVERITY_INFO, visit->showing->notice);
+    }
+    if (visit->target.output_path != NULL) {
+        char text[NOTICE_SIZE];
+        snprintf(text, sizeof text, "the program's output goes to %s", visit->target.output_path);
+        notices_queue(notices, SEVERITY_INFO, text);
+    }
+}
+
+static void report_launched(struct visit *visit)
+{
+    const struct target *target = &visit->target;
+    int status = 0;
+    if (target->launch == NULL) {
+        return;
+    }
+    if (launch_has_ended(target->launch, &status)) {
+        console_remember(&visit->console, "the program ended with status %d; its output is in %s",
+                         status, target->output_path);
+    } else {
+        console_remember(&visit->console, "the program runs on as pid %d; its output is in %s",
+                         (int)launch_pid(target->launch), target->output_path);
+    }
+}
+
+static bool run_screen(struct visit *visit, struct error *err)
+{
+    const struct settings *settings = &visit->settings;
+    visit->console = (struct console){.config = settings->config, .library = settings->library};
+    if (!console_open(&visit->console, &settings->theme, settings->theme_is_auto, err)) {
+        return false;
+    }
+    announce(visit);
+    const bool started = visit->target.session == NULL || start_dashboard(visit, err);
+    bool goes_on = started && (visit->dashboard != NULL || pick(visit));
+    while (goes_on) {
+        goes_on = dashboard_run(visit->dashboard) == DASHBOARD_TO_PROCESSES && pick(visit);
+    }
+    dashboard_free(visit->dashboard);
+    visit->dashboard = NULL;
+    report_launched(visit);
+    console_close(&visit->console);
+    return started;
+}
+
+static int print_once(const struct arguments *arguments, const struct error *reason,
+                      struct error *err)
+{
+    if (isatty(STDOUT_FILENO)) {
+        command_warn(reason);
+    }
+    return names_target(arguments) ? snapshot_run(arguments, err) : (int)list_print(err);
+}
+
+int dashboard_show(const struct arguments *arguments, const struct showing *showing,
+                   struct error *err)
+{
+    struct error reason;
+    if (!terminal_is_usable(&reason)) {
+        return print_once(arguments, &reason, err);
+    }
+    struct visit visit = {.arguments = arguments, .showing = showing};
+    if (!settings_load(arguments, &visit.settings, err)) {
+        return STATUS_USAGE;
+    }
+    if (arguments_has(arguments, &ascii_option)) {
+        visit.settings.config->glyphs = GLYPHS_ASCII;
+    }
+    enum status status = open_first_target(&visit, err);
+    if (status == STATUS_DONE && !run_screen(&visit, err)) {
+        status = STATUS_UNREADABLE;
+    }
+    close_target(&visit);
+    settings_free(&visit.settings);
+    return status;
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    return dashboard_show(arguments, &(struct showing){0}, err);
+}
+
+const struct command dashboard_command = {
+    .name = "",
+    .operands = "[TARGET]",
+    .summary = "watch a process or a file; with no TARGET, pick from a live list",
+    .options = (const struct option_spec *const[]){SCREEN_OPTIONS, TARGET_OPTIONS, NULL},
+    .max_operands = 1,
+    .launches = true,
+    .run = run,
+};
