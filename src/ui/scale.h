@@ -3,6 +3,8 @@
 
 #include "ui/draw.h"
 
+#include <math.h>
+
 enum { SCALE_LABEL_WIDTH = 6, SCALE_MAX_TICKS = 16 };
 
 struct value_scale {
@@ -24,6 +26,16 @@ struct scale_request {
     enum unit unit;
     int intervals; /* at most so many between ticks */
 };
+
+/* Widens `least` and `most`, which start as NaN, to hold `value`. NaN is ignored. */
+static inline void scale_include(struct scale_request *request, double value)
+{
+    if (!isnan(value)) {
+        const bool counts = value > 0 || !request->log;
+        request->least = counts && !(value >= request->least) ? value : request->least;
+        request->most = value <= request->most ? request->most : value;
+    }
+}
 
 struct value_scale scale_make(const struct scale_request *request);
 /* From 0 at `low` to 1 at `high`, and held to that. */

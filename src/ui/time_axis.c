@@ -89,3 +89,9 @@ double time_axis_at(struct rect plot, struct axis axis, int x)
     const double share = (double)(x - plot.x + 1) / int_max(plot.width, 1);
     return axis.start + axis.width * (double)axis.count * fmax(0, fmin(share, 1));
 }
+
+struct outcome time_axis_click(struct rect plot, struct axis axis, int x, int y)
+{
+    return (struct outcome){.kind = rect_contains(plot, x, y) ? OUTCOME_SEEK : OUTCOME_HANDLED,
+                            .time = time_axis_at(plot, axis, x)};
+}

@@ -151,12 +151,8 @@ static void make_scale(struct drawing *drawing)
         const enum unit unit = drawing->lines.items[i].reading.unit;
         request.unit = unit != UNIT_NONE ? unit : request.unit;
         for (int x = 0; x < trace->count; x++) {
-            const struct series_column *column = &trace->columns[x];
-            const double least = request.log && column->min <= 0 ? column->max : column->min;
-            if (!isnan(least) && (least > 0 || !request.log)) {
-                request.least = least >= request.least ? request.least : least;
-                request.most = column->max <= request.most ? request.most : column->max;
-            }
+            scale_include(&request, trace->columns[x].min);
+            scale_include(&request, trace->columns[x].max);
         }
     }
     for (int x = 0; drawing->stacked && x < drawing->plot.width; x++) {
@@ -327,11 +323,7 @@ static struct outcome click(void *state, const struct widget_context *context, s
     (void)context;
     (void)area;
     const struct chart *chart = state;
-    if (!rect_contains(chart->plot, x, y)) {
-        return (struct outcome){.kind = OUTCOME_HANDLED};
-    }
-    return (struct outcome){.kind = OUTCOME_SEEK,
-                            .time = time_axis_at(chart->plot, chart->axis, x)};
+    return time_axis_click(chart->plot, chart->axis, x, y);
 }
 
 const struct widget_ops chart_widget = {

@@ -6,6 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
+enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found)
+{
+    return series->unit != UNIT_LIMIT ? series->unit : panel->unit != UNIT_LIMIT ? panel->unit : found;
+}
+
 static struct line read_line(const struct widget_context *context, const struct view_series *series,
                              int index)
 {
@@ -17,9 +22,7 @@ static struct line read_line(const struct widget_context *context, const struct 
         .color = series->color != ROLE_LIMIT ? series->color
                                              : (enum role)(ROLE_SERIES1 + index % SERIES_ROLES),
     };
-    if (series->unit != UNIT_LIMIT || panel->unit != UNIT_LIMIT) {
-        line.reading.unit = series->unit != UNIT_LIMIT ? series->unit : panel->unit;
-    }
+    line.reading.unit = line_unit(panel, series, line.reading.unit);
     const bool own = series->threshold_count > 0;
     line.level = threshold_color(context->session, own ? series->thresholds : panel->thresholds,
                                  own ? series->threshold_count : panel->threshold_count,

@@ -27,6 +27,8 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
 int line_value_width(const struct line *line);
 int lines_value_width(const struct lines *lines);
 
+/* The unit that the view chose, or else the one that the expression was `found` to have. */
+enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found);
 /* NaN when there is no expression, or it has no value. */
 double number_of(const struct widget_context *context, const struct expression *expression);
 /* Its full scale: its own `max`, or the panel's. NaN when it has none. */
