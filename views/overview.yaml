@@ -1,7 +1,122 @@
 name: overview
 title: Overview
+description: The heap, allocation, collections and the busiest threads at a glance
 rows:
-  - panels:
+  - height: fit
+    priority: 4
+    panels:
+      - type: gauge
+        title: Memory
+        width: 3fr
+        min_width: 36
+        priority: 2
+        series:
+          - label: Heap
+            value: heap.used
+            max: heap.max
+          - label: After GC
+            value: heap.live
+            max: heap.max
+            color: series2
+            when: exists(heap.live)
+            thresholds:
+              - above: heap.max * 75%
+              - {above: heap.max * 90%, color: critical}
+          - label: Old
+            value: max(spaces.used where name == 'old')
+            max: max(spaces.max where name == 'old')
+            color: old
+            when: exists(max(spaces.used where name == 'old'))
+          - label: Committed
+            value: heap.committed
+            max: heap.max
+            color: series3
+            when: not exists(heap.live) or not exists(max(spaces.used where name == 'old'))
+      - type: value
+        title: Collector
+        width: 2fr
+        min_width: 30
+        priority: 1
+        series:
+          - label: Stopped
+            value: rate(gc.pause.time, 10s)
+            detail: of the last 10 s
+            thresholds:
+              - above: 5%
+              - {above: 20%, color: critical}
+          - label: Pauses
+            value: gc.pause.count
+            detail: "{gc.pause.time} in all"
+          - label: Full GCs
+            value: gc.full.count
+            detail: "{gc.full.time} in all"
+            when: exists(gc.full.count)
+          - label: Stalls
+            value: stall.count
+            detail: "{stall.time} in all"
+            when: not exists(gc.full.count)
+      - type: value
+        title: Process
+        width: 24
+        min_width: 24
+        series:
+          - {label: RSS, value: process.rss}
+          - {label: Metaspace, value: metaspace.used}
+          - {label: Threads, value: threads.live ?? process.threads}
+  - height: 4fr
+    min_height: 7
+    priority: 5
+    panels:
       - type: chart
         title: Heap
-        value: heap.used
+        width: 3fr
+        min_width: 36
+        priority: 2
+        style: area
+        max: heap.max
+        series:
+          - {label: used, value: heap.used}
+          - {label: after GC, value: heap.live, color: series2, when: exists(heap.live)}
+      - type: chart
+        title: Allocation
+        width: 2fr
+        min_width: 30
+        priority: 1
+        style: area
+        series:
+          - {label: rate, value: alloc.rate, color: series4}
+      - type: chart
+        title: CPU
+        width: 2fr
+        min_width: 60
+        style: area
+        series:
+          - {label: process, value: process.cpu, color: series5}
+          - {label: GC, value: "rate(gc.cpu.time, 2s)", color: series3, when: exists(gc.cpu.time)}
+  - type: timeline
+    title: Collections and waits
+    height: fit
+    priority: 2
+  - type: regions
+    title: Regions
+    height: 3fr
+    min_height: 6
+    when: exists(regions.count)
+  - height: 3fr
+    min_height: 5
+    priority: 3
+    panels:
+      - type: table
+        title: Threads
+        table: threads
+        min_width: 38
+        priority: 1
+        columns:
+          - name
+          - {value: alloc_rate, label: alloc, optional: true}
+          - cpu
+          - {value: paced_time, label: paced, optional: true, priority: -1}
+        sort: alloc_rate ?? cpu
+      - type: events
+        title: Events
+        min_width: 38

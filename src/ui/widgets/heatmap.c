@@ -117,7 +117,7 @@ static void read_events(struct heatmap *map, const struct widget_context *contex
 static struct cell shade(const struct canvas *canvas, int level)
 {
     static const uint32_t glyphs[HEAT_ROLES] = {U'░', U'░', U'▒', U'▓', U'▓', U'█'};
-    return (struct cell){.glyph = canvas->ascii ? (uint32_t)":-+*%#"[level] : glyphs[level],
+    return (struct cell){.glyph = canvas->ascii ? (uint32_t) ":-+*%#"[level] : glyphs[level],
                          .pen = pen_of((enum role)(ROLE_HEAT1 + level))};
 }
 
@@ -207,8 +207,8 @@ static void draw(void *state, const struct widget_context *context, struct canva
     map->plot = area;
     const struct rect legend = rect_cut_top(&map->plot, panel->legend && area.height >= 5);
     struct rect times = rect_cut_bottom(&map->plot, area.height >= 4);
-    struct rect labels =
-        rect_cut_left(&map->plot, int_min(int_max(lines.label_width, LEAST_LABEL) + 1, area.width / 3));
+    struct rect labels = rect_cut_left(
+        &map->plot, int_min(int_max(lines.label_width, LEAST_LABEL) + 1, area.width / 3));
     labels.width--;
     map->axis = session_axis(context->session, context->span, (size_t)map->plot.width);
     map->rows = 0;

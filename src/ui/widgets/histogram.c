@@ -101,7 +101,8 @@ static void read_table(struct bar_chart *chart, const struct widget_context *con
         chart->unit = line_unit(panel, &panel->series[0], value.unit);
         chart->quality = value.quality < chart->quality ? value.quality : chart->quality;
         if (panel->label != NULL) {
-            add_to_bar(chart, expression_evaluate_row(panel->label, frame, table, row), value.number);
+            add_to_bar(chart, expression_evaluate_row(panel->label, frame, table, row),
+                       value.number);
         } else {
             numbers_add(&chart->numbers, value.number);
         }

@@ -8,7 +8,9 @@
 
 enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found)
 {
-    return series->unit != UNIT_LIMIT ? series->unit : panel->unit != UNIT_LIMIT ? panel->unit : found;
+    return series->unit != UNIT_LIMIT  ? series->unit
+           : panel->unit != UNIT_LIMIT ? panel->unit
+                                       : found;
 }
 
 static struct line read_line(const struct widget_context *context, const struct view_series *series,
