@@ -24,7 +24,7 @@ enum glyph {
     GLYPH_SQUARE = 0x25A0,          /* ■ */
     GLYPH_UP = 0x25B2,              /* ▲ */
     GLYPH_RIGHT = 0x25B6,           /* ▶ */
-    GLYPH_POINTER = 0x25B8, /* ▸ */
+    GLYPH_POINTER = 0x25B8,         /* ▸ */
     GLYPH_DOWN = 0x25BC,            /* ▼ */
     GLYPH_DIAMOND = 0x25C6,         /* ◆ */
     GLYPH_CIRCLE = 0x25CF,          /* ● */

@@ -125,26 +125,30 @@ static struct claim claim_of(const struct layout_rules *rules, const struct pane
     return claim;
 }
 
-/* The lowest priority goes first, and among equals the last. */
+/* Admits the highest priority first, and among equals the earliest; the first always gets in. */
 static void give_way(struct division *division, int room)
 {
-    int needed = 0;
-    for (size_t i = 0; i < division->count; i++) {
-        needed += division->claims[i].least;
-    }
-    while (needed > room && division->count > 1) {
-        size_t lowest = 0;
-        for (size_t i = 1; i < division->count; i++) {
-            if (division->claims[i].panel->priority <= division->claims[lowest].panel->priority) {
-                lowest = i;
+    bool seen[VIEW_MAX_PANELS] = {false};
+    bool admitted[VIEW_MAX_PANELS] = {false};
+    for (size_t turn = 0; turn < division->count; turn++) {
+        size_t best = SIZE_MAX;
+        for (size_t i = 0; i < division->count; i++) {
+            if (!seen[i] && (best == SIZE_MAX || division->claims[i].panel->priority >
+                                                     division->claims[best].panel->priority)) {
+                best = i;
             }
         }
-        needed -= division->claims[lowest].least;
-        division->count--;
-        for (size_t i = lowest; i < division->count; i++) {
-            division->claims[i] = division->claims[i + 1];
+        seen[best] = true;
+        admitted[best] = turn == 0 || division->claims[best].least <= room;
+        room -= admitted[best] ? division->claims[best].least : 0;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < division->count; i++) {
+        if (admitted[i]) {
+            division->claims[kept++] = division->claims[i];
         }
     }
+    division->count = kept;
 }
 
 /* Takes `excess` cells back, one at a time from whichever is furthest above its least. */

@@ -89,6 +89,7 @@ static void describe_state(struct piece *pieces, const struct frame *frame,
     describe_mode(&pieces[PIECE_MODE], status);
     if (state != NULL && text_equals(state, "exited")) {
         piece_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "EXITED");
+        pieces[PIECE_MODE].width *= !(status->following && status->growing);
     } else if (state != NULL && text_equals(state, "stopped")) {
         piece_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "STOPPED");
     }

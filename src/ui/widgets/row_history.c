@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct request {
+struct wanted_history {
     const struct panel *panel;
     struct axis axis;
 };
@@ -40,7 +40,7 @@ static void reset(void *state)
 
 static void *create(const void *argument)
 {
-    const struct request *request = argument;
+    const struct wanted_history *request = argument;
     const struct panel *panel = request->panel;
     const struct table_definition *definition = expression_table(panel->table);
     struct row_history *history = memory_alloc(1, sizeof *history);
@@ -118,7 +118,7 @@ static size_t track_for(struct row_history *history, const char *label, double v
     return index;
 }
 
-static void add_row(struct row_history *history, const struct frame *frame,
+static void add_row(struct row_history *history, const struct frame *frame, double time,
                     const struct table *table, size_t row)
 {
     struct shown room;
@@ -132,7 +132,7 @@ static void add_row(struct row_history *history, const struct frame *frame,
     }
     const double sum = history->sums[index];
     if (expression_facts(history->value)->window > 0 && isnan(sum)) {
-        value = expression_step_row(history->windows[index], frame, table, row);
+        value = expression_step_row(history->windows[index], frame, time, table, row);
     }
     if (!isnan(value.number)) {
         history->sums[index] = value.number + (isnan(sum) ? 0 : sum);
@@ -166,7 +166,7 @@ static void add(void *state, const struct frame *frame, double time)
     for (size_t row = 0; table != NULL && history->label != NULL && row < table->row_count; row++) {
         if (history->filter == NULL ||
             reading_is_true(expression_evaluate_row(history->filter, frame, table, row))) {
-            add_row(history, frame, table, row);
+            add_row(history, frame, time, table, row);
         }
     }
     for (size_t i = 0; i < history->count; i++) {
@@ -195,7 +195,7 @@ const struct row_history *row_history_get(const struct widget_context *context, 
     static const struct fold_ops ops = {
         .create = create, .add = add, .reset = reset, .destroy = destroy};
     const struct panel *panel = context->panel;
-    const struct request request = {panel, axis};
+    const struct wanted_history request = {panel, axis};
     char key[4 * EXPRESSION_MAX_LENGTH];
     snprintf(key, sizeof key, "%a %zu %s\n%s\n%s\n%s", axis.width, axis.count, panel->table,
              source_of(panel->series[0].value), source_of(panel->label), source_of(panel->filter));

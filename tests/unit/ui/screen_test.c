@@ -1,0 +1,142 @@
+#include "unit/ui/support/render.h"
+
+static const char two_panels[] = "name: pair\n"
+                                 "title: Pair\n"
+                                 "rows:\n"
+                                 "  - {type: chart, title: Upper, value: heap.used}\n"
+                                 "  - {type: value, title: Lower, value: heap.used}\n";
+
+static struct stage *a_minute_in(void)
+{
+    struct stage *stage = stage_open(two_panels);
+    frame_set_text(stage->frame, "process.name", "com.example.orders.OrderServiceApplication");
+    frame_set_text(stage->frame, "jvm.version", "25.0.1");
+    frame_set_text(stage->frame, "gc.collector", "Shenandoah");
+    for (int second = 0; second <= 60; second++) {
+        const struct event pause =
+            event_make(EVENT_PAUSE, "Full", second - 0.5, second == 45 ? 0.132 : 0.002);
+        frame_add_event(stage->frame, &pause);
+        frame_set(stage->frame, "heap.used", second * MIB);
+        stage_feed(stage, second);
+    }
+    return stage;
+}
+
+static void test_the_title_bar_names_the_target_and_its_state(void **state)
+{
+    struct stage *stage = a_minute_in();
+    const char *text = stage_text(stage, 120, 24);
+    assert_contains(text, "heaptop  4121  com.example.orders.OrderServiceApplication  JDK 25.0.1  "
+                          "Shenandoah  up 60s");
+    assert_contains(text, "LIVE  12:01:00");
+    assert_contains(stage_text(stage, 30, 24), "4121  com.example.o…  ● LIVE");
+
+    frame_set_text(stage->frame, "process.state", "exited");
+    stage_feed(stage, 61);
+    assert_contains(stage_text(stage, 120, 24), "EXITED");
+    assert_lacks(stage_text(stage, 120, 24), "LIVE");
+    stage_close(stage);
+}
+
+static void test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it(void **state)
+{
+    struct stage *stage = a_minute_in();
+    assert_lacks(stage_text(stage, 100, 24), "worst");
+    session_seek(stage->session, 10);
+    const char *text = stage_text(stage, 100, 24);
+    assert_contains(text, "PAUSED  12:00:10.0  (-50.0 s)");
+    assert_contains(text, "12:01:00  ▲ worst 132 ms");
+    const struct rect mark = find_on_canvas(&stage->canvas, "▲");
+    const struct hit hit = screen_hit(stage->screen, mark.x, mark.y);
+    assert_int_equal(hit.kind, HIT_TIME);
+    assert_near(hit.time, 45, 1.5);
+    stage_close(stage);
+}
+
+static void test_focus_moves_and_zoom_outlasts_a_reload(void **state)
+{
+    struct stage *stage = a_minute_in();
+    assert_contains(stage_text(stage, 80, 24), "▸ Upper");
+    screen_act(stage->screen, stage->session, ACTION_NEXT_PANEL);
+    assert_contains(stage_text(stage, 80, 24), "▸ Lower");
+    screen_act(stage->screen, stage->session, ACTION_ZOOM_PANEL);
+    screen_forget_views(stage->screen);
+    assert_lacks(stage_text(stage, 80, 24), "Upper");
+    assert_int_equal(screen_act(stage->screen, stage->session, ACTION_CANCEL).kind,
+                     OUTCOME_HANDLED);
+    assert_contains(stage_text(stage, 80, 24), "Upper");
+    assert_int_equal(screen_act(stage->screen, stage->session, ACTION_CANCEL).kind,
+                     OUTCOME_IGNORED);
+
+    assert_int_equal(screen_click(stage->screen, stage->session, 40, 6).kind, OUTCOME_HANDLED);
+    assert_contains(stage_text(stage, 80, 24), "▸ Upper");
+    stage_close(stage);
+}
+
+static void test_the_current_tab_is_always_in_sight(void **state)
+{
+    struct stage *stage = a_minute_in();
+    const struct view *views[20];
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        views[i] = stage->view;
+    }
+    stage->scene.views = views;
+    stage->scene.view_count = COUNT_OF(views);
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        stage->scene.current = i;
+        stage_draw(stage, 40, 12);
+        const struct hit hit =
+            screen_hit(stage->screen, find_on_canvas(&stage->canvas, "Pair]").x, 1);
+        assert_int_equal(hit.kind, HIT_TAB);
+        assert_int_equal(hit.index, i);
+    }
+    stage_close(stage);
+}
+
+static void test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt(void **state)
+{
+    static const struct screen_hint hints[] = {
+        {"?", "help"}, {"Space", "pause the whole screen"}, {"q", "quit"}};
+    struct stage *stage = a_minute_in();
+    stage->scene.hints = hints;
+    stage->scene.hint_count = COUNT_OF(hints);
+    assert_contains(stage_text(stage, 30, 10), "\n ? help  q quit\n");
+    assert_int_equal(screen_hit(stage->screen, 10, 9).index, 2);
+
+    stage->scene.prompt = "Filter:";
+    stage->scene.typed = "0123456789abcdefghijklmnopqrstuvwxyz";
+    assert_contains(stage_text(stage, 30, 10), "\n Filter: hijklmnopqrstuvwxyz█\n");
+    stage_close(stage);
+}
+
+static void test_a_long_error_wraps_in_the_banner(void **state)
+{
+    struct stage *stage = a_minute_in();
+    stage->scene.banner = "mine.yaml:7:14: there is no metric heap.usd; did you mean heap.used?";
+    assert_contains(stage_text(stage, 50, 24), " !! mine.yaml:7:14:");
+    assert_contains(stage_text(stage, 50, 24), "did you mean heap.used?");
+    stage_close(stage);
+}
+
+static void test_a_tiny_screen_says_so(void **state)
+{
+    struct stage *stage = a_minute_in();
+    assert_contains(stage_text(stage, 20, 5), "too small");
+    assert_int_equal(screen_hit(stage->screen, 3, 3).kind, HIT_NOTHING);
+    assert_int_equal(screen_act(stage->screen, stage->session, ACTION_DOWN).kind, OUTCOME_IGNORED);
+    stage_close(stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_title_bar_names_the_target_and_its_state),
+        cmocka_unit_test(test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it),
+        cmocka_unit_test(test_focus_moves_and_zoom_outlasts_a_reload),
+        cmocka_unit_test(test_the_current_tab_is_always_in_sight),
+        cmocka_unit_test(test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt),
+        cmocka_unit_test(test_a_long_error_wraps_in_the_banner),
+        cmocka_unit_test(test_a_tiny_screen_says_so),
+    };
+    return run_tests_in(tests);
+}
