@@ -107,16 +107,25 @@ rows:
     priority: 3
     panels:
       - type: table
-        title: Threads
+        title: Top allocators
+        when: exists(max(threads.alloc_rate))
         table: threads
         min_width: 38
         priority: 1
         columns:
           - name
-          - {value: alloc_rate, label: alloc, optional: true}
-          - cpu
-          - {value: paced_time, label: paced, optional: true, priority: -1}
-        sort: alloc_rate ?? cpu
+          - {value: alloc_rate, label: alloc, style: bar}
+          - {value: cpu, priority: -1}
+          - {value: paced_time, label: paced, optional: true, priority: -2}
+        sort: alloc_rate
+      - type: table
+        title: Busiest threads
+        when: not exists(max(threads.alloc_rate))
+        table: threads
+        min_width: 38
+        priority: 1
+        columns: [name, {value: cpu, style: bar}]
+        sort: cpu
       - type: events
         title: Events
         min_width: 38

@@ -80,7 +80,7 @@ rows:
         priority: 1
         when: count(ages) > 0
         table: ages
-        label: age
+        row_label: age
         series:
           - {value: bytes, color: survivor}
   - height: 3fr

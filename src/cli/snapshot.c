@@ -1,16 +1,14 @@
 #include "cli/snapshot.h"
 
-#include "base/file.h"
+#include "cli/output.h"
 #include "cli/settings.h"
 #include "cli/target.h"
 #include "ui/output.h"
 #include "ui/screen.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Long enough for a rate over a second. */
 #define BRIEF_WATCH 1.2
@@ -88,7 +86,7 @@ static bool gather(struct session *session, const struct arguments *arguments, d
 static bool choose_moment(struct session *session, double at, double span, struct error *err)
 {
     const struct session_status status = session_status(session);
-    const double length = status.end - status.start;
+    const double length = status.position - status.start;
     if (at > length + fmax(status.interval, 0)) {
         error_set(err, "--at %s is past the end", unit_format(at, UNIT_SECONDS).text);
         return error_advise(err, "there is only %s", unit_format(length, UNIT_SECONDS).text);
@@ -104,8 +102,8 @@ static bool choose_moment(struct session *session, double at, double span, struc
     return true;
 }
 
-static bool print_screen(struct session *session, const struct settings *settings,
-                         const struct picture *picture, struct error *err)
+static enum status print_screen(struct session *session, const struct settings *settings,
+                                const struct picture *picture, struct error *err)
 {
     const struct view *tabs[SCREEN_MAX_TABS];
     struct scene scene = {.session = session, .still = true};
@@ -126,12 +124,12 @@ static bool print_screen(struct session *session, const struct settings *setting
     } else {
         output_svg(&canvas, &settings->theme, &out);
     }
-    const bool written = file_write_all(STDOUT_FILENO, out.bytes, out.length) || errno == EPIPE ||
-                         error_set_errno(err, "cannot write to standard output");
+    enum status status = STATUS_DONE;
+    output_flush(&out, &status, err);
     buffer_free(&out);
     canvas_free(&canvas);
     screen_free(screen);
-    return written;
+    return status;
 }
 
 static int show_target(const struct arguments *arguments, const struct settings *settings,
@@ -156,8 +154,7 @@ static int show_target(const struct arguments *arguments, const struct settings 
     } else if (!choose_moment(target.session, picture->at, config->window, err)) {
         status = STATUS_USAGE;
     } else {
-        status =
-            print_screen(target.session, settings, picture, err) ? STATUS_DONE : STATUS_UNREADABLE;
+        status = print_screen(target.session, settings, picture, err);
     }
     target_close(&target);
     return (int)status;

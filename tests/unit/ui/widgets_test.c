@@ -219,7 +219,7 @@ static struct stage *with_threads(const char *type)
 {
     static const char *const pools[] = {"idle", "worker", "worker"};
     struct stage *stage =
-        stage_open_panel(textf("type: %s, table: threads, label: pool, value: cpu", type));
+        stage_open_panel(textf("type: %s, table: threads, row_label: pool, value: cpu", type));
     struct table *threads = frame_begin_table(stage->frame, "threads");
     table_resize(threads, COUNT_OF(pools));
     for (size_t row = 0; row < COUNT_OF(pools); row++) {
