@@ -6,8 +6,8 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcya
     libzstd-dev zlib1g-dev libelf-dev)
 test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
     util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml)
-bench_packages=(htop btop)
-screenshot_packages=(librsvg2-bin fonts-dejavu-core)
+bench_packages=(time htop btop)
+screenshot_packages=(pngquant procps librsvg2-bin fonts-dejavu-core)
 
 conda_jdks=(8 11 21 25)
 export HEAPTOP_JDKS=${HEAPTOP_JDKS:-${XDG_CACHE_HOME:-$HOME/.cache}/heaptop}

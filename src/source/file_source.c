@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 #include "source/finish.h"
+#include "source/gclog/gclog.h"
 #include "source/hsperf/interpreter.h"
 
 #include <stdlib.h>
 
 static const struct file_source_ops *const kinds[] = {
     &counter_snapshot_source,
+    &gclog_file_source,
 };
 
 struct file_source {
