@@ -140,7 +140,7 @@ static int show_target(const struct arguments *arguments, const struct settings 
         .use = TARGET_PRINTS,
         .options = {.interval = config->interval,
                     .history_bytes = (size_t)config->history,
-                    .source = {.requests = REQUEST_READ_MEMORY, .patient = true},
+                    .span = config->window,
                     .alerts = config->alerts,
                     .alert_count = config->alert_count},
     };
