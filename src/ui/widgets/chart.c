@@ -84,8 +84,7 @@ static struct samples fetch(struct chart *chart, const struct drawing *drawing,
                             const struct expression *expression, struct trace *trace)
 {
     const int count = 2 * drawing->plot.width;
-    const struct samples samples = session_series(drawing->context->session, expression,
-                                                  drawing->context->span, (size_t)count);
+    const struct samples samples = panel_series(drawing->context, expression, (size_t)count);
     const bool odd = fabs(fmod(round(samples.axis.start / samples.axis.width), 2)) == 1;
     chart->axis = samples.axis;
     chart->axis.start += odd ? samples.axis.width : 0;
@@ -141,8 +140,8 @@ static void make_scale(struct drawing *drawing)
     struct scale_request request = {
         .least = NAN,
         .most = NAN,
-        .low = number_of(context, context->panel->min),
-        .high = number_of(context, context->panel->max),
+        .low = panel_number(context, context->panel->min),
+        .high = panel_number(context, context->panel->max),
         .log = context->panel->scale == SCALE_LOG,
         .intervals = drawing->plot.height < 8 ? 2 : drawing->plot.height / 3 + 1,
     };
@@ -189,7 +188,7 @@ static void draw_thresholds(const struct drawing *drawing, const struct threshol
     for (size_t i = 0; i < 2 * count; i++) {
         const struct threshold *threshold = &thresholds[i / 2];
         const double value =
-            number_of(drawing->context, i % 2 == 0 ? threshold->above : threshold->below);
+            panel_number(drawing->context, i % 2 == 0 ? threshold->above : threshold->below);
         if (!(value >= drawing->scale.low && value <= drawing->scale.high)) {
             continue;
         }

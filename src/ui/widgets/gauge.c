@@ -75,7 +75,7 @@ static void draw_gauge(struct canvas *canvas, struct rect row, const struct line
                      pen_of(ROLE_MUTED));
         return;
     }
-    const double low = number_of(context, context->panel->min);
+    const double low = panel_number(context, context->panel->min);
     const double from = isfinite(low) ? low : 0;
     const double share = (line->reading.number - from) / (full_scale(line, context) - from);
     struct rect detail = rect_cut_right(&row, parts.detail);

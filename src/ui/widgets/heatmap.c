@@ -56,8 +56,7 @@ static void read_series(struct heatmap *map, const struct widget_context *contex
 {
     for (int i = 0; i < lines->count && i < map->plot.height; i++) {
         const struct line *line = &lines->items[i];
-        const struct samples samples =
-            session_series(context->session, line->series->value, context->span, map->axis.count);
+        const struct samples samples = panel_series(context, line->series->value, map->axis.count);
         begin_row(map, line->label);
         map->unit = line->reading.unit != UNIT_NONE ? line->reading.unit : map->unit;
         for (size_t x = 0; x < map->axis.count; x++) {
@@ -165,13 +164,13 @@ static struct scale_request range_of(const struct heatmap *map,
 {
     struct scale_request request = {.least = NAN,
                                     .most = NAN,
-                                    .low = number_of(context, context->panel->min),
+                                    .low = panel_number(context, context->panel->min),
                                     .log = context->panel->scale == SCALE_LOG,
                                     .unit = map->unit};
     for (size_t i = 0; i < map->cells.count; i++) {
         scale_include(&request, map->cells.items[i]);
     }
-    request.high = fmax(number_of(context, context->panel->max), request.most);
+    request.high = fmax(panel_number(context, context->panel->max), request.most);
     return request;
 }
 

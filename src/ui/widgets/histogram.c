@@ -117,8 +117,7 @@ static void read_history(struct bar_chart *chart, const struct widget_context *c
 {
     const struct view_series *series = &context->panel->series[0];
     const struct reading now = session_value(context->session, series->value);
-    const struct samples samples =
-        session_series(context->session, series->value, context->span, SERIES_MAX_COLUMNS / 2);
+    const struct samples samples = panel_series(context, series->value, SERIES_MAX_COLUMNS / 2);
     for (size_t i = 0; i < samples.axis.count; i++) {
         if (!isnan(samples.columns[i].mean)) {
             numbers_add(&chart->numbers, samples.columns[i].mean);

@@ -83,14 +83,21 @@ int lines_value_width(const struct lines *lines)
     return width;
 }
 
-double number_of(const struct widget_context *context, const struct expression *expression)
+double panel_number(const struct widget_context *context, const struct expression *expression)
 {
     return expression != NULL ? session_value(context->session, expression).number : NAN;
 }
 
+struct samples panel_series(const struct widget_context *context,
+                            const struct expression *expression, size_t columns)
+{
+    return session_series(context->session, expression, fmax(context->panel->window, 0), columns);
+}
+
 double line_max(const struct line *line, const struct widget_context *context)
 {
-    return number_of(context, line->series->max != NULL ? line->series->max : context->panel->max);
+    return panel_number(context,
+                        line->series->max != NULL ? line->series->max : context->panel->max);
 }
 
 int line_draw_value(const struct line *line, struct canvas *canvas, struct rect area,

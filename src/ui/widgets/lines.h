@@ -30,7 +30,10 @@ int lines_value_width(const struct lines *lines);
 /* The unit that the view chose, or else the one that the expression was `found` to have. */
 enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found);
 /* NaN when there is no expression, or it has no value. */
-double number_of(const struct widget_context *context, const struct expression *expression);
+double panel_number(const struct widget_context *context, const struct expression *expression);
+/* Over the panel's own window, or else over the span that the user zooms. */
+struct samples panel_series(const struct widget_context *context,
+                            const struct expression *expression, size_t columns);
 /* Its full scale: its own `max`, or the panel's. NaN when it has none. */
 double line_max(const struct line *line, const struct widget_context *context);
 /* Its value, with a mark if it has crossed a threshold. Returns the columns drawn. */

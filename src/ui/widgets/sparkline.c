@@ -13,8 +13,7 @@ enum { PEAK_WIDTH = 16, WIDE_PANEL = 70 };
 static double draw_history(struct canvas *canvas, struct rect area, const struct line *line,
                            const struct widget_context *context)
 {
-    const struct samples samples =
-        session_series(context->session, line->series->value, context->span, (size_t)area.width);
+    const struct samples samples = panel_series(context, line->series->value, (size_t)area.width);
     double least = NAN;
     for (int x = 0; x < area.width; x++) {
         least = samples.columns[x].max > 0 ? fmin(least, samples.columns[x].max) : least;
@@ -23,7 +22,7 @@ static double draw_history(struct canvas *canvas, struct rect area, const struct
     const struct value_scale scale = scale_make(&(struct scale_request){
         .least = log ? least / 2 : samples.min,
         .most = samples.max,
-        .low = number_of(context, context->panel->min),
+        .low = panel_number(context, context->panel->min),
         .high = fmax(line_max(line, context), samples.max),
         .log = log,
         .unit = line->reading.unit,
