@@ -9,6 +9,8 @@ extern const struct source_ops hotspot_counters_source;
 /* Threads, heap, regions, phase and flags. Its state is a struct hotspot. */
 extern const struct source_ops hotspot_source;
 
+#define HOTSPOT_ENABLER "run without --no-memory"
+
 struct hotspot;
 
 enum { THREAD_NAME_SIZE = 96 };
@@ -21,6 +23,9 @@ struct java_thread {
     uint64_t paced_time_address; /* of a double, in seconds; 0 when the JVM has no pacer */
     double paced_time;           /* the total, across the JVM's resets; NaN when unknown */
 };
+
+/* The state of hotspot_source over a JVM that is open already, which it takes and will close. */
+struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *context);
 
 /* Good for as long as the source is open. */
 const struct vm *hotspot_vm(const struct hotspot *hotspot);

@@ -131,11 +131,24 @@ struct cursor batch_bytes(const struct batch *batch, size_t index)
     return cursor_over(batch->bytes.bytes + batch->starts[index], batch->ranges[index].length);
 }
 
-double batch_number(const struct batch *batch, size_t index)
+uint64_t batch_word(const struct batch *batch, size_t index)
 {
     struct cursor bytes = batch_bytes(batch, index);
-    const size_t width = bytes.left < WORD_SIZE ? bytes.left : WORD_SIZE;
-    return bytes.failed ? (double)NAN : (double)cursor_unsigned(&bytes, width);
+    return cursor_unsigned(&bytes, bytes.left < WORD_SIZE ? bytes.left : WORD_SIZE);
+}
+
+double batch_number(const struct batch *batch, size_t index)
+{
+    return batch_bytes(batch, index).failed ? (double)NAN : (double)batch_word(batch, index);
+}
+
+struct cursor batch_fetch(struct batch *batch, const struct reader *reader, uint64_t address,
+                          size_t length)
+{
+    batch_clear(batch);
+    batch_add(batch, address, length);
+    batch_run(batch, reader);
+    return batch_bytes(batch, 0);
 }
 
 void batch_free(struct batch *batch)
@@ -144,4 +157,19 @@ void batch_free(struct batch *batch)
     free(batch->starts);
     buffer_free(&batch->bytes);
     *batch = (struct batch){0};
+}
+
+void cursor_text(struct cursor bytes, char *text, size_t size)
+{
+    text[0] = '\0';
+    if (!bytes.failed) {
+        text_copy_bytes(text, size, (const char *)bytes.next, bytes.left);
+    }
+}
+
+int compare_addresses(const void *a, const void *b)
+{
+    const uint64_t left = *(const uint64_t *)a;
+    const uint64_t right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
 }

@@ -57,7 +57,15 @@ void batch_run(struct batch *batch, const struct reader *reader);
 struct cursor batch_bytes(const struct batch *batch, size_t index);
 /* The first bytes of a range, 8 at most, as an unsigned integer; NaN when it could not be read. */
 double batch_number(const struct batch *batch, size_t index);
+/* The same with all its bits; 0 when it could not be read. */
+uint64_t batch_word(const struct batch *batch, size_t index);
+/* Replaces the batch with one range, and reads it. */
+struct cursor batch_fetch(struct batch *batch, const struct reader *reader, uint64_t address,
+                          size_t length);
 void batch_free(struct batch *batch);
+
+/* The C string that starts here, made safe to print. Empty for a failed cursor. */
+void cursor_text(struct cursor bytes, char *text, size_t size);
 
 /* An unsigned field of a structure that has been read. Out of range, it fails the cursor. */
 static inline uint64_t cursor_field(struct cursor *structure, int64_t offset, size_t width)
@@ -66,3 +74,6 @@ static inline uint64_t cursor_field(struct cursor *structure, int64_t offset, si
     structure->failed = field.failed;
     return cursor_unsigned(&field, width);
 }
+
+/* For qsort and bsearch, on items that begin with a uint64_t. */
+int compare_addresses(const void *a, const void *b);

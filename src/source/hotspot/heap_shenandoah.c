@@ -1,0 +1,211 @@
+#include "source/hotspot/heap.h"
+
+#include "base/memory.h"
+#include "source/hotspot/collector.h"
+#include "source/hotspot/gather.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/*
+ * No table exports these. They lie after a region's top, behind two counts of allocated words, or
+ * three where the JVM knows generations. Each sweep checks that the values fit.
+ */
+enum { LIVE_AFTER_TOP = 24, LIVE_AFTER_TOP_GENERATIONAL = 32, AGE_AFTER_TOP = 56, OLDEST_AGE = 16 };
+enum affiliation { AFFILIATION_FREE, AFFILIATION_YOUNG, AFFILIATION_OLD };
+enum { STATE_VALUES = 32 };
+
+static const struct {
+    const char *constant;
+    enum region_state state;
+} state_constants[] = {
+    {"ShenandoahHeapRegion::_empty_uncommitted", REGION_UNCOMMITTED},
+    {"ShenandoahHeapRegion::_empty_committed", REGION_FREE},
+    {"ShenandoahHeapRegion::_regular", REGION_REGULAR},
+    {"ShenandoahHeapRegion::_humongous_start", REGION_HUMONGOUS},
+    {"ShenandoahHeapRegion::_humongous_cont", REGION_HUMONGOUS},
+    {"ShenandoahHeapRegion::_pinned_humongous_start", REGION_PINNED},
+    {"ShenandoahHeapRegion::_cset", REGION_CSET},
+    {"ShenandoahHeapRegion::_pinned", REGION_PINNED},
+    {"ShenandoahHeapRegion::_pinned_cset", REGION_PINNED},
+    {"ShenandoahHeapRegion::_trash", REGION_TRASH},
+};
+
+struct shenandoah {
+    const struct vm *vm;
+    struct heap *heap;
+    uint64_t region_size;
+    int64_t state, bottom, top, live, age;
+    enum region_state states[STATE_VALUES];
+    uint64_t affiliations_address; /* of a byte for each region; 0 with a single generation */
+    struct gather gather;
+    struct batch batch;
+    double swept_at;
+    /* Of the sweep under way. */
+    struct cursor affiliations;
+    bool marking;
+    size_t faults, live_faults, generation_faults;
+};
+
+static void take_live(struct shenandoah *self, size_t index, struct cursor fields,
+                      struct region *region)
+{
+    const uint64_t words = cursor_field(&fields, self->live, WORD_SIZE);
+    const bool fits = words <= region->used / WORD_SIZE;
+    self->live_faults += !fits;
+    /* A marking counts up from zero, so the last one's result stands until it is done. */
+    const uint64_t live =
+        self->marking || !fits ? self->heap->regions[index].live : words * WORD_SIZE;
+    region->live = live <= region->used ? live : 0;
+}
+
+static void take_generation(struct shenandoah *self, size_t index, struct cursor fields,
+                            struct region *region)
+{
+    struct cursor affiliations = self->affiliations;
+    const uint64_t affiliation = cursor_field(&affiliations, (int64_t)index, 1);
+    const uint64_t age = cursor_field(&fields, self->age, sizeof(uint32_t));
+    if (affiliations.failed || affiliation > AFFILIATION_OLD || age > OLDEST_AGE) {
+        self->generation_faults++;
+    } else if (affiliation == AFFILIATION_OLD) {
+        region->generation = GENERATION_OLD;
+    } else if (affiliation == AFFILIATION_YOUNG) {
+        region->generation = GENERATION_YOUNG;
+        region->age = (int32_t)age;
+    }
+}
+
+static void visit_region(void *context, size_t index, struct cursor fields)
+{
+    struct shenandoah *self = context;
+    const uint64_t value = cursor_field(&fields, self->state, sizeof(uint32_t));
+    const uint64_t used = cursor_field(&fields, self->top, WORD_SIZE) -
+                          cursor_field(&fields, self->bottom, WORD_SIZE);
+    const enum region_state state = value < STATE_VALUES ? self->states[value] : REGION_UNKNOWN;
+    if (fields.failed || state == REGION_UNKNOWN || used > self->region_size) {
+        self->faults++;
+        return;
+    }
+    struct region region = {.size = self->region_size, .state = (uint16_t)state, .age = NO_AGE};
+    if (state > REGION_FREE) {
+        region.used = used;
+        if (state != REGION_TRASH) {
+            take_live(self, index, fields, &region);
+        }
+        if (self->affiliations_address != 0) {
+            take_generation(self, index, fields, &region);
+        }
+    }
+    heap_set_region(self->heap, index, &region);
+}
+
+/* A region that is given a generation between the two reads counts as young for now. */
+static void summarise(struct heap *heap)
+{
+    const struct region_totals totals = heap_totals(heap);
+    heap->used = (double)totals.all_used;
+    heap->committed = (double)totals.committed;
+    heap->space_count = 0;
+    if (heap->has_generations) {
+        const double old = (double)totals.used_in[GENERATION_OLD];
+        heap_add_space(heap, "young", heap->used - old, NAN);
+        heap_add_space(heap, "old", old, NAN);
+    } else {
+        heap_add_space(heap, "heap", heap->used, heap->committed);
+    }
+}
+
+static bool is_marking(const char *phase)
+{
+    return phase != NULL && (text_equals(phase, "reset") || text_equals(phase, "mark") ||
+                             text_equals(phase, "degenerated") || text_equals(phase, "full"));
+}
+
+static bool shenandoah_read(void *state, const struct moment *moment, struct heap *heap)
+{
+    struct shenandoah *self = state;
+    if (moment->uptime - self->swept_at < heap_sweep_period(heap)) {
+        return true;
+    }
+    const struct reader *reader = vm_reader(self->vm);
+    self->affiliations =
+        batch_fetch(&self->batch, reader, self->affiliations_address, heap->region_count);
+    self->marking = is_marking(moment->phase);
+    self->faults = self->live_faults = self->generation_faults = 0;
+    const struct gather_visitor visitor = {.visit = visit_region, .context = self};
+    gather_run(&self->gather, reader,
+               VM_EXTENT(self->state, self->bottom, self->top, self->live, self->age), &visitor);
+    if (heap_too_many_faults(heap, self->faults)) {
+        return false;
+    }
+    /* A full collection moves objects before it corrects the live bytes. */
+    heap->has_live =
+        self->marking ? heap->has_live : !heap_too_many_faults(heap, self->live_faults);
+    heap->live_doubt =
+        moment->phase == NULL ? "too low while a marking is under way, which cannot be told" : NULL;
+    heap->has_generations =
+        self->affiliations_address != 0 && !heap_too_many_faults(heap, self->generation_faults);
+    heap->has_ages = heap->has_generations;
+    self->swept_at = moment->uptime;
+    summarise(heap);
+    return true;
+}
+
+static void read_layout(struct shenandoah *self)
+{
+    const struct vm *vm = self->vm;
+    const bool knows_generations = vm_offset(vm, "ShenandoahHeap::_global_generation") >= 0;
+    self->state = vm_offset(vm, "ShenandoahHeapRegion::_state");
+    self->bottom = vm_offset(vm, "ShenandoahHeapRegion::_bottom");
+    self->top = vm_offset(vm, "ShenandoahHeapRegion::_top");
+    self->live =
+        vm_nested(self->top, knows_generations ? LIVE_AFTER_TOP_GENERATIONAL : LIVE_AFTER_TOP);
+    self->age = VM_NO_OFFSET;
+    if (knows_generations && shenandoah_is_generational(vm)) {
+        self->age = vm_nested(self->top, AGE_AFTER_TOP);
+        self->affiliations_address = reader_pointer(
+            vm_reader(vm), vm_member(vm, vm_heap(vm), "ShenandoahHeap::_regions") + WORD_SIZE);
+    }
+    for (size_t i = 0; i < COUNT_OF(state_constants); i++) {
+        const uint64_t value = (uint64_t)vm_constant(vm, state_constants[i].constant, -1);
+        if (value < STATE_VALUES) {
+            self->states[value] = state_constants[i].state;
+        }
+    }
+}
+
+static void shenandoah_close(void *state)
+{
+    struct shenandoah *self = state;
+    gather_free(&self->gather);
+    batch_free(&self->batch);
+    free(self);
+}
+
+static void *shenandoah_open(const struct vm *vm, struct heap *heap)
+{
+    struct shenandoah *self = memory_alloc(1, sizeof *self);
+    *self = (struct shenandoah){.vm = vm, .heap = heap, .swept_at = -INFINITY};
+    read_layout(self);
+    const struct reader *reader = vm_reader(vm);
+    self->region_size =
+        reader_pointer(reader, vm_static(vm, "ShenandoahHeapRegion::RegionSizeBytes"));
+    const uint64_t count = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_num_regions");
+    struct cursor pointers =
+        batch_fetch(&self->batch, reader, vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_regions"),
+                    count <= MAX_REGIONS ? count * WORD_SIZE : 0);
+    if (pointers.failed || self->region_size == 0 || self->region_size > UINT32_MAX ||
+        VM_EXTENT(self->state, self->bottom, self->live, self->age) > MAX_REGION_STRUCT_SIZE) {
+        shenandoah_close(self);
+        return NULL;
+    }
+    heap->has_live = true;
+    heap_resize(heap, count);
+    for (size_t index = 0; index < count; index++) {
+        gather_add(&self->gather, cursor_u64(&pointers), index);
+    }
+    return self;
+}
+
+const struct heap_reader shenandoah_reader = {
+    .open = shenandoah_open, .read = shenandoah_read, .close = shenandoah_close};

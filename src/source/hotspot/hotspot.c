@@ -1,0 +1,188 @@
+#include "source/hotspot/hotspot.h"
+
+#include "base/memory.h"
+#include "source/hotspot/collector.h"
+#include "source/hotspot/flags.h"
+#include "source/hotspot/identity.h"
+#include "source/hotspot/threads.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define FLAGS_PERIOD 5.0
+/* A collection that moves the bounds of spaces can spoil a reading or two. */
+enum { TOLERATED_HEAP_FAILURES = 2 };
+
+struct hotspot {
+    struct vm *vm;
+    const struct collector *collector; /* NULL when it is not a known one */
+    bool generational;
+    struct identity identity;
+    struct threads threads;
+    bool has_threads;
+    struct error no_threads;
+    struct phase phase;
+    struct heap heap;
+    void *heap_state; /* NULL when the heap cannot be read */
+    unsigned heap_failures;
+    struct table *flags;
+    struct batch flags_scratch;
+    double flags_due;
+};
+
+struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *context)
+{
+    struct hotspot *hotspot = memory_alloc(1, sizeof *hotspot);
+    hotspot->vm = vm;
+    vm_load_details(vm, context->options->libraries);
+    identity_read(&hotspot->identity, vm);
+    hotspot->has_threads =
+        threads_open(&hotspot->threads, vm, context->process, &hotspot->no_threads);
+    hotspot->threads.pacing_resets = pacing_is_reset_by(text_get(&hotspot->identity.arguments));
+    const struct collector *collector = collector_of(vm);
+    hotspot->collector = collector;
+    hotspot->generational = collector != NULL && collector->is_generational(vm);
+    phase_open(&hotspot->phase, vm, collector != NULL ? collector->phase : &unknown_phase_reader);
+    if (collector != NULL && collector->heap != NULL) {
+        hotspot->heap_state = collector->heap->open(vm, &hotspot->heap);
+    }
+    hotspot->flags = table_new("flags");
+    return hotspot;
+}
+
+static void *hotspot_open(const struct source_context *context, struct error *err)
+{
+    struct vm *vm = vm_open(context->process, err);
+    return vm != NULL ? hotspot_adopt(vm, context) : NULL;
+}
+
+static void hotspot_close(void *state)
+{
+    struct hotspot *hotspot = state;
+    if (hotspot->heap_state != NULL) {
+        hotspot->collector->heap->close(hotspot->heap_state);
+    }
+    heap_free(&hotspot->heap);
+    phase_free(&hotspot->phase);
+    threads_free(&hotspot->threads);
+    identity_free(&hotspot->identity);
+    table_free(hotspot->flags);
+    batch_free(&hotspot->flags_scratch);
+    vm_close(hotspot->vm);
+    free(hotspot);
+}
+
+static void read_flags(struct hotspot *hotspot, double uptime)
+{
+    hotspot->flags_due = uptime + FLAGS_PERIOD;
+    table_reset(hotspot->flags);
+    if (!flags_list(vm_flags(hotspot->vm), vm_reader(hotspot->vm), &hotspot->flags_scratch,
+                    hotspot->flags)) {
+        table_qualify(hotspot->flags, QUALITY_ABSENT, "this JVM does not export its flags");
+    }
+}
+
+static void read_all(struct hotspot *hotspot, const struct source_context *context)
+{
+    phase_read(&hotspot->phase, context->so_far);
+    if (hotspot->heap_state != NULL) {
+        const struct moment moment = {.uptime = context->uptime, .phase = hotspot->phase.word};
+        const bool read =
+            hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
+        hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
+    }
+    if (hotspot->has_threads) {
+        threads_read(&hotspot->threads, context->uptime);
+    }
+    if (context->uptime >= hotspot->flags_due) {
+        read_flags(hotspot, context->uptime);
+    }
+}
+
+static void publish_heap(struct hotspot *hotspot, const struct frame *so_far, struct frame *part)
+{
+    const struct collector *collector = hotspot->collector;
+    if (collector == NULL) {
+        heap_withdraw(&hotspot->heap, part, "this JVM's collector is not one that heaptop knows");
+        return;
+    }
+    frame_set_text(part, "gc.collector", collector->name);
+    frame_set_text(part, "gc.mode", hotspot->generational ? "generational" : "single");
+    if (collector->heap == NULL) {
+        heap_withdraw(&hotspot->heap, part, "this collector has free lists, and no regions to map");
+    } else if (hotspot->heap_state == NULL || hotspot->heap_failures > TOLERATED_HEAP_FAILURES) {
+        heap_withdraw(&hotspot->heap, part, "the layout of this JVM's heap was not recognised");
+    } else if (hotspot->heap_failures == 0) {
+        heap_publish(&hotspot->heap, so_far, part);
+    }
+}
+
+static void publish_all(struct hotspot *hotspot, const struct source_context *context,
+                        struct frame *part)
+{
+    identity_publish(&hotspot->identity, context->so_far, part);
+    phase_publish(&hotspot->phase, context->so_far, part);
+    publish_heap(hotspot, context->so_far, part);
+    if (hotspot->has_threads) {
+        threads_publish(&hotspot->threads, context->uptime, part);
+    } else {
+        table_qualify(frame_add_table(part, "threads"), QUALITY_ABSENT, hotspot->no_threads.cause);
+    }
+    table_copy(frame_add_table(part, "flags"), hotspot->flags);
+}
+
+static bool hotspot_sample(void *state, const struct source_context *context, struct frame *part,
+                           struct error *err)
+{
+    struct hotspot *hotspot = state;
+    /* By now its pid may be another's. */
+    if (context->last) {
+        return true;
+    }
+    read_all(hotspot, context);
+    /* A process that ended during the reading keeps the values that it had before. */
+    if (!vm_is_readable(hotspot->vm, err)) {
+        hotspot->heap.regions_changed = true;
+        return errno == ESRCH;
+    }
+    publish_all(hotspot, context, part);
+    return true;
+}
+
+const struct vm *hotspot_vm(const struct hotspot *hotspot)
+{
+    return hotspot->vm;
+}
+
+size_t hotspot_thread_count(const struct hotspot *hotspot)
+{
+    return hotspot->threads.count;
+}
+
+const struct java_thread *hotspot_thread(const struct hotspot *hotspot, size_t index)
+{
+    return &hotspot->threads.items[index].known;
+}
+
+const char *hotspot_operation(const struct hotspot *hotspot)
+{
+    return phase_operation_now(&hotspot->phase);
+}
+
+static const char *const provided[] = {
+    "alloc.total", "alloc.rate",          "gc.cycle", "gc.phase", "pacing.time", "evacuation.bytes",
+    "regions",     "safepoint.operation", "flags",    NULL,
+};
+
+const struct source_ops hotspot_source = {
+    .name = "memory",
+    .reads = "threads, regions, phase and flags, from the JVM's memory",
+    .pace = PACE_DEFERRED,
+    .needs = REQUEST_READ_MEMORY,
+    .enabler = HOTSPOT_ENABLER,
+    .provides = provided,
+    .open = hotspot_open,
+    .sample = hotspot_sample,
+    .close = hotspot_close,
+};

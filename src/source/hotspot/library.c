@@ -1,0 +1,159 @@
+#include "source/hotspot/library.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "source/hotspot/symbols.h"
+#include "source/maps.h"
+#include "source/process_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CACHED_BUILDS = 8 };
+
+/*
+ * Many builds have no build id, so the whole first page, which would hold it, is the key. With the
+ * owner in the key, one user's file never stands in for another's.
+ */
+struct build {
+    uint8_t head[IMAGE_HEAD_SIZE];
+    off_t size;
+    uid_t owner;
+    struct name_map symbols;
+};
+
+struct library_cache {
+    pthread_mutex_t lock;
+    struct build builds[CACHED_BUILDS];
+    size_t next;
+};
+
+struct library_cache *library_cache_new(void)
+{
+    struct library_cache *cache = memory_alloc(1, sizeof *cache);
+    pthread_mutex_init(&cache->lock, NULL);
+    return cache;
+}
+
+void library_cache_free(struct library_cache *cache)
+{
+    if (cache == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < CACHED_BUILDS; i++) {
+        name_map_free(&cache->builds[i].symbols);
+    }
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+static bool note_libjvm(const struct mapping *mapping, void *context)
+{
+    struct library_place *place = context;
+    if (!mapping_is_libjvm(mapping)) {
+        return true;
+    }
+    place->start = mapping->start;
+    place->end = mapping->end;
+    snprintf(place->path, sizeof place->path, "%s", mapping->path);
+    return false;
+}
+
+bool library_locate(const struct process *process, struct library_place *place)
+{
+    place->start = 0;
+    return maps_walk(process, note_libjvm, place);
+}
+
+/* Closes a file that is not the loaded build. */
+static int keep_if_loaded(int fd, const struct image *image)
+{
+    uint8_t head[IMAGE_HEAD_SIZE];
+    if (fd >= 0 && (pread(fd, head, sizeof head, 0) != (ssize_t)sizeof head ||
+                    memcmp(head, image->head, sizeof head) != 0)) {
+        file_close(&fd);
+        errno = ENOENT;
+    }
+    return fd;
+}
+
+/* Reaches a file that has no name any more. The kernel lets only root do so. */
+static int open_mapped_file(const struct process *process, const struct library_place *place)
+{
+    char name[64];
+    snprintf(name, sizeof name, "map_files/%" PRIx64 "-%" PRIx64, place->start, place->end);
+    struct stat status;
+    return fstatat(process->directory, name, &status, 0) == 0 && S_ISREG(status.st_mode)
+               ? openat(process->directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+               : -1;
+}
+
+int library_open(const struct process *process, const struct library_place *place,
+                 const struct image *image, struct error *err)
+{
+    const int fd = keep_if_loaded(process_file_open(process, place->path), image);
+    if (fd >= 0) {
+        return fd;
+    }
+    if (errno == ENOENT) {
+        error_set(err, "libjvm.so was replaced or deleted after the JVM started");
+    } else {
+        error_set_errno(err, "cannot open %s", place->path);
+    }
+    error_advise(err, "root can still read the loaded copy: run heaptop with sudo");
+    return keep_if_loaded(open_mapped_file(process, place), image);
+}
+
+static const struct build *cached_build(struct library_cache *cache, int fd,
+                                        const struct image *image)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        return NULL;
+    }
+    for (size_t i = 0; i < CACHED_BUILDS; i++) {
+        const struct build *build = &cache->builds[i];
+        if (build->size == status.st_size && build->owner == status.st_uid &&
+            memcmp(build->head, image->head, sizeof build->head) == 0) {
+            return build;
+        }
+    }
+    struct name_map symbols = {0};
+    if (!symbols_read(fd, &symbols)) {
+        return NULL;
+    }
+    struct build *build = &cache->builds[cache->next++ % CACHED_BUILDS];
+    name_map_free(&build->symbols);
+    *build = (struct build){.size = status.st_size, .owner = status.st_uid, .symbols = symbols};
+    memcpy(build->head, image->head, sizeof build->head);
+    return build;
+}
+
+bool library_symbols(int fd, const struct image *image, struct library_cache *cache,
+                     struct name_map *symbols, struct error *err)
+{
+    bool found = false;
+    if (cache == NULL) {
+        found = symbols_read(fd, symbols);
+    } else {
+        pthread_mutex_lock(&cache->lock);
+        const struct build *build = cached_build(cache, fd, image);
+        found = build != NULL;
+        if (found) {
+            name_map_copy(symbols, &build->symbols);
+        }
+        pthread_mutex_unlock(&cache->lock);
+    }
+    if (!found) {
+        error_set(err, "this JDK's libjvm.so is stripped of its symbols");
+        error_advise(err, "use a JDK build that keeps them, as most do");
+    }
+    return found;
+}

@@ -1,0 +1,28 @@
+/* How this JVM lays out Java objects. They move, so whatever is read must be checked. */
+#pragma once
+
+#include "source/hotspot/vm.h"
+
+enum { OBJECT_CLASS_OFFSET = 8 };
+
+struct objects {
+    size_t reference_size;
+    uint64_t reference_base;
+    unsigned reference_shift;
+    bool low_colours; /* generational ZGC keeps its state in the low bits of a reference */
+    bool compact_headers;
+    unsigned compact_class_shift;
+    size_t class_size;
+    uint64_t class_base;
+    unsigned class_shift;
+    int64_t array_length_offset;
+    int64_t array_data_offset; /* of bytes and chars */
+};
+
+struct objects objects_layout(const struct vm *vm);
+
+/* The address that a full-width reference, as in a handle, stands for. */
+uint64_t objects_unwrap(const struct objects *objects, uint64_t reference);
+/* The address in a reference field of an object that has been read; 0 for null. */
+uint64_t objects_reference(const struct objects *objects, struct cursor *object, int64_t offset);
+uint64_t objects_class(const struct objects *objects, struct cursor *object);

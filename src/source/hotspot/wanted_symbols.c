@@ -1,0 +1,37 @@
+#include "source/hotspot/wanted_symbols.h"
+
+#include <stddef.h>
+
+const char *const wanted_symbols[] = {
+    /* Threads */
+    "ThreadService::_exited_allocated_bytes",
+    "java_lang_String::_coder_offset",
+    "java_lang_String::_value_offset",
+    "java_lang_String::coder_offset",
+    "java_lang_String::value_offset",
+    "java_lang_Thread::_eetop_offset",
+    "java_lang_Thread::_holder_offset",
+    "java_lang_Thread::_name_offset",
+    "java_lang_Thread::_thread_status_offset",
+    "java_lang_Thread_FieldHolder::_thread_status_offset",
+    "ShenandoahPacer::pace_for_alloc",
+
+    /* Cycles, phases and safepoints */
+    "CMSCollector::_collectorState",
+    "G1CollectedHeap::increment_old_marking_cycles_completed",
+    "GCId::_next_id",
+    "SafepointSynchronize::_state",
+    "ShenandoahHeap::gc_state",
+    "ShenandoahPhaseTimings::_phase_names",
+    "ShenandoahTimingsTracker::_current_phase",
+    "VMThread::_cur_vm_operation",
+    "ZGeneration::_old",
+    "ZGeneration::_young",
+    "ZGeneration::phase_to_string",
+
+    /* Event rings */
+    "Events::_messages",
+    "Events::_vm_operations",
+    "Events::_zgc_phase_switch",
+    NULL,
+};
