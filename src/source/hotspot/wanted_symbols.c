@@ -30,8 +30,10 @@ const char *const wanted_symbols[] = {
     "ZGeneration::phase_to_string",
 
     /* Event rings */
+    "Events::_logs",
     "Events::_messages",
     "Events::_vm_operations",
     "Events::_zgc_phase_switch",
+    VTABLE_PREFIX "GCHeapLog",
     NULL,
 };

@@ -4,6 +4,6 @@
 /* C++ names without their parameters. Ends with NULL. */
 extern const char *const wanted_symbols[];
 
-/* A vtable is kept, under this prefix and its class, when the class is a VM operation. */
+/* A vtable is named by this prefix and its class. Those of all VM operations are kept. */
 #define VTABLE_PREFIX "vtable:"
 #define OPERATION_PREFIX "VM_"
