@@ -1,0 +1,251 @@
+#include "unit/ui/support/panels.h"
+
+#define THREADS "type: table, table: threads, "
+#define BY_RATE THREADS "columns: [name, alloc_rate], sort: alloc_rate"
+
+static struct stage *open_with_threads(const char *keys)
+{
+    struct stage *stage = stage_open_panel(keys);
+    add_thread(stage->frame, "main", 1, 5 * MIB);
+    add_thread(stage->frame, "worker-10", 2, 3 * MIB);
+    add_thread(stage->frame, "worker-2", 3, 4 * MIB);
+    add_thread(stage->frame, "sweeper", 4, NAN);
+    add_thread(stage->frame, "burst", 5, 90 * MIB);
+    stage_feed(stage, 1);
+    stage_draw(stage, 80, 24);
+    return stage;
+}
+
+static double *cells_of(struct stage *stage, const char *column)
+{
+    struct table *table = frame_add_table(stage->frame, "threads");
+    table_touch(table);
+    return table_column(table, column)->cells;
+}
+
+static void test_absent_cells_sort_last_in_both_directions(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE);
+    assert_in_order(stage_text(stage, 80, 24), "▼ALLOC burst main worker-2 worker-10 sweeper");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "sweeper"), "sweeper -");
+    stage_act(stage, ACTION_REVERSE);
+    assert_in_order(stage_text(stage, 80, 24), "▲ALLOC worker-10 worker-2 main burst sweeper");
+    stage_close(stage);
+}
+
+static void test_key_and_mouse_sort_names_by_their_numbers(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE);
+    stage_act(stage, ACTION_SORT);
+    assert_in_order(stage_text(stage, 80, 24), "NAME▲ burst main sweeper worker-2 worker-10");
+    stage_click(stage, "NAME");
+    assert_in_order(stage_text(stage, 80, 24), "NAME▼ worker-10 worker-2 sweeper main burst");
+    stage_click(stage, "ALLOC");
+    assert_in_order(stage_text(stage, 80, 24), "▼ALLOC burst main worker-2");
+    stage_close(stage);
+}
+
+static void test_pools_add_up_and_unfold(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE ", group: pool, total: true");
+    const char *text = stage_text(stage, 80, 24);
+    assert_in_order(text, "burst worker-* main sweeper total");
+    assert_string_equal(line_from(text, "worker-*"), "worker-* (2) 7.00 MiB/s");
+    assert_string_equal(line_from(text, "total"), "total (5) 102 MiB/s");
+    assert_lacks(text, "worker-2");
+
+    stage_click(stage, "worker-*");
+    assert_in_order(stage_text(stage, 80, 24), "worker-* worker-2 worker-10 main");
+    stage_act(stage, ACTION_DOWN);
+    stage_act(stage, ACTION_SELECT);
+    assert_lacks(stage_text(stage, 80, 24), "worker-2");
+    assert_contains(selected_text(stage), "worker-*");
+    stage_close(stage);
+}
+
+static void test_total_counts_what_the_limit_hides_but_not_what_the_filter_does(void **state)
+{
+    struct stage *stage =
+        open_with_threads(BY_RATE ", filter: name != 'burst', limit: 1, total: true");
+    const char *text = stage_text(stage, 80, 24);
+    assert_contains(text, "main");
+    assert_lacks(text, "burst");
+    assert_lacks(text, "worker");
+    assert_string_equal(line_from(text, "total"), "total (4) 12.0 MiB/s");
+    stage_close(stage);
+}
+
+static void test_typed_filter(void **state)
+{
+    static const char *const cases[][2] = {
+        {"WORK", "2 of 5"},  {"work 10", "1 of 5"}, {"!worker", "3 of 5"},
+        {"w*-2", "1 of 5"}, {"[*", "Nothing matches \"[*\""},
+    };
+    struct stage *stage = open_with_threads(BY_RATE);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        text_copy(screen_filter(stage->screen), WIDGET_FILTER_SIZE, cases[i][0]);
+        assert_contains(stage_text(stage, 80, 24), cases[i][1]);
+    }
+    stage_close(stage);
+}
+
+static void test_selection_follows_its_row(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE);
+    stage_click(stage, "worker-10");
+    cells_of(stage, "alloc_rate")[1] = 500 * MIB;
+    stage_feed(stage, 2);
+    assert_in_order(stage_text(stage, 80, 24), "worker-10 burst");
+    assert_contains(selected_text(stage), "worker-10");
+
+    const struct outcome outcome = stage_act(stage, ACTION_SELECT);
+    assert_int_equal(outcome.kind, OUTCOME_OPEN_ROW);
+    assert_string_equal(outcome.name, "2");
+    stage_close(stage);
+}
+
+static void test_computed_column(void **state)
+{
+    struct stage *stage = open_with_threads(
+        THREADS "columns: [name, {value: alloc_rate / alloc.rate, label: SHARE, style: bar}]");
+    frame_set(stage->frame, "alloc.rate", 100 * MIB);
+    stage_feed(stage, 2);
+    const char *text = stage_text(stage, 80, 24);
+    assert_contains(line_from(text, "burst"), "burst 90% ■■■■■■■■■■■■");
+    assert_contains(line_from(text, "main"), "main 5.00% ■·");
+    stage_close(stage);
+}
+
+static void test_rates_go_by_thread_and_not_by_place(void **state)
+{
+    struct stage *stage = stage_open_panel(THREADS "columns: [name, rate(alloc_total)]");
+    for (int second = 1; second <= 9; second++) {
+        frame_clear(stage->frame);
+        const bool swapped = second % 2 == 0;
+        add_thread(stage->frame, swapped ? "slow" : "fast", swapped ? 2 : 1, 0);
+        add_thread(stage->frame, swapped ? "fast" : "slow", swapped ? 1 : 2, 0);
+        cells_of(stage, "alloc_total")[swapped] = second * 8 * MIB;
+        cells_of(stage, "alloc_total")[!swapped] = second * KIB;
+        if (second == 9) {
+            add_thread(stage->frame, "fresh", 3, 0);
+            cells_of(stage, "alloc_total")[2] = GIB;
+        }
+        stage_feed(stage, second);
+    }
+    const char *text = stage_text(stage, 80, 24);
+    assert_string_equal(line_from(text, "fast"), "fast 8.00 MiB/s");
+    assert_string_equal(line_from(text, "slow"), "slow 1.00 KiB/s");
+    assert_string_equal(line_from(text, "fresh"), "fresh -");
+    stage_close(stage);
+}
+
+static void test_sparklines_share_a_scale_and_go_back_in_time(void **state)
+{
+    struct stage *stage =
+        stage_open_panel(THREADS "columns: [name, {value: alloc_rate, style: sparkline}]");
+    for (int second = 1; second <= 8; second++) {
+        frame_clear(stage->frame);
+        add_thread(stage->frame, "rising", 1, second);
+        add_thread(stage->frame, "steady", 2, 2);
+        stage_feed(stage, second);
+    }
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising ▁▂▃▄▅▆▇█");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "steady"), "steady ▂▂▂▂▂▂▂▂");
+    session_seek(stage->session, 4);
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising ▂▄▆█");
+    stage_close(stage);
+}
+
+static void test_column_with_no_source_says_why(void **state)
+{
+    struct stage *stage = open_with_threads(
+        THREADS "columns: [name, paced_time, {value: stall_time, optional: true}, alloc_rate], "
+                "sort: paced_time");
+    struct table *table = frame_add_table(stage->frame, "threads");
+    column_qualify(table_column(table, "paced_time"), QUALITY_ABSENT, "G1 has no pacer");
+    table_touch(table);
+    stage_feed(stage, 2);
+    const char *text = stage_text(stage, 80, 24);
+    assert_string_equal(line_from(text, "burst"), "burst n/a 90.0 MiB/s");
+    assert_contains(text, "PACED TIME: G1 has no pacer");
+    assert_lacks(text, "STALL");
+    assert_in_order(text, "▼ALLOC burst main");
+
+    table_qualify(table, QUALITY_ABSENT, "its memory cannot be read; run as its owner");
+    stage_feed(stage, 3);
+    assert_contains(stage_text(stage, 80, 24), "run as its owner");
+    stage_close(stage);
+}
+
+static void test_columns_give_way_by_priority(void **state)
+{
+    struct stage *stage = open_with_threads(
+        THREADS "columns: [name, {value: tid, priority: -1}, pool, role, alloc_rate], "
+                "sort: alloc_rate");
+    assert_in_order(stage_text(stage, 80, 24), "NAME TID POOL ROLE ALLOC");
+    assert_string_equal(line_from(stage_text(stage, 44, 24), "NAME"), "NAME POOL ROLE ▼ALLOC RATE");
+    assert_string_equal(line_from(stage_text(stage, 30, 24), "NAME"), "NAME ▼ALLOC RATE");
+    stage_close(stage);
+}
+
+static void test_five_thousand_threads_scroll(void **state)
+{
+    struct stage *stage = stage_open_panel(BY_RATE);
+    for (int i = 1; i <= 5000; i++) {
+        add_thread(stage->frame, textf("t%d.", i), i, i);
+    }
+    stage_feed(stage, 1);
+    assert_contains(stage_text(stage, 80, 24), "5000 rows");
+    stage_act(stage, ACTION_LAST);
+    stage_act(stage, ACTION_UP);
+    assert_lacks(stage_text(stage, 80, 24), "t5000.");
+    assert_string_equal(selected_text(stage), "t2. 2 B/s");
+    stage_act(stage, ACTION_CANCEL);
+    assert_contains(stage_text(stage, 80, 24), "t5000.");
+    stage_close(stage);
+}
+
+static void test_counters_keep_their_own_units_and_can_be_charted(void **state)
+{
+    struct stage *stage =
+        stage_open_panel("type: table, table: counters, columns: [name, value, rate(value)]");
+    struct scalars *counters = &stage->frame->counters;
+    for (int second = 1; second <= 4; second++) {
+        scalar_set_number(scalars_add(counters, "a.bytes", UNIT_BYTES, KIND_COUNTER), second * MIB);
+        scalar_set_number(scalars_add(counters, "b.count", UNIT_COUNT, KIND_COUNTER), second * 7);
+        scalar_set_text(scalars_add(counters, "c.cause", UNIT_NONE, KIND_TEXT),
+                        textf("cause %d", second));
+        stage_feed(stage, second);
+        stage_draw(stage, 80, 24);
+    }
+    const char *text = stage_text(stage, 80, 24);
+    assert_string_equal(line_from(text, "a.bytes"), "a.bytes 4.00 MiB 1.00 MiB/s");
+    assert_string_equal(line_from(text, "b.count"), "b.count 28 7/s");
+    assert_string_equal(line_from(text, "c.cause"), "c.cause cause 4 -");
+
+    stage_click(stage, "b.count");
+    const struct outcome outcome = stage_act(stage, ACTION_SELECT);
+    assert_int_equal(outcome.kind, OUTCOME_CHART_COUNTER);
+    assert_string_equal(outcome.name, "b.count");
+    stage_close(stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_absent_cells_sort_last_in_both_directions),
+        cmocka_unit_test(test_key_and_mouse_sort_names_by_their_numbers),
+        cmocka_unit_test(test_pools_add_up_and_unfold),
+        cmocka_unit_test(test_total_counts_what_the_limit_hides_but_not_what_the_filter_does),
+        cmocka_unit_test(test_typed_filter),
+        cmocka_unit_test(test_selection_follows_its_row),
+        cmocka_unit_test(test_computed_column),
+        cmocka_unit_test(test_rates_go_by_thread_and_not_by_place),
+        cmocka_unit_test(test_sparklines_share_a_scale_and_go_back_in_time),
+        cmocka_unit_test(test_column_with_no_source_says_why),
+        cmocka_unit_test(test_columns_give_way_by_priority),
+        cmocka_unit_test(test_five_thousand_threads_scroll),
+        cmocka_unit_test(test_counters_keep_their_own_units_and_can_be_charted),
+    };
+    return run_tests_in(tests);
+}

@@ -1,0 +1,120 @@
+#include "unit/ui/support/panels.h"
+
+static struct stage *open_timeline(void)
+{
+    struct stage *stage = stage_open_panel("type: timeline, height: fit");
+    frame_set(stage->frame, "gc.pause.time", 0);
+    stage_feed(stage, 0);
+    return stage;
+}
+
+static void test_a_pause_of_20_microseconds_is_visible(void **state)
+{
+    struct stage *stage = open_timeline();
+    add_event(stage->frame, EVENT_PAUSE, "Mark Start", 10, 20e-6);
+    add_event(stage->frame, EVENT_PAUSE, "Full", 40, 0.9);
+    stage_feed(stage, 60);
+    const char *lane = line_from(stage_text(stage, 120, 24), "GC pause");
+    assert_in_order(lane, "·▁· █ max 900");
+    stage_close(stage);
+}
+
+static void test_lanes_appear_with_their_first_event(void **state)
+{
+    struct stage *stage = open_timeline();
+    assert_lacks(stage_text(stage, 120, 24), "pacing");
+    add_event(stage->frame, EVENT_PACING, "Pacing", 10, 0.1)->span = 4;
+    add_event(stage->frame, EVENT_PACING, "Pacing", 20, 0.068)->span = 1;
+    add_event(stage->frame, EVENT_STALL, "Allocation Stall", 22, 0.2)->exact = false;
+    add_event(stage->frame, EVENT_SAFEPOINT, "ThreadDump", 30, 0.021)->to_safepoint = 0.003;
+    add_event(stage->frame, EVENT_THROTTLE, "Throttled", 31, 0.5)->span = 1;
+    add_event(stage->frame, EVENT_MARK, "deploy", 35, 0);
+    add_event(stage->frame, EVENT_GAP, "Gap", 40, 5);
+    stage_feed(stage, 50);
+    const char *text = stage_text(stage, 120, 24);
+    assert_contains(line_from(text, "pacing"), "sum 168 ms");
+    assert_contains(line_from(text, "stalls"), "sum ~200 ms");
+    assert_contains(line_from(text, "safepoint"), "max 21.0 ms");
+    assert_contains(line_from(text, "to stop"), "max 3.00 ms");
+    assert_contains(line_from(text, "throttled"), "sum 500 ms");
+    assert_contains(line_from(text, "marks"), "◆deploy");
+    assert_contains(line_from(text, "GC pause"), "/////");
+    assert_contains(text, "polled");
+    stage_close(stage);
+}
+
+static void test_young_and_old_cycles_are_apart(void **state)
+{
+    struct stage *stage = open_timeline();
+    struct event *event = add_event(stage->frame, EVENT_CYCLE, "Major", 10, 30);
+    event->generation = GENERATION_OLD;
+    event->cycle = 7;
+    text_copy(event->cause, sizeof event->cause, "Proactive");
+    add_event(stage->frame, EVENT_PHASE, "Concurrent Mark", 10, 20)->generation = GENERATION_OLD;
+    event = add_event(stage->frame, EVENT_PAUSE, "Young", 20, 0.002);
+    event->generation = GENERATION_YOUNG;
+    event->cycle = 8;
+    stage_feed(stage, 50);
+    const char *text = stage_text(stage, 120, 24);
+    assert_in_order(text, "#8 young ·y· #7 Proactive old MMMMCCCC");
+    assert_lacks(line_from(text, "young"), "M");
+    stage_close(stage);
+}
+
+static void test_the_phase_under_way_shows_before_its_event(void **state)
+{
+    struct stage *stage = open_timeline();
+    for (int second = 1; second <= 9; second++) {
+        frame_set_text(stage->frame, "gc.phase", second < 5 ? "idle" : "evacuate");
+        stage_feed(stage, second);
+    }
+    assert_contains(line_from(stage_text(stage, 120, 24), "phase"), "EEEE now evacuate");
+    stage_close(stage);
+}
+
+static void test_drawing_frame_by_frame_equals_drawing_afresh(void **state)
+{
+    static const char *const names[] = {"Concurrent marking", "Concurrent evacuation", "Other"};
+    struct stage *stage = open_timeline();
+    uint64_t seed = 3;
+    for (int step = 1; step <= 400; step++) {
+        const double now = step / 4.0;
+        const double length = (double)random_below(&seed, step % 20 == 0 ? 9000 : 300) / 1000;
+        add_event(stage->frame, step % 3 == 0 ? EVENT_CYCLE : EVENT_PHASE,
+                  names[random_below(&seed, 3)], now - length - 0.3, length)
+            ->cycle = step;
+        stage_feed(stage, now);
+        stage_draw(stage, 100, 12);
+        if (step % 37 == 0) {
+            const char *kept_up = text_of_canvas(&stage->canvas);
+            screen_forget_views(stage->screen);
+            assert_string_equal(kept_up, stage_text(stage, 100, 12));
+        }
+    }
+    stage_close(stage);
+}
+
+static void test_a_click_goes_to_that_time(void **state)
+{
+    struct stage *stage = open_timeline();
+    add_event(stage->frame, EVENT_MARK, "deploy", 35, 0);
+    stage_feed(stage, 50);
+    stage_draw(stage, 120, 24);
+    const struct outcome outcome = stage_click(stage, "◆");
+    assert_int_equal(outcome.kind, OUTCOME_SEEK);
+    assert_near(outcome.time, 35, 1);
+    stage_close(stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_pause_of_20_microseconds_is_visible),
+        cmocka_unit_test(test_lanes_appear_with_their_first_event),
+        cmocka_unit_test(test_young_and_old_cycles_are_apart),
+        cmocka_unit_test(test_the_phase_under_way_shows_before_its_event),
+        cmocka_unit_test(test_drawing_frame_by_frame_equals_drawing_afresh),
+        cmocka_unit_test(test_a_click_goes_to_that_time),
+    };
+    return run_tests_in(tests);
+}
