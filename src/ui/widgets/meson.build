@@ -1,9 +1,13 @@
 sources += files(
+  'buckets.c',
   'chart.c',
   'gauge.c',
+  'heatmap.c',
+  'histogram.c',
   'lines.c',
   'plot.c',
   'registry.c',
+  'row_history.c',
   'search.c',
   'selection.c',
   'sparkline.c',

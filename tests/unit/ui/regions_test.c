@@ -12,7 +12,10 @@ static struct heap heap_of(struct frame *frame, const char *letters)
 static void test_a_folded_tile_is_free_only_if_all_of_it_is(void **state)
 {
     struct frame *frame = frame_new();
-    struct heap heap = heap_of(frame, "___H" "____" "OEEo" "E");
+    struct heap heap = heap_of(frame, "___H"
+                                      "____"
+                                      "OEEo"
+                                      "E");
     const struct tiling tiling = tiling_choose(&heap, 4, 1);
     assert_int_equal(tiling.count, 4);
     assert_int_equal(tile_at(&heap, &tiling, 0).state, STATE_HUMONGOUS);
@@ -151,7 +154,8 @@ static void test_cursor_shows_a_region_and_its_history(void **state)
     stage_act(stage, ACTION_SELECT);
     stage_act(stage, ACTION_RIGHT);
     const char *text = stage_text(stage, 80, 24);
-    assert_string_equal(line_from(text, "Region 1"), "Region 1 humongous used 1.00 MiB of 1.00 MiB");
+    assert_string_equal(line_from(text, "Region 1"),
+                        "Region 1 humongous used 1.00 MiB of 1.00 MiB");
     assert_in_order(strstr(text, "Region 1"), "EEEEESSSSS SSSSSHHHHH");
     stage_click(stage, "OOO");
     assert_contains(stage_text(stage, 80, 24), "Region 0  old");

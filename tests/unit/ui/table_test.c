@@ -78,8 +78,11 @@ static void test_total_counts_what_the_limit_hides_but_not_what_the_filter_does(
 static void test_typed_filter(void **state)
 {
     static const char *const cases[][2] = {
-        {"WORK", "2 of 5"},  {"work 10", "1 of 5"}, {"!worker", "3 of 5"},
-        {"w*-2", "1 of 5"}, {"[*", "Nothing matches \"[*\""},
+        {"WORK", "2 of 5"},
+        {"work 10", "1 of 5"},
+        {"!worker", "3 of 5"},
+        {"w*-2", "1 of 5"},
+        {"[*", "Nothing matches \"[*\""},
     };
     struct stage *stage = open_with_threads(BY_RATE);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

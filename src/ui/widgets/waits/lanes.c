@@ -181,7 +181,7 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
     const struct axis axis = painter->strip->axis;
     const struct open_phase open = find_open_phase(painter, row);
     const int open_from =
-        open.activity != ACTIVITY_NONE ? axis_column(axis, open.since) : plot.width;
+        open.activity != ACTIVITY_NONE ? strip_column_at(axis, open.since) : plot.width;
     struct rect run = {plot.x, plot.y, 0, 1};
     enum activity run_activity = ACTIVITY_NONE;
     bool run_solid = false;
@@ -255,7 +255,7 @@ static struct lane_summary draw_marks(struct lane_painter *painter, const struct
     for (size_t i = session_events(session, MARK_KINDS, axis.start, INFINITY).count; i-- > 0;) {
         const struct event event = session_event(session, i);
         const struct event_style style = event_style(&event);
-        const int column = axis_column(axis, event.start);
+        const int column = strip_column_at(axis, event.start);
         const int x = column < plot.width ? column : plot.width - 1;
         if (x < 0 || x >= free_until) {
             continue;

@@ -13,7 +13,7 @@
 /* For the others, all columns are made anew this often. */
 #define REFRESH_PERIOD 5.0
 
-int axis_column(struct axis axis, double time)
+int strip_column_at(struct axis axis, double time)
 {
     const double column = floor((time - axis.start) / axis.width);
     return column >= (double)axis.count ? (int)axis.count : column >= 0 ? (int)column : -1;
@@ -64,8 +64,8 @@ static void paint(struct strip *strip, const struct event *event, int first)
     const enum activity activity = event->kind == EVENT_CYCLE ? ACTIVITY_OTHER : activity_of(event);
     const bool old = event->generation >= GENERATION_OLD || activity == ACTIVITY_FULL;
     const enum tier tier = old ? TIER_OLD : TIER_MAIN;
-    const int start = axis_column(axis, event->start);
-    const int end = axis_column(axis, event_end(event));
+    const int start = strip_column_at(axis, event->start);
+    const int end = strip_column_at(axis, event_end(event));
     strip->generational = strip->generational || event->generation == GENERATION_YOUNG ||
                           event->generation == GENERATION_OLD;
     if (start >= first && start < (int)axis.count) {
@@ -109,7 +109,7 @@ void strip_update(struct strip *strip, struct session *session, struct axis axis
     }
     strip->columns =
         memory_grow(strip->columns, &strip->capacity, axis.count, sizeof *strip->columns);
-    const int dirty = axis_column(axis, shift(strip, session, axis, position));
+    const int dirty = strip_column_at(axis, shift(strip, session, axis, position));
     const int first = dirty > 0 ? dirty : 0;
     strip->axis = axis;
     strip->position = position;

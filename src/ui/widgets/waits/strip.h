@@ -37,4 +37,4 @@ void strip_free(struct strip *strip);
 /* The activity that stands for the cell; ACTIVITY_NONE when there is none. */
 enum activity strip_activity(const struct strip_cell *cell);
 /* The column that holds `time`: -1 before the axis, and its count after. */
-int axis_column(struct axis axis, double time);
+int strip_column_at(struct axis axis, double time);

@@ -63,8 +63,9 @@ char *selected_text(const struct stage *stage)
 
 void add_thread(struct frame *frame, const char *name, double tid, double alloc_rate)
 {
-    struct table *table = frame_table(frame, "threads") != NULL ? frame_add_table(frame, "threads")
-                                                                : frame_begin_table(frame, "threads");
+    struct table *table = frame_table(frame, "threads") != NULL
+                              ? frame_add_table(frame, "threads")
+                              : frame_begin_table(frame, "threads");
     const size_t row = table_add_row(table);
     const char *dash = strrchr(name, '-');
     char pool[NAME_MAX_SIZE];

@@ -1,4 +1,5 @@
-/* For tests of the panels that take keys: reading lines off the screen, acting, and made-up data. */
+/* For tests of the panels that take keys: reading lines off the screen, acting, and made-up data.
+ */
 #pragma once
 
 #include "unit/ui/support/render.h"
