@@ -132,9 +132,9 @@ static void test_no_collection_is_listed_with_only_some_of_its_parts(void **stat
     for (size_t wanted = 1; wanted < 40; wanted++) {
         struct collections collections = {0};
         collections_update(&collections, stage->session, wanted);
-        require(collections.count >= wanted && collections.count < 200);
-        assert_near(collections.items[0].paused, 0.003, 1e-9);
-        assert_near(collections.items[0].waited, 0.01, 1e-9);
+        require(collections.count - collections.first >= wanted && collections.count < 200);
+        assert_near(collections.items[collections.first].paused, 0.003, 1e-9);
+        assert_near(collections.items[collections.first].waited, 0.01, 1e-9);
         collections_free(&collections);
     }
     stage_close(stage);

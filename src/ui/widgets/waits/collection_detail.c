@@ -81,8 +81,8 @@ static void gather(struct parts *parts, const struct collections *collections, s
                    struct session *session)
 {
     parts->step_count = parts->steps_left_out = parts->waiter_count = 0;
-    for (size_t i = collections->first_event; i < collections->list.count; i++) {
-        if (collections->owners[i - collections->first_event] != place) {
+    for (size_t i = 0; i < collections->event_count; i++) {
+        if (collections->owners[i] != place) {
             continue;
         }
         const struct event event = session_event(session, i);

@@ -10,8 +10,6 @@
      EVENT_BIT(EVENT_PACING) | EVENT_BIT(EVENT_STALL))
 
 enum {
-    EVENTS_PER_COLLECTION = 16, /* a first guess */
-    EVENTS_BEFORE_CUT = 64,     /* searched for the id of the last collection that began before */
     LONGEST_SEARCH = 2048,      /* collections that may run inside one old cycle */
     NEARBY = 8,
 };
@@ -105,11 +103,8 @@ static void add_part(struct collection *collection, const struct event *event)
     }
 }
 
-static uint32_t file_part(struct collections *collections, const struct event *event, double cut_id)
+static uint32_t file_part(struct collections *collections, const struct event *event)
 {
-    if (event->cycle <= cut_id) {
-        return NO_OWNER;
-    }
     struct collection *collection = isnan(event->cycle) ? find_by_time(collections, event)
                                                         : find_by_id(collections, event->cycle);
     collection = collection != NULL ? collection : begin_collection(collections, event);
@@ -155,46 +150,59 @@ static uint32_t file_wait(struct collections *collections, const struct event *w
     return (uint32_t)(collection - collections->items);
 }
 
-static void assemble(struct collections *collections, struct session *session, size_t first)
+static void assemble(struct collections *collections, struct session *session, size_t count)
 {
-    /* A collection that began before `first` would be shown with only some of its parts. */
-    double cut_id = NAN;
-    for (size_t back = 1; back <= first && back <= EVENTS_BEFORE_CUT; back++) {
-        const struct event event = session_event(session, first - back);
-        cut_id = is_wait(&event) ? cut_id : fmax(cut_id, event.cycle);
-    }
-    const size_t count = collections->list.count - first;
-    collections->first_event = first;
+    collections->event_count = count;
     collections->count = 0;
     collections->owners = memory_grow(collections->owners, &collections->owner_capacity, count,
                                       sizeof *collections->owners);
     for (size_t i = 0; i < count; i++) {
-        const struct event event = session_event(session, first + i);
-        collections->owners[i] = is_wait(&event) ? UNFILED : file_part(collections, &event, cut_id);
+        const struct event event = session_event(session, i);
+        collections->owners[i] = is_wait(&event) ? UNFILED : file_part(collections, &event);
     }
     /* Waits come last, since one may start before the collection that it waited for. */
     for (size_t i = 0; i < count; i++) {
         if (collections->owners[i] == UNFILED) {
-            const struct event event = session_event(session, first + i);
+            const struct event event = session_event(session, i);
             collections->owners[i] = file_wait(collections, &event);
         }
     }
 }
 
+/* Those that began before `from` lack parts, and so may the first one after. */
+static size_t first_whole(const struct collections *collections, double from)
+{
+    size_t first = 0;
+    while (first < collections->count && collections->items[first].start < from) {
+        first++;
+    }
+    return first < collections->count ? first + 1 : first;
+}
+
+static bool has_enough(const struct collections *collections, size_t wanted)
+{
+    return collections->lookback.exhausted || collections->count - collections->first >= wanted;
+}
+
 void collections_update(struct collections *collections, struct session *session, size_t wanted)
 {
-    const struct event_list list = session_events(session, KINDS, -INFINITY, INFINITY);
-    const bool same =
-        list.stamp == collections->list.stamp && list.count == collections->list.count;
-    if (same && (collections->count >= wanted || collections->first_event == 0)) {
-        return;
+    const double position = session_status(session).position;
+    struct lookback *lookback = &collections->lookback;
+    const double from = lookback->exhausted ? -(double)INFINITY : collections->from;
+    if (lookback->seconds > 0 && position > from && has_enough(collections, wanted)) {
+        const struct event_list list = session_events(session, KINDS, from, INFINITY);
+        if (list.stamp == collections->stamp && list.count == collections->event_count) {
+            return;
+        }
     }
-    collections->list = list;
-    size_t events = wanted < list.count ? (wanted + 2) * EVENTS_PER_COLLECTION : list.count;
+    *lookback = (struct lookback){0};
     do {
-        assemble(collections, session, events < list.count ? list.count - events : 0);
-        events *= 2;
-    } while (collections->count < wanted && collections->first_event > 0);
+        const struct event_list list = look_further_back(lookback, session, KINDS);
+        collections->stamp = list.stamp;
+        collections->from = position - lookback->seconds;
+        assemble(collections, session, list.count);
+        collections->first = lookback->exhausted ? 0 : first_whole(collections, collections->from);
+    } while (!has_enough(collections, wanted));
 }
 
 void collections_free(struct collections *collections)

@@ -1,8 +1,8 @@
 /* Puts the events of each collection together: its pauses, its phases, and the waits it caused. */
 #pragma once
 
-#include "session/query.h"
 #include "ui/widgets/waits/event_style.h"
+#include "ui/widgets/waits/moment.h"
 
 /* Numbers are NaN, and texts empty, where unknown. */
 struct collection {
@@ -28,11 +28,14 @@ struct collections {
     struct collection *items; /* oldest first */
     size_t count;
     size_t capacity;
+    size_t first; /* those before it may lack parts, and are not to be shown */
 
-    size_t first_event; /* of the session's list; earlier ones were not looked at */
-    uint32_t *owners;   /* for each event from there on, its collection's place, or NO_OWNER */
+    uint32_t *owners; /* for each event of the session's list, its collection's place, or NO_OWNER */
+    size_t event_count;
     size_t owner_capacity;
-    struct event_list list;
+    struct lookback lookback;
+    double from;
+    uint64_t stamp;
 };
 
 #define NO_OWNER UINT32_MAX

@@ -75,15 +75,17 @@ static void refresh(struct cycle_panel *cycles, const struct widget_context *con
     const size_t limit = context->panel->limit > 0 ? (size_t)context->panel->limit : SIZE_MAX;
     const size_t page = cycles->selection.page;
     size_t line = 0;
-    for (bool enough = false; !enough; wanted = 2 * (line + page + 1)) {
+    size_t count = 0;
+    for (bool enough = false; !enough; wanted = line + page + 1) {
         collections_update(collections, context->session, wanted);
-        for (line = 0; cycles->selection.active && line + 1 < collections->count &&
+        count = collections->count - collections->first;
+        for (line = 0; cycles->selection.active && line + 1 < count &&
                        at_line(cycles, line)->start > cycles->selected_start;) {
             line++;
         }
-        enough = collections->first_event == 0 || line + page < collections->count;
+        enough = collections->lookback.exhausted || line + page < count;
     }
-    cycles->count = collections->count < limit ? collections->count : limit;
+    cycles->count = count < limit ? count : limit;
     selection_follow(&cycles->selection, line);
     selection_fit(&cycles->selection, cycles->count, (int)page);
 }
@@ -234,13 +236,13 @@ static struct outcome go_to_selection(const struct cycle_panel *cycles,
     const struct collections *collections = &cycles->collections;
     const size_t place = place_of_line(cycles, cycles->selection.index);
     struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
-    for (size_t i = collections->first_event; i < collections->list.count; i++) {
-        if (collections->owners[i - collections->first_event] == place) {
+    for (size_t i = 0; i < collections->event_count; i++) {
+        if (collections->owners[i] == place) {
             const struct event event = session_event(context->session, i);
             last = event_end(&event) > event_end(&last) ? event : last;
         }
     }
-    return moment_of(context, last.kind, last.start, event_end(&last));
+    return moment_of(context, &last);
 }
 
 static struct outcome cycles_act(void *state, const struct widget_context *context,

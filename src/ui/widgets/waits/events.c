@@ -84,24 +84,37 @@ static void follow_selection(struct event_panel *events)
     }
 }
 
-/* Looks back until it has `wanted` more than are needed to reach the selection. */
+/* True once it has `wanted` more than are needed to reach the selection. */
+static bool take_newest(struct event_panel *events, const struct widget_context *context,
+                        size_t listed, size_t wanted)
+{
+    size_t beyond = 0;
+    events->count = 0;
+    while (listed > 0 && beyond < wanted) {
+        const struct event event = session_event(context->session, --listed);
+        if (is_listed(events, context->panel, &event)) {
+            events->entries = memory_grow(events->entries, &events->capacity, events->count + 1,
+                                          sizeof *events->entries);
+            events->entries[events->count++] =
+                (struct entry){listed, event.kind, event.start, fmax(event.duration, 0)};
+            beyond += !events->selection.active || event.start < events->selected.start ? 1 : 0;
+        }
+    }
+    return beyond == wanted;
+}
+
 static void collect(struct event_panel *events, const struct widget_context *context, size_t wanted)
 {
     const struct panel *panel = context->panel;
     search_parse(&events->search, context->filter);
-    const struct event_list list =
-        session_events(context->session, kinds_of(panel), -INFINITY, INFINITY);
-    size_t left = list.count;
-    events->count = 0;
-    for (size_t beyond = 0; left > 0 && (beyond < wanted || events->longest_first);) {
-        const struct event event = session_event(context->session, --left);
-        if (is_listed(events, panel, &event)) {
-            events->entries = memory_grow(events->entries, &events->capacity, events->count + 1,
-                                          sizeof *events->entries);
-            events->entries[events->count++] =
-                (struct entry){left, event.kind, event.start, fmax(event.duration, 0)};
-            beyond += !events->selection.active || event.start < events->selected.start ? 1 : 0;
-        }
+    wanted = events->longest_first ? SIZE_MAX : wanted;
+    struct lookback lookback = {.seconds = wanted == SIZE_MAX ? INFINITY : 0};
+    for (bool enough = false; !enough && !lookback.exhausted;) {
+        const size_t listed = look_further_back(&lookback, context->session, kinds_of(panel)).count;
+        enough = take_newest(events, context, listed, wanted);
+        /* One that began before the look back has skipped others. */
+        enough = enough && events->entries[events->count - 1].start >=
+                               context->status.position - lookback.seconds;
     }
     if (events->longest_first && events->count > 0) {
         qsort(events->entries, events->count, sizeof *events->entries, compare_lengths);
@@ -223,7 +236,7 @@ static struct outcome go_to_selection(const struct event_panel *events,
 {
     const struct event event =
         session_event(context->session, events->entries[events->selection.index].index);
-    return moment_of(context, event.kind, event.start, event_end(&event));
+    return moment_of(context, &event);
 }
 
 static struct outcome events_act(void *state, const struct widget_context *context,

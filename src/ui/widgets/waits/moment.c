@@ -2,7 +2,20 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 50 };
+/* Beyond this, the session decides how much is worth reading. */
+#define LONGEST_LOOKBACK 300.0
+
+enum { MOST_STEPS = 50, LOOKBACK_GROWTH = 3 };
+
+struct event_list look_further_back(struct lookback *lookback, struct session *session,
+                                    uint32_t kinds)
+{
+    lookback->seconds = fmax(1, lookback->seconds * LOOKBACK_GROWTH);
+    const struct session_status status = session_status(session);
+    const double from = status.position - lookback->seconds;
+    lookback->exhausted = !(from > status.start) || lookback->seconds > LONGEST_LOOKBACK;
+    return session_events(session, kinds, lookback->exhausted ? -(double)INFINITY : from, INFINITY);
+}
 
 static bool is_known(struct session *session, enum event_kind kind, double start)
 {
@@ -15,14 +28,13 @@ static bool is_known(struct session *session, enum event_kind kind, double start
     return false;
 }
 
-struct outcome moment_of(const struct widget_context *context, enum event_kind kind, double start,
-                         double end)
+struct outcome moment_of(const struct widget_context *context, const struct event *event)
 {
     struct session *session = context->session;
     session_set_paused(session, true);
-    session_seek(session, end);
+    session_seek(session, event_end(event));
     /* What happened before the first frame is known from that frame on. */
-    for (int step = 0; step < MOST_STEPS && !is_known(session, kind, start); step++) {
+    for (int step = 0; step < MOST_STEPS && !is_known(session, event->kind, event->start); step++) {
         session_step(session, 1);
     }
     return (struct outcome){.kind = OUTCOME_SEEK, .time = session_status(session).position};
