@@ -1,21 +1,21 @@
 #include "ui/widgets/regions/tiling.h"
 #include "unit/ui/support/panels.h"
 
-static struct heap heap_of(struct frame *frame, const char *letters)
+static struct heap_map heap_of(struct frame *frame, const char *letters)
 {
-    struct heap heap = {0};
+    struct heap_map heap = {0};
     set_regions(frame, letters);
-    heap_read(&heap, frame);
+    heap_map_read(&heap, frame);
     return heap;
 }
 
 static void test_a_folded_tile_is_free_only_if_all_of_it_is(void **state)
 {
     struct frame *frame = frame_new();
-    struct heap heap = heap_of(frame, "___H"
-                                      "____"
-                                      "OEEo"
-                                      "E");
+    struct heap_map heap = heap_of(frame, "___H"
+                                          "____"
+                                          "OEEo"
+                                          "E");
     const struct tiling tiling = tiling_choose(&heap, 4, 1);
     assert_int_equal(tiling.count, 4);
     assert_int_equal(tile_at(&heap, &tiling, 0).state, STATE_HUMONGOUS);
@@ -23,7 +23,7 @@ static void test_a_folded_tile_is_free_only_if_all_of_it_is(void **state)
     assert_int_equal(tile_at(&heap, &tiling, 1).state, STATE_FREE);
     assert_same(tile_at(&heap, &tiling, 2).fill, 3.25 / 4);
     assert_same(tile_at(&heap, &tiling, 3).fill, 1);
-    heap_free(&heap);
+    heap_map_free(&heap);
     frame_free(frame);
 }
 
@@ -36,7 +36,7 @@ static void test_tiles_fit_and_account_for_every_byte(void **state)
         for (size_t i = 1 + random_below(&seed, sizeof letters - 1); i-- > 0;) {
             letters[i] = "OoEeH_."[random_below(&seed, 7)];
         }
-        struct heap heap = heap_of(frame, letters);
+        struct heap_map heap = heap_of(frame, letters);
         const int width = 1 + (int)random_below(&seed, 120);
         const int height = 1 + (int)random_below(&seed, 30);
         const struct tiling tiling = tiling_choose(&heap, width, height);
@@ -57,7 +57,7 @@ static void test_tiles_fit_and_account_for_every_byte(void **state)
         }
         assert_int_equal(next, heap.count);
         assert_near(unaccounted, 0, 1);
-        heap_free(&heap);
+        heap_map_free(&heap);
     }
     frame_free(frame);
 }
@@ -65,29 +65,29 @@ static void test_tiles_fit_and_account_for_every_byte(void **state)
 static void test_few_regions_get_large_tiles(void **state)
 {
     struct frame *frame = frame_new();
-    struct heap heap = heap_of(frame, textf("%s%s", "OOOOOOOOOOOOOOOO", "________________"));
+    struct heap_map heap = heap_of(frame, textf("%s%s", "OOOOOOOOOOOOOOOO", "________________"));
     const struct tiling tiling = tiling_choose(&heap, 100, 20);
     require(tiling.width * tiling.height * 32 > 100 * 20 / 2);
-    heap_free(&heap);
+    heap_map_free(&heap);
     frame_free(frame);
 }
 
 static void test_a_large_page_takes_its_share_of_the_map(void **state)
 {
     struct frame *frame = frame_new();
-    struct heap heap = {0};
+    struct heap_map heap = {0};
     set_regions(frame, "RH_");
     struct table *table = frame_add_table(frame, "regions");
     table_column(table, "size")->cells[1] = 4 * MIB;
     table_column(table, "used")->cells[1] = 2.5 * MIB;
-    heap_read(&heap, frame);
+    heap_map_read(&heap, frame);
     const struct tiling tiling = tiling_choose(&heap, 6, 1);
     const double fills[] = {1, 1, 1, 0.5, 0, 0};
     assert_int_equal(tiling.count, COUNT_OF(fills));
     for (size_t i = 0; i < COUNT_OF(fills); i++) {
         assert_same(tile_at(&heap, &tiling, i).fill, fills[i]);
     }
-    heap_free(&heap);
+    heap_map_free(&heap);
     frame_free(frame);
 }
 

@@ -1,5 +1,5 @@
 sources += files(
-  'heap.c',
+  'heap_map.c',
   'occupancy.c',
   'palette.c',
   'region_totals.c',

@@ -27,7 +27,7 @@ struct moment {
 
 struct occupancy {
     struct occupancy_request request;
-    struct heap heap;
+    struct heap_map heap;
     struct moment *moments; /* a ring, by number */
 };
 
@@ -39,8 +39,8 @@ static struct moment *moment_for(const struct occupancy *occupancy, double numbe
 static void occupancy_add(void *state, const struct frame *frame, double time)
 {
     struct occupancy *occupancy = state;
-    const struct heap *heap = &occupancy->heap;
-    heap_read(&occupancy->heap, frame);
+    const struct heap_map *heap = &occupancy->heap;
+    heap_map_read(&occupancy->heap, frame);
     const double number = floor(time / occupancy->request.width);
     if (heap->count == 0 || !isfinite(number)) {
         return;
@@ -48,7 +48,7 @@ static void occupancy_add(void *state, const struct frame *frame, double time)
     struct moment *moment = moment_for(occupancy, number);
     *moment = (struct moment){.number = number};
     if (occupancy->request.index != WHOLE_HEAP) {
-        const struct region *region = &heap->regions[heap_find(heap, occupancy->request.index)];
+        const struct region *region = &heap->regions[heap_map_find(heap, occupancy->request.index)];
         if (!state_is_vacant(region->state)) {
             moment->bytes[region->state] =
                 (float)(isnan(region->used) ? region->size : region->used);
@@ -81,7 +81,7 @@ static void *occupancy_create(const void *argument)
 static void occupancy_destroy(void *state)
 {
     struct occupancy *occupancy = state;
-    heap_free(&occupancy->heap);
+    heap_map_free(&occupancy->heap);
     free(occupancy->moments);
     free(occupancy);
 }

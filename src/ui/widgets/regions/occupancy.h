@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/widget.h"
-#include "ui/widgets/regions/heap.h"
+#include "ui/widgets/regions/heap_map.h"
 
 #define WHOLE_HEAP (-1.0)
 

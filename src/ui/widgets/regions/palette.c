@@ -76,7 +76,7 @@ static struct tile tile_for(const struct region *region)
                          .age = region->age};
 }
 
-bool colouring_applies(const struct heap *heap, enum region_colouring colouring)
+bool colouring_applies(const struct heap_map *heap, enum region_colouring colouring)
 {
     for (size_t i = 0; i < heap->count && colouring != REGIONS_BY_STATE; i++) {
         const struct tile tile = tile_for(&heap->regions[i]);
@@ -104,7 +104,7 @@ static void name_band(struct legend_entry *entry, int band, enum region_colourin
     }
 }
 
-static void add_bands(struct legend *legend, const struct heap *heap,
+static void add_bands(struct legend *legend, const struct heap_map *heap,
                       enum region_colouring colouring)
 {
     struct legend_entry bands[BAND_LIMIT] = {0};
@@ -127,8 +127,8 @@ static void add_bands(struct legend *legend, const struct heap *heap,
     }
 }
 
-void legend_make(struct legend *legend, const struct heap *heap, enum region_colouring colouring,
-                 uint32_t *states_seen)
+void legend_make(struct legend *legend, const struct heap_map *heap,
+                 enum region_colouring colouring, uint32_t *states_seen)
 {
     legend->count = 0;
     if (colouring != REGIONS_BY_STATE) {

@@ -16,7 +16,7 @@ struct face face_of(const struct tile *tile, enum region_colouring colouring);
 void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool with_letter);
 const char *colouring_name(enum region_colouring colouring);
 /* False where the heap lacks what that colouring goes by. */
-bool colouring_applies(const struct heap *heap, enum region_colouring colouring);
+bool colouring_applies(const struct heap_map *heap, enum region_colouring colouring);
 
 enum { LEGEND_MAX_ENTRIES = 16, LEGEND_WIDTH = 29 };
 
@@ -35,8 +35,8 @@ struct legend {
  * Counts are of regions, however they are folded. A state that was ever seen stays listed, so that
  * the legend stands still; `*states_seen` starts at 0.
  */
-void legend_make(struct legend *legend, const struct heap *heap, enum region_colouring colouring,
-                 uint32_t *states_seen);
+void legend_make(struct legend *legend, const struct heap_map *heap,
+                 enum region_colouring colouring, uint32_t *states_seen);
 /* One entry a row, with its count and bytes. */
 void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct rect area);
 /* Entries side by side. Returns the rows that they need; a NULL canvas only measures. */

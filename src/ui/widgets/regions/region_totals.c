@@ -11,7 +11,7 @@
 enum { SCALE_WIDTH = 10, ROWS_BETWEEN_LABELS = 4 };
 
 struct region_totals {
-    struct heap heap;
+    struct heap_map heap;
     uint32_t states_seen;
 };
 
@@ -24,12 +24,12 @@ static void *totals_create(const struct panel *panel)
 static void totals_destroy(void *state)
 {
     struct region_totals *totals = state;
-    heap_free(&totals->heap);
+    heap_map_free(&totals->heap);
     free(totals);
 }
 
 /* A label tells the bytes at the top of its row. */
-static void draw_scale(struct canvas *canvas, struct rect area, const struct heap *heap)
+static void draw_scale(struct canvas *canvas, struct rect area, const struct heap_map *heap)
 {
     const struct rect line = rect_cut_right(&area, 1);
     rect_cut_right(&area, 1);
@@ -47,9 +47,9 @@ static void totals_draw(void *state, const struct widget_context *context, struc
                         struct rect area)
 {
     struct region_totals *totals = state;
-    heap_read(&totals->heap, context->frame);
+    heap_map_read(&totals->heap, context->frame);
     if (totals->heap.count == 0) {
-        draw_absent(canvas, area, "regions: n/a", heap_absence(context->frame));
+        draw_absent(canvas, area, "regions: n/a", heap_map_absence(context->frame));
         return;
     }
     if (context->panel->legend && area.height > 4) {

@@ -14,7 +14,7 @@
 enum { SIDE_LEGEND_FROM = 76, COLOURINGS = REGIONS_BY_GENERATION + 1, FIT_ROWS = 12 };
 
 struct region_map {
-    struct heap heap;
+    struct heap_map heap;
     enum region_colouring colouring;
     uint32_t states_seen;
     bool has_cursor;
@@ -35,7 +35,7 @@ static void *regions_create(const struct panel *panel)
 static void regions_destroy(void *state)
 {
     struct region_map *map = state;
-    heap_free(&map->heap);
+    heap_map_free(&map->heap);
     free(map);
 }
 
@@ -50,7 +50,7 @@ static struct rect tile_area(const struct region_map *map, size_t number)
 
 static size_t cursor_tile(const struct region_map *map)
 {
-    return tile_of_region(&map->heap, &map->tiling, heap_find(&map->heap, map->cursor));
+    return tile_of_region(&map->heap, &map->tiling, heap_map_find(&map->heap, map->cursor));
 }
 
 /* Each run of tiles that are alike starts with its letter. */
@@ -110,7 +110,7 @@ static void describe_region(const struct region_map *map, const struct region *r
 static void draw_cursor_details(const struct region_map *map, const struct widget_context *context,
                                 struct canvas *canvas, struct rect area)
 {
-    const struct region *region = &map->heap.regions[heap_find(&map->heap, map->cursor)];
+    const struct region *region = &map->heap.regions[heap_map_find(&map->heap, map->cursor)];
     describe_region(map, region, canvas, rect_cut_top(&area, 1));
     const struct rect axis_row = rect_cut_bottom(&area, area.height > 1 ? 1 : 0);
     occupancy_draw(context, canvas, area, map->cursor, region->size);
@@ -162,7 +162,7 @@ static void draw_legend(struct region_map *map, const struct frame *frame, struc
 
 static void write_note(const struct region_map *map, const struct widget_context *context)
 {
-    const struct heap *heap = &map->heap;
+    const struct heap_map *heap = &map->heap;
     const struct formatted cell = unit_format(map->tiling.bytes, UNIT_BYTES);
     char scale[96];
     if (!heap->has_sizes) {
@@ -181,7 +181,7 @@ static void write_note(const struct region_map *map, const struct widget_context
 static struct size regions_fit(void *state, const struct widget_context *context, int width)
 {
     struct region_map *map = state;
-    heap_read(&map->heap, context->frame);
+    heap_map_read(&map->heap, context->frame);
     struct legend legend;
     legend_make(&legend, &map->heap, map->colouring, &map->states_seen);
     const int rows = map->heap.grain > 0 ? tiling_choose(&map->heap, width, FIT_ROWS).rows : 3;
@@ -194,10 +194,10 @@ static void regions_draw(void *state, const struct widget_context *context, stru
                          struct rect area)
 {
     struct region_map *map = state;
-    heap_read(&map->heap, context->frame);
+    heap_map_read(&map->heap, context->frame);
     map->tiling = (struct tiling){0};
     if (map->heap.count == 0) {
-        draw_absent(canvas, area, "regions: n/a", heap_absence(context->frame));
+        draw_absent(canvas, area, "regions: n/a", heap_map_absence(context->frame));
         return;
     }
     if (map->has_cursor && area.height > 2) {
@@ -205,7 +205,7 @@ static void regions_draw(void *state, const struct widget_context *context, stru
         draw_cursor_details(map, context, canvas, rect_cut_bottom(&area, rows));
     } else if (map->heap.of_spaces && area.height > 4) {
         char text[512];
-        snprintf(text, sizeof text, "Spaces only: %s", heap_absence(context->frame));
+        snprintf(text, sizeof text, "Spaces only: %s", heap_map_absence(context->frame));
         canvas_label(canvas, rect_cut_bottom(&area, 1), text, ALIGN_LEFT, pen_of(ROLE_ABSENT));
     }
     if (context->panel->legend) {
@@ -236,7 +236,7 @@ static size_t region_rows_away(const struct region_map *map, size_t from, int ro
 
 static bool move_cursor(struct region_map *map, enum action action)
 {
-    const size_t from = heap_find(&map->heap, map->cursor);
+    const size_t from = heap_map_find(&map->heap, map->cursor);
     size_t to = 0;
     switch (action) {
     case ACTION_LEFT:
@@ -264,7 +264,7 @@ static struct outcome regions_act(void *state, const struct widget_context *cont
                                   enum action action)
 {
     struct region_map *map = state;
-    heap_read(&map->heap, context->frame);
+    heap_map_read(&map->heap, context->frame);
     const bool sideways = action == ACTION_LEFT || action == ACTION_RIGHT;
     if (map->heap.count == 0 || map->tiling.count == 0 ||
         (!map->has_cursor && (sideways || action == ACTION_CANCEL))) {
@@ -289,7 +289,7 @@ static struct outcome regions_click(void *state, const struct widget_context *co
     (void)area;
     struct region_map *map = state;
     const struct tiling *tiling = &map->tiling;
-    heap_read(&map->heap, context->frame);
+    heap_map_read(&map->heap, context->frame);
     if (map->heap.count == 0 || tiling->count == 0 || !rect_contains(map->grid, x, y)) {
         return outcome_if(false);
     }

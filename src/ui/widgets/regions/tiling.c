@@ -13,7 +13,7 @@ static const struct shape {
     {5, 2},  {4, 2},  {3, 2},  {4, 1}, {3, 1}, {2, 1}, {1, 1},
 };
 
-struct tiling tiling_choose(const struct heap *heap, int width, int height)
+struct tiling tiling_choose(const struct heap_map *heap, int width, int height)
 {
     if (heap->count == 0 || width < 1 || height < 1) {
         return (struct tiling){0};
@@ -39,7 +39,7 @@ struct tiling tiling_choose(const struct heap *heap, int width, int height)
     return tiling;
 }
 
-struct tile_walk tiles_begin(const struct heap *heap, const struct tiling *tiling)
+struct tile_walk tiles_begin(const struct heap_map *heap, const struct tiling *tiling)
 {
     return (struct tile_walk){.heap = heap, .bytes = tiling->bytes};
 }
@@ -123,7 +123,7 @@ struct tile tiles_next(struct tile_walk *walk)
     return tile;
 }
 
-size_t tile_of_region(const struct heap *heap, const struct tiling *tiling, size_t region)
+size_t tile_of_region(const struct heap_map *heap, const struct tiling *tiling, size_t region)
 {
     double start = 0;
     for (size_t i = 0; i < region; i++) {
@@ -132,7 +132,7 @@ size_t tile_of_region(const struct heap *heap, const struct tiling *tiling, size
     return (size_t)fmax(0, fmin(floor(start / tiling->bytes), (double)tiling->count - 1));
 }
 
-struct tile tile_at(const struct heap *heap, const struct tiling *tiling, size_t number)
+struct tile tile_at(const struct heap_map *heap, const struct tiling *tiling, size_t number)
 {
     struct tile_walk walk = tiles_begin(heap, tiling);
     for (size_t i = 0; i < number; i++) {

@@ -1,7 +1,7 @@
 /* Lays the heap out as equal tiles: large ones for a few regions, shared ones for very many. */
 #pragma once
 
-#include "ui/widgets/regions/heap.h"
+#include "ui/widgets/regions/heap_map.h"
 
 struct tiling {
     size_t count;
@@ -13,7 +13,7 @@ struct tiling {
 };
 
 /* The largest tiles with which all of the heap fits. None when there is no room at all. */
-struct tiling tiling_choose(const struct heap *heap, int width, int height);
+struct tiling tiling_choose(const struct heap_map *heap, int width, int height);
 
 /*
  * A tile is vacant only if all of it is. Otherwise it has the state that takes most of its
@@ -30,15 +30,15 @@ struct tile {
 };
 
 struct tile_walk {
-    const struct heap *heap;
+    const struct heap_map *heap;
     double bytes;
     size_t region;
     double offset; /* into that region */
 };
 
-struct tile_walk tiles_begin(const struct heap *heap, const struct tiling *tiling);
+struct tile_walk tiles_begin(const struct heap_map *heap, const struct tiling *tiling);
 /* Call it up to `tiling->count` times. */
 struct tile tiles_next(struct tile_walk *walk);
 /* The tile that holds the start of that region. */
-size_t tile_of_region(const struct heap *heap, const struct tiling *tiling, size_t region);
-struct tile tile_at(const struct heap *heap, const struct tiling *tiling, size_t number);
+size_t tile_of_region(const struct heap_map *heap, const struct tiling *tiling, size_t region);
+struct tile tile_at(const struct heap_map *heap, const struct tiling *tiling, size_t number);

@@ -10,7 +10,7 @@
      EVENT_BIT(EVENT_PACING) | EVENT_BIT(EVENT_STALL))
 
 enum {
-    LONGEST_SEARCH = 2048,      /* collections that may run inside one old cycle */
+    LONGEST_SEARCH = 2048, /* collections that may run inside one old cycle */
     NEARBY = 8,
 };
 

@@ -30,7 +30,8 @@ struct collections {
     size_t capacity;
     size_t first; /* those before it may lack parts, and are not to be shown */
 
-    uint32_t *owners; /* for each event of the session's list, its collection's place, or NO_OWNER */
+    uint32_t
+        *owners; /* for each event of the session's list, its collection's place, or NO_OWNER */
     size_t event_count;
     size_t owner_capacity;
     struct lookback lookback;

@@ -1,6 +1,6 @@
 #include "unit/ui/support/panels.h"
 
-#include "ui/widgets/regions/heap.h"
+#include "ui/widgets/regions/heap_map.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "ui/widgets/regions/heap.h"
+#include "ui/widgets/regions/heap_map.h"
 
 #include "base/memory.h"
 
@@ -61,7 +61,7 @@ static enum generation generation_of(enum region_state state)
     return young ? GENERATION_YOUNG : state == STATE_OLD ? GENERATION_OLD : GENERATION_NONE;
 }
 
-static void read_regions(struct heap *heap, const struct table *table)
+static void read_regions(struct heap_map *heap, const struct table *table)
 {
     struct text_states known = {.table = table};
     for (uint32_t id = 0; id < KNOWN_TEXTS && id < table->strings.count; id++) {
@@ -97,7 +97,7 @@ static void read_regions(struct heap *heap, const struct table *table)
     }
 }
 
-static void add_up(struct heap *heap)
+static void add_up(struct heap_map *heap)
 {
     heap->grain = INFINITY;
     for (size_t i = 0; i < heap->count; i++) {
@@ -121,14 +121,14 @@ static void add_up(struct heap *heap)
     }
 }
 
-void heap_read(struct heap *heap, const struct frame *frame)
+void heap_map_read(struct heap_map *heap, const struct frame *frame)
 {
     const struct table *regions = frame_table(frame, "regions");
     const struct table *table = regions != NULL ? regions : frame_table(frame, "spaces");
     if (table != NULL && table->stamp == heap->stamp) {
         return;
     }
-    *heap = (struct heap){
+    *heap = (struct heap_map){
         .regions = heap->regions,
         .capacity = heap->capacity,
         .of_spaces = regions == NULL,
@@ -144,12 +144,12 @@ void heap_read(struct heap *heap, const struct frame *frame)
     add_up(heap);
 }
 
-void heap_free(struct heap *heap)
+void heap_map_free(struct heap_map *heap)
 {
     free(heap->regions);
 }
 
-size_t heap_find(const struct heap *heap, double index)
+size_t heap_map_find(const struct heap_map *heap, double index)
 {
     size_t low = 0;
     for (size_t high = heap->count; high - low > 1;) {
@@ -159,7 +159,7 @@ size_t heap_find(const struct heap *heap, double index)
     return low;
 }
 
-const char *heap_absence(const struct frame *frame)
+const char *heap_map_absence(const struct frame *frame)
 {
     const struct table *table = frame_find_table(frame, "regions");
     const char *note = table != NULL ? text_get(&table->note) : "";

@@ -52,7 +52,7 @@ struct state_total {
 };
 
 /* Zero-initialised, it is empty. */
-struct heap {
+struct heap_map {
     struct region *regions;
     size_t count;
     size_t capacity;
@@ -65,9 +65,9 @@ struct heap {
 };
 
 /* Does nothing while the table is unchanged. */
-void heap_read(struct heap *heap, const struct frame *frame);
-void heap_free(struct heap *heap);
+void heap_map_read(struct heap_map *heap, const struct frame *frame);
+void heap_map_free(struct heap_map *heap);
 /* The place of the last region whose index is at most `index`, or else 0. */
-size_t heap_find(const struct heap *heap, double index);
+size_t heap_map_find(const struct heap_map *heap, double index);
 /* Why the frame has no regions. */
-const char *heap_absence(const struct frame *frame);
+const char *heap_map_absence(const struct frame *frame);
