@@ -2,19 +2,13 @@
 
 #include "base/memory.h"
 #include "source/hotspot/flags.h"
+#include "source/hotspot/zgc.h"
 
 bool shenandoah_is_generational(const struct vm *vm)
 {
     char mode[32];
     return flags_text(vm_flags(vm), vm_reader(vm), "ShenandoahGCMode", mode, sizeof mode) &&
            text_equals(mode, "generational");
-}
-
-/* The flag exists only where there is a choice. */
-bool zgc_is_generational(const struct vm *vm)
-{
-    return vm_offset(vm, "ZGlobalsForVMStructs::_ZPointerLoadShift") >= 0 &&
-           vm_flag(vm, "ZGenerational") != 0;
 }
 
 static bool always(const struct vm *vm)

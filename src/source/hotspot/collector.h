@@ -16,4 +16,3 @@ struct collector {
 const struct collector *collector_of(const struct vm *vm);
 
 bool shenandoah_is_generational(const struct vm *vm);
-bool zgc_is_generational(const struct vm *vm);

@@ -5,14 +5,13 @@
 #include "source/hotspot/heap.h"
 
 #include "base/memory.h"
-#include "source/hotspot/collector.h"
 #include "source/hotspot/gather.h"
+#include "source/hotspot/zgc.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOTS_AT_ONCE = 8192, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096, NAMES_SIZE = 192 };
+enum { SLOTS_AT_ONCE = 8192, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
 /* Pages lie within this many heap sizes of an end of the page table. */
 enum { ADDRESS_SPACE_RATIO = 16, SMALL_TABLE_RATIO = 64 };
 /* No table exports the two bytes after a page's type, so their values are checked. */
@@ -28,7 +27,6 @@ struct page {
 
 struct zgc {
     const struct vm *vm;
-    char prefix; /* of the type names: X where a JVM has both kinds of ZGC and uses the older */
     bool generational;
     unsigned granule_shift;
     uint64_t table;
@@ -45,30 +43,6 @@ struct zgc {
     double swept_at;
     struct region_totals totals;
 };
-
-/* `names` are written with Z, which stands for the prefix at the start of each. */
-static const char *prefixed(const struct zgc *zgc, const char *names, char out[NAMES_SIZE])
-{
-    snprintf(out, NAMES_SIZE, "%s", names);
-    for (char *at = out; *at != '\0'; at++) {
-        if (at == out || at[-1] == ' ') {
-            *at = zgc->prefix;
-        }
-    }
-    return out;
-}
-
-static int64_t offset_of(const struct zgc *zgc, const char *names)
-{
-    char out[NAMES_SIZE];
-    return vm_offset(zgc->vm, prefixed(zgc, names, out));
-}
-
-static int64_t constant(const struct zgc *zgc, const char *names)
-{
-    char out[NAMES_SIZE];
-    return vm_constant(zgc->vm, prefixed(zgc, names, out), 0);
-}
 
 static void note_slot(struct zgc *zgc, uint64_t slot, uint64_t address, uint64_t previous)
 {
@@ -257,12 +231,12 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
 static void locate_allocator(struct zgc *zgc, uint64_t heap)
 {
     const struct vm *vm = zgc->vm;
-    uint64_t allocator = vm_at(heap, offset_of(zgc, "ZHeap::_page_allocator"));
-    const uint64_t physical = vm_at(allocator, offset_of(zgc, "ZPageAllocator::_physical"));
-    const uint64_t partitions = vm_at(allocator, offset_of(zgc, "ZPageAllocator::_partitions"));
+    uint64_t allocator = vm_at(heap, zgc_offset(vm, "ZHeap::_page_allocator"));
+    const uint64_t physical = vm_at(allocator, zgc_offset(vm, "ZPageAllocator::_physical"));
+    const uint64_t partitions = vm_at(allocator, zgc_offset(vm, "ZPageAllocator::_partitions"));
     const uint64_t limits = physical != 0 ? physical : allocator;
     zgc->max_capacity = reader_pointer(
-        vm_reader(vm), vm_at(limits, offset_of(zgc, "ZPageAllocator::_max_capacity "
+        vm_reader(vm), vm_at(limits, zgc_offset(vm, "ZPageAllocator::_max_capacity "
                                                     "ZPhysicalMemoryManager::_max_capacity")));
     zgc->partitions = 1;
     if (partitions != 0) {
@@ -271,19 +245,20 @@ static void locate_allocator(struct zgc *zgc, uint64_t heap)
         zgc->partitions = count <= MAX_PARTITIONS ? (size_t)count : 0;
         allocator = vm_follow(vm, partitions, "ZPerNUMAZPartition::_addr");
     }
-    zgc->used_address = vm_at(allocator, offset_of(zgc, "ZPartition::_used ZPageAllocator::_used"));
+    zgc->used_address = vm_at(allocator, zgc_offset(vm, "ZPartition::_used ZPageAllocator::_used"));
     zgc->capacity_address = vm_at(physical != 0 ? physical : allocator,
-                                  offset_of(zgc, "ZPartition::_capacity ZPageAllocator::_capacity "
+                                  zgc_offset(vm, "ZPartition::_capacity ZPageAllocator::_capacity "
                                                  "ZPhysicalMemoryManager::_capacity"));
 }
 
 static void locate_table(struct zgc *zgc, uint64_t heap)
 {
-    const struct reader *reader = vm_reader(zgc->vm);
-    const uint64_t map = vm_at(vm_at(heap, offset_of(zgc, "ZHeap::_page_table ZHeap::_pagetable")),
-                               offset_of(zgc, "ZPageTable::_map"));
+    const struct vm *vm = zgc->vm;
+    const struct reader *reader = vm_reader(vm);
+    const uint64_t map = vm_at(vm_at(heap, zgc_offset(vm, "ZHeap::_page_table ZHeap::_pagetable")),
+                               zgc_offset(vm, "ZPageTable::_map"));
     const int64_t pointer =
-        offset_of(zgc, "ZGranuleMapForPageTable::_map ZAddressRangeMapForPageTable::_map");
+        zgc_offset(vm, "ZGranuleMapForPageTable::_map ZAddressRangeMapForPageTable::_map");
     zgc->table = reader_pointer(reader, vm_at(map, pointer));
     const uint64_t granules = zgc->max_capacity >> zgc->granule_shift;
     const uint64_t near = granules * ADDRESS_SPACE_RATIO;
@@ -291,7 +266,7 @@ static void locate_table(struct zgc *zgc, uint64_t heap)
     const uint64_t slots =
         pointer > 0
             ? reader_pointer(reader, vm_at(map, pointer - WORD_SIZE))
-            : UINT64_C(1) << (constant(zgc, "ZAddressOffsetBits") & 63) >> zgc->granule_shift;
+            : UINT64_C(1) << (zgc_constant(vm, "ZAddressOffsetBits") & 63) >> zgc->granule_shift;
     if (slots <= granules * SMALL_TABLE_RATIO) {
         zgc->windows[0].length = slots;
         return;
@@ -315,14 +290,13 @@ static void *zgc_open(const struct vm *vm, struct heap *heap)
 {
     struct zgc *zgc = memory_alloc(1, sizeof *zgc);
     *zgc = (struct zgc){.vm = vm, .generational = zgc_is_generational(vm), .swept_at = -INFINITY};
-    zgc->prefix = !zgc->generational && vm_type_size(vm, "XCollectedHeap") > 0 ? 'X' : 'Z';
-    zgc->granule_shift = (unsigned)constant(zgc, "ZGranuleSizeShift ZPageSizeMinShift") & 31;
-    zgc->large_type = (uint64_t)constant(zgc, "ZPageType::large ZPageTypeLarge");
-    zgc->type = offset_of(zgc, "ZPage::_type");
+    zgc->granule_shift = (unsigned)zgc_constant(vm, "ZGranuleSizeShift ZPageSizeMinShift") & 31;
+    zgc->large_type = (uint64_t)zgc_constant(vm, "ZPageType::large ZPageTypeLarge");
+    zgc->type = zgc_offset(vm, "ZPage::_type");
     zgc->start =
-        vm_nested(offset_of(zgc, "ZPage::_virtual"), offset_of(zgc, "ZVirtualMemory::_start"));
-    zgc->users = offset_of(zgc, "ZPage::_forwarding") - USERS_BEFORE_FORWARDING;
-    const uint64_t inner_heap = vm_at(vm_heap(vm), offset_of(zgc, "ZCollectedHeap::_heap"));
+        vm_nested(zgc_offset(vm, "ZPage::_virtual"), zgc_offset(vm, "ZVirtualMemory::_start"));
+    zgc->users = zgc_offset(vm, "ZPage::_forwarding") - USERS_BEFORE_FORWARDING;
+    const uint64_t inner_heap = vm_at(vm_heap(vm), zgc_offset(vm, "ZCollectedHeap::_heap"));
     locate_allocator(zgc, inner_heap);
     locate_table(zgc, inner_heap);
     if (zgc->table == 0 || zgc->windows[0].length == 0 || zgc->partitions == 0 || zgc->type < 0 ||

@@ -6,6 +6,7 @@ sources += files(
   'collector.c',
   'counters.c',
   'flags.c',
+  'forwarding.c',
   'gather.c',
   'heap.c',
   'heap_contiguous.c',
@@ -32,4 +33,5 @@ sources += files(
   'threads_publish.c',
   'vm.c',
   'wanted_symbols.c',
+  'zgc.c',
 )

@@ -1,8 +1,6 @@
 #include "source/hotspot/objects.h"
 
-#include "source/hotspot/collector.h"
-
-enum { MARK_SIZE = 8, COLOUR_SHIFT = 12, COLOUR_MASK = 15 };
+enum { MARK_SIZE = 8 };
 
 static unsigned read_shift(const struct vm *vm, const char *names)
 {
@@ -21,7 +19,6 @@ struct objects objects_layout(const struct vm *vm)
         .reference_shift =
             read_shift(vm, "CompressedOops::_shift CompressedOops::_narrow_oop._shift "
                            "Universe::_narrow_oop._shift"),
-        .low_colours = vm_flag(vm, "UseZGC") == 1 && zgc_is_generational(vm),
         .compact_headers = vm_flag(vm, "UseCompactObjectHeaders") == 1,
         .compact_class_shift = (unsigned)vm_constant(vm, "markWord::klass_shift", 0) & 63,
         .class_size = vm_flag(vm, "UseCompressedClassPointers") != 0 ? sizeof(uint32_t) : WORD_SIZE,
@@ -32,6 +29,7 @@ struct objects objects_layout(const struct vm *vm)
                                       "CompressedKlassPointers::_narrow_klass._shift "
                                       "Universe::_narrow_klass._shift"),
     };
+    forwarding_open(&objects.forwarding, vm);
     objects.array_length_offset =
         MARK_SIZE + (objects.compact_headers ? 0 : (int64_t)objects.class_size);
     objects.array_data_offset = objects.array_length_offset + (int64_t)sizeof(int32_t);
@@ -42,25 +40,11 @@ struct objects objects_layout(const struct vm *vm)
     return objects;
 }
 
-uint64_t objects_unwrap(const struct objects *objects, uint64_t reference)
-{
-    if (!objects->low_colours) {
-        return reference;
-    }
-#ifdef __x86_64__
-    /* The address begins just above the one remap bit that is set. */
-    const unsigned remap = (unsigned)(reference >> COLOUR_SHIFT) & COLOUR_MASK;
-    return remap != 0 ? reference >> (COLOUR_SHIFT + 32 - __builtin_clz(remap)) : 0;
-#else
-    return reference >> (COLOUR_SHIFT + __builtin_popcount(COLOUR_MASK));
-#endif
-}
-
 uint64_t objects_reference(const struct objects *objects, struct cursor *object, int64_t offset)
 {
     const uint64_t reference = cursor_field(object, offset, objects->reference_size);
     if (objects->reference_size == WORD_SIZE || reference == 0) {
-        return objects_unwrap(objects, reference);
+        return forwarding_resolve(&objects->forwarding, reference);
     }
     return objects->reference_base + (reference << objects->reference_shift);
 }

@@ -1,7 +1,7 @@
 /* How this JVM lays out Java objects. They move, so whatever is read must be checked. */
 #pragma once
 
-#include "source/hotspot/vm.h"
+#include "source/hotspot/forwarding.h"
 
 enum { OBJECT_CLASS_OFFSET = 8 };
 
@@ -9,7 +9,7 @@ struct objects {
     size_t reference_size;
     uint64_t reference_base;
     unsigned reference_shift;
-    bool low_colours; /* generational ZGC keeps its state in the low bits of a reference */
+    struct forwarding forwarding;
     bool compact_headers;
     unsigned compact_class_shift;
     size_t class_size;
@@ -21,8 +21,6 @@ struct objects {
 
 struct objects objects_layout(const struct vm *vm);
 
-/* The address that a full-width reference, as in a handle, stands for. */
-uint64_t objects_unwrap(const struct objects *objects, uint64_t reference);
 /* The address in a reference field of an object that has been read; 0 for null. */
 uint64_t objects_reference(const struct objects *objects, struct cursor *object, int64_t offset);
 uint64_t objects_class(const struct objects *objects, struct cursor *object);

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "source/hotspot/code.h"
-#include "source/hotspot/collector.h"
+#include "source/hotspot/zgc.h"
 
 #include <math.h>
 #include <string.h>
@@ -133,11 +133,7 @@ static bool zgc_open(const struct vm *vm, struct phase_layout *layout)
         layout->addresses[1] =
             vm_at(reader_pointer(reader, vm_static(vm, "ZGeneration::_old")), offset);
     } else {
-        const uint64_t globals = reader_pointer(
-            reader,
-            vm_static(vm, "XGlobalsForVMStructs::_instance_p ZGlobalsForVMStructs::_instance_p"));
-        layout->addresses[0] = vm_follow(
-            vm, globals, "XGlobalsForVMStructs::_XGlobalPhase ZGlobalsForVMStructs::_ZGlobalPhase");
+        layout->addresses[0] = reader_pointer(reader, vm_at(zgc_globals(vm), zgc_offset(vm, "ZGlobalsForVMStructs::_ZGlobalPhase")));
         layout->addresses[1] = layout->addresses[0];
     }
     return layout->addresses[0] != 0 && layout->addresses[1] != 0;

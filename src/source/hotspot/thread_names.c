@@ -159,7 +159,7 @@ void thread_names_read(struct thread_names *names, struct thread_description *th
         follow_pointers(names, threads, count, 0);
     }
     for (size_t i = 0; i < count; i++) {
-        threads[i].next = objects_unwrap(&names->objects, threads[i].next);
+        threads[i].next = forwarding_resolve(&names->objects.forwarding, threads[i].next);
     }
     read_thread_objects(names, threads, count);
     read_states(names, threads, count);
