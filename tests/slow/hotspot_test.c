@@ -32,7 +32,8 @@ static void test_object_layouts(void **state)
         setup->jdk >= 25 ? "-XX:+UseCompactObjectHeaders" : "-XX:-UseTLAB",
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        struct watched watched = watched_start(setup, textf("%s " QUIET_FLAGS " Quiet", layouts[i]));
+        struct watched watched =
+            watched_start(setup, textf("%s " QUIET_FLAGS " Quiet", layouts[i]));
         check_threads_against_bean(&watched);
         watched_stop(&watched);
     }

@@ -56,7 +56,7 @@ void library_cache_free(struct library_cache *cache)
 
 static bool note_libjvm(const struct mapping *mapping, void *context)
 {
-    struct library_place *place = context;
+    struct libjvm_place *place = context;
     if (!mapping_is_libjvm(mapping)) {
         return true;
     }
@@ -66,7 +66,7 @@ static bool note_libjvm(const struct mapping *mapping, void *context)
     return false;
 }
 
-bool library_locate(const struct process *process, struct library_place *place)
+bool libjvm_locate(const struct process *process, struct libjvm_place *place)
 {
     place->start = 0;
     return maps_walk(process, note_libjvm, place);
@@ -85,7 +85,7 @@ static int keep_if_loaded(int fd, const struct image *image)
 }
 
 /* Reaches a file that has no name any more. The kernel lets only root do so. */
-static int open_mapped_file(const struct process *process, const struct library_place *place)
+static int open_mapped_file(const struct process *process, const struct libjvm_place *place)
 {
     char name[64];
     snprintf(name, sizeof name, "map_files/%" PRIx64 "-%" PRIx64, place->start, place->end);
@@ -95,8 +95,8 @@ static int open_mapped_file(const struct process *process, const struct library_
                : -1;
 }
 
-int library_open(const struct process *process, const struct library_place *place,
-                 const struct image *image, struct error *err)
+int libjvm_open(const struct process *process, const struct libjvm_place *place,
+                const struct image *image, struct error *err)
 {
     const int fd = keep_if_loaded(process_file_open(process, place->path), image);
     if (fd >= 0) {
@@ -136,8 +136,8 @@ static const struct build *cached_build(struct library_cache *cache, int fd,
     return build;
 }
 
-bool library_symbols(int fd, const struct image *image, struct library_cache *cache,
-                     struct name_map *symbols, struct error *err)
+bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
+                    struct name_map *symbols, struct error *err)
 {
     bool found = false;
     if (cache == NULL) {

@@ -7,7 +7,7 @@
 #include <limits.h>
 
 /* Where the library is mapped. */
-struct library_place {
+struct libjvm_place {
     uint64_t start;
     uint64_t end; /* of its first mapping */
     char path[PATH_MAX];
@@ -20,10 +20,10 @@ struct library_cache *library_cache_new(void);
 void library_cache_free(struct library_cache *cache);
 
 /* False, with errno, when the mappings cannot be read. `start` is 0 when there is no libjvm. */
-bool library_locate(const struct process *process, struct library_place *place);
+bool libjvm_locate(const struct process *process, struct libjvm_place *place);
 /* The very build that is loaded, or -1: `err` says why. */
-int library_open(const struct process *process, const struct library_place *place,
-                 const struct image *image, struct error *err);
+int libjvm_open(const struct process *process, const struct libjvm_place *place,
+                const struct image *image, struct error *err);
 /* Fills `symbols` from the file or from `cache`, which may be NULL. */
-bool library_symbols(int fd, const struct image *image, struct library_cache *cache,
-                     struct name_map *symbols, struct error *err);
+bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
+                    struct name_map *symbols, struct error *err);

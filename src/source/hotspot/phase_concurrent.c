@@ -133,7 +133,8 @@ static bool zgc_open(const struct vm *vm, struct phase_layout *layout)
         layout->addresses[1] =
             vm_at(reader_pointer(reader, vm_static(vm, "ZGeneration::_old")), offset);
     } else {
-        layout->addresses[0] = reader_pointer(reader, vm_at(zgc_globals(vm), zgc_offset(vm, "ZGlobalsForVMStructs::_ZGlobalPhase")));
+        layout->addresses[0] = reader_pointer(
+            reader, vm_at(zgc_globals(vm), zgc_offset(vm, "ZGlobalsForVMStructs::_ZGlobalPhase")));
         layout->addresses[1] = layout->addresses[0];
     }
     return layout->addresses[0] != 0 && layout->addresses[1] != 0;

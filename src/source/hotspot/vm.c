@@ -20,7 +20,7 @@ enum { VTABLE_HEADER_SIZE = 2 * WORD_SIZE };
 struct vm {
     struct reader reader;
     const struct process *process; /* NULL when there is only a reader */
-    struct library_place place;
+    struct libjvm_place place;
     struct image image;
     struct tables tables;
     struct flags flags;
@@ -64,9 +64,9 @@ static bool explain_failure(const struct process *process, bool maps_readable, s
 }
 
 static bool reach_library(const struct process *process, const struct reader *reader,
-                          struct library_place *place, struct error *err)
+                          struct libjvm_place *place, struct error *err)
 {
-    if (!library_locate(process, place)) {
+    if (!libjvm_locate(process, place)) {
         return explain_failure(process, false, err);
     }
     if (place->start == 0) {
@@ -79,7 +79,7 @@ static bool reach_library(const struct process *process, const struct reader *re
 struct vm *vm_open(const struct process *process, struct error *err)
 {
     const struct reader reader = reader_of_process(process->pid);
-    struct library_place place;
+    struct libjvm_place place;
     struct vm *vm =
         reach_library(process, &reader, &place, err) ? vm_open_at(&reader, place.start, err) : NULL;
     if (vm != NULL) {
@@ -91,7 +91,7 @@ struct vm *vm_open(const struct process *process, struct error *err)
 
 static int open_library(const struct vm *vm, struct error *err)
 {
-    return vm->process != NULL ? library_open(vm->process, &vm->place, &vm->image, err) : -1;
+    return vm->process != NULL ? libjvm_open(vm->process, &vm->place, &vm->image, err) : -1;
 }
 
 void vm_load_details(struct vm *vm, struct library_cache *cache)
@@ -99,7 +99,7 @@ void vm_load_details(struct vm *vm, struct library_cache *cache)
     flags_read(&vm->flags, vm);
     int fd = open_library(vm, &vm->no_symbols);
     vm->has_symbols =
-        fd >= 0 && library_symbols(fd, &vm->image, cache, &vm->symbols, &vm->no_symbols);
+        fd >= 0 && libjvm_symbols(fd, &vm->image, cache, &vm->symbols, &vm->no_symbols);
     file_close(&fd);
 }
 

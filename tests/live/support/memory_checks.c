@@ -173,11 +173,10 @@ void test_pacing_on_a_stock_jvm(void **state)
 {
     struct watched watched = watched_start(*state, PRESSURE " 60 100");
     bool marked = false;
-    wait_until(
-        (marked |= text_equals(frame_text(watched_sample(&watched), "gc.phase"), "mark")) &&
-        watched_thread_number(&watched, "alloc-fast", "paced_time") > 0.02 &&
-        watched_thread_number(&watched, "alloc-churn", "paced_time") > 0.02 &&
-        watched_thread_number(&watched, "alloc-churn", "evacuated_bytes") > 0);
+    wait_until((marked |= text_equals(frame_text(watched_sample(&watched), "gc.phase"), "mark")) &&
+               watched_thread_number(&watched, "alloc-fast", "paced_time") > 0.02 &&
+               watched_thread_number(&watched, "alloc-churn", "paced_time") > 0.02 &&
+               watched_thread_number(&watched, "alloc-churn", "evacuated_bytes") > 0);
     assert_same(watched_thread_number(&watched, "Signal Dispatcher", "paced_time"), 0);
     assert_same(watched_thread_number(&watched, "Signal Dispatcher", "evacuated_bytes"), 0);
     assert_int_equal(watched_quality(&watched, "pacing.time"), QUALITY_EXACT);
