@@ -33,17 +33,22 @@ rows:
             color: series3
             when: not exists(heap.live) or not exists(max(spaces.used where name == 'old'))
       - type: value
-        title: Collector
-        width: 2fr
-        min_width: 30
+        title: Process
+        width: 27
         priority: 1
         series:
-          - label: Stopped
+          - {label: RSS, value: process.rss}
+          - {label: CPU, value: process.cpu}
+          - label: In GC pauses
             value: rate(gc.pause.time, 10s)
-            detail: of the last 10 s
             thresholds:
               - above: 5%
               - {above: 20%, color: critical}
+      - type: value
+        title: Collector
+        width: 2fr
+        min_width: 36
+        series:
           - label: Pauses
             value: gc.pause.count
             detail: "{gc.pause.time} in all"
@@ -55,14 +60,9 @@ rows:
             value: stall.count
             detail: "{stall.time} in all"
             when: not exists(gc.full.count)
-      - type: value
-        title: Process
-        width: 24
-        min_width: 24
-        series:
-          - {label: RSS, value: process.rss}
-          - {label: Metaspace, value: metaspace.used}
-          - {label: Threads, value: threads.live ?? process.threads}
+          - label: Safepoints
+            value: safepoint.count
+            detail: "{safepoint.time} in all"
   - height: 4fr
     min_height: 7
     priority: 5
@@ -96,6 +96,8 @@ rows:
   - type: timeline
     title: Collections and waits
     height: fit
+    min_height: 4
+    legend: false
     priority: 2
   - type: regions
     title: Regions

@@ -56,52 +56,54 @@ rows:
           - {label: Class space, value: classspace.used}
           - {label: Class bytes, value: class.loaded.bytes}
           - {label: Growth, value: "slope(metaspace.used, 30s)"}
-  - height: 2fr
-    min_height: 7
+  - min_height: 7
     priority: 1
     panels:
+      - type: table
+        title: Flags
+        width: 3fr
+        min_width: 44
+        priority: 3
+        when: count(flags) > 0
+        table: flags
+        columns: [name, value, {value: origin, priority: -1}]
+        sort: name
+      - type: histogram
+        title: Survivors by age
+        width: 2fr
+        min_width: 32
+        priority: 2
+        when: count(ages) > 0
+        table: ages
+        row_label: age
+        value: bytes
+        color: survivor
+        filter: bytes > 0
+        empty: No survivors
+      - type: chart
+        title: Loading and compiling
+        width: 3fr
+        min_width: 40
+        priority: 1
+        series:
+          - {label: classes, value: rate(class.loaded), color: series3}
+          - {label: methods, value: rate(jit.compiles), color: series4}
       - type: chart
         title: Metaspace
-        min_width: 36
-        priority: 2
+        width: 3fr
+        min_width: 44
         style: area
         series:
           - {label: used, value: metaspace.used}
           - {label: committed, value: metaspace.committed}
-      - type: chart
-        title: Loading and compiling
-        min_width: 40
-        series:
-          - {label: classes, value: rate(class.loaded), color: series3}
-          - {label: methods, value: rate(jit.compiles), color: series4}
-      - type: histogram
-        title: Survivors by age
-        min_width: 36
-        priority: 1
-        when: count(ages) > 0
-        table: ages
-        row_label: age
-        series:
-          - {value: bytes, color: survivor}
-  - height: 3fr
+  - type: table
+    title: Sources
+    height: fit
     min_height: 6
     priority: 3
-    panels:
-      - type: table
-        title: Sources
-        width: 3fr
-        min_width: 60
-        priority: 1
-        table: sources
-        columns:
-          - {value: name, priority: 2}
-          - {value: state, priority: 2}
-          - {value: detail, priority: 1}
-          - {value: remedy, optional: true}
-      - type: table
-        title: Flags
-        width: 2fr
-        min_width: 48
-        table: flags
-        columns: [name, value, {value: origin, priority: -1}]
-        sort: name
+    table: sources
+    columns:
+      - {value: name, priority: 2}
+      - {value: state, priority: 2}
+      - {value: detail, priority: 1}
+      - {value: remedy, optional: true}

@@ -21,7 +21,7 @@ void spots_add(struct spots *spots, struct rect area, struct hit hit);
 struct hit spots_find(const struct spots *spots, int x, int y);
 
 /* Each takes the rows that it needs, if any, off the top or the bottom of `*area`. */
-void draw_title_bar(struct canvas *canvas, struct rect *area, struct session *session);
+void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene);
 void draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *scene,
                struct spots *spots);
 void draw_banner(struct canvas *canvas, struct rect *area, const struct scene *scene,

@@ -76,7 +76,7 @@ void screen_draw(struct screen *screen, const struct scene *scene, struct canvas
         draw_too_small(canvas);
         return;
     }
-    draw_title_bar(canvas, &area, scene->session);
+    draw_title_bar(canvas, &area, scene);
     draw_footer(canvas, &area, scene, &screen->spots);
     if (scene->current >= scene->view_count) {
         return;

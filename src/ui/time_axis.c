@@ -9,7 +9,7 @@
 
 #define LAST_CLOCK_TIME 2.5e11 /* within the year 9999 */
 
-enum { DAY = 86400, COLUMNS_PER_LABEL = 14 };
+enum { DAY = 86400, COLUMNS_PER_LABEL = 11 };
 
 static bool local_clock(double time, struct tm *parts)
 {

@@ -68,13 +68,13 @@ static void describe_target(struct piece *pieces, const struct frame *frame, con
     }
 }
 
-static void describe_mode(struct piece *piece, const struct session_status *status)
+static void describe_mode(struct piece *piece, const struct session_status *status, bool still)
 {
-    if (status->paused) {
+    if (status->paused && !still) {
         piece_set(piece, pen_bold(ROLE_WARNING), "PAUSED");
     } else if (status->following && status->growing) {
         piece_set(piece, pen_bold(ROLE_GOOD), "● LIVE");
-    } else if (!status->following && status->position < status->end) {
+    } else if (!status->following && status->position < status->end && !still) {
         piece_set(piece, pen_bold(ROLE_INFO), "▶ REPLAY %gx", status->speed);
     } else if (status->origin != ORIGIN_PROCESS) {
         piece_set(piece, pen_bold(ROLE_INFO), "%s",
@@ -83,10 +83,10 @@ static void describe_mode(struct piece *piece, const struct session_status *stat
 }
 
 static void describe_state(struct piece *pieces, const struct frame *frame,
-                           const struct session_status *status)
+                           const struct session_status *status, bool still)
 {
     const char *state = frame_text(frame, "process.state");
-    describe_mode(&pieces[PIECE_MODE], status);
+    describe_mode(&pieces[PIECE_MODE], status, still);
     if (state != NULL && text_equals(state, "exited")) {
         piece_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "EXITED");
         pieces[PIECE_MODE].width *= !(status->following && status->growing);
@@ -136,15 +136,15 @@ static void make_room(struct piece *pieces, int room)
     name->width = int_clamp(name->width + room - width_of(pieces, 0), 0, whole_name);
 }
 
-void draw_title_bar(struct canvas *canvas, struct rect *area, struct session *session)
+void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene)
 {
     const struct rect bar = rect_cut_top(area, 1);
-    const struct frame *frame = session_frame(session);
-    const struct session_status status = session_status(session);
+    const struct frame *frame = session_frame(scene->session);
+    const struct session_status status = session_status(scene->session);
     struct piece pieces[PIECE_LIMIT] = {0};
     struct rect row = rect_inset(bar, 1, 0);
     describe_target(pieces, frame, status.name);
-    describe_state(pieces, frame, &status);
+    describe_state(pieces, frame, &status, scene->still);
     make_room(pieces, row.width);
     struct rect right = rect_cut_right(&row, width_of(pieces, PIECE_RECORDING));
     for (size_t i = 0; i < PIECE_LIMIT; i++) {

@@ -1,4 +1,4 @@
-/* Series over time, as lines, as an area under lines, or stacked. */
+/* Series over time, as lines, as areas, or stacked. */
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "ui/glyph.h"
@@ -90,6 +90,7 @@ static struct samples fetch(struct chart *chart, const struct drawing *drawing,
     chart->axis.start += odd ? samples.axis.width : 0;
     trace->columns = samples.columns + odd;
     trace->count = count - odd;
+    trace->peak = fmax(fmax(fabs(samples.min), fabs(samples.max)), 0);
     return samples;
 }
 
@@ -215,25 +216,42 @@ static void draw_all_thresholds(const struct drawing *drawing, bool labels)
     }
 }
 
-static void draw_data(const struct drawing *drawing)
+static void draw_stack(const struct drawing *drawing)
 {
     const struct rect plot = drawing->plot;
+    for (int x = 0; x < plot.width; x++) {
+        double tops[PLOT_MAX_TRACES];
+        stack_tops(drawing, x, tops);
+        plot_stack(drawing->canvas, (struct rect){plot.x + x, plot.y, 1, plot.height},
+                   &drawing->scale, drawing->traces, tops, drawing->lines.count);
+    }
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct trace *a = left;
+    const struct trace *b = right;
+    return a->peak > b->peak ? -1 : a->peak < b->peak ? 1 : a->index - b->index;
+}
+
+/* Smaller areas lie in front. With no colour they would not show there, so all are then lines. */
+static void draw_data(const struct drawing *drawing)
+{
+    const int count = drawing->lines.count;
     if (drawing->stacked) {
-        for (int x = 0; x < plot.width; x++) {
-            double tops[PLOT_MAX_TRACES];
-            stack_tops(drawing, x, tops);
-            plot_stack(drawing->canvas, (struct rect){plot.x + x, plot.y, 1, plot.height},
-                       &drawing->scale, drawing->traces, tops, drawing->lines.count);
+        draw_stack(drawing);
+    } else if (drawing->context->panel->style == CHART_AREA &&
+               (count == 1 || !drawing->canvas->colorless)) {
+        struct trace traces[PLOT_MAX_TRACES];
+        memcpy(traces, drawing->traces, sizeof traces);
+        qsort(traces, (size_t)count, sizeof traces[0], largest_first);
+        for (int i = 0; i < count; i++) {
+            plot_area(drawing->canvas, drawing->plot, &drawing->scale, &traces[i]);
         }
-        return;
-    }
-    const bool filled = drawing->context->panel->style == CHART_AREA;
-    if (filled) {
-        plot_area(drawing->canvas, plot, &drawing->scale, &drawing->traces[0]);
-    }
-    for (int i = drawing->lines.count - 1; i >= filled; i--) {
-        plot_line(drawing->canvas, plot, &drawing->scale, &drawing->traces[i],
-                  filled ? drawing->traces[0].color : ROLE_LIMIT);
+    } else {
+        for (int i = count - 1; i >= 0; i--) {
+            plot_line(drawing->canvas, drawing->plot, &drawing->scale, &drawing->traces[i]);
+        }
     }
 }
 

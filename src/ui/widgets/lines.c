@@ -25,6 +25,10 @@ static struct line read_line(const struct widget_context *context, const struct 
                                              : (enum role)(ROLE_SERIES1 + index % SERIES_ROLES),
     };
     line.reading.unit = line_unit(panel, series, line.reading.unit);
+    if (line.reading.quality == QUALITY_STALE && line.reading.text == NULL && panel->border) {
+        line.starred = true;
+        snprintf(context->note, WIDGET_NOTE_SIZE, "* stale");
+    }
     const bool own = series->threshold_count > 0;
     line.level = threshold_color(context->session, own ? series->thresholds : panel->thresholds,
                                  own ? series->threshold_count : panel->threshold_count,
@@ -61,17 +65,27 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
     return true;
 }
 
+/* Its number, between the marks for a threshold and for a footnote. */
+static struct shown show_line(const struct line *line)
+{
+    const struct reading *reading = &line->reading;
+    const char *mark = severity_mark(line->level);
+    const enum quality quality = line->starred ? QUALITY_EXACT : reading->quality;
+    struct shown shown;
+    char *end = stpcpy(stpcpy(shown.text, mark), mark[0] != '\0' ? " " : "");
+    end = stpcpy(end, show_number(reading->number, reading->unit, quality).text);
+    stpcpy(end, line->starred ? "*" : "");
+    return shown;
+}
+
 int line_value_width(const struct line *line)
 {
     static const int usual[UNIT_LIMIT] = {
         [UNIT_COUNT] = 5, [UNIT_BYTES] = 8,      [UNIT_SECONDS] = 7,
         [UNIT_RATIO] = 5, [UNIT_PER_SECOND] = 6, [UNIT_BYTES_PER_SECOND] = 10,
     };
-    const struct reading *reading = &line->reading;
-    const struct shown shown = show_number(reading->number, reading->unit, reading->quality);
-    const int mark = (int)strlen(severity_mark(line->level));
-    return int_max((int)strlen(shown.text) + mark + (mark > 0),
-                   usual[reading->unit] + (reading->quality == QUALITY_ESTIMATE));
+    const bool marked = line->starred || line->reading.quality == QUALITY_ESTIMATE;
+    return int_max((int)strlen(show_line(line).text), usual[line->reading.unit] + marked);
 }
 
 int lines_value_width(const struct lines *lines)
@@ -104,12 +118,10 @@ int line_draw_value(const struct line *line, struct canvas *canvas, struct rect 
                     enum align align)
 {
     const struct pen pen = pen_bold(line->level != ROLE_LIMIT ? line->level : ROLE_STRONG);
-    const char *mark = severity_mark(line->level);
-    struct shown room;
-    char text[sizeof room.text + 4];
-    if (mark[0] != '\0' && snprintf(text, sizeof text, "%s %s", mark,
-                                    show_reading(line->reading, &room)) <= area.width) {
-        return canvas_label(canvas, area, text, align, pen);
+    const struct shown shown = show_line(line);
+    if (line->reading.text == NULL && (int)strlen(shown.text) <= area.width) {
+        const enum quality quality = line->starred ? QUALITY_EXACT : line->reading.quality;
+        return canvas_label(canvas, area, shown.text, align, pen_for_quality(quality, pen));
     }
     return draw_reading(canvas, area, line->reading, align, pen);
 }

@@ -54,25 +54,27 @@ static bool is_braille(uint32_t glyph)
     return glyph >= GLYPH_BRAILLE && glyph <= GLYPH_BRAILLE + 0xFF;
 }
 
-/* `over` is the colour of an area that these strokes replace, or ROLE_LIMIT. */
+/* A cell has all the dots laid on it, but one colour: an area gets it only by covering half. */
 static void draw_strokes(struct canvas *canvas, struct rect column, const struct stroke strokes[2],
-                         const struct trace *trace, bool is_area, enum role over)
+                         const struct trace *trace, bool is_area)
 {
     const int lowest = int_min(strokes[0].low, strokes[1].low) / DOT_ROWS;
     const int highest = int_max(strokes[0].high, strokes[1].high) / DOT_ROWS;
     for (int row = lowest; row <= highest; row++) {
         const int y = column.y + column.height - 1 - row;
-        uint32_t glyph = dots_in_row(strokes[0], 0, row) | dots_in_row(strokes[1], 1, row);
-        if (glyph == 0) {
-            continue;
-        }
+        const uint32_t dots = dots_in_row(strokes[0], 0, row) | dots_in_row(strokes[1], 1, row);
         const struct cell *cell = canvas_cell(canvas, column.x, y);
-        if (canvas->ascii) {
-            glyph = is_area && row < highest ? ':' : plot_marker(canvas, trace->index, false);
-        } else {
-            glyph |= is_braille(cell->glyph) && cell->pen.ink != over ? cell->glyph : GLYPH_BRAILLE;
+        const uint32_t all = dots | (is_braille(cell->glyph) ? cell->glyph - GLYPH_BRAILLE : 0);
+        const bool yields = is_area && row > lowest && all != dots &&
+                            2 * __builtin_popcount(dots) < __builtin_popcount(all);
+        if (dots != 0 && canvas->ascii) {
+            const bool inside = is_area && row < highest;
+            canvas_put(canvas, column.x, y, inside ? ':' : plot_marker(canvas, trace->index, false),
+                       pen_of(trace->color));
+        } else if (dots != 0) {
+            canvas_put(canvas, column.x, y, GLYPH_BRAILLE + all,
+                       yields ? cell->pen : pen_of(trace->color));
         }
-        canvas_put(canvas, column.x, y, glyph, pen_of(trace->color));
     }
 }
 
@@ -90,13 +92,13 @@ void plot_area(struct canvas *canvas, struct rect plot, const struct value_scale
             }
         }
         draw_strokes(canvas, (struct rect){plot.x + x, plot.y, 1, plot.height}, strokes, trace,
-                     true, ROLE_LIMIT);
+                     true);
     }
 }
 
 /* Each column spans its least to its greatest value, so no peak is lost, and joins the last. */
 void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale *scale,
-               const struct trace *trace, enum role over)
+               const struct trace *trace)
 {
     struct stroke before = no_stroke;
     for (int x = 0; x < plot.width; x++) {
@@ -117,7 +119,7 @@ void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale
             before = own;
         }
         draw_strokes(canvas, (struct rect){plot.x + x, plot.y, 1, plot.height}, strokes, trace,
-                     false, over);
+                     false);
     }
 }
 

@@ -11,13 +11,13 @@ struct trace {
     int count; /* one fewer than the plot holds while its last cell is half filled */
     int index; /* chooses its shape where there is no colour or no braille */
     enum role color;
+    double peak; /* its greatest distance from 0 */
 };
 
 void plot_area(struct canvas *canvas, struct rect plot, const struct value_scale *scale,
                const struct trace *trace);
-/* It shares a cell with other lines, but takes it from an area of the colour `over`. */
 void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale *scale,
-               const struct trace *trace, enum role over);
+               const struct trace *trace);
 /* One column of cells. `tops[i]` is where trace i ends, and they rise; NaN leaves one out. */
 void plot_stack(struct canvas *canvas, struct rect column, const struct value_scale *scale,
                 const struct trace *traces, const double *tops, int count);
