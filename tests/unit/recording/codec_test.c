@@ -1,0 +1,203 @@
+#include "recording/codec.h"
+#include "recording/compression.h"
+#include "recording/summary_codec.h"
+#include "support/testing.h"
+#include "unit/recording/support/frames.h"
+
+static void encode_random(struct frame_encoder *encoder, uint64_t seed, size_t count,
+                          struct buffer *chunk)
+{
+    struct frame *frame = frame_new();
+    frame_encoder_reset(encoder);
+    buffer_clear(chunk);
+    for (size_t i = 0; i < count; i++) {
+        frame_scramble(frame, &seed);
+        frame_encode(encoder, frame, chunk);
+    }
+    frame_free(frame);
+}
+
+static void random_frames_come_back_exactly(void **state)
+{
+    struct frame_encoder *encoder = frame_encoder_new();
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct buffer chunk = {0};
+    struct buffer packed = {0};
+    for (uint64_t first_seed = 1; first_seed <= 40; first_seed++) {
+        encode_random(encoder, first_seed, 200, &chunk);
+        chunk_pack(&chunk, &packed);
+        require(chunk_unpack(packed.bytes, packed.length, &chunk));
+        frame_decoder_reset(decoder);
+        struct cursor in = cursor_over(chunk.bytes, chunk.length);
+        struct frame *expected = frame_new();
+        uint64_t seed = first_seed;
+        for (size_t i = 0; i < 200; i++) {
+            double uptime = 0;
+            frame_scramble(expected, &seed);
+            require(frame_decoder_peek(decoder, in, &uptime));
+            require(uptime == expected->uptime || (isnan(uptime) && isnan(expected->uptime)));
+            const struct frame *frame = frame_decode(decoder, &in);
+            if (frame == NULL || !frame_equal(frame, expected)) {
+                fail_with("seed %d, frame %zu differs", (int)first_seed, i);
+            }
+        }
+        require(frame_decode(decoder, &in) == NULL && !in.failed);
+        frame_free(expected);
+    }
+    buffer_free(&chunk);
+    buffer_free(&packed);
+    frame_encoder_free(encoder);
+    frame_decoder_free(decoder);
+}
+
+/* As when history is followed by live frames: the same names, in other places. */
+static void frames_of_different_shapes_can_share_a_chunk(void **state)
+{
+    struct frame_encoder *encoder = frame_encoder_new();
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame *frames[] = {frame_new(), frame_new()};
+    struct buffer bytes = {0};
+    uint64_t seed = 7;
+    for (size_t i = 0; i < 1000; i++) {
+        struct frame *frame = frames[random_below(&seed, 2)];
+        frame_scramble(frame, &seed);
+        buffer_clear(&bytes);
+        frame_encode(encoder, frame, &bytes);
+        struct cursor in = cursor_over(bytes.bytes, bytes.length);
+        const struct frame *decoded = frame_decode(decoder, &in);
+        require(decoded != NULL && frame_equal(decoded, frame));
+    }
+    buffer_free(&bytes);
+    frame_free(frames[0]);
+    frame_free(frames[1]);
+    frame_encoder_free(encoder);
+    frame_decoder_free(decoder);
+}
+
+static void what_has_not_changed_costs_nothing(void **state)
+{
+    struct frame_encoder *encoder = frame_encoder_new();
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame *frame = frame_new();
+    struct buffer bytes = {0};
+    uint64_t stamps[2];
+    for (size_t i = 0; i < COUNT_OF(stamps); i++) {
+        frame_invent(frame, 1, 0.1);
+        buffer_clear(&bytes);
+        frame_encode(encoder, frame, &bytes);
+        struct cursor in = cursor_over(bytes.bytes, bytes.length);
+        stamps[i] = frame_table(frame_decode(decoder, &in), "threads")->stamp;
+    }
+    assert_int_equal(bytes.length, 4); /* its length, its parts and two clocks */
+    assert_int_equal(stamps[0], stamps[1]);
+    buffer_free(&bytes);
+    frame_free(frame);
+    frame_encoder_free(encoder);
+    frame_decoder_free(decoder);
+}
+
+/* Checksums stop accidents. These bytes are what a file made on purpose could hold. */
+static void malformed_chunks_give_only_usable_frames(void **state)
+{
+    struct frame_encoder *encoder = frame_encoder_new();
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame *copy = frame_new();
+    struct buffer chunk = {0};
+    size_t refused = 0;
+    for (uint64_t round = 1, seed = 1; round <= 1500; round++) {
+        encode_random(encoder, round, 12, &chunk);
+        random_damage(&seed, chunk.bytes, chunk.length);
+        frame_decoder_reset(decoder);
+        struct cursor in = cursor_over(chunk.bytes, chunk.length);
+        for (const struct frame *frame; (frame = frame_decode(decoder, &in)) != NULL;) {
+            frame_copy(copy, frame);
+            require(frame_equal(copy, frame));
+        }
+        refused += in.failed;
+        frame_free(copy);
+        copy = frame_new();
+    }
+    require(refused > 500);
+    buffer_free(&chunk);
+    frame_free(copy);
+    frame_encoder_free(encoder);
+    frame_decoder_free(decoder);
+}
+
+static void a_few_bytes_cannot_ask_for_gigabytes(void **state)
+{
+    struct wire_out out = {0};
+    struct change table = {0};
+    buffer_add(&out.codes, "\x08\x00\x00", 3); /* only tables follow the two clocks */
+    for (size_t i = 0; i < FRAME_MAX_TABLES; i++) {
+        wire_put_change(&out, &table, i, true);
+        wire_put_name(&out, textf("t%zu", i));
+        varint_put(&out.codes, QUALITY_EXACT);
+        varint_put(&out.codes, TABLE_MAX_ROWS);
+        wire_put_text(&out, "");
+        struct change column = {0};
+        wire_put_change(&out, &column, 0, false);
+        wire_put_name(&out, "c");
+        wire_end_changes(&out);
+    }
+    wire_end_changes(&out);
+    struct buffer bytes = {0};
+    wire_finish(&out, &bytes);
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct cursor in = cursor_over(bytes.bytes, bytes.length);
+    require(frame_decode(decoder, &in) == NULL && in.failed);
+    frame_decoder_free(decoder);
+    wire_out_free(&out);
+    buffer_free(&bytes);
+}
+
+static void summaries_come_back_and_survive_damage(void **state)
+{
+    struct frame *frame = frame_new();
+    struct summary summary = {0};
+    struct summary decoded = {0};
+    struct wire_out out = {0};
+    struct wire_in in = {0};
+    struct buffer record = {0};
+    uint64_t seed = 3;
+    for (uint64_t i = 0; i < 300; i++) {
+        frame_scramble(frame, &seed);
+        summary_add_frame(&summary, frame, i, (double)i);
+        buffer_clear(&record);
+        summary_encode(&summary, &out, &record);
+        require(summary_decode(cursor_over(record.bytes, record.length), &in, &decoded));
+        assert_int_equal(decoded.names.count, summary.names.count);
+        for (size_t id = 0; id < summary.names.count; id++) {
+            const struct metric_summary *a = &summary.metrics[id];
+            const struct metric_summary *b = &decoded.metrics[id];
+            require(a->first == b->first && a->last == b->last && a->min == b->min &&
+                    a->max == b->max && a->count == b->count && a->quality == b->quality);
+        }
+        for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
+            const struct event_summary *events = &summary.events[kind];
+            assert_int_equal(decoded.events[kind].count, events->count);
+            require(events->count == 0 || event_equal(&decoded.events[kind].worst, &events->worst));
+        }
+        random_damage(&seed, record.bytes, record.length);
+        summary_decode(cursor_over(record.bytes, record.length), &in, &decoded);
+    }
+    buffer_free(&record);
+    string_pool_free(&in.known);
+    wire_out_free(&out);
+    summary_free(&summary);
+    summary_free(&decoded);
+    frame_free(frame);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_frames_come_back_exactly),
+        cmocka_unit_test(frames_of_different_shapes_can_share_a_chunk),
+        cmocka_unit_test(what_has_not_changed_costs_nothing),
+        cmocka_unit_test(malformed_chunks_give_only_usable_frames),
+        cmocka_unit_test(a_few_bytes_cannot_ask_for_gigabytes),
+        cmocka_unit_test(summaries_come_back_and_survive_damage),
+    };
+    return run_tests_in(tests);
+}
