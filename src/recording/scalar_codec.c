@@ -46,9 +46,6 @@ static void assign_slots(struct scalar_encoder *encoder, const struct scalars *s
 static bool has_new_value(const struct scalar_slot *slot, const struct scalar *item,
                           const struct wire_out *out)
 {
-    if (item->quality == QUALITY_ABSENT) {
-        return false;
-    }
     if (item->kind == KIND_TEXT) {
         return !wire_text_is(out, slot->text, text_get(&item->text));
     }
@@ -75,12 +72,15 @@ static void encode_slot(struct scalar_slot *slot, size_t index, bool is_new, str
 {
     static const struct scalar blank = {0};
     const struct scalar *item = slot->now != NULL ? slot->now : &blank;
-    const struct traits traits = {item->unit, item->kind, item->quality};
+    const bool has_value =
+        item->quality != QUALITY_ABSENT && (item->kind == KIND_TEXT || isfinite(item->number));
+    const struct traits traits = {item->unit, item->kind,
+                                  has_value ? item->quality : QUALITY_ABSENT};
     const char *note = text_get(&item->note);
     const bool described =
         is_new || !traits_equal(traits, slot->traits) || !wire_text_is(out, slot->note, note);
     slot->now = NULL;
-    if (!described && !has_new_value(slot, item, out)) {
+    if (!described && !(has_value && has_new_value(slot, item, out))) {
         return;
     }
     wire_put_change(out, change, index, described);
@@ -92,7 +92,7 @@ static void encode_slot(struct scalar_slot *slot, size_t index, bool is_new, str
         slot->traits = traits;
         slot->note = wire_put_text(out, note);
     }
-    if (item->quality != QUALITY_ABSENT) {
+    if (has_value) {
         put_value(slot, item, out);
     }
 }
@@ -154,7 +154,7 @@ static void take_value(struct wire_in *in, struct number *value, struct scalar *
     item->number = wire_take_number(in, value);
     item->is_integer = value->form == FORM_INTEGER;
     item->integer = value->word;
-    wire_expect(in, !isinf(item->number));
+    wire_expect(in, isfinite(item->number));
 }
 
 void scalars_decode(struct scalar_decoder *decoder, struct wire_in *in, struct scalars *set)

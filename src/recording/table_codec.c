@@ -324,7 +324,8 @@ static void describe_table(struct wire_in *in, struct table *table, struct table
 {
     const uint64_t quality = varint_take(&in->codes);
     const uint64_t row_count = varint_take(&in->codes);
-    if (wire_expect(in, quality < QUALITY_LIMIT && row_count <= TABLE_MAX_ROWS) &&
+    const uint64_t most_rows = quality != QUALITY_ABSENT ? TABLE_MAX_ROWS : 0;
+    if (wire_expect(in, quality < QUALITY_LIMIT && row_count <= most_rows) &&
         claim_cells(in, slot, (size_t)row_count, table->column_count)) {
         table->quality = (enum quality)quality;
         table_resize(table, (size_t)row_count);

@@ -231,8 +231,8 @@ static void what_is_no_recording_is_refused(void **state)
         {scratch_file("stub", bytes, 20), "cut off before its first frame"},
         {scratch_text("empty", ""), "is empty"},
         {scratch_text("text", "name: overview\nrows: []\n# and so on, at some length\n"), "not a heaptop"},
-        {scratch_path("missing"), "No such file"},
-        {SOURCE_ROOT, "Is a directory"},
+        {scratch_path("missing"), "no such file"},
+        {SOURCE_ROOT, "is a directory"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;

@@ -42,9 +42,9 @@ static void odd_paths_are_refused(void **state)
     assert_refused((struct writer_options){.path = link, .force = true}, "symbolic link");
     assert_string_equal(read_file(linked, NULL), "notes");
     assert_refused((struct writer_options){.path = scratch_path("."), .force = true}, "directory");
-    assert_refused((struct writer_options){.path = scratch_path("no/folder")}, "No such file");
+    assert_refused((struct writer_options){.path = scratch_path("no/folder")}, "no such file");
     assert_refused((struct writer_options){.path = "/dev/null", .keep = 60}, "stream");
-    assert_refused((struct writer_options){.path = "/dev/full"}, "No space left");
+    assert_refused((struct writer_options){.path = "/dev/full"}, "no space left");
 }
 
 static void a_file_that_got_no_frame_is_removed(void **state)
