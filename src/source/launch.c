@@ -26,8 +26,6 @@ enum { STATUS_CANNOT_RUN = 127 };
 #define QUICK_POLL_SECONDS 0.003
 #define SLOW_POLL_SECONDS 0.05
 #define QUICK_POLL_PERIOD 2.0
-/* A JVM with no counter file never looks ready, and is taken as it is after this long. */
-#define READY_SECONDS 3.0
 /* How long a wrapper's orphans get to become a JVM. */
 #define ORPHAN_SECONDS 3.0
 #define TERM_SECONDS 3.0
@@ -40,9 +38,8 @@ struct launch {
     _Atomic pid_t jvm; /* 0 until it is found */
     bool dies_with_heaptop;
     double started;
-    double ended; /* when its end was first seen; NaN before */
-    pid_t starting_jvm;
-    double starting_since;
+    double ended;                  /* when its end was first seen; NaN before */
+    double first_sign;             /* when a starting JVM was first seen; NaN before */
     _Atomic int unanswered_signal; /* passed to a wrapper, which may die without passing it on */
     struct buffer scratch;
 };
@@ -131,7 +128,7 @@ struct launch *launch_start(const struct launch_options *options, struct error *
     launch->pid = pid;
     launch->dies_with_heaptop = options->dies_with_heaptop;
     launch->started = clock_monotonic();
-    launch->ended = NAN;
+    launch->ended = launch->first_sign = NAN;
     return launch;
 }
 
@@ -262,30 +259,23 @@ static void add_children(struct family *family, pid_t parent, struct buffer *scr
     }
 }
 
-/* Start scripts often ask java for its version before they start the real thing. */
-static bool only_prints_version(pid_t pid, struct buffer *scratch)
+/* Start scripts often ask java for its version first. One that is exiting has no words left. */
+static bool is_only_a_question(pid_t pid, struct buffer *scratch)
 {
     const char *words = read_proc(pid, "cmdline", scratch);
     const char *last = words;
     for (size_t at = 0; at < scratch->length; at += strlen(words + at) + 1) {
         last = words + at;
     }
-    return text_equals(last, "-version") || text_equals(last, "--version");
+    return scratch->length == 0 || text_equals(last, "-version") || text_equals(last, "--version");
 }
 
-static bool is_worth_following(struct launch *launch, pid_t pid)
+static enum jvm_presence presence_of(struct launch *launch, pid_t pid)
 {
     const enum jvm_presence presence = discovery_probe(pid);
-    if (presence == JVM_NONE ||
-        (pid != launch->pid && only_prints_version(pid, &launch->scratch))) {
-        return false;
-    }
-    if (launch->starting_jvm == 0 || discovery_probe(launch->starting_jvm) == JVM_NONE) {
-        launch->starting_jvm = pid;
-        launch->starting_since = clock_monotonic();
-    }
-    return presence == JVM_READY || (pid == launch->starting_jvm &&
-                                     clock_monotonic() - launch->starting_since > READY_SECONDS);
+    const bool passed_over =
+        presence != JVM_NONE && pid != launch->pid && is_only_a_question(pid, &launch->scratch);
+    return passed_over ? JVM_NONE : presence;
 }
 
 static enum launch_search look_once(struct launch *launch, struct error *err)
@@ -294,25 +284,30 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     const bool ended = launch_has_ended(launch, &status);
     struct family family = {.count = 0};
     add_children(&family, getpid(), &launch->scratch);
-    bool any_alive = false;
+    bool hopeful = !ended;
     for (size_t i = 0; i < family.count; i++) {
-        siginfo_t end;
-        if (is_worth_following(launch, family.members[i])) {
-            launch->jvm = family.members[i];
+        const pid_t pid = family.members[i];
+        const enum jvm_presence presence = presence_of(launch, pid);
+        if (presence == JVM_READY) {
+            launch->jvm = pid;
             return LAUNCH_FOUND;
         }
-        any_alive = any_alive || child_state(family.members[i], &end) != CHILD_ENDED;
-        add_children(&family, family.members[i], &launch->scratch);
+        if (presence == JVM_STARTING) {
+            launch->first_sign = fmin(launch->first_sign, clock_monotonic());
+        }
+        siginfo_t end;
+        hopeful = hopeful || presence == JVM_STARTING ||
+                  (child_state(pid, &end) == CHILD_RUNNING &&
+                   clock_monotonic() - launch->ended < ORPHAN_SECONDS);
+        add_children(&family, pid, &launch->scratch);
     }
-    const bool hopeful = any_alive && (launch->starting_jvm != 0 &&
-                                       discovery_probe(launch->starting_jvm) != JVM_NONE);
-    if (!ended || hopeful || (any_alive && clock_monotonic() - launch->ended < ORPHAN_SECONDS)) {
+    if (hopeful) {
         return LAUNCH_SEARCHING;
     }
-    error_set(err, "%s ended with status %d before any JVM of its own could be watched",
-              launch->name, status);
-    error_advise(err,
-                 "if it starts one elsewhere, as a service does, find that with 'heaptop list'");
+    error_set(err, "%s ended with status %d before any JVM could be watched", launch->name, status);
+    if (status == 0) {
+        error_advise(err, "if it starts one as a service, find that with 'heaptop list'");
+    }
     return LAUNCH_FAILED;
 }
 
@@ -327,7 +322,7 @@ enum launch_search launch_find_jvm(struct launch *launch, double timeout, pid_t 
             *pid = launch->jvm;
             return result;
         }
-        const bool soon = now - fmax(launch->started, launch->starting_since) < QUICK_POLL_PERIOD;
+        const bool soon = now - fmax(launch->started, launch->first_sign) < QUICK_POLL_PERIOD;
         clock_sleep(soon ? QUICK_POLL_SECONDS : SLOW_POLL_SECONDS);
     }
 }

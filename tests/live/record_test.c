@@ -147,10 +147,10 @@ static void a_full_disk_and_a_size_limit_are_clear_errors(void **state)
     const pid_t pid = shared_jvm()->pid;
     assert_refusal(run_heaptop(textf("record %d -o /dev/full", pid)), 1, "no space left");
     const char *path = scratch_path("limited");
-    assert_refusal(run_shell(textf("ulimit -f 30; exec " HEAPTOP_PROGRAM
-                                   " record %d -o %s --interval 10ms",
-                                   pid, path)),
-                   1, "file size limit");
+    assert_refusal(
+        run_shell(textf("ulimit -f 30; exec " HEAPTOP_PROGRAM " record %d -o %s --interval 10ms",
+                        pid, path)),
+        1, "file size limit");
     require(frames_in(path) > 0);
 }
 
@@ -173,7 +173,8 @@ static void a_launch_through_a_wrapper_passes_on_output_and_status(void **state)
 static void a_signal_reaches_the_jvm_behind_a_wrapper(void **state)
 {
     const char *path = scratch_path("signalled");
-    const char *script = scratch_text("wait.sh", textf("%s\nexit 0\n", jvm_command(17, GENTLE "seconds=0")));
+    const char *script =
+        scratch_text("wait.sh", textf("%s\nexit 0\n", jvm_command(17, GENTLE "seconds=0")));
     struct child *recorder = start_heaptop(textf("record -o %s -- sh %s", path, script));
     child_wait_for(recorder, "READY");
     wait_until(frames_in(path) > 0);
@@ -185,7 +186,8 @@ static void a_signal_reaches_the_jvm_behind_a_wrapper(void **state)
 static void a_jvm_that_its_wrapper_leaves_behind_is_followed(void **state)
 {
     const char *path = scratch_path("orphan");
-    const char *script = scratch_text("daemon.sh", textf("%s &\n", jvm_command(17, GENTLE "seconds=1")));
+    const char *script =
+        scratch_text("daemon.sh", textf("%s &\n", jvm_command(17, GENTLE "seconds=1")));
     const struct outcome outcome = run_heaptop(textf("record -o - -- sh %s >%s", script, path));
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.errors, "DONE");

@@ -37,7 +37,8 @@ static void check_names_the_lost_span(void **state)
     struct error err;
     const char *cut = scratch_file("cut", specimen.bytes, find_block(specimen, BLOCK_CHUNK, 4).end);
     assert_false(recording_verify(cut, description, sizeof description, &err));
-    assert_contains(err.cause, "cut off, or its recorder was killed: frames are lost from 1m20.0s to the end");
+    assert_contains(err.cause,
+                    "cut off, or its recorder was killed: frames are lost from 1m20.0s to the end");
 
     specimen.bytes[find_block(specimen, BLOCK_SUMMARY, 0).end - 9] ^= 1;
     const char *path = scratch_file("named", specimen.bytes, specimen.length);
@@ -117,11 +118,11 @@ static void forged_blocks_never_send_a_reader_backwards(void **state)
     struct buffer file = {0};
     struct buffer payload = {0};
     for (uint64_t round = 0, seed = 1; round < 600; round++) {
-        const struct block block =
-            find_block(whole, "CSF"[round % 3], random_below(&seed, 10));
+        const struct block block = find_block(whole, "CSF"[round % 3], random_below(&seed, 10));
         buffer_clear(&payload);
         buffer_add(&payload, block.payload.next, block.payload.left);
-        random_damage(&seed, payload.bytes, round % 2 == 0 && payload.length > 28 ? 28 : payload.length);
+        random_damage(&seed, payload.bytes,
+                      round % 2 == 0 && payload.length > 28 ? 28 : payload.length);
         buffer_clear(&file);
         buffer_add(&file, whole.bytes, block.offset);
         block_put(&file, block.type, &payload);

@@ -114,7 +114,8 @@ static void zooming_out_keeps_the_peaks(void **state)
         assert_same(heap->last, 100 * MIB);
         assert_same(heap->min, MIB);
         assert_same(heap->max, INVENTED_SPIKE_BYTES);
-        assert_near(heap->mean, 50.5 * MIB + (INVENTED_SPIKE_BYTES - 78 * MIB) / LONG_COUNT, MIB / 4);
+        assert_near(heap->mean, 50.5 * MIB + (INVENTED_SPIKE_BYTES - 78 * MIB) / LONG_COUNT,
+                    MIB / 4);
         assert_null(summary_metric(&got.all, "heap.live"));
         const struct event_summary *pauses = &got.all.events[EVENT_PAUSE];
         assert_int_equal(pauses->count, 121);
@@ -227,10 +228,12 @@ static void what_is_no_recording_is_refused(void **state)
     char *bytes = read_file(record_invented("newer", 3, 0.1), &length);
     bytes[8] = 2;
     const char *const cases[][2] = {
-        {scratch_file("newer", bytes, length), "format version 2, and this heaptop reads up to version 1"},
+        {scratch_file("newer", bytes, length),
+         "format version 2, and this heaptop reads up to version 1"},
         {scratch_file("stub", bytes, 20), "cut off before its first frame"},
         {scratch_text("empty", ""), "is empty"},
-        {scratch_text("text", "name: overview\nrows: []\n# and so on, at some length\n"), "not a heaptop"},
+        {scratch_text("text", "name: overview\nrows: []\n# and so on, at some length\n"),
+         "not a heaptop"},
         {scratch_path("missing"), "no such file"},
         {SOURCE_ROOT, "is a directory"},
     };

@@ -20,11 +20,13 @@ static void only_force_replaces_a_file_and_makes_it_private(void **state)
 {
     const char *path = scratch_text("precious", "notes");
     require(chmod(path, 0666) == 0);
-    assert_refused((struct writer_options){.path = path}, "exists; choose another name, or replace it with --force");
+    assert_refused((struct writer_options){.path = path},
+                   "exists; choose another name, or replace it with --force");
     assert_string_equal(read_file(path, NULL), "notes");
 
     struct error err;
-    struct writer *writer = writer_open(&(struct writer_options){.path = path, .force = true}, &err);
+    struct writer *writer =
+        writer_open(&(struct writer_options){.path = path, .force = true}, &err);
     assert_ok(writer != NULL, &err);
     write_invented(writer, 0, 5, 0.1);
     assert_refused((struct writer_options){.path = path, .force = true}, "another heaptop");

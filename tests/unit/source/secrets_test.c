@@ -13,7 +13,8 @@ static void secret_values_are_masked(void **state)
         {"Main --token abc --port 80", "Main --token *** --port 80"},
         {"Main -storepass:abc", "Main -storepass:***"},
         {"Main key=abc", "Main key=***"},
-        {"-Durl=jdbc:pg://h/db?user=a&password=b&ssl=1", "-Durl=jdbc:pg://h/db?user=a&password=***&ssl=1"},
+        {"-Durl=jdbc:pg://h/db?user=a&password=b&ssl=1",
+         "-Durl=jdbc:pg://h/db?user=a&password=***&ssl=1"},
         {"-Durl=amqp://bob:p@ss@host:5672/x", "-Durl=amqp://bob:***@host:5672/x"},
         {"-javaagent:a.jar=license_key=abc -ea", "-javaagent:a.jar=license_key=*** -ea"},
         {"-Dconf={\"password\":\"abc\"} -ea", "-Dconf={\"password\":*** -ea"},
@@ -47,7 +48,8 @@ static void other_arguments_stay_as_they_are(void **state)
 
 static void a_secret_is_masked_whatever_stands_around_it(void **state)
 {
-    static const char *const pieces[] = {"-", " ", "=", "\"", "'", ":", "://", "@", "&", "?", "key", "a", "é"};
+    static const char *const pieces[] = {"-", " ", "=", "\"",  "'", ":", "://",
+                                         "@", "&", "?", "key", "a", "é"};
     struct buffer text = {0};
     struct buffer masked = {0};
     for (uint64_t round = 0, seed = 1; round < 5000; round++) {

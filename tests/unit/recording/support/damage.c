@@ -48,7 +48,8 @@ void specimen_try_cuts(struct specimen specimen)
     uint64_t count = specimen.frame_count;
     while (--specimen.length >= HEADER_SIZE) {
         const uint64_t left = specimen_count_survivors(specimen);
-        require(left <= count && (double)(count - left) * specimen.interval <= fmax(1, specimen.interval));
+        require(left <= count &&
+                (double)(count - left) * specimen.interval <= fmax(1, specimen.interval));
         count = left;
     }
     assert_int_equal(count, 0);

@@ -19,8 +19,15 @@ static double random_number(uint64_t *seed, double near)
     memcpy(&any, &bits, sizeof any);
     const double small = (double)random_below(seed, 4000) - 2000;
     const double choices[] = {
-        extremes[bits % COUNT_OF(extremes)], any,         small,        small / 1e3, small / 1e6,
-        small / 1e9,                         small * 1e3, small * 1024, near + small,
+        extremes[bits % COUNT_OF(extremes)],
+        any,
+        small,
+        small / 1e3,
+        small / 1e6,
+        small / 1e9,
+        small * 1e3,
+        small * 1024,
+        near + small,
     };
     const double chosen = choices[random_below(seed, COUNT_OF(choices))];
     return isfinite(chosen) ? chosen : small;
@@ -69,8 +76,8 @@ static void scramble_column(struct table *table, uint64_t *seed)
     const size_t id = random_below(seed, 6);
     const size_t type = one_in(seed, 20) ? random_below(seed, 100) : id;
     snprintf(text, sizeof text, "column%zu", id);
-    struct column *column =
-        table_add_column(table, text, (enum unit)(type % UNIT_LIMIT), (enum kind)(type % KIND_LIMIT));
+    struct column *column = table_add_column(table, text, (enum unit)(type % UNIT_LIMIT),
+                                             (enum kind)(type % KIND_LIMIT));
     const enum quality quality = one_in(seed, 4) ? random_quality(seed) : QUALITY_EXACT;
     for (size_t row = 0; row < table->row_count; row++) {
         if (quality == QUALITY_ABSENT || one_in(seed, 10)) {
