@@ -72,7 +72,7 @@ uint32_t block_put(struct buffer *out, enum block_type type, const struct buffer
 
 static bool take_head(struct cursor *in, enum block_type *type, size_t *length)
 {
-    if (cursor_u8(in) != BLOCK_MARK || cursor_u8(in) != SECOND_MARK) {
+    if (cursor_u16(in) != (SECOND_MARK << 8 | BLOCK_MARK)) {
         return false;
     }
     *type = (enum block_type)cursor_u8(in);

@@ -42,7 +42,7 @@ static bool block_of_type_at(struct store *store, uint64_t offset, const char *t
     enum block_type type = BLOCK_END;
     const size_t size = block_measure(store_view(store, offset, BLOCK_HEAD_MAX_SIZE), &type);
     if (size == 0 || size > store->end - offset ||
-        (types != NULL && memchr(types, (int)type, strlen(types)) == NULL) ||
+        (types != NULL && (type == 0 || strchr(types, (int)type) == NULL)) ||
         (store->wasted > MAX_WASTE && size > SMALL_BLOCK)) {
         return false;
     }

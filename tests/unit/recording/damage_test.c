@@ -131,8 +131,10 @@ static void forged_blocks_never_send_a_reader_backwards(void **state)
         struct error err;
         struct recording *recording = recording_open_bytes(file.bytes, file.length, "x", &err);
         struct reader *reader = reader_new(recording);
-        for (double last = -INFINITY; reader_next(reader) != NULL; last = reader_position(reader)) {
+        double last = -INFINITY;
+        while (reader_next(reader) != NULL) {
             require(reader_position(reader) >= last);
+            last = reader_position(reader);
         }
         reader_seek(reader, (double)random_below(&seed, 220));
         recording_summarise(recording, 0, INFINITY, 100, count_frames, &(uint64_t){0});

@@ -166,7 +166,7 @@ static void invent_table(struct frame *frame, uint64_t number)
     table_resize(table, 2 + number / 50 % 2);
     for (size_t row = 0; row < table->row_count; row++) {
         table_set_text(table, name, row, row == 0 ? "main" : "worker");
-        bytes->cells[row] = row == 1 ? NAN : (double)(number / 10 * 1000 + row);
+        bytes->cells[row] = row == 1 ? NAN : (double)(number - number % 10) * 100 + (double)row;
     }
     column_qualify(bytes, QUALITY_LOWER_BOUND, "counted at each refill");
 }
