@@ -35,7 +35,8 @@ static const int passed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, 
 struct launch {
     char *name;
     pid_t pid;
-    _Atomic pid_t jvm; /* 0 until it is found */
+    struct process jvm;
+    atomic_bool has_jvm;
     bool dies_with_heaptop;
     double started;
     double ended;                  /* when its end was first seen; NaN before */
@@ -149,14 +150,25 @@ static enum child_state child_state(pid_t pid, siginfo_t *end)
     return end->si_pid != 0 ? CHILD_ENDED : CHILD_RUNNING;
 }
 
-void launch_signal(struct launch *launch, int signal_number)
+/* Who gets a signal now; 0 for nobody. */
+static pid_t receiver_of(const struct launch *launch)
 {
     siginfo_t end;
     if (child_state(launch->pid, &end) == CHILD_RUNNING) {
+        return launch->pid;
+    }
+    const bool has_its_pid = launch->has_jvm && faccessat(launch->jvm.directory, "stat", F_OK, 0) == 0;
+    return has_its_pid && launch->jvm.pid != launch->pid ? launch->jvm.pid : 0;
+}
+
+void launch_signal(struct launch *launch, int signal_number)
+{
+    const pid_t receiver = receiver_of(launch);
+    if (receiver == launch->pid) {
         launch->unanswered_signal = signal_number;
-        kill(launch->pid, signal_number);
-    } else if (child_state(launch->jvm, &end) == CHILD_RUNNING) {
-        kill(launch->jvm, signal_number);
+    }
+    if (receiver != 0) {
+        kill(receiver, signal_number);
     }
 }
 
@@ -170,16 +182,28 @@ static void pass_on_fatal_signal(struct launch *launch)
     }
 }
 
+static void pass_on(struct launch *launch, const siginfo_t *info)
+{
+    const pid_t receiver = receiver_of(launch);
+    const bool from_keyboard = info->si_code == SI_KERNEL && info->si_signo != SIGHUP;
+    if (!from_keyboard || getpgid(receiver) != getpgrp()) {
+        launch_signal(launch, info->si_signo);
+    }
+    /* A JVM left in the background may ignore these, so the same again ends heaptop itself. */
+    if (receiver != launch->pid && (info->si_signo == SIGINT || info->si_signo == SIGTERM)) {
+        signal(info->si_signo, SIG_DFL);
+    }
+}
+
 static void on_signal(int signal_number, siginfo_t *info, void *context)
 {
     (void)context;
     const int saved = errno;
     struct launch *launch = signal_receiver;
-    const bool from_keyboard = info->si_code == SI_KERNEL && signal_number != SIGHUP;
     if (launch != NULL && signal_number == SIGCHLD) {
         pass_on_fatal_signal(launch);
-    } else if (launch != NULL && !from_keyboard) {
-        launch_signal(launch, signal_number);
+    } else if (launch != NULL) {
+        pass_on(launch, info);
     }
     errno = saved;
 }
@@ -288,8 +312,9 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     for (size_t i = 0; i < family.count; i++) {
         const pid_t pid = family.members[i];
         const enum jvm_presence presence = presence_of(launch, pid);
-        if (presence == JVM_READY) {
-            launch->jvm = pid;
+        if (presence == JVM_READY && process_open(&launch->jvm, pid, &(struct error){0})) {
+            launch->has_jvm = true;
+            prctl(PR_SET_CHILD_SUBREAPER, 0); /* later orphans would pile up here as zombies */
             return LAUNCH_FOUND;
         }
         if (presence == JVM_STARTING) {
@@ -316,10 +341,10 @@ enum launch_search launch_find_jvm(struct launch *launch, double timeout, pid_t 
 {
     const double deadline = clock_monotonic() + timeout;
     for (;;) {
-        const enum launch_search result = look_once(launch, err);
+        const enum launch_search result = launch->has_jvm ? LAUNCH_FOUND : look_once(launch, err);
         const double now = clock_monotonic();
         if (result != LAUNCH_SEARCHING || now >= deadline) {
-            *pid = launch->jvm;
+            *pid = launch->jvm.pid;
             return result;
         }
         const bool soon = now - fmax(launch->started, launch->first_sign) < QUICK_POLL_PERIOD;
@@ -353,6 +378,9 @@ void launch_close(struct launch *launch)
         end_program(launch);
     }
     waitpid(launch->pid, NULL, launch->dies_with_heaptop ? 0 : WNOHANG);
+    if (launch->has_jvm) {
+        process_close(&launch->jvm);
+    }
     buffer_free(&launch->scratch);
     free(launch->name);
     free(launch);
