@@ -1,6 +1,7 @@
 /* heaptop record: frames into a file or a stream, without a screen. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/settings.h"
 #include "cli/target.h"
 #include "recording/codec.h"
 #include "recording/summary.h"
@@ -134,8 +135,8 @@ static void print_highlights(const struct summary *summary)
                 unit_format(pauses->worst.duration, UNIT_SECONDS).text);
     }
     if (end->count > 0) {
-        fprintf(stderr, "  end     %s%s%s\n", end->worst.name,
-                end->worst.cause[0] != '\0' ? ": " : "", end->worst.cause);
+        fprintf(stderr, "  exited  %s\n",
+                end->worst.cause[0] != '\0' ? end->worst.cause : "status unknown");
     }
 }
 
@@ -172,17 +173,14 @@ static bool record(struct recorder *recorder, struct session *session, struct er
     return recorded;
 }
 
-static int run(const struct arguments *arguments, struct error *err)
+static int record_target(struct recorder *recorder, const struct arguments *arguments,
+                         const struct config *config, struct error *err)
 {
-    struct recorder recorder = {0};
-    if (!read_options(arguments, &recorder.options, err)) {
-        return STATUS_USAGE;
-    }
-    if (!writer_can_open(&recorder.options, err)) {
-        return STATUS_UNREADABLE;
-    }
     const struct target_request request = {
-        .use = text_equals(recorder.options.path, "-") ? TARGET_PRINTS : TARGET_SILENT,
+        .use = text_equals(recorder->options.path, "-") ? TARGET_PRINTS : TARGET_SILENT,
+        .options = {.interval = config->interval,
+                    .alerts = config->alerts,
+                    .alert_count = config->alert_count},
     };
     struct target target;
     const enum status opened = target_open(&target, arguments, &request, err);
@@ -191,8 +189,8 @@ static int run(const struct arguments *arguments, struct error *err)
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    recorder.shows_progress = target.launch == NULL && !streams_to_program(&recorder.options);
-    const bool recorded = record(&recorder, target.session, err);
+    recorder->shows_progress = target.launch == NULL && !streams_to_program(&recorder->options);
+    const bool recorded = record(recorder, target.session, err);
 
     /* A launched program may run on for days, so the failure is told now. */
     if (!recorded) {
@@ -203,9 +201,24 @@ static int run(const struct arguments *arguments, struct error *err)
     return status == STATUS_DONE && !recorded ? STATUS_UNREADABLE : status;
 }
 
+static int run(const struct arguments *arguments, struct error *err)
+{
+    struct recorder recorder = {0};
+    struct settings settings;
+    if (!read_options(arguments, &recorder.options, err) ||
+        !settings_load_config(arguments, &settings, err)) {
+        return STATUS_USAGE;
+    }
+    const int status = writer_can_open(&recorder.options, err)
+                           ? record_target(&recorder, arguments, settings.config, err)
+                           : STATUS_UNREADABLE;
+    settings_free(&settings);
+    return status;
+}
+
 static const struct option_spec *const options[] = {
-    &option_output, &option_duration, &option_count, &option_keep,
-    &option_force,  TARGET_OPTIONS,   NULL,
+    &option_output, &option_duration, &option_count,  &option_keep,
+    &option_force,  &config_option,   TARGET_OPTIONS, NULL,
 };
 
 const struct command record_command = {
