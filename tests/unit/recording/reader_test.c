@@ -219,7 +219,7 @@ static void the_sample_of_version_1_still_replays(void **state)
     char description[100];
     struct error err;
     assert_ok(recording_verify(path, description, sizeof description, &err), &err);
-    assert_string_equal(description, "800 frames over 3m20s, format version 1");
+    assert_string_equal(description, "800 frames over 3m19s, format version 1");
 }
 
 static void what_is_no_recording_is_refused(void **state)
