@@ -30,7 +30,7 @@ rows:
           - label: Committed
             value: heap.committed
             max: heap.max
-            color: series3
+            color: series8
             when: not exists(heap.live) or not exists(max(spaces.used where name == 'old'))
       - type: value
         title: Process
@@ -92,7 +92,10 @@ rows:
         style: area
         series:
           - {label: process, value: process.cpu, color: series5}
-          - {label: GC, value: "rate(gc.cpu.time, 2s)", color: series3, when: exists(gc.cpu.time)}
+          - label: GC threads
+            value: sum(threads.cpu where role == 'gc')
+            color: series3
+            when: exists(gc.cpu.time)
   - type: timeline
     title: Collections and waits
     height: fit

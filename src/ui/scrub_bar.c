@@ -81,12 +81,13 @@ static void draw_ends(struct canvas *canvas, struct rect *row, const struct fram
                  pen_of(ROLE_MUTED));
 }
 
+/* The summaries that the bar is made from are rounded. */
 static void draw_worst(struct canvas *canvas, struct rect place, double wait)
 {
     if (wait >= NOTABLE_WAIT && !rect_is_empty(place)) {
         canvas_put(canvas, place.x + 2, place.y, GLYPH_UP, pen_of(wait_color(wait)));
         canvas_printf(canvas, place.x + 4, place.y, pen_of(ROLE_MUTED), "worst %s",
-                      unit_format(wait, UNIT_SECONDS).text);
+                      show_number(wait, UNIT_SECONDS, QUALITY_ESTIMATE).text);
     }
 }
 
@@ -100,7 +101,7 @@ void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *se
         return;
     }
     struct rect track = rect_inset(rect_cut_bottom(area, 1), 1, 0);
-    const struct rect worst = rect_cut_right(&track, canvas->width >= WIDE_SCREEN ? 17 : 0);
+    const struct rect worst = rect_cut_right(&track, canvas->width >= WIDE_SCREEN ? 18 : 0);
     draw_ends(canvas, &track, session_frame(session), &status);
     if (rect_is_empty(track)) {
         return;

@@ -52,7 +52,7 @@ static void test_bad_options_are_refused(void **state)
         assert_refusal(run_heaptop(textf("snapshot %s --size %s", file, sizes[i])), 2, "120x36");
     }
     assert_refusal(run_heaptop(textf("snapshot %s --at 1h", file)), 2, "past the end");
-    assert_refusal(run_heaptop(textf("snapshot %s >/dev/full", file)), 1, "No space");
+    assert_refusal(run_heaptop(textf("snapshot %s >/dev/full", file)), 1, "no space");
 }
 
 int main(void)

@@ -294,6 +294,17 @@ static void draw_legend(const struct drawing *drawing, struct rect *area, int mo
     }
 }
 
+static void note_absence(const struct drawing *drawing)
+{
+    char *note = drawing->context->note;
+    for (int i = 0; i < drawing->lines.count && note[0] == '\0'; i++) {
+        const struct reading *reading = &drawing->lines.items[i].reading;
+        if (reading->quality == QUALITY_ABSENT && reading->note[0] != '\0') {
+            snprintf(note, WIDGET_NOTE_SIZE, "n/a: %s", reading->note);
+        }
+    }
+}
+
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area)
 {
@@ -321,6 +332,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
         }
         return;
     }
+    note_absence(&drawing);
     make_scale(&drawing);
     draw_value_axis(&drawing, gutter);
     draw_all_thresholds(&drawing, false);

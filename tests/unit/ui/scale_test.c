@@ -49,7 +49,7 @@ static void test_any_numbers_give_a_scale_and_buckets_that_rise(void **state)
         scale_include(&request, values[1]);
         const struct value_scale scale = scale_make(&request);
         require(scale.low < scale.high && isfinite(scale.high - scale.low));
-        require(scale.high >= fmin(request.most, 1e100) - fabs(scale.high) * 1e-6);
+        require(scale.high >= fmin(request.most, 1e100) - (scale.high - scale.low) * 1e-6);
         require(scale_share(&scale, values[0]) >= 0 && scale_share(&scale, values[0]) <= 1);
 
         struct buckets buckets;

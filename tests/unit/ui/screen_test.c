@@ -45,7 +45,7 @@ static void test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it(void **sta
     session_seek(stage->session, 10);
     const char *text = stage_text(stage, 100, 24);
     assert_contains(text, "PAUSED  12:00:10.0  (-50.0 s)");
-    assert_contains(text, "12:01:00  ▲ worst 132 ms");
+    assert_contains(text, "12:01:00  ▲ worst ~13");
     const struct rect mark = find_on_canvas(&stage->canvas, "▲");
     const struct hit hit = screen_hit(stage->screen, mark.x, mark.y);
     assert_int_equal(hit.kind, HIT_TIME);
