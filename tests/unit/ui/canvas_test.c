@@ -37,7 +37,7 @@ static void test_controls_and_invalid_bytes_never_reach_a_cell(void **state)
 
 static void test_ascii_keeps_every_column_in_its_place(void **state)
 {
-    assert_string_equal(label("╭─█░■▲●⣀é日e\u0301|", 20, ALIGN_LEFT, true), "+-#.#^o.e??e|\n");
+    assert_string_equal(label("╭─█░■▲●⣀é日e\u0301|", 20, ALIGN_LEFT, true), "+-#.#^*.e??e|\n");
     for (uint32_t character = 0; character < 0x3000; character++) {
         assert_in_range(glyph_ascii(character), ' ', '~');
     }
