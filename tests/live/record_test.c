@@ -147,10 +147,13 @@ static void a_full_disk_and_a_size_limit_are_clear_errors(void **state)
     const pid_t pid = shared_jvm()->pid;
     assert_refusal(run_heaptop(textf("record %d -o /dev/full", pid)), 1, "no space left");
     const char *path = scratch_path("limited");
-    assert_refusal(
-        run_shell(textf("ulimit -f 30; exec " HEAPTOP_PROGRAM " record %d -o %s --interval 10ms",
-                        pid, path)),
-        1, "file size limit");
+    struct stat one_frame;
+    assert_int_equal(run_heaptop(textf("record %d -o %s --count 1", pid, path)).status, 0);
+    require(stat(path, &one_frame) == 0);
+    const char *limited =
+        textf("prlimit --fsize=%d " HEAPTOP_PROGRAM, (int)one_frame.st_size + 500);
+    assert_refusal(run_shell(textf("%s record %d -o %s --force", limited, pid, path)), 1,
+                   "file size limit");
     require(frames_in(path) > 0);
 }
 
