@@ -35,6 +35,7 @@ subdir('config')
 subdir('demo')
 subdir('views')
 subdir('src')
+subdir('examples')
 
 heaptop = executable(
   'heaptop',

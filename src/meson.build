@@ -5,7 +5,9 @@ subdir('source/attach')
 subdir('source/gclog')
 subdir('source/hotspot')
 subdir('source/hsperf')
+subdir('source/mmv')
 subdir('source/proc')
+subdir('source/published')
 subdir('source/rings')
 subdir('recording')
 subdir('history')
@@ -19,6 +21,8 @@ subdir('ui/dashboard')
 subdir('cli')
 
 source_include = include_directories('.')
+subdir('publish')
+
 core = declare_dependency(
   link_with: static_library(
     'core',

@@ -68,6 +68,9 @@ static enum jvm_presence presence_of(const struct process *process)
     if (place.has_libjvm) {
         return stat.threads > LAUNCHER_THREADS ? JVM_READY : JVM_STARTING;
     }
+    if (place.maps_mmv) {
+        return JVM_READY;
+    }
     /* The launcher, before it has loaded the library. */
     const bool is_young = clock_boot() - process->start_time < 2;
     return is_young && text_equals(stat.name, "java") ? JVM_STARTING : JVM_NONE;

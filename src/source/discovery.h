@@ -29,11 +29,12 @@ struct candidates {
     size_t capacity;
 };
 
-/* Replaces `found` with every live JVM, by pid. */
+/* Replaces `found` with every live JVM, and every program that publishes counters, by pid. */
 void discovery_scan(struct candidates *found);
 void candidates_free(struct candidates *found);
 
-/* Whether the process has loaded HotSpot, and whether it has finished starting. */
+/* Whether the process has loaded HotSpot or publishes counters, and whether it has finished
+ * starting. */
 enum jvm_presence { JVM_NONE, JVM_STARTING, JVM_READY };
 enum jvm_presence discovery_probe(pid_t pid);
 

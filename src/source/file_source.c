@@ -1,14 +1,14 @@
 #include "source/file_source.h"
 
 #include "base/memory.h"
+#include "source/counter_copy.h"
 #include "source/finish.h"
 #include "source/gclog/gclog.h"
-#include "source/hsperf/interpreter.h"
 
 #include <stdlib.h>
 
 static const struct file_source_ops *const kinds[] = {
-    &counter_snapshot_source,
+    &counter_copy_source,
     &gclog_file_source,
 };
 
@@ -35,7 +35,7 @@ static const struct file_source_ops *recognise(struct file_stream *stream, struc
     }
     error_set(err, "%s is %s", file_stream_name(stream),
               length == 0 ? "empty" : "no kind of file that heaptop knows");
-    error_advise(err, "give a recording, a JVM's counter file or a GC log");
+    error_advise(err, "give a recording, a counter file or a GC log");
     return NULL;
 }
 

@@ -132,14 +132,28 @@ static void mask(struct scalars *set, const char *name, struct buffer *scratch)
 {
     const char *text = scalars_text(set, name);
     if (text != NULL) {
-        buffer_clear(scratch);
         secrets_mask(text, scratch);
         text_set(&scalars_add(set, name, UNIT_NONE, KIND_TEXT)->text, buffer_text(scratch));
     }
 }
 
+/* A flag such as OnError holds a whole command line. */
+static void mask_flags(struct frame *frame, struct buffer *scratch)
+{
+    const struct column *found = table_find(frame_table(frame, "flags"), "value");
+    struct table *table = found != NULL ? frame_add_table(frame, "flags") : NULL;
+    for (size_t row = 0; table != NULL && row < table->row_count; row++) {
+        const char *value = table_text(table, found, row);
+        if (value != NULL && secrets_mask(value, scratch)) {
+            table_set_text(table, table_column(table, "value"), row, buffer_text(scratch));
+            table_touch(table);
+        }
+    }
+}
+
 void finish_mask_secrets(struct finisher *finisher, struct frame *frame)
 {
+    mask_flags(frame, &finisher->scratch);
     mask(&frame->metrics, "jvm.arguments", &finisher->scratch);
     mask(&frame->metrics, "jvm.command", &finisher->scratch);
     mask(&frame->counters, "java.rt.vmArgs", &finisher->scratch);

@@ -68,3 +68,10 @@ bool mapping_is_libjvm(const struct mapping *mapping)
 {
     return mapping->offset == 0 && text_ends_with(mapping->path, "/libjvm.so");
 }
+
+bool mapping_is_mmv(const struct mapping *mapping)
+{
+    const char *folder = strstr(mapping->path, "/mmv/");
+    return text_equals(mapping->access, "rw-s") && !mapping->deleted && mapping->offset == 0 &&
+           folder != NULL && strchr(folder + strlen("/mmv/"), '/') == NULL;
+}

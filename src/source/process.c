@@ -231,3 +231,34 @@ bool process_walk_threads(const struct process *process, thread_visitor *visit, 
     closedir(tasks);
     return true;
 }
+
+struct tid_search {
+    const struct process *process;
+    pid_t inner;
+    pid_t found;
+    struct buffer status;
+};
+
+static bool match_inner_tid(pid_t tid, const struct process_stat *stat, void *context)
+{
+    (void)stat;
+    struct tid_search *search = context;
+    char path[32];
+    snprintf(path, sizeof path, "task/%d/status", tid);
+    if (process_read(search->process, path, &search->status) &&
+        process_status_inner_id(buffer_text(&search->status)) == search->inner) {
+        search->found = tid;
+    }
+    return search->found == 0;
+}
+
+pid_t process_host_tid(const struct process *process, pid_t inner)
+{
+    if (process->inner_pid == process->pid) {
+        return inner;
+    }
+    struct tid_search search = {.process = process, .inner = inner};
+    process_walk_threads(process, match_inner_tid, &search);
+    buffer_free(&search.status);
+    return search.found;
+}

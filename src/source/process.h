@@ -59,3 +59,5 @@ bool proc_entry_id(const char *name, pid_t *id);
 /* Returns false to stop the walk. */
 typedef bool thread_visitor(pid_t tid, const struct process_stat *stat, void *context);
 bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context);
+/* The id on the host of the thread that the process knows as `inner`; 0 when there is none. */
+pid_t process_host_tid(const struct process *process, pid_t inner);

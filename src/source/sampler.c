@@ -23,6 +23,7 @@
 struct sampler {
     struct process process;
     struct process_stat stat;
+    struct process_traits traits;
     struct source_options options;
     _Atomic uint32_t requests;
     double origin; /* of the target's uptime, on the monotonic clock */
@@ -42,12 +43,32 @@ static struct source_context make_context(const struct sampler *sampler)
     return (struct source_context){
         .process = &sampler->process,
         .options = &sampler->options,
+        .traits = &sampler->traits,
         .sampler = sampler,
+        .clock_origin = sampler->origin,
         .requests = sampler->requests,
         .uptime = round_to_milliseconds(clock_monotonic() - sampler->origin),
         .stat = &sampler->stat,
         .so_far = sampler->frame,
     };
+}
+
+static bool applies(const struct sampler *sampler, size_t index,
+                    const struct source_context *context)
+{
+    const struct source_entry *entry = &source_entries[index];
+    return runner_source_state(sampler->runners[index]) != NULL ||
+           ((!entry->jvm_only || sampler->traits.is_jvm) &&
+            (entry->ops->applies == NULL || entry->ops->applies(context)));
+}
+
+static struct process_traits find_traits(const struct process *process)
+{
+    struct counter_file_place place;
+    struct error ignored;
+    const bool readable = counter_file_locate(process, &place, &ignored);
+    return (struct process_traits){.is_jvm = !readable || place.has_libjvm,
+                                   .maps_mmv = place.maps_mmv};
 }
 
 static bool shows_a_target(const struct frame *frame)
@@ -62,7 +83,7 @@ static bool identify(struct sampler *sampler, struct error *err)
     bool explained = false;
     merge_begin(&sampler->merge, sampler->frame);
     for (size_t i = 0; i < source_count && !shows_a_target(sampler->frame); i++) {
-        if (source_entries[i].identifies) {
+        if (source_entries[i].identifies && applies(sampler, i, &context)) {
             const struct source_report *report = runner_run(sampler->runners[i], &context, true);
             merge_add(&sampler->merge, sampler->frame, report->part);
             runner_hurry(sampler->runners[i]);
@@ -93,6 +114,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
     sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
+    sampler->traits = find_traits(process);
     struct error problem;
     if (!identify(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;
@@ -154,7 +176,7 @@ static bool takes_part(const struct sampler *sampler, size_t index)
     if (runner_source_state(sampler->runners[index]) != NULL) {
         return true;
     }
-    if (sampler->options.light && !ops->light) {
+    if (sampler->options.counters_only || (sampler->options.light && !ops->light)) {
         return false;
     }
     return ops->pace == PACE_AT_ONCE || sampler->frame_count > 0 || sampler->options.patient;
@@ -165,7 +187,7 @@ static void run_sources(struct sampler *sampler, const struct source_context *co
     const bool wait = context->last || (sampler->options.patient && sampler->frame_count == 0);
     merge_begin(&sampler->merge, sampler->frame);
     for (size_t i = 0; i < source_count; i++) {
-        if (!takes_part(sampler, i)) {
+        if (!takes_part(sampler, i) || !applies(sampler, i, context)) {
             continue;
         }
         const struct frame *part = runner_run(sampler->runners[i], context, wait)->part;
@@ -177,17 +199,20 @@ static void run_sources(struct sampler *sampler, const struct source_context *co
     merge_end(&sampler->merge, sampler->frame);
 }
 
-static void list_sources(const struct sampler *sampler)
+static void list_sources(const struct sampler *sampler, const struct source_context *context)
 {
     struct table *table = frame_begin_table(sampler->frame, "sources");
-    table_resize(table, source_count);
     struct column *names = table_column(table, "name");
     struct column *states = table_column(table, "state");
     struct column *details = table_column(table, "detail");
     struct column *remedies = table_column(table, "remedy");
-    for (size_t row = 0; row < source_count; row++) {
-        const struct source_ops *ops = source_entries[row].ops;
-        const struct source_report *report = runner_report(sampler->runners[row]);
+    for (size_t i = 0; i < source_count; i++) {
+        if (!applies(sampler, i, context)) {
+            continue;
+        }
+        const size_t row = table_add_row(table);
+        const struct source_ops *ops = source_entries[i].ops;
+        const struct source_report *report = runner_report(sampler->runners[i]);
         const bool explained = report->problem.cause[0] != '\0' && report->state != SOURCE_OFF;
         table_set_text(table, names, row, ops->name);
         table_set_text(table, states, row, source_state_name(report->state));
@@ -234,7 +259,7 @@ const struct frame *sampler_sample(struct sampler *sampler)
     frame->pid = sampler->process.pid;
 
     run_sources(sampler, &context);
-    list_sources(sampler);
+    list_sources(sampler, &context);
     finish_frame(&sampler->finisher, frame);
     if (!sampler->options.show_secrets) {
         finish_mask_secrets(&sampler->finisher, frame);

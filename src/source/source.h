@@ -21,20 +21,29 @@ struct source_options {
     uint32_t requests;
     struct library_cache *libraries; /* may be NULL; many samplers can share one */
     bool show_secrets;
-    bool any_process; /* watch it even if it is no JVM and publishes nothing */
-    bool patient;     /* the first frame waits for every source; a dashboard's does not */
-    bool light;       /* only the sources that are cheap enough for a list of all processes */
+    bool any_process;   /* watch it even if it is no JVM and publishes nothing */
+    bool patient;       /* the first frame waits for every source; a dashboard's does not */
+    bool counters_only; /* no source but the one that gives the raw counters */
+    bool light;         /* only the sources that are cheap enough for a list of all processes */
+};
+
+/* What its mappings showed when the process was opened. */
+struct process_traits {
+    bool is_jvm; /* also when they may not be read, so that each source gets to say why */
+    bool maps_mmv;
 };
 
 struct sampler;
 
-/* `process` and `options` outlive the source; the rest is good for one call. */
+/* `process`, `options` and `traits` outlive the source; the rest is good for one call. */
 struct source_context {
     const struct process *process;
     const struct source_options *options;
+    const struct process_traits *traits;
     const struct sampler *sampler;   /* for sampler_source_state */
     uint32_t requests;               /* as they stand now */
     double uptime;                   /* of this frame; it follows the monotonic clock */
+    double clock_origin;             /* where uptime is zero on that clock */
     bool last;                       /* the process has exited: take what can still be read */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *so_far;      /* what the earlier sources gave for this frame */
@@ -57,6 +66,8 @@ struct source_ops {
     /* Metrics and tables that get the reason as their note while this source fails. NULL ends. */
     const char *const *provides;
 
+    /* While this says no, the source is neither run nor listed. NULL: it always applies. */
+    bool (*applies)(const struct source_context *context);
     /* NULL: `err` says why. Tried again, less and less often, as a starting JVM may get there. */
     void *(*open)(const struct source_context *context, struct error *err);
     /*

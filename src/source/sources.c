@@ -2,15 +2,24 @@
 
 #include "base/memory.h"
 #include "source/gclog/gclog.h"
+#include "source/hotspot/hotspot.h"
 #include "source/hsperf/counter_file.h"
 #include "source/hsperf/interpreter.h"
+#include "source/mmv/mmv.h"
 #include "source/proc/proc.h"
+#include "source/published/published.h"
 
 const struct source_entry source_entries[] = {
-    {.ops = &proc_source},        {.ops = &proc_threads_source},
-    {.ops = &throttle_source},    {.ops = &counter_file_source, .identifies = true},
+    {.ops = &proc_source},
+    {.ops = &proc_threads_source},
+    {.ops = &throttle_source},
+    {.ops = &counter_file_source, .identifies = true},
+    {.ops = &hotspot_counters_source, .jvm_only = true, .identifies = true},
+    {.ops = &mmv_source, .identifies = true},
     {.ops = &interpreter_source},
-    {.ops = &gclog_source},
+    {.ops = &published_source},
+    {.ops = &hotspot_source, .jvm_only = true, .identifies = true},
+    {.ops = &gclog_source, .jvm_only = true},
 };
 
 const size_t source_count = COUNT_OF(source_entries);

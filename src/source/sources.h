@@ -5,6 +5,7 @@
 
 struct source_entry {
     const struct source_ops *ops;
+    bool jvm_only;
     bool identifies; /* tried on opening, in order, until one shows that there is a target */
 };
 

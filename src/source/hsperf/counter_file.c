@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/published_format.h"
 #include "source/hsperf/perfdata.h"
 #include "source/maps.h"
 #include "source/process_file.h"
@@ -26,8 +27,11 @@ static bool visit_mapping(const struct mapping *mapping, void *context)
     const struct search *search = context;
     struct counter_file_place *place = search->place;
     place->has_libjvm = place->has_libjvm || mapping_is_libjvm(mapping);
+    place->maps_mmv = place->maps_mmv || mapping_is_mmv(mapping);
+    const bool in_folder = strstr(mapping->path, FOLDER_PREFIX) != NULL ||
+                           (!place->mapped && strstr(mapping->path, PUBLISHED_FOLDER) != NULL);
     /* Readers such as jstat map other JVMs' files, but never for writing. */
-    if (text_equals(mapping->access, "rw-s") && strstr(mapping->path, FOLDER_PREFIX) != NULL &&
+    if (text_equals(mapping->access, "rw-s") && in_folder &&
         text_ends_with(mapping->path, search->file_name)) {
         place->mapped = true;
         place->deleted = mapping->deleted;
@@ -75,7 +79,7 @@ static void explain_no_file(const struct process *process, const struct counter_
                             struct error *err)
 {
     if (place->deleted) {
-        error_set(err, "the counter file of JVM %d was deleted", process->pid);
+        error_set(err, "the counter file of process %d was deleted", process->pid);
         error_advise(err, "keep /tmp cleaners away from /tmp/hsperfdata_*, " LOG_INSTEAD);
     } else if (place->has_libjvm) {
         error_set(err,
@@ -84,8 +88,8 @@ static void explain_no_file(const struct process *process, const struct counter_
                   process->pid);
         error_advise(err, "start it without those flags, " LOG_INSTEAD);
     } else {
-        error_set(err, "process %d is not a HotSpot JVM", process->pid);
-        error_advise(err, "'heaptop list' shows what can be watched");
+        error_set(err, "process %d is not a HotSpot JVM, and publishes no counters", process->pid);
+        error_advise(err, "'heaptop list' shows those that do; --any shows what the kernel knows");
     }
 }
 
@@ -98,7 +102,7 @@ int counter_file_open(const struct process *process, const struct counter_file_p
     }
     int fd = process_file_open(process, place->path);
     /* The path of a process in a chroot is shown from our root, not from its own. */
-    const char *inner_path = strstr(place->path, "/tmp" FOLDER_PREFIX);
+    const char *inner_path = strstr(place->path, "/tmp/h");
     if (fd < 0 && inner_path != NULL) {
         fd = process_file_open(process, inner_path);
     }
@@ -189,10 +193,16 @@ bool counter_file_was_left_behind(const void *state)
     return fstat(file->fd, &status) == 0 && status.st_nlink > 0;
 }
 
+static bool applies(const struct source_context *context)
+{
+    return context->traits->is_jvm || !context->traits->maps_mmv;
+}
+
 const struct source_ops counter_file_source = {
     .name = "counters",
-    .reads = "the counter file in /tmp/hsperfdata_*",
+    .reads = "the counter file in /tmp",
     .light = true,
+    .applies = applies,
     .open = open_source,
     .sample = sample_source,
     .close = close_source,

@@ -7,6 +7,7 @@
 
 struct counter_file_place {
     bool has_libjvm;
+    bool maps_mmv;
     bool mapped; /* it maps a counter file for writing */
     bool deleted;
     uint64_t inode;

@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { READ_STEP = 32 * 1024 };
-
 struct interpreter {
     struct gc_reading before; /* its collector is NULL until there has been one */
     struct collection_watch watch;
@@ -106,6 +104,11 @@ static void close_source(void *state)
     free(interpreter);
 }
 
+static bool applies(const struct source_context *context)
+{
+    return context->traits->is_jvm || interpreter_applies(&context->so_far->counters);
+}
+
 const struct source_ops interpreter_source = {
     .name = "jvm",
     .reads = "heap, pauses, classes and JIT, from the counters",
@@ -114,75 +117,19 @@ const struct source_ops interpreter_source = {
         (const char *const[]){"heap.used", "heap.committed", "heap.max", "alloc.rate",
                               "gc.pause.time", "gc.pause.count", "safepoint.time", "class.loaded",
                               "metaspace.used", "jit.compiles", "spaces", "ages", NULL},
+    .applies = applies,
     .open = open_source,
     .sample = sample_source,
     .close = close_source,
 };
 
-struct snapshot {
-    struct file_stream *stream;
-    bool delivered;
-};
-
-static bool recognises_snapshot(const uint8_t *head, size_t length)
+void interpreter_interpret_once(struct frame *frame)
 {
-    return perfdata_has_magic(head, length);
+    const struct scalars *counters = &frame->counters;
+    frame->uptime = round_to_milliseconds(counter_seconds(counters, "sun.os.hrt.ticks"));
+    frame->time = round_to_milliseconds(scalars_number(counters, "sun.rt.createVmBeginTime") / 1e3 +
+                                        frame->uptime);
+    struct interpreter interpreter = {0};
+    interpret(&interpreter, counters, frame->uptime, frame);
+    region_sampling_free(&interpreter.sampling);
 }
-
-static void *open_snapshot(struct file_stream *stream, struct error *err)
-{
-    (void)err;
-    struct snapshot *snapshot = memory_alloc(1, sizeof *snapshot);
-    snapshot->stream = stream;
-    return snapshot;
-}
-
-static bool decode_snapshot(struct file_stream *stream, struct scalars *counters, struct error *err)
-{
-    struct buffer image = {0};
-    ptrdiff_t count = READ_STEP;
-    while (count == READ_STEP && image.length < PERFDATA_MAX_SIZE) {
-        count = file_stream_read(stream, buffer_reserve(&image, READ_STEP), READ_STEP, err);
-        image.length += count > 0 ? (size_t)count : 0;
-    }
-    struct perfdata_index index = {0};
-    const bool decoded = count >= 0 && perfdata_decode(&index, image.bytes, image.length, counters,
-                                                       err) == PERFDATA_READY;
-    if (count >= 0 && !decoded) {
-        error_set(err, "%s is a damaged counter file: %s", file_stream_name(stream), err->cause);
-        error_advise(err, "copy it again, or watch the JVM by its pid");
-    }
-    perfdata_index_free(&index);
-    buffer_free(&image);
-    return decoded;
-}
-
-static enum file_step next_snapshot(void *state, struct frame *frame, struct error *err)
-{
-    struct snapshot *snapshot = state;
-    if (snapshot->delivered) {
-        return FILE_END;
-    }
-    snapshot->delivered = true;
-    if (!decode_snapshot(snapshot->stream, &frame->counters, err)) {
-        return FILE_FAILED;
-    }
-    frame->uptime = round_to_milliseconds(counter_seconds(&frame->counters, "sun.os.hrt.ticks"));
-    frame->time = round_to_milliseconds(
-        scalars_number(&frame->counters, "sun.rt.createVmBeginTime") / 1e3 + frame->uptime);
-    if (interpreter_applies(&frame->counters)) {
-        struct interpreter interpreter = {0};
-        interpret(&interpreter, &frame->counters, frame->uptime, frame);
-        region_sampling_free(&interpreter.sampling);
-        frame_set_absent(frame, "alloc.rate", "a counter file is one instant; watch the JVM's pid");
-    }
-    return FILE_FRAME;
-}
-
-const struct file_source_ops counter_snapshot_source = {
-    .name = "counter file",
-    .recognises = recognises_snapshot,
-    .open = open_snapshot,
-    .next = next_snapshot,
-    .close = free,
-};

@@ -4,6 +4,7 @@ sources += files(
   'gc_reading.c',
   'heap.c',
   'interpreter.c',
+  'jstat.c',
   'pauses.c',
   'perfdata.c',
   'region_sampling.c',

@@ -1,0 +1,4 @@
+sources += files(
+  'decode.c',
+  'live.c',
+)

@@ -1,0 +1,6 @@
+sources += files(
+  'layout.c',
+  'published.c',
+  'ring.c',
+  'threads.c',
+)
