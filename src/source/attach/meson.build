@@ -1,1 +1,1 @@
-sources += files()
+sources += files('client.c', 'listener.c', 'log_folder.c', 'logging.c')

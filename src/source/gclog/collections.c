@@ -262,9 +262,6 @@ void parser_read_collection(struct log_parser *parser, const struct log_line *li
     if (!announced && isnan(statement.duration)) {
         return;
     }
-    if (isnan(parser->last_id) && statement.id == 0) {
-        parser->facts.from_start = true;
-    }
     parser->last_id = statement.id;
     if (isnan(statement.duration)) {
         read_untimed(parser, line, &statement);

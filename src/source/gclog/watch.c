@@ -132,7 +132,8 @@ static bool place(const struct watched_log *log, double uptime, struct event *ev
 /* The first report after logging is switched on sums all the time before: it is only a baseline. */
 static bool is_baseline(const struct log_facts *facts, const struct event *event)
 {
-    return event->kind == EVENT_PACING && !facts->from_start && event->start < JVM_START_SLACK;
+    return event->kind == EVENT_PACING && !facts->from_start && event->cycle != 0 &&
+           event->start < JVM_START_SLACK;
 }
 
 static void take_events(struct log_watch *watch, struct watched_log *log, double uptime,
@@ -198,6 +199,22 @@ static enum coverage coverage_of(const struct watched_log *log, bool lost)
     return lost ? COVERS_GAP : COVERS_RECENT;
 }
 
+/* Raises each thread's total to what earlier sources say of the thread with that name. */
+static struct column *raise_to_earlier(struct table *table, const char *name,
+                                       const struct frame *so_far)
+{
+    const struct column *names = table_find(table, "name");
+    struct column *column = table_column(table, name);
+    const struct table *earlier = frame_table(so_far, "threads");
+    const struct column *said = table_find(earlier, name);
+    for (size_t row = 0, found = 0; said != NULL && row < table->row_count; row++) {
+        if (table_find_row(earlier, "name", table_text(table, names, row), &found)) {
+            column->cells[row] = fmax(column->cells[row], table_number(said, found));
+        }
+    }
+    return column;
+}
+
 static void offer_stalls(struct log_watch *watch, enum coverage coverage,
                          const struct frame *so_far, struct frame *part)
 {
@@ -211,8 +228,8 @@ static void offer_stalls(struct log_watch *watch, enum coverage coverage,
     struct table *table = tally_write_threads(&watch->tally, false, true, part);
     if (coverage != COVERS_ALL) {
         static const char why[] = "counts the stalls since the log began";
-        column_qualify(table_column(table, "stall_time"), QUALITY_LOWER_BOUND, why);
-        column_qualify(table_column(table, "stall_count"), QUALITY_LOWER_BOUND, why);
+        column_qualify(raise_to_earlier(table, "stall_time", so_far), QUALITY_LOWER_BOUND, why);
+        column_qualify(raise_to_earlier(table, "stall_count", so_far), QUALITY_LOWER_BOUND, why);
     }
 }
 
@@ -225,15 +242,7 @@ static void offer_pacing(struct log_watch *watch, const struct watched_log *log,
 {
     static const char why[] = "the pacing reports do not go back to the start of the JVM";
     struct table *table = tally_write_threads(&watch->tally, true, false, part);
-    const struct column *names = table_find(table, "name");
-    struct column *times = table_column(table, "paced_time");
-    const struct table *earlier = frame_table(so_far, "threads");
-    const struct column *earlier_times = table_find(earlier, "paced_time");
-    for (size_t row = 0, found = 0; earlier_times != NULL && row < table->row_count; row++) {
-        if (table_find_row(earlier, "name", table_text(table, names, row), &found)) {
-            times->cells[row] = fmax(times->cells[row], table_number(earlier_times, found));
-        }
-    }
+    struct column *times = raise_to_earlier(table, "paced_time", so_far);
     const double own = round_to_microseconds(watch->tally.totals[TOTAL_PACING].time);
     watch->paced_time = fmax(watch->paced_time, fmax(own, frame_number(so_far, "pacing.time")));
     struct scalar *total = frame_set(part, "pacing.time", watch->paced_time);
