@@ -19,6 +19,7 @@ struct account {
     enum generation generation;
     bool exact;
     bool delivered;
+    bool claimed;   /* a polled count has been lowered for it */
     uint32_t ranks; /* a bit for each source that has told of it */
     uint32_t name;
     uint32_t thread;
@@ -245,33 +246,62 @@ void event_merger_add(struct event_merger *merger, const struct event *event, si
     };
 }
 
-/* Takes the exact accounts out of a polled one. False when nothing is left of it. */
-static bool subtract_exact(struct event_merger *merger, struct event *event, size_t rank)
+/* A polled cycle or phase is dropped for any exact one in its time, and may tell that its cause. */
+static bool has_exact_account(struct event_merger *merger, const struct held_event *polled)
 {
-    const struct account polled = account_of(event, rank);
-    const bool is_stop = event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT;
-    double count = polled.count;
-    double duration = polled.duration;
+    const struct account account = account_of(&polled->event, polled->rank);
+    bool found = false;
     for (size_t i = 0; i < account_count(merger); i++) {
         const struct account *other = &merger->accounts[i];
-        if (!other->exact || !stands_for(&polled, other)) {
+        if (other->exact && stands_for(&account, other)) {
+            struct held_event *held = find_held(merger, other->serial);
+            if (held != NULL && account.kind == EVENT_CYCLE) {
+                fill_text(held->event.cause, sizeof held->event.cause, polled->event.cause);
+            }
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* The exact stop that a polled account most surely holds, among those that no other has claimed. */
+static struct account *find_unclaimed(struct event_merger *merger, const struct account *polled,
+                                      bool same_name)
+{
+    struct account *best = NULL;
+    double most = -INFINITY;
+    for (size_t i = 0; i < account_count(merger); i++) {
+        struct account *other = &merger->accounts[i];
+        if (!other->exact || other->claimed || (same_name && other->name != polled->name) ||
+            !stands_for(polled, other)) {
             continue;
         }
-        struct held_event *held = find_held(merger, other->serial);
-        if (held != NULL && event->kind == EVENT_CYCLE) {
-            fill_from(&held->event, event);
-        } else if (held != NULL && polled.count == 1 && other->name == polled.name) {
-            fill_text(held->event.cause, sizeof held->event.cause, event->cause);
+        const double inside = overlap(polled, other) - (other->end - other->start);
+        if (inside > most) {
+            most = inside;
+            best = other;
         }
-        count = is_stop ? count - 1 : 0;
-        duration -= other->duration;
     }
-    if (count == polled.count) {
-        return true;
+    return best;
+}
+
+/* Takes the exact stops out of a polled count and sum. */
+static void claim_exact(struct event_merger *merger, struct held_event *held, bool same_name)
+{
+    struct event *event = &held->event;
+    const struct account polled = account_of(event, held->rank);
+    struct account *exact = NULL;
+    double count = polled.count;
+    for (; count >= 1 && (exact = find_unclaimed(merger, &polled, same_name)) != NULL; count--) {
+        exact->claimed = true;
+        struct held_event *twin = find_held(merger, exact->serial);
+        if (twin != NULL && isnan(event->span)) {
+            fill_text(twin->event.cause, sizeof twin->event.cause, event->cause);
+        }
+        event->duration = fmax(0, round_to_microseconds(event->duration - exact->duration));
     }
-    event->count = count;
-    event->duration = round_to_microseconds(duration);
-    return count >= 1 && duration > 0;
+    event->count = count < polled.count ? count : event->count;
+    held->replaced = count < 1;
 }
 
 /*
@@ -293,21 +323,40 @@ static bool subtract_polled_pacing(const struct event_merger *merger, struct eve
     return left >= LEAST_REMAINDER * sum.duration;
 }
 
+static bool is_polled_stop(const struct event *event)
+{
+    return !event->exact && (event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT);
+}
+
+/* The surest claims go first: single stops before sums, and equal names before any. */
+static void settle_stops(struct event_merger *merger, double uptime)
+{
+    for (int round = 0; round < 4; round++) {
+        const bool same_name = round % 2 == 0;
+        const bool sums = round >= 2;
+        for (size_t i = 0; i < merger->held_count; i++) {
+            struct held_event *held = &merger->held[i];
+            if (held->due <= uptime && !held->replaced && is_polled_stop(&held->event) &&
+                sums == !isnan(held->event.span)) {
+                claim_exact(merger, held, same_name);
+            }
+        }
+    }
+}
+
 static void settle(struct event_merger *merger, struct held_event *held)
 {
     struct event *event = &held->event;
-    bool wanted = true;
     if (event->kind == EVENT_PACING) {
-        wanted = !event->exact || subtract_polled_pacing(merger, event, held->rank);
-    } else if (!event->exact && is_mergeable(event->kind)) {
-        wanted = subtract_exact(merger, event, held->rank);
+        held->replaced = event->exact && !subtract_polled_pacing(merger, event, held->rank);
+    } else if (!event->exact && is_mergeable(event->kind) && !is_polled_stop(event)) {
+        held->replaced = has_exact_account(merger, held);
     }
     struct account *account = &merger->accounts[held->serial % REMEMBERED];
-    if (wanted && account->serial == held->serial) {
+    if (!held->replaced && account->serial == held->serial) {
         account->delivered = true;
         account->count = isnan(event->count) ? 1 : event->count;
     }
-    held->replaced = !wanted;
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -326,6 +375,7 @@ void event_merger_release(struct event_merger *merger, double uptime, struct fra
         return;
     }
     /* All are settled before any leaves, as a polled account may still add to an exact one. */
+    settle_stops(merger, uptime);
     for (size_t i = 0; i < merger->held_count; i++) {
         if (merger->held[i].due <= uptime) {
             settle(merger, &merger->held[i]);

@@ -1,0 +1,318 @@
+#include "source/rings/rings.h"
+
+#include "base/memory.h"
+#include "source/gclog/tally.h"
+#include "source/hotspot/hotspot.h"
+#include "source/rings/numbering.h"
+#include "source/rings/poller.h"
+#include "source/rings/ring.h"
+#include "source/rings/trim.h"
+#include "source/sampler.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A ring that turns within one frame is read between frames, until it has been calm this long. */
+#define FAST_PERIOD 0.005
+#define FAST_BUDGET 0.01
+#define FAST_LINGER 10.0
+#define SETTLING 0.003
+
+enum { MOST_PENDING = 4096, MOST_RINGS = 32, NEXT_RING_OFFSET = WORD_SIZE };
+
+/* A ring for each kind of record, but before JDK 17 the steps' ring has the operations too. */
+struct watched_ring {
+    struct rings *owner;
+    enum record_kind kind;
+    struct ring ring;
+    size_t given; /* since the last frame */
+    bool lost;    /* likewise */
+    double lost_from;
+    double lost_to;
+};
+
+struct rings {
+    struct reader reader;
+    uint64_t next_id_address;
+    struct poller poller;
+
+    /* Under the poller's lock. */
+    struct watched_ring watched[RECORD_KIND_LIMIT];
+    struct record *pending;
+    size_t pending_count;
+    size_t pending_capacity;
+
+    struct story story;
+    struct numbering numbering;
+    struct stop_sums sums;
+    bool sampled;
+    bool complete; /* every pause since the JVM started has been seen */
+    struct tally tally;
+    struct joined_pauses joined;
+};
+
+static void note_loss(struct watched_ring *watched, double from, double to)
+{
+    watched->lost_from = watched->lost ? watched->lost_from : from;
+    watched->lost_to = to;
+    watched->lost = true;
+}
+
+static void add_pending(struct watched_ring *watched, const struct record *record)
+{
+    struct rings *rings = watched->owner;
+    if (rings->pending_count == MOST_PENDING) {
+        note_loss(watched, record->time, record->time);
+        return;
+    }
+    rings->pending = memory_grow(rings->pending, &rings->pending_capacity, rings->pending_count + 1,
+                                 sizeof *rings->pending);
+    /* Kept in order of time. Each ring's records are, so few have far to go. */
+    size_t at = rings->pending_count++;
+    for (; at > 0 && rings->pending[at - 1].time > record->time; at--) {
+        rings->pending[at] = rings->pending[at - 1];
+    }
+    rings->pending[at] = *record;
+}
+
+static void take_record(void *context, double time, struct piece text)
+{
+    struct record record = {.time = time};
+    if (record_parse(text, &record)) {
+        add_pending(context, &record);
+    }
+}
+
+static void take_loss(void *context, double from, double to)
+{
+    struct watched_ring *watched = context;
+    note_loss(watched, from, to);
+    add_pending(watched, &(struct record){.kind = watched->kind, .time = to, .lost = true});
+}
+
+static void read_rings(struct rings *rings, double settled)
+{
+    /* Operations first: whatever lies inside one that has ended is then in the other rings. */
+    for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
+        struct watched_ring *watched = &rings->watched[i];
+        const struct ring_visitor visitor = {take_record, take_loss, watched};
+        watched->given += ring_read(&watched->ring, &rings->reader, settled, &visitor);
+    }
+}
+
+static void poll_rings(void *context, double uptime)
+{
+    read_rings(context, uptime - SETTLING);
+}
+
+static uint64_t find_heap_ring(const struct vm *vm)
+{
+    const struct reader *reader = vm_reader(vm);
+    uint64_t ring = reader_pointer(reader, vm_symbol(vm, "Events::_logs").address);
+    for (size_t i = 0; ring != 0 && i < MOST_RINGS; i++) {
+        const char *class = vm_class_of(vm, ring);
+        if (class != NULL && text_equals(class, "GCHeapLog")) {
+            return ring;
+        }
+        ring = reader_pointer(reader, ring + NEXT_RING_OFFSET);
+    }
+    return 0;
+}
+
+static enum story_style style_of(const struct vm *vm)
+{
+    if (vm_flag(vm, "UseZGC") == 1) {
+        const double chosen = vm_flag(vm, "ZGenerational");
+        const bool only_kind = isnan(chosen) && vm_symbol(vm, "ZGeneration::_young").address != 0;
+        return chosen == 1 || only_kind ? STYLE_GENERATIONAL_ZGC : STYLE_ZGC;
+    }
+    if (vm_flag(vm, "UseShenandoahGC") == 1) {
+        return STYLE_SHENANDOAH;
+    }
+    if (vm_flag(vm, "UseG1GC") == 1) {
+        return STYLE_G1;
+    }
+    return vm_flag(vm, "UseConcMarkSweepGC") == 1 ? STYLE_CMS : STYLE_STOPPING;
+}
+
+static bool find_rings(struct rings *rings, const struct vm *vm)
+{
+    const enum story_style style = style_of(vm);
+    const uint64_t messages =
+        reader_pointer(&rings->reader, vm_symbol(vm, "Events::_messages").address);
+    const uint64_t operations =
+        reader_pointer(&rings->reader, vm_symbol(vm, "Events::_vm_operations").address);
+    const bool has_steps = style == STYLE_SHENANDOAH;
+    const uint64_t objects[RECORD_KIND_LIMIT] = {
+        [RECORD_OPERATION] = operations != 0 || has_steps ? operations : messages,
+        [RECORD_STEP] = has_steps ? messages : 0,
+        [RECORD_HEAP] = has_steps ? 0 : find_heap_ring(vm),
+    };
+    bool found[RECORD_KIND_LIMIT];
+    for (enum record_kind kind = 0; kind < RECORD_KIND_LIMIT; kind++) {
+        rings->watched[kind] = (struct watched_ring){.owner = rings, .kind = kind};
+        found[kind] = ring_open(&rings->watched[kind].ring, &rings->reader, objects[kind],
+                                vm_flag(vm, "LogEventsBufferEntries"));
+    }
+    story_init(&rings->story, style, found[RECORD_HEAP]);
+    return found[has_steps ? RECORD_STEP : RECORD_OPERATION];
+}
+
+static bool explain_absence(const struct vm *vm, struct error *err)
+{
+    if (vm_flag(vm, "LogEvents") == 0) {
+        error_set(err, "the JVM keeps no events (-XX:-LogEvents)");
+    } else {
+        error_set(err, "the JVM's event rings were not found in its memory");
+    }
+    return error_advise(err, "use --attach");
+}
+
+static void *open_rings(const struct source_context *context, struct error *err)
+{
+    const struct hotspot *hotspot = sampler_source_state(context->sampler, &hotspot_source);
+    if (hotspot == NULL) {
+        error_set(err, "the JVM's memory is not being read");
+        error_advise(err, "see the %s source, or use --attach", hotspot_source.name);
+        return NULL;
+    }
+    const struct vm *vm = hotspot_vm(hotspot);
+    if (!vm_has_symbols(vm, err)) {
+        return NULL;
+    }
+    struct rings *rings = memory_alloc(1, sizeof *rings);
+    rings->reader = *vm_reader(vm);
+    if (!find_rings(rings, vm)) {
+        explain_absence(vm, err);
+        free(rings);
+        return NULL;
+    }
+    const char *mode = frame_text(context->so_far, "gc.mode");
+    rings->numbering.counts_back = rings->story.style == STYLE_ZGC ||
+                                   vm_flag(vm, "UseParallelGC") == 1 ||
+                                   (mode != NULL && text_equals(mode, "single"));
+    rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
+    rings->sums = (struct stop_sums){NAN, NAN, NAN, NAN};
+    rings->complete = true;
+    poller_init(&rings->poller, poll_rings, rings, FAST_PERIOD, FAST_BUDGET);
+    return rings;
+}
+
+static void close_rings(void *state)
+{
+    struct rings *rings = state;
+    poller_stop(&rings->poller);
+    for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
+        ring_close(&rings->watched[i].ring);
+    }
+    tally_free(&rings->tally);
+    free(rings->pending);
+    free(rings);
+}
+
+/* Records from after the counters were read wait for the next frame, so that the two agree. */
+static void tell_story(struct rings *rings, double horizon, struct frame *part)
+{
+    size_t told = 0;
+    for (; told < rings->pending_count && rings->pending[told].time <= horizon; told++) {
+        story_add(&rings->story, &rings->pending[told], part);
+    }
+    for (size_t i = told; i < rings->pending_count; i++) {
+        rings->pending[i - told] = rings->pending[i];
+    }
+    rings->pending_count -= told;
+    story_rest(&rings->story, horizon, part);
+}
+
+/* Marks what was lost, and returns whether pauses may be among it. */
+static bool mark_gaps(struct rings *rings, const struct frame *so_far, struct frame *part)
+{
+    /* Mostly a ring is overrun by handshakes, and nothing of interest is gone. */
+    const double safepoints = frame_number(so_far, "safepoint.count") - rings->sums.safepoints;
+    const bool all_seen = safepoints <= (double)rings->story.operations_begun;
+    const bool has_steps = rings->story.style == STYLE_SHENANDOAH;
+    bool misses_pauses = false;
+    struct event gap = event_make(EVENT_GAP, "Events lost", INFINITY, 0);
+    double end = 0;
+    for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
+        const struct watched_ring *watched = &rings->watched[i];
+        if (watched->lost && !(i == RECORD_OPERATION && all_seen)) {
+            misses_pauses |= !has_steps || i == RECORD_STEP;
+            gap.start = fmin(gap.start, round_to_microseconds(watched->lost_from));
+            end = fmax(end, watched->lost_to);
+        }
+    }
+    if (rings->sampled && gap.start <= end) {
+        gap.duration = round_to_microseconds(end - gap.start);
+        text_copy(gap.detail, sizeof gap.detail,
+                  "the JVM wrote over them before they were read; --attach loses none");
+        frame_add_event(part, &gap);
+    }
+    return misses_pauses;
+}
+
+static void pace_polling(struct rings *rings, const struct source_context *context)
+{
+    bool turns_fast = false;
+    for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
+        struct watched_ring *watched = &rings->watched[i];
+        /* A first read takes the whole ring, however slowly it turns. */
+        turns_fast |= rings->sampled
+                          ? watched->lost || 4 * watched->given > 3 * watched->ring.length
+                          : watched->lost && context->uptime - watched->lost_to < 1;
+        watched->given = 0;
+        watched->lost = false;
+    }
+    if (turns_fast || context->last) {
+        poller_run_for(&rings->poller, context->uptime, context->last ? 0 : FAST_LINGER);
+    }
+}
+
+static void read_and_number(struct rings *rings, double uptime)
+{
+    struct id_reading ids;
+    ids.before = reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
+    read_rings(rings, uptime);
+    ids.after = reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
+    const bool lost = rings->watched[RECORD_STEP].lost || rings->watched[RECORD_HEAP].lost;
+    numbering_apply(&rings->numbering, ids, lost, &rings->story, rings->pending,
+                    rings->pending_count);
+}
+
+static bool sample_rings(void *state, const struct source_context *context, struct frame *part,
+                         struct error *err)
+{
+    (void)err;
+    struct rings *rings = state;
+    const struct frame *so_far = context->so_far;
+    rings->story.operations_begun = rings->story.operations_done = 0;
+    poller_lock(&rings->poller);
+    read_and_number(rings, context->uptime);
+    tell_story(rings, context->last ? (double)INFINITY : context->uptime, part);
+    const bool misses_pauses = mark_gaps(rings, so_far, part);
+    pace_polling(rings, context);
+    poller_unlock(&rings->poller);
+
+    trim_stops(part, so_far, &rings->sums, rings->story.operations_done);
+    for (size_t i = 0; i < part->event_count; i++) {
+        tally_add(&rings->tally, &part->events[i]);
+    }
+    rings->complete &= !misses_pauses;
+    const enum coverage partial = misses_pauses ? COVERS_GAP : COVERS_RECENT;
+    tally_offer_pauses(&rings->tally, &rings->joined, rings->complete ? COVERS_ALL : partial,
+                       so_far, part);
+    rings->sums = stop_sums_of(so_far);
+    rings->sampled = true;
+    return true;
+}
+
+const struct source_ops rings_source = {
+    .name = "rings",
+    .reads = "the JVM's own record of its latest pauses and phases",
+    .pace = PACE_DEFERRED,
+    .needs = REQUEST_READ_MEMORY,
+    .enabler = "leave out --no-memory",
+    .open = open_rings,
+    .sample = sample_rings,
+    .close = close_rings,
+};

@@ -1,0 +1,116 @@
+#include "source/rings/trim.h"
+
+#include "source/hsperf/gc_reading.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define ROUNDING 2e-6
+
+struct stop_sums stop_sums_of(const struct frame *so_far)
+{
+    const struct scalar *time = scalars_find(&so_far->metrics, "gc.pause.time");
+    const bool counts_pauses = time != NULL && time->quality == QUALITY_EXACT;
+    return (struct stop_sums){
+        .safepoints = frame_number(so_far, "safepoint.count"),
+        .sync_time = frame_number(so_far, "safepoint.sync.time"),
+        .pauses = counts_pauses ? frame_number(so_far, "gc.pause.count") : (double)NAN,
+        .pause_time = counts_pauses ? time->number : (double)NAN,
+    };
+}
+
+static bool is_stop(const struct event *event)
+{
+    return event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT;
+}
+
+/* A pause with heap figures has its own bounds, even where its operation was lost. */
+static bool is_untrimmed(const struct event *event)
+{
+    return is_stop(event) && isnan(event->to_safepoint) && isnan(event->heap_after);
+}
+
+static void trim_to(struct event *event, double start, double duration)
+{
+    event->to_safepoint = round_to_microseconds(fmax(0, start - event->start));
+    event->start = round_to_microseconds(start);
+    event->duration = round_to_microseconds(duration);
+}
+
+static double slot_time(const struct scalars *counters, int slot, const char *which)
+{
+    char name[64];
+    snprintf(name, sizeof name, "sun.gc.collector.%d.%s", slot, which);
+    return counter_seconds(counters, name);
+}
+
+/* The counters hold the very bounds of each kind's latest pause. */
+static void trim_to_latest(struct frame *part, const struct scalars *counters)
+{
+    for (int slot = 0; slot < COLLECTOR_SLOTS; slot++) {
+        const double entry = slot_time(counters, slot, "lastEntryTime");
+        const double exit = slot_time(counters, slot, "lastExitTime");
+        for (size_t i = 0; i < part->event_count && entry < exit; i++) {
+            struct event *event = &part->events[i];
+            if (event->kind == EVENT_PAUSE && is_untrimmed(event) &&
+                event->start <= entry + ROUNDING && exit <= event_end(event) + ROUNDING) {
+                trim_to(event, entry, exit - entry);
+            }
+        }
+    }
+}
+
+/* Shrinks the untrimmed stops, or only the pauses among them, alike until they sum to `net`. */
+static void share_out(struct frame *part, bool only_pauses, double gross, double net)
+{
+    for (size_t i = 0; i < part->event_count && net > 0 && net <= gross; i++) {
+        struct event *event = &part->events[i];
+        if (is_untrimmed(event) && (!only_pauses || event->kind == EVENT_PAUSE)) {
+            const double duration = event->duration * net / gross;
+            trim_to(event, event_end(event) - duration, duration);
+        }
+    }
+}
+
+static void trim_by_pause_time(struct frame *part, double count, double time)
+{
+    double gross = 0;
+    for (size_t i = 0; i < part->event_count; i++) {
+        const struct event *event = &part->events[i];
+        if (event->kind == EVENT_PAUSE) {
+            count--;
+            gross += is_untrimmed(event) ? event->duration : 0;
+            time -= is_untrimmed(event) ? 0 : event->duration;
+            /* Its bounds are not quite the counters', so the remainder would be mostly noise. */
+            time = isnan(event->heap_after) ? time : (double)NAN;
+        }
+    }
+    if (count == 0) {
+        share_out(part, true, gross, time);
+    }
+}
+
+static void trim_by_sync_time(struct frame *part, double sync_time)
+{
+    double gross = 0;
+    for (size_t i = 0; i < part->event_count; i++) {
+        const struct event *event = &part->events[i];
+        gross += is_untrimmed(event) ? event->duration : 0;
+        sync_time -= is_stop(event) && !isnan(event->to_safepoint) ? event->to_safepoint : 0;
+    }
+    share_out(part, false, gross, gross - sync_time);
+}
+
+void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
+                size_t operations)
+{
+    if (operations == 0) {
+        return;
+    }
+    const struct stop_sums now = stop_sums_of(so_far);
+    trim_to_latest(part, &so_far->counters);
+    trim_by_pause_time(part, now.pauses - before->pauses, now.pause_time - before->pause_time);
+    if (now.safepoints - before->safepoints == (double)operations) {
+        trim_by_sync_time(part, now.sync_time - before->sync_time);
+    }
+}
