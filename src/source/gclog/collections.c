@@ -185,7 +185,7 @@ static void learn_from(struct log_parser *parser, const struct statement *statem
     }
     facts->generational |= event->generation == GENERATION_YOUNG;
     if (!isnan(statement->heap_committed)) {
-        facts->heap_committed = statement->heap_committed;
+        parser->heap_committed = statement->heap_committed;
     }
 }
 
@@ -206,8 +206,8 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     event.cycle = statement->id;
     event.heap_before = statement->heap_before;
     event.heap_after = statement->heap_after;
-    learn_from(parser, statement, &event);
     parser_release_pause(parser);
+    learn_from(parser, statement, &event);
     if (event.kind == EVENT_CYCLE) {
         close_cycle(parser, &event);
         if (statement->aborted) {

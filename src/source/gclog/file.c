@@ -18,6 +18,7 @@ struct log_file {
     struct error failure;
     bool gave_frame;
     struct log_facts shown; /* as the frame has them */
+    double now;
     double heap_used;
     double allocated;
     struct rate allocation;
@@ -54,7 +55,7 @@ static void *open_log(struct file_stream *stream, struct error *err)
     struct log_file *log = memory_alloc(1, sizeof *log);
     log->stream = stream;
     log->parser = log_parser_new();
-    log->heap_used = log->cycle = NAN;
+    log->now = log->heap_used = log->cycle = NAN;
     if (!read_more(log) && log->failed) {
         *err = log->failure;
     } else if (log_format_of(log->lines.bytes, log->lines.end) == LOG_FORMAT_JDK8) {
@@ -199,9 +200,16 @@ static void show_facts(struct log_file *log, struct frame *frame)
         frame_set(frame, "safepoint.time", round_to_microseconds(facts->safepoint_time));
         frame_set(frame, "safepoint.sync.time", round_to_microseconds(facts->safepoint_sync_time));
     }
-    frame->uptime = facts->clock == LOG_CLOCK_UPTIME ? round_to_microseconds(facts->now) : NAN;
-    frame->time = round_to_milliseconds(facts->wall_origin + facts->now);
     log->shown = *facts;
+}
+
+/* The parser reads ahead of its events, and a cycle is given after its parts. */
+static void show_time(struct log_file *log, const struct event *event, struct frame *frame)
+{
+    const struct log_facts *facts = &log->shown;
+    log->now = fmax(log->now, event != NULL ? event_end(event) : facts->now);
+    frame->uptime = facts->clock == LOG_CLOCK_UPTIME ? round_to_microseconds(log->now) : NAN;
+    frame->time = round_to_milliseconds(facts->wall_origin + log->now);
 }
 
 /* What the heap grew by between two lines was allocated. */
@@ -267,6 +275,7 @@ static enum file_step next_frame(void *state, struct frame *frame, struct error 
         return FILE_END;
     }
     show_facts(log, frame);
+    show_time(log, event, frame);
     if (event != NULL) {
         show_event(log, event, frame);
     }

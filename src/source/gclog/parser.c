@@ -24,7 +24,7 @@ struct log_parser *log_parser_new(void)
         .heap_committed = NAN,
         .safepoint_count = NAN,
     };
-    parser->line_time = parser->pause_id = parser->last_id = NAN;
+    parser->line_time = parser->pause_id = parser->last_id = parser->heap_committed = NAN;
     for (size_t i = 0; i < PARSER_OPEN_CYCLES; i++) {
         parser->open_cycles[i].id = NAN;
     }
@@ -83,6 +83,7 @@ void parser_emit(struct log_parser *parser, const struct event *event)
 {
     parser->saw_event = true;
     if (parser->queued < PARSER_QUEUE_SIZE) {
+        parser->queued_committed[parser->queued] = parser->heap_committed;
         parser->queue[parser->queued++] = *event;
     }
 }
@@ -392,6 +393,7 @@ const struct event *log_parser_take(struct log_parser *parser)
         parser->queued = parser->taken = 0;
         return NULL;
     }
+    parser->facts.heap_committed = parser->queued_committed[parser->taken];
     return &parser->queue[parser->taken++];
 }
 

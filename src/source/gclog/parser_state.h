@@ -19,6 +19,8 @@ struct log_parser {
     bool saw_event;
 
     struct event queue[PARSER_QUEUE_SIZE];
+    double queued_committed[PARSER_QUEUE_SIZE]; /* the heap's size as of each event */
+    double heap_committed;
     size_t queued;
     size_t taken;
 
