@@ -125,7 +125,7 @@ rows:
         sort: alloc_rate
       - type: table
         title: Busiest threads
-        when: not exists(max(threads.alloc_rate))
+        when: exists(max(threads.cpu)) and not exists(max(threads.alloc_rate))
         table: threads
         min_width: 38
         priority: 1

@@ -116,7 +116,7 @@ static struct size fit_size(void *owner, const struct panel *leaf, int width)
 static void settle_focus(struct board *board)
 {
     board->focus = board->chosen;
-    if (board->focus < board->slot_count && board->slots[board->focus].has_room) {
+    if (board->focus < board->slot_count && board->slots[board->focus].reachable) {
         return;
     }
     /* A panel with a filter is a list, where the arrow keys are of most use. */
@@ -124,7 +124,8 @@ static void settle_focus(struct board *board)
     board->focus = SIZE_MAX;
     for (size_t i = 0; i < board->slot_count; i++) {
         const struct slot *slot = &board->slots[i];
-        const int rank = slot->has_room * (1 + (slot->ops->hints != NULL) + 2 * slot->ops->filters);
+        const int rank =
+            slot->reachable * (1 + (slot->ops->hints != NULL) + 2 * slot->ops->filters);
         if (rank > best) {
             best = rank;
             board->focus = i;
@@ -132,7 +133,21 @@ static void settle_focus(struct board *board)
     }
 }
 
-static void place_slots(struct drawing *drawing, struct rect area)
+/* Zoomed, the focus also reaches the panels that gave way. */
+static void offer_all(struct drawing *drawing, const struct panel *panel, bool shown)
+{
+    struct slot *slot = slot_of(drawing->board, panel);
+    shown = shown && is_shown(drawing, panel);
+    if (slot != NULL) {
+        slot->reachable = shown;
+        slot->area = (struct rect){0};
+    }
+    for (size_t i = 0; i < panel->child_count; i++) {
+        offer_all(drawing, &panel->children[i], shown);
+    }
+}
+
+static void lay_out(struct drawing *drawing, struct rect area)
 {
     struct board *board = drawing->board;
     const struct layout_rules rules = {drawing, is_shown, least_size, fit_size};
@@ -140,12 +155,22 @@ static void place_slots(struct drawing *drawing, struct rect area)
     layout_place(&layout, &board->view->root, area, &rules);
     for (size_t i = 0, placed = 0; i < board->slot_count; i++) {
         struct slot *slot = &board->slots[i];
-        slot->has_room = placed < layout.count && layout.placements[placed].panel == slot->panel;
-        slot->area = slot->has_room ? layout.placements[placed++].area : (struct rect){0};
+        slot->reachable = placed < layout.count && layout.placements[placed].panel == slot->panel;
+        slot->area = slot->reachable ? layout.placements[placed++].area : (struct rect){0};
+    }
+}
+
+static void place_slots(struct drawing *drawing, struct rect area)
+{
+    struct board *board = drawing->board;
+    if (board->zoomed) {
+        offer_all(drawing, &board->view->root, true);
+    } else {
+        lay_out(drawing, area);
     }
     settle_focus(board);
-    for (size_t i = 0; board->zoomed && i < board->slot_count; i++) {
-        board->slots[i].area = i == board->focus ? area : (struct rect){0};
+    if (board->zoomed && board_focused(board) != NULL) {
+        board_focused(board)->area = area;
     }
 }
 
@@ -227,7 +252,7 @@ void board_move_focus(struct board *board, bool backwards)
     for (size_t step = 1; board->focus < count && step < count; step++) {
         const struct slot *slot =
             &board->slots[(board->focus + (backwards ? count - step : step)) % count];
-        if (slot->has_room) {
+        if (slot->reachable) {
             board_focus(board, slot);
             return;
         }

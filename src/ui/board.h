@@ -10,7 +10,7 @@ struct slot {
     char filter[WIDGET_FILTER_SIZE];
     struct rect area;   /* with its border */
     struct rect inside; /* what the widget draws on */
-    bool has_room;      /* it is on the screen, or would be but for the zoom */
+    bool reachable;     /* it can take the focus */
 };
 
 struct board {
@@ -19,7 +19,7 @@ struct board {
     struct slot *slots;      /* the view's leaves, in order */
     size_t slot_count;
     size_t chosen; /* the slot that the user gave the focus; SIZE_MAX for none */
-    size_t focus;  /* that one if it has room, else the first that takes keys */
+    size_t focus;  /* that one if it is reachable, else the first that takes keys */
     bool zoomed;
 };
 
@@ -30,10 +30,10 @@ void board_detach(struct board *board);
 void board_draw(struct board *board, struct session *session, bool shows_focus,
                 struct canvas *canvas, struct rect area);
 
-/* NULL when no panel has room. */
+/* NULL when no panel is shown. */
 struct slot *board_focused(const struct board *board);
 void board_focus(struct board *board, const struct slot *slot);
-/* To the next panel that has room, or with `backwards` the previous. */
+/* To the next reachable panel, or with `backwards` the previous. */
 void board_move_focus(struct board *board, bool backwards);
 /* NULL when no panel is there. */
 struct slot *board_slot_at(const struct board *board, int x, int y);

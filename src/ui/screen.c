@@ -164,7 +164,7 @@ char *screen_filter(struct screen *screen)
     struct board *board = screen->shown;
     for (size_t step = 0; focused_slot(screen) != NULL && step < board->slot_count; step++) {
         struct slot *slot = &board->slots[(board->focus + step) % board->slot_count];
-        if (slot->has_room && slot->ops->filters) {
+        if (slot->reachable && slot->ops->filters) {
             board_focus(board, slot);
             return slot->filter;
         }

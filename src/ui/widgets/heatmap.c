@@ -115,15 +115,22 @@ static void read_events(struct heatmap *map, const struct widget_context *contex
 /* Darker as well as hotter, so that it reads without colour. */
 static struct cell shade(const struct canvas *canvas, int level)
 {
-    static const uint32_t glyphs[HEAT_ROLES] = {U'░', U'░', U'▒', U'▓', U'▓', U'█'};
+    static const uint32_t plain[HEAT_ROLES] = {U'░', U'░', U'▒', U'▓', U'▓', U'█'};
+    static const uint32_t coloured[HEAT_ROLES] = {U'▒', U'▒', U'▓', U'▓', U'█', U'█'};
+    const uint32_t *glyphs = canvas->colorless ? plain : coloured;
     return (struct cell){.glyph = canvas->ascii ? (uint32_t) ":-+*%#"[level] : glyphs[level],
                          .pen = pen_of((enum role)(ROLE_HEAT1 + level))};
+}
+
+static int row_height(const struct heatmap *map)
+{
+    return int_clamp(map->plot.height / map->rows, 1, 3);
 }
 
 static void draw_cells(const struct heatmap *map, const struct value_scale *scale,
                        struct canvas *canvas, struct rect labels)
 {
-    const int tall = int_clamp(map->plot.height / map->rows, 1, 3);
+    const int tall = row_height(map);
     for (int row = 0; row < map->rows; row++) {
         const struct rect label = rect_cut_top(&labels, tall);
         canvas_label(canvas, rect_row(label, (tall - 1) / 2), map->labels[row], ALIGN_RIGHT,
@@ -171,6 +178,10 @@ static struct scale_request range_of(const struct heatmap *map,
         scale_include(&request, map->cells.items[i]);
     }
     request.high = fmax(panel_number(context, context->panel->max), request.most);
+    if (context->panel->series_count == 0) {
+        /* One event in a cell is not yet hot. */
+        request.high = fmax(request.high, HEAT_ROLES);
+    }
     return request;
 }
 
@@ -228,7 +239,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
     draw_cells(map, &scale, canvas, labels);
     draw_legend(canvas, legend, &scale);
     rect_cut_left(&times, map->plot.x - area.x);
-    times.y = int_min(times.y, map->plot.y + 3 * map->rows);
+    times.y = map->plot.y + row_height(map) * map->rows;
     draw_time_axis(canvas, times, context, map->axis);
 }
 

@@ -143,7 +143,7 @@ static struct cell stack_cell(const struct canvas *canvas, const struct trace *t
     const struct trace *most = &traces[layer_at(ends, count, foot + (filled - 1) / 2)];
     if (canvas->ascii || canvas->colorless) {
         const uint32_t glyph =
-            filled > 3 ? plot_marker(canvas, most->index, true) : glyph_lower_block(filled);
+            filled > 3 ? plot_marker(canvas, most->index, true) : glyph_lower_block(1);
         return (struct cell){.glyph = glyph, .pen = pen_of(most->color)};
     }
     if (upper == count || upper == lower) {

@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PEAK_WIDTH = 16, WIDE_PANEL = 70 };
+enum { PEAK_WIDTH = 17, WIDE_PANEL = 70 };
 
 /* Returns the peak. */
-static double draw_history(struct canvas *canvas, struct rect area, const struct line *line,
-                           const struct widget_context *context)
+static struct reading draw_history(struct canvas *canvas, struct rect area, const struct line *line,
+                                   const struct widget_context *context)
 {
     const struct samples samples = panel_series(context, line->series->value, (size_t)area.width);
     double least = NAN;
@@ -35,7 +35,9 @@ static double draw_history(struct canvas *canvas, struct rect area, const struct
     /* The top eighth stays clear, or strips in adjacent rows would run together. */
     draw_sparkline(canvas, area, shares, (size_t)area.width, 1 + 1.0 / (8 * area.height - 1),
                    line->color);
-    return samples.max;
+    const bool rough = samples.rough || line->reading.quality == QUALITY_ESTIMATE;
+    return (struct reading){.number = samples.max,
+                            .quality = rough ? QUALITY_ESTIMATE : QUALITY_EXACT};
 }
 
 static void draw_strip(struct canvas *canvas, struct rect area, const struct lines *lines,
@@ -55,12 +57,13 @@ static void draw_strip(struct canvas *canvas, struct rect area, const struct lin
         return;
     }
     char text[256];
-    const double most = draw_history(canvas, area, line, context);
-    if (isnan(most)) {
+    const struct reading most = draw_history(canvas, area, line, context);
+    if (isnan(most.number)) {
         canvas_label(canvas, rect_row(area, last), line_detail(line, context, text, sizeof text),
                      ALIGN_LEFT, pen_of(ROLE_MUTED));
     } else {
-        snprintf(text, sizeof text, "  max %s", unit_format(most, line->reading.unit).text);
+        snprintf(text, sizeof text, "  max %s",
+                 show_number(most.number, line->reading.unit, most.quality).text);
         canvas_label(canvas, rect_row(peak, last), text, ALIGN_LEFT, pen_of(ROLE_MUTED));
     }
 }

@@ -73,6 +73,40 @@ static void test_focus_moves_and_zoom_outlasts_a_reload(void **state)
     stage_close(stage);
 }
 
+static void test_zoom_reaches_a_panel_that_gave_way(void **state)
+{
+    struct stage *stage = a_minute_in();
+    assert_lacks(stage_text(stage, 80, 8), "Lower");
+    screen_act(stage->screen, stage->session, ACTION_ZOOM_PANEL);
+    stage_draw(stage, 80, 8);
+    screen_act(stage->screen, stage->session, ACTION_NEXT_PANEL);
+    assert_contains(stage_text(stage, 80, 8), "▸ Lower");
+    stage_close(stage);
+}
+
+static void test_an_alert_is_a_banner_while_it_holds(void **state)
+{
+    struct error err;
+    struct config *config = config_new();
+    const char *yaml = "alerts: [{name: big, when: heap.used > 9MiB, severity: critical, "
+                       "message: 'heap at {heap.used}'}]";
+    assert_ok(config_add_text(config, "config.yaml", yaml, strlen(yaml), &err), &err);
+    struct stage *stage = stage_open(two_panels);
+    session_close(stage->session);
+    stage->session = stage->scene.session = session_open_fed(
+        &(struct session_options){.alerts = config->alerts, .alert_count = config->alert_count});
+    for (int second = 0; second <= 20; second++) {
+        frame_set(stage->frame, "heap.used", second * MIB);
+        stage_feed(stage, second);
+    }
+    assert_contains(stage_text(stage, 80, 24), " !! big: heap at 20.0 MiB");
+    assert_near(screen_hit(stage->screen, 5, 2).time, 10, 0);
+    session_seek(stage->session, 5);
+    assert_lacks(stage_text(stage, 80, 24), "big");
+    stage_close(stage);
+    config_free(config);
+}
+
 static void test_the_current_tab_is_always_in_sight(void **state)
 {
     struct stage *stage = a_minute_in();
@@ -133,6 +167,8 @@ int main(void)
         cmocka_unit_test(test_the_title_bar_names_the_target_and_its_state),
         cmocka_unit_test(test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it),
         cmocka_unit_test(test_focus_moves_and_zoom_outlasts_a_reload),
+        cmocka_unit_test(test_zoom_reaches_a_panel_that_gave_way),
+        cmocka_unit_test(test_an_alert_is_a_banner_while_it_holds),
         cmocka_unit_test(test_the_current_tab_is_always_in_sight),
         cmocka_unit_test(test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt),
         cmocka_unit_test(test_a_long_error_wraps_in_the_banner),

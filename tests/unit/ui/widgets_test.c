@@ -164,6 +164,16 @@ static void test_a_list_of_values_obeys_when_and_unit(void **state)
     stage_close(stage);
 }
 
+static void test_a_stale_value_has_a_footnote(void **state)
+{
+    struct stage *stage = stage_open_panel("type: value, value: heap.used");
+    scalar_qualify(frame_set(stage->frame, "heap.used", MIB), QUALITY_STALE, "as of the last GC");
+    stage_feed(stage, 1);
+    assert_contains(stage_text(stage, 40, 10), "1.00 MiB*");
+    assert_contains(stage_text(stage, 40, 10), "* stale");
+    stage_close(stage);
+}
+
 static void test_text_is_filled_in_and_scrolls(void **state)
 {
     struct stage *stage = with_heap(
@@ -209,7 +219,7 @@ static void test_a_heat_map_puts_long_pauses_above_short_ones(void **state)
 {
     struct stage *stage = with_pauses("type: heatmap, kinds: [pause], legend: false");
     stage_draw(stage, 76, 10);
-    const struct rect longest = find_on_canvas(&stage->canvas, "█");
+    const struct rect longest = find_on_canvas(&stage->canvas, "░");
     assert_int_equal(longest.y, find_on_canvas(&stage->canvas, "<50ms").y);
     assert_true(longest.y < find_on_canvas(&stage->canvas, "<2ms").y);
     stage_close(stage);
@@ -259,6 +269,7 @@ int main(void)
         cmocka_unit_test(test_a_gauge_fills_its_share),
         cmocka_unit_test(test_a_number_is_never_cut_short),
         cmocka_unit_test(test_a_list_of_values_obeys_when_and_unit),
+        cmocka_unit_test(test_a_stale_value_has_a_footnote),
         cmocka_unit_test(test_text_is_filled_in_and_scrolls),
         cmocka_unit_test(test_a_sparkline_keeps_its_peak),
         cmocka_unit_test(test_a_histogram_counts_durations),
