@@ -8,7 +8,7 @@ rows:
       - type: gauge
         title: Memory
         width: 3fr
-        min_width: 36
+        min_width: 46
         priority: 2
         series:
           - label: Heap
@@ -63,6 +63,14 @@ rows:
           - label: Safepoints
             value: safepoint.count
             detail: "{safepoint.time} in all"
+      - type: value
+        title: Runtime
+        width: 28
+        priority: -1
+        series:
+          - {label: Threads, value: threads.live ?? process.threads}
+          - {label: Classes, value: class.loaded - class.unloaded}
+          - {label: Metaspace, value: metaspace.used}
   - height: 4fr
     min_height: 7
     priority: 5

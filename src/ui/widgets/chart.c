@@ -341,6 +341,10 @@ static void draw(void *state, const struct widget_context *context, struct canva
     if (!drawing.stacked) {
         draw_markers(&drawing, markers);
     }
+    if (rect_is_empty(times) && context->note[0] == '\0') {
+        snprintf(context->note, WIDGET_NOTE_SIZE, "last %s",
+                 unit_format(context->span, UNIT_SECONDS).text);
+    }
     times.x = area.x;
     times.width = area.width;
     draw_time_axis(canvas, times, context, chart->axis);

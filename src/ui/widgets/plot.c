@@ -54,7 +54,7 @@ static bool is_braille(uint32_t glyph)
     return glyph >= GLYPH_BRAILLE && glyph <= GLYPH_BRAILLE + 0xFF;
 }
 
-/* A cell has all the dots laid on it, but one colour: an area gets it only by covering half. */
+/* A cell has all the dots laid on it, but one colour: an area gets it only by having most. */
 static void draw_strokes(struct canvas *canvas, struct rect column, const struct stroke strokes[2],
                          const struct trace *trace, bool is_area)
 {
@@ -65,8 +65,7 @@ static void draw_strokes(struct canvas *canvas, struct rect column, const struct
         const uint32_t dots = dots_in_row(strokes[0], 0, row) | dots_in_row(strokes[1], 1, row);
         const struct cell *cell = canvas_cell(canvas, column.x, y);
         const uint32_t all = dots | (is_braille(cell->glyph) ? cell->glyph - GLYPH_BRAILLE : 0);
-        const bool yields = is_area && row > lowest && all != dots &&
-                            2 * __builtin_popcount(dots) < __builtin_popcount(all);
+        const bool yields = is_area && 2 * __builtin_popcount(dots) <= __builtin_popcount(all);
         if (dots != 0 && canvas->ascii) {
             const bool inside = is_area && row < highest;
             canvas_put(canvas, column.x, y, inside ? ':' : plot_marker(canvas, trace->index, false),
