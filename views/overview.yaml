@@ -127,9 +127,9 @@ rows:
         priority: 1
         columns:
           - name
-          - {value: alloc_rate, label: alloc, style: bar}
+          - {value: alloc_rate, label: ALLOC, style: bar}
           - {value: cpu, priority: -1}
-          - {value: paced_time, label: paced, optional: true, priority: -2}
+          - {value: paced_time, label: PACED, optional: true, priority: -2}
         sort: alloc_rate
       - type: table
         title: Busiest threads
