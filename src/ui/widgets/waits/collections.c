@@ -39,8 +39,12 @@ static struct collection *find_by_id(struct collections *collections, double id)
 /* For an event with no id. A pause that is a whole collection belongs to no other. */
 static struct collection *find_by_time(struct collections *collections, const struct event *event)
 {
-    const bool stands_alone = event->kind == EVENT_CYCLE ||
-                              (event->kind == EVENT_PAUSE && activity_of(event) != ACTIVITY_NONE);
+    const bool stands_alone = event->kind == EVENT_PAUSE && activity_of(event) != ACTIVITY_NONE;
+    if (event->kind == EVENT_CYCLE && collections->count > 0) {
+        /* Its first part may be listed before it. */
+        struct collection *last = &collections->items[collections->count - 1];
+        return !last->finished && last->start == event->start ? last : NULL;
+    }
     for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
         struct collection *collection = &collections->items[collections->count - back];
         const bool open = !collection->finished && back == 1;

@@ -122,7 +122,7 @@ static void draw_utilisation(const struct widget_context *context, struct canvas
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
         const double share =
             session_mutator_utilisation(context->session, context->span, windows[i].seconds);
-        const struct formatted value = unit_format(share, UNIT_RATIO);
+        const struct formatted value = unit_format(round(share * 1e4) / 1e4, UNIT_RATIO);
         const int width = canvas_measure(windows[i].label) + canvas_measure(value.text) + 3;
         if (isnan(share) || width > row.width) {
             return;
