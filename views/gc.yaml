@@ -5,7 +5,7 @@ rows:
   - type: timeline
     title: Timeline
     height: 42%
-    min_height: 10
+    min_height: 9
     priority: 3
     series:
       - {value: heap.used, label: heap, max: heap.max ?? heap.committed}
@@ -16,7 +16,7 @@ rows:
     min_height: 6
     priority: 2
   - height: 2fr
-    min_height: 6
+    min_height: 5
     panels:
       - type: pauses
         title: Pauses

@@ -8,7 +8,7 @@ rows:
     border: false
     color: muted
     text: " {gc.collector} does not pace or stall single threads: all of them wait in its pauses."
-  - height: 36%
+  - height: 32%
     min_height: 8
     panels:
       - type: timeline
@@ -33,6 +33,8 @@ rows:
   - type: table
     title: Threads, by time paced
     when: gc.collector == 'Shenandoah' or exists(pacing.time)
+    height: 3fr
+    min_height: 9
     priority: 1
     table: threads
     filter: (role ?? 'app') == 'app'
@@ -56,6 +58,8 @@ rows:
   - type: table
     title: Threads, by time stalled
     when: gc.collector == 'ZGC'
+    height: 3fr
+    min_height: 9
     priority: 1
     table: threads
     filter: (role ?? 'app') == 'app'
@@ -71,7 +75,11 @@ rows:
       - {value: cpu, priority: -1, optional: true}
   - type: table
     title: Threads, by the allocation that brings on pauses
-    when: not exists(pacing.time) and (gc.collector ?? '') != 'Shenandoah' and (gc.collector ?? '') != 'ZGC'
+    when: >-
+      not exists(pacing.time)
+      and (gc.collector ?? '') != 'Shenandoah' and (gc.collector ?? '') != 'ZGC'
+    height: 3fr
+    min_height: 9
     priority: 1
     table: threads
     filter: (role ?? 'app') == 'app'
@@ -83,3 +91,11 @@ rows:
       - {value: alloc_rate, label: TREND, style: sparkline, priority: -2, optional: true}
       - {value: alloc_total, label: ALLOCATED}
       - {value: cpu, priority: -1, optional: true}
+  - type: events
+    title: Who waited, and when
+    height: 2fr
+    min_height: 7
+    priority: -1
+    kinds: [pacing, stall, throttle, pause]
+    min_duration: 1ms
+    empty: No wait of 1 ms or more so far

@@ -20,7 +20,7 @@ rows:
     panels:
       - type: table
         title: Application threads
-        width: 3fr
+        width: 2fr
         min_width: 46
         priority: 1
         table: threads

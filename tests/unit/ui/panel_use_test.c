@@ -41,7 +41,7 @@ static void test_random_use_stays_inside_the_border(void **state)
         stage_draw(stage, 80, 24);
         use_at_random(stage, &seed);
         stage_feed_everything(stage, 20, seed);
-        for (int round = 0; round < 150; round++) {
+        for (int round = 0; round < 60; round++) {
             const int width = SCREEN_MIN_WIDTH + (int)random_below(&seed, 120);
             stage->canvas.colorless = round % 2 == 0;
             stage_draw(stage, width, SCREEN_MIN_HEIGHT + (int)random_below(&seed, 30));

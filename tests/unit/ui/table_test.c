@@ -148,14 +148,14 @@ static void test_sparklines_share_a_scale_and_go_back_in_time(void **state)
         stage_open_panel(THREADS "columns: [name, {value: alloc_rate, style: sparkline}]");
     for (int second = 1; second <= 8; second++) {
         frame_clear(stage->frame);
-        add_thread(stage->frame, "rising", 1, second);
+        add_thread(stage->frame, "rising", 1, second - 1);
         add_thread(stage->frame, "steady", 2, 2);
         stage_feed(stage, second);
     }
-    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising ▁▂▃▄▅▆▇█");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising _▁▂▃▄▅▆▇");
     assert_string_equal(line_from(stage_text(stage, 80, 24), "steady"), "steady ▂▂▂▂▂▂▂▂");
     session_seek(stage->session, 4);
-    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising ▂▄▆█");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "rising"), "rising _▂▅▇");
     stage_close(stage);
 }
 
@@ -226,7 +226,10 @@ static void test_counters_keep_their_own_units_and_can_be_charted(void **state)
     assert_string_equal(line_from(text, "b.count"), "b.count 28 7/s");
     assert_string_equal(line_from(text, "c.cause"), "c.cause cause 4 -");
 
+    scalar_set_integer(scalars_add(counters, "b.count", UNIT_COUNT, KIND_COUNTER), INT64_MAX - 1);
+    stage_feed(stage, 5);
     stage_click(stage, "b.count");
+    assert_contains(stage_text(stage, 80, 24), "b.count = 9223372036854775806");
     const struct outcome outcome = stage_act(stage, ACTION_SELECT);
     assert_int_equal(outcome.kind, OUTCOME_CHART_COUNTER);
     assert_string_equal(outcome.name, "b.count");

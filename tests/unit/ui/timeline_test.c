@@ -15,7 +15,7 @@ static void test_a_pause_of_20_microseconds_is_visible(void **state)
     add_event(stage->frame, EVENT_PAUSE, "Full", 40, 0.9);
     stage_feed(stage, 60);
     const char *lane = line_from(stage_text(stage, 120, 24), "GC pause");
-    assert_in_order(lane, "·▁· █ max 900");
+    assert_in_order(lane, "·▁· ▇ max 900");
     stage_close(stage);
 }
 

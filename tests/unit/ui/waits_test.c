@@ -87,9 +87,8 @@ static void test_a_cycle_shows_its_phases_its_heap_and_who_waited(void **state)
     add_cycle(stage->frame, 42, 2);
     stage_feed(stage, 3);
     const char *text = stage_text(stage, 110, 30);
-    assert_string_equal(
-        line_from(text, "41 "),
-        "41 12:00:01.0 concurrent 500 ms 3.00 ms 168 ms 160 MiB -> 40.0 MiB Low free");
+    assert_string_equal(line_from(text, "41 "),
+                        "41 12:00:01.0 concurrent 500 ms 3.00 ms 168 ms 160M -> 40.0M Low free");
     assert_lacks(text, "burst");
 
     stage_click(stage, "41 ");

@@ -7,9 +7,9 @@
 /* From the longest-lived up, which is how they are stacked. */
 enum region_state {
     STATE_OLD,
+    STATE_REGULAR,
     STATE_HUMONGOUS,
     STATE_PINNED,
-    STATE_REGULAR,
     STATE_SURVIVOR,
     STATE_YOUNG,
     STATE_EDEN,

@@ -10,7 +10,7 @@
 
 /* The classes of occupied regions under any colouring but state; the last is for "unknown". */
 enum { BANDS = 5, AGES_PER_BAND = 3, UNKNOWN_BAND = BANDS + 1, BAND_LIMIT };
-enum { SWATCH_WIDTH = 3, BYTES_WIDTH = 9 };
+enum { SWATCH_WIDTH = 3, BYTES_WIDTH = 10 };
 
 const char *colouring_name(enum region_colouring colouring)
 {
@@ -155,7 +155,10 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
 
 static void draw_swatch(struct canvas *canvas, int x, int y, struct face face)
 {
-    tile_draw(canvas, (struct rect){x, y, SWATCH_WIDTH - 1, 1}, face, true);
+    tile_draw(canvas, (struct rect){x, y, SWATCH_WIDTH - 1, 1}, face, false);
+    if (face.labelled) {
+        canvas_put(canvas, x, y, (uint32_t)face.letter, pen_of(face.color));
+    }
 }
 
 void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct rect area)
@@ -176,7 +179,7 @@ void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct
     }
 }
 
-int legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area)
+struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area)
 {
     /* Each takes the room of its greatest figure, so that none jumps as the figures change. */
     size_t regions = 0;
@@ -205,7 +208,7 @@ int legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct 
         }
         x += width + 2;
     }
-    return row + 1;
+    return (struct size){x, row + 1};
 }
 
 static void draw_in_letters(struct canvas *canvas, struct rect area, struct face face)
@@ -218,7 +221,7 @@ static void draw_in_letters(struct canvas *canvas, struct rect area, struct face
 
 void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool with_letter)
 {
-    if (canvas->colorless || canvas->ascii) {
+    if (tiles_are_letters(canvas)) {
         draw_in_letters(canvas, area, face);
         return;
     }

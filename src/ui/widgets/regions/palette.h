@@ -12,13 +12,18 @@ struct face {
 };
 
 struct face face_of(const struct tile *tile, enum region_colouring colouring);
+static inline bool tiles_are_letters(const struct canvas *canvas)
+{
+    return canvas->colorless || canvas->ascii;
+}
+
 /* Blocks as high as its level; or its letter alone, small when under half full. */
 void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool with_letter);
 const char *colouring_name(enum region_colouring colouring);
 /* False where the heap lacks what that colouring goes by. */
 bool colouring_applies(const struct heap_map *heap, enum region_colouring colouring);
 
-enum { LEGEND_MAX_ENTRIES = 16, LEGEND_WIDTH = 29 };
+enum { LEGEND_MAX_ENTRIES = 16, LEGEND_WIDTH = 30 };
 
 struct legend {
     size_t count;
@@ -39,5 +44,5 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
                  enum region_colouring colouring, uint32_t *states_seen);
 /* One entry a row, with its count and bytes. */
 void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct rect area);
-/* Entries side by side. Returns the rows that they need; a NULL canvas only measures. */
-int legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area);
+/* Entries side by side. Returns their rows, and the width of the last. NULL only measures. */
+struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area);

@@ -2,17 +2,20 @@
 #include "base/memory.h"
 #include "ui/draw.h"
 #include "ui/glyph.h"
+#include "ui/widgets/plot.h"
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"
 #include "ui/widgets/registry.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { SCALE_WIDTH = 10, ROWS_BETWEEN_LABELS = 4 };
+enum { SCALE_WIDTH = SCALE_LABEL_WIDTH + 1, ROWS_BETWEEN_LABELS = 3 };
 
 struct region_totals {
     struct heap_map heap;
     uint32_t states_seen;
+    double largest;
 };
 
 static void *totals_create(const struct panel *panel)
@@ -28,18 +31,16 @@ static void totals_destroy(void *state)
     free(totals);
 }
 
-/* A label tells the bytes at the top of its row. */
-static void draw_scale(struct canvas *canvas, struct rect area, const struct heap_map *heap)
+static void draw_scale(struct canvas *canvas, struct rect area, const struct value_scale *scale)
 {
     const struct rect line = rect_cut_right(&area, 1);
-    rect_cut_right(&area, 1);
     canvas_fill(canvas, line, GLYPH_VERTICAL, pen_of(ROLE_BORDER));
-    for (int row = 0; row < area.height; row += ROWS_BETWEEN_LABELS) {
-        const double value = heap->size * (area.height - row) / area.height;
-        canvas_label(canvas, rect_row(area, row),
-                     unit_format(value, heap->has_sizes ? UNIT_BYTES : UNIT_COUNT).text,
-                     ALIGN_RIGHT, pen_of(ROLE_MUTED));
-        canvas_put(canvas, line.x, line.y + row, GLYPH_TICK_LEFT, pen_of(ROLE_BORDER));
+    for (size_t i = 0; i < scale->tick_count; i++) {
+        const int y = plot_row(area, scale, scale->ticks[i]);
+        canvas_label(canvas, (struct rect){area.x, y, area.width, 1},
+                     scale_label(scale->ticks[i], scale->unit).text, ALIGN_RIGHT,
+                     pen_of(ROLE_MUTED));
+        canvas_put(canvas, line.x, y, GLYPH_TICK_LEFT, pen_of(ROLE_BORDER));
     }
 }
 
@@ -55,15 +56,24 @@ static void totals_draw(void *state, const struct widget_context *context, struc
     if (context->panel->legend && area.height > 4) {
         struct legend legend;
         legend_make(&legend, &totals->heap, REGIONS_BY_STATE, &totals->states_seen);
-        legend_draw_flow(&legend, canvas,
-                         rect_cut_top(&area, legend_draw_flow(&legend, NULL, area) > 1 ? 2 : 1));
+        legend_draw_flow(
+            &legend, canvas,
+            rect_cut_top(&area, legend_draw_flow(&legend, NULL, area).height > 1 ? 2 : 1));
     }
     struct rect axis_row = rect_cut_bottom(&area, area.height > 2 ? 1 : 0);
+    /* The heap may have been larger a moment ago. */
+    totals->largest = fmax(totals->largest, totals->heap.size);
+    const struct value_scale scale = scale_make(&(struct scale_request){
+        .most = totals->largest,
+        .high = totals->largest,
+        .unit = totals->heap.has_sizes ? UNIT_BYTES : UNIT_COUNT,
+        .intervals = int_max(1, area.height / ROWS_BETWEEN_LABELS),
+    });
     if (area.width > 3 * SCALE_WIDTH) {
-        draw_scale(canvas, rect_cut_left(&area, SCALE_WIDTH), &totals->heap);
+        draw_scale(canvas, rect_cut_left(&area, SCALE_WIDTH), &scale);
         rect_cut_left(&axis_row, SCALE_WIDTH);
     }
-    occupancy_draw(context, canvas, area, WHOLE_HEAP, totals->heap.size);
+    occupancy_draw(context, canvas, area, WHOLE_HEAP, scale.high);
     if (!rect_is_empty(axis_row)) {
         draw_time_axis(canvas, axis_row, context,
                        session_axis(context->session, context->span, (size_t)axis_row.width));

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE_LEGEND_FROM = 76, COLOURINGS = REGIONS_BY_GENERATION + 1, FIT_ROWS = 12 };
+enum { SIDE_LEGEND_FROM = 90, COLOURINGS = REGIONS_BY_GENERATION + 1, FIT_ROWS = 12 };
 
 struct region_map {
     struct heap_map heap;
@@ -39,13 +39,18 @@ static void regions_destroy(void *state)
     free(map);
 }
 
+static int gap_of(const struct tiling *tiling)
+{
+    return tiling->width > 2 ? 1 : 0;
+}
+
 static struct rect tile_area(const struct region_map *map, size_t number)
 {
     const struct tiling *tiling = &map->tiling;
-    const int column = (int)(number % (size_t)tiling->columns);
-    const int row = (int)(number / (size_t)tiling->columns);
-    return (struct rect){map->grid.x + column * tiling->width, map->grid.y + row * tiling->height,
-                         tiling->width - (tiling->width > 2 ? 1 : 0), tiling->height};
+    const int x = (int)number % tiling->columns * tiling->width + gap_of(tiling);
+    const int y = (int)number / tiling->columns * tiling->height;
+    return (struct rect){map->grid.x + x, map->grid.y + y, tiling->width - gap_of(tiling),
+                         tiling->height};
 }
 
 static size_t cursor_tile(const struct region_map *map)
@@ -53,16 +58,22 @@ static size_t cursor_tile(const struct region_map *map)
     return tile_of_region(&map->heap, &map->tiling, heap_map_find(&map->heap, map->cursor));
 }
 
-/* Each run of tiles that are alike starts with its letter. */
+/* Each run of tiles that are alike starts with its letter: in the gap, where a low tile has one. */
 static void draw_tiles(const struct region_map *map, struct canvas *canvas)
 {
-    struct tile_walk walk = tiles_begin(&map->heap, &map->tiling);
+    const struct tiling *tiling = &map->tiling;
+    const bool in_gap = gap_of(tiling) > 0 && !tiles_are_letters(canvas);
+    struct tile_walk walk = tiles_begin(&map->heap, tiling);
     char previous = '\0';
-    for (size_t number = 0; number < map->tiling.count; number++) {
+    for (size_t number = 0; number < tiling->count; number++) {
         const struct tile tile = tiles_next(&walk);
         const struct face face = face_of(&tile, map->colouring);
-        tile_draw(canvas, tile_area(map, number), face,
-                  face.letter != previous || map->tiling.height > 1);
+        const struct rect area = tile_area(map, number);
+        const bool starts_run = face.labelled && face.letter != previous;
+        tile_draw(canvas, area, face, tiling->height > 1 || (starts_run && !in_gap));
+        if (starts_run && in_gap && tiling->height == 1) {
+            canvas_put(canvas, area.x - 1, area.y, (uint32_t)face.letter, pen_of(face.color));
+        }
         previous = face.letter;
     }
     if (map->has_cursor && map->tiling.count > 0) {
@@ -120,7 +131,9 @@ static void draw_cursor_details(const struct region_map *map, const struct widge
     }
 }
 
-static void draw_fragmentation(const struct frame *frame, struct canvas *canvas, struct rect area)
+/* One fact a row, or with `in_line` as many as fit at the right of one row. */
+static void draw_fragmentation(const struct frame *frame, struct canvas *canvas, struct rect area,
+                               bool in_line)
 {
     static const struct {
         const char *label;
@@ -129,35 +142,43 @@ static void draw_fragmentation(const struct frame *frame, struct canvas *canvas,
         {"longest free run", "regions.longest_free_run"},
         {"fragmentation", "regions.fragmentation"},
     };
-    rect_cut_top(&area, area.height > (int)COUNT_OF(facts) ? 1 : 0);
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         const struct scalar *metric = scalars_find(&frame->metrics, facts[i].metric);
-        if (metric != NULL && metric->quality != QUALITY_ABSENT) {
-            const struct rect row = rect_cut_top(&area, 1);
-            canvas_label(canvas, row, facts[i].label, ALIGN_LEFT, pen_of(ROLE_MUTED));
-            canvas_label(canvas, row,
-                         show_number(metric->number, metric->unit, metric->quality).text,
-                         ALIGN_RIGHT, pen_of(ROLE_TEXT));
+        const int width = canvas_measure(facts[i].label) + (i == 0 ? 9 : 6);
+        if (metric == NULL || metric->quality == QUALITY_ABSENT || area.width < width) {
+            continue;
         }
+        const struct rect row = in_line ? rect_cut_right(&area, width) : rect_cut_top(&area, 1);
+        rect_cut_right(&area, in_line ? 2 : 0);
+        canvas_label(canvas, row, facts[i].label, ALIGN_LEFT, pen_of(ROLE_MUTED));
+        canvas_label(canvas, row, show_number(metric->number, metric->unit, metric->quality).text,
+                     ALIGN_RIGHT, pen_of(ROLE_TEXT));
     }
 }
 
-/* Beside the map where it has the rows, else below. It takes its room from `area`. */
+/* Beside the map, unless that would fold more regions into a cell. It takes its room from `area`.
+ */
 static void draw_legend(struct region_map *map, const struct frame *frame, struct canvas *canvas,
                         struct rect *area)
 {
     struct legend legend;
     legend_make(&legend, &map->heap, map->colouring, &map->states_seen);
-    if (area->width >= SIDE_LEGEND_FROM && area->height > (int)legend.count) {
+    const int rows = int_min(legend_draw_flow(&legend, NULL, *area).height, area->height / 2);
+    const struct tiling beside =
+        tiling_choose(&map->heap, area->width - LEGEND_WIDTH - 2, area->height);
+    const struct tiling below = tiling_choose(&map->heap, area->width, area->height - rows);
+    if (area->width >= SIDE_LEGEND_FROM && area->height > (int)legend.count + 1 &&
+        (map->heap.grain == 0 || beside.bytes <= below.bytes)) {
         struct rect side = rect_cut_right(area, LEGEND_WIDTH);
         rect_cut_right(area, 2);
         legend_draw_list(&legend, canvas, rect_cut_top(&side, (int)legend.count));
-        draw_fragmentation(frame, canvas, side);
+        rect_cut_top(&side, side.height > 2 ? 1 : 0);
+        draw_fragmentation(frame, canvas, side, false);
         return;
     }
-    const int rows = legend_draw_flow(&legend, NULL, *area);
-    legend_draw_flow(&legend, canvas,
-                     rect_cut_bottom(area, rows < area->height / 2 ? rows : area->height / 2));
+    struct rect foot = rect_cut_bottom(area, rows);
+    rect_cut_left(&foot, legend_draw_flow(&legend, canvas, foot).width);
+    draw_fragmentation(frame, canvas, rect_row(foot, rows - 1), true);
 }
 
 static void write_note(const struct region_map *map, const struct widget_context *context)
@@ -187,7 +208,7 @@ static struct size regions_fit(void *state, const struct widget_context *context
     const int rows = map->heap.grain > 0 ? tiling_choose(&map->heap, width, FIT_ROWS).rows : 3;
     const struct rect area = {.width = width};
     return (struct size){
-        width, rows + (context->panel->legend ? legend_draw_flow(&legend, NULL, area) : 0)};
+        width, rows + (context->panel->legend ? legend_draw_flow(&legend, NULL, area).height : 0)};
 }
 
 static void regions_draw(void *state, const struct widget_context *context, struct canvas *canvas,

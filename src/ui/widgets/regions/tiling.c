@@ -10,7 +10,7 @@ static const struct shape {
     int height;
 } shapes[] = {
     {14, 6}, {12, 5}, {10, 4}, {8, 4}, {8, 3}, {7, 3}, {6, 3}, {6, 2},
-    {5, 2},  {4, 2},  {3, 2},  {4, 1}, {3, 1}, {2, 1}, {1, 1},
+    {5, 2},  {4, 2},  {3, 2},  {5, 1}, {4, 1}, {3, 1}, {2, 1}, {1, 1},
 };
 
 struct tiling tiling_choose(const struct heap_map *heap, int width, int height)

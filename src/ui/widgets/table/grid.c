@@ -7,17 +7,20 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Keeps a sparkline from touching the one above. */
+#define HEADROOM (8.0 / 7)
+
 enum {
-    NAME_LEAST = 18,
+    BAR_LEAST = 5,
     NAME_SLACK = 12,
     TEXT_LEAST = 10,
-    TEXT_MOST = 120,
+    TEXT_MOST = 200,
     MIXED_LEAST = 12,
     MIXED_MOST = 44,
-    BAR_WANTED = 7,
+    BAR_WANTED = 9,
     BAR_MOST = 25,
     TRAIL_LEAST = 10,
-    TRAIL_WANTED = 20,
+    TRAIL_WANTED = 14,
     MARKER_WIDTH = 2,
     COUNT_WIDTH = 7, /* " (5000)" */
     MEASURED_LINES = 512,
@@ -74,7 +77,7 @@ static int text_width(const struct grid *grid, const struct field *field, bool h
     return int_min(widest, TEXT_MOST) + (has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0);
 }
 
-static struct slot natural_slot(const struct grid *grid, size_t column)
+static struct slot natural_slot(const struct grid *grid, size_t column, int room)
 {
     const struct field *field = &grid->sheet->fields[column];
     const bool has_names = column == name_column(grid->sheet);
@@ -82,10 +85,10 @@ static struct slot natural_slot(const struct grid *grid, size_t column)
     if (field->is_text) {
         const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
         const int wanted = int_max(text_width(grid, field, has_names), label + indent);
-        return (struct slot){
-            .least = int_min(wanted, int_max(label, has_names ? NAME_LEAST : TEXT_LEAST)),
-            .wanted = wanted,
-            .most = wanted + (has_names ? NAME_SLACK : 0)};
+        return (struct slot){.least =
+                                 int_min(wanted, int_max(label, has_names ? room / 2 : TEXT_LEAST)),
+                             .wanted = wanted,
+                             .most = wanted + (has_names ? NAME_SLACK : 0)};
     }
     if (field->column.style == COLUMN_SPARKLINE && field->present) {
         return (struct slot){
@@ -116,8 +119,9 @@ int grid_lay_out(const struct grid *grid, int width)
             continue;
         }
         *slot = field->column.width > 0 ? (struct slot){.least = field->column.width}
-                                        : natural_slot(grid, i);
-        slot->priority = field->column.priority;
+                                        : natural_slot(grid, i, width);
+        slot->priority =
+            field->present ? field->column.priority : int_min(field->column.priority, -1);
         if (i == name_column(sheet) || (int)i == grid->sorting.field) {
             slot->priority = i == name_column(sheet) ? INT_MAX : INT_MAX - 1;
         }
@@ -234,6 +238,9 @@ static size_t visible_trail(const struct column_painter *painter, const struct o
 static void draw_trail(const struct column_painter *painter, const struct outline_line *line,
                        struct rect cell)
 {
+    if (line->kind == LINE_TOTAL) {
+        return; /* it would not share the scale of the others */
+    }
     double trail[TRAIL_LENGTH];
     double *points = NULL;
     const size_t count = visible_trail(painter, line, trail, &points);
@@ -251,7 +258,7 @@ static void draw_trail(const struct column_painter *painter, const struct outlin
         points[i] -= base;
     }
     const double top = isnan(shared) ? high - low : fmax(shared, high);
-    draw_sparkline(painter->canvas, cell, points, count, top, painter->color);
+    draw_sparkline(painter->canvas, cell, points, count, top * HEADROOM, painter->color);
 }
 
 static void draw_number(const struct column_painter *painter, const struct outline_line *line,
@@ -269,7 +276,7 @@ static void draw_number(const struct column_painter *painter, const struct outli
         const struct rect before = {number.x - 1, number.y, number.width - drawn + 1, 1};
         canvas_label(painter->canvas, before, severity_mark(color), ALIGN_RIGHT, pen);
     }
-    if (cell.width >= 3 && line->kind != LINE_TOTAL) {
+    if (cell.width >= BAR_LEAST && line->kind != LINE_TOTAL) {
         const double top = column->max != NULL ? stated_max(painter, line) : painter->top;
         draw_meter(painter->canvas, cell, top > 0 ? reading.number / top : 0,
                    color != ROLE_LIMIT ? color : painter->color);
@@ -308,7 +315,7 @@ static double full_scale(const struct column_painter *painter, const struct outl
 {
     const struct field *field = painter->field;
     const struct outline *outline = painter->grid->outline;
-    double top = 0;
+    double top = field->unit == UNIT_RATIO && field->column.style == COLUMN_BAR ? 1 : 0;
     for (size_t i = 0; i < outline->count && field->column.style == COLUMN_BAR; i++) {
         top = fmax(top, field->numbers[outline->lines[i].row]);
     }

@@ -1,4 +1,5 @@
 sources += files(
+  'footnotes.c',
   'grid.c',
   'outline.c',
   'rows.c',

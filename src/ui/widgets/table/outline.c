@@ -9,12 +9,12 @@
 struct comparison {
     const struct field *field; /* NULL for the table's own order */
     bool descending;
+    const struct field *tie_field;
 };
 
 /* Absent cells come last, whichever the direction. */
-static int compare_cells(const struct comparison *by, uint32_t a, uint32_t b)
+static int compare_in(const struct field *field, bool descending, uint32_t a, uint32_t b)
 {
-    const struct field *field = by->field;
     if (field == NULL) {
         return 0;
     }
@@ -26,7 +26,13 @@ static int compare_cells(const struct comparison *by, uint32_t a, uint32_t b)
     const int order = field->is_text ? strverscmp(field->texts[a], field->texts[b])
                                      : (field->numbers[a] > field->numbers[b]) -
                                            (field->numbers[a] < field->numbers[b]);
-    return by->descending ? -order : order;
+    return descending ? -order : order;
+}
+
+static int compare_cells(const struct comparison *by, uint32_t a, uint32_t b)
+{
+    const int order = compare_in(by->field, by->descending, a, b);
+    return order != 0 ? order : compare_in(by->tie_field, true, a, b);
 }
 
 static int compare_rows(const void *left, const void *right, void *by)
@@ -198,6 +204,7 @@ void outline_build(struct outline *outline, struct sheet *sheet, struct sorting 
     struct comparison by = {
         .field = sorting.field != NO_FIELD ? &sheet->fields[sorting.field] : NULL,
         .descending = sorting.descending,
+        .tie_field = sorting.tie_field != NO_FIELD ? &sheet->fields[sorting.tie_field] : NULL,
     };
     sheet->row_count = sheet->rows.count;
     reserve_rows(outline, sheet->rows.count);

@@ -19,6 +19,7 @@ struct outline_line {
 struct sorting {
     int field; /* NO_FIELD keeps the table's own order */
     bool descending;
+    int tie_field; /* its greatest go first among equals; or NO_FIELD */
 };
 
 enum { OUTLINE_MAX_OPEN = 64 };

@@ -294,7 +294,10 @@ struct reading sheet_cell(const struct sheet *sheet, const struct field *field, 
         facts->reads == READS_ROW) {
         const enum unit unit = sheet->rows.units[row];
         cell.unit = facts->shape == EXPRESSION_RATE ? unit_per_second(unit) : unit;
-        if (facts->shape == EXPRESSION_PLAIN) {
+        if (facts->shape == EXPRESSION_RATE && unit == UNIT_NANOSECONDS) {
+            cell.number /= 1e9;
+            cell.unit = UNIT_RATIO;
+        } else if (facts->shape == EXPRESSION_PLAIN) {
             cell.text = table_text(sheet->rows.table, table_find(sheet->rows.table, "text"), row);
         }
     }

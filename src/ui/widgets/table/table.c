@@ -3,14 +3,14 @@
 #include "ui/draw.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/selection.h"
-#include "ui/widgets/table/grid.h"
+#include "ui/widgets/table/footnotes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A footnote never takes the place of one of the first few lines. */
-enum { LINES_BEFORE_NOTES = 3, MAX_FOOTNOTES = 3 };
+enum { LINES_BEFORE_NOTES = 3 };
 
 struct table_panel {
     struct sheet sheet;
@@ -75,22 +75,29 @@ static void remember_selection(struct table_panel *table)
     table->selected_key = line != NULL ? line->key : 0;
 }
 
-/* While the chosen column has no values, the next one that has numbers takes its place. */
+static int next_number_column(const struct sheet *sheet, int after)
+{
+    for (int i = after + 1; after != NO_FIELD && i < (int)sheet->column_count; i++) {
+        const struct field *field = &sheet->fields[i];
+        if (field->wanted && field->present && !field->is_text && field->unit != UNIT_NONE &&
+            field->column.style != COLUMN_SPARKLINE) {
+            return i;
+        }
+    }
+    return NO_FIELD;
+}
+
+/* The next column of amounts breaks ties, and takes over while the chosen one has no values. */
 static struct sorting sorting_in_force(const struct table_panel *table)
 {
     const struct sheet *sheet = &table->sheet;
-    const int chosen = table->sorting.field;
-    if (chosen == NO_FIELD || sheet->fields[chosen].present) {
-        return table->sorting;
+    struct sorting sorting = table->sorting;
+    const int next = next_number_column(sheet, sorting.field);
+    if (next != NO_FIELD && !sheet->fields[sorting.field].present) {
+        sorting = (struct sorting){.field = next, .descending = true};
     }
-    for (int i = chosen + 1; i < (int)sheet->column_count; i++) {
-        const struct field *field = &sheet->fields[i];
-        if (field->wanted && field->present && !field->is_text &&
-            field->column.style != COLUMN_SPARKLINE) {
-            return (struct sorting){.field = i, .descending = true};
-        }
-    }
-    return table->sorting;
+    sorting.tie_field = next_number_column(sheet, sorting.field);
+    return sorting;
 }
 
 static void refresh(struct table_panel *table, const struct widget_context *context)
@@ -126,48 +133,6 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
     remember_selection(table);
 }
 
-static bool needs_footnote(const struct table_panel *table, size_t column)
-{
-    const struct field *field = &table->sheet.fields[column];
-    return table->grid.slots[column].width > 0 && field->quality != QUALITY_EXACT &&
-           field->note[0] != '\0';
-}
-
-/* "PACED, PAUSES: why", unless an earlier column has said the same. */
-static bool footnote(const struct table_panel *table, size_t column, char *text, size_t size)
-{
-    const struct field *fields = table->sheet.fields;
-    size_t length = 0;
-    for (size_t i = 0; i < table->sheet.column_count && needs_footnote(table, column); i++) {
-        if (needs_footnote(table, i) && text_equals(fields[i].note, fields[column].note)) {
-            if (i < column) {
-                return false;
-            }
-            length += text_copy(text + length, size - length, length > 0 ? ", " : "");
-            length += text_copy(text + length, size - length, fields[i].label);
-        }
-    }
-    snprintf(text + length, size - length, ": %s", fields[column].note);
-    return length > 0;
-}
-
-/* A NULL canvas only counts them. */
-static int draw_footnotes(const struct table_panel *table, struct canvas *canvas, struct rect area)
-{
-    int count = 0;
-    for (size_t i = 0; i < table->sheet.column_count && count < MAX_FOOTNOTES; i++) {
-        char text[512];
-        if (!footnote(table, i, text, sizeof text)) {
-            continue;
-        }
-        if (canvas != NULL) {
-            canvas_label(canvas, rect_row(area, count), text, ALIGN_LEFT, pen_of(ROLE_ABSENT));
-        }
-        count++;
-    }
-    return count;
-}
-
 static struct size table_fit(void *state, const struct widget_context *context, int width)
 {
     struct table_panel *table = state;
@@ -178,7 +143,8 @@ static struct size table_fit(void *state, const struct widget_context *context, 
     if (lines == 0) {
         return (struct size){width, 3};
     }
-    const int extras = 1 + context->panel->total + draw_footnotes(table, NULL, (struct rect){0});
+    const int extras =
+        1 + context->panel->total + footnotes_draw(&table->grid, NULL, (struct rect){0});
     return (struct size){full_width, (int)lines + extras};
 }
 
@@ -192,7 +158,8 @@ static void draw_empty(const struct table_panel *table, const struct widget_cont
     char what[NAME_MAX_SIZE];
     snprintf(what, sizeof what, "%s: n/a", context->panel->table);
     if (source == NULL || source->quality == QUALITY_ABSENT) {
-        draw_absent(canvas, area, what, source != NULL ? text_get(&source->note) : NULL);
+        const char *why = source != NULL ? text_get(&source->note) : "";
+        draw_absent(canvas, area, what, why[0] != '\0' ? why : "no source gives this table here");
     } else if (filter != NULL && !filter->present && sheet->rows.count > 0) {
         draw_absent(canvas, area, what, filter->note);
     } else if (table->search.count > 0) {
@@ -214,28 +181,21 @@ static void write_note(const struct table_panel *table, const struct widget_cont
     }
 }
 
-static void table_draw(void *state, const struct widget_context *context, struct canvas *canvas,
-                       struct rect area)
+static void draw_grid(struct table_panel *table, const struct widget_context *context,
+                      struct canvas *canvas, struct rect area)
 {
-    struct table_panel *table = state;
-    refresh(table, context);
     const struct outline *outline = &table->outline;
-    table->body = (struct rect){0};
-    if (outline->count == 0) {
-        draw_empty(table, context, canvas, area);
-        return;
-    }
     const int total_rows = context->panel->total && area.height > LINES_BEFORE_NOTES ? 1 : 0;
     const bool scrolls = outline->count > (size_t)(area.height - 1 - total_rows);
     struct rect track = rect_cut_right(&area, scrolls && area.width > 20 ? 2 : 0);
     grid_lay_out(&table->grid, area.width);
     grid_draw_header(&table->grid, canvas, rect_cut_top(&area, area.height > 1 ? 1 : 0));
 
-    const int notes = draw_footnotes(table, NULL, area);
+    const int notes = footnotes_draw(&table->grid, NULL, area);
     const int needed =
         outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
     const int spare = area.height - total_rows - needed;
-    draw_footnotes(table, canvas, rect_cut_bottom(&area, spare < notes ? spare : notes));
+    footnotes_draw(&table->grid, canvas, rect_cut_bottom(&area, spare < notes ? spare : notes));
 
     const int room = area.height - total_rows;
     table->body = rect_cut_top(&area, outline->count < (size_t)room ? (int)outline->count : room);
@@ -247,6 +207,27 @@ static void table_draw(void *state, const struct widget_context *context, struct
     selection_draw(&table->selection, canvas, table->body);
     track = (struct rect){track.x + 1, table->body.y, track.width / 2, table->body.height};
     selection_draw_scroll_bar(&table->selection, canvas, track, outline->count);
+}
+
+static void table_draw(void *state, const struct widget_context *context, struct canvas *canvas,
+                       struct rect area)
+{
+    struct table_panel *table = state;
+    refresh(table, context);
+    table->body = (struct rect){0};
+    if (table->outline.count == 0) {
+        draw_empty(table, context, canvas, area);
+        return;
+    }
+    const struct outline_line *selected = selected_line(table);
+    if (selected != NULL && selected->name == NULL && table->sheet.rows.units != NULL &&
+        area.height > 2 * LINES_BEFORE_NOTES) {
+        const struct rows *rows = &table->sheet.rows;
+        footnote_draw_counter(context->frame,
+                              table_text(rows->table, rows->key_column, selected->row), canvas,
+                              rect_cut_bottom(&area, 2));
+    }
+    draw_grid(table, context, canvas, area);
     write_note(table, context);
 }
 

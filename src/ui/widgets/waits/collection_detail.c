@@ -131,8 +131,10 @@ static void draw_step(const struct collection *collection, const struct event *e
     char name[sizeof event->name + 16];
     const bool both =
         collection->generation != event->generation && event->generation != GENERATION_NONE;
+    /* A step that is no pause is concurrent, so the word can go where room is short. */
+    const char *shorter = row.width < 2 * NAME_MOST ? text_after(event->name, "Concurrent ") : NULL;
     snprintf(name, sizeof name, "%s%s%s%s", both ? generation_name(event->generation) : "",
-             both ? ": " : "", pause ? "Pause " : "", event->name);
+             both ? ": " : "", pause ? "Pause " : "", shorter != NULL ? shorter : event->name);
     draw_entry(canvas, &row, name, pen_of(pause ? style.color : ROLE_TEXT),
                show_duration(event).text,
                pause ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BESIDE_FROM = 116, DETAIL_LEAST = 50, LIST_MOST = 116, BELOW_FROM = 18 };
+enum { BESIDE_FROM = 116, DETAIL_LEAST = 44, LIST_MOST = 116, BELOW_FROM = 18 };
 
 enum heading { ID, AT, KIND, TOOK, PAUSED, WAITED, HEAP, CAUSE, HEADING_LIMIT };
 
@@ -21,13 +21,13 @@ static const struct {
     struct slot slot;
 } headings[HEADING_LIMIT] = {
     [ID] = {"#", ALIGN_RIGHT, {.least = 1, .priority = 6}},
-    [AT] = {"AT", ALIGN_LEFT, {.least = 10, .priority = 2}},
+    [AT] = {"AT", ALIGN_LEFT, {.least = 10, .priority = 3}},
     [KIND] = {"KIND", ALIGN_LEFT, {.least = 11, .priority = 8}},
-    [TOOK] = {"TOOK", ALIGN_RIGHT, {.least = 8, .priority = 5}},
+    [TOOK] = {"TOOK", ALIGN_RIGHT, {.least = 9, .priority = 5}},
     [PAUSED] = {"PAUSED", ALIGN_RIGHT, {.least = 8, .priority = 7}},
     [WAITED] = {"WAITED", ALIGN_RIGHT, {.least = 8, .priority = 6}},
-    [HEAP] = {"    HEAP", ALIGN_LEFT, {.least = 20, .priority = 4}},
-    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 12, .wanted = 26, .most = 64, .priority = 3}},
+    [HEAP] = {" HEAP", ALIGN_LEFT, {.least = 14, .priority = 5}},
+    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 13, .wanted = 26, .most = 64, .priority = 4}},
 };
 
 struct cycle_panel {
@@ -196,9 +196,8 @@ static struct rect cut_detail(const struct cycle_panel *cycles, struct canvas *c
                               struct rect *area)
 {
     if (area->width >= BESIDE_FROM) {
-        const int rest = area->width - LIST_MOST > area->width * 2 / 5 ? area->width - LIST_MOST
-                                                                       : area->width * 2 / 5;
-        const struct rect detail = rect_cut_right(area, rest > DETAIL_LEAST ? rest : DETAIL_LEAST);
+        const int width = int_max(area->width - LIST_MOST, area->width * 3 / 8);
+        const struct rect detail = rect_cut_right(area, int_max(width, DETAIL_LEAST));
         canvas_fill(canvas, rect_inset(rect_cut_right(area, 3), 1, 0), GLYPH_VERTICAL,
                     pen_of(ROLE_BORDER));
         return detail;

@@ -71,6 +71,11 @@ enum activity activity_of(const struct event *event)
     return activity >= ACTIVITY_YOUNG ? activity : ACTIVITY_NONE;
 }
 
+enum role color_of_pause(double seconds)
+{
+    return seconds >= NOTABLE_WAIT ? (enum role)pen_for_wait(seconds).ink : ROLE_SAFEPOINT;
+}
+
 struct event_style event_style(const struct event *event)
 {
     static const struct event_style styles[EVENT_KIND_LIMIT] = {
@@ -90,8 +95,9 @@ struct event_style event_style(const struct event *event)
     const enum activity activity = activity_of(event);
     if (activity != ACTIVITY_NONE) {
         style.letter = activity_style(activity)->letter;
-        const bool plain_pause = activity == ACTIVITY_YOUNG || activity == ACTIVITY_MIXED;
-        style.color = plain_pause ? style.color : activity_style(activity)->color;
+        style.color = activity_style(activity)->color;
+    } else if (event->kind == EVENT_PAUSE) {
+        style.color = color_of_pause(event->duration);
     } else if (event->kind == EVENT_ALERT) {
         style.color = role_named(event->cause, style.color);
     }
@@ -117,12 +123,24 @@ struct pen pen_for_wait(double seconds)
     return pen_of(seconds > 0 ? ROLE_TEXT : ROLE_MUTED);
 }
 
+/* "162M" */
+static struct formatted short_size(double bytes)
+{
+    struct formatted size = unit_format(bytes, UNIT_BYTES);
+    char *space = strchr(size.text, ' ');
+    if (space != NULL) {
+        space[0] = space[1];
+        space[1] = '\0';
+    }
+    return size;
+}
+
 struct shown show_heap_change(double before, double after)
 {
     struct shown shown = {""};
     if (!isnan(before) || !isnan(after)) {
-        snprintf(shown.text, sizeof shown.text, "%8s -> %s", unit_format(before, UNIT_BYTES).text,
-                 unit_format(after, UNIT_BYTES).text);
+        snprintf(shown.text, sizeof shown.text, "%5s -> %s", short_size(before).text,
+                 short_size(after).text);
     }
     return shown;
 }
@@ -130,5 +148,6 @@ struct shown show_heap_change(double before, double after)
 void draw_level(struct canvas *canvas, struct rect column, double share, enum role color)
 {
     canvas_put(canvas, column.x, column.y + column.height - 1, GLYPH_DOT, pen_of(ROLE_TRACK));
-    draw_column(canvas, column, share, color);
+    /* Never quite to the top, which keeps it apart from what is above. */
+    draw_column(canvas, column, fmin(share, 1) * (1 - 0.125 / column.height), color);
 }

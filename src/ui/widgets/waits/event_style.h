@@ -35,7 +35,9 @@ struct event_style event_style(const struct event *event);
 struct shown show_duration(const struct event *event);
 /* Louder the longer the program was held up. */
 struct pen pen_for_wait(double seconds);
-/* "162 MiB -> 31.0 MiB"; empty when unknown. */
+/* Calm for an ordinary one. */
+enum role color_of_pause(double seconds);
+/* " 162M -> 31.0M"; empty when unknown. */
 struct shown show_heap_change(double before, double after);
 /* A bar up from the foot of `column`. Any share above 0 shows; 0 leaves a faint base line. */
 void draw_level(struct canvas *canvas, struct rect column, double share, enum role color);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { KIND_WIDTH = 10, DURATION_WIDTH = 9, KIND_SHOWN_FROM = 50, WIDEST = 130, FIT_ROWS = 8 };
+enum { KIND_WIDTH = 10, DURATION_WIDTH = 10, KIND_SHOWN_FROM = 50, WIDEST = 130, FIT_ROWS = 8 };
 
 struct entry {
     size_t index; /* in the session's latest list */

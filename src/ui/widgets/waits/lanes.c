@@ -13,6 +13,8 @@
 #define SHORTEST_WAIT 1e-5
 #define WAIT_DECADES 5.0
 
+enum { READABLE_CAUSE = 24 };
+
 static struct rect column_of(struct rect plot, int x)
 {
     return (struct rect){plot.x + x, plot.y, 1, plot.height};
@@ -55,11 +57,11 @@ static void draw_wait(struct lane_painter *painter, struct rect plot, int x, dou
 static struct lane_summary wait_summary(const char *label, double seconds, bool polled)
 {
     if (!(seconds > 0)) {
-        return (struct lane_summary){"", {"none"}, pen_of(ROLE_MUTED)};
+        return (struct lane_summary){"", {"none"}, pen_of(ROLE_MUTED), false};
     }
     const enum quality quality = polled ? QUALITY_ESTIMATE : QUALITY_EXACT;
     return (struct lane_summary){label, show_number(seconds, UNIT_SECONDS, quality),
-                                 pen_for_wait(seconds)};
+                                 pen_for_wait(seconds), polled};
 }
 
 static struct lane_summary draw_waits(struct lane_painter *painter, const struct lane_row *row,
@@ -73,13 +75,16 @@ static struct lane_summary draw_waits(struct lane_painter *painter, const struct
     bool polled = false;
     for (int x = 0; x < plot.width; x++) {
         const struct lane_column *column = &columns[x];
+        /* What its own events cannot explain has run over from the column before. */
+        const double run_over = column->busy - column->count * column->longest;
         const bool by_longest = row->kind == ROW_LONGEST && column->count > 0;
-        const double seconds = by_longest ? fmax(column->longest, 1e-9) : column->busy;
+        const double seconds =
+            by_longest ? fmax(fmax(column->longest, run_over), 1e-9) : column->busy;
         draw_wait(painter, plot, x, seconds, row->color);
         longest = fmax(longest, column->longest);
         sum += column->busy;
         if (painter->strip->columns[x].polled_kinds & EVENT_BIT(row->events)) {
-            polled = painter->drew_polled = true;
+            polled = true;
             draw_polled(painter->canvas, column_of(plot, x));
         }
     }
@@ -105,16 +110,16 @@ static const struct strip_cell *cell_at(const struct lane_painter *painter,
     if (row->tier != TIER_LIMIT) {
         return &tiers[row->tier];
     }
-    return &tiers[strip_activity(&tiers[TIER_OLD]) != ACTIVITY_NONE ? TIER_OLD : TIER_MAIN];
+    return &tiers[strip_activity(&tiers[TIER_OLD]) != ACTIVITY_NONE ? TIER_OLD : TIER_YOUNG];
 }
 
-static bool is_mostly_busy(const struct strip_cell *cell, double width)
+static double busy_seconds(const struct strip_cell *cell, double width)
 {
     double named = 0;
     for (enum activity activity = ACTIVITY_MARK; activity < ACTIVITY_LIMIT; activity++) {
         named += (double)cell->seconds[activity];
     }
-    return fmax(named, cell->seconds[ACTIVITY_OTHER]) >= width / 2;
+    return fmin(fmax(named, cell->seconds[ACTIVITY_OTHER]), width);
 }
 
 /* The phase under way, which no event has told of yet. */
@@ -153,26 +158,49 @@ static struct open_phase find_open_phase(const struct lane_painter *painter,
         session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
     /* With two tiers, only a full collection is known to be the old one's. */
     const bool known = open->activity >= ACTIVITY_YOUNG &&
-                       row->tier == (open->activity == ACTIVITY_FULL ? TIER_OLD : TIER_MAIN);
+                       row->tier == (open->activity == ACTIVITY_FULL ? TIER_OLD : TIER_YOUNG);
     return row->tier == TIER_LIMIT || known ? *open : (struct open_phase){0};
 }
 
-/* An activity that takes most of its columns is a solid bar, named where there is room. */
-static void draw_run(struct canvas *canvas, struct rect run, enum activity activity, bool solid)
+/* Neighbouring columns with the same activity. */
+struct run {
+    struct rect area;
+    enum activity activity;
+    double busy;
+};
+
+/* One that takes much of its columns is a solid bar, named where there is room; else letters. */
+static void draw_run(struct canvas *canvas, const struct run *run, struct axis axis)
 {
-    const struct event_style *style = activity_style(activity);
-    struct pen pen =
-        activity >= ACTIVITY_DEGENERATED ? pen_bold(style->color) : pen_of(style->color);
-    const bool plain = canvas->colorless || !solid;
-    const bool small = !solid && activity < ACTIVITY_DEGENERATED;
-    pen.emphasis |= plain ? 0 : ATTRIBUTE_REVERSE;
-    canvas_fill(canvas, run,
-                plain ? (uint32_t)(small ? tolower(style->letter) : style->letter) : ' ', pen);
-    if (!plain && run.width >= canvas_measure(style->name)) {
-        canvas_text(canvas, run.x, run.y, style->name, pen);
-    } else if (!plain) {
-        canvas_put(canvas, run.x, run.y, (uint32_t)style->letter, pen);
+    const struct event_style *style = activity_style(run->activity);
+    const bool grave = run->activity >= ACTIVITY_DEGENERATED;
+    const bool solid = grave || run->busy >= axis.width * run->area.width / 3;
+    struct pen pen = pen_of(style->color);
+    if (canvas->colorless || !solid || run->area.width == 0) {
+        canvas_fill(canvas, run->area, (uint32_t)(solid ? style->letter : tolower(style->letter)),
+                    pen);
+        return;
     }
+    pen.emphasis = ATTRIBUTE_REVERSE;
+    canvas_fill(canvas, run->area, ' ', pen);
+    if (run->area.width > canvas_measure(style->name)) {
+        canvas_text(canvas, run->area.x, run->area.y, style->name, pen);
+    } else {
+        canvas_put(canvas, run->area.x, run->area.y, (uint32_t)style->letter, pen);
+    }
+}
+
+static struct lane_summary phase_summary(const struct lane_painter *painter,
+                                         const struct lane_row *row, bool polled)
+{
+    const char *phase = frame_text(painter->context->frame, "gc.phase");
+    struct lane_summary summary = {.label = "", .polled = polled};
+    if (phase != NULL && row->tier != TIER_OLD) {
+        text_copy(summary.value.text, sizeof summary.value.text, phase);
+        summary.label = "now";
+        summary.pen = pen_of(activity_style(activity_named(phase))->color);
+    }
+    return summary;
 }
 
 static struct lane_summary draw_phases(struct lane_painter *painter, const struct lane_row *row,
@@ -182,65 +210,56 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
     const struct open_phase open = find_open_phase(painter, row);
     const int open_from =
         open.activity != ACTIVITY_NONE ? strip_column_at(axis, open.since) : plot.width;
-    struct rect run = {plot.x, plot.y, 0, 1};
-    enum activity run_activity = ACTIVITY_NONE;
-    bool run_solid = false;
+    struct run run = {.area = {plot.x, plot.y, 0, 1}};
+    bool polled = false;
     for (int x = 0; x < plot.width; x++) {
         const struct strip_cell *cell = cell_at(painter, row, x);
         const bool is_open = x >= open_from && strip_activity(cell) == ACTIVITY_NONE;
         const enum activity activity = is_open ? open.activity : strip_activity(cell);
-        const bool solid = is_open ? x > open_from : is_mostly_busy(cell, axis.width);
-        if (activity != run_activity || solid != run_solid) {
-            draw_run(painter->canvas, run, run_activity, run_solid);
-            run = (struct rect){plot.x + x, plot.y, 0, 1};
-            run_activity = activity;
-            run_solid = solid;
+        if (activity != run.activity) {
+            draw_run(painter->canvas, &run, axis);
+            run = (struct run){.area = {plot.x + x, plot.y, 0, 1}, .activity = activity};
         }
-        run.width += activity != ACTIVITY_NONE ? 1 : 0;
-        painter->activities_drawn |= 1U << activity;
         if (activity == ACTIVITY_NONE) {
             draw_nothing(painter, plot, x);
+            continue;
         }
+        run.area.width++;
+        run.busy += is_open ? (x > open_from ? axis.width : 0) : busy_seconds(cell, axis.width);
+        painter->activities_drawn |= 1U << activity;
+        polled = polled || cell->polled;
     }
-    draw_run(painter->canvas, run, run_activity, run_solid);
-    for (int x = 0; x < plot.width; x++) {
-        if (cell_at(painter, row, x)->polled) {
-            painter->drew_polled = true;
-            draw_polled(painter->canvas, column_of(plot, x));
-        }
-    }
-
-    const char *phase = frame_text(painter->context->frame, "gc.phase");
-    struct lane_summary summary = {.label = "", .pen = pen_of(ROLE_MUTED)};
-    if (phase != NULL && row->tier != TIER_OLD) {
-        text_copy(summary.value.text, sizeof summary.value.text, phase);
-        summary.label = "now";
-        summary.pen = pen_of(activity_style(activity_named(phase))->color);
-    }
-    return summary;
+    draw_run(painter->canvas, &run, axis);
+    return phase_summary(painter, row, polled);
 }
 
-/* From the right, so that the newest collections keep their labels when these crowd. */
+/*
+ * From the right, so that the newest collections keep their labels when these crowd. A cause is
+ * given where it has room to be read, and is not that of the label after it.
+ */
 static struct lane_summary draw_cycles(struct lane_painter *painter, const struct lane_row *row,
                                        struct rect plot)
 {
-    for (int x = plot.width - 1, free_until = plot.width + 1; x >= 0; x--) {
+    const char *cause_after = "";
+    for (int x = plot.width - 1, free_until = plot.width + 2; x >= 0; x--) {
         const struct strip_cell *cell = cell_at(painter, row, x);
-        char id[32] = "";
-        if (!isnan(cell->first_id)) {
-            snprintf(id, sizeof id, "#%.0f", cell->first_id);
+        struct rect room = {plot.x + x, plot.y, free_until - x - 2, 1};
+        if (!isnan(cell->first_id) && room.width >= 2) {
+            char id[32];
+            const int width = snprintf(id, sizeof id, "#%.0f", cell->first_id);
+            if (width > room.width) {
+                continue;
+            }
+            canvas_text(painter->canvas, room.x, room.y, id, pen_of(ROLE_MUTED));
+            rect_cut_left(&room, width + 1);
+            free_until = x;
         }
-        struct rect room = {plot.x + x, plot.y, free_until - x - 1, 1};
-        if ((id[0] == '\0' && cell->cause[0] == '\0') ||
-            room.width < (id[0] ? (int)strlen(id) : 8)) {
-            continue;
+        if (cell->cause[0] != '\0' && !text_equals(cell->cause, cause_after) &&
+            room.width >= int_min(canvas_measure(cell->cause), READABLE_CAUSE)) {
+            canvas_label(painter->canvas, room, cell->cause, ALIGN_LEFT, pen_of(ROLE_TEXT));
+            cause_after = cell->cause;
+            free_until = x;
         }
-        const int drawn = canvas_label(painter->canvas, room, id, ALIGN_LEFT, pen_of(ROLE_TEXT));
-        rect_cut_left(&room, drawn > 0 ? drawn + 1 : 0);
-        if (room.width >= 8 || room.width >= canvas_measure(cell->cause)) {
-            canvas_label(painter->canvas, room, cell->cause, ALIGN_LEFT, pen_of(ROLE_MUTED));
-        }
-        free_until = x;
     }
     return (struct lane_summary){.label = ""};
 }
@@ -278,7 +297,7 @@ static struct lane_summary draw_series(struct lane_painter *painter, const struc
 {
     const struct widget_context *context = painter->context;
     const struct view_series *series = row->series;
-    const double top =
+    const double max =
         series->max != NULL ? session_value(context->session, series->max).number : (double)NAN;
     const struct samples samples =
         session_series(context->session, series->value, context->span, (size_t)plot.width);
@@ -286,11 +305,12 @@ static struct lane_summary draw_series(struct lane_painter *painter, const struc
     for (int x = 0; x < plot.width; x++) {
         values[x] = samples.columns[x].max;
     }
+    const double top = fmax(max, samples.max) / (1 - 0.125 / plot.height);
     draw_sparkline(painter->canvas, plot, values, (size_t)plot.width, top, row->color);
     const struct reading now = session_value(context->session, series->value);
     const enum unit unit = series->unit != UNIT_LIMIT ? series->unit : now.unit;
     return (struct lane_summary){"now", show_number(now.number, unit, now.quality),
-                                 pen_for_quality(now.quality, pen_of(ROLE_TEXT))};
+                                 pen_for_quality(now.quality, pen_of(ROLE_TEXT)), false};
 }
 
 struct lane_summary lane_draw(struct lane_painter *painter, const struct lane_row *row,
@@ -302,5 +322,7 @@ struct lane_summary lane_draw(struct lane_painter *painter, const struct lane_ro
         [ROW_LONGEST] = draw_waits, [ROW_SUM] = draw_waits,     [ROW_REACH] = draw_reach,
         [ROW_MARKS] = draw_marks,
     };
-    return drawers[row->kind](painter, row, plot);
+    const struct lane_summary summary = drawers[row->kind](painter, row, plot);
+    painter->drew_polled = painter->drew_polled || summary.polled;
+    return summary;
 }

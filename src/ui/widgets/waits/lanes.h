@@ -21,6 +21,7 @@ struct lane_summary {
     const char *label;
     struct shown value;
     struct pen pen;
+    bool polled; /* some of the lane is */
 };
 
 struct lane_painter {

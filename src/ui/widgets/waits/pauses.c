@@ -104,8 +104,7 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
         const struct rect column = {area.x + x, area.y, 1, area.height};
         const int bucket = x / bar;
         const double shortest = pow(10, first + (double)bucket / per_decade);
-        const enum role loud = (enum role)pen_for_wait(shortest).ink;
-        draw_level(canvas, column, counts[bucket] / top, loud != ROLE_TEXT ? loud : ROLE_PAUSE);
+        draw_level(canvas, column, counts[bucket] / top, color_of_pause(shortest));
     }
 }
 
@@ -150,6 +149,41 @@ static void draw_no_pause(const struct widget_context *context, struct canvas *c
     draw_absent(canvas, area, what, since);
 }
 
+struct parts {
+    struct rect figures;
+    struct rect spread;
+    struct rect utilisation;
+};
+
+static int width_of_figures(int columns)
+{
+    return columns * (FIGURE_WIDTH + 2) - 2;
+}
+
+static struct parts divide(struct rect area)
+{
+    struct parts parts = {0};
+    const bool wide = area.width >= FIGURES_BESIDE_FROM;
+    if (wide && area.height <= 3) {
+        parts.figures = rect_cut_left(&area, width_of_figures(3));
+        parts.utilisation = rect_cut_bottom(&parts.figures, area.height > 2 ? 1 : 0);
+        rect_cut_left(&area, 2);
+        parts.spread = area;
+        return parts;
+    }
+    parts.utilisation = rect_cut_bottom(&area, area.height > 3 ? 1 : 0);
+    if (wide) {
+        const bool one_column = area.height >= FIGURES || (area.height >= 4 && area.width < 70);
+        parts.figures = rect_cut_left(&area, width_of_figures(one_column ? 1 : 2));
+        rect_cut_left(&area, 3);
+    } else {
+        const int rows = area.width >= width_of_figures(3) ? 2 : 3;
+        parts.figures = rect_cut_top(&area, area.height >= rows + 2 ? rows : area.height);
+    }
+    parts.spread = area;
+    return parts;
+}
+
 static void pauses_draw(void *state, const struct widget_context *context, struct canvas *canvas,
                         struct rect area)
 {
@@ -161,20 +195,11 @@ static void pauses_draw(void *state, const struct widget_context *context, struc
     }
     snprintf(context->note, WIDGET_NOTE_SIZE, "last %s",
              unit_format(stats->to - stats->from, UNIT_SECONDS).text);
-    const struct rect last_row = rect_cut_bottom(&area, area.height > 3 ? 1 : 0);
-    struct rect figures = area;
-    if (area.width >= FIGURES_BESIDE_FROM && area.height >= 3) {
-        const int columns = area.height >= FIGURES || area.width < 70 ? 1 : 2;
-        figures = rect_cut_left(&area, columns * (FIGURE_WIDTH + 2) - 2);
-        rect_cut_left(&area, 3);
-    } else {
-        const int rows = area.width >= 3 * FIGURE_WIDTH - 2 ? 2 : 3;
-        figures = rect_cut_top(&area, area.height >= rows + 2 ? rows : area.height);
-    }
-    draw_figures(stats, canvas, figures);
-    draw_spread(&stats->durations, canvas, area);
-    if (!rect_is_empty(last_row)) {
-        draw_utilisation(context, canvas, last_row);
+    const struct parts parts = divide(area);
+    draw_figures(stats, canvas, parts.figures);
+    draw_spread(&stats->durations, canvas, parts.spread);
+    if (!rect_is_empty(parts.utilisation)) {
+        draw_utilisation(context, canvas, parts.utilisation);
     }
 }
 

@@ -62,15 +62,18 @@ static void paint(struct strip *strip, const struct event *event, int first)
 {
     const struct axis axis = strip->axis;
     const enum activity activity = event->kind == EVENT_CYCLE ? ACTIVITY_OTHER : activity_of(event);
-    const bool old = event->generation >= GENERATION_OLD || activity == ACTIVITY_FULL;
-    const enum tier tier = old ? TIER_OLD : TIER_MAIN;
+    const bool young = activity == ACTIVITY_YOUNG || activity == ACTIVITY_MIXED ||
+                       event->generation == GENERATION_YOUNG;
+    const enum tier tier = young ? TIER_YOUNG : TIER_OLD;
     const int start = strip_column_at(axis, event->start);
     const int end = strip_column_at(axis, event_end(event));
-    strip->generational = strip->generational || event->generation == GENERATION_YOUNG ||
-                          event->generation == GENERATION_OLD;
     if (start >= first && start < (int)axis.count) {
         note_start(&strip->columns[start], tier, event, activity);
+        const struct strip_cell *cell = &strip->columns[start].tiers[tier];
+        strip->labelled[tier] =
+            strip->labelled[tier] || !isnan(cell->first_id) || cell->cause[0] != '\0';
     }
+    strip->used[tier] = strip->used[tier] || activity != ACTIVITY_NONE;
     for (int i = start > first ? start : first; i <= end && i < (int)axis.count; i++) {
         struct strip_column *column = &strip->columns[i];
         const double from = axis.start + i * axis.width;

@@ -5,8 +5,8 @@
 
 #define MARK_KINDS (EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ALERT) | EVENT_BIT(EVENT_EXIT))
 
-/* A heap of one generation has only the first. */
-enum tier { TIER_MAIN, TIER_OLD, TIER_LIMIT };
+/* The old tier has all that is not young alone, and so all in a heap of one generation. */
+enum tier { TIER_YOUNG, TIER_OLD, TIER_LIMIT };
 
 struct strip_cell {
     float seconds[ACTIVITY_LIMIT];
@@ -28,7 +28,8 @@ struct strip {
     size_t capacity;
     struct axis axis;
     double position;
-    bool generational; /* it has seen a young or an old collection */
+    bool used[TIER_LIMIT];     /* it has seen anything in that tier */
+    bool labelled[TIER_LIMIT]; /* and a number or a cause for it */
 };
 
 void strip_update(struct strip *strip, struct session *session, struct axis axis, double position);

@@ -102,9 +102,12 @@ static void add_series(struct timeline *timeline, const struct widget_context *c
 
 static void add_tier(struct timeline *timeline, const char *label, enum tier tier)
 {
+    const bool *labelled = timeline->strip.labelled;
     const int priority = tier == TIER_OLD ? 7 : 8;
-    add_row(timeline,
-            (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
+    if (tier == TIER_LIMIT ? labelled[TIER_YOUNG] || labelled[TIER_OLD] : labelled[tier]) {
+        add_row(timeline,
+                (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
+    }
     add_row(timeline,
             (struct lane_row){ROW_PHASES, label, ROLE_MUTED, priority, 1, 1, .tier = tier});
 }
@@ -150,8 +153,9 @@ static void choose_rows(struct timeline *timeline, const struct widget_context *
     }
     timeline->row_count = 0;
     add_series(timeline, context);
-    if (wants(context->panel, LANE_PHASES) && timeline->strip.generational) {
-        add_tier(timeline, "young", TIER_MAIN);
+    if (wants(context->panel, LANE_PHASES) && timeline->strip.used[TIER_YOUNG] &&
+        timeline->strip.used[TIER_OLD]) {
+        add_tier(timeline, "young", TIER_YOUNG);
         add_tier(timeline, "old", TIER_OLD);
     } else if (wants(context->panel, LANE_PHASES)) {
         add_tier(timeline, "phase", TIER_LIMIT);
@@ -197,8 +201,12 @@ static void draw_row(struct lane_painter *painter, const struct lane_row *row, s
     const struct rect label = rect_row(rect_cut_left(&area, label_width(width)), area.height - 1);
     const struct rect side = rect_row(rect_cut_right(&area, summary_width(width)), area.height - 1);
     const struct lane_summary summary = lane_draw(painter, row, area);
-    canvas_label(painter->canvas, (struct rect){label.x, label.y, label.width - 1, 1}, row->label,
-                 ALIGN_LEFT, pen_of(row->color));
+    const int name =
+        canvas_label(painter->canvas, (struct rect){label.x, label.y, label.width - 1, 1},
+                     row->label, ALIGN_LEFT, pen_of(row->color));
+    if (summary.polled && name < label.width) {
+        canvas_put(painter->canvas, label.x + name, label.y, '~', pen_of(ROLE_MUTED));
+    }
     const int drawn =
         canvas_label(painter->canvas, side, summary.value.text, ALIGN_RIGHT, summary.pen);
     if (side.width - drawn > canvas_measure(summary.label) + 1 &&
@@ -230,7 +238,7 @@ static void draw_legend(const struct lane_painter *painter, struct rect row)
         draw_key(painter->canvas, &row, '/', "events lost", ROLE_ABSENT);
     }
     if (painter->drew_polled) {
-        draw_key(painter->canvas, &row, '~', "faint: polled", ROLE_MUTED);
+        draw_key(painter->canvas, &row, '~', "polled, in part", ROLE_MUTED);
     }
     static const char scale[] = "waits: log scale, 10 us to 1 s";
     if (row.width >= (int)sizeof scale) {
@@ -256,7 +264,7 @@ static void timeline_draw(void *state, const struct widget_context *context, str
     }
     const bool has_legend = context->panel->legend && area.height > (int)timeline->row_count + 1;
     const struct rect legend = rect_cut_bottom(&area, has_legend ? 1 : 0);
-    const int axis_rows = area.height > 2 ? 1 : 0;
+    const int axis_rows = area.height > 4 || area.height > (int)timeline->row_count;
     share_height(timeline, area.height - axis_rows);
 
     timeline->plot = area;
@@ -293,7 +301,7 @@ static struct outcome timeline_click(void *state, const struct widget_context *c
 }
 
 const struct widget_ops timeline_widget = {
-    .least = {20, 3},
+    .least = {20, 2},
     .create = timeline_create,
     .destroy = timeline_destroy,
     .fit = timeline_fit,
