@@ -226,6 +226,7 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
         return;
     }
     if (face.level == 0) {
+        rect_cut_top(&area, area.height > 1 ? 1 : 0);
         canvas_fill(canvas, area, face.letter == '.' ? GLYPH_DOT : GLYPH_LIGHT_SHADE,
                     pen_of(face.color));
         return;
@@ -243,6 +244,6 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
     if (with_letter && face.labelled) {
         struct pen pen = pen_of(face.color);
         pen.emphasis = holds_letter ? ATTRIBUTE_REVERSE : 0;
-        canvas_put(canvas, area.x, area.y + area.height - 1, (uint32_t)face.letter, pen);
+        canvas_put(canvas, area.x + (area.width - 1) / 2, area.y + area.height - 1, (uint32_t)face.letter, pen);
     }
 }
