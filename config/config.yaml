@@ -11,7 +11,7 @@ mouse: true
 
 # keys:
 #   quit: [q, F10]
-#   pause: p
+#   pause: [Space, P]
 
 # Yours are added to these. `- {name: gc-overhead, enabled: false}` turns one off.
 alerts:

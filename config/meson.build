@@ -22,3 +22,4 @@ sources += custom_target(
 # heaptop reads none of these: they are for people to copy, and for their editors.
 install_data('config.yaml', install_dir: get_option('datadir') / 'heaptop')
 install_data(themes, install_dir: get_option('datadir') / 'heaptop/themes')
+install_subdir('schema', install_dir: get_option('datadir') / 'heaptop')

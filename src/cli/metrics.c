@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "cli/output.h"
 #include "cli/target.h"
 #include "view/expression.h"
@@ -5,6 +6,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Long enough for rates to have a value, and for the slower sources to have had a turn. */
 #define WATCHING_TIME 1.2
@@ -119,11 +122,21 @@ static void list_table(struct listing *listing, const struct table_definition *d
     }
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(((const struct scalar *)a)->name, ((const struct scalar *)b)->name);
+}
+
 static void list_counters(struct listing *listing, const struct scalars *counters)
 {
+    struct scalar *sorted = memory_alloc(counters->count + 1, sizeof *sorted);
+    for (size_t i = 0; i < counters->count; i++) {
+        sorted[i] = counters->items[i];
+    }
+    qsort(sorted, counters->count, sizeof *sorted, by_name);
     listing->heading = "Raw counters";
     for (size_t i = 0; i < counters->count; i++) {
-        const struct scalar *counter = &counters->items[i];
+        const struct scalar *counter = &sorted[i];
         char value[COUNTER_WIDTH];
         if (counter->quality != QUALITY_ABSENT &&
             begin_line(listing, counter->name, COUNTER_WIDTH,
@@ -132,6 +145,7 @@ static void list_counters(struct listing *listing, const struct scalars *counter
             buffer_printf(&listing->out, "%s\n", value);
         }
     }
+    free(sorted);
 }
 
 static enum status print(const struct frame *frame, const char *match, struct error *err)

@@ -92,7 +92,7 @@ static const struct shape key_shape = {.name = "binding",
 static const struct field rule_fields[] = {
     {"name", "a word of your choice, such as heap-full", FIELD_TEXT, FIELD_REQUIRED,
      MEMBER(struct rule_entry, name), .check = check_plain_name},
-    {"when", "a condition, such as heap.used / heap.max > 90%", FIELD_EXPRESSION, FIELD_NUMBER,
+    {"when", "a condition, such as heap.used / heap.max > 90%", FIELD_EXPRESSION, FIELD_CONDITION,
      POINTER_MEMBER(struct rule_entry, when)},
     {"for", "how long it must hold before the rule fires", FIELD_DURATION,
      MEMBER(struct rule_entry, hold), .most = WEEK},
@@ -157,8 +157,50 @@ static bool check_rule_names(const struct checker *checker, const struct item *r
     return true;
 }
 
+/* The key of a binding at `index`, which is one key or a list of them. NO_KEY past the last. */
+static uint32_t key_at(const struct item *binding, size_t index)
+{
+    const struct item *item = binding->kind == ITEM_LIST ? binding->first
+                              : index == 0               ? binding
+                                                         : NULL;
+    for (; index > 0 && item != NULL; index--) {
+        item = item->next;
+    }
+    uint32_t key = NO_KEY;
+    struct error told_later;
+    return item != NULL && item->text != NULL && key_parse(item->text, &key, &told_later) ? key
+                                                                                          : NO_KEY;
+}
+
+static bool check_keys_differ(const struct checker *checker, const struct item *bindings)
+{
+    uint32_t keys[ACTION_LIMIT * KEYS_PER_ACTION];
+    const char *owners[COUNT_OF(keys)];
+    size_t count = 0;
+    for (const struct item *binding = bindings->first; binding != NULL; binding = binding->next) {
+        for (size_t i = 0; key_at(binding, i) != NO_KEY && count < COUNT_OF(keys); i++) {
+            keys[count] = key_at(binding, i);
+            owners[count] = binding->key;
+            for (size_t earlier = 0; earlier < count - i; earlier++) {
+                if (keys[earlier] == keys[count]) {
+                    return checker_refuse(
+                        checker, binding->place, "", "'%s' is given to both '%s' and '%s'",
+                        key_label(keys[count]).text, owners[earlier], binding->key);
+                }
+            }
+            count++;
+        }
+    }
+    return true;
+}
+
 static bool layer_prepare(struct checker *checker, struct item *layer)
 {
+    const struct item *bindings = item_find(layer, "keys");
+    if (bindings != NULL && bindings->kind == ITEM_MAPPING &&
+        !check_keys_differ(checker, bindings)) {
+        return false;
+    }
     const struct config *earlier = checker->context;
     const struct item *rules = item_find(layer, "alerts");
     if (rules == NULL || rules->is_null) {

@@ -132,8 +132,7 @@ bool look_parse(const char *text, struct look *look, struct error *err)
         }
     }
     if (behind && !given[true]) {
-        error_set(err, "no colour follows 'on'");
-        return error_advise(err, "put a look that holds # in quotes");
+        return error_set(err, "no colour follows 'on'");
     }
     return true;
 }

@@ -127,8 +127,8 @@ static bool check_look(const char *text, struct error *err)
 
 static const struct field role_fields[] = {
     {"role", "what is drawn", FIELD_CHOICE, MEMBER(struct role_entry, role), .choices = role_name},
-    {"look", "such as 'bold red on #202020'", FIELD_TEXT, MEMBER(struct role_entry, look),
-     .check = check_look},
+    {"look", "such as 'bold red on #202020'", FIELD_TEXT, FIELD_HOLDS_HASH,
+     MEMBER(struct role_entry, look), .check = check_look},
     {0},
 };
 

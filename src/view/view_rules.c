@@ -5,6 +5,15 @@
 
 #include <strings.h>
 
+/* Walks a list, or the one value that stands for a list. Start with NULL. */
+static const struct item *entry_after(const struct item *list, const struct item *entry)
+{
+    if (list == NULL || list->kind != ITEM_LIST) {
+        return entry == NULL ? list : NULL;
+    }
+    return entry == NULL ? list->first : entry->next;
+}
+
 static bool has_type(const struct item *panel, enum widget_type type)
 {
     const char *text = item_text(panel, "type");
@@ -13,6 +22,12 @@ static bool has_type(const struct item *panel, enum widget_type type)
 
 bool view_begin(struct checker *checker, struct item *view)
 {
+    const struct item *alerts = item_find(view, "alerts");
+    if (alerts != NULL) {
+        return checker_refuse(checker, alerts->key_place,
+                              "it belongs in ~/.config/heaptop/config.yaml",
+                              "'alerts' cannot stand in a view");
+    }
     const struct item *stray =
         item_find(view, "panels") != NULL ? item_find(view, "panels") : item_find(view, "type");
     return stray == NULL ||
@@ -121,8 +136,8 @@ static void follow_label(const struct item *panel, const char *key)
     if (item == NULL || item->text == NULL || columns == NULL) {
         return;
     }
-    const struct item *column = columns->kind == ITEM_LIST ? columns->first : NULL;
-    for (; column != NULL; column = column->next) {
+    for (const struct item *column = entry_after(columns, NULL); column != NULL;
+         column = entry_after(columns, column)) {
         const char *label = item_text(column, "label");
         if (label != NULL && text_equals(label, item->text) && item_text(column, "value") != NULL) {
             item->text = item_text(column, "value");
@@ -144,13 +159,29 @@ static bool check_row_keys(const struct checker *checker, const struct item *pan
     return true;
 }
 
+static bool check_distribution(const struct checker *checker, const struct item *panel)
+{
+    const struct item *series = item_find(panel, "series");
+    const struct item *kinds = item_find(panel, "kinds");
+    if (series != NULL && kinds != NULL) {
+        return checker_refuse(checker, kinds->key_place, "",
+                              "give either 'kinds' or a value, not both");
+    }
+    const bool shows_one = has_type(panel, WIDGET_HISTOGRAM) || item_find(panel, "table") != NULL;
+    if (shows_one && series != NULL && series->kind == ITEM_LIST && item_count(series) > 1) {
+        return checker_refuse(checker, series->key_place, "give each series a panel of its own",
+                              "this %s shows one value", item_text(panel, "type"));
+    }
+    return true;
+}
+
 /* A size across its parent's direction would have no effect. */
 static bool check_directions(const struct checker *checker, const struct item *parent,
                              const char *list_key, const char *idle_key, const char *remedy)
 {
     const struct item *list = item_find(parent, list_key);
-    const struct item *child = list == NULL ? NULL : list->kind == ITEM_LIST ? list->first : list;
-    for (; child != NULL; child = list->kind == ITEM_LIST ? child->next : NULL) {
+    for (const struct item *child = entry_after(list, NULL); child != NULL;
+         child = entry_after(list, child)) {
         const struct item *idle = item_find(child, idle_key);
         if (idle != NULL) {
             return checker_refuse(checker, idle->key_place, remedy,
@@ -182,7 +213,7 @@ bool panel_prepare(struct checker *checker, struct item *panel)
     }
     checker->around.draws_numbers = takes_series && !has_type(panel, WIDGET_VALUE);
     return layout_prepare(checker, panel) && check_row_keys(checker, panel) &&
-           (!takes_series || gather_series(checker, panel));
+           (!takes_series || (gather_series(checker, panel) && check_distribution(checker, panel)));
 }
 
 bool measure_begin(struct checker *checker, struct item *measure)

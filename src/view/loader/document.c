@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -17,6 +18,8 @@ struct reader {
     struct document *document;
     const char *text;
     size_t length;
+    size_t byte; /* how far text_at has come */
+    size_t character;
     yaml_parser_t parser;
     yaml_event_t event;
     struct anchor *anchors;
@@ -154,6 +157,24 @@ static struct item *read_alias(struct reader *reader, size_t depth)
     return NULL;
 }
 
+/* libyaml counts characters, not bytes, and skips a byte order mark. */
+static const char *text_at(struct reader *reader, size_t index)
+{
+    for (; reader->character < index && reader->byte < reader->length; reader->character++) {
+        uint32_t ignored = 0;
+        reader->byte +=
+            utf8_decode(reader->text + reader->byte, reader->length - reader->byte, &ignored);
+    }
+    return reader->text + reader->byte;
+}
+
+static bool is_before_hash(struct reader *reader)
+{
+    const char *after = text_at(reader, reader->event.end_mark.index);
+    return reader->length - reader->byte > 2 && after[0] == ' ' && after[1] == '#' &&
+           isxdigit((unsigned char)after[2]);
+}
+
 static bool read_scalar(struct reader *reader, struct item *item)
 {
     const yaml_event_t *event = &reader->event;
@@ -161,6 +182,7 @@ static bool read_scalar(struct reader *reader, struct item *item)
     item->text = keep_text(reader, event->data.scalar.value);
     item->is_quoted = style != YAML_PLAIN_SCALAR_STYLE;
     item->on_one_line = event->start_mark.line == event->end_mark.line;
+    item->before_hash = !item->is_quoted && is_before_hash(reader);
     item->is_null = !item->is_quoted && (item->text[0] == '\0' || text_equals(item->text, "~") ||
                                          strcasecmp(item->text, "null") == 0);
     return strlen(item->text) == event->data.scalar.length ||
@@ -333,6 +355,7 @@ bool document_parse(struct document *document, const char *path, const char *tex
         return error_set(err, "%s: larger than %d KiB", path, DOCUMENT_MAX_BYTES / 1024);
     }
     struct reader reader = {.document = document, .text = text, .length = length, .err = err};
+    reader.byte = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (!yaml_parser_initialize(&reader.parser)) {
         return error_set(err, "%s: out of memory", path);
     }

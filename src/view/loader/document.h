@@ -20,6 +20,7 @@ struct item {
     bool is_null;     /* nothing, ~ or null, without quotes */
     bool is_quoted;
     bool on_one_line;
+    bool before_hash; /* " #word" follows, which YAML takes for a comment */
     bool in_brackets; /* where a comma ends a scalar that has no quotes */
     const char *key;  /* within a mapping */
     struct place key_place;

@@ -165,6 +165,10 @@ static const char *safe_text(const struct checker *checker, const char *text, bo
 static bool write_text(struct checker *checker, const struct field *field, const struct item *item)
 {
     const char *text = safe_text(checker, item->text, false);
+    if ((field->flags & FIELD_HOLDS_HASH) != 0 && item->before_hash) {
+        return checker_refuse(checker, item->place, "put the whole value in quotes",
+                              "YAML takes the # after '%s' for a comment", text);
+    }
     if (field->check != NULL && !field->check(text, checker->err)) {
         return document_blame(checker->document, item->place, checker->err);
     }
@@ -228,6 +232,11 @@ static bool check_use(struct checker *checker, const struct field *field, const 
         return checker_refuse(checker, item->place,
                               "compare it with ==, or show it in a value or text panel",
                               "'%s' is text, and '%s' cannot be", item->text, field->key);
+    }
+    if ((field->flags & FIELD_CONDITION) != 0 && !facts->is_condition) {
+        return checker_refuse(checker, item->place,
+                              "compare it with a limit, as in heap.used / heap.max > 90%",
+                              "'%s' is not a condition", item->text);
     }
     if ((field->flags & FIELD_MEASURE) != 0) {
         checker->around.units |= 1U << facts->unit;

@@ -26,12 +26,15 @@ enum field_flag {
     FIELD_LIST = 1 << 0,  /* a pointer and a count; one value may stand for the list */
     FIELD_NAMED = 1 << 1, /* a list of records, written as first field: second field */
     FIELD_REQUIRED = 1 << 2,
-    FIELD_SHORT = 1 << 3,    /* a short form that `prepare` rewrites; it has no member */
-    FIELD_IN_ROW = 1 << 4,   /* an expression over the rows of the panel's table, if it has one */
-    FIELD_INSTANT = 1 << 5,  /* an expression with no window */
-    FIELD_NUMBER = 1 << 6,   /* an expression that is not text */
-    FIELD_MEASURE = 1 << 7,  /* the value that is drawn */
-    FIELD_ON_SCALE = 1 << 8, /* a bound for that value, so their units must agree */
+    FIELD_SHORT = 1 << 3,     /* a short form that `prepare` rewrites; it has no member */
+    FIELD_IN_ROW = 1 << 4,    /* an expression over the rows of the panel's table, if it has one */
+    FIELD_INSTANT = 1 << 5,   /* an expression with no window */
+    FIELD_NUMBER = 1 << 6,    /* an expression that is not text */
+    FIELD_MEASURE = 1 << 7,   /* the value that is drawn */
+    FIELD_ON_SCALE = 1 << 8,  /* a bound for that value, so their units must agree */
+    FIELD_CONDITION = 1 << 9, /* an expression that is true or false, not just a number */
+    FIELD_HOLDS_HASH =
+        1 << 10, /* text in which # has a meaning, so a comment after it is suspect */
 };
 
 struct field {
