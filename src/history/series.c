@@ -68,7 +68,9 @@ static double shift_to(struct series *series, struct axis axis)
 void series_jump(struct series *series, struct axis axis, double left, double time)
 {
     if (series->axis.count != axis.count) {
-        series_free(series);
+        free(series->cells);
+        free(series->columns);
+        series->axis.width = NAN;
         series->cells = memory_alloc(axis.count, sizeof *series->cells);
         series->columns = memory_alloc(axis.count, sizeof *series->columns);
     }
