@@ -145,16 +145,22 @@ static void fill_frame(struct track *track, const struct tape *scan)
     }
 }
 
+/* The frame before `from` gives the first columns their value, so it needs its window too. */
+static bool scan_from_before(struct vantage *vantage, double from, double lookback)
+{
+    double next = 0;
+    if (!vantage_scan_from(vantage, from - lookback - 2 * vantage_spacing(vantage))) {
+        return false;
+    }
+    const bool sparse = !tape_peek(vantage->scan, &next) || next >= from;
+    return !sparse || vantage_scan_from(vantage, vantage->scan->time - lookback);
+}
+
 /* Reads on to the first frame at or after `to`, which tells a gap from a mere step. */
 static void read_slice(struct vantage *vantage, double from, double lookback, double to)
 {
     struct tape *scan = vantage->scan;
-    bool more = vantage_scan_from(vantage, from - lookback);
-    /* The frame before the slice gives its first columns their value, so it needs a window too. */
-    if (more && lookback > 0 && scan->time < from - lookback - vantage_slice(vantage) / 1000) {
-        more = vantage_scan_from(vantage, scan->time - lookback);
-    }
-    for (; more; more = scan->time < to && tape_advance(scan, vantage->position)) {
+    for (bool more = scan_from_before(vantage, from, lookback); more; more = scan->time < to && tape_advance(scan, vantage->position)) {
         for (size_t i = 0; i < vantage->follower_count; i++) {
             struct track *track = track_at(vantage, i);
             if (track != NULL && track->filling) {

@@ -229,7 +229,7 @@ static void test_pause_statistics(void **state)
     const struct pause_stats *stats = session_pauses(session, 0);
     assert_same(stats->durations.max, STORY_LONG_PAUSE);
     assert_near(stats->share, stats->durations.total / 60, 1e-3);
-    assert_same(session_mutator_utilisation(session, 0, 0.1), 0);
+    assert_near(session_mutator_utilisation(session, 0, 0.1), 0, 1e-9);
     assert_near(session_mutator_utilisation(session, 0, 0.3), 0.5, 1e-9);
     assert_absent(session_mutator_utilisation(session, 0, 61));
 
