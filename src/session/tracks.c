@@ -160,7 +160,8 @@ static bool scan_from_before(struct vantage *vantage, double from, double lookba
 static void read_slice(struct vantage *vantage, double from, double lookback, double to)
 {
     struct tape *scan = vantage->scan;
-    for (bool more = scan_from_before(vantage, from, lookback); more; more = scan->time < to && tape_advance(scan, vantage->position)) {
+    for (bool more = scan_from_before(vantage, from, lookback); more;
+         more = scan->time < to && tape_advance(scan, vantage->position)) {
         for (size_t i = 0; i < vantage->follower_count; i++) {
             struct track *track = track_at(vantage, i);
             if (track != NULL && track->filling) {

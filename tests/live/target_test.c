@@ -47,8 +47,8 @@ static void test_files_are_told_by_content_wherever_they_come_from(void **state)
                                   HEAPTOP_PROGRAM, SOURCE_ROOT)),
                   1);
     story_record("99999999", 3);
-    assert_frames(run_shell(textf("cd %s && %s export 99999999", scratch_path(""), HEAPTOP_PROGRAM)),
-                  3);
+    assert_frames(
+        run_shell(textf("cd %s && %s export 99999999", scratch_path(""), HEAPTOP_PROGRAM)), 3);
 }
 
 static void test_damage_is_a_warning(void **state)

@@ -237,8 +237,9 @@ static struct session *open_log(const char *name, const char *clock)
     for (int i = 0; i < 5; i++) {
         char decorations[64];
         snprintf(decorations, sizeof decorations, clock, 10 + 10 * i);
-        text = textf("%s%sGC(%d) Pause Young (Normal) (G1 Evacuation Pause) 24M->%dM(256M) 2.000ms\n",
-                     text, decorations, i, i + 1);
+        text =
+            textf("%s%sGC(%d) Pause Young (Normal) (G1 Evacuation Pause) 24M->%dM(256M) 2.000ms\n",
+                  text, decorations, i, i + 1);
     }
     return open_file_session(scratch_text(name, text), with_history);
 }

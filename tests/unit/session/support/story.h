@@ -38,7 +38,7 @@ extern struct story_kind story_recorded;
 #define live_and_recorded(test)                                                                    \
     {#test "_live", test, NULL, NULL, &story_live},                                                \
     {                                                                                              \
-        #test "_recorded", test, NULL, NULL, &story_recorded                                       \
+#test "_recorded", test, NULL, NULL, &story_recorded                                       \
     }
 /* Paused at the last frame. */
 struct session *story_open(void **state, size_t count);
