@@ -136,13 +136,16 @@ void *session_fold(struct session *session, const struct fold_ops *ops, const ch
     struct fold *fold = (struct fold *)vantage_find(vantage, &fold_follower_ops, ops, key);
     if (fold == NULL) {
         fold = memory_alloc(1, sizeof *fold);
-        fold->follower = (struct follower){.ops = &fold_follower_ops, .variant = ops};
+        fold->follower =
+            (struct follower){.ops = &fold_follower_ops, .variant = ops, .may_lag = true};
         fold->state = ops->create(argument);
         vantage_adopt(vantage, &fold->follower, key);
     }
     /* What it has not seen yet is older than what it has, so it must start again. */
-    fold->follower.stale = fold->follower.stale || lookback > fold->follower.lookback;
-    if (fold->follower.stale) {
+    if (lookback > fold->follower.lookback) {
+        follower_start_again(&fold->follower);
+    }
+    if (fold->follower.stale && fold->follower.lagging == NULL) {
         fold->follower.lookback = lookback;
     }
     vantage_use(vantage, &fold->follower);

@@ -100,7 +100,7 @@ struct fold_ops {
 /*
  * The state that `ops` and `key` name, having seen at least the last `lookback` seconds and one
  * frame before them. As the position advances it sees only the new frames, so it must forget old
- * ones by itself. The session owns it. A jump costs a pass over the lookback: keep it short.
+ * ones by itself. The session owns it. On a screen, a long lookback takes several draws to fill.
  */
 void *session_fold(struct session *session, const struct fold_ops *ops, const char *key,
                    const void *argument, double lookback);

@@ -1,5 +1,6 @@
 #include "session/vantage.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "session/event_cache.h"
 
@@ -9,6 +10,7 @@
 enum {
     STREAMED_FRAMES = 3000, /* moving further than this is a jump */
     SLICE_FRAMES = 1200,
+    LAGGING_FRAMES = 4000, /* more than this cannot be replayed within a draw */
     READABLE_FRAMES = 50000,
     FORGOTTEN_ROUNDS = 50,
     CROWDED_FOLLOWERS = 96,
@@ -47,6 +49,7 @@ void vantage_init(struct vantage *vantage, struct history *history, double inter
 
 static void follower_free(struct follower *follower)
 {
+    tape_free(follower->lagging);
     free(follower->key);
     follower->ops->destroy(follower);
 }
@@ -118,12 +121,19 @@ static void feed_followers(struct vantage *vantage)
     event_cache_add(vantage->events, vantage->head);
 }
 
+void follower_start_again(struct follower *follower)
+{
+    follower->stale = true;
+    tape_free(follower->lagging);
+    follower->lagging = NULL;
+}
+
 static void jump(struct vantage *vantage, double time)
 {
     tape_seek(vantage->head, time);
     vantage->stamp++;
     for (size_t i = 0; i < vantage->follower_count; i++) {
-        vantage->followers[i]->stale = true;
+        follower_start_again(vantage->followers[i]);
     }
     event_cache_jump(vantage->events, vantage->position, time, vantage->head->number);
 }
@@ -214,9 +224,44 @@ void vantage_adopt(struct vantage *vantage, struct follower *follower, const cha
     vantage->followers[vantage->follower_count++] = follower;
 }
 
+static bool would_lag(const struct vantage *vantage, const struct follower *follower)
+{
+    const double seconds = fmin(follower->lookback, vantage->position - vantage->frames.start);
+    return follower->lagging != NULL ||
+           (follower->may_lag && seconds > LAGGING_FRAMES * vantage_spacing(vantage));
+}
+
+/* On a tape of its own, for as long as each round allows. */
+static void catch_up_gradually(struct vantage *vantage, struct follower *follower)
+{
+    const struct tape *head = vantage->head;
+    if (follower->lagging == NULL) {
+        follower->ops->reset(follower);
+        follower->lagging = tape_new(vantage->history);
+        tape_seek(follower->lagging, just_before(head->time - follower->lookback));
+    }
+    struct tape *tape = follower->lagging;
+    bool more = tape->frame != NULL && tape->number < head->number;
+    while (more && vantage_may_fill(vantage)) {
+        const double began = clock_monotonic();
+        for (size_t i = 0; more && i < SLICE_FRAMES / 4; i++) {
+            follower->ops->add(follower, tape, true);
+            more = tape_advance(tape, head->time) && tape->number < head->number;
+        }
+        vantage->budget -= clock_monotonic() - began;
+    }
+    if (!more) {
+        follower->ops->add(follower, head, true);
+        tape_free(tape);
+        follower->lagging = NULL;
+        follower->stale = false;
+    }
+}
+
 static bool is_catching_up(const struct vantage *vantage, const struct follower *follower)
 {
-    return follower->stale && vantage_is_recent(vantage, follower->asked_in);
+    return follower->stale && vantage_is_recent(vantage, follower->asked_in) &&
+           !would_lag(vantage, follower);
 }
 
 /* A follower skips a frame when the next one is still early enough for it. */
@@ -249,6 +294,10 @@ void vantage_use(struct vantage *vantage, struct follower *follower)
 {
     follower->asked_in = vantage->round;
     if (!follower->stale || vantage->head->frame == NULL) {
+        return;
+    }
+    if (would_lag(vantage, follower)) {
+        catch_up_gradually(vantage, follower);
         return;
     }
     double lookback = 0;

@@ -23,7 +23,9 @@ struct follower {
     char *key;
     double lookback;
     bool stale;
-    uint64_t asked_in; /* the latest round */
+    bool may_lag;         /* a long lookback may take it several rounds to catch up */
+    struct tape *lagging; /* how far it has got, meanwhile */
+    uint64_t asked_in;    /* the latest round */
 };
 
 struct vantage {
@@ -80,6 +82,7 @@ struct follower *vantage_find(struct vantage *vantage, const struct follower_ops
                               const void *variant, const char *key);
 /* Takes a new follower, with its `ops`, `variant` and `lookback` set. */
 void vantage_adopt(struct vantage *vantage, struct follower *follower, const char *key);
+void follower_start_again(struct follower *follower);
 /* Marks it as in use, and brings it up to the position. */
 void vantage_use(struct vantage *vantage, struct follower *follower);
 

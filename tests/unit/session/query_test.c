@@ -269,23 +269,46 @@ static void tally_reset(void *state)
     *(struct tally *)state = (struct tally){0};
 }
 
+static const struct fold_ops tally_ops = {tally_create, tally_add, tally_reset, free};
+
 static void test_a_fold_sees_each_frame_once(void **state)
 {
-    static const struct fold_ops ops = {tally_create, tally_add, tally_reset, free};
     struct session *session = story_open(state, FRAMES);
     session_seek(session, story_time(1000));
-    const struct tally *tally = session_fold(session, &ops, "a", NULL, 10);
+    const struct tally *tally = session_fold(session, &tally_ops, "a", NULL, 10);
     assert_same(tally->first, story_time(899));
     assert_same(tally->added, 102);
     session_step(session, 3);
-    tally = session_fold(session, &ops, "a", NULL, 10);
+    tally = session_fold(session, &tally_ops, "a", NULL, 10);
     assert_same(tally->added, 105);
-    tally = session_fold(session, &ops, "b", NULL, 1.05);
+    tally = session_fold(session, &tally_ops, "b", NULL, 1.05);
     assert_same(tally->added, 12);
     session_step(session, -1);
-    tally = session_fold(session, &ops, "a", NULL, 10);
+    tally = session_fold(session, &tally_ops, "a", NULL, 10);
     assert_same(tally->last, story_time(1002));
     require(tally->added < 105);
+    session_close(session);
+}
+
+static void test_a_screen_gets_long_answers_over_several_draws(void **state)
+{
+    enum { LONG = 60000 };
+    struct session *session = story_open(&(void *){&story_recorded}, LONG);
+    struct error err = {0};
+    assert_ok(session_start(session, &err), &err);
+    session_set_paused(session, true);
+    session_set_span(session, 7200);
+    const struct tally *tally = NULL;
+    struct samples samples;
+    do {
+        session_update(session, 0);
+        tally = session_fold(session, &tally_ops, "", NULL, 7200);
+        samples = session_series(session, expression_of(STEP_OF_ALLOCATION), 0, COLUMNS);
+        session_pauses(session, 0);
+    } while (session_timeout(session, 0) == 0);
+    assert_same(tally->added, LONG);
+    assert_series(samples, story_rate, LONG - 1);
+    assert_same(session_pauses(session, 0)->durations.count, (LONG - 1) / STORY_PAUSE_EVERY);
     session_close(session);
 }
 
@@ -300,6 +323,7 @@ int main(void)
         live_and_recorded(test_a_wide_chart_shows_its_peak_but_not_the_future),
         live_and_recorded(test_pause_statistics),
         live_and_recorded(test_a_fold_sees_each_frame_once),
+        cmocka_unit_test(test_a_screen_gets_long_answers_over_several_draws),
     };
     return run_tests_in(tests);
 }
