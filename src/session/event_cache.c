@@ -159,7 +159,7 @@ static void file_slice(struct vantage *vantage, uint32_t kinds, double from, dou
             cache->coverage[kind].from = fmin(cache->coverage[kind].from, from);
         }
     }
-    vantage->budget -= clock_monotonic() - began;
+    vantage_spend(vantage, began);
 }
 
 void event_cache_reach(struct vantage *vantage, uint32_t kinds, double from)

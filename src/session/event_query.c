@@ -180,10 +180,12 @@ const struct lane_column *session_lane(struct session *session, enum event_kind 
 
     struct lane *lane = lane_for(vantage, kind, axis);
     lane->asked_in = vantage->round;
-    /* Briefs are slow to read, so a lane that needs them may lag a little behind moving frames. */
+    /* Briefs are slow to read, so a lane that needs them may lag while frames come or are read. */
     const double moved = vantage->position - lane->position;
-    const bool may_lag = known_from > axis.start && session->started && !session->paused &&
-                         session->growing && moved > 0 && moved < axis.width / 8;
+    const bool playing = session->started && !session->paused && session->growing;
+    const bool may_lag =
+        known_from > axis.start &&
+        ((playing && moved > 0 && moved < axis.width / 8) || (vantage->pending && moved == 0));
     if (lane->axis.start != axis.start ||
         ((lane->stamp != stamp || lane->known_from != known_from) && !may_lag)) {
         lane->axis = axis;

@@ -26,6 +26,7 @@ struct track {
     double reached; /* every frame between the last jump and this time has been added */
     bool jumped;
     bool outlined;
+    bool digested; /* the history has briefs of the expression itself */
     struct trace head;
 
     struct trace filler;
@@ -218,29 +219,37 @@ static void outline(struct track *track)
     if (rated != NULL) {
         series_outline(&track->series, history, rated, OUTLINE_OF_RATE, position);
     }
-    series_outline(&track->series, history,
-                   plain != NULL ? plain : expression_source(track->expression), OUTLINE_OF_METRIC,
-                   position);
+    if (plain != NULL || track->digested) {
+        series_outline(&track->series, history,
+                       plain != NULL ? plain : expression_source(track->expression),
+                       OUTLINE_OF_METRIC, position);
+    }
 }
 
 /* False while some of it is still to be read. */
 static bool fill(struct track *track)
 {
     struct vantage *vantage = track->vantage;
+    /* Briefs first, where frames will be long in coming or are gone. */
+    const double span = vantage->position - track->series.axis.start;
+    double from = 0;
+    double to = 0;
+    const bool needs_outline = (span > vantage_slice(vantage) || vantage->frames.first > 0) &&
+                               series_find_unknown(&track->series, -INFINITY, &from, &to);
+    if (!track->outlined && needs_outline && vantage_may_fill(vantage)) {
+        const double began = clock_monotonic();
+        outline(track);
+        track->outlined = true;
+        vantage_spend(vantage, began);
+    }
     bool unread = false;
     while ((unread = choose_slice(track)) && vantage_may_fill(vantage)) {
         const double began = clock_monotonic();
         fill_slice(track);
-        vantage->budget -= clock_monotonic() - began;
+        vantage_spend(vantage, began);
     }
-    double from = 0;
-    double to = 0;
-    if (!track->outlined && series_find_unknown(&track->series, -INFINITY, &from, &to)) {
-        outline(track);
-    }
-    track->outlined = true;
     hold_until(track, &track->head, vantage->position);
-    return !unread;
+    return !unread && (track->outlined || !needs_outline);
 }
 
 static struct track *track_for(struct session *session, const struct expression *expression,
@@ -268,7 +277,8 @@ static struct track *track_for(struct session *session, const struct expression 
     track->head.state = expression_state_new(track->expression);
     track->filler.state = expression_state_new(track->expression);
     vantage_adopt(vantage, &track->follower, expression_source(expression));
-    if (!session->stored && metric_of(expression, EXPRESSION_PLAIN) == NULL) {
+    track->digested = !session->stored && metric_of(expression, EXPRESSION_PLAIN) == NULL;
+    if (track->digested) {
         pump_watch(session->pump, expression);
     }
     return track;

@@ -170,6 +170,11 @@ bool vantage_may_fill(struct vantage *vantage)
     return vantage->budget > 0;
 }
 
+void vantage_spend(struct vantage *vantage, double began)
+{
+    vantage->budget -= clock_monotonic() - began;
+}
+
 bool vantage_is_recent(const struct vantage *vantage, uint64_t round)
 {
     return round + 1 >= vantage->round;
@@ -248,7 +253,7 @@ static void catch_up_gradually(struct vantage *vantage, struct follower *followe
             follower->ops->add(follower, tape, true);
             more = tape_advance(tape, head->time) && tape->number < head->number;
         }
-        vantage->budget -= clock_monotonic() - began;
+        vantage_spend(vantage, began);
     }
     if (!more) {
         follower->ops->add(follower, head, true);

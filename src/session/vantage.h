@@ -71,6 +71,8 @@ bool vantage_scan_from(struct vantage *vantage, double time);
 double vantage_slice(const struct vantage *vantage);
 /* False, and noted as pending, when the round's budget is spent. */
 bool vantage_may_fill(struct vantage *vantage);
+/* Takes the time since `began`, by the monotonic clock, off the budget. */
+void vantage_spend(struct vantage *vantage, double began);
 
 /* Each query calls it first. */
 void vantage_note_query(struct vantage *vantage);
