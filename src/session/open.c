@@ -90,7 +90,7 @@ static struct session *replay(struct recording *recording, enum session_origin o
     vantage_move(&session->vantage, -INFINITY);
     if (session->vantage.head->frame == NULL && !session->growing) {
         refuse_empty(session, err);
-        session->options.warn = NULL;
+        session->options.warn = NULL; /* its damage would be a second line */
         session_close(session);
         return NULL;
     }

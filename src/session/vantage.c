@@ -16,6 +16,7 @@ enum {
     CROWDED_FOLLOWERS = 96,
 };
 #define FALLBACK_SPACING 0.1
+#define LEAST_SLICE 1.0 /* whatever a file claims of its frames */
 #define LEAST_GAP 1.0
 #define GAP_INTERVALS 4
 /* A column this wide takes in several of a recording's briefs. */
@@ -90,7 +91,7 @@ double vantage_longest_step(const struct vantage *vantage)
 
 double vantage_slice(const struct vantage *vantage)
 {
-    return SLICE_FRAMES * vantage_spacing(vantage);
+    return fmax(LEAST_SLICE, SLICE_FRAMES * vantage_spacing(vantage));
 }
 
 struct axis vantage_axis(const struct vantage *vantage, double span, size_t count)

@@ -9,12 +9,17 @@
 
 enum { ROUNDS = 40, COLUMNS = 200, MOVING_COUNTERS = 24, DAY_FRAMES = 864000, BUDGET = 3 };
 
+static struct session *open_with_history(const char *path)
+{
+    return open_file_session(path,
+                             (struct session_options){.history_bytes = SESSION_DEFAULT_HISTORY});
+}
+
 /* A real JVM's names, with the story's values and some counters that change in every frame. */
 static struct frame *real_frame(void)
 {
     struct session *capture =
-        open_file_session(SOURCE_ROOT "/tests/data/captures/jdk17-g1.hsperf.gz",
-                          (struct session_options){.history_bytes = SESSION_DEFAULT_HISTORY});
+        open_with_history(SOURCE_ROOT "/tests/data/captures/jdk17-g1.hsperf.gz");
     struct frame *frame = frame_new();
     frame_copy(frame, session_frame(capture));
     session_close(capture);
@@ -75,21 +80,23 @@ struct seek_cost {
     double bytes;
 };
 
+static void seek_and_ask(struct session *session, size_t index)
+{
+    session_seek(session, story_time(index));
+    ask_screenful(session);
+    assert_same(frame_number(session_frame(session), "heap.used"), story_heap(index));
+}
+
 static void open_and_seek(const char *path, size_t count, uint64_t *seed, struct seek_cost *cost)
 {
     const double bytes = heap_bytes();
-    double began = clock_process_cpu();
-    struct session *session =
-        open_file_session(path, (struct session_options){.history_bytes = SESSION_DEFAULT_HISTORY});
-    for (double *sum = &cost->opening; sum != NULL;
-         sum = sum == &cost->opening ? &cost->seeking : NULL) {
-        const size_t index = random_below(seed, count);
-        session_seek(session, story_time(index));
-        ask_screenful(session);
-        assert_same(frame_number(session_frame(session), "heap.used"), story_heap(index));
-        *sum += (clock_process_cpu() - began) / ROUNDS;
-        began = clock_process_cpu();
-    }
+    const double began = clock_process_cpu();
+    struct session *session = open_with_history(path);
+    seek_and_ask(session, random_below(seed, count));
+    const double opened = clock_process_cpu();
+    seek_and_ask(session, random_below(seed, count));
+    cost->opening += (opened - began) / ROUNDS;
+    cost->seeking += (clock_process_cpu() - opened) / ROUNDS;
     cost->bytes = fmax(cost->bytes, heap_bytes() - bytes);
     session_close(session);
 }
@@ -103,8 +110,7 @@ static void compare(const char *what, double brief, double day, enum unit unit)
 
 static void zoom_out(const char *path)
 {
-    struct session *session =
-        open_file_session(path, (struct session_options){.history_bytes = SESSION_DEFAULT_HISTORY});
+    struct session *session = open_with_history(path);
     struct error err = {0};
     assert_ok(session_start(session, &err), &err);
     session_go_to_now(session);

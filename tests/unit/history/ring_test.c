@@ -24,7 +24,6 @@ static void assert_is_frame(const struct tape *tape, size_t index)
 
 static void test_a_tape_follows_frames_as_they_come(void **state)
 {
-    (void)state;
     struct ring *ring = ring_new(SESSION_DEFAULT_HISTORY);
     struct tape *tape = tape_new(ring_history(ring));
     assert_false(tape_seek(tape, 0));
@@ -50,7 +49,6 @@ static void test_a_tape_follows_frames_as_they_come(void **state)
 
 static void test_a_tape_that_is_left_behind_goes_on_at_the_oldest_frame(void **state)
 {
-    (void)state;
     struct ring *ring = ring_new(16 << 10);
     struct tape *tape = tape_new(ring_history(ring));
     add_frames(ring, 0, 10, 1);
@@ -78,7 +76,6 @@ static bool merge_brief(const struct brief *brief, void *context)
 /* The frames are seven seconds apart after the first minutes, so each of those has a pause. */
 static void test_memory_is_flat_over_a_week_and_its_peaks_remain(void **state)
 {
-    (void)state;
     enum { LIMIT = 256 << 10, DAY = 864000, DENSE = 2800, STEP = 70 };
     struct ring *ring = ring_new(LIMIT);
     add_frames(ring, 0, DENSE, 1);
@@ -99,7 +96,6 @@ static void test_memory_is_flat_over_a_week_and_its_peaks_remain(void **state)
 
 static void test_a_full_shelf_keeps_the_latest_events_and_their_texts(void **state)
 {
-    (void)state;
     enum { COUNT = 5 * SHELF_LIMIT };
     struct event_log log = {0};
     event_log_clear(&log);

@@ -10,7 +10,6 @@ static int compare(const void *a, const void *b)
 
 static void test_percentiles_are_within_two_percent_of_exact_ones(void **state)
 {
-    (void)state;
     static const size_t percents[] = {1, 7, 50, 90, 99, 100};
     static double values[3000];
     for (uint64_t round = 1; round <= 40; round++) {
@@ -36,7 +35,6 @@ static void test_percentiles_are_within_two_percent_of_exact_ones(void **state)
 
 static void test_histogram_takes_extremes_and_ignores_the_unknown(void **state)
 {
-    (void)state;
     struct histogram histogram = {0};
     histogram_add(&histogram, NAN);
     histogram_add(&histogram, -1);
@@ -61,7 +59,6 @@ static int count_stopped(const bool *stopped, int from, int to)
 
 static void test_utilisation_matches_trying_every_window(void **state)
 {
-    (void)state;
     for (uint64_t round = 1; round <= 300; round++) {
         uint64_t seed = round;
         bool stopped[2 * TICKS] = {0};

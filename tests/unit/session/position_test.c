@@ -38,7 +38,6 @@ static void test_play_keeps_to_the_clock_at_any_speed(void **state)
 
 static void test_a_finished_file_plays_again_from_its_start(void **state)
 {
-    (void)state;
     struct session *session = story_open(&(void *){&story_recorded}, FRAMES);
     session_set_paused(session, false);
     assert_at(session, 0);
@@ -49,7 +48,6 @@ static void test_a_finished_file_plays_again_from_its_start(void **state)
 
 static void test_frames_go_on_coming_while_paused(void **state)
 {
-    (void)state;
     struct session *session =
         session_open_fed(&(struct session_options){.history_bytes = 16 << 10});
     story_feed(session, 0, 50);

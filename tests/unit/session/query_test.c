@@ -158,7 +158,6 @@ static void test_columns_keep_their_values_as_the_chart_scrolls(void **state)
 
 static void test_a_gap_is_absent(void **state)
 {
-    (void)state;
     struct session *session = session_open_fed(&(struct session_options){.interval = 0.1});
     assert_absent(session_series(session, expression_of("heap.used"), 0, 60).max);
     assert_absent(session_value(session, expression_of("rate(alloc.total)")).number);
@@ -181,7 +180,6 @@ static void test_a_gap_is_absent(void **state)
 
 static void test_zooming_out_keeps_the_peaks_of_frames_that_are_gone(void **state)
 {
-    (void)state;
     struct session *session =
         session_open_fed(&(struct session_options){.interval = 0.1, .history_bytes = 32 << 10});
     const struct expression *share = expression_of("heap.used / heap.max");
@@ -238,6 +236,50 @@ static void test_pause_statistics(void **state)
     stats = session_pauses(session, 0);
     assert_near(stats->share, stats->durations.total / 10, 1e-9);
     session_close(session);
+}
+
+static void ask_everything(struct session *session, uint64_t *seed)
+{
+    struct overview_column overview[COLUMNS];
+    struct event event;
+    const size_t columns = 1 + random_below(seed, COLUMNS);
+    assert_same(session_series(session, expression_of("rate(heap.used)"), 0, columns).axis.count,
+                columns);
+    assert_false(session_series(session, expression_of("heap.used"), 0, columns).max > STORY_SPIKE);
+    session_lane(session, EVENT_PAUSE, 0, columns);
+    session_overview(session, overview, columns);
+    assert_false(session_pauses(session, 0)->share > 1.001);
+    assert_false(session_mutator_utilisation(session, 0, 1) > 1);
+    for (size_t i = session_events(session, ALL_EVENTS, -INFINITY, INFINITY).count; i-- > 0;) {
+        assert_string_equal(session_event(session, i).name, "Young");
+    }
+    if (random_below(seed, 4) == 0) {
+        session_go_to_event(session, (int)random_below(seed, 2) * 2 - 1, ALL_EVENTS, &event);
+        session_zoom(session, (int)random_below(seed, 21) - 10);
+    }
+}
+
+/* A file can claim any time at all. */
+static void test_absurd_times_neither_hang_nor_crash(void **state)
+{
+    static const double times[] = {NAN,  0,    -5,   1e-300, 3,         3,
+                                   86e3, 1e15, 1e30, 1e300,  -INFINITY, INFINITY};
+    struct frame *frame = frame_new();
+    for (uint64_t round = 1; round <= 60; round++) {
+        uint64_t seed = round;
+        struct session *session = session_open_fed(&(struct session_options){0});
+        for (size_t i = 1; i <= 12; i++) {
+            story_frame(i * STORY_PAUSE_EVERY, frame);
+            frame->uptime = times[random_below(&seed, i)];
+            frame->events[0].start = times[random_below(&seed, COUNT_OF(times))];
+            frame->events[0].duration = times[random_below(&seed, COUNT_OF(times))];
+            session_feed(session, frame);
+            ask_everything(session, &seed);
+            session_go_to_now(session);
+        }
+        session_close(session);
+    }
+    frame_free(frame);
 }
 
 struct tally {
@@ -319,6 +361,7 @@ int main(void)
         live_and_recorded(test_windows_are_right_straight_after_a_seek),
         live_and_recorded(test_columns_keep_their_values_as_the_chart_scrolls),
         cmocka_unit_test(test_a_gap_is_absent),
+        cmocka_unit_test(test_absurd_times_neither_hang_nor_crash),
         cmocka_unit_test(test_zooming_out_keeps_the_peaks_of_frames_that_are_gone),
         live_and_recorded(test_a_wide_chart_shows_its_peak_but_not_the_future),
         live_and_recorded(test_pause_statistics),

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -261,6 +262,31 @@ static void test_a_gc_log_opens_whole_with_any_clock(void **state)
     }
 }
 
+static void test_a_source_that_blocks_holds_up_neither_updates_nor_the_end(void **state)
+{
+    enum { LINES = 3000, PIPE_SIZE = 1 << 20 };
+    int ends[2];
+    require(pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE);
+    for (int i = 1; i <= LINES; i++) {
+        dprintf(ends[1], "[%d.000s][info][gc] GC(%d) Pause Young 24M->4M(256M) 2.000ms\n", i, i);
+    }
+    struct error err = {0};
+    struct session *session = session_open_file(ends[0], "a pipe", &with_history, &err);
+    assert_ok(session != NULL, &err);
+    started(session);
+    wait_until(updated(session).position > LINES / 3.0);
+    session_seek(session, 100);
+    assert_same(session_pauses(session, 50)->durations.count, 50);
+    require(updated(session).growing);
+    session_close(session);
+
+    /* The thread that was left behind lets go of the pipe once it wakes. */
+    signal(SIGPIPE, SIG_IGN);
+    wait_until(dprintf(ends[1], "[9999.000s][info][gc] GC(9999) Pause Young 2.0ms\n%4000s\n", "") <
+               0);
+    file_close(&ends[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -272,6 +298,7 @@ int main(void)
         cmocka_unit_test(test_a_silent_stream_holds_nothing_up),
         cmocka_unit_test(test_damage_is_told_once_and_drawn_as_a_gap),
         cmocka_unit_test(test_a_gc_log_opens_whole_with_any_clock),
+        cmocka_unit_test(test_a_source_that_blocks_holds_up_neither_updates_nor_the_end),
     };
     return run_tests_in(tests);
 }
