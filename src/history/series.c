@@ -67,14 +67,11 @@ static double shift_to(struct series *series, struct axis axis)
 
 void series_jump(struct series *series, struct axis axis, double left, double time)
 {
-    if (series->axis.count != axis.count) {
-        free(series->cells);
-        free(series->columns);
-        series->axis.width = NAN;
-        series->cells = memory_alloc(axis.count, sizeof *series->cells);
-        series->columns = memory_alloc(axis.count, sizeof *series->columns);
-    }
-    const bool comparable = series->axis.width == axis.width;
+    const bool comparable = series->axis.count == axis.count && series->axis.width == axis.width;
+    series->cells =
+        memory_grow(series->cells, &series->cell_capacity, axis.count, sizeof *series->cells);
+    series->columns =
+        memory_grow(series->columns, &series->column_capacity, axis.count, sizeof *series->columns);
     const double kept_from = comparable ? series->axis.start : (double)INFINITY;
     if (comparable) {
         shift_to(series, axis);

@@ -41,7 +41,9 @@ struct series_cell {
 struct series {
     struct axis axis;
     struct series_cell *cells;
+    size_t cell_capacity;
     struct series_column *columns; /* as of the last series_render */
+    size_t column_capacity;
 };
 
 void series_free(struct series *series);

@@ -350,7 +350,7 @@ static void test_a_screen_gets_long_answers_over_several_draws(void **state)
     } while (session_timeout(session, 0) == 0);
     assert_same(tally->added, LONG);
     assert_series(samples, story_rate, LONG - 1);
-    assert_same(session_pauses(session, 0)->durations.count, (LONG - 1) / STORY_PAUSE_EVERY);
+    assert_int_equal(session_pauses(session, 0)->durations.count, (LONG - 1) / STORY_PAUSE_EVERY);
     session_close(session);
 }
 

@@ -262,14 +262,23 @@ static void test_a_gc_log_opens_whole_with_any_clock(void **state)
     }
 }
 
+static bool write_pauses(int fd, int first, int last)
+{
+    for (int i = first; i <= last; i++) {
+        if (dprintf(fd, "[%d.000s][info][gc] GC(%d) Pause Young 24M->4M(256M) 2.000ms\n", i, i) <
+            0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void test_a_source_that_blocks_holds_up_neither_updates_nor_the_end(void **state)
 {
     enum { LINES = 3000, PIPE_SIZE = 1 << 20 };
     int ends[2];
     require(pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE);
-    for (int i = 1; i <= LINES; i++) {
-        dprintf(ends[1], "[%d.000s][info][gc] GC(%d) Pause Young 24M->4M(256M) 2.000ms\n", i, i);
-    }
+    require(write_pauses(ends[1], 1, LINES));
     struct error err = {0};
     struct session *session = session_open_file(ends[0], "a pipe", &with_history, &err);
     assert_ok(session != NULL, &err);
@@ -282,8 +291,7 @@ static void test_a_source_that_blocks_holds_up_neither_updates_nor_the_end(void 
 
     /* The thread that was left behind lets go of the pipe once it wakes. */
     signal(SIGPIPE, SIG_IGN);
-    wait_until(dprintf(ends[1], "[9999.000s][info][gc] GC(9999) Pause Young 2.0ms\n%4000s\n", "") <
-               0);
+    wait_until(!write_pauses(ends[1], LINES, 2 * LINES));
     file_close(&ends[1]);
 }
 
