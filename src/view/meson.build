@@ -16,6 +16,7 @@ sources += files(
   'loader/item.c',
   'loader/loader.c',
   'loader/scalar.c',
+  'loader/syntax.c',
   'look.c',
   'pattern.c',
   'suggest.c',

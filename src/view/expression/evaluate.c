@@ -117,6 +117,7 @@ static void tally_add(struct tally *tally, struct result member)
     if (counts && tally->node->operands[0]->type == TYPE_CONDITION && member.reading.number == 0) {
         return;
     }
+    member.reading.number = counts ? 1 : member.reading.number;
     if (tally->window != NULL) {
         window_add(tally->window, member);
     } else if (tally->count == 0) {
@@ -204,6 +205,17 @@ static void walk_events(struct tally *tally, struct scope scope)
     }
 }
 
+/* That nothing fitted is a sample too: it tells a count of 0 from no source. */
+static void note_that_none_fitted(const struct tally *tally)
+{
+    const struct node *node = tally->node;
+    const bool adds_up =
+        node->operation == OP_COUNT || (node->operation == OP_SUM && node->set.kind == SET_EVENTS);
+    if (tally->window != NULL && adds_up && tally->judged > 0 && tally->count == 0) {
+        window_add(tally->window, result_number(0, node->unit));
+    }
+}
+
 static struct result tally_result(const struct tally *tally)
 {
     const struct node *node = tally->node;
@@ -239,15 +251,16 @@ static struct result reduce_set(const struct node *node, const struct scope *sco
         break;
     case SET_EVENTS:
         walk_events(&tally, *scope);
-        if (window != NULL) {
-            return (struct result){.reading = window_read(window)};
-        }
         break;
     default:
         tally_add(&tally, evaluate(node->operands[0], scope));
         break;
     }
-    return tally_result(&tally);
+    note_that_none_fitted(&tally);
+    /* Most frames bring no event, and the window still has its earlier ones. */
+    return window != NULL && node->set.kind == SET_EVENTS
+               ? (struct result){.reading = window_read(window)}
+               : tally_result(&tally);
 }
 
 static struct result reduce_remembering(const struct node *node, const struct scope *scope)

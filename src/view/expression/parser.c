@@ -122,6 +122,10 @@ static struct node *refuse_next(struct parser *parser, const char *wanted)
             error_advise(parser->err, "%s", habits[i].remedy);
         }
     }
+    if ((unsigned char)*parser->next >= 0x80) {
+        error_advise(parser->err,
+                     "that character is not ASCII; retype any pasted dash, quote or space");
+    }
     const char *source = parser->expression->source;
     if (offset > 1 && source[offset - 1] == ' ' && isdigit((unsigned char)source[offset - 2]) &&
         (isalpha((unsigned char)*parser->next) || *parser->next == '%')) {

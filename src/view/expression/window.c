@@ -38,7 +38,8 @@ static void start_again(struct window *window)
 
 static struct slot *slot_at(const struct window *window, size_t index)
 {
-    return &window->slots[(window->first + index) % window->capacity];
+    const size_t place = window->first + index;
+    return &window->slots[place < window->capacity ? place : place - window->capacity];
 }
 
 static void drop_oldest(struct window *window)
@@ -196,7 +197,6 @@ void window_add(struct window *window, struct result sample)
         add_for_percentile(window, sample.reading);
         return;
     }
-    sample.reading.number = node->operation == OP_COUNT ? 1 : sample.reading.number;
     /* Buckets lie on multiples of their width, so it does not matter where stepping began. */
     const double bucket = floor((window->now + SLACK) / node->window * (double)bucket_count(node));
     if (window->count > 0 && node->window > 0 && bucket == window->newest_bucket) {

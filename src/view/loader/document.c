@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "view/loader/syntax.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <yaml.h>
 
 struct anchor {
     const char *name;
@@ -31,43 +31,6 @@ struct reader {
     struct error *err;
 };
 
-/* libyaml's complaints, and what people have usually done to earn them. */
-static const struct {
-    const char *problem;
-    const char *remedy;
-} remedies[] = {
-    {"tab character", "indent with spaces, not tabs"},
-    {"cannot start any token",
-     "indent with spaces, not tabs, and put text that starts with %, @ or ` in quotes"},
-    {"mapping values are not allowed",
-     "check the indentation, and put text that holds ': ' in quotes"},
-    {"expected ':'", "a key needs a colon and a space after it"},
-    {"expected key",
-     "check the indentation; text that starts with a quote or { must be quoted whole"},
-    {"expected '-'", "check the indentation"},
-    {"expected ','", "close the bracket, or put the text in quotes"},
-    {"end of stream", "a quote is not closed"},
-    {"escape character", "use single quotes around text with a backslash"},
-    {"UTF-", "save the file as UTF-8"},
-    {"Unicode", "save the file as UTF-8"},
-    {"control characters", "this is not a text file, or it is UTF-16 with no byte order mark"},
-};
-
-static struct place place_of(yaml_mark_t mark)
-{
-    return (struct place){mark.line + 1, mark.column + 1};
-}
-
-static struct place place_at_byte(const struct reader *reader, size_t offset)
-{
-    struct place place = {1, 1};
-    for (size_t i = 0; i < offset && i < reader->length; i++) {
-        place = reader->text[i] == '\n' ? (struct place){place.line + 1, 1}
-                                        : (struct place){place.line, place.column + 1};
-    }
-    return place;
-}
-
 static bool refuse(const struct reader *reader, struct place place, const char *cause,
                    const char *remedy)
 {
@@ -79,26 +42,11 @@ static bool refuse(const struct reader *reader, struct place place, const char *
 static bool advance(struct reader *reader)
 {
     yaml_event_delete(&reader->event);
-    const yaml_parser_t *parser = &reader->parser;
-    if (yaml_parser_parse(&reader->parser, &reader->event)) {
-        return true;
-    }
-    const char *problem = parser->problem != NULL ? parser->problem : "out of memory";
-    error_set(reader->err, "not valid YAML: %s", problem);
-    for (size_t i = COUNT_OF(remedies); i > 0; i--) {
-        if (strstr(problem, remedies[i - 1].problem) != NULL) {
-            error_advise(reader->err, "%s", remedies[i - 1].remedy);
-        }
-    }
-    /* These are noticed only further on, but the fault is where they began. */
-    const bool began_earlier =
-        strstr(problem, "expected ':'") != NULL || strstr(problem, "end of stream") != NULL;
-    return document_blame(reader->document,
-                          parser->error == YAML_READER_ERROR
-                              ? place_at_byte(reader, parser->problem_offset)
-                          : began_earlier ? place_of(parser->context_mark)
-                                          : place_of(parser->problem_mark),
-                          reader->err);
+    return yaml_parser_parse(&reader->parser, &reader->event) ||
+           document_blame(
+               reader->document,
+               syntax_explain(&reader->parser, reader->text, reader->length, reader->err),
+               reader->err);
 }
 
 static bool within_limits(struct reader *reader, size_t bytes, size_t depth)

@@ -217,6 +217,21 @@ static void test_events_fill_a_window_once_each(void **state)
     finish(run);
 }
 
+static void test_a_count_of_nothing_is_zero_once_there_was_something_to_judge(void **state)
+{
+    struct run samples = start("count(heap.used > 100, 10s)");
+    assert_absent(feed(samples, 0, "heap.used", NAN).number);
+    assert_same(feed(samples, 1, "heap.used", 50).number, 0);
+    assert_same(feed(samples, 2, "heap.used", 150).number, 1);
+    assert_same(feed(samples, 3, "heap.used", 50).number, 1);
+    finish(samples);
+
+    struct run full = start("count(events.pause where name == 'Full', 10s)");
+    assert_absent(feed_pause(full, 1, 0, 0).number);
+    assert_same(feed_pause(full, 2, 1.5, 0.1).number, 0);
+    finish(full);
+}
+
 static void test_the_result_does_not_depend_on_where_stepping_began(void **state)
 {
     struct run early = start("avg(rate(alloc.total, 3s), 20s)");
@@ -248,6 +263,7 @@ int main(void)
         cmocka_unit_test(test_long_windows_keep_peaks_and_say_what_they_thinned),
         cmocka_unit_test(test_a_slope_sees_through_a_sawtooth),
         cmocka_unit_test(test_events_fill_a_window_once_each),
+        cmocka_unit_test(test_a_count_of_nothing_is_zero_once_there_was_something_to_judge),
         cmocka_unit_test(test_the_result_does_not_depend_on_where_stepping_began),
     };
     return run_tests_in(tests);
