@@ -97,23 +97,29 @@ static void append_reading(char message[MESSAGE_SIZE], struct reading reading)
            reading.text != NULL ? reading.text : unit_format(reading.number, reading.unit).text);
 }
 
-/* With no `message` to write, it only keeps the windows of its values filled. */
-static void step_message(struct watch *watch, const struct frame *frame, double time, char *message)
+static void write_message(struct watch *watch, const struct frame *frame, double time,
+                          char message[MESSAGE_SIZE])
 {
-    const struct alert_rule *rule = watch->rule;
-    if (message != NULL && rule->message == NULL) {
-        append(message, expression_source(rule->when));
+    const struct text_template *text = watch->rule->message;
+    if (text == NULL) {
+        append(message, expression_source(watch->rule->when));
+        return;
     }
-    for (size_t i = 0; i < part_count(rule); i++) {
-        const struct template_part *part = &rule->message->parts[i];
-        if (message != NULL) {
-            append(message, part->text);
-        }
-        if (part->value != NULL && message != NULL) {
+    for (size_t i = 0; i < text->part_count; i++) {
+        append(message, text->parts[i].text);
+        if (text->parts[i].value != NULL) {
             append_reading(message, expression_step(watch->values[i], frame, time));
-        } else if (part->value != NULL &&
-                   expression_facts(part->value)->shape != EXPRESSION_PLAIN &&
-                   expression_facts(part->value)->shape != EXPRESSION_STATELESS) {
+        }
+    }
+}
+
+/* So that the message is right at the moment when the rule fires. */
+static void fill_message_windows(struct watch *watch, const struct frame *frame, double time)
+{
+    const struct text_template *text = watch->rule->message;
+    for (size_t i = 0; text != NULL && i + 1 < text->part_count; i++) {
+        const enum expression_shape shape = expression_facts(text->parts[i].value)->shape;
+        if (shape == EXPRESSION_RATE || shape == EXPRESSION_WINDOWED) {
             expression_step(watch->values[i], frame, time);
         }
     }
@@ -136,13 +142,13 @@ static bool step_watch(struct watch *watch, struct frame *frame, double time)
     watch->last_true = is_true ? time : watch->last_true;
     const bool held = !isnan(watch->fired_at);
     if (!is_true || (!held && time - watch->true_since + SLACK < watch->rule->hold)) {
-        step_message(watch, frame, time, NULL);
+        fill_message_windows(watch, frame, time);
         const bool clears = held && time - watch->last_true + SLACK >= CLEARING_TIME;
         watch->fired_at = clears ? NAN : watch->fired_at;
         return clears;
     }
     char message[MESSAGE_SIZE] = "";
-    step_message(watch, frame, time, message);
+    write_message(watch, frame, time, message);
     const bool changed = !held || !text_equals(message, watch->message);
     memcpy(watch->message, message, sizeof message);
     if (!held) {

@@ -144,6 +144,11 @@ static bool check(struct node *node, struct error *err)
            check_alike(operands[0], operands[1], err);
 }
 
+static enum unit unit_of(const struct node *operand)
+{
+    return operand != NULL ? operand->unit : UNIT_NONE;
+}
+
 struct node *node_finish(struct parser *parser, struct node *node)
 {
     if (!check(node, parser->err)) {
@@ -158,7 +163,7 @@ struct node *node_finish(struct parser *parser, struct node *node)
     node->needs_history = node->needs_history || node->has_window;
 
     struct node *const *values = node->operands + (node->operation == OP_IF);
-    const bool has_second = values[1] != NULL && !operation_reduces(node->operation);
-    node->unit = unit_after(node, values[0]->unit, has_second ? values[1]->unit : UNIT_NONE);
+    node->unit = unit_after(node, unit_of(values[0]),
+                            unit_of(operation_reduces(node->operation) ? NULL : values[1]));
     return node;
 }

@@ -107,10 +107,10 @@ static void test_a_stale_value_fires_nothing(void **state)
 }
 
 /* The sanitizer's; NULL in a build without it. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__((weak)) int
-__sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
-                                          void (*on_free)(const volatile void *));
+int install_allocation_hooks(
+    void (*on_malloc)(const volatile void *, size_t),
+    void (*on_free)(const volatile void *)) __asm__("__sanitizer_install_malloc_and_free_hooks")
+    __attribute__((weak));
 
 static size_t allocations;
 
@@ -132,14 +132,14 @@ static void test_no_function_allocates_as_frames_pass(void **state)
         "  message: >\n"
         "    {percentile(heap.used, 99, 1h)} {avg(heap.used, 1m)} {count(events.alert, 1m)}\n"
         "    {sum(sun.gc.*)} {count(alerts where name =~ 'a*')}\n";
-    if (__sanitizer_install_malloc_and_free_hooks == NULL) {
+    if (install_allocation_hooks == NULL) {
         skip_without("the address sanitizer");
     }
     struct rig *rig = *state;
     struct error err;
     alerts_free(rig->alerts);
     assert_ok(config_add_text(rig->config, "rules", rules, strlen(rules), &err), &err);
-    __sanitizer_install_malloc_and_free_hooks(count_allocation, ignore_free);
+    install_allocation_hooks(count_allocation, ignore_free);
     rig->alerts = alerts_new(rig->config->alerts, rig->config->alert_count);
     scalar_set_number(scalars_add(&rig->frame->counters, "sun.gc.x", UNIT_COUNT, KIND_GAUGE), 1);
     require(allocations > 0);
