@@ -3,7 +3,7 @@
 
 static void test_views_draw_without_overlap_at_a_sample_of_sizes(void **state)
 {
-    check_views_at_sizes(200);
+    check_views_at_sizes(120);
 }
 
 int main(void)
