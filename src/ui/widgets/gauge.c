@@ -41,8 +41,7 @@ static const char *detail_of(const struct line *line, const struct widget_contex
 static struct parts measure(const struct lines *lines, const struct widget_context *context,
                             int width)
 {
-    const bool titled = context->panel->border && context->panel->title != NULL;
-    const bool nameless = lines->count == 1 && lines->items[0].series->label == NULL && titled;
+    const bool nameless = lines_need_no_label(lines, context->panel);
     struct parts parts = {.label = nameless ? 0 : int_min(lines->label_width, width / 3) + 1,
                           .value = lines_value_width(lines) + 1};
     for (int i = 0; i < lines->count; i++) {
@@ -110,20 +109,11 @@ static void draw(void *state, const struct widget_context *context, struct canva
     }
 }
 
-static struct size fit(void *state, const struct widget_context *context, int width)
-{
-    (void)state;
-    (void)width;
-    struct lines lines;
-    lines_read(&lines, context);
-    return (struct size){lines.label_width + 44, int_max(lines.count, 1)};
-}
-
 const struct widget_ops gauge_widget = {
     .least = {18, 1},
     .create = scroll_create,
     .destroy = free,
-    .fit = fit,
+    .fit = lines_fit,
     .draw = draw,
     .act = scroll_act,
 };

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { ROOMY_ROW = 44 };
+
 enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found)
 {
     return series->unit != UNIT_LIMIT  ? series->unit
@@ -95,6 +97,21 @@ int lines_value_width(const struct lines *lines)
         width = int_max(width, line_value_width(&lines->items[i]));
     }
     return width;
+}
+
+struct size lines_fit(void *state, const struct widget_context *context, int width)
+{
+    (void)state;
+    (void)width;
+    struct lines lines;
+    lines_read(&lines, context);
+    return (struct size){lines.label_width + ROOMY_ROW, int_max(lines.count, 1)};
+}
+
+bool lines_need_no_label(const struct lines *lines, const struct panel *panel)
+{
+    return lines->count == 1 && lines->items[0].series->label == NULL && panel->border &&
+           panel->title != NULL;
 }
 
 double panel_number(const struct widget_context *context, const struct expression *expression)

@@ -28,6 +28,11 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
 int line_value_width(const struct line *line);
 int lines_value_width(const struct lines *lines);
 
+/* For a widget with a row for each line, and a bar or a strip in it. */
+struct size lines_fit(void *state, const struct widget_context *context, int width);
+/* The one series has no label, and the title says what it is. */
+bool lines_need_no_label(const struct lines *lines, const struct panel *panel);
+
 /* The unit that the view chose, or else the one that the expression was `found` to have. */
 enum unit line_unit(const struct panel *panel, const struct view_series *series, enum unit found);
 /* NaN when there is no expression, or it has no value. */

@@ -44,8 +44,7 @@ static void draw_strip(struct canvas *canvas, struct rect area, const struct lin
                        const struct line *line, const struct widget_context *context)
 {
     const int last = area.height - 1;
-    const bool nameless = lines->count == 1 && line->series->label == NULL &&
-                          context->panel->border && context->panel->title != NULL;
+    const bool nameless = lines_need_no_label(lines, context->panel);
     const struct rect peak = rect_cut_right(&area, area.width >= WIDE_PANEL ? PEAK_WIDTH : 0);
     const struct rect label =
         rect_cut_left(&area, nameless ? 0 : int_min(lines->label_width, area.width / 3));
@@ -83,20 +82,11 @@ static void draw(void *state, const struct widget_context *context, struct canva
     }
 }
 
-static struct size fit(void *state, const struct widget_context *context, int width)
-{
-    (void)state;
-    (void)width;
-    struct lines lines;
-    lines_read(&lines, context);
-    return (struct size){lines.label_width + 44, int_max(lines.count, 1)};
-}
-
 const struct widget_ops sparkline_widget = {
     .least = {20, 1},
     .create = scroll_create,
     .destroy = free,
-    .fit = fit,
+    .fit = lines_fit,
     .draw = draw,
     .act = scroll_act,
 };

@@ -92,11 +92,9 @@ static bool draw_in_columns(struct canvas *canvas, struct rect area, const struc
 }
 
 static void draw_single(struct canvas *canvas, struct rect area, const struct line *line,
-                        const struct widget_context *context)
+                        const char *label, const struct widget_context *context)
 {
     char room[DETAIL_SIZE];
-    const bool titled = context->panel->border && context->panel->title != NULL;
-    const char *label = titled && line->series->label == NULL ? "" : line->label;
     const char *detail = line_detail(line, context, room, sizeof room);
     const struct pen muted = pen_of(ROLE_MUTED);
     const char *text = line->reading.text != NULL ? line->reading.text : "0";
@@ -122,10 +120,10 @@ static void draw(void *state, const struct widget_context *context, struct canva
     if (lines_draw_absent(&listing.lines, canvas, area)) {
         return;
     }
-    const bool labelled = listing.lines.items[0].series->label != NULL || !context->panel->border ||
-                          context->panel->title == NULL;
+    const bool labelled = !lines_need_no_label(&listing.lines, context->panel);
     if (is_single(context) && (area.height > 1 || !labelled)) {
-        draw_single(canvas, area, &listing.lines.items[0], context);
+        const struct line *line = &listing.lines.items[0];
+        draw_single(canvas, area, line, labelled ? line->label : "", context);
         return;
     }
     if (draw_in_columns(canvas, area, &listing, context)) {
