@@ -1,4 +1,7 @@
-/* Every key of a view. To add one: a member in view.h, a row here, and a line in docs/views.md. */
+/*
+ * Every key of a view. A new one needs a member in view.h and a row here. The tests then ask for
+ * its line in docs/views.md, and say how to write the JSON Schema anew.
+ */
 #include "view/shapes.h"
 #include "view/view_rules.h"
 

@@ -191,6 +191,15 @@ static bool check_directions(const struct checker *checker, const struct item *p
     return true;
 }
 
+static bool check_frame_keys(const struct checker *checker, const struct item *panel)
+{
+    const struct item *item =
+        item_find(panel, "title") != NULL ? item_find(panel, "title") : item_find(panel, "border");
+    return item == NULL || !(has_type(panel, WIDGET_ROWS) || has_type(panel, WIDGET_COLUMNS)) ||
+           checker_refuse(checker, item->key_place, "set it on a widget inside",
+                          "a group of panels has no '%s'", item->key);
+}
+
 bool layout_prepare(struct checker *checker, struct item *parent)
 {
     return check_directions(checker, parent, "rows", "width",
@@ -212,7 +221,8 @@ bool panel_prepare(struct checker *checker, struct item *panel)
         takes_series = takes_series || ((WITH_SERIES & ONLY(type)) != 0 && has_type(panel, type));
     }
     checker->around.draws_numbers = takes_series && !has_type(panel, WIDGET_VALUE);
-    return layout_prepare(checker, panel) && check_row_keys(checker, panel) &&
+    return layout_prepare(checker, panel) && check_frame_keys(checker, panel) &&
+           check_row_keys(checker, panel) &&
            (!takes_series || (gather_series(checker, panel) && check_distribution(checker, panel)));
 }
 

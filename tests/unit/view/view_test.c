@@ -197,6 +197,7 @@ static void test_a_bad_structure_is_placed_and_explained(void **state)
         {"rows: {type: heatmap, table: threads, series: [cpu, tid]}", "shows one value"},
         {"rows: {panels: {type: cycles, height: 3}}", "set it on the row"},
         {"rows: {type: cycles}\n---\nrows: {type: cycles}", "2:1: a second YAML document"},
+        {"rows: {title: x, panels: {type: cycles}}", "a group of panels has no 'title'"},
         {"rows: &a {rows: *a}", "has no anchor"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
