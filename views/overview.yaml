@@ -47,22 +47,25 @@ rows:
       - type: value
         title: Collector
         width: 2fr
-        min_width: 36
+        min_width: 38
         series:
           - label: Pauses
             value: gc.pause.count
-            detail: "{gc.pause.time} in all"
+            detail: "for {gc.pause.time}"
           - label: Full GCs
             value: gc.full.count
-            detail: "{gc.full.time} in all"
+            detail: "for {gc.full.time}"
             when: exists(gc.full.count)
           - label: Stalls
             value: stall.count
-            detail: "{stall.time} in all"
-            when: not exists(gc.full.count)
+            detail: "for {stall.time}"
+            when: exists(stall.count) and not exists(gc.full.count)
+          - label: Paced
+            value: pacing.time
+            when: exists(pacing.time) and not exists(stall.count ?? gc.full.count)
           - label: Safepoints
             value: safepoint.count
-            detail: "{safepoint.time} in all"
+            detail: "for {safepoint.time}"
       - type: value
         title: Runtime
         width: 28
