@@ -44,6 +44,7 @@ int main(void)
     return run_test_on_setups("quiet", test_quiet_jvm, NULL) +
            run_test_on_setups("objects", test_object_layouts,
                               "jdk8-g1 jdk11-g1 jdk17-g1 jdk21-g1 jdk25-g1 jdk25-zgc") +
+           run_test_on_setups("damaged", test_damaged_reads, NULL) +
            run_test_on_setups("stripped", test_stripped, ONE_OF_EACH_LAYOUT) +
            run_test_on_setups("namespace", test_namespace, ONE_OF_EACH_LAYOUT) +
            run_test_on_setups("pacing", test_pacing_on_a_stock_jvm,

@@ -19,7 +19,7 @@ enum { MAX_HEAP_STRUCT_SIZE = 64 << 10 };
 
 /*
  * No table exports the generations, but each lies in the ZHeap, old before young, and holds a
- * pointer to the page table and then a forwarding table with as many slots.
+ * pointer to the page table and then a forwarding table with no more slots than that.
  */
 static void find_generation_tables(struct forwarding *forwarding, const struct vm *vm)
 {
@@ -34,7 +34,9 @@ static void find_generation_tables(struct forwarding *forwarding, const struct v
     while (words.left >= WORD_SIZE) {
         const bool points_to_pages = cursor_u64(&words) == page_table;
         struct cursor table = words;
-        if (points_to_pages && cursor_u64(&table) == slots && found++ < FORWARDING_TABLES) {
+        const uint64_t table_slots = cursor_u64(&table);
+        if (points_to_pages && table_slots > 0 && table_slots <= slots &&
+            found++ < FORWARDING_TABLES) {
             forwarding->tables[FORWARDING_TABLES - found] = cursor_u64(&table);
         }
     }

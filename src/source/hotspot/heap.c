@@ -71,6 +71,32 @@ double heap_sweep_period(const struct heap *heap)
                                                    : 0;
 }
 
+/* A concurrent cycle frees memory more than once: only its last fall counts. */
+void heap_follow_low_water(struct heap *heap, const struct moment *moment)
+{
+    struct low_water *low = &heap->low_water;
+    if (moment->cycle != low->fall_cycle) {
+        low->live = low->after_fall;
+    }
+    if (heap->used < low->previous) {
+        low->after_fall = heap->used;
+        low->fall_cycle = moment->cycle;
+    }
+    if (moment->phase == NULL || text_equals(moment->phase, "idle")) {
+        low->live = low->after_fall;
+    }
+    low->previous = heap->used;
+}
+
+static void publish_live(const struct heap *heap, const struct frame *so_far, struct frame *part)
+{
+    const bool wanted = heap->low_water.live > 0 && isnan(frame_number(so_far, "heap.live"));
+    struct scalar *live = frame_set(part, "heap.live", wanted ? heap->low_water.live : (double)NAN);
+    if (wanted) {
+        scalar_qualify(live, QUALITY_ESTIMATE, "as first seen after the collection");
+    }
+}
+
 static void fill_states(const struct heap *heap, struct table *table)
 {
     double words[REGION_STATE_LIMIT] = {NAN};
@@ -161,6 +187,7 @@ void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *p
 {
     frame_set(part, "heap.used", heap->used);
     frame_set(part, "heap.committed", heap->committed);
+    publish_live(heap, so_far, part);
     publish_spaces(heap, so_far, part);
     if (heap->no_free_runs != NULL) {
         frame_set_absent(part, "regions.longest_free_run", heap->no_free_runs);
@@ -178,6 +205,7 @@ void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *p
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why)
 {
     frame_set(part, "heap.used", NAN);
+    frame_set(part, "heap.live", NAN);
     frame_set(part, "heap.committed", NAN);
     table_qualify(frame_add_table(part, "spaces"), QUALITY_ABSENT, NULL);
     table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, why);

@@ -46,6 +46,14 @@ struct region_totals {
     uint64_t committed;
 };
 
+/* Finds, from the falls in used bytes, how many a collection left. */
+struct low_water {
+    double previous;
+    double after_fall; /* 0 until there has been one */
+    double fall_cycle;
+    double live; /* 0 until a collection has ended */
+};
+
 /* Zero-initialised, it is empty. It is kept from sample to sample. */
 struct heap {
     struct region *regions;
@@ -61,12 +69,14 @@ struct heap {
     size_t space_count;
     double used;
     double committed;
+    struct low_water low_water;
 };
 
 /* What else is known at the time of a reading. */
 struct moment {
     double uptime;
     const char *phase; /* as gc.phase gives it; NULL when unknown */
+    double cycle;      /* NaN when unknown */
 };
 
 /* Reads the heap of one collector. */
@@ -93,6 +103,9 @@ void heap_add_space(struct heap *heap, const char *name, double used, double com
 bool heap_too_many_faults(const struct heap *heap, size_t faults);
 /* Seconds between sweeps that keep a very large heap as cheap to watch as a usual one. */
 double heap_sweep_period(const struct heap *heap);
+
+/* Call it after each good reading. */
+void heap_follow_low_water(struct heap *heap, const struct moment *moment);
 
 /* `so_far` may know limits of the spaces that memory does not tell. */
 void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part);

@@ -87,10 +87,15 @@ static void read_all(struct hotspot *hotspot, const struct source_context *conte
 {
     phase_read(&hotspot->phase, context->so_far);
     if (hotspot->heap_state != NULL) {
-        const struct moment moment = {.uptime = context->uptime, .phase = hotspot->phase.word};
+        const struct moment moment = {.uptime = context->uptime,
+                                      .phase = hotspot->phase.word,
+                                      .cycle = hotspot->phase.next_cycle - 1};
         const bool read =
             hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
         hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
+        if (read) {
+            heap_follow_low_water(&hotspot->heap, &moment);
+        }
     }
     if (hotspot->has_threads) {
         threads_read(&hotspot->threads, context->uptime);
@@ -140,14 +145,16 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
     if (context->last) {
         return true;
     }
-    read_all(hotspot, context);
-    /* A process that ended during the reading keeps the values that it had before. */
-    if (!vm_is_readable(hotspot->vm, err)) {
-        hotspot->heap.regions_changed = true;
-        return errno == ESRCH;
+    if (vm_is_readable(hotspot->vm, err)) {
+        read_all(hotspot, context);
+        if (vm_is_readable(hotspot->vm, err)) {
+            publish_all(hotspot, context, part);
+            return true;
+        }
     }
-    publish_all(hotspot, context, part);
-    return true;
+    /* A process that has just ended keeps its values. Otherwise the part is cleared. */
+    hotspot->heap.regions_changed = true;
+    return errno == ESRCH;
 }
 
 const struct vm *hotspot_vm(const struct hotspot *hotspot)

@@ -81,6 +81,10 @@ static bool read_chain(struct thread_list *list)
     uint64_t thread = batch_word(&list->batch, head);
     resize(&list->fresh, 0);
     while (thread != 0 && list->fresh.count < expected && expected <= MAX_JAVA_THREADS) {
+        /* In a loop, the walk sooner or later meets the thread that it saw half way. */
+        if (list->fresh.count > 0 && thread == list->fresh.items[list->fresh.count / 2]) {
+            return false;
+        }
         resize(&list->fresh, list->fresh.count + 1);
         list->fresh.items[list->fresh.count - 1] = thread;
         const uint64_t *known = thread_list_find(list, thread);

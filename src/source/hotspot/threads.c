@@ -29,6 +29,8 @@ static struct thread_layout read_layout(const struct vm *vm, const struct pacing
         .buffer_start = vm_nested(buffer, vm_offset(vm, "ThreadLocalAllocBuffer::_start")),
         .buffer_top = vm_nested(buffer, vm_offset(vm, "ThreadLocalAllocBuffer::_top")),
         .not_terminated = (uint64_t)vm_constant(vm, "JavaThread::_not_terminated", 0),
+        .has_buffers = vm_flag(vm, "UseTLAB") != 0,
+        .starting = (uint64_t)vm_constant(vm, "_thread_new", -1),
         .in_native = (uint64_t)vm_constant(vm, "_thread_in_native", -1),
         .blocked = (uint64_t)vm_constant(vm, "_thread_blocked", -1),
     };
@@ -157,20 +159,26 @@ static void identify_new_threads(struct threads *threads)
     }
 }
 
+static uint64_t optional_field(struct cursor fields, int64_t offset, size_t width)
+{
+    return cursor_field(&fields, offset, width);
+}
+
 /* The bytes in retired allocation buffers, and those in the current one. */
 static double allocated_bytes(const struct thread_layout *layout, struct cursor fields)
 {
     const uint64_t retired = cursor_field(&fields, layout->allocated, WORD_SIZE);
-    const uint64_t start = cursor_field(&fields, layout->buffer_start, WORD_SIZE);
-    const uint64_t top = cursor_field(&fields, layout->buffer_top, WORD_SIZE);
+    uint64_t start = 0;
+    uint64_t top = 0;
+    /* On JDK 8 a buffer that is not yet in use holds whatever was there before. */
+    if (layout->has_buffers &&
+        optional_field(fields, layout->vm_state, sizeof(int32_t)) != layout->starting) {
+        start = cursor_field(&fields, layout->buffer_start, WORD_SIZE);
+        top = cursor_field(&fields, layout->buffer_top, WORD_SIZE);
+    }
     const bool whole = top >= start && (start != 0 || top == 0) && !fields.failed;
     const double bytes = (double)retired + (double)(top - start);
     return whole && bytes < ABSURD_BYTES ? bytes : (double)NAN;
-}
-
-static uint64_t optional_field(struct cursor fields, int64_t offset, size_t width)
-{
-    return cursor_field(&fields, offset, width);
 }
 
 static bool is_still_there(const struct threads *threads, const struct tracked_thread *thread,

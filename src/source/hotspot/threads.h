@@ -35,6 +35,8 @@ struct thread_layout {
     int64_t buffer_top;
     size_t size; /* enough for all of them */
     uint64_t not_terminated;
+    bool has_buffers;
+    uint64_t starting;
     uint64_t in_native;
     uint64_t blocked;
 };

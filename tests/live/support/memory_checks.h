@@ -44,5 +44,9 @@ void test_pacing_against_the_log(void **state);
 
 /* Watches threads start and end in a tight loop. */
 void check_thread_churn(const struct jvm_setup *setup, double seconds);
+/* Reads a real JVM through a reader that spoils what it copies. */
+void test_damaged_reads(void **state);
+/* The launcher of a private copy of a JDK, after `change` has been run on its libjvm.so. */
+const char *java_with_own_library(int jdk, const char *name, const char *change);
 void check_stripped_library(const struct jvm_setup *setup);
 void check_pid_namespace(const struct jvm_setup *setup);

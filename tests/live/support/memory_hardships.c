@@ -1,5 +1,7 @@
 #include "live/support/memory_checks.h"
 
+#include "source/hotspot/hotspot.h"
+#include "source/hotspot/library.h"
 #include "support/testing.h"
 
 /* 64 arrays of 1 KiB with their headers, and whatever a thread needs to start and end. */
@@ -44,16 +46,16 @@ void check_thread_churn(const struct jvm_setup *setup, double seconds)
 }
 
 /* Links to the JDK's files, but for the launcher and libjvm, whose own paths lead to the rest. */
-static const char *stripped_java(int jdk)
+const char *java_with_own_library(int jdk, const char *name, const char *change)
 {
-    const char *copy = scratch_path(textf("stripped%d", jdk));
+    const char *copy = scratch_path(textf("%s%d", name, jdk));
     const struct outcome made = run_shell(
         textf("set -e; copy='%s'; test ! -d \"$copy\" || exit 0;"
               "home=$(dirname \"$(dirname \"$(readlink -f '%s')\")\"); cp -rs \"$home\" \"$copy\";"
               "cd \"$home\"; for file in bin/java $(find . -name libjli.so -o -name libjvm.so); do "
               "cp --remove-destination \"$file\" \"$copy/$file\"; done;"
-              "strip $(find \"$copy\" -name libjvm.so)",
-              copy, jdk_tool(jdk, "java")));
+              "%s $(find \"$copy\" -name libjvm.so)",
+              copy, jdk_tool(jdk, "java"), change));
     if (made.status != 0) {
         fail_with("cannot copy JDK %d: %s", jdk, made.errors);
     }
@@ -63,7 +65,8 @@ static const char *stripped_java(int jdk)
 void check_stripped_library(const struct jvm_setup *setup)
 {
     struct child *jvm = child_start(textf("exec '%s' -cp '%s' %s " QUIET_FLAGS " Quiet",
-                                          stripped_java(setup->jdk), WORKLOADS_JAR, setup->flags));
+                                          java_with_own_library(setup->jdk, "stripped", "strip"),
+                                          WORKLOADS_JAR, setup->flags));
     child_wait_for(jvm, "READY");
     struct watched watched = watched_adopt(jvm, jvm->pid, setup->jdk);
     const struct scalar *operation = scalars_find(&watched.frame->metrics, "safepoint.operation");
@@ -98,5 +101,64 @@ void check_pid_namespace(const struct jvm_setup *setup)
     const double tid = watched_thread_number(&watched, "humongous", "tid");
     assert_string_equal(read_file(textf("/proc/%d/task/%.0f/comm", pid, tid), NULL), "humongous\n");
     require(watched_region_sum(&watched, "used", NULL) > 20 * MIB);
+    watched_stop(&watched);
+}
+
+struct vandal {
+    uint64_t seed;
+    size_t one_in; /* reads is spoilt */
+};
+
+static size_t copy_with_damage(const struct reader *reader, const struct range *ranges,
+                               size_t count, void *into)
+{
+    struct vandal *vandal = (struct vandal *)reader->context;
+    const struct reader honest = reader_of_process(reader->pid);
+    const size_t copied = honest.copy(&honest, ranges, count, into);
+    if (copied == 0 || random_below(&vandal->seed, vandal->one_in) != 0) {
+        return copied;
+    }
+    random_damage(&vandal->seed, into, copied);
+    return random_below(&vandal->seed, 8) != 0 ? copied : random_below(&vandal->seed, copied);
+}
+
+static void sample_with_damage(struct vm *vm, const struct process *process, struct vandal *vandal)
+{
+    struct frame *so_far = frame_new();
+    struct frame *part = frame_new();
+    const struct source_options options = {0};
+    struct source_context context = {.process = process, .options = &options, .so_far = so_far};
+    struct hotspot *hotspot = hotspot_adopt(vm, &context);
+    vandal->one_in = 3;
+    for (int i = 0; i < 20; i++) {
+        struct error err;
+        context.uptime += 0.5;
+        hotspot_source.sample(hotspot, &context, part, &err);
+        require(!(frame_number(part, "alloc.rate") < 0) && !(frame_number(part, "heap.used") < 0));
+    }
+    hotspot_source.close(hotspot);
+    frame_free(part);
+    frame_free(so_far);
+}
+
+void test_damaged_reads(void **state)
+{
+    struct watched watched = watched_start(*state, QUIET_FLAGS " Quiet");
+    const struct process *process = sampler_process(watched.sampler);
+    struct libjvm_place place;
+    require(libjvm_locate(process, &place));
+    struct vandal vandal = {.seed = 7};
+    const struct reader reader = {.copy = copy_with_damage, .pid = watched.pid, .context = &vandal};
+    size_t opened = 0;
+    for (size_t round = 0; round < 30; round++) {
+        struct error err;
+        vandal.one_in = 5 + 2 * round;
+        struct vm *vm = vm_open_at(&reader, place.start, &err);
+        if (vm != NULL) {
+            sample_with_damage(vm, process, &vandal);
+            opened++;
+        }
+    }
+    require(opened > 0);
     watched_stop(&watched);
 }

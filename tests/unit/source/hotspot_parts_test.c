@@ -1,0 +1,208 @@
+/* The pieces of the memory source that need no JVM. */
+#include "source/hotspot/code.h"
+#include "source/hotspot/gather.h"
+#include "source/hotspot/pacing.h"
+#include "source/hotspot/phase.h"
+#include "source/hotspot/refusal.h"
+#include "source/hotspot/symbols.h"
+#include "source/hotspot/thread_names.h"
+#include "support/child.h"
+#include "support/testing.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define BYTES(text) (const uint8_t *)(text), sizeof(text) - 1
+
+static void test_a_fault_spares_the_rest_of_a_batch(void **state)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *pages =
+        mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memset(pages, 7, page);
+    mprotect(pages + page, page, PROT_NONE);
+    const uint64_t addresses[] = {(uintptr_t)pages, (uintptr_t)pages + page - 1, 0, UINT64_MAX};
+    const struct reader reader = reader_of_process(getpid());
+    struct batch batch = {0};
+    for (size_t i = 0; i < 3000; i++) {
+        batch_add(&batch, addresses[i < 1500 ? 0 : i % 4], 2);
+    }
+    batch_run(&batch, &reader);
+    for (size_t i = 0; i < 3000; i++) {
+        assert_int_equal(batch_word(&batch, i), i < 1500 || i % 4 == 0 ? 0x0707 : 0);
+    }
+    assert_absent(batch_number(&batch, 2999));
+    batch_free(&batch);
+    munmap(pages, 2 * page);
+}
+
+static void count_visit(void *context, size_t index, struct cursor structure)
+{
+    assert_int_equal(cursor_u64(&structure), index);
+    ++*(size_t *)context;
+}
+
+static void test_gathered_structures_reach_their_owners(void **state)
+{
+    enum { WORDS = 1 << 17, PICKED = 500 };
+    uint64_t *words = memory_alloc(WORDS, sizeof *words);
+    const struct reader reader = reader_of_process(getpid());
+    struct gather gather = {0};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < PICKED; i++) {
+        const size_t index = random_below(&seed, WORDS);
+        words[index] = index;
+        gather_add(&gather, (uintptr_t)&words[index], index);
+    }
+    size_t visits = 0;
+    gather_run(&gather, &reader, WORD_SIZE,
+               &(struct gather_visitor){.visit = count_visit, .context = &visits});
+    assert_int_equal(visits, PICKED);
+    gather_free(&gather);
+    free(words);
+}
+
+static void test_demangling(void **state)
+{
+    static const char *const cases[][2] = {
+        {"_ZN6Events9_messagesE", "Events::_messages"},
+        {"_ZNK14ShenandoahHeap8gc_stateEv", "ShenandoahHeap::gc_state"},
+        {"_ZTV13VM_ThreadDump", "vtable:VM_ThreadDump"},
+        {"_ZL8_next_id", "_next_id"},
+        {"ZGlobalPhase", "ZGlobalPhase"},
+        {"_ZN5ArrayIiE4sizeEv", NULL},
+        {"_ZN6Events9_mess", NULL},
+        {"_ZN99999999999999999999999aE", NULL},
+        {"_Z", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char name[VM_NAME_SIZE];
+        assert_int_equal(symbol_demangle(cases[i][0], name), cases[i][1] != NULL);
+        require(cases[i][1] == NULL || strcmp(name, cases[i][1]) == 0);
+    }
+}
+
+static bool has_symbols(const char *path)
+{
+    struct name_map symbols = {0};
+    const int fd = open(path, O_RDONLY);
+    const bool read = symbols_read(fd, &symbols);
+    assert_int_equal(symbols.names.count, 0);
+    close(fd);
+    return read;
+}
+
+static void test_files_without_the_wanted_symbols(void **state)
+{
+    assert_true(has_symbols(HEAPTOP_PROGRAM));
+    assert_false(has_symbols(scratch_text("text.so", "no library")));
+    const char *cut = scratch_path("cut.so");
+    run_shell(textf("head -c 100000 '%s' > '%s'", HEAPTOP_PROGRAM, cut));
+    assert_false(has_symbols(cut));
+}
+
+static void test_machine_code(void **state)
+{
+    const struct code_patterns *x86 = &code_patterns_x86_64;
+    assert_int_equal(x86->first_field(BYTES("\x0F\xB6\x87\xF1\x02\0\0\xC3")), 0x2F1);
+    assert_int_equal(x86->first_field(BYTES("\xF3\x0F\x1E\xFA\x55\x48\x89\xE5\x8B\x47\x10")), 0x10);
+    assert_int_equal(x86->first_field(BYTES("\x8B\x46\x10")), VM_NO_OFFSET);
+    assert_int_equal(x86->first_field(BYTES("\x8B\x87\xF1")), VM_NO_OFFSET);
+    assert_int_equal(x86->updated_field(BYTES("\x55\x8B\x83\0\x01\0\0\x8B\x83\xDC\x03\0\0\xFF\xC0"
+                                              "\x89\x83\xDC\x03\0\0")),
+                     0x3DC);
+    int64_t offset = 0;
+    assert_int_equal(x86->paced_time_updates(
+                         BYTES("\xF2\x41\x0F\x58\x45\x70\xF2\x41\x0F\x11\x45\x70"), 9, &offset),
+                     1);
+    assert_int_equal(offset, 0x70);
+    assert_int_equal(
+        x86->paced_time_updates(BYTES("\xF2\x0F\x58\x40\x60\xF2\x0F\x11\x40\x68"), 9, &offset), 0);
+    assert_null(code_patterns_for(183));
+}
+
+static void test_java_strings(void **state)
+{
+    char text[THREAD_NAME_SIZE];
+    java_string_decode(cursor_over(BYTES("caf\xE9\0!")), false, text, sizeof text);
+    assert_string_equal(text, "café?!");
+    java_string_decode(cursor_over(BYTES("\x3D\xD8\x00\xDE\x3D\xD8z\0\x00\xDE\x01")), true, text,
+                       sizeof text);
+    assert_string_equal(text, "😀?z?");
+    uint8_t accents[200];
+    memset(accents, 0xE9, sizeof accents);
+    java_string_decode(cursor_over(accents, sizeof accents), false, text, sizeof text);
+    assert_int_equal(strlen(text), THREAD_NAME_SIZE - 2);
+}
+
+static void test_paced_time_across_resets(void **state)
+{
+    struct paced_time time = {0};
+    assert_false(paced_time_update(&time, 0.5));
+    assert_true(paced_time_update(&time, 0.25));
+    assert_false(paced_time_update(&time, 1));
+    assert_same(time.total, 1.5);
+    assert_true(pacing_is_reset_by("-Xmx1g -Xlog:gc*:file=gc.log"));
+    assert_true(pacing_is_reset_by("-Xlog:safepoint -Xlog:gc,gc+stats=info"));
+    assert_false(pacing_is_reset_by("-Xlog:gc,gc+alloc:file=stats.log -Dall=1"));
+}
+
+static void test_shenandoah_phase_words(void **state)
+{
+    assert_string_equal(shenandoah_phase_word("Concurrent Mark Roots "), "mark");
+    assert_string_equal(shenandoah_phase_word("Concurrent Update Thread Roots"), "update-refs");
+    assert_string_equal(shenandoah_phase_word("Pause Degenerated GC (G)"), "degenerated");
+    assert_null(shenandoah_phase_word("Concurrent Uncommit"));
+}
+
+static void assert_explained(struct circumstances known, const char *cause, const char *remedy)
+{
+    struct error err;
+    known.pid = 42;
+    strcpy(known.user, "kafka");
+    assert_false(refusal_explain(&known, &err));
+    assert_contains(err.cause, cause);
+    assert_contains(err.remedy, remedy);
+}
+
+static void test_refusals_name_their_remedy(void **state)
+{
+    struct circumstances known = {0};
+    assert_explained(known, "seccomp", "process_vm_readv");
+    known.call_works = true;
+    known.yama_scope = 1;
+    assert_explained(known, "belongs to user kafka", "sudo heaptop 42");
+    known.same_user = true;
+    assert_explained(known, "another group", "sudo heaptop 42");
+    known.same_group = true;
+    assert_explained(known, "not dumpable", "sudo heaptop 42");
+    known.maps_readable = true;
+    assert_explained(known, "ptrace_scope is 1", "heaptop -- java");
+    known.yama_scope = 2;
+    assert_explained(known, "ptrace_scope is 2", "sudo heaptop 42");
+    known.root = true;
+    assert_explained(known, "Yama", "SYS_PTRACE");
+    known.maps_readable = false;
+    assert_explained(known, "lacks CAP_SYS_PTRACE", "--cap-add");
+    known.may_trace = true;
+    assert_explained(known, "security module", "SELinux");
+    known.yama_scope = 3;
+    assert_explained(known, "ptrace_scope is 3", "reboot");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_fault_spares_the_rest_of_a_batch),
+        cmocka_unit_test(test_gathered_structures_reach_their_owners),
+        cmocka_unit_test(test_demangling),
+        cmocka_unit_test(test_files_without_the_wanted_symbols),
+        cmocka_unit_test(test_machine_code),
+        cmocka_unit_test(test_java_strings),
+        cmocka_unit_test(test_paced_time_across_resets),
+        cmocka_unit_test(test_shenandoah_phase_words),
+        cmocka_unit_test(test_refusals_name_their_remedy),
+    };
+    return run_tests_in(tests);
+}
