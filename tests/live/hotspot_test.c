@@ -135,6 +135,27 @@ static void test_renaming_and_the_last_frame(void **state)
     watched_stop(&watched);
 }
 
+static void test_a_light_sampler_gives_the_totals(void **state)
+{
+    struct watched watched = watched_start(*state, QUIET_FLAGS " Quiet");
+    watched_command(&watched, "keep 90");
+    watched_command(&watched, "gc");
+    const struct source_options options = {
+        .requests = REQUEST_READ_MEMORY, .patient = true, .light = true};
+    struct error err;
+    struct sampler *light = sampler_open(watched.pid, &options, &err);
+    assert_ok(light != NULL, &err);
+    const struct frame *frame = sampler_sample(light);
+    const double used = frame_number(watched.frame, "heap.used");
+    assert_near(frame_number(frame, "heap.used"), used, used / 20);
+    assert_near(frame_number(frame, "alloc.total"), frame_number(watched.frame, "alloc.total"),
+                MIB);
+    assert_null(frame_table(frame, "regions"));
+    assert_null(frame_table(frame, "flags"));
+    sampler_close(light);
+    watched_stop(&watched);
+}
+
 static double bytes_read_by_self(void)
 {
     return strtod(process_status_field(read_file("/proc/self/io", NULL), "rchar"), NULL);
@@ -239,10 +260,14 @@ int main(void)
            run_test_on_setups("quiet", test_quiet_jvm,
                               "jdk8-g1 jdk11-parallel jdk17-zgc jdk25-shenandoah-gen jdk25-zgc") +
            run_test_on_setups("no counters", test_no_counters_at_all, "jdk8-serial jdk21-g1") +
+           run_test_on_setups("light", test_a_light_sampler_gives_the_totals,
+                              "jdk17-g1 jdk25-shenandoah") +
            run_test_on_setups("resizing", test_g1_grows_marks_and_shrinks, "jdk11-g1 jdk25-g1") +
            run_test_on_setups("marking", test_a_concurrent_marking_is_seen,
                               "jdk17-g1 jdk21-zgc-gen") +
            run_test_on_setups("pacing", test_pacing_on_a_stock_jvm, "jdk17-shenandoah") +
+           run_test_on_setups("evacuation", test_evacuation_by_a_reading_thread,
+                              "jdk21-shenandoah") +
            run_test_on_setups("churn", test_brief_churn, "jdk8-g1 jdk21-g1") +
            run_test_on_setups("damaged", test_damaged_reads, "jdk17-shenandoah jdk25-zgc");
 }

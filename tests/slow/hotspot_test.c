@@ -49,6 +49,7 @@ int main(void)
            run_test_on_setups("namespace", test_namespace, ONE_OF_EACH_LAYOUT) +
            run_test_on_setups("pacing", test_pacing_on_a_stock_jvm,
                               SHENANDOAHS " jdk25-shenandoah-gen") +
+           run_test_on_setups("evacuation", test_evacuation_by_a_reading_thread, SHENANDOAHS) +
            run_test_on_setups("logged", test_pacing_against_the_log, SHENANDOAHS) +
            run_test_on_setups("churn", test_a_minute_of_churn, "jdk8-g1 jdk25-shenandoah");
 }

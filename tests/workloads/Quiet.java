@@ -15,7 +15,8 @@ import java.util.concurrent.locks.LockSupport;
  *
  * Prints "THREAD key bytes" for the threads small, humongous, unicode and ended, then "READY".
  * Each line of input is a command, answered by "DONE n" for the nth:
- * gc, rename, drop (the kept arrays), keep MIB, waste MIB, churn (starts threads for ever).
+ * gc, rename, drop (the kept arrays), keep MIB, waste MIB, churn (starts threads for ever),
+ * stir (reads the kept arrays for ever).
  */
 public final class Quiet {
     private static final int MIB = 1 << 20;
@@ -69,6 +70,10 @@ public final class Quiet {
         }
     }
 
+    private static void stir() {
+        for (int i = 0; ; i = (i + 7919) % KEPT.size()) KEPT.get(i)[0]++;
+    }
+
     public static void main(String[] args) throws Exception {
         Thread small = allocateAndRest("small", "small-arrays-under-a-long-name",
                 () -> allocate(24 * MIB, 1000, 2));
@@ -106,6 +111,7 @@ public final class Quiet {
                 case "keep": allocate(Long.parseLong(words[1]) * MIB, 100000, 1); break;
                 case "waste": allocate(Long.parseLong(words[1]) * MIB, 1000, 0); break;
                 case "churn": for (int i = 0; i < 3; i++) start("starter-" + i, Quiet::churn); break;
+                case "stir": start("stirrer", Quiet::stir); break;
                 default: throw new IllegalArgumentException(line);
             }
             System.out.println("DONE " + ++count);

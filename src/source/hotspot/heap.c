@@ -186,6 +186,9 @@ static void publish_spaces(const struct heap *heap, const struct frame *so_far, 
 void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part)
 {
     frame_set(part, "heap.used", heap->used);
+    if (heap->used_only) {
+        return;
+    }
     frame_set(part, "heap.committed", heap->committed);
     publish_live(heap, so_far, part);
     publish_spaces(heap, so_far, part);

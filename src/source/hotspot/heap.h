@@ -70,6 +70,7 @@ struct heap {
     double used;
     double committed;
     struct low_water low_water;
+    bool used_only; /* set by the owner: a reader may then leave all else out */
 };
 
 /* What else is known at the time of a reading. */

@@ -139,7 +139,7 @@ static bool contiguous_read(void *state, const struct moment *moment, struct hea
         heap->used += heap->spaces[i].used;
         heap->committed += heap->spaces[i].committed;
     }
-    for (size_t index = 0; index < heap->region_count; index++) {
+    for (size_t index = 0; index < heap->region_count && !heap->used_only; index++) {
         const struct region region = cut_at(self, bounds, index * self->cut);
         heap_set_region(heap, index, &region);
     }

@@ -15,7 +15,7 @@
 #define FULL_SWEEP_PERIOD 2.0
 
 /* The regions being allocated into are not yet in the JVM's sum. */
-enum { SUM_SLACK_REGIONS = 2 };
+enum { SUM_SLACK_REGIONS = 2, SUM_SUFFICES_REGIONS = 100 };
 /* The oldest JVMs export neither a region's type nor its values. */
 enum { TYPE_AFTER_SPACE = 16, EDEN_TAG = 2, SURVIVOR_TAG = 3, HUMONGOUS_MASK = 4, OLD_MASK = 8 };
 
@@ -205,6 +205,13 @@ static bool g1_read(void *state, const struct moment *moment, struct heap *heap)
     struct g1 *g1 = state;
     if (moment->uptime - g1->swept_at < heap_sweep_period(heap)) {
         return true;
+    }
+    if (heap->used_only) {
+        heap->used = reader_number(vm_reader(g1->vm), g1->sum_address, WORD_SIZE);
+        if (heap->used >= (double)(SUM_SUFFICES_REGIONS * g1->region_size)) {
+            return true;
+        }
+        g1->swept_all_at = moment->uptime;
     }
     if (!read_summary(g1)) {
         return false;

@@ -38,6 +38,7 @@ struct shenandoah {
     int64_t state, bottom, top, live, age;
     enum region_state states[STATE_VALUES];
     uint64_t affiliations_address; /* of a byte for each region; 0 with a single generation */
+    uint64_t used_address;
     struct gather gather;
     struct batch batch;
     double swept_at;
@@ -128,6 +129,10 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
         return true;
     }
     const struct reader *reader = vm_reader(self->vm);
+    if (heap->used_only && self->used_address != 0) {
+        heap->used = reader_number(reader, self->used_address, WORD_SIZE);
+        return heap->used <= (double)(heap->region_count * self->region_size);
+    }
     self->affiliations =
         batch_fetch(&self->batch, reader, self->affiliations_address, heap->region_count);
     self->marking = is_marking(moment->phase);
@@ -154,7 +159,10 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
 static void read_layout(struct shenandoah *self)
 {
     const struct vm *vm = self->vm;
-    const bool knows_generations = vm_offset(vm, "ShenandoahHeap::_global_generation") >= 0;
+    const uint64_t global = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_global_generation");
+    const bool knows_generations = global != 0;
+    self->used_address = knows_generations ? vm_member(vm, global, "ShenandoahGeneration::_used")
+                                           : vm_member(vm, vm_heap(vm), "ShenandoahHeap::_used");
     self->state = vm_offset(vm, "ShenandoahHeapRegion::_state");
     self->bottom = vm_offset(vm, "ShenandoahHeapRegion::_bottom");
     self->top = vm_offset(vm, "ShenandoahHeapRegion::_top");

@@ -211,7 +211,7 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
     if (!read_allocator(zgc, heap)) {
         return false;
     }
-    if (moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
+    if (!heap->used_only && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
         if (!sweep_pages(zgc, heap)) {
             return false;
         }

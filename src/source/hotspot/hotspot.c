@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define FLAGS_PERIOD 5.0
+#define LIGHT_DESCRIBE_PERIOD 30.0
 /* A collection that moves the bounds of spaces can spoil a reading or two. */
 enum { TOLERATED_HEAP_FAILURES = 2 };
 
@@ -31,6 +32,15 @@ struct hotspot {
     double flags_due;
 };
 
+/* For a list of many JVMs: no region map and no flags, and names only now and then. */
+static void lighten(struct hotspot *hotspot)
+{
+    hotspot->heap.used_only = true;
+    hotspot->threads.describe_period = LIGHT_DESCRIBE_PERIOD;
+    hotspot->flags_due = INFINITY;
+    vm_forget_names(hotspot->vm);
+}
+
 struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *context)
 {
     struct hotspot *hotspot = memory_alloc(1, sizeof *hotspot);
@@ -48,6 +58,9 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
         hotspot->heap_state = collector->heap->open(vm, &hotspot->heap);
     }
     hotspot->flags = table_new("flags");
+    if (context->options->light) {
+        lighten(hotspot);
+    }
     return hotspot;
 }
 
@@ -186,6 +199,7 @@ const struct source_ops hotspot_source = {
     .name = "memory",
     .reads = "threads, regions, phase and flags, from the JVM's memory",
     .pace = PACE_DEFERRED,
+    .light = true,
     .needs = REQUEST_READ_MEMORY,
     .enabler = HOTSPOT_ENABLER,
     .provides = provided,

@@ -46,6 +46,7 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct pro
         .vm = vm,
         .process = process,
         .exited_address = vm_static(vm, "ThreadService::_exited_allocated_bytes"),
+        .describe_period = DESCRIBE_PERIOD,
         .exited = NAN,
         .allocated = NAN,
     };
@@ -299,7 +300,7 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
 static void describe_due(struct threads *threads, double uptime)
 {
     const double period =
-        DESCRIBE_PERIOD * fmax(1, (double)threads->count / REDESCRIBED_PER_SAMPLE);
+        threads->describe_period * fmax(1, (double)threads->count / REDESCRIBED_PER_SAMPLE);
     struct tracked_thread *due[NAMES_AT_ONCE];
     size_t count = 0;
     size_t repeats = 0;

@@ -67,6 +67,7 @@ struct threads {
     double allocated;   /* by all threads ever; NaN until a list has held still */
     bool pacing_resets; /* so paced times are lower bounds */
     struct rate rate;
+    double describe_period; /* seconds between readings of names and states */
 };
 
 bool threads_open(struct threads *threads, const struct vm *vm, const struct process *process,

@@ -103,14 +103,19 @@ void vm_load_details(struct vm *vm, struct library_cache *cache)
     file_close(&fd);
 }
 
+void vm_forget_names(struct vm *vm)
+{
+    image_free(&vm->image);
+    tables_free(&vm->tables);
+    flags_free(&vm->flags);
+}
+
 void vm_close(struct vm *vm)
 {
     if (vm == NULL) {
         return;
     }
-    image_free(&vm->image);
-    tables_free(&vm->tables);
-    flags_free(&vm->flags);
+    vm_forget_names(vm);
     name_map_free(&vm->symbols);
     free(vm);
 }

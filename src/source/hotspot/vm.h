@@ -29,6 +29,8 @@ struct vm *vm_open(const struct process *process, struct error *err);
 struct vm *vm_open_at(const struct reader *reader, uint64_t base, struct error *err);
 /* Adds the flags and, if the library's file has them, the symbols. `cache` may be NULL. */
 void vm_load_details(struct vm *vm, struct library_cache *cache);
+/* Frees what look-ups by name need, which is most of its memory. They find nothing afterwards. */
+void vm_forget_names(struct vm *vm);
 void vm_close(struct vm *vm);
 
 /* False once the process has ended (errno is then ESRCH) or the kernel has begun to refuse. */

@@ -175,13 +175,28 @@ void test_pacing_on_a_stock_jvm(void **state)
     bool marked = false;
     wait_until((marked |= text_equals(frame_text(watched_sample(&watched), "gc.phase"), "mark")) &&
                watched_thread_number(&watched, "alloc-fast", "paced_time") > 0.02 &&
-               watched_thread_number(&watched, "alloc-churn", "paced_time") > 0.02 &&
-               watched_thread_number(&watched, "alloc-churn", "evacuated_bytes") > 0);
+               watched_thread_number(&watched, "alloc-churn", "paced_time") > 0.02);
     assert_same(watched_thread_number(&watched, "Signal Dispatcher", "paced_time"), 0);
-    assert_same(watched_thread_number(&watched, "Signal Dispatcher", "evacuated_bytes"), 0);
     assert_int_equal(watched_quality(&watched, "pacing.time"), QUALITY_EXACT);
     assert_near(frame_number(watched.frame, "pacing.time"),
                 column_sum(frame_table(watched.frame, "threads"), "paced_time"), 0.01);
+    watched_stop(&watched);
+}
+
+/* The aggressive heuristic moves every object in every cycle, so a reader must copy some itself. */
+void test_evacuation_by_a_reading_thread(void **state)
+{
+    struct watched watched = watched_start(
+        *state,
+        QUIET_FLAGS " -XX:+UnlockDiagnosticVMOptions -XX:ShenandoahGCHeuristics=aggressive Quiet");
+    watched_command(&watched, "stir");
+    wait_until(watched_sample(&watched) &&
+               watched_thread_number(&watched, "stirrer", "evacuated_bytes") > MIB);
+    const double evacuated = watched_thread_number(&watched, "stirrer", "evacuated_bytes");
+    const double cycles = frame_number(watched.frame, "gc.cycle") + 1;
+    require(evacuated <= cycles * 13 * MIB);
+    require(frame_number(watched.frame, "evacuation.bytes") >= evacuated);
+    assert_near(watched_thread_number(&watched, "locked-out", "evacuated_bytes"), 0, 4 * KIB);
     watched_stop(&watched);
 }
 

@@ -40,6 +40,7 @@ void check_regions_against_jcmd(struct watched *watched);
 /* Tests whose state is a struct jvm_setup. */
 void test_quiet_jvm(void **state);
 void test_pacing_on_a_stock_jvm(void **state);
+void test_evacuation_by_a_reading_thread(void **state);
 void test_pacing_against_the_log(void **state);
 
 /* Watches threads start and end in a tight loop. */
