@@ -1,24 +1,91 @@
 #include "cli/output.h"
 #include "cli/target.h"
-#include "export/jsonl.h"
+#include "export/format.h"
+
+/* For a format that shows one state: long enough for rates, and for the threads' CPU. */
+#define WARM_UP 0.3
 
 static const struct option_spec option_format = {
-    .name = "format", .value = "jsonl", .help = "one frame a line, as JSON"};
+    .name = "format", .value = EXPORT_FORMAT_NAMES, .help = "the output format (default jsonl)"};
+static const struct option_spec option_metrics = {
+    .name = "metrics", .value = "LIST", .help = "only these names, patterns or expressions"};
 
-static enum status export_frames(struct session *session, struct error *err)
+struct exporter {
+    const struct export_format *format;
+    struct selection *selection; /* NULL for everything */
+    bool takes_one_frame;
+    void *state;
+    struct buffer out;
+};
+
+static enum status export_frames(struct exporter *exporter, struct session *session,
+                                 struct error *err)
 {
-    struct buffer text = {0};
     enum status status = STATUS_DONE;
     const struct frame *frame = NULL;
     enum session_step step = SESSION_END;
-    while ((step = session_next(session, &frame, err)) == SESSION_FRAME) {
-        jsonl_add_frame(&text, frame);
-        if (!output_flush(&text, &status, err)) {
+    double first = 0;
+    for (uint64_t count = 0; (step = session_next(session, &frame, err)) == SESSION_FRAME;
+         count++) {
+        first = count == 0 ? frame->uptime : first;
+        const bool is_warming = exporter->takes_one_frame && frame->uptime < first + WARM_UP &&
+                                !text_equals(frame_text(frame, "process.state"), "exited");
+        if (exporter->selection != NULL &&
+            (frame = selection_apply(exporter->selection, frame, err)) == NULL) {
+            return STATUS_USAGE;
+        }
+        if (is_warming) {
+            continue;
+        }
+        if (!exporter->format->add(exporter->state, frame, &exporter->out, err)) {
+            return STATUS_USAGE;
+        }
+        if (!output_flush(&exporter->out, &status, err) || exporter->takes_one_frame) {
             break;
         }
     }
-    buffer_free(&text);
     return step == SESSION_FAILED ? STATUS_UNREADABLE : status;
+}
+
+static int export_target(struct exporter *exporter, const struct arguments *arguments,
+                         struct error *err)
+{
+    struct target target;
+    enum status status =
+        target_open(&target, arguments, &(struct target_request){.use = TARGET_PRINTS}, err);
+    if (status != STATUS_DONE) {
+        return (int)status;
+    }
+    const struct export_format *format = exporter->format;
+    exporter->takes_one_frame = format->is_snapshot && target.launch == NULL &&
+                                session_status(target.session).origin == ORIGIN_PROCESS &&
+                                !arguments_has(arguments, &option_duration) &&
+                                !arguments_has(arguments, &option_count);
+    exporter->state = format->open != NULL ? format->open(exporter->selection) : NULL;
+    status = export_frames(exporter, target.session, err);
+    if (format->finish != NULL) {
+        struct error late = {0};
+        const enum status before = status;
+        format->finish(exporter->state, &exporter->out);
+        output_flush(&exporter->out, &status, before == STATUS_DONE ? err : &late);
+    }
+    const int launched_status = target_close(&target);
+    return status != STATUS_DONE ? (int)status : launched_status;
+}
+
+static bool read_selection(const struct arguments *arguments, struct exporter *exporter,
+                           struct error *err)
+{
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        if (arguments->options[i].spec != &option_metrics) {
+            continue;
+        }
+        exporter->selection = exporter->selection != NULL ? exporter->selection : selection_new();
+        if (!selection_add(exporter->selection, arguments->options[i].value, err)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static int run(const struct arguments *arguments, struct error *err)
@@ -27,23 +94,23 @@ static int run(const struct arguments *arguments, struct error *err)
     if (!arguments_choice(arguments, &option_format, &format, err)) {
         return STATUS_USAGE;
     }
-    struct target target;
-    const struct target_request request = {.use = TARGET_PRINTS, .options.source.patient = true};
-    enum status status = target_open(&target, arguments, &request, err);
-    if (status != STATUS_DONE) {
-        return (int)status;
-    }
-    status = export_frames(target.session, err);
-    const int launched_status = target_close(&target);
-    return status != STATUS_DONE ? (int)status : launched_status;
+    struct exporter exporter = {.format = export_format_at(format)};
+    const int status = read_selection(arguments, &exporter, err)
+                           ? export_target(&exporter, arguments, err)
+                           : STATUS_USAGE;
+    selection_free(exporter.selection);
+    buffer_free(&exporter.out);
+    return status;
 }
 
 const struct command export_command = {
     .name = "export",
     .operands = "TARGET",
     .summary = "print frames for other tools",
-    .options = (const struct option_spec *const[]){&option_format, &option_duration, &option_count,
-                                                   TARGET_OPTIONS, NULL},
+    .details = "LIST is separated by commas, as in 'heap.*,threads,free=heap.max - heap.used'.",
+    .options =
+        (const struct option_spec *const[]){&option_format, &option_metrics, &option_duration,
+                                            &option_count, TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = 1,
     .launches = true,

@@ -47,18 +47,18 @@ static void add_json(struct buffer *out, const struct candidates *found)
     for (size_t i = 0; i < found->count; i++) {
         const struct candidate *item = &found->items[i];
         json_open_object(out, NULL);
-        json_integer(out, "pid", item->pid);
-        json_text(out, "name", item->name);
-        json_text(out, "user", item->user);
-        json_filled_text(out, "version", item->version);
-        json_filled_text(out, "collector", item->collector);
-        json_number(out, "uptime", item->uptime);
-        json_number(out, "heap_used", item->heap_used);
-        json_number(out, "heap_max", item->heap_max);
-        json_number(out, "rss", item->rss);
-        json_bool(out, "readable", item->readable);
-        json_filled_text(out, "problem", item->problem.cause);
-        json_filled_text(out, "remedy", item->problem.remedy);
+        json_put_integer(out, "pid", item->pid);
+        json_put_text(out, "name", item->name);
+        json_put_text(out, "user", item->user);
+        json_put_filled_text(out, "version", item->version);
+        json_put_filled_text(out, "collector", item->collector);
+        json_put_number(out, "uptime", item->uptime);
+        json_put_number(out, "heap_used", item->heap_used);
+        json_put_number(out, "heap_max", item->heap_max);
+        json_put_number(out, "rss", item->rss);
+        json_put_bool(out, "readable", item->readable);
+        json_put_filled_text(out, "problem", item->problem.cause);
+        json_put_filled_text(out, "remedy", item->problem.remedy);
         json_close_object(out);
     }
     json_close_array(out);

@@ -13,6 +13,7 @@ struct stat_request {
     const struct jstat_option *option; /* NULL for -snap */
     bool chosen;
     bool timestamp;
+    bool unsupported;
     long header_every; /* rows; 0 for once, and below that for never */
     const char *target;
     double interval; /* 0 for one row */
@@ -78,7 +79,8 @@ static size_t parse_option(char *const *words, size_t count, struct stat_request
         return 1 + (size_t)apart;
     }
     request->timestamp = request->timestamp || text_equals(name, "t");
-    /* -J passes a flag to jstat's own JVM, and there is none here. */
+    /* -J passes a flag to jstat's own JVM, and only this one changes the output. */
+    request->unsupported |= text_equals(name, "J-Djstat.showUnsupported=true");
     return text_equals(name, "t") || name[0] == 'J' || choose_output(name, request, err);
 }
 
@@ -137,7 +139,7 @@ static void print_frame(struct printer *printer, const struct frame *frame, stru
     const struct stat_request *request = printer->request;
     const long every = request->header_every;
     if (request->option == NULL) {
-        jstat_add_snap(&printer->out, frame);
+        jstat_add_snap(&printer->out, frame, request->unsupported);
     } else {
         if (every >= 0 && (printer->rows == 0 || (every > 0 && printer->rows % every == 0))) {
             jstat_add_header(&printer->out, request->option, frame, request->timestamp);
@@ -223,7 +225,7 @@ const struct command stat_command = {
     .name = "stat",
     .operands = "-OPTION [-t] [-hN] TARGET [INTERVAL [COUNT]]",
     .summary = "jstat's arguments and output, with no JVM to start",
-    .details = "-OPTION is one that 'heaptop stat -options' lists, or -snap for every counter.\n"
+    .details = "-OPTION is one that 'heaptop stat -options' lists, or -snap for the counters.\n"
                "-t adds the uptime, and -hN repeats the header every N rows. INTERVAL is 250,\n"
                "250ms or 1s. TARGET may also be file:PATH.",
     .options = (const struct option_spec *const[]){NULL},

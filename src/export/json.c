@@ -77,7 +77,7 @@ void json_add_decimal(struct buffer *out, double number)
     buffer_add_text(out, text);
 }
 
-void json_number(struct buffer *out, const char *key, double number)
+void json_put_number(struct buffer *out, const char *key, double number)
 {
     if (isfinite(number)) {
         begin_value(out, key);
@@ -85,7 +85,7 @@ void json_number(struct buffer *out, const char *key, double number)
     }
 }
 
-void json_text(struct buffer *out, const char *key, const char *text)
+void json_put_text(struct buffer *out, const char *key, const char *text)
 {
     if (text != NULL) {
         begin_value(out, key);
@@ -93,18 +93,18 @@ void json_text(struct buffer *out, const char *key, const char *text)
     }
 }
 
-void json_filled_text(struct buffer *out, const char *key, const char *text)
+void json_put_filled_text(struct buffer *out, const char *key, const char *text)
 {
-    json_text(out, key, text != NULL && text[0] != '\0' ? text : NULL);
+    json_put_text(out, key, text != NULL && text[0] != '\0' ? text : NULL);
 }
 
-void json_integer(struct buffer *out, const char *key, int64_t integer)
+void json_put_integer(struct buffer *out, const char *key, int64_t integer)
 {
     begin_value(out, key);
     buffer_printf(out, "%" PRId64, integer);
 }
 
-void json_bool(struct buffer *out, const char *key, bool value)
+void json_put_bool(struct buffer *out, const char *key, bool value)
 {
     begin_value(out, key);
     buffer_add_text(out, value ? "true" : "false");

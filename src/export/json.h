@@ -16,12 +16,12 @@ void json_open_array(struct buffer *out, const char *key);
 void json_close_array(struct buffer *out);
 
 /* An absent value, NaN or NULL, is left out together with its key. */
-void json_number(struct buffer *out, const char *key, double number);
-void json_text(struct buffer *out, const char *key, const char *text);
-/* As json_text, and the empty text is absent too. */
-void json_filled_text(struct buffer *out, const char *key, const char *text);
-void json_integer(struct buffer *out, const char *key, int64_t integer);
-void json_bool(struct buffer *out, const char *key, bool value);
+void json_put_number(struct buffer *out, const char *key, double number);
+void json_put_text(struct buffer *out, const char *key, const char *text);
+/* As json_put_text, and the empty text is absent too. */
+void json_put_filled_text(struct buffer *out, const char *key, const char *text);
+void json_put_integer(struct buffer *out, const char *key, int64_t integer);
+void json_put_bool(struct buffer *out, const char *key, bool value);
 
 /* The shortest decimal that reads back as the same finite number. */
 void json_add_decimal(struct buffer *out, double number);

@@ -1,5 +1,6 @@
 #include "export/jsonl.h"
 
+#include "export/format.h"
 #include "export/json.h"
 
 #include <stdio.h>
@@ -13,11 +14,11 @@ static void add_scalars(struct buffer *out, const char *key, const struct scalar
             continue;
         }
         if (scalar->kind == KIND_TEXT) {
-            json_text(out, scalar->name, text_get(&scalar->text));
+            json_put_text(out, scalar->name, text_get(&scalar->text));
         } else if (scalar->is_integer) {
-            json_integer(out, scalar->name, scalar->integer);
+            json_put_integer(out, scalar->name, scalar->integer);
         } else {
-            json_number(out, scalar->name, scalar->number);
+            json_put_number(out, scalar->name, scalar->number);
         }
     }
     json_close_object(out);
@@ -26,7 +27,7 @@ static void add_scalars(struct buffer *out, const char *key, const struct scalar
 static void add_quality(struct buffer *out, const char *name, enum quality quality)
 {
     if (quality != QUALITY_EXACT && quality != QUALITY_ABSENT) {
-        json_text(out, name, quality_name(quality));
+        json_put_text(out, name, quality_name(quality));
     }
 }
 
@@ -56,9 +57,9 @@ static void add_table(struct buffer *out, const struct table *table)
         for (size_t i = 0; i < table->column_count; i++) {
             const struct column *column = &table->columns[i];
             if (column->kind == KIND_TEXT) {
-                json_text(out, column->name, table_text(table, column, row));
+                json_put_text(out, column->name, table_text(table, column, row));
             } else {
-                json_number(out, column->name, table_number(column, row));
+                json_put_number(out, column->name, table_number(column, row));
             }
         }
         json_close_object(out);
@@ -69,31 +70,31 @@ static void add_table(struct buffer *out, const struct table *table)
 void jsonl_add_event(struct buffer *out, const struct event *event)
 {
     json_open_object(out, NULL);
-    json_text(out, "kind", event_kind_name(event->kind));
-    json_filled_text(out, "name", event->name);
-    json_number(out, "start", event->start);
-    json_number(out, "duration", event->duration);
-    json_number(out, "span", event->span);
-    json_number(out, "count", event->count);
-    json_number(out, "cycle", event->cycle);
-    json_filled_text(out, "cause", event->cause);
-    json_filled_text(out, "generation", generation_name(event->generation));
-    json_filled_text(out, "thread", event->thread);
-    json_number(out, "to_safepoint", event->to_safepoint);
-    json_number(out, "heap_before", event->heap_before);
-    json_number(out, "heap_after", event->heap_after);
-    json_filled_text(out, "detail", event->detail);
-    json_bool(out, "exact", event->exact);
+    json_put_text(out, "kind", event_kind_name(event->kind));
+    json_put_filled_text(out, "name", event->name);
+    json_put_number(out, "start", event->start);
+    json_put_number(out, "duration", event->duration);
+    json_put_number(out, "span", event->span);
+    json_put_number(out, "count", event->count);
+    json_put_number(out, "cycle", event->cycle);
+    json_put_filled_text(out, "cause", event->cause);
+    json_put_filled_text(out, "generation", generation_name(event->generation));
+    json_put_filled_text(out, "thread", event->thread);
+    json_put_number(out, "to_safepoint", event->to_safepoint);
+    json_put_number(out, "heap_before", event->heap_before);
+    json_put_number(out, "heap_after", event->heap_after);
+    json_put_filled_text(out, "detail", event->detail);
+    json_put_bool(out, "exact", event->exact);
     json_close_object(out);
 }
 
 void jsonl_add_frame(struct buffer *out, const struct frame *frame)
 {
     json_open_object(out, NULL);
-    json_number(out, "time", frame->time);
-    json_number(out, "uptime", frame->uptime);
+    json_put_number(out, "time", frame->time);
+    json_put_number(out, "uptime", frame->uptime);
     if (frame->pid != 0) {
-        json_integer(out, "pid", frame->pid);
+        json_put_integer(out, "pid", frame->pid);
     }
     add_scalars(out, "metrics", &frame->metrics);
     add_qualities(out, frame);
@@ -113,3 +114,13 @@ void jsonl_add_frame(struct buffer *out, const struct frame *frame)
     json_close_object(out);
     buffer_add_byte(out, '\n');
 }
+
+static bool add_line(void *state, const struct frame *frame, struct buffer *out, struct error *err)
+{
+    (void)state;
+    (void)err;
+    jsonl_add_frame(out, frame);
+    return true;
+}
+
+const struct export_format jsonl_format = {.name = "jsonl", .add = add_line};

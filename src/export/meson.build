@@ -1,4 +1,15 @@
 sources += files(
+  'csv.c',
+  'exposition.c',
+  'format.c',
   'json.c',
   'jsonl.c',
+  'metrics.c',
+  'openmetrics.c',
+  'selection.c',
+  'server.c',
+  'trace.c',
+  '../session/host.c',
+  '../session/host_table.c',
 )
+libraries += dependency('libmicrohttpd').partial_dependency(compile_args: true, includes: true)

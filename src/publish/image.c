@@ -120,6 +120,7 @@ static void *add_entry(const char *name, struct entry entry, size_t data_length,
     }
     entry.length = (uint32_t)(end - start);
     entry.name_offset = sizeof entry;
+    entry.flags = strncmp(name, "sun.", 4) != 0; /* "supported", or jstat would hide it */
     entry.data_offset = (uint32_t)(data - start);
     uint8_t *bytes = (uint8_t *)header;
     memcpy(bytes + start, &entry, sizeof entry);

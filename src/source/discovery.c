@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "source/hotspot/library.h"
 #include "source/hsperf/counter_file.h"
 #include "source/hsperf/perfdata.h"
 #include "source/jvm_name.h"
@@ -117,11 +118,9 @@ static void take_figures(struct candidate *candidate, const struct frame *frame)
     }
 }
 
-static void look_inside(struct candidate *candidate)
+static void look_inside(struct candidate *candidate, const struct source_options *options)
 {
-    const struct source_options options = {
-        .requests = REQUEST_READ_MEMORY, .light = true, .patient = true};
-    struct sampler *sampler = sampler_open(candidate->pid, &options, &candidate->problem);
+    struct sampler *sampler = sampler_open(candidate->pid, options, &candidate->problem);
     const struct frame *frame = sampler != NULL ? sampler_sample(sampler) : NULL;
     if (frame != NULL) {
         candidate->readable = true;
@@ -130,7 +129,7 @@ static void look_inside(struct candidate *candidate)
     sampler_close(sampler);
 }
 
-static bool describe(pid_t pid, struct candidate *candidate)
+bool discovery_describe(pid_t pid, struct candidate *candidate)
 {
     struct process process;
     struct process_stat stat;
@@ -149,13 +148,12 @@ static bool describe(pid_t pid, struct candidate *candidate)
         };
         jvm_name_of_process(&process, &stat, candidate->name);
         process_user_name(&process, candidate->user, sizeof candidate->user);
-        look_inside(candidate);
     }
     process_close(&process);
     return found;
 }
 
-void discovery_scan(struct candidates *found)
+static void scan(struct candidates *found, const struct source_options *options)
 {
     found->count = 0;
     DIR *proc = opendir("/proc");
@@ -163,13 +161,26 @@ void discovery_scan(struct candidates *found)
         pid_t pid = 0;
         found->items =
             memory_grow(found->items, &found->capacity, found->count + 1, sizeof *found->items);
-        if (proc_entry_id(entry->d_name, &pid) && describe(pid, &found->items[found->count])) {
-            found->count++;
+        if (proc_entry_id(entry->d_name, &pid) &&
+            discovery_describe(pid, &found->items[found->count])) {
+            look_inside(&found->items[found->count++], options);
         }
     }
     if (proc != NULL) {
         closedir(proc);
     }
+}
+
+void discovery_scan(struct candidates *found)
+{
+    const struct source_options options = {
+        .requests = REQUEST_READ_MEMORY,
+        .libraries = library_cache_new(),
+        .light = true,
+        .patient = true,
+    };
+    scan(found, &options);
+    library_cache_free(options.libraries);
 }
 
 void candidates_free(struct candidates *found)
@@ -215,7 +226,7 @@ enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *
     }
     struct candidates found = {0};
     if (target[strspn(target, "0123456789")] != '\0') {
-        discovery_scan(&found);
+        scan(&found, &(struct source_options){.light = true});
         keep_matches(&found, target);
     }
     const size_t count = found.count;

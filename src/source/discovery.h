@@ -31,6 +31,8 @@ struct candidates {
 
 /* Replaces `found` with every live JVM, and every program that publishes counters, by pid. */
 void discovery_scan(struct candidates *found);
+/* Its name, user, age and RSS, without a look inside. False when it is nothing to watch. */
+bool discovery_describe(pid_t pid, struct candidate *candidate);
 void candidates_free(struct candidates *found);
 
 /* Whether the process has loaded HotSpot or publishes counters, and whether it has finished

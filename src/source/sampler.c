@@ -18,6 +18,7 @@
 
 #define START_UP_WAIT 5.0
 #define START_UP_POLL 0.005
+#define SETTLING_TIME 1.0
 #define ENDING_REFRESH 2.0
 
 struct sampler {
@@ -29,6 +30,7 @@ struct sampler {
     double origin; /* of the target's uptime, on the monotonic clock */
     uint64_t frame_count;
     bool ended;
+    uint64_t announced; /* a bit for each source */
     struct runner **runners;
     struct frame *frame;
     struct merge merge;
@@ -278,6 +280,26 @@ const struct frame *sampler_sample(struct sampler *sampler)
 void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 {
     event_merger_release(sampler->events, INFINITY, frame);
+}
+
+bool sampler_take_notice(struct sampler *sampler, struct error *notice)
+{
+    for (size_t i = 0; i < source_count && !sampler->ended; i++) {
+        const struct source_report *report = runner_report(sampler->runners[i]);
+        const uint64_t bit = UINT64_C(1) << i;
+        /* In a JVM's first moments its memory is not yet in order, and that is no news. */
+        const bool is_early = source_entries[i].ops->needs == REQUEST_READ_MEMORY &&
+                              sampler->frame->uptime < SETTLING_TIME;
+        if (report->state == SOURCE_OFF) {
+            sampler->announced &= ~bit;
+        } else if (source_entries[i].announces && report->state == SOURCE_UNAVAILABLE &&
+                   (sampler->announced & bit) == 0 && !is_early) {
+            sampler->announced |= bit;
+            *notice = report->problem;
+            return true;
+        }
+    }
+    return false;
 }
 
 void sampler_request(struct sampler *sampler, enum request request, bool wanted)

@@ -15,6 +15,9 @@ const struct frame *sampler_sample(struct sampler *sampler);
 /* Events still held back for merging, added to `frame`. Call it on stopping before the process. */
 void sampler_flush_events(struct sampler *sampler, struct frame *frame);
 
+/* Why a source that the user counts on does not work. Each is given once. */
+bool sampler_take_notice(struct sampler *sampler, struct error *notice);
+
 /* Any thread may call these. Withdrawing a request closes the sources that need it. */
 void sampler_request(struct sampler *sampler, enum request request, bool wanted);
 uint32_t sampler_requests(const struct sampler *sampler);

@@ -1,6 +1,7 @@
 #include "source/sources.h"
 
 #include "base/memory.h"
+#include "source/attach/attach.h"
 #include "source/gclog/gclog.h"
 #include "source/hotspot/hotspot.h"
 #include "source/hsperf/counter_file.h"
@@ -8,6 +9,7 @@
 #include "source/mmv/mmv.h"
 #include "source/proc/proc.h"
 #include "source/published/published.h"
+#include "source/rings/rings.h"
 
 const struct source_entry source_entries[] = {
     {.ops = &proc_source},
@@ -18,8 +20,12 @@ const struct source_entry source_entries[] = {
     {.ops = &mmv_source, .identifies = true},
     {.ops = &interpreter_source},
     {.ops = &published_source},
-    {.ops = &hotspot_source, .jvm_only = true, .identifies = true},
+    {.ops = &hotspot_source, .jvm_only = true, .announces = true, .identifies = true},
+    {.ops = &rings_source, .jvm_only = true},
+    {.ops = &pacing_source, .jvm_only = true},
+    {.ops = &count_pacing_source, .jvm_only = true, .announces = true},
     {.ops = &gclog_source, .jvm_only = true},
+    {.ops = &attach_source, .announces = true},
 };
 
 const size_t source_count = COUNT_OF(source_entries);

@@ -6,6 +6,7 @@
 struct source_entry {
     const struct source_ops *ops;
     bool jvm_only;
+    bool announces;  /* the user is told, once, when it does not work */
     bool identifies; /* tried on opening, in order, until one shows that there is a target */
 };
 

@@ -60,6 +60,9 @@ static void set_sizes(const struct gc_reading *now, struct frame *part)
 /* Why the used bytes are as of the last collection, or NULL when they are live. */
 static const char *why_stale(const struct gc_reading *now)
 {
+    if (gc_reading_heap_used(now) == 0) {
+        return "the collector has not updated its counters yet" LIVE_REMEDY;
+    }
     if (gc_reading_is(now, "ZGC")) {
         return "ZGC updates its counters only when it collects" LIVE_REMEDY;
     }

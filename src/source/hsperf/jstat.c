@@ -225,7 +225,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const struct scalar *)a)->name, ((const struct scalar *)b)->name);
 }
 
-void jstat_add_snap(struct buffer *out, const struct frame *frame)
+void jstat_add_snap(struct buffer *out, const struct frame *frame, bool unsupported)
 {
     const size_t count = frame->counters.count;
     struct scalar *sorted = memory_alloc(count, sizeof *sorted);
@@ -234,7 +234,8 @@ void jstat_add_snap(struct buffer *out, const struct frame *frame)
     }
     qsort(sorted, count, sizeof *sorted, compare_names);
     for (const struct scalar *counter = sorted; counter < sorted + count; counter++) {
-        if (counter->quality == QUALITY_ABSENT) {
+        if (counter->quality == QUALITY_ABSENT ||
+            (!unsupported && text_starts_with(counter->name, "sun."))) {
             continue;
         }
         if (counter->kind == KIND_TEXT) {

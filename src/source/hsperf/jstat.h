@@ -17,5 +17,5 @@ void jstat_add_header(struct buffer *out, const struct jstat_option *option,
                       const struct frame *frame, bool timestamp);
 void jstat_add_row(struct buffer *out, const struct jstat_option *option, const struct frame *frame,
                    bool timestamp);
-/* Every counter as NAME=VALUE, sorted by name. */
-void jstat_add_snap(struct buffer *out, const struct frame *frame);
+/* NAME=VALUE, sorted by name. Like jstat, it leaves out `sun.*` unless `unsupported`. */
+void jstat_add_snap(struct buffer *out, const struct frame *frame, bool unsupported);

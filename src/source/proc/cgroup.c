@@ -1,5 +1,6 @@
 #include "source/proc/cgroup.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -101,4 +102,27 @@ double cgroup_number(int fd, const char *key)
         }
     }
     return NAN;
+}
+
+double cgroup_memory_limit(const struct process *process)
+{
+    /* Version 1 works out the lowest limit itself, and gives a huge number for none. */
+    int fd = cgroup_open(process, "memory", "memory.stat", "memory.max");
+    double limit = fmin(cgroup_number(fd, "hierarchical_memory_limit"), cgroup_number(fd, NULL));
+    file_close(&fd);
+    struct buffer listing = {0};
+    bool unified = false;
+    const char *found = process_read(process, "cgroup", &listing)
+                            ? cgroup_path(buffer_text(&listing), "memory", &unified)
+                            : NULL;
+    char group[PATH_MAX];
+    snprintf(group, sizeof group, "%s", found != NULL && unified ? found : "");
+    buffer_free(&listing);
+    for (char *slash = strrchr(group, '/'); slash != NULL; slash = strrchr(group, '/')) {
+        *slash = '\0';
+        fd = open_in_group("", group, "memory.max");
+        limit = fmin(limit, cgroup_number(fd, NULL));
+        file_close(&fd);
+    }
+    return limit < 0x1p62 ? limit : (double)NAN;
 }

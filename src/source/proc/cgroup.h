@@ -13,5 +13,8 @@ int cgroup_open(const struct process *process, const char *controller, const cha
  */
 double cgroup_number(int fd, const char *key);
 
+/* The lowest limit of its group and those above it. NaN when there is none. */
+double cgroup_memory_limit(const struct process *process);
+
 /* The group's path in the text of /proc/PID/cgroup, which this cuts up. NULL when it has none. */
 const char *cgroup_path(char *listing, const char *controller, bool *unified);

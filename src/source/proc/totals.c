@@ -2,16 +2,60 @@
 
 #include "base/memory.h"
 #include "source/jvm_name.h"
+#include "source/proc/cgroup.h"
 #include "source/rate.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LIMIT_PERIOD 10.0
 
 struct totals {
     char name[JVM_NAME_SIZE];
     char user[64];
+    char container[32];
+    double memory_limit;
+    double limit_due;
     struct rate cpu;
 };
+
+/* Container runtimes name a cgroup by an id of 64 hex digits, and show its first twelve. */
+static void name_container(const struct process *process, char *name, size_t size)
+{
+    enum { ID_LENGTH = 64, SHOWN_LENGTH = 12 };
+    struct buffer listing = {0};
+    const char *next = process_read(process, "cgroup", &listing) ? buffer_text(&listing) : "";
+    for (; *next != '\0'; next++) {
+        const size_t digits = strspn(next, "0123456789abcdef");
+        if (digits == ID_LENGTH) {
+            text_copy_bytes(name, size, next, SHOWN_LENGTH);
+        }
+        next += digits > 0 ? digits - 1 : 0;
+    }
+    buffer_free(&listing);
+    struct stat space;
+    if (name[0] == '\0' && process->inner_pid != process->pid &&
+        fstatat(process->directory, "ns/pid", &space, 0) == 0) {
+        snprintf(name, size, "ns:%ju", (uintmax_t)space.st_ino);
+    }
+}
+
+static void set_memory_limit(struct totals *totals, const struct source_context *context,
+                             struct frame *part)
+{
+    if (context->uptime >= totals->limit_due) {
+        totals->memory_limit = cgroup_memory_limit(context->process);
+        totals->limit_due = context->uptime + LIMIT_PERIOD;
+    }
+    if (isnan(totals->memory_limit)) {
+        frame_set_absent(part, "cgroup.memory.limit", "no cgroup that can be read limits it");
+    } else {
+        frame_set(part, "cgroup.memory.limit", totals->memory_limit);
+    }
+}
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
@@ -19,6 +63,7 @@ static void *open_source(const struct source_context *context, struct error *err
     struct totals *totals = memory_alloc(1, sizeof *totals);
     jvm_name_of_process(context->process, context->stat, totals->name);
     process_user_name(context->process, totals->user, sizeof totals->user);
+    name_container(context->process, totals->container, sizeof totals->container);
     return totals;
 }
 
@@ -31,6 +76,8 @@ static bool sample_source(void *state, const struct source_context *context, str
     const bool stopped = stat->state == 'T' || stat->state == 't';
     frame_set_text(part, "process.name", totals->name);
     frame_set_text(part, "process.user", totals->user);
+    frame_set_text(part, "process.container",
+                   totals->container[0] != '\0' ? totals->container : NULL);
     frame_set_text(part, "process.state", stopped ? "stopped" : "running");
     frame_set(part, "process.rss", (double)stat->resident_bytes);
     frame_set(part, "process.threads", (double)stat->threads);
@@ -38,6 +85,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return error_set(err, "the process has exited");
     }
+    set_memory_limit(totals, context, part);
     /* The kernel counts in hundredths of a second, so finer digits would be noise. */
     const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
     frame_set(part, "process.cpu", round(cpu * 100) / 100);

@@ -196,7 +196,7 @@ static void test_zgc_has_no_heap_figure_before_its_first_cycle(void **state)
     set(&player, "sun.gc.generation.1.space.0.used", 0);
     assert_absent(frame_number(play(&player, 2), "heap.used"));
     assert_absent(cell_number(player.part, "spaces", "heap", "used"));
-    assert_contains(metric_note(player.part, "heap.used"), "only when it collects");
+    assert_contains(metric_note(player.part, "heap.used"), "not updated its counters");
     player_free(&player);
 }
 

@@ -1,0 +1,31 @@
+/* The output formats of `heaptop export`. Each is one file, and one row in format.c. */
+#pragma once
+
+#include "base/buffer.h"
+#include "export/selection.h"
+#include "frame/frame.h"
+
+struct export_format {
+    const char *name;
+    /* It describes a state, not a course: of a live process it takes one frame unless told more. */
+    bool is_snapshot;
+    /* NULL `selection`: the user has chosen nothing. A format with no state has no `open`. */
+    void *(*open)(const struct selection *selection);
+    /* The frame holds only what was selected. False: `err` says why no more can be taken. */
+    bool (*add)(void *state, const struct frame *frame, struct buffer *out, struct error *err);
+    /* Adds what had to wait for the end, and frees the state. May be NULL. */
+    void (*finish)(void *state, struct buffer *out);
+};
+
+/* The names, as an option's help shows them; export_format_at has the same order. */
+#define EXPORT_FORMAT_NAMES "jsonl|csv|openmetrics|prometheus|trace"
+const struct export_format *export_format_at(size_t index);
+
+extern const struct export_format csv_format;
+extern const struct export_format jsonl_format;
+extern const struct export_format openmetrics_format;
+extern const struct export_format prometheus_format;
+extern const struct export_format trace_format;
+
+/* Whether a raw counter is worth a column or a series unasked: a program's own, but no JVM's. */
+bool export_shows_counter(const struct frame *frame, const struct scalar *counter);
