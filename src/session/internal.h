@@ -55,8 +55,8 @@ struct session {
 };
 
 void session_warn(struct session *session, const struct error *warning);
-/* Warns of damage to the recording, where more has been met than was reported. */
-void session_report_damage(struct session *session);
+/* Warns of the sources' problems, and of more damage to the recording than was reported. */
+void session_report_problems(struct session *session);
 /* Checks a small recording from end to end, so that the user hears of damage at once. */
 void session_check_whole(struct session *session);
 

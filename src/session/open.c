@@ -225,7 +225,7 @@ void session_close(struct session *session)
     if (!session_stop_recording(session, &warning)) {
         session_warn(session, &warning);
     }
-    session_report_damage(session);
+    session_report_problems(session);
     tape_free(session->pulling);
     struct history *history = session->vantage.history;
     if (history != NULL) {

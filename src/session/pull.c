@@ -85,10 +85,11 @@ enum session_step session_next(struct session *session, const struct frame **fra
         const enum session_step step = pump_next(session->pump, frame, err);
         session->growing = step == SESSION_FRAME;
         follow(session);
+        session_report_problems(session);
         return step;
     }
     if (!next_stored(session)) {
-        session_report_damage(session);
+        session_report_problems(session);
         return SESSION_END;
     }
     *frame = session->pulling->frame;

@@ -3,15 +3,17 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "source/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 
 /* A sampler is seldom slow and has a last frame to give; a pipe may well be silent for ever. */
 #define SAMPLER_PATIENCE 5.0
 #define PIPE_PATIENCE 0.1
-enum { MAX_WATCHED = 48 };
+enum { MAX_WATCHED = 48, MAX_PROBLEMS = 4 };
 
 struct watched {
     struct expression *expression;
@@ -32,8 +34,8 @@ struct pump {
     int ready_fd; /* -1 once nobody listens */
     bool ended;
     bool orphaned; /* the thread must free the pump */
-    bool failed;
-    struct error failure;
+    struct error problems[MAX_PROBLEMS];
+    size_t problem_count;
 };
 
 struct pump *pump_new(struct intake *intake, struct ring *ring)
@@ -91,6 +93,15 @@ static void announce(struct pump *pump)
     }
 }
 
+static void report(struct pump *pump, const struct error *problem)
+{
+    pthread_mutex_lock(&pump->lock);
+    if (pump->problem_count < MAX_PROBLEMS) {
+        pump->problems[pump->problem_count++] = *problem;
+    }
+    pthread_mutex_unlock(&pump->lock);
+}
+
 static void keep(struct pump *pump, const struct frame *frame)
 {
     if (pump->ring == NULL) {
@@ -111,6 +122,10 @@ static void keep(struct pump *pump, const struct frame *frame)
 enum session_step pump_next(struct pump *pump, const struct frame **frame, struct error *err)
 {
     const enum session_step step = intake_next(pump->intake, frame, err);
+    struct sampler *sampler = intake_sampler(pump->intake);
+    for (struct error notice; sampler != NULL && sampler_take_notice(sampler, &notice);) {
+        report(pump, &notice);
+    }
     if (step == SESSION_FRAME) {
         keep(pump, *frame);
     } else if (!pump->started) {
@@ -133,10 +148,11 @@ static void *run(void *argument)
     while (step == SESSION_FRAME) {
         step = pump_next(pump, &frame, &err);
     }
+    if (step == SESSION_FAILED) {
+        report(pump, &err);
+    }
     pthread_mutex_lock(&pump->lock);
     pump->ended = true;
-    pump->failed = step == SESSION_FAILED;
-    pump->failure = err;
     const bool orphaned = pump->orphaned;
     announce(pump);
     pthread_cond_signal(&pump->ending);
@@ -179,16 +195,16 @@ bool pump_has_ended(struct pump *pump)
     return ended;
 }
 
-bool pump_take_failure(struct pump *pump, struct error *failure)
+bool pump_take_problem(struct pump *pump, struct error *problem)
 {
     pthread_mutex_lock(&pump->lock);
-    const bool failed = pump->failed;
-    if (failed) {
-        *failure = pump->failure;
-        pump->failed = false;
+    const bool any = pump->problem_count > 0;
+    if (any) {
+        *problem = pump->problems[0];
+        memmove(pump->problems, pump->problems + 1, --pump->problem_count * sizeof *problem);
     }
     pthread_mutex_unlock(&pump->lock);
-    return failed;
+    return any;
 }
 
 void pump_watch(struct pump *pump, const struct expression *expression)

@@ -22,7 +22,7 @@ void pump_stop(struct pump *pump);
 /* The rest is safe while the thread runs. */
 
 bool pump_has_ended(struct pump *pump);
-/* Why the thread's frames ended early, once. */
-bool pump_take_failure(struct pump *pump, struct error *failure);
+/* A source's notice, or why the thread's frames ended early. Each is given once. */
+bool pump_take_problem(struct pump *pump, struct error *problem);
 /* From now on the ring digests this too, by its source, so its peaks outlast the frames. */
 void pump_watch(struct pump *pump, const struct expression *expression);

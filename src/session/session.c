@@ -27,7 +27,7 @@ void session_warn(struct session *session, const struct error *warning)
 
 bool session_take_warning(struct session *session, struct error *warning)
 {
-    session_report_damage(session);
+    session_report_problems(session);
     if (session->warning_count == 0) {
         return false;
     }
@@ -36,8 +36,12 @@ bool session_take_warning(struct session *session, struct error *warning)
     return true;
 }
 
-void session_report_damage(struct session *session)
+void session_report_problems(struct session *session)
 {
+    for (struct error problem;
+         session->pump != NULL && pump_take_problem(session->pump, &problem);) {
+        session_warn(session, &problem);
+    }
     struct error damage;
     if (session->recorded != NULL && recorded_damage(session->recorded, &damage) &&
         !text_equals(damage.cause, session->damage.cause)) {
@@ -52,7 +56,7 @@ void session_check_whole(struct session *session)
         session->whole_file = false;
         recorded_scan(session->recorded);
     }
-    session_report_damage(session);
+    session_report_problems(session);
 }
 
 bool session_start(struct session *session, struct error *err)
@@ -144,14 +148,11 @@ static void take_in(struct session *session, double now)
 static void gather_warnings(struct session *session)
 {
     struct error warning;
-    if (session->pump != NULL && pump_take_failure(session->pump, &warning)) {
-        session_warn(session, &warning);
-    }
     if (session->recorder != NULL && recorder_has_failed(session->recorder) &&
         !session_stop_recording(session, &warning)) {
         session_warn(session, &warning);
     }
-    session_report_damage(session);
+    session_report_problems(session);
 }
 
 static void play(struct session *session, double now)

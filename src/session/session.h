@@ -98,7 +98,7 @@ struct session_status {
 /* The texts are good until the next call on the session. */
 struct session_status session_status(const struct session *session);
 
-/* A damaged span, a recording that failed, a stream that broke. Each is given once. */
+/* A damaged span, a failed recording or stream, a source that was refused. Each comes once. */
 bool session_take_warning(struct session *session, struct error *warning);
 
 /* Adds a mark to the next frame. Fails where no more frames will come. */
