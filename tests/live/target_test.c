@@ -104,6 +104,16 @@ static void test_a_jvm_is_found_by_its_jar(void **state)
     child_stop(second);
 }
 
+static void test_a_refused_source_is_told_once(void **state)
+{
+    struct child *jvm = jvm_start(
+        17, "-Xmx32m -XX:+DisableAttachMechanism KnownRate seconds=0 retain=1 idle:1:1024");
+    const struct outcome outcome = run_heaptop(textf("export --attach --count 5 %d", jvm->pid));
+    assert_refusal(outcome, 0, "ttach");
+    assert_same(count_lines(outcome.output), 5);
+    child_stop(jvm);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +122,7 @@ int main(void)
         cmocka_unit_test(test_damage_is_a_warning),
         cmocka_unit_test(test_a_signal_ends_a_watch_with_one_last_frame),
         cmocka_unit_test(test_a_jvm_is_found_by_its_jar),
+        cmocka_unit_test(test_a_refused_source_is_told_once),
     };
     return run_tests_in(tests);
 }
