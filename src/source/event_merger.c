@@ -95,15 +95,19 @@ static double overlap(const struct account *a, const struct account *b)
     return (a->end < b->end ? a->end : b->end) - (a->start > b->start ? a->start : b->start);
 }
 
+static bool is_concurrent(enum event_kind kind)
+{
+    return kind == EVENT_PHASE || kind == EVENT_CYCLE;
+}
+
 /* Whether two different sources could be telling of the same thing. */
 static bool comparable(const struct account *a, const struct account *b)
 {
     const bool generations_clash = a->generation != b->generation &&
                                    a->generation != GENERATION_NONE &&
                                    b->generation != GENERATION_NONE;
-    const bool concurrent = a->kind == EVENT_PHASE || a->kind == EVENT_CYCLE;
     return a->kind == b->kind && (a->ranks & b->ranks) == 0 && a->thread == b->thread &&
-           !(concurrent && generations_clash) && overlap(a, b) >= -CLOCK_SLACK;
+           !(is_concurrent(a->kind) && generations_clash) && overlap(a, b) >= -CLOCK_SLACK;
 }
 
 /* How unlike two exact accounts are, in seconds; INFINITY when they are of different events. */
@@ -184,11 +188,12 @@ static void merge_into(struct held_event *held, const struct event *event, size_
     fill_from(&held->event, &earlier);
 }
 
-/* Whether a polled account stands for most of the exact one. */
+/* A polled cycle or phase lags by up to a frame at both ends, so any overlap will do for it. */
 static bool stands_for(const struct account *polled, const struct account *exact)
 {
     const double shorter = fmin(polled->end - polled->start, exact->end - exact->start);
-    return comparable(polled, exact) && overlap(polled, exact) + CLOCK_SLACK >= shorter / 2;
+    return comparable(polled, exact) &&
+           (is_concurrent(polled->kind) || overlap(polled, exact) + CLOCK_SLACK >= shorter / 2);
 }
 
 /* An exact account that comes after its polled one has gone out would count the event twice. */
@@ -295,7 +300,10 @@ static void claim_exact(struct event_merger *merger, struct held_event *held, bo
     for (; count >= 1 && (exact = find_unclaimed(merger, &polled, same_name)) != NULL; count--) {
         exact->claimed = true;
         struct held_event *twin = find_held(merger, exact->serial);
-        if (twin != NULL && isnan(event->span)) {
+        /* The counters' cause is that of the latest collection, not of a concurrent cycle's pause.
+         */
+        if (twin != NULL && isnan(event->span) && same_name &&
+            twin->event.generation != GENERATION_NONE) {
             fill_text(twin->event.cause, sizeof twin->event.cause, event->cause);
         }
         event->duration = fmax(0, round_to_microseconds(event->duration - exact->duration));

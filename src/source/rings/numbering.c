@@ -23,34 +23,61 @@ static void assign(const struct story *story, struct record *records, size_t cou
     }
 }
 
-void numbering_apply(struct numbering *numbering, struct id_reading reading, bool lost,
-                     struct story *story, struct record *records, size_t count)
+/* The id may be taken while threads are still being stopped, well before the record is written. */
+static bool is_stopping(const struct story *story, const struct record *records, size_t count)
 {
-    const double next = reading.before == reading.after ? reading.after : (double)NAN;
-    const double starts = (double)count_starts(story, records, count);
-    const double previous = numbering->has_read ? numbering->next_id : 0;
-    const double unexplained = next - previous - starts;
-    /* G1's and CMS's concurrent cycles take ids of their own, and leave no record. */
-    const bool hides_cycles = story->style == STYLE_G1 || story->style == STYLE_CMS;
-    double first = NAN;
-    bool begins_marking = false;
-    if (unexplained == 0 || (numbering->counts_back && (lost || !numbering->has_read))) {
-        first = next - starts;
-    } else if (story->style == STYLE_G1 && unexplained == 1 && starts == 0) {
+    if (story->style != STYLE_ZGC) {
+        return false;
+    }
+    if (count == 0) {
+        return !isnan(story->operation.time);
+    }
+    return records[count - 1].kind == RECORD_OPERATION && !records[count - 1].done;
+}
+
+/* Returns the id of the first new collection. Once known, it only has to be counted on. */
+static double count_on(struct numbering *numbering, double next, double starts, bool lost)
+{
+    const double unexplained = next - numbering->next_id - starts;
+    const bool holds = !lost && !isnan(numbering->next_id) && !(unexplained < 0 || unexplained > 1);
+    const double first = holds ? numbering->next_id : next - starts;
+    numbering->next_id = first + starts;
+    return first;
+}
+
+/* G1's concurrent cycle takes an id right after the pause that starts it, and leaves no record. */
+static bool notice_marking(const struct numbering *numbering, double next, double starts,
+                           struct story *story)
+{
+    const double unexplained = next - numbering->next_id - starts;
+    if (unexplained == 1 && starts == 0) {
         story_begin_marking(story, next - 1);
-    } else if (story->style == STYLE_G1 && unexplained == 1 && starts == 1 &&
-               numbering->was_quiet) {
-        first = previous;
-        begins_marking = true;
-    } else if (story->style == STYLE_G1) {
+    } else if (unexplained == 1 && starts == 1 && numbering->was_quiet) {
+        return true;
+    } else if (unexplained != 0) {
         story->work[GENERATION_NONE] = (struct concurrent_work){0};
     }
-    /* With nothing new for a whole frame, the latest id is that of the latest collection. */
-    if (starts == 0 && !hides_cycles && next > 0) {
-        story->cycle = unexplained == 0 ? next - 1 : (double)NAN;
+    return false;
+}
+
+void numbering_apply(struct numbering *numbering, double next, bool lost, struct story *story,
+                     struct record *records, size_t count)
+{
+    const double starts = (double)count_starts(story, records, count);
+    const bool begins_marking =
+        story->style == STYLE_G1 && notice_marking(numbering, next, starts, story);
+    double first = NAN;
+    if (numbering->never_skips) {
+        const bool unsure = is_stopping(story, records, count);
+        first = count_on(numbering, unsure ? (double)NAN : next, starts, lost);
+    } else {
+        first = begins_marking || next - starts == numbering->next_id ? numbering->next_id : NAN;
+        numbering->next_id = next;
+    }
+    /* With nothing new, the latest id is that of the latest collection, if each leaves a record. */
+    if (starts == 0 && story->style != STYLE_G1 && story->style != STYLE_CMS) {
+        story->cycle = first > 0 ? first - 1 : (double)NAN;
     }
     assign(story, records, count, first >= 0 ? first : (double)NAN, begins_marking);
-    numbering->next_id = next;
     numbering->was_quiet = starts == 0;
-    numbering->has_read = true;
 }

@@ -3,19 +3,16 @@
 
 #include "source/rings/story.h"
 
-/* The id that the JVM will give next, before and after the rings were read; NaN when unknown. */
-struct id_reading {
-    double before;
-    double after;
-};
-
+/* Zero-initialised, it stands at the start of the JVM. */
 struct numbering {
-    double next_id;   /* at the previous reading */
-    bool was_quiet;   /* no collection started in the time before that one */
-    bool counts_back; /* this collector never skips an id */
-    bool has_read;
+    double next_id;   /* of the next collection to leave a record; NaN when unknown */
+    bool was_quiet;   /* no collection started in the time before the previous reading */
+    bool never_skips; /* with this collector, every id leaves a record */
 };
 
-/* Gives ids to the records that are new, where they are certain. `lost` says that some are gone. */
-void numbering_apply(struct numbering *numbering, struct id_reading reading, bool lost,
-                     struct story *story, struct record *records, size_t count);
+/*
+ * Gives ids to the records that are new, where they are certain. `next` is the id that the JVM will
+ * give next, or NaN if it changed while the rings were read. `lost` says that records are gone.
+ */
+void numbering_apply(struct numbering *numbering, double next, bool lost, struct story *story,
+                     struct record *records, size_t count);

@@ -117,6 +117,7 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
 {
     struct header header;
     bool intact = false;
+    ring->withholds = false;
     if (!read_state(ring, reader, &header, &intact)) {
         return 0;
     }
@@ -131,7 +132,8 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
     /* A slot is claimed before it is filled, so the newest may still hold its old contents. */
     const double newest = time_of(ring, count - 1);
     const double previous = count > 1 ? time_of(ring, count - 2) : ring->taken_time;
-    count -= !(newest > 0 && newest >= previous && newest <= settled);
+    ring->withholds = !(newest > 0 && newest >= previous && newest <= settled);
+    count -= ring->withholds;
     size_t given = 0;
     for (uint32_t i = 0; i < count; i++) {
         const double time = time_of(ring, i);

@@ -12,6 +12,7 @@ struct ring {
     uint64_t records;
     uint32_t length;
     uint32_t stride;
+    bool withholds; /* the latest read left a record for the next */
     bool has_taken;
     uint32_t taken_slot; /* of the last record that was given */
     double taken_time;

@@ -188,7 +188,7 @@ static void *open_rings(const struct source_context *context, struct error *err)
         return NULL;
     }
     const char *mode = frame_text(context->so_far, "gc.mode");
-    rings->numbering.counts_back = rings->story.style == STYLE_ZGC ||
+    rings->numbering.never_skips = rings->story.style == STYLE_ZGC ||
                                    vm_flag(vm, "UseParallelGC") == 1 ||
                                    (mode != NULL && text_equals(mode, "single"));
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
@@ -270,13 +270,15 @@ static void pace_polling(struct rings *rings, const struct source_context *conte
 
 static void read_and_number(struct rings *rings, double uptime)
 {
-    struct id_reading ids;
-    ids.before = reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
+    const double before = reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
     read_rings(rings, uptime);
-    ids.after = reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
+    bool steady = before == reader_number(&rings->reader, rings->next_id_address, sizeof(uint32_t));
+    for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
+        steady &= !rings->watched[i].ring.withholds;
+    }
     const bool lost = rings->watched[RECORD_STEP].lost || rings->watched[RECORD_HEAP].lost;
-    numbering_apply(&rings->numbering, ids, lost, &rings->story, rings->pending,
-                    rings->pending_count);
+    numbering_apply(&rings->numbering, steady ? before : (double)NAN, lost, &rings->story,
+                    rings->pending, rings->pending_count);
 }
 
 static bool sample_rings(void *state, const struct source_context *context, struct frame *part,
