@@ -7,8 +7,8 @@ test_libraries = [
   dependency('vterm', required: get_option('tests')),
 ]
 javac = find_program('javac', required: get_option('tests'))
-foreach needed : test_libraries + [javac]
-  if not needed.found()
+foreach tool : test_libraries + [javac]
+  if not tool.found()
     subdir_done()
   endif
 endforeach
@@ -27,7 +27,12 @@ workloads = custom_target(
   build_by_default: true,
 )
 
+subdir('programs')
+needed = [heaptop, workloads] + programs
+alias_target('watched', needed)
+
 test_arguments = [
+  '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
   '-DHEAPTOP_PROGRAM="@0@"'.format(heaptop.full_path()),
   '-DHEAPTOP_VERSION="@0@"'.format(meson.project_version()),
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
@@ -43,7 +48,7 @@ support = declare_dependency(
     dependencies: test_libraries + [core],
   ),
   compile_args: test_arguments,
-  dependencies: test_libraries + [core],
+  dependencies: test_libraries + [core, publisher],
 )
 
 test_environment = {
@@ -64,16 +69,16 @@ foreach file : found['tests']
     executable(name.replace('/', '-'), file, dependencies: support),
     suite: suite,
     env: test_environment,
-    depends: [heaptop, workloads],
+    depends: needed,
     timeout: suite == 'slow' ? 3600 : 600,
   )
 endforeach
 
-benchmarks = [heaptop, workloads]
+benchmarks = needed
 foreach file : found['benchmarks']
   name = file.replace('.c', '')
   program = executable(name.replace('/', '-'), file, dependencies: support)
-  benchmark(name, program, env: test_environment, depends: [heaptop, workloads], timeout: 3600)
+  benchmark(name, program, env: test_environment, depends: needed, timeout: 3600)
   benchmarks += program
 endforeach
 alias_target('benchmarks', benchmarks)

@@ -34,15 +34,15 @@ if [ "${1:-}" = --format ]; then
 fi
 files=("$@")
 if [ ${#files[@]} -eq 0 ]; then
-    mapfile -t files < <(find dev .ci src tests tools -type f | sort)
+    mapfile -t files < <(find dev .ci demo examples src tests tools -type f | sort)
 fi
 
 if $format; then
-    matching '\.[ch]$' | xargs -r clang-format -i
+    matching '\.([ch]|cpp)$' | xargs -r clang-format -i
     exit
 fi
-matching '\.[ch]$' | xargs -r clang-format --dry-run --Werror
+matching '\.([ch]|cpp)$' | xargs -r clang-format --dry-run --Werror
 matching '(\.sh|^dev|^\.ci/run)$' | xargs -r shellcheck -x
 check_includes
-matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy -p build-test --quiet \
+matching '\.(c|cpp)$' | xargs -r -n 4 -P "$(nproc)" clang-tidy -p build-test --quiet \
     2> >(grep -v 'warnings\? generated' >&2)
