@@ -25,7 +25,7 @@ rows:
         priority: 1
         table: threads
         filter: (role ?? 'app') == 'app'
-        group: pool ?? name
+        group: pool
         sort: alloc_rate
         total: true
         columns:
@@ -44,7 +44,7 @@ rows:
         min_width: 30
         table: threads
         filter: role != 'app'
-        group: pool ?? name
+        group: pool
         sort: cpu
         total: true
         empty: None is known

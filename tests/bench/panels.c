@@ -1,4 +1,5 @@
-/* What a draw of the rich panels costs at 160x50 and 10 Hz, on a busy JVM and on one ten times it. */
+/* What a draw of the rich panels costs at 160x50 and 10 Hz, on a busy JVM and on one ten times it.
+ */
 #include "unit/ui/support/panels.h"
 
 enum { WIDTH = 160, HEIGHT = 50, WARM_FRAMES = 620, FRAMES = 200 };
@@ -66,7 +67,8 @@ static const struct load {
 
 static double seconds_a_draw(const struct load *load, int size)
 {
-    struct stage *stage = stage_open(read_file(textf(SOURCE_ROOT "/views/%s.yaml", load->view), NULL));
+    struct stage *stage =
+        stage_open(read_file(textf(SOURCE_ROOT "/views/%s.yaml", load->view), NULL));
     stage->canvas.colorless = false;
     double drawing = 0;
     for (int step = 0; step < WARM_FRAMES + FRAMES; step++) {

@@ -18,7 +18,8 @@ static const char *record_until(const struct child *jvm, const char *view, const
     const char *screen = "";
     while (strstr(screen, wanted) == NULL && clock_monotonic() < deadline) {
         remove(path);
-        assert_int_equal(run_heaptop(textf("record %d -o %s --duration 2s", jvm->pid, path)).status, 0);
+        assert_int_equal(run_heaptop(textf("record %d -o %s --duration 2s", jvm->pid, path)).status,
+                         0);
         screen = snapshot(path, view, "");
     }
     assert_contains(screen, wanted);
@@ -40,7 +41,9 @@ static void test_each_view_tells_something(void **state)
     const bool shenandoah = strcmp(setup->collector, "Shenandoah") == 0;
     const bool zgc = strcmp(setup->collector, "ZGC") == 0;
     assert_contains(pacing, "alloc-fast");
-    assert_contains(pacing, shenandoah ? "by time paced" : zgc ? "by time stalled" : "does not pace");
+    assert_contains(pacing, shenandoah ? "by time paced"
+                            : zgc      ? "by time stalled"
+                                       : "does not pace");
 }
 
 static void test_pacing_names_a_paced_thread_first_and_the_map_moves(void **state)

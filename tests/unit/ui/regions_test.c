@@ -100,7 +100,8 @@ static void test_legend_counts_regions_however_they_are_folded(void **state)
     set_regions(stage->frame, letters);
     frame_set(stage->frame, "regions.longest_free_run", 3 * MIB);
     stage_feed(stage, 1);
-    assert_string_equal(line_from(stage_text(stage, 80, 24), "pinned"), "pinned 1 longest free run 3.00 MiB");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "pinned"),
+                        "pinned 1 longest free run 3.00 MiB");
     const char *text = stage_text(stage, 250, 30);
     assert_contains(text, "2 a cell");
     assert_string_equal(line_from(text, "pinned"), "pinned 1 1.00 MiB");

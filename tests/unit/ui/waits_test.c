@@ -139,6 +139,21 @@ static void test_no_collection_is_listed_with_only_some_of_its_parts(void **stat
     stage_close(stage);
 }
 
+static void test_a_filter_finds_an_old_collection(void **state)
+{
+    struct stage *stage = stage_open_panel("type: cycles");
+    stage_feed(stage, 0);
+    add_event(stage->frame, EVENT_PAUSE, "Full", 0.5, 0.25)->cycle = 0;
+    for (int id = 1; id <= 200; id++) {
+        add_cycle(stage->frame, id, id);
+        stage_feed(stage, id + 0.9);
+    }
+    assert_lacks(stage_text(stage, 100, 12), "full");
+    text_copy(screen_filter(stage->screen), WIDGET_FILTER_SIZE, "FULL");
+    assert_string_equal(line_from(stage_text(stage, 100, 12), "full"), "full 250 ms 250 ms");
+    stage_close(stage);
+}
+
 static void test_pause_statistics(void **state)
 {
     struct stage *stage = stage_open_panel("type: pauses, window: 20s");
@@ -168,6 +183,7 @@ int main(void)
         cmocka_unit_test(test_a_cycle_shows_its_phases_its_heap_and_who_waited),
         cmocka_unit_test(test_young_pauses_inside_a_concurrent_cycle_stand_alone),
         cmocka_unit_test(test_no_collection_is_listed_with_only_some_of_its_parts),
+        cmocka_unit_test(test_a_filter_finds_an_old_collection),
         cmocka_unit_test(test_pause_statistics),
     };
     return run_tests_in(tests);

@@ -244,6 +244,7 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
     if (with_letter && face.labelled) {
         struct pen pen = pen_of(face.color);
         pen.emphasis = holds_letter ? ATTRIBUTE_REVERSE : 0;
-        canvas_put(canvas, area.x + (area.width - 1) / 2, area.y + area.height - 1, (uint32_t)face.letter, pen);
+        canvas_put(canvas, area.x + (area.width - 1) / 2, area.y + area.height - 1,
+                   (uint32_t)face.letter, pen);
     }
 }

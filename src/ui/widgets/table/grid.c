@@ -1,5 +1,6 @@
 #include "ui/widgets/table/grid.h"
 
+#include "base/memory.h"
 #include "ui/draw.h"
 #include "ui/glyph.h"
 
@@ -175,7 +176,9 @@ struct column_painter {
     const struct field *field;
     size_t column;
     enum role color;
-    double top; /* the full scale of its bars or sparklines */
+    const struct outline_line *lines;
+    size_t seconds; /* in each of its sparklines */
+    double top;     /* the full scale of its bars or sparklines */
 };
 
 static void draw_summary_name(const struct column_painter *painter, const struct outline_line *line,
@@ -225,25 +228,14 @@ static double stated_max(const struct column_painter *painter, const struct outl
     return sum;
 }
 
-/* The end of the trail that fits in `width`; it returns how many points that is. */
-static size_t visible_trail(const struct column_painter *painter, const struct outline_line *line,
-                            double trail[TRAIL_LENGTH], double **first)
-{
-    sheet_trail(painter->grid->sheet, painter->field, line->members, line->member_count, trail);
-    const size_t count = (size_t)int_min(painter->grid->slots[painter->column].width, TRAIL_LENGTH);
-    *first = trail + TRAIL_LENGTH - count;
-    return count;
-}
-
 static void draw_trail(const struct column_painter *painter, const struct outline_line *line,
                        struct rect cell)
 {
     if (line->kind == LINE_TOTAL) {
         return; /* it would not share the scale of the others */
     }
-    double trail[TRAIL_LENGTH];
-    double *points = NULL;
-    const size_t count = visible_trail(painter, line, trail, &points);
+    const size_t count = painter->seconds;
+    double *points = painter->grid->trails + (size_t)(line - painter->lines) * count;
     double low = NAN;
     double high = NAN;
     for (size_t i = 0; i < count; i++) {
@@ -310,32 +302,35 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     }
 }
 
-static double full_scale(const struct column_painter *painter, const struct outline_line *lines,
-                         size_t count)
+static double bar_scale(const struct grid *grid, const struct field *field)
 {
-    const struct field *field = painter->field;
-    const struct outline *outline = painter->grid->outline;
-    double top = field->unit == UNIT_RATIO && field->column.style == COLUMN_BAR ? 1 : 0;
-    for (size_t i = 0; i < outline->count && field->column.style == COLUMN_BAR; i++) {
-        top = fmax(top, field->numbers[outline->lines[i].row]);
-    }
-    if (field->column.style != COLUMN_SPARKLINE) {
-        return top;
-    }
-    if (sheet_mixes_units(painter->grid->sheet, field)) {
-        return NAN;
-    }
-    for (size_t i = 0; i < count; i++) {
-        double trail[TRAIL_LENGTH];
-        double *points = NULL;
-        for (size_t left = visible_trail(painter, &lines[i], trail, &points); left-- > 0;) {
-            top = points[left] > top ? points[left] : top;
-        }
+    double top = field->unit == UNIT_RATIO ? 1 : 0;
+    for (size_t i = 0; i < grid->outline->count; i++) {
+        top = fmax(top, field->numbers[grid->outline->lines[i].row]);
     }
     return top;
 }
 
-void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
+/* Fills the grid's `trails`, and returns their greatest point. */
+static double gather_trails(struct grid *grid, const struct column_painter *painter, size_t count)
+{
+    const size_t seconds = painter->seconds;
+    grid->trails =
+        memory_grow(grid->trails, &grid->trail_capacity, count * seconds, sizeof *grid->trails);
+    for (size_t i = 0; i < count; i++) {
+        const struct outline_line *line = &painter->lines[i];
+        sheet_trail(grid->sheet, painter->field, line->members,
+                    line->kind != LINE_TOTAL ? line->member_count : 0, grid->trails + i * seconds,
+                    seconds);
+    }
+    double top = 0;
+    for (size_t i = 0; i < count * seconds; i++) {
+        top = grid->trails[i] > top ? grid->trails[i] : top;
+    }
+    return sheet_mixes_units(grid->sheet, painter->field) ? (double)NAN : top;
+}
+
+void grid_draw_lines(struct grid *grid, struct session *session, struct canvas *canvas,
                      struct rect area, const struct outline_line *lines, size_t count)
 {
     int bars = 0;
@@ -352,9 +347,15 @@ void grid_draw_lines(const struct grid *grid, struct session *session, struct ca
             .canvas = canvas,
             .field = field,
             .column = column,
+            .lines = lines,
+            .seconds = (size_t)int_min(grid->slots[column].width, TRAIL_LENGTH),
             .color = (enum role)(ROLE_SERIES1 + int_max(bars - 1, 0) % SERIES_ROLES),
         };
-        painter.top = full_scale(&painter, lines, count);
+        if (field->column.style == COLUMN_BAR) {
+            painter.top = bar_scale(grid, field);
+        } else if (field->column.style == COLUMN_SPARKLINE) {
+            painter.top = gather_trails(grid, &painter, count);
+        }
         for (size_t i = 0; i < count; i++) {
             draw_cell(&painter, &lines[i], cell_area(grid, column, rect_row(area, (int)i)));
         }

@@ -10,11 +10,13 @@ struct grid {
     const struct search *search;
     struct sorting sorting;
     struct slot *slots; /* one for each column */
+    double *trails;     /* room for the sparklines of one column */
+    size_t trail_capacity;
 };
 
 /* Fills the slots, and returns the width that would show every column in full. */
 int grid_lay_out(const struct grid *grid, int width);
 void grid_draw_header(const struct grid *grid, struct canvas *canvas, struct rect row);
 /* One of `lines` in each row of `area`. */
-void grid_draw_lines(const struct grid *grid, struct session *session, struct canvas *canvas,
+void grid_draw_lines(struct grid *grid, struct session *session, struct canvas *canvas,
                      struct rect area, const struct outline_line *lines, size_t count);

@@ -40,6 +40,16 @@ static bool update_text(struct table *table, struct column *column, size_t row, 
     return true;
 }
 
+static void intern_names(struct table *table, double units[UNIT_LIMIT], double kinds[KIND_LIMIT])
+{
+    for (enum unit unit = 0; unit < UNIT_LIMIT; unit++) {
+        units[unit] = table_intern(table, unit_name(unit));
+    }
+    for (enum kind kind = 0; kind < KIND_LIMIT; kind++) {
+        kinds[kind] = table_intern(table, kind_name(kind));
+    }
+}
+
 static void load_counters(struct rows *rows, const struct scalars *counters)
 {
     if (rows->counters == NULL) {
@@ -60,6 +70,9 @@ static void load_counters(struct rows *rows, const struct scalars *counters)
     rows->units =
         memory_grow(rows->units, &rows->unit_capacity, counters->count, sizeof *rows->units);
 
+    double unit_ids[UNIT_LIMIT];
+    double kind_ids[KIND_LIMIT];
+    intern_names(table, unit_ids, kind_ids);
     size_t row = 0;
     for (size_t i = 0; i < counters->count; i++) {
         const struct scalar *counter = &counters->items[i];
@@ -69,8 +82,8 @@ static void load_counters(struct rows *rows, const struct scalars *counters)
         if (update_text(table, name, row, counter->name)) {
             rows->keys[row] = key_of_text(counter->name);
         }
-        update_text(table, unit, row, unit_name(counter->unit));
-        update_text(table, kind, row, kind_name(counter->kind));
+        unit->cells[row] = unit_ids[counter->unit];
+        kind->cells[row] = kind_ids[counter->kind];
         update_text(table, text, row, counter->kind == KIND_TEXT ? text_get(&counter->text) : NULL);
         value->cells[row] = counter->number;
         rows->units[row++] = counter->unit;

@@ -308,9 +308,9 @@ struct reading sheet_cell(const struct sheet *sheet, const struct field *field, 
 }
 
 void sheet_trail(const struct sheet *sheet, const struct field *field, const uint32_t *members,
-                 size_t count, double trail[TRAIL_LENGTH])
+                 size_t count, double *trail, size_t seconds)
 {
-    for (size_t i = 0; i < TRAIL_LENGTH; i++) {
+    for (size_t i = 0; i < seconds; i++) {
         trail[i] = NAN;
     }
     const enum aggregate aggregate = sheet_aggregate(sheet, field);
@@ -320,7 +320,7 @@ void sheet_trail(const struct sheet *sheet, const struct field *field, const uin
     for (size_t i = 0; i < count; i++) {
         const struct track *tracks = track_set_find(sheet->history, sheet->rows.keys[members[i]]);
         if (tracks != NULL) {
-            track_set_add_trail(sheet->history, &tracks[field->track], trail);
+            track_set_add_trail(sheet->history, &tracks[field->track], trail, seconds);
         }
     }
 }

@@ -55,6 +55,6 @@ enum aggregate sheet_aggregate(const struct sheet *sheet, const struct field *fi
 /* True where each row has a unit of its own, as the values of raw counters do. */
 bool sheet_mixes_units(const struct sheet *sheet, const struct field *field);
 struct reading sheet_cell(const struct sheet *sheet, const struct field *field, size_t row);
-/* The field's last seconds, oldest first, over `count` rows taken together. */
+/* The field's last `seconds`, oldest first, over `count` rows taken together. */
 void sheet_trail(const struct sheet *sheet, const struct field *field, const uint32_t *members,
-                 size_t count, double trail[TRAIL_LENGTH]);
+                 size_t count, double *trail, size_t seconds);

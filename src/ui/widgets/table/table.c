@@ -60,6 +60,7 @@ static void table_destroy(void *state)
     sheet_free(&table->sheet);
     outline_free(&table->outline);
     free(table->grid.slots);
+    free(table->grid.trails);
     free(table);
 }
 

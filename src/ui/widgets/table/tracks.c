@@ -229,15 +229,13 @@ const struct track *track_set_find(const struct track_set *history, uint64_t key
     return slot != 0 ? history->entries[slot - 1].tracks : NULL;
 }
 
-void track_set_add_trail(const struct track_set *history, const struct track *track,
-                         double sums[TRAIL_LENGTH])
+void track_set_add_trail(const struct track_set *history, const struct track *track, double *sums,
+                         size_t count)
 {
-    size_t at = history->head;
-    for (size_t i = 0; i < TRAIL_LENGTH; i++) {
-        at = at + 1 < TRAIL_LENGTH ? at + 1 : 0;
+    for (size_t at = history->head; count-- > 0; at = at > 0 ? at - 1 : TRAIL_LENGTH - 1) {
         const double point = track->trail[at];
         if (!isnan(point)) {
-            sums[i] = isnan(sums[i]) ? point : sums[i] + point;
+            sums[count] = isnan(sums[count]) ? point : sums[count] + point;
         }
     }
 }

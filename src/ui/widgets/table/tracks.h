@@ -38,6 +38,6 @@ const struct track_set *track_set_get(struct session *session, struct track_plan
 double track_set_time(const struct track_set *history);
 /* The row's tracks, in the order of the plan. NULL for a row that has not been seen yet. */
 const struct track *track_set_find(const struct track_set *history, uint64_t key);
-/* Adds the track's trail, oldest first, to `sums`, where NaN stands for nothing yet. */
-void track_set_add_trail(const struct track_set *history, const struct track *track,
-                         double sums[TRAIL_LENGTH]);
+/* Adds the trail's last `count` points, oldest first, to `sums`, where NaN is nothing yet. */
+void track_set_add_trail(const struct track_set *history, const struct track *track, double *sums,
+                         size_t count);

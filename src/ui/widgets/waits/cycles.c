@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "ui/glyph.h"
 #include "ui/widgets/registry.h"
+#include "ui/widgets/search.h"
 #include "ui/widgets/selection.h"
 #include "ui/widgets/waits/collection_detail.h"
 #include "ui/widgets/waits/moment.h"
@@ -32,7 +33,9 @@ static const struct {
 
 struct cycle_panel {
     struct collections collections;
-    size_t count; /* of lines, within the limit */
+    size_t *places; /* of the collections that are listed, newest first */
+    size_t count;
+    size_t capacity;
     struct selection selection;
     double selected_start;
     struct rect body; /* where the lines were last drawn */
@@ -48,17 +51,13 @@ static void cycles_destroy(void *state)
 {
     struct cycle_panel *cycles = state;
     collections_free(&cycles->collections);
+    free(cycles->places);
     free(cycles);
-}
-
-static size_t place_of_line(const struct cycle_panel *cycles, size_t line)
-{
-    return cycles->collections.count - 1 - line;
 }
 
 static const struct collection *at_line(const struct cycle_panel *cycles, size_t line)
 {
-    return &cycles->collections.items[place_of_line(cycles, line)];
+    return &cycles->collections.items[cycles->places[line]];
 }
 
 static void remember_selection(struct cycle_panel *cycles)
@@ -68,24 +67,41 @@ static void remember_selection(struct cycle_panel *cycles)
     }
 }
 
+static void list_matches(struct cycle_panel *cycles, const struct search *search)
+{
+    const struct collections *collections = &cycles->collections;
+    cycles->places =
+        memory_grow(cycles->places, &cycles->capacity, collections->count, sizeof *cycles->places);
+    cycles->count = 0;
+    for (size_t place = collections->count; place-- > collections->first;) {
+        const struct collection *cycle = &collections->items[place];
+        const char *const texts[] = {collection_style(cycle).name, cycle->cause};
+        if (search_matches(search, texts, COUNT_OF(texts))) {
+            cycles->places[cycles->count++] = place;
+        }
+    }
+}
+
 /* Looks back past the selection, which new collections push down, and a page further. */
 static void refresh(struct cycle_panel *cycles, const struct widget_context *context, size_t wanted)
 {
     struct collections *collections = &cycles->collections;
-    const size_t limit = context->panel->limit > 0 ? (size_t)context->panel->limit : SIZE_MAX;
+    struct search search;
+    search_parse(&search, context->filter);
     const size_t page = cycles->selection.page;
     size_t line = 0;
-    size_t count = 0;
-    for (bool enough = false; !enough; wanted = line + page + 1) {
+    for (bool enough = false; !enough; wanted = collections->count - collections->first + 1) {
         collections_update(collections, context->session, wanted);
-        count = collections->count - collections->first;
-        for (line = 0; cycles->selection.active && line + 1 < count &&
+        list_matches(cycles, &search);
+        for (line = 0; cycles->selection.active && line + 1 < cycles->count &&
                        at_line(cycles, line)->start > cycles->selected_start;) {
             line++;
         }
-        enough = collections->lookback.exhausted || line + page < count;
+        enough = collections->lookback.exhausted || line + page < cycles->count;
     }
-    cycles->count = count < limit ? count : limit;
+    if (context->panel->limit > 0 && cycles->count > (size_t)context->panel->limit) {
+        cycles->count = (size_t)context->panel->limit;
+    }
     selection_follow(&cycles->selection, line);
     selection_fit(&cycles->selection, cycles->count, (int)page);
 }
@@ -215,16 +231,20 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
                         struct rect area)
 {
     struct cycle_panel *cycles = state;
+    cycles->selection.page =
+        cycles->selection.active ? cycles->selection.page : (size_t)area.height;
     refresh(cycles, context, (size_t)area.height);
     if (cycles->count == 0) {
-        draw_absent(canvas, area, "No collection seen yet", "");
+        draw_absent(canvas, area,
+                    context->filter[0] != '\0' ? "No collection matches" : "No collection seen yet",
+                    "");
         return;
     }
     const struct rect detail = cut_detail(cycles, canvas, &area);
     draw_list(cycles, context, canvas, area);
     if (!rect_is_empty(detail)) {
-        collection_draw_detail(&cycles->collections, place_of_line(cycles, detailed_line(cycles)),
-                               context, canvas, detail);
+        collection_draw_detail(&cycles->collections, cycles->places[detailed_line(cycles)], context,
+                               canvas, detail);
     }
 }
 
@@ -233,7 +253,7 @@ static struct outcome go_to_selection(const struct cycle_panel *cycles,
                                       const struct widget_context *context)
 {
     const struct collections *collections = &cycles->collections;
-    const size_t place = place_of_line(cycles, cycles->selection.index);
+    const size_t place = cycles->places[cycles->selection.index];
     struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
     for (size_t i = 0; i < collections->event_count; i++) {
         if (collections->owners[i] == place) {
@@ -280,11 +300,13 @@ static size_t cycles_hints(const void *state, const struct widget_context *conte
     const struct cycle_panel *cycles = state;
     hints[0] =
         (struct widget_hint){ACTION_SELECT, cycles->selection.active ? "go there" : "select"};
-    return 1;
+    hints[1] = (struct widget_hint){ACTION_FILTER, "filter"};
+    return 2;
 }
 
 const struct widget_ops cycles_widget = {
     .least = {30, 2},
+    .filters = true,
     .create = cycles_create,
     .destroy = cycles_destroy,
     .draw = cycles_draw,
