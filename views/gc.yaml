@@ -9,7 +9,7 @@ rows:
     priority: 3
     series:
       - {value: heap.used, label: heap, max: heap.max ?? heap.committed}
-      - {value: alloc.rate, label: alloc, when: exists(alloc.rate)}
+      - {value: alloc.rate, label: alloc, color: series8, when: exists(alloc.rate)}
   - type: cycles
     title: Collections
     height: 3fr

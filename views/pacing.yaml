@@ -17,7 +17,7 @@ rows:
         priority: 1
         lanes: [phases, pauses, pacing, stalls, throttling, marks]
         series:
-          - {value: alloc.rate, label: alloc, when: exists(alloc.rate)}
+          - {value: alloc.rate, label: alloc, color: series8, when: exists(alloc.rate)}
       - type: value
         title: Since the start
         width: 30

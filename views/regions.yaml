@@ -11,8 +11,15 @@ rows:
     panels:
       - type: region_totals
         title: In use, by state
-        width: 2fr
+        when: exists(count(regions)) or exists(count(spaces))
         legend: false
+        priority: 1
+      - type: chart
+        title: In use
+        when: not exists(count(regions)) and not exists(count(spaces))
+        style: area
+        value: heap.used
+        max: heap.max
         priority: 1
       - type: value
         title: Heap

@@ -44,15 +44,28 @@ struct text_states {
     enum region_state states[KNOWN_TEXTS];
 };
 
-static enum region_state state_in(const struct text_states *known, const struct column *column,
-                                  size_t row)
+/* These run for every region of every frame, and so skip the checks of table_number. */
+static const double *cells_of(const struct table *table, const char *name)
 {
-    const double id = table_number(column, row);
-    if (isnan(id) || column->kind != KIND_TEXT) {
+    const struct column *column = table_find(table, name);
+    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells : NULL;
+}
+
+static double cell(const double *cells, size_t row)
+{
+    return cells != NULL ? cells[row] : (double)NAN;
+}
+
+static inline enum region_state state_in(const struct text_states *known, const double *ids,
+                                         size_t row)
+{
+    const struct string_pool *strings = &known->table->strings;
+    const double id = cell(ids, row);
+    if (!(id >= 0 && id < (double)strings->count)) {
         return STATE_OTHER;
     }
-    return id < KNOWN_TEXTS ? known->states[(size_t)id]
-                            : state_named(table_text(known->table, column, row));
+    return id < KNOWN_TEXTS ? known->states[(int)id]
+                            : state_named(string_pool_get(strings, (uint32_t)id));
 }
 
 static enum generation generation_of(enum region_state state)
@@ -67,21 +80,21 @@ static void read_regions(struct heap_map *heap, const struct table *table)
     for (uint32_t id = 0; id < KNOWN_TEXTS && id < table->strings.count; id++) {
         known.states[id] = state_named(string_pool_get(&table->strings, id));
     }
-    const struct column *state = table_find(table, heap->of_spaces ? "name" : "state");
-    const struct column *size = table_find(table, heap->of_spaces ? "committed" : "size");
-    const struct column *generation = table_find(table, "generation");
-    const struct column *index = table_find(table, "index");
-    const struct column *used = table_find(table, "used");
-    const struct column *live = table_find(table, "live");
-    const struct column *age = table_find(table, "age");
+    const double *state = cells_of(table, heap->of_spaces ? "name" : "state");
+    const double *size = cells_of(table, heap->of_spaces ? "committed" : "size");
+    const double *generation = cells_of(table, "generation");
+    const double *index = cells_of(table, "index");
+    const double *used = cells_of(table, "used");
+    const double *live = cells_of(table, "live");
+    const double *age = cells_of(table, "age");
     for (size_t row = 0; row < table->row_count; row++) {
         struct region region = {
             .state = state_in(&known, state, row),
-            .index = table_number(index, row),
-            .size = table_number(size, row),
-            .used = table_number(used, row),
-            .live = table_number(live, row),
-            .age = table_number(age, row),
+            .index = cell(index, row),
+            .size = cell(size, row),
+            .used = cell(used, row),
+            .live = cell(live, row),
+            .age = cell(age, row),
         };
         const enum region_state named = state_in(&known, generation, row);
         region.generation = generation_of(named != STATE_OTHER ? named : region.state);
@@ -163,5 +176,6 @@ const char *heap_map_absence(const struct frame *frame)
 {
     const struct table *table = frame_find_table(frame, "regions");
     const char *note = table != NULL ? text_get(&table->note) : "";
-    return note[0] != '\0' ? note : "no source gives this heap's regions";
+    return note[0] != '\0' ? note
+                           : "no source gives the regions here; 'heaptop doctor' tells what would";
 }

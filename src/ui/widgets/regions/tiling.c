@@ -1,17 +1,23 @@
 #include "ui/widgets/regions/tiling.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 
-/* Width and height in cells, largest first. A cell is about twice as high as it is wide. */
-static const struct shape {
-    int width;
-    int height;
-} shapes[] = {
-    {14, 6}, {12, 5}, {10, 4}, {8, 4}, {8, 3}, {7, 3}, {6, 3}, {6, 2},
-    {5, 2},  {4, 2},  {3, 2},  {5, 1}, {4, 1}, {3, 1}, {2, 1}, {1, 1},
-};
+enum { TALLEST_TILE = 7 };
+
+/* A cell is about twice as high as it is wide, so these tiles are square, or a little wider. */
+static void enlarge(struct tiling *tiling, int width, int height)
+{
+    for (int high = 1; high <= TALLEST_TILE; high++) {
+        for (int wide = 2 * high; wide <= 3 * high + (high == 1 ? 2 : 1); wide++) {
+            const bool fits = (size_t)(width / wide) * (size_t)(height / high) >= tiling->count;
+            if (fits && wide * high >= tiling->width * tiling->height) {
+                tiling->columns = width / wide;
+                tiling->width = wide;
+                tiling->height = high;
+            }
+        }
+    }
+}
 
 struct tiling tiling_choose(const struct heap_map *heap, int width, int height)
 {
@@ -26,14 +32,8 @@ struct tiling tiling_choose(const struct heap_map *heap, int width, int height)
         tiling.bytes = heap->grain * ceil(heap->size / heap->grain / cells);
     }
     tiling.count = (size_t)fmax(1, fmin(ceil(heap->size / tiling.bytes), cells));
-    for (size_t i = 0; i < COUNT_OF(shapes) && tiling.bytes == heap->grain; i++) {
-        const int columns = width / shapes[i].width;
-        if ((size_t)columns * (size_t)(height / shapes[i].height) >= tiling.count) {
-            tiling.columns = columns;
-            tiling.width = shapes[i].width;
-            tiling.height = shapes[i].height;
-            break;
-        }
+    if (tiling.bytes == heap->grain) {
+        enlarge(&tiling, width, height);
     }
     tiling.rows = (int)((tiling.count - 1) / (size_t)tiling.columns) + 1;
     return tiling;

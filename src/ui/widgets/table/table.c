@@ -160,7 +160,9 @@ static void draw_empty(const struct table_panel *table, const struct widget_cont
     snprintf(what, sizeof what, "%s: n/a", context->panel->table);
     if (source == NULL || source->quality == QUALITY_ABSENT) {
         const char *why = source != NULL ? text_get(&source->note) : "";
-        draw_absent(canvas, area, what, why[0] != '\0' ? why : "no source gives this table here");
+        draw_absent(canvas, area, what,
+                    why[0] != '\0' ? why
+                                   : "no source gives it here; 'heaptop doctor' tells what would");
     } else if (filter != NULL && !filter->present && sheet->rows.count > 0) {
         draw_absent(canvas, area, what, filter->note);
     } else if (table->search.count > 0) {

@@ -169,6 +169,22 @@ static void draw_waiters(const struct parts *parts, struct canvas *canvas, struc
     }
 }
 
+static void draw_heap(const struct collection *collection, double heap_max, struct canvas *canvas,
+                      struct rect area)
+{
+    const double sizes[] = {collection->heap_before, collection->heap_after};
+    if (area.height < 2 || isnan(sizes[0] + sizes[1])) {
+        return;
+    }
+    rect_cut_top(&area, area.height > 2 ? 1 : 0);
+    for (int i = 0; i < 2; i++) {
+        struct rect row = rect_row(area, i);
+        draw_entry(canvas, &row, i == 0 ? "heap before" : "heap after", pen_of(ROLE_MUTED),
+                   unit_format(sizes[i], UNIT_BYTES).text, pen_of(ROLE_TEXT));
+        draw_meter(canvas, row, sizes[i] / fmax(heap_max, fmax(sizes[0], sizes[1])), ROLE_SERIES1);
+    }
+}
+
 void collection_draw_detail(const struct collections *collections, size_t place,
                             const struct widget_context *context, struct canvas *canvas,
                             struct rect area)
@@ -196,5 +212,6 @@ void collection_draw_detail(const struct collections *collections, size_t place,
                       parts.steps_left_out);
         rect_cut_top(&area, 1);
     }
-    draw_waiters(&parts, canvas, area);
+    draw_waiters(&parts, canvas, rect_cut_top(&area, waiter_rows));
+    draw_heap(collection, frame_number(context->frame, "heap.max"), canvas, area);
 }

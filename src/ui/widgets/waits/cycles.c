@@ -28,7 +28,7 @@ static const struct {
     [PAUSED] = {"PAUSED", ALIGN_RIGHT, {.least = 8, .priority = 7}},
     [WAITED] = {"WAITED", ALIGN_RIGHT, {.least = 8, .priority = 6}},
     [HEAP] = {" HEAP", ALIGN_LEFT, {.least = 14, .priority = 5}},
-    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 13, .wanted = 26, .most = 64, .priority = 4}},
+    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 12, .wanted = 26, .most = 64, .priority = 4}},
 };
 
 struct cycle_panel {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ui/glyph.h"
+#include "ui/widgets/plot.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -292,6 +293,26 @@ static struct lane_summary draw_marks(struct lane_painter *painter, const struct
     return (struct lane_summary){.label = ""};
 }
 
+/* In dots where it has the height, which sets it apart from the solid lanes of waits. */
+static void draw_samples(struct canvas *canvas, struct rect plot, const struct samples *samples,
+                         double top, enum role color)
+{
+    if (plot.height == 1 || !(top > 0)) {
+        double values[CANVAS_MAX_WIDTH];
+        for (int x = 0; x < plot.width; x++) {
+            values[x] = samples->columns[x].max;
+        }
+        draw_sparkline(canvas, plot, values, (size_t)plot.width, top * 8 / 7, color);
+        return;
+    }
+    struct series_column halves[2 * CANVAS_MAX_WIDTH];
+    for (int x = 0; x < 2 * plot.width; x++) {
+        halves[x] = samples->columns[x / 2];
+    }
+    plot_area(canvas, plot, &(struct value_scale){.high = top},
+              &(struct trace){.columns = halves, .count = 2 * plot.width, .color = color});
+}
+
 static struct lane_summary draw_series(struct lane_painter *painter, const struct lane_row *row,
                                        struct rect plot)
 {
@@ -301,12 +322,7 @@ static struct lane_summary draw_series(struct lane_painter *painter, const struc
         series->max != NULL ? session_value(context->session, series->max).number : (double)NAN;
     const struct samples samples =
         session_series(context->session, series->value, context->span, (size_t)plot.width);
-    double values[CANVAS_MAX_WIDTH];
-    for (int x = 0; x < plot.width; x++) {
-        values[x] = samples.columns[x].max;
-    }
-    const double top = fmax(max, samples.max) / (1 - 0.125 / plot.height);
-    draw_sparkline(painter->canvas, plot, values, (size_t)plot.width, top, row->color);
+    draw_samples(painter->canvas, plot, &samples, fmax(max, samples.max), row->color);
     const struct reading now = session_value(context->session, series->value);
     const enum unit unit = series->unit != UNIT_LIMIT ? series->unit : now.unit;
     return (struct lane_summary){"now", show_number(now.number, unit, now.quality),

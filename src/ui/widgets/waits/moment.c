@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Beyond this, the session decides how much is worth reading. */
-#define LONGEST_LOOKBACK 300.0
+#define LONGEST_LOOKBACK 600.0
 
 enum { MOST_STEPS = 50, LOOKBACK_GROWTH = 3 };
 
@@ -14,6 +14,11 @@ struct event_list look_further_back(struct lookback *lookback, struct session *s
     const struct session_status status = session_status(session);
     const double from = status.position - lookback->seconds;
     lookback->exhausted = !(from > status.start) || lookback->seconds > LONGEST_LOOKBACK;
+    if (lookback->exhausted) {
+        /* Asking for a time has it read; asking for all gives only what is at hand. */
+        const double oldest = fmax(status.start, status.position - LONGEST_LOOKBACK);
+        session_events(session, kinds, oldest, oldest);
+    }
     return session_events(session, kinds, lookback->exhausted ? -(double)INFINITY : from, INFINITY);
 }
 

@@ -27,7 +27,7 @@ static const struct wait_lane {
 } wait_lanes[] = {
     {LANE_PAUSES,
      "gc.pause.time",
-     {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 3, .events = EVENT_PAUSE}},
+     {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 5, .events = EVENT_PAUSE}},
     {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 7, 1, 3, .events = EVENT_PACING}},
     {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 7, 1, 3, .events = EVENT_STALL}},
     {LANE_SAFEPOINTS,
@@ -94,7 +94,7 @@ static void add_series(struct timeline *timeline, const struct widget_context *c
                               .color = series->color != ROLE_LIMIT ? series->color : color,
                               .priority = i == 0 ? 6 : 3,
                               .height = 1,
-                              .most_height = i == 0 ? 8 : 4,
+                              .most_height = i == 0 ? 24 : 8,
                               .series = series,
                           });
     }
