@@ -27,4 +27,4 @@ rows:
         min_width: 44
         kinds: [pause, safepoint, pacing, stall, throttle, gap, alert, mark, exit]
         min_duration: 1ms
-        empty: None so far
+        empty: None seen so far

@@ -98,4 +98,4 @@ rows:
     priority: -1
     kinds: [pacing, stall, throttle, pause]
     min_duration: 1ms
-    empty: No wait of 1 ms or more so far
+    empty: No wait of 1 ms or more seen so far

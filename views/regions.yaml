@@ -19,6 +19,7 @@ rows:
         when: not exists(count(regions)) and not exists(count(spaces))
         style: area
         value: heap.used
+        label: used
         max: heap.max
         priority: 1
       - type: value

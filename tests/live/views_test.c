@@ -29,7 +29,8 @@ static const char *record_until(const struct child *jvm, const char *view, const
 static void test_each_view_tells_something(void **state)
 {
     const struct jvm_setup *setup = *state;
-    struct child *jvm = jvm_start_setup(setup, "-Xmx96m Pressure 120 20 8");
+    const char *log = setup->jdk > 8 ? textf("'-Xlog:gc*:file=%s'", scratch_path("gc.log")) : "";
+    struct child *jvm = jvm_start_setup(setup, textf("%s -Xmx96m Pressure 120 20 8", log));
     const char *recording = record_until(jvm, "gc", "p99");
     child_stop(jvm);
 
@@ -49,7 +50,7 @@ static void test_each_view_tells_something(void **state)
 static void test_pacing_names_a_paced_thread_first_and_the_map_moves(void **state)
 {
     struct child *jvm = jvm_start(21, "-XX:+UseShenandoahGC -Xmx128m Pressure 120 64 1");
-    const char *recording = record_until(jvm, "pacing", "  pacing    alloc-");
+    const char *recording = record_until(jvm, "pacing", " s ■");
     child_stop(jvm);
 
     const char *heading = strstr(snapshot(recording, "pacing", ""), "▼PACED");
@@ -57,7 +58,7 @@ static void test_pacing_names_a_paced_thread_first_and_the_map_moves(void **stat
     char *first = textf("%s", strchr(heading, '\n') + 1);
     first[strcspn(first, "\n")] = '\0';
     require(strstr(first, "alloc-") != NULL || strstr(first, "main") != NULL);
-    assert_contains(first, "s ■");
+    assert_contains(first, " s ■");
 
     const char *early = strstr(snapshot(recording, "regions", "--at 500ms"), "Heap map");
     const char *late = strstr(snapshot(recording, "regions", ""), "Heap map");

@@ -72,6 +72,23 @@ static void test_the_phase_under_way_shows_before_its_event(void **state)
     stage_close(stage);
 }
 
+static void test_without_events_the_lanes_come_from_polling(void **state)
+{
+    struct stage *stage = open_timeline();
+    for (int step = 1; step <= 200; step++) {
+        frame_set(stage->frame, "pacing.time", fmin(fmax(step - 50, 0), 100) * 0.02);
+        frame_set_text(stage->frame, "gc.phase", step > 50 && step < 100 ? "mark" : "idle");
+        stage_feed(stage, step / 10.0);
+    }
+    const char *text = stage_text(stage, 120, 24);
+    assert_contains(line_from(text, "phase~"), "MMMMMM");
+    const char *sum = strstr(line_from(text, "pacing~"), "sum ~");
+    require(sum != NULL);
+    assert_near(strtod(sum + strlen("sum ~"), NULL), 2, 0.1);
+    assert_contains(line_from(text, "GC pause"), "none");
+    stage_close(stage);
+}
+
 static void test_drawing_frame_by_frame_equals_drawing_afresh(void **state)
 {
     static const char *const names[] = {"Concurrent marking", "Concurrent evacuation", "Other"};
@@ -113,6 +130,7 @@ int main(void)
         cmocka_unit_test(test_lanes_appear_with_their_first_event),
         cmocka_unit_test(test_young_and_old_cycles_are_apart),
         cmocka_unit_test(test_the_phase_under_way_shows_before_its_event),
+        cmocka_unit_test(test_without_events_the_lanes_come_from_polling),
         cmocka_unit_test(test_drawing_frame_by_frame_equals_drawing_afresh),
         cmocka_unit_test(test_a_click_goes_to_that_time),
     };

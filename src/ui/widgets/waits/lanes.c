@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "ui/glyph.h"
 #include "ui/widgets/plot.h"
+#include "ui/widgets/waits/polled_phases.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -58,16 +59,39 @@ static void draw_wait(struct lane_painter *painter, struct rect plot, int x, dou
 static struct lane_summary wait_summary(const char *label, double seconds, bool polled)
 {
     if (!(seconds > 0)) {
-        return (struct lane_summary){"", {"none"}, pen_of(ROLE_MUTED), false};
+        return (struct lane_summary){"", {"none seen"}, pen_of(ROLE_MUTED), false};
     }
     const enum quality quality = polled ? QUALITY_ESTIMATE : QUALITY_EXACT;
     return (struct lane_summary){label, show_number(seconds, UNIT_SECONDS, quality),
                                  pen_for_wait(seconds), polled};
 }
 
+/* From a counter of the time in them, which cannot tell one wait from another. */
+static struct lane_summary draw_counted_waits(struct lane_painter *painter,
+                                              const struct lane_row *row, struct rect plot)
+{
+    const struct widget_context *context = painter->context;
+    const struct samples samples =
+        session_series(context->session, row->rate, context->span, (size_t)plot.width);
+    double sum = 0;
+    for (int x = 0; x < plot.width; x++) {
+        const double seconds = fmax(samples.columns[x].mean * samples.axis.width, 0);
+        draw_wait(painter, plot, x, seconds, row->color);
+        if (seconds > 0) {
+            draw_polled(painter->canvas, column_of(plot, x));
+        }
+        sum += seconds;
+    }
+    return isnan(samples.max) ? (struct lane_summary){"", {"n/a"}, pen_of(ROLE_ABSENT), false}
+                              : wait_summary("sum", sum, true);
+}
+
 static struct lane_summary draw_waits(struct lane_painter *painter, const struct lane_row *row,
                                       struct rect plot)
 {
+    if (row->rate != NULL) {
+        return draw_counted_waits(painter, row, plot);
+    }
     const struct widget_context *context = painter->context;
     const struct lane_column *columns =
         session_lane(context->session, row->events, context->span, (size_t)plot.width);
@@ -123,46 +147,6 @@ static double busy_seconds(const struct strip_cell *cell, double width)
     return fmin(fmax(named, cell->seconds[ACTIVITY_OTHER]), width);
 }
 
-/* The phase under way, which no event has told of yet. */
-struct open_phase {
-    enum activity activity;
-    double since;
-};
-
-static void *open_phase_create(const void *argument)
-{
-    (void)argument;
-    return memory_alloc(1, sizeof(struct open_phase));
-}
-
-static void open_phase_add(void *state, const struct frame *frame, double time)
-{
-    struct open_phase *open = state;
-    const char *phase = frame_text(frame, "gc.phase");
-    const enum activity activity = phase != NULL ? activity_named(phase) : ACTIVITY_NONE;
-    if (activity != open->activity) {
-        *open = (struct open_phase){activity, time};
-    }
-}
-
-static void open_phase_reset(void *state)
-{
-    *(struct open_phase *)state = (struct open_phase){0};
-}
-
-static struct open_phase find_open_phase(const struct lane_painter *painter,
-                                         const struct lane_row *row)
-{
-    static const struct fold_ops ops = {open_phase_create, open_phase_add, open_phase_reset, free};
-    enum { LOOKBACK = 10 };
-    const struct open_phase *open =
-        session_fold(painter->context->session, &ops, "", NULL, LOOKBACK);
-    /* With two tiers, only a full collection is known to be the old one's. */
-    const bool known = open->activity >= ACTIVITY_YOUNG &&
-                       row->tier == (open->activity == ACTIVITY_FULL ? TIER_OLD : TIER_YOUNG);
-    return row->tier == TIER_LIMIT || known ? *open : (struct open_phase){0};
-}
-
 /* Neighbouring columns with the same activity. */
 struct run {
     struct rect area;
@@ -204,19 +188,42 @@ static struct lane_summary phase_summary(const struct lane_painter *painter,
     return summary;
 }
 
+/* The first column after all that events have told of. */
+static int first_untold(const struct strip *strip)
+{
+    size_t x = strip->axis.count;
+    while (x > 0 && strip_activity(&strip->columns[x - 1].tiers[TIER_YOUNG]) == ACTIVITY_NONE &&
+           strip_activity(&strip->columns[x - 1].tiers[TIER_OLD]) == ACTIVITY_NONE) {
+        x--;
+    }
+    return (int)x;
+}
+
+/* With two tiers, polling does not tell whose a concurrent phase is. */
+static enum activity polled_activity(const struct polled_phases *phases, const struct lane_row *row,
+                                     struct axis axis, int x, double *seconds)
+{
+    const double from = axis.start + x * axis.width;
+    const enum activity activity = polled_phases_between(phases, from, from + axis.width, seconds);
+    const enum tier tier = activity == ACTIVITY_FULL ? TIER_OLD : TIER_YOUNG;
+    const bool belongs = activity >= ACTIVITY_YOUNG && row->tier == tier;
+    return row->tier == TIER_LIMIT || belongs ? activity : ACTIVITY_NONE;
+}
+
 static struct lane_summary draw_phases(struct lane_painter *painter, const struct lane_row *row,
                                        struct rect plot)
 {
     const struct axis axis = painter->strip->axis;
-    const struct open_phase open = find_open_phase(painter, row);
-    const int open_from =
-        open.activity != ACTIVITY_NONE ? strip_column_at(axis, open.since) : plot.width;
+    const struct polled_phases *phases =
+        polled_phases_get(painter->context->session, painter->context->span);
+    const int untold = first_untold(painter->strip);
     struct run run = {.area = {plot.x, plot.y, 0, 1}};
     bool polled = false;
     for (int x = 0; x < plot.width; x++) {
         const struct strip_cell *cell = cell_at(painter, row, x);
-        const bool is_open = x >= open_from && strip_activity(cell) == ACTIVITY_NONE;
-        const enum activity activity = is_open ? open.activity : strip_activity(cell);
+        double busy = busy_seconds(cell, axis.width);
+        const enum activity activity =
+            x < untold ? strip_activity(cell) : polled_activity(phases, row, axis, x, &busy);
         if (activity != run.activity) {
             draw_run(painter->canvas, &run, axis);
             run = (struct run){.area = {plot.x + x, plot.y, 0, 1}, .activity = activity};
@@ -226,9 +233,9 @@ static struct lane_summary draw_phases(struct lane_painter *painter, const struc
             continue;
         }
         run.area.width++;
-        run.busy += is_open ? (x > open_from ? axis.width : 0) : busy_seconds(cell, axis.width);
+        run.busy += busy;
         painter->activities_drawn |= 1U << activity;
-        polled = polled || cell->polled;
+        polled = polled || cell->polled || untold == 0;
     }
     draw_run(painter->canvas, &run, axis);
     return phase_summary(painter, row, polled);

@@ -7,6 +7,7 @@ sources += files(
   'lanes.c',
   'moment.c',
   'pauses.c',
+  'polled_phases.c',
   'strip.c',
   'timeline.c',
 )

@@ -10,15 +10,6 @@
 
 enum { MAX_ROWS = 32, MAX_SERIES = 16, LABEL_WIDTH = 10, SUMMARY_WIDTH = 16, VALUE_WIDTH = 12 };
 
-struct timeline {
-    struct strip strip;
-    uint32_t kinds_seen; /* a lane stays once it has had an event, so that the others stand still */
-    bool reach_seen;
-    struct lane_row rows[MAX_ROWS];
-    size_t row_count;
-    struct rect plot; /* as last drawn */
-};
-
 /* A lane is shown once it has had an event, or while the frame has its metric. */
 static const struct wait_lane {
     enum lane lane;
@@ -38,15 +29,37 @@ static const struct wait_lane {
      {ROW_SUM, "throttled", ROLE_THROTTLE, 6, 1, 2, .events = EVENT_THROTTLE}},
 };
 
+struct timeline {
+    struct strip strip;
+    uint32_t kinds_seen; /* a lane stays once it has had an event, so that the others stand still */
+    bool reach_seen;
+    struct expression *rates[COUNT_OF(wait_lanes)]; /* of their metrics */
+    struct lane_row rows[MAX_ROWS];
+    size_t row_count;
+    struct rect plot; /* as last drawn */
+};
+
 static void *timeline_create(const struct panel *panel)
 {
     (void)panel;
-    return memory_alloc(1, sizeof(struct timeline));
+    struct timeline *timeline = memory_alloc(1, sizeof *timeline);
+    for (size_t i = 0; i < COUNT_OF(wait_lanes); i++) {
+        if (wait_lanes[i].metric != NULL) {
+            char source[NAME_MAX_SIZE];
+            struct error err;
+            snprintf(source, sizeof source, "rate(%s)", wait_lanes[i].metric);
+            timeline->rates[i] = expression_compile(source, NULL, NULL, &err);
+        }
+    }
+    return timeline;
 }
 
 static void timeline_destroy(void *state)
 {
     struct timeline *timeline = state;
+    for (size_t i = 0; i < COUNT_OF(wait_lanes); i++) {
+        expression_free(timeline->rates[i]);
+    }
     strip_free(&timeline->strip);
     free(timeline);
 }
@@ -120,10 +133,14 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
             continue;
         }
         const bool seen = has_seen(timeline, context, EVENT_BIT(lane->row.events));
-        if (seen || (lane->metric != NULL && !isnan(frame_number(context->frame, lane->metric)))) {
+        const double total =
+            lane->metric != NULL ? frame_number(context->frame, lane->metric) : (double)NAN;
+        if (seen || !isnan(total)) {
+            const bool ever = seen || total > 0;
             struct lane_row row = lane->row;
-            row.most_height = seen ? row.most_height : 1;
-            row.priority = seen || lane->lane == LANE_PAUSES ? row.priority : 0;
+            row.rate = ever && !seen ? timeline->rates[i] : NULL;
+            row.most_height = ever ? row.most_height : 1;
+            row.priority = ever || lane->lane == LANE_PAUSES ? row.priority : 0;
             add_row(timeline, row);
         }
         if (lane->lane == LANE_SAFEPOINTS && timeline->reach_seen) {
