@@ -1,2 +1,2 @@
-sources += files('charset.c', 'input.c', 'rescue.c', 'signals.c', 'terminal.c')
+sources += files('charset.c', 'input.c', 'keyboard.c', 'rescue.c', 'signals.c', 'terminal.c')
 libraries += dependency('ncursesw')

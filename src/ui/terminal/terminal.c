@@ -7,11 +7,10 @@
 #include "ui/glyph.h"
 #include "ui/output.h"
 #include "ui/terminal/charset.h"
+#include "ui/terminal/keyboard.h"
 #include "ui/terminal/rescue.h"
 #include "ui/terminal/signals.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -31,9 +30,6 @@
 #define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
 #define ASK_BACKGROUND "\033]11;?\a"
 
-/* How long the rest of a sequence may take. A lone Esc is a key much sooner. */
-#define ESCAPE_DELAY 0.025
-#define SEQUENCE_DELAY 0.5
 #define LONGEST_WAIT 3600.0
 
 enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
@@ -41,18 +37,17 @@ enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
 /* How an ink on a paper is drawn; worked out on first use. */
 struct brush {
     bool known;
+    bool has_paper;
     int pair;
     attr_t attributes;
 };
 
 struct terminal {
     SCREEN *screen;
-    int input_fd;
     bool mouse;
     struct termios shell_modes;
     struct signals signals;
-    struct input_decoder decoder;
-    double last_read;
+    struct keyboard keyboard;
     struct error notice;
 
     pid_t borrower; /* the program that has the terminal; 0 for none */
@@ -110,16 +105,7 @@ bool terminal_is_usable(struct error *err)
     return usable_type(err) != NULL;
 }
 
-static void learn_key(struct input_decoder *decoder, const char *name, uint32_t key)
-{
-    const char *bytes = capability(name);
-    if (bytes[0] == ESCAPE_KEY && bytes[1] != '\0' &&
-        decoder->sequence_count < INPUT_MAX_SEQUENCES) {
-        decoder->sequences[decoder->sequence_count++] = (struct key_sequence){bytes, key};
-    }
-}
-
-static void learn_keys(struct input_decoder *decoder)
+static void learn_keys(struct keyboard *keyboard)
 {
     static const struct {
         const char *name;
@@ -132,12 +118,12 @@ static void learn_keys(struct input_decoder *decoder)
         {"kdch1", DELETE_KEY},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        learn_key(decoder, keys[i].name, keys[i].key);
+        keyboard_learn(keyboard, capability(keys[i].name), keys[i].key);
     }
     for (uint32_t i = 0; i < FUNCTION_KEY_COUNT; i++) {
         char name[8];
         snprintf(name, sizeof name, "kf%u", i + 1);
-        learn_key(decoder, name, F1_KEY + i);
+        keyboard_learn(keyboard, capability(name), F1_KEY + i);
     }
 }
 
@@ -171,7 +157,7 @@ static void leave_screen(struct terminal *terminal)
     if (!isendwin()) {
         send_text(terminal->mouse ? MOUSE_OFF : "");
         /* Mouse reports and answers must not turn up at the shell's prompt. */
-        tcflush(terminal->input_fd, TCIFLUSH);
+        keyboard_discard(&terminal->keyboard);
         endwin();
         rescue_disarm();
     }
@@ -191,14 +177,8 @@ static void set_modes(void)
         start_color();
         use_default_colors();
     }
-}
-
-/* Standard input may be a stream of frames. */
-static int open_keyboard(void)
-{
-    const int fd = isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                        : open("/dev/tty", O_RDWR | O_CLOEXEC);
-    return fd >= 0 ? fd : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    /* Until a screen has been left once, ncurses 6 makes a write of every cursor movement. */
+    endwin();
 }
 
 static void start_screen(struct terminal *terminal, const struct terminal_options *options,
@@ -210,8 +190,8 @@ static void start_screen(struct terminal *terminal, const struct terminal_option
     }
     const bool like_xterm = capability("kmous")[0] != '\0' && !text_starts_with(type, "linux");
     terminal->mouse = options->mouse && like_xterm;
-    terminal->input_fd = open_keyboard();
-    learn_keys(&terminal->decoder);
+    keyboard_open(&terminal->keyboard);
+    learn_keys(&terminal->keyboard);
     set_modes();
     enter_screen(terminal);
     send_text(options->asks_background && like_xterm ? ASK_BACKGROUND : "");
@@ -249,7 +229,7 @@ void terminal_close(struct terminal *terminal)
     leave_screen(terminal);
     delscreen(terminal->screen);
     signals_release(&terminal->signals);
-    file_close(&terminal->input_fd);
+    file_close(&terminal->keyboard.fd);
     canvas_free(&terminal->canvas);
     canvas_free(&terminal->shown);
     free(terminal);
@@ -299,25 +279,67 @@ static struct brush make_brush(struct pen pen, const struct theme *theme)
     if (has_colors() && (foreground != COLOUR_DEFAULT || background != COLOUR_DEFAULT)) {
         const int pair = alloc_pair(foreground, background);
         brush.pair = pair > 0 ? pair : 0;
+        brush.has_paper = background != COLOUR_DEFAULT;
     }
     return brush;
 }
 
-static void put_cell(struct terminal *terminal, int x, int y, const struct cell *cell)
+static struct brush brush_for(struct terminal *terminal, struct pen pen)
 {
-    struct brush *brush = &terminal->brushes[cell->pen.ink][cell->pen.paper];
-    if (!brush->known) {
-        *brush = make_brush(pen_on(cell->pen.ink, cell->pen.paper), &terminal->theme);
+    struct brush *known = &terminal->brushes[pen.ink][pen.paper];
+    if (!known->known) {
+        *known = make_brush(pen_on(pen.ink, pen.paper), &terminal->theme);
     }
+    struct brush brush = *known;
+    brush.attributes |= attributes_of(pen.emphasis);
+    return brush;
+}
+
+static bool shows_on_blank(struct brush brush)
+{
+    return brush.has_paper || (brush.attributes & (A_REVERSE | A_UNDERLINE)) != 0;
+}
+
+static void put_cell(int x, int y, const struct cell *cell, struct brush brush)
+{
     wchar_t text[] = {(wchar_t)cell->glyph, (wchar_t)cell->mark, L'\0'};
     /* A character that the C library measures differently would shift the rest of its line. */
     if (cell->glyph >= 0x80 && wcwidth(text[0]) != glyph_width(cell->glyph)) {
         text[0] = L'?';
     }
     cchar_t character;
-    setcchar(&character, text, brush->attributes | attributes_of(cell->pen.emphasis), 0,
-             &brush->pair);
+    setcchar(&character, text, brush.attributes, 0, &brush.pair);
     mvadd_wchnstr(y, x, &character, 1);
+}
+
+/*
+ * A blank looks the same in any ink. One between two glyphs takes the ink of the first, which
+ * saves two changes of colour: in a region map, those are most of the bytes.
+ */
+static void put_row(struct terminal *terminal, int y)
+{
+    const int width = terminal->canvas.width;
+    const struct cell *cells = canvas_cell(&terminal->canvas, 0, y);
+    struct cell *old = &terminal->shown.cells[y * width];
+    for (int x = 0; x < width; x++) {
+        const struct cell *cell = &cells[x];
+        if (cell->glyph == old[x].glyph && cell->mark == old[x].mark &&
+            pen_equal(cell->pen, old[x].pen)) {
+            continue;
+        }
+        old[x] = *cell;
+        if (cell->glyph == GLYPH_CONTINUED) {
+            continue;
+        }
+        const struct brush brush = brush_for(terminal, cell->pen);
+        put_cell(x, y, cell, brush);
+        if (x + 2 < width && cell[0].glyph != ' ' && cell[1].glyph == ' ' && cell[2].glyph != ' ' &&
+            !shows_on_blank(brush) && !shows_on_blank(brush_for(terminal, cell[1].pen))) {
+            x++;
+            old[x] = cells[x];
+            put_cell(x, y, &cells[x], brush);
+        }
+    }
 }
 
 struct canvas *terminal_canvas(struct terminal *terminal)
@@ -339,18 +361,7 @@ void terminal_show(struct terminal *terminal)
         clearok(curscr, TRUE);
     }
     for (int y = 0; y < canvas->height; y++) {
-        const struct cell *cell = canvas_cell(canvas, 0, y);
-        struct cell *old = &shown->cells[y * shown->width];
-        for (int x = 0; x < canvas->width; x++, cell++, old++) {
-            if (cell->glyph == old->glyph && cell->mark == old->mark &&
-                pen_equal(cell->pen, old->pen)) {
-                continue;
-            }
-            *old = *cell;
-            if (cell->glyph != GLYPH_CONTINUED) {
-                put_cell(terminal, x, y, cell);
-            }
-        }
+        put_row(terminal, y);
     }
     refresh();
 }
@@ -364,13 +375,12 @@ bool terminal_lend(struct terminal *terminal, const char *name, char *const *arg
                    struct error *err)
 {
     leave_screen(terminal);
-    if (!signals_spawn(argv, terminal->input_fd, &terminal->borrower, err)) {
+    if (!signals_spawn(argv, terminal->keyboard.fd, &terminal->borrower, err)) {
         terminal->borrower = 0;
         enter_screen(terminal);
         return false;
     }
     text_copy(terminal->borrower_name, sizeof terminal->borrower_name, name);
-    terminal->decoder.length = 0;
     return true;
 }
 
@@ -414,50 +424,28 @@ static enum input_kind answer_signal(struct terminal *terminal, int number)
     return INPUT_NONE;
 }
 
-/* False when the terminal is gone. */
-static bool read_keyboard(struct terminal *terminal)
-{
-    struct input_decoder *decoder = &terminal->decoder;
-    const ssize_t count = read(terminal->input_fd, decoder->bytes + decoder->length,
-                               INPUT_BUFFER_SIZE - decoder->length);
-    if (count <= 0) {
-        return count < 0 && (errno == EINTR || errno == EAGAIN);
-    }
-    decoder->length += (size_t)count;
-    terminal->last_read = clock_monotonic();
-    return true;
-}
-
-/* Seconds until the bytes held count as all there is. */
-static double time_to_settle(const struct terminal *terminal)
-{
-    const struct input_decoder *decoder = &terminal->decoder;
-    const bool lone_escape = decoder->length == 1 && decoder->bytes[0] == ESCAPE_KEY;
-    const double delay = lone_escape ? ESCAPE_DELAY : SEQUENCE_DELAY;
-    return decoder->length == 0 ? INFINITY : terminal->last_read + delay - clock_monotonic();
-}
-
 struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
 {
     struct input input = {0};
-    if (input_decode(&terminal->decoder, false, &input)) {
+    if (input_decode(&terminal->keyboard.decoder, false, &input)) {
         return input;
     }
     struct pollfd watched[] = {
         {.fd = terminal->signals.fd, .events = POLLIN},
-        {.fd = terminal->input_fd, .events = terminal_is_lent(terminal) ? 0 : POLLIN},
+        {.fd = terminal->keyboard.fd, .events = terminal_is_lent(terminal) ? 0 : POLLIN},
         {.fd = fd, .events = POLLIN},
     };
-    const double wait = fmin(fmin(timeout, time_to_settle(terminal)), LONGEST_WAIT);
+    const double wait = fmin(fmin(timeout, keyboard_timeout(&terminal->keyboard)), LONGEST_WAIT);
     const struct timespec limit = clock_timespec(fmax(wait, 0));
     ppoll(watched, COUNT_OF(watched), &limit, NULL);
     if (watched[0].revents != 0) {
         input.kind = answer_signal(terminal, signals_next(&terminal->signals));
     } else if ((watched[1].revents & ~POLLIN) != 0 ||
-               (watched[1].revents != 0 && !read_keyboard(terminal))) {
+               (watched[1].revents != 0 && !keyboard_read(&terminal->keyboard))) {
         input.kind = INPUT_END;
     } else {
-        input_decode(&terminal->decoder, time_to_settle(terminal) <= 0, &input);
+        input_decode(&terminal->keyboard.decoder, keyboard_timeout(&terminal->keyboard) <= 0,
+                     &input);
     }
     return input;
 }
