@@ -1,6 +1,7 @@
 built_in_views = []
 foreach name : [
   'overview', 'regions', 'threads', 'gc', 'pacing', 'native', 'allocations', 'runtime', 'counters',
+  'host',
 ]
   if fs.exists(name + '.yaml')
     built_in_views += files(name + '.yaml')

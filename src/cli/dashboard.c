@@ -18,6 +18,7 @@ struct visit {
     struct console console;
     struct target target;        /* it has no session while none has been chosen */
     struct dashboard *dashboard; /* of that target */
+    struct picker *picker;       /* NULL until the list is first shown */
 };
 
 static bool names_target(const struct arguments *arguments)
@@ -33,6 +34,7 @@ static struct target_request request_of(const struct visit *visit)
         .files_only = visit->showing->files_only,
         .options.interval = config->interval,
         .options.history_bytes = (size_t)config->history,
+        .options.span = visit->showing->span > 0 ? visit->showing->span : config->window,
         .options.alerts = config->alerts,
         .options.alert_count = config->alert_count,
     };
@@ -68,14 +70,10 @@ static void close_target(struct visit *visit)
 static bool start_dashboard(struct visit *visit, struct error *err)
 {
     struct session *session = visit->target.session;
-    session_set_span(session, visit->settings.config->window);
     if (!session_start(session, err)) {
         return false;
     }
-    const bool lists_processes = !visit->showing->stays_on_target && visit->target.launch == NULL &&
-                                 session_status(session).origin == ORIGIN_PROCESS;
-    visit->dashboard =
-        dashboard_new(&visit->console, session, visit->settings.view, lists_processes);
+    visit->dashboard = dashboard_new(&visit->console, session, visit->settings.view);
     return true;
 }
 
@@ -99,23 +97,49 @@ static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
     return true;
 }
 
-/* False when the user quits. */
-static bool pick(struct visit *visit)
+/* Unless --interval is given, a whole host is sampled at a slower pace of its own. */
+static struct picker *open_picker(struct visit *visit)
 {
+    struct session_options options = request_of(visit).options;
+    struct error checked_before;
+    options.interval = 0;
+    options.source.requests = REQUEST_READ_MEMORY;
+    target_read_options(visit->arguments, &options, &checked_before);
+    return picker_new(&visit->console, &options);
+}
+
+static bool is_watching(const struct visit *visit, pid_t pid)
+{
+    struct session *session = visit->target.session;
+    return session != NULL && session_frame(session)->pid == pid && session_status(session).growing;
+}
+
+/* False when the user quits, or with `err` set. */
+static bool pick(struct visit *visit, struct error *err)
+{
+    visit->picker = visit->picker != NULL ? visit->picker : open_picker(visit);
     for (;;) {
-        struct session *session = visit->target.session;
-        const pid_t watched = session != NULL ? session_frame(session)->pid : 0;
-        pid_t pid = watched;
-        const enum picker_exit exit = picker_run(&visit->console, session, &pid);
-        struct error err;
-        if (exit != PICKER_CHOSE) {
-            return exit == PICKER_BACK;
+        pid_t pid = 0;
+        const enum dashboard_exit exit =
+            picker_run(visit->picker, visit->dashboard != NULL, &pid, err);
+        if (exit != DASHBOARD_CHOSE) {
+            return exit == DASHBOARD_SWITCHES;
         }
-        if ((pid == watched && session_status(session).growing) || switch_to(visit, pid, &err)) {
+        struct error refusal;
+        if (is_watching(visit, pid) || switch_to(visit, pid, &refusal)) {
             return true;
         }
-        notices_complain(&visit->console.notices, &err);
+        notices_complain(&visit->console.notices, &refusal);
     }
+}
+
+/* False when the user quits. */
+static bool watch(struct visit *visit)
+{
+    const bool leads_to_list = !visit->showing->stays_on_target && visit->target.launch == NULL &&
+                               session_status(visit->target.session).origin == ORIGIN_PROCESS;
+    return dashboard_run(visit->dashboard, leads_to_list ? PLACE_TARGET_UNDER_LIST
+                                                         : PLACE_TARGET) == DASHBOARD_SWITCHES;
 }
 
 static void announce(struct visit *visit)
@@ -154,17 +178,19 @@ static bool run_screen(struct visit *visit, struct error *err)
     if (!console_open(&visit->console, &settings->theme, settings->theme_is_auto, err)) {
         return false;
     }
+    *err = (struct error){0};
     announce(visit);
     const bool started = visit->target.session == NULL || start_dashboard(visit, err);
-    bool goes_on = started && (visit->dashboard != NULL || pick(visit));
+    bool goes_on = started && (visit->dashboard != NULL || pick(visit, err));
     while (goes_on) {
-        goes_on = dashboard_run(visit->dashboard) == DASHBOARD_TO_PROCESSES && pick(visit);
+        goes_on = watch(visit) && pick(visit, err);
     }
     dashboard_free(visit->dashboard);
     visit->dashboard = NULL;
+    picker_free(visit->picker);
     report_launched(visit);
     console_close(&visit->console);
-    return started;
+    return started && err->cause[0] == '\0';
 }
 
 static int print_once(const struct arguments *arguments, const struct error *reason,

@@ -9,13 +9,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define DEMO_SPAN 30.0
 #define NO_JDK "no JDK was found in JAVA_HOME or PATH, so this is a recording of the demo"
 
-static int show(const struct arguments *given, char *operand, const struct showing *showing,
+static int show(const struct arguments *given, const char *operand, const struct showing *showing,
                 struct error *err)
 {
     struct arguments arguments = *given;
-    arguments.operands = &operand;
+    arguments.operands = (char *const *)&operand;
     arguments.operand_count = 1;
     return dashboard_show(&arguments, showing, err);
 }
@@ -44,7 +45,8 @@ static int replay(const struct arguments *arguments, struct error *err)
     if (!terminal_is_usable(&reason)) {
         return print_recording(arguments, err);
     }
-    const struct showing showing = {.recording = workload_recording(), .notice = NO_JDK};
+    const struct showing showing = {
+        .recording = workload_recording(), .span = DEMO_SPAN, .notice = NO_JDK};
     return dashboard_show(arguments, &showing, err);
 }
 
@@ -61,6 +63,7 @@ static int run(const struct arguments *arguments, struct error *err)
     if (workload_start(&workload, err)) {
         const struct showing showing = {
             .stays_on_target = true,
+            .span = DEMO_SPAN,
             .notice = "the demo goes through calm, a burst and a crunch every 18 s",
         };
         char pid[16];

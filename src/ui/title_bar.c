@@ -60,6 +60,9 @@ static void describe_target(struct piece *pieces, const struct frame *frame, con
     if (collector != NULL) {
         piece_set(&pieces[PIECE_COLLECTOR], pen_of(ROLE_TEXT), "%s", collector);
     }
+    if (frame_table(frame, "processes") != NULL) {
+        return; /* a host's time axis is no uptime */
+    }
     if (frame->uptime >= 0 && frame->uptime < 100) {
         piece_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %.0fs", floor(frame->uptime));
     } else if (!isnan(frame->uptime)) {

@@ -5,6 +5,7 @@
 #include "ui/dashboard/line.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text)
 {
@@ -35,10 +36,10 @@ static void filter(struct dashboard *dashboard, int direction)
 static void list_processes(struct dashboard *dashboard, int direction)
 {
     (void)direction;
-    if (dashboard->lists_processes) {
-        dashboard->exit = DASHBOARD_TO_PROCESSES;
-    } else {
+    if (dashboard->place == PLACE_TARGET) {
         notices_say(dashboard->notices, "for the list of processes, run heaptop with no target");
+    } else if (dashboard->place != PLACE_LIST) {
+        dashboard->exit = DASHBOARD_SWITCHES;
     }
 }
 
@@ -50,8 +51,11 @@ static void open_help(struct dashboard *dashboard, int direction)
 
 static void cancel(struct dashboard *dashboard, int direction)
 {
-    (void)direction;
-    tabs_leave_chart(dashboard);
+    if (shows_list(dashboard)) {
+        list_processes(dashboard, direction);
+    } else {
+        tabs_leave_chart(dashboard);
+    }
 }
 
 static void redraw(struct dashboard *dashboard, int direction)
@@ -110,6 +114,9 @@ static bool follow(struct dashboard *dashboard, struct outcome outcome)
         travel_to(dashboard, outcome.time);
     } else if (outcome.kind == OUTCOME_CHART_COUNTER) {
         tabs_chart_counter(dashboard, outcome.name);
+    } else if (outcome.kind == OUTCOME_OPEN_ROW && shows_list(dashboard)) {
+        dashboard->choice = (pid_t)strtol(outcome.name, NULL, 10);
+        dashboard->exit = DASHBOARD_CHOSE;
     }
     return outcome.kind != OUTCOME_IGNORED;
 }
@@ -162,7 +169,8 @@ static void click(struct dashboard *dashboard, int x, int y)
 {
     const struct hit hit = screen_hit(dashboard->screen, x, y);
     dashboard->prompt = NULL;
-    dashboard->scrub_row = hit.kind == HIT_TIME ? y : -1;
+    dashboard->grip =
+        (struct input){.kind = hit.kind == HIT_TIME ? INPUT_CLICK : INPUT_NONE, .x = x, .y = y};
     if (hit.kind == HIT_TAB) {
         tabs_open(dashboard, hit.index);
     } else if (hit.kind == HIT_HINT) {
@@ -174,11 +182,16 @@ static void click(struct dashboard *dashboard, int x, int y)
     }
 }
 
-/* The hand may stray from the bar's row. */
+/* The hand may stray from the bar's row, and past its ends. */
 static void drag(struct dashboard *dashboard, int x)
 {
-    const struct hit hit = screen_hit(dashboard->screen, x, dashboard->scrub_row);
-    if (hit.kind == HIT_TIME) {
+    const struct input grip = dashboard->grip;
+    struct hit hit = screen_hit(dashboard->screen, x, grip.y);
+    while (hit.kind != HIT_TIME && x != grip.x) {
+        x += x < grip.x ? 1 : -1;
+        hit = screen_hit(dashboard->screen, x, grip.y);
+    }
+    if (grip.kind == INPUT_CLICK && hit.kind == HIT_TIME) {
         travel_to(dashboard, hit.time);
     }
 }
@@ -208,7 +221,7 @@ void actions_handle(struct dashboard *dashboard, struct input input)
         if (covered) {
             dashboard->help.open = false;
             dashboard->question = NULL;
-            dashboard->scrub_row = -1;
+            dashboard->grip.kind = INPUT_NONE;
         } else {
             click(dashboard, input.x, input.y);
         }

@@ -42,7 +42,7 @@ void consent_ask(struct dashboard *dashboard, enum action action)
         if (consent->action != action) {
             continue;
         }
-        if (status.origin != ORIGIN_PROCESS || !status.growing) {
+        if (status.origin != ORIGIN_PROCESS || !status.growing || shows_list(dashboard)) {
             notices_say(dashboard->notices, "%s needs a running process", consent->name);
         } else if ((session_requests(dashboard->session) & consent->request) != 0) {
             request(dashboard, consent, false);

@@ -4,8 +4,11 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+enum { FIRST_FRAME_MILLISECONDS = 150 };
 
 static void collect_warnings(struct console *console, struct session *session)
 {
@@ -53,18 +56,36 @@ static void use_light_theme(struct console *console)
     }
 }
 
+static int frames_fd(const struct console *console, const struct session *session)
+{
+    return console->feeder.feed != NULL ? console->feeder.fd : session_fd(session);
+}
+
+static void take_frames(struct console *console, struct session *session)
+{
+    const struct feeder *feeder = &console->feeder;
+    console->changed |= feeder->feed != NULL && feeder->feed(feeder->context);
+    console->changed |= session_update(session, clock_monotonic());
+}
+
+void console_await_frame(struct console *console, struct session *session)
+{
+    struct pollfd frames = {.fd = frames_fd(console, session), .events = POLLIN};
+    take_frames(console, session);
+    if (isnan(session_status(session).start) && poll(&frames, 1, FIRST_FRAME_MILLISECONDS) > 0) {
+        take_frames(console, session);
+    }
+}
+
 struct input console_wait(struct console *console, struct session *session, double timeout)
 {
-    double now = clock_monotonic();
+    const double now = clock_monotonic();
     timeout = fmin(timeout, notices_timeout(&console->notices, now));
-    if (session != NULL) {
-        timeout = fmin(timeout, session_timeout(session, now));
-    }
+    timeout = fmin(timeout, session_timeout(session, now));
     const struct input input =
-        terminal_wait(console->terminal, session != NULL ? session_fd(session) : -1, timeout);
-    now = clock_monotonic();
-    console->changed |= session != NULL && session_update(session, now);
-    console->changed |= notices_expire(&console->notices, now);
+        terminal_wait(console->terminal, frames_fd(console, session), timeout);
+    take_frames(console, session);
+    console->changed |= notices_expire(&console->notices, clock_monotonic());
     if (input.kind == INPUT_KEY || input.kind == INPUT_CLICK) {
         notices_dismiss(&console->notices);
     }

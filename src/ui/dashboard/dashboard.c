@@ -5,23 +5,19 @@
 #include "base/text.h"
 #include "ui/dashboard/overlay.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Frames may come far faster than anyone can see. Keys are always answered at once. */
 #define LEAST_DRAW_INTERVAL 0.05
 #define RELOAD_INTERVAL 0.5
 
-struct dashboard *dashboard_new(struct console *console, struct session *session, const char *view,
-                                bool lists_processes)
+struct dashboard *dashboard_new(struct console *console, struct session *session, const char *view)
 {
     struct dashboard *dashboard = memory_alloc(1, sizeof *dashboard);
     dashboard->console = console;
     dashboard->notices = &console->notices;
     dashboard->session = session;
     dashboard->screen = screen_new();
-    dashboard->lists_processes = lists_processes;
-    dashboard->scrub_row = -1;
     text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, view);
     return dashboard;
 }
@@ -61,6 +57,22 @@ static void draw_screen(struct dashboard *dashboard, const struct notice *notice
     screen_draw(dashboard->screen, &scene, canvas);
 }
 
+static bool awaits_selection(const struct dashboard *dashboard)
+{
+    const struct table *processes = frame_table(session_frame(dashboard->session), "processes");
+    return shows_list(dashboard) && !dashboard->has_selected && processes != NULL &&
+           processes->row_count > 0;
+}
+
+/* So that one Enter opens the process in most trouble. */
+static void select_first_process(struct dashboard *dashboard)
+{
+    if (awaits_selection(dashboard)) {
+        screen_act(dashboard->screen, dashboard->session, ACTION_FIRST);
+        dashboard->has_selected = true;
+    }
+}
+
 static void draw(struct dashboard *dashboard, bool focus_may_move)
 {
     struct console *console = dashboard->console;
@@ -68,8 +80,9 @@ static void draw(struct dashboard *dashboard, bool focus_may_move)
     const struct notice *notice = notices_current(dashboard->notices);
     const bool in_footer = notice != NULL && overlay_notice_fits(canvas, notice);
     /* The footer names the keys of the panel that has the focus, which only a draw settles. */
-    if (focus_may_move) {
+    if (focus_may_move || awaits_selection(dashboard)) {
         draw_screen(dashboard, NULL, canvas);
+        select_first_process(dashboard);
         canvas = terminal_canvas(console->terminal);
     }
     draw_screen(dashboard, in_footer ? notice : NULL, canvas);
@@ -87,13 +100,18 @@ static void draw(struct dashboard *dashboard, bool focus_may_move)
     dashboard->views_changed = false;
 }
 
-enum dashboard_exit dashboard_run(struct dashboard *dashboard)
+enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_place place)
 {
     struct console *console = dashboard->console;
     struct input input = {.kind = INPUT_REDRAW};
     double next_draw = 0;
     double next_reload = clock_monotonic() + RELOAD_INTERVAL;
-    session_update(dashboard->session, clock_monotonic());
+    dashboard->place = place;
+    /* Another dashboard may have reloaded the library meanwhile. */
+    if (dashboard->reloads_seen != console->reloads) {
+        screen_forget_views(dashboard->screen);
+    }
+    console_await_frame(console, dashboard->session);
     for (dashboard->exit = DASHBOARD_STAYS; dashboard->exit == DASHBOARD_STAYS;) {
         const double now = clock_monotonic();
         if (now >= next_reload) {
@@ -111,5 +129,11 @@ enum dashboard_exit dashboard_run(struct dashboard *dashboard)
         input = console_wait(console, dashboard->session, timeout);
         actions_handle(dashboard, input);
     }
+    dashboard->reloads_seen = console->reloads;
     return dashboard->exit;
+}
+
+pid_t dashboard_choice(const struct dashboard *dashboard)
+{
+    return dashboard->choice;
 }

@@ -54,12 +54,10 @@ static void add_panel(struct dashboard *dashboard)
     }
 }
 
-void hints_update(struct dashboard *dashboard)
+static void add_for_target(struct dashboard *dashboard)
 {
     const struct session_status status = session_status(dashboard->session);
     const bool live = status.following && status.growing;
-    dashboard->hints.count = 0;
-    add(dashboard, ACTION_HELP, "help");
     if (screen_is_zoomed(dashboard->screen) || tabs_show_chart(dashboard)) {
         add(dashboard, ACTION_CANCEL, "back");
     }
@@ -78,8 +76,31 @@ void hints_update(struct dashboard *dashboard)
     if (status.growing) {
         add(dashboard, ACTION_MARK, "mark");
     }
-    if (dashboard->lists_processes) {
+    if (dashboard->place == PLACE_TARGET_UNDER_LIST) {
         add(dashboard, ACTION_PROCESSES, "processes");
+    }
+}
+
+static void add_for_list(struct dashboard *dashboard)
+{
+    add(dashboard, ACTION_SELECT, "watch");
+    if (dashboard->place == PLACE_LIST_OVER_TARGET) {
+        add(dashboard, ACTION_PROCESSES, "back");
+    }
+    if (!session_status(dashboard->session).following) {
+        add(dashboard, ACTION_NOW, "live");
+    }
+    add_panel(dashboard);
+}
+
+void hints_update(struct dashboard *dashboard)
+{
+    dashboard->hints.count = 0;
+    add(dashboard, ACTION_HELP, "help");
+    if (shows_list(dashboard)) {
+        add_for_list(dashboard);
+    } else {
+        add_for_target(dashboard);
     }
     add(dashboard, ACTION_EDIT_VIEW, "edit view");
     add(dashboard, ACTION_QUIT, "quit");

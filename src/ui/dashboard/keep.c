@@ -38,7 +38,9 @@ void keep_recording(struct dashboard *dashboard, int direction)
     (void)direction;
     if (dashboard->recording[0] != '\0') {
         keep_finish(dashboard);
-    } else if (!start_recording(dashboard, &err)) {
+        return;
+    }
+    if (!start_recording(dashboard, &err)) {
         dashboard->recording[0] = '\0';
         notices_complain(dashboard->notices, &err);
     } else if (session_status(dashboard->session).growing) {

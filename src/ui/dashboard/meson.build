@@ -10,7 +10,6 @@ sources += files(
   'notices.c',
   'overlay.c',
   'picker.c',
-  'picker_screen.c',
   'state_file.c',
   'tabs.c',
   'travel.c',

@@ -1,12 +1,18 @@
-/* The live list of processes, from which the user picks one to watch. */
+/* The live list of processes: the view `host`, over a session that the host's rounds feed. */
 #pragma once
 
-#include "ui/dashboard/console.h"
+#include "ui/dashboard/dashboard.h"
 
-enum picker_exit { PICKER_STAYS, PICKER_CHOSE, PICKER_BACK, PICKER_QUIT };
+struct picker;
+
+/* The alerts in `options` must outlive it. */
+struct picker *picker_new(struct console *console, const struct session_options *options);
+/* `picker` may be NULL. */
+void picker_free(struct picker *picker);
 
 /*
- * `*pid` is the process to select at first, and then the one chosen. `watched` is the session that
- * Esc goes back to, which keeps taking in frames meanwhile; it may be NULL.
+ * Samples the host for as long as it runs; its order, filter and selection last from run to run.
+ * DASHBOARD_CHOSE sets `*pid`. DASHBOARD_QUIT sets `err` when the host cannot be sampled.
  */
-enum picker_exit picker_run(struct console *console, struct session *watched, pid_t *pid);
+enum dashboard_exit picker_run(struct picker *picker, bool can_go_back, pid_t *pid,
+                               struct error *err);

@@ -40,19 +40,27 @@ struct dashboard {
     struct notices *notices; /* the console's */
     struct session *session;
     struct screen *screen;
-    bool lists_processes;
+    enum dashboard_place place;
     enum dashboard_exit exit;
+    pid_t choice;
+    bool has_selected; /* the list starts with its first row selected */
 
     struct tabs tabs;
-    bool views_changed; /* keys cannot be answered until the screen has been drawn again */
+    bool views_changed;    /* keys cannot be answered until the screen has been drawn again */
+    unsigned reloads_seen; /* of the console's, when it last ran */
     struct hints hints;
     struct help help;
     const struct prompt *prompt; /* NULL when none is open */
     char typed[WIDGET_FILTER_SIZE];
     const struct consent *question; /* NULL when none is open */
-    int scrub_row;                  /* while the mouse holds the scrub bar; else -1 */
+    struct input grip;              /* the click that took hold of the scrub bar; else INPUT_NONE */
     char recording[PATH_MAX];       /* the file that a key began; empty for none */
 };
+
+static inline bool shows_list(const struct dashboard *dashboard)
+{
+    return dashboard->place == PLACE_LIST || dashboard->place == PLACE_LIST_OVER_TARGET;
+}
 
 /* actions.c */
 void actions_handle(struct dashboard *dashboard, struct input input);

@@ -13,6 +13,11 @@ void tabs_update(struct dashboard *dashboard)
 {
     struct tabs *tabs = &dashboard->tabs;
     struct scene scene = {.session = dashboard->session};
+    if (shows_list(dashboard)) {
+        tabs->views[0] = library_find(dashboard->console->library, HOST_VIEW)->view;
+        tabs->count = 1;
+        return;
+    }
     scene_set_tabs(&scene, tabs->views, dashboard->console->library, tabs->name);
     tabs->count = scene.view_count;
     tabs->current = scene.current;
@@ -67,6 +72,7 @@ const char *tabs_problem(struct dashboard *dashboard)
 /* The screen must not keep anything of the views that the library has freed. */
 static void take_in_change(struct dashboard *dashboard)
 {
+    dashboard->console->reloads++;
     screen_forget_views(dashboard->screen);
     tabs_update(dashboard);
     dashboard->views_changed = true;
