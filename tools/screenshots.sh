@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# screenshots.sh [RECORDING]: makes screenshots/ anew, from a fresh recording of the demo.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export LC_ALL=C.UTF-8 TZ=UTC XDG_CONFIG_HOME=/nonexistent XDG_CONFIG_DIRS=/nonexistent
+unset NO_COLOR
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+recording=${1:-$scratch/demo.heaptop}
+[ $# -gt 0 ] || demo/record.sh "$recording" 31s
+
+# picture NAME OPTION...: the screen during the demo's second crunch.
+picture() {
+    local name=$1
+    shift
+    build/heaptop snapshot "$recording" --at 29s --format svg --size 132x40 --theme dark "$@" |
+        rsvg-convert --output "$scratch/$name.png"
+    pngquant --force --nofs --strip 64 --output "screenshots/$name.png" "$scratch/$name.png"
+}
+
+mkdir -p screenshots
+for file in views/*.yaml; do
+    view=$(basename "$file" .yaml)
+    picture "$view" --view "$view"
+done
+picture overview-light --theme light
+picture overview-80x24 --size 80x24
+du -ch screenshots/*.png
