@@ -2,6 +2,7 @@ sources += files(
   'catalogue.c',
   'catalogue/gc.c',
   'catalogue/heap.c',
+  'catalogue/native.c',
   'catalogue/process.c',
   'catalogue/runtime.c',
   'catalogue/threads.c',

@@ -5,6 +5,7 @@
 
 extern const struct topic gc_topic;
 extern const struct topic heap_topic;
+extern const struct topic native_topic;
 extern const struct topic process_topic;
 extern const struct topic runtime_topic;
 extern const struct topic threads_topic;
