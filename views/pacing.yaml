@@ -7,7 +7,13 @@ rows:
     height: fit
     border: false
     color: muted
-    text: " {gc.collector} does not pace or stall single threads: all of them wait in its pauses."
+    text: " {gc.collector} does not pace or stall single threads: they all wait in its pauses."
+  - type: text
+    when: gc.collector == 'ZGC' and not exists(stall.time)
+    height: fit
+    border: false
+    color: muted
+    text: " ZGC tells of stalls only in its log: use --attach, or -Xlog:gc:file=FILE."
   - height: 32%
     min_height: 8
     panels:

@@ -11,12 +11,12 @@ rows:
     panels:
       - type: region_totals
         title: In use, by state
-        when: exists(count(regions)) or exists(count(spaces))
+        when: exists(regions) or exists(spaces)
         legend: false
         priority: 1
       - type: chart
         title: In use
-        when: not exists(count(regions)) and not exists(count(spaces))
+        when: not exists(regions) and not exists(spaces)
         style: area
         value: heap.used
         label: used

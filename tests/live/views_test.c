@@ -29,8 +29,7 @@ static const char *record_until(const struct child *jvm, const char *view, const
 static void test_each_view_tells_something(void **state)
 {
     const struct jvm_setup *setup = *state;
-    const char *log = setup->jdk > 8 ? textf("'-Xlog:gc*:file=%s'", scratch_path("gc.log")) : "";
-    struct child *jvm = jvm_start_setup(setup, textf("%s -Xmx96m Pressure 120 20 8", log));
+    struct child *jvm = jvm_start_setup(setup, "-Xmx96m Pressure 120 20 8");
     const char *recording = record_until(jvm, "gc", "p99");
     child_stop(jvm);
 

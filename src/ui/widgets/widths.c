@@ -1,5 +1,7 @@
 #include "ui/widgets/widths.h"
 
+#include "ui/rect.h"
+
 static int room_left(const struct slot *slots, size_t count, int width)
 {
     for (size_t i = 0; i < count; i++) {
@@ -26,21 +28,45 @@ static bool drop_one(struct slot *slots, size_t count, int width)
     return shown > 1;
 }
 
+static bool wants_more(const struct slot *slot, int limit)
+{
+    return slot->width > 0 && slot->width < limit;
+}
+
+/* One after another, since a few whole bars are of more use than a stub of each. */
+static int grant_wanted(struct slot *slots, size_t count, int room)
+{
+    while (room > 0) {
+        struct slot *first = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (wants_more(&slots[i], slots[i].wanted) &&
+                (first == NULL || slots[i].priority > first->priority)) {
+                first = &slots[i];
+            }
+        }
+        if (first == NULL) {
+            break;
+        }
+        const int more = int_min(room, first->wanted - first->width);
+        first->width += more;
+        room -= more;
+    }
+    return room;
+}
+
 /* A cell at a time to each in turn, so that all grow alike. */
-static int grow(struct slot *slots, size_t count, int room, bool to_most)
+static void share_rest(struct slot *slots, size_t count, int room)
 {
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = 0; i < count && room > 0; i++) {
-            if (slots[i].width > 0 &&
-                slots[i].width < (to_most ? slots[i].most : slots[i].wanted)) {
+            if (wants_more(&slots[i], slots[i].most)) {
                 slots[i].width++;
                 room--;
                 grew = true;
             }
         }
     }
-    return room;
 }
 
 void widths_share(struct slot *slots, size_t count, int width)
@@ -50,7 +76,7 @@ void widths_share(struct slot *slots, size_t count, int width)
     }
     while (room_left(slots, count, width) < 0 && drop_one(slots, count, width)) {
     }
-    grow(slots, count, grow(slots, count, room_left(slots, count, width), false), true);
+    share_rest(slots, count, grant_wanted(slots, count, room_left(slots, count, width)));
     int x = 0;
     for (size_t i = 0; i < count; i++) {
         slots[i].x = x;

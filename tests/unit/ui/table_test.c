@@ -162,15 +162,16 @@ static void test_sparklines_share_a_scale_and_go_back_in_time(void **state)
 static void test_column_with_no_source_says_why(void **state)
 {
     struct stage *stage = open_with_threads(
-        THREADS "columns: [name, paced_time, {value: stall_time, optional: true}, alloc_rate], "
+        THREADS "columns: [name, paced_time, {value: stall_time, optional: true}, alloc_rate, "
+                "{value: rate(paced_time), label: SHARE}], "
                 "sort: paced_time");
     struct table *table = frame_add_table(stage->frame, "threads");
     column_qualify(table_column(table, "paced_time"), QUALITY_ABSENT, "G1 has no pacer");
     table_touch(table);
     stage_feed(stage, 2);
     const char *text = stage_text(stage, 80, 24);
-    assert_string_equal(line_from(text, "burst"), "burst n/a 90.0 MiB/s");
-    assert_contains(text, "PACED TIME: G1 has no pacer");
+    assert_string_equal(line_from(text, "burst"), "burst n/a 90.0 MiB/s n/a");
+    assert_contains(text, "PACED TIME, SHARE: G1 has no pacer");
     assert_lacks(text, "STALL");
     assert_in_order(text, "▼ALLOC burst main");
 

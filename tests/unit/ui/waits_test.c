@@ -11,6 +11,7 @@ static struct stage *open_with_events(const char *keys)
         } else if (second == 10) {
             add_event(stage->frame, EVENT_SAFEPOINT, "ThreadDump", 9.5, 0.0002);
             add_event(stage->frame, EVENT_PHASE, "Concurrent marking", 9, 0.4);
+            add_event(stage->frame, EVENT_SAFEPOINT, "ThreadDump", 9.6, 0);
             add_event(stage->frame, EVENT_MARK, "deploy", 9.75, 0);
         }
         stage_feed(stage, second);

@@ -38,7 +38,7 @@ static int band_of(const struct tile *tile, enum region_colouring colouring)
 static struct face face_of_band(int band, enum region_colouring colouring)
 {
     if (band == UNKNOWN_BAND) {
-        return (struct face){.color = ROLE_MUTED, .letter = '?', .labelled = true};
+        return (struct face){.color = ROLE_MUTED, .letter = '?'};
     }
     if (colouring == REGIONS_BY_GENERATION) {
         const struct state_style *style = state_style(band > 0 ? STATE_OLD : STATE_YOUNG);
@@ -225,10 +225,10 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
         draw_in_letters(canvas, area, face);
         return;
     }
-    if (face.level == 0) {
+    if (face.level == 0 || (face.letter == '?' && !face.labelled)) {
         rect_cut_top(&area, area.height > 1 ? 1 : 0);
-        canvas_fill(canvas, area, face.letter == '.' ? GLYPH_DOT : GLYPH_LIGHT_SHADE,
-                    pen_of(face.color));
+        const uint32_t shade = face.level > 0 ? GLYPH_MEDIUM_SHADE : GLYPH_LIGHT_SHADE;
+        canvas_fill(canvas, area, face.letter == '.' ? GLYPH_DOT : shade, pen_of(face.color));
         return;
     }
     /* Never quite to the top, which keeps the rows apart. */

@@ -198,6 +198,9 @@ static void update_field(struct field *field, const struct sheet *sheet, const s
         expression_evaluate_row(field->column.value, frame, rows->table, row);
     note_quality(field, sample.quality);
     field->note = field->present && sample.quality == QUALITY_ABSENT ? "" : sample.note;
+    if (!field->present && needs_history(field) && field->track != NO_TRACK) {
+        field->note = track_set_note(sheet->history, field->track);
+    }
     field->unit = sample.unit != UNIT_NONE ? sample.unit : facts_of(field)->unit;
     if (field->column.unit != UNIT_LIMIT) {
         field->unit = field->column.unit;

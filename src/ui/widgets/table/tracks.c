@@ -22,6 +22,7 @@ struct entry {
 struct track_set {
     char *table;
     struct expression *expressions[HISTORY_MAX_TRACKS];
+    struct text notes[HISTORY_MAX_TRACKS]; /* of the first row */
     size_t track_count;
     struct rows rows;
     double time; /* of the last tick; NaN before the first */
@@ -156,8 +157,12 @@ static void history_add(void *state, const struct frame *frame, double time)
             slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
         for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
             struct track *track = &entry->tracks[i];
-            record(track, expression_step_row(track->state, frame, time, rows->table, row),
-                   history->head, new_seconds);
+            const struct reading reading =
+                expression_step_row(track->state, frame, time, rows->table, row);
+            record(track, reading, history->head, new_seconds);
+            if (row == 0) {
+                text_set(&history->notes[i], reading.note);
+            }
         }
         entry->seen = true;
     }
@@ -196,6 +201,7 @@ static void history_destroy(void *state)
     }
     for (size_t i = 0; i < history->track_count; i++) {
         expression_free(history->expressions[i]);
+        text_free(&history->notes[i]);
     }
     rows_free(&history->rows);
     free(history->entries);
@@ -221,6 +227,11 @@ const struct track_set *track_set_get(struct session *session, struct track_plan
 double track_set_time(const struct track_set *history)
 {
     return history != NULL && !isnan(history->time) ? history->time : -1;
+}
+
+const char *track_set_note(const struct track_set *history, int track)
+{
+    return text_get(&history->notes[track]);
 }
 
 const struct track *track_set_find(const struct track_set *history, uint64_t key)

@@ -36,6 +36,8 @@ struct track_set;
 const struct track_set *track_set_get(struct session *session, struct track_plan *plan);
 /* How far it has got, for telling whether it has changed. */
 double track_set_time(const struct track_set *history);
+/* Why a track has no values, or no exact ones. */
+const char *track_set_note(const struct track_set *history, int track);
 /* The row's tracks, in the order of the plan. NULL for a row that has not been seen yet. */
 const struct track *track_set_find(const struct track_set *history, uint64_t key);
 /* Adds the trail's last `count` points, oldest first, to `sums`, where NaN is nothing yet. */

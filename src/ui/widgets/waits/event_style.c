@@ -106,9 +106,7 @@ struct event_style event_style(const struct event *event)
 
 struct shown show_duration(const struct event *event)
 {
-    const bool instant =
-        event->kind == EVENT_MARK || event->kind == EVENT_ALERT || event->kind == EVENT_EXIT;
-    if (instant && !(event->duration > 0)) {
+    if (is_instant(event) && !(event->duration > 0)) {
         return (struct shown){""};
     }
     return show_number(event->duration, UNIT_SECONDS,

@@ -30,6 +30,13 @@ enum activity activity_named(const char *name);
 /* ACTIVITY_NONE for a pause that only starts or ends a concurrent phase, and for what is no GC. */
 enum activity activity_of(const struct event *event);
 
+#define MARK_KINDS (EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ALERT) | EVENT_BIT(EVENT_EXIT))
+
+static inline bool is_instant(const struct event *event)
+{
+    return (EVENT_BIT(event->kind) & MARK_KINDS) != 0;
+}
+
 struct event_style event_style(const struct event *event);
 /* With "~" where its bounds come from polling; empty when it has none. */
 struct shown show_duration(const struct event *event);

@@ -58,7 +58,7 @@ static bool is_listed(const struct event_panel *events, const struct panel *pane
 {
     const char *const texts[] = {event_kind_name(event->kind), event->name, event->cause,
                                  event->thread, event->detail};
-    const bool too_short = event->duration > 0 && event->duration < panel->min_duration;
+    const bool too_short = !is_instant(event) && event->duration < panel->min_duration;
     return !too_short && search_matches(&events->search, texts, COUNT_OF(texts));
 }
 

@@ -34,17 +34,6 @@ static void draw_nothing(struct lane_painter *painter, struct rect plot, int x)
     }
 }
 
-/* What came from polling is fainter, and its figures have a "~". */
-static void draw_polled(struct canvas *canvas, struct rect column)
-{
-    const int y = column.y + column.height - 1;
-    if (rect_contains(canvas->clip, column.x, y)) {
-        struct cell cell = *canvas_cell(canvas, column.x, y);
-        cell.pen.emphasis |= ATTRIBUTE_DIM;
-        canvas_put(canvas, column.x, y, cell.glyph, cell.pen);
-    }
-}
-
 static void draw_wait(struct lane_painter *painter, struct rect plot, int x, double seconds,
                       enum role color)
 {
@@ -77,9 +66,6 @@ static struct lane_summary draw_counted_waits(struct lane_painter *painter,
     for (int x = 0; x < plot.width; x++) {
         const double seconds = fmax(samples.columns[x].mean * samples.axis.width, 0);
         draw_wait(painter, plot, x, seconds, row->color);
-        if (seconds > 0) {
-            draw_polled(painter->canvas, column_of(plot, x));
-        }
         sum += seconds;
     }
     return isnan(samples.max) ? (struct lane_summary){"", {"n/a"}, pen_of(ROLE_ABSENT), false}
@@ -108,10 +94,7 @@ static struct lane_summary draw_waits(struct lane_painter *painter, const struct
         draw_wait(painter, plot, x, seconds, row->color);
         longest = fmax(longest, column->longest);
         sum += column->busy;
-        if (painter->strip->columns[x].polled_kinds & EVENT_BIT(row->events)) {
-            polled = true;
-            draw_polled(painter->canvas, column_of(plot, x));
-        }
+        polled = polled || (painter->strip->columns[x].polled_kinds & EVENT_BIT(row->events)) != 0;
     }
     return row->kind == ROW_LONGEST ? wait_summary("max", longest, polled)
                                     : wait_summary("sum", sum, polled);

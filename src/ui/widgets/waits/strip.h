@@ -3,8 +3,6 @@
 
 #include "ui/widgets/waits/event_style.h"
 
-#define MARK_KINDS (EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ALERT) | EVENT_BIT(EVENT_EXIT))
-
 /* The old tier has all that is not young alone, and so all in a heap of one generation. */
 enum tier { TIER_YOUNG, TIER_OLD, TIER_LIMIT };
 
