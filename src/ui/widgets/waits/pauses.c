@@ -91,7 +91,7 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
     draw_decades(canvas, rect_cut_bottom(&area, 1), first, decades, per_decade * bar);
 
     const int count = decades * per_decade;
-    double counts[MAX_BUCKETS];
+    double counts[MAX_BUCKETS] = {0};
     double top = 1;
     for (int i = 0; i < count; i++) {
         const double low = i > 0 ? pow(10, first + (double)i / per_decade) : 0;
