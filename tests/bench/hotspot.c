@@ -4,27 +4,28 @@
 #include "support/testing.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <unistd.h>
 
 enum { ROUNDS = 5, COUNTER_FILE_SIZE = 32768, OWN_THREADS = 14 };
 
+enum load { AT_REST, ALLOCATING, COLLECTING };
+static const char *const load_names[] = {"at rest", "allocating", "collecting"};
+
 struct run {
     const char *setup;
-    int regions; /* of 1 MiB */
+    int heap_mib; /* a region has 1 MiB, or 2 under ZGC */
     int threads;
-    bool busy;
+    enum load heaviest; /* the lighter loads are measured too */
 };
 
 static const struct run runs[] = {
-    {"jdk17-shenandoah", 2048, 30, false}, {"jdk17-shenandoah", 2048, 30, true},
-    {"jdk25-shenandoah", 2048, 30, false}, {"jdk25-shenandoah", 2048, 30, true},
-    {"jdk8-g1", 2048, 30, false},          {"jdk8-g1", 2048, 30, true},
-    {"jdk17-g1", 2048, 30, false},         {"jdk17-g1", 2048, 30, true},
-    {"jdk25-g1", 2048, 30, false},         {"jdk25-g1", 2048, 30, true},
-    {"jdk25-zgc", 4096, 30, true},         {"jdk17-shenandoah", 4096, 30, true},
-    {"jdk17-serial", 128, 100, false},     {"jdk17-serial", 128, 1000, false},
-    {"jdk17-serial", 128, 10000, false},   {"jdk8-serial", 128, 10000, false},
+    {"jdk17-shenandoah", 2048, 30, COLLECTING}, {"jdk25-shenandoah", 2048, 30, COLLECTING},
+    {"jdk8-g1", 2048, 30, COLLECTING},          {"jdk17-g1", 2048, 30, COLLECTING},
+    {"jdk25-g1", 2048, 30, COLLECTING},         {"jdk25-zgc", 4096, 30, ALLOCATING},
+    {"jdk17-shenandoah", 4096, 30, COLLECTING}, {"jdk17-serial", 128, 100, AT_REST},
+    {"jdk17-serial", 128, 1000, AT_REST},       {"jdk17-serial", 128, 10000, AT_REST},
 };
 
 static struct child *start(const struct run *run)
@@ -33,8 +34,8 @@ static struct child *start(const struct run *run)
     const char *region_size = strstr(run->setup, "shenandoah") != NULL
                                   ? "-XX:+UnlockExperimentalVMOptions -XX:ShenandoahRegionSize=1m"
                                   : "-XX:G1HeapRegionSize=1m";
-    return jvm_start_setup(setup, textf("%s -Xms%dm -Xmx%dm Quiet %d", region_size, run->regions,
-                                        run->regions, run->threads - OWN_THREADS));
+    return jvm_start_setup(setup, textf("%s -Xms%dm -Xmx%dm Quiet %d", region_size, run->heap_mib,
+                                        run->heap_mib, run->threads - OWN_THREADS));
 }
 
 static double bare_read(pid_t pid)
@@ -58,62 +59,76 @@ static int compare_costs(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+struct bench {
+    struct child *jvm;
+    struct hotspot *hotspot;
+    struct source_context context;
+    struct frame *part;
+    int commands;
+};
+
 /* The mean over five seconds' worth of samples, so that the slower clocks have their share. */
-static double sample_cost(struct hotspot *hotspot, struct source_context *context,
-                          struct frame *part, struct child *busy)
+static double sample_cost(struct bench *bench, enum load load)
 {
-    enum { SAMPLES = 50 };
+    const int samples = load == COLLECTING ? 5 : 50;
     double cost = 0;
-    for (int i = 0; i < SAMPLES; i++) {
-        struct error err;
-        if (busy != NULL) {
-            child_send(busy, "waste 2\n");
-            clock_sleep(0.002);
+    for (int i = 0; i < samples; i++) {
+        if (load != AT_REST) {
+            child_send(bench->jvm, load == COLLECTING ? "gc\n" : "waste 2\n");
+            child_wait_for(bench->jvm, textf("DONE %d\n", ++bench->commands));
         }
-        context->uptime += 0.1;
+        bench->context.uptime += 0.1;
+        struct error err;
         const double start = clock_process_cpu();
-        assert_ok(hotspot_source.sample(hotspot, context, part, &err), &err);
+        assert_ok(hotspot_source.sample(bench->hotspot, &bench->context, bench->part, &err), &err);
         cost += clock_process_cpu() - start;
     }
-    return cost / SAMPLES;
+    return cost / samples;
+}
+
+static void report(struct bench *bench, const struct run *run, enum load load)
+{
+    double costs[ROUNDS];
+    double bare[ROUNDS];
+    for (size_t i = 0; i < ROUNDS; i++) {
+        bare[i] = bare_read(bench->jvm->pid);
+        costs[i] = sample_cost(bench, load);
+    }
+    qsort(costs, ROUNDS, sizeof *costs, compare_costs);
+    qsort(bare, ROUNDS, sizeof *bare, compare_costs);
+    printf("%-17s %4zu regions %5zu threads %-10s %6.0f us, %5.0f bare reads\n", run->setup,
+           frame_table(bench->part, "regions")->row_count, hotspot_thread_count(bench->hotspot),
+           load_names[load], costs[ROUNDS / 2] * 1e6, costs[ROUNDS / 2] / bare[ROUNDS / 2]);
+    fflush(stdout);
 }
 
 static void measure(const struct run *run)
 {
-    struct child *jvm = start(run);
+    struct bench bench = {.jvm = start(run), .part = frame_new()};
     struct process process;
     struct error err;
-    assert_ok(process_open(&process, jvm->pid, &err), &err);
+    assert_ok(process_open(&process, bench.jvm->pid, &err), &err);
     const struct source_options options = {0};
     struct frame *so_far = frame_new();
-    struct frame *part = frame_new();
-    struct source_context context = {.process = &process, .options = &options, .so_far = so_far};
-    const double before = clock_process_cpu();
-    struct hotspot *hotspot = hotspot_source.open(&context, &err);
-    const double opening = clock_process_cpu() - before;
-    assert_ok(hotspot != NULL, &err);
-    double ratios[ROUNDS];
-    double bare = 0;
-    for (size_t i = 0; i < ROUNDS; i++) {
-        bare = bare_read(jvm->pid);
-        ratios[i] = sample_cost(hotspot, &context, part, run->busy ? jvm : NULL) / bare;
+    scalar_set_text(scalars_add(&so_far->counters, "sun.gc.cause", UNIT_NONE, KIND_TEXT), "No GC");
+    bench.context =
+        (struct source_context){.process = &process, .options = &options, .so_far = so_far};
+    bench.hotspot = hotspot_source.open(&bench.context, &err);
+    assert_ok(bench.hotspot != NULL, &err);
+    for (enum load load = AT_REST; load <= run->heaviest; load++) {
+        report(&bench, run, load);
     }
-    qsort(ratios, ROUNDS, sizeof *ratios, compare_costs);
-    printf("%-17s %4zu regions %5zu threads %-10s %6.0f bare reads of %.1f us; opening %.0f ms\n",
-           run->setup, frame_table(part, "regions")->row_count, hotspot_thread_count(hotspot),
-           run->busy ? "allocating" : "at rest", ratios[ROUNDS / 2], bare * 1e6, opening * 1e3);
-    fflush(stdout);
-    hotspot_source.close(hotspot);
-    frame_free(part);
+    hotspot_source.close(bench.hotspot);
+    frame_free(bench.part);
     frame_free(so_far);
     process_close(&process);
-    child_stop(jvm);
+    child_stop(bench.jvm);
 }
 
 int main(int argc, char **argv)
 {
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        if (argc < 2 || strstr(runs[i].setup, argv[1]) != NULL) {
+        if (argc < 2 || fnmatch(argv[1], runs[i].setup, 0) == 0) {
             measure(&runs[i]);
         }
     }

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { USUAL_REGION_COUNT = 4096 };
 #define REGIONS_PER_SECOND 20000.0
@@ -22,6 +21,16 @@ static const char *const state_names[REGION_STATE_LIMIT] = {
     [REGION_TRASH] = "trash",
 };
 
+/* `sign` is 1, or -1 as an unsigned number. */
+static void count_region(struct region_totals *totals, const struct region *region, uint64_t sign)
+{
+    totals->used[region->state] += sign * region->used;
+    totals->used_in[region->generation] += sign * region->used;
+    totals->all_used += sign * region->used;
+    totals->committed += region->state != REGION_UNCOMMITTED ? sign * region->size : 0;
+    totals->filling += region->state == REGION_EDEN && region->used < region->size ? sign : 0;
+}
+
 void heap_resize(struct heap *heap, size_t count)
 {
     heap->regions =
@@ -29,29 +38,45 @@ void heap_resize(struct heap *heap, size_t count)
     for (size_t i = heap->region_count; i < count; i++) {
         heap->regions[i] = (struct region){.age = NO_AGE};
     }
-    heap->regions_changed |= count != heap->region_count;
+    for (size_t i = count; i < heap->region_count; i++) {
+        count_region(&heap->totals, &heap->regions[i], UINT64_MAX);
+    }
+    heap->published &= count == heap->region_count;
     heap->region_count = count;
 }
 
 void heap_set_region(struct heap *heap, size_t index, const struct region *region)
 {
-    if (memcmp(&heap->regions[index], region, sizeof *region) != 0) {
-        heap->regions[index] = *region;
-        heap->regions_changed = true;
+    struct region *held = &heap->regions[index];
+    if (held->used == region->used && held->state == region->state && held->live == region->live &&
+        held->size == region->size && held->generation == region->generation &&
+        held->age == region->age) {
+        return;
     }
+    count_region(&heap->totals, held, UINT64_MAX);
+    count_region(&heap->totals, region, 1);
+    *held = *region;
+    const bool first = heap->changed_to == 0;
+    heap->changed_from = first || index < heap->changed_from ? index : heap->changed_from;
+    heap->changed_to = index >= heap->changed_to ? index + 1 : heap->changed_to;
 }
 
-struct region_totals heap_totals(const struct heap *heap)
+static bool is_empty(const struct heap *heap, size_t index, enum region_state also_empty)
 {
-    struct region_totals totals = {0};
-    for (size_t i = 0; i < heap->region_count; i++) {
-        const struct region *region = &heap->regions[i];
-        totals.used[region->state] += region->used;
-        totals.used_in[region->generation] += region->used;
-        totals.all_used += region->used;
-        totals.committed += region->state != REGION_UNCOMMITTED ? region->size : 0;
+    return heap->regions[index].state == REGION_FREE || heap->regions[index].state == also_empty;
+}
+
+struct range heap_beyond_reach(const struct heap *heap, size_t count, enum region_state also_empty)
+{
+    size_t low = 0;
+    size_t high = heap->region_count;
+    for (size_t left = count; left > 0 && low < high; low++) {
+        left -= is_empty(heap, low, also_empty);
     }
-    return totals;
+    for (size_t left = count; left > 0 && low < high; high--) {
+        left -= is_empty(heap, high - 1, also_empty);
+    }
+    return (struct range){.address = low, .length = high - low};
 }
 
 void heap_add_space(struct heap *heap, const char *name, double used, double committed)
@@ -107,10 +132,10 @@ static void fill_states(const struct heap *heap, struct table *table)
     double *states = table_column(table, "state")->cells;
     double *sizes = table_column(table, "size")->cells;
     double *used = table_column(table, "used")->cells;
-    for (int64_t row = 0; row < (int64_t)heap->region_count; row++) {
+    for (size_t row = heap->changed_from; row < heap->changed_to; row++) {
         const struct region *region = &heap->regions[row];
         const bool known = region->state != REGION_UNKNOWN;
-        indexes[row] = (double)row;
+        indexes[row] = (double)(int64_t)row;
         states[row] = words[region->state];
         sizes[row] = known ? (double)(int64_t)region->size : (double)NAN;
         used[row] = known ? (double)(int64_t)region->used : (double)NAN;
@@ -118,13 +143,13 @@ static void fill_states(const struct heap *heap, struct table *table)
 }
 
 /* NULL, and the column is absent, unless `known`. */
-static double *optional_cells(struct table *table, const char *name, bool known, const char *why)
+static double *optional_cells(const struct heap *heap, struct table *table, const char *name,
+                              bool known, const char *why)
 {
-    struct column *column = table_column(table, name);
-    if (!known) {
-        column_qualify(column, QUALITY_ABSENT, why);
+    if (!known && !heap->published) {
+        column_qualify(table_column(table, name), QUALITY_ABSENT, why);
     }
-    return known ? column->cells : NULL;
+    return known ? table_column(table, name)->cells : NULL;
 }
 
 static void fill_details(const struct heap *heap, struct table *table)
@@ -134,27 +159,45 @@ static void fill_details(const struct heap *heap, struct table *table)
         [GENERATION_YOUNG] = table_intern(table, generation_name(GENERATION_YOUNG)),
         [GENERATION_OLD] = table_intern(table, generation_name(GENERATION_OLD)),
     };
-    double *live = optional_cells(table, "live", heap->has_live,
+    double *live = optional_cells(heap, table, "live", heap->has_live,
                                   "only Shenandoah's live bytes can be read region by region");
-    double *generations = optional_cells(table, "generation", heap->has_generations,
+    double *generations = optional_cells(heap, table, "generation", heap->has_generations,
                                          "this heap has a single generation");
-    double *ages = optional_cells(table, "age", heap->has_ages,
+    double *ages = optional_cells(heap, table, "age", heap->has_ages,
                                   "only generational Shenandoah and ZGC give regions an age");
-    for (size_t row = 0; row < heap->region_count; row++) {
+    for (size_t row = heap->changed_from; row < heap->changed_to; row++) {
         const struct region *region = &heap->regions[row];
-        if (live != NULL && region->live > 0) {
-            live[row] = (double)region->live;
+        if (live != NULL) {
+            live[row] = region->live > 0 ? (double)region->live : (double)NAN;
         }
         if (generations != NULL) {
             generations[row] = words[region->generation];
         }
-        if (ages != NULL && region->age != NO_AGE) {
-            ages[row] = region->age;
+        if (ages != NULL) {
+            ages[row] = region->age != NO_AGE ? region->age : (double)NAN;
         }
     }
     if (live != NULL && heap->live_doubt != NULL) {
         column_qualify(table_column(table, "live"), QUALITY_ESTIMATE, heap->live_doubt);
     }
+}
+
+static void publish_regions(struct heap *heap, struct frame *part)
+{
+    struct table *table = frame_add_table(part, "regions");
+    if (!heap->published) {
+        table_reset(table);
+        table_resize(table, heap->region_count);
+        heap->changed_from = 0;
+        heap->changed_to = heap->region_count;
+    }
+    if (heap->changed_to > 0) {
+        table_touch(table);
+        fill_states(heap, table);
+        fill_details(heap, table);
+    }
+    heap->changed_to = 0;
+    heap->published = true;
 }
 
 static double counted(const struct frame *so_far, const char *space, const char *column)
@@ -196,13 +239,7 @@ void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *p
         frame_set_absent(part, "regions.longest_free_run", heap->no_free_runs);
         frame_set_absent(part, "regions.fragmentation", heap->no_free_runs);
     }
-    if (heap->regions_changed) {
-        struct table *table = frame_begin_table(part, "regions");
-        table_resize(table, heap->region_count);
-        fill_states(heap, table);
-        fill_details(heap, table);
-        heap->regions_changed = false;
-    }
+    publish_regions(heap, part);
 }
 
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why)
@@ -212,7 +249,7 @@ void heap_withdraw(struct heap *heap, struct frame *part, const char *why)
     frame_set(part, "heap.committed", NAN);
     table_qualify(frame_add_table(part, "spaces"), QUALITY_ABSENT, NULL);
     table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, why);
-    heap->regions_changed = true;
+    heap->published = false;
 }
 
 void heap_free(struct heap *heap)

@@ -21,7 +21,6 @@ enum region_state {
     REGION_STATE_LIMIT,
 };
 
-/* Has no padding, so that two can be compared as bytes. */
 struct region {
     uint64_t size;
     uint64_t used;
@@ -44,6 +43,7 @@ struct region_totals {
     uint64_t used_in[GENERATION_LIMIT];
     uint64_t all_used;
     uint64_t committed;
+    uint64_t filling; /* eden regions with room left */
 };
 
 /* Finds, from the falls in used bytes, how many a collection left. */
@@ -59,7 +59,10 @@ struct heap {
     struct region *regions;
     size_t region_count;
     size_t region_capacity;
-    bool regions_changed; /* since they were last published */
+    struct region_totals totals;
+    size_t changed_from; /* the regions that differ from the published table lie in this range */
+    size_t changed_to;
+    bool published; /* false when the table must be made anew */
     bool has_generations;
     bool has_ages;
     bool has_live;
@@ -98,8 +101,12 @@ extern const struct heap_reader contiguous_reader;
 /* New regions are in REGION_UNKNOWN. The caller caps `count` at MAX_REGIONS. */
 void heap_resize(struct heap *heap, size_t count);
 void heap_set_region(struct heap *heap, size_t index, const struct region *region);
-struct region_totals heap_totals(const struct heap *heap);
 void heap_add_space(struct heap *heap, const char *name, double used, double committed);
+/*
+ * Collectors hand out empty regions from the ends of the heap. Returns the inner regions that are
+ * left when `count` empty ones have been taken from each end. `also_empty` is a state besides free.
+ */
+struct range heap_beyond_reach(const struct heap *heap, size_t count, enum region_state also_empty);
 /* Whether more regions were unreadable than racing with the JVM can explain. */
 bool heap_too_many_faults(const struct heap *heap, size_t faults);
 /* Seconds between sweeps that keep a very large heap as cheap to watch as a usual one. */

@@ -1,6 +1,6 @@
 /*
- * G1's regions are scattered over the C heap, so reading them all is dear. Between collections
- * only free and eden regions can change, and the JVM's own sum of used bytes tells when they have.
+ * G1's regions are scattered over the C heap, so reading them all is dear. Between collections only
+ * a few can change, and the JVM's own sum of used bytes tells whether those were the right ones.
  */
 #include "source/hotspot/heap.h"
 
@@ -12,14 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FULL_SWEEP_PERIOD 2.0
+#define FULL_SWEEP_PERIOD 5.0
 
 /* The regions being allocated into are not yet in the JVM's sum. */
 enum { SUM_SLACK_REGIONS = 2, SUM_SUFFICES_REGIONS = 100 };
 /* The oldest JVMs export neither a region's type nor its values. */
 enum { TYPE_AFTER_SPACE = 16, EDEN_TAG = 2, SURVIVOR_TAG = 3, HUMONGOUS_MASK = 4, OLD_MASK = 8 };
 
-enum sweep { SWEEP_FILLING, SWEEP_ALLOCATABLE, SWEEP_ALL };
 enum { RANGE_COLLECTIONS, RANGE_SUM, RANGE_PAUSED, RANGE_POINTERS, RANGE_COMMITTED };
 
 struct g1 {
@@ -34,10 +33,12 @@ struct g1 {
     uint64_t collections_address, sum_address, paused_address;
     uint64_t committed_bits; /* a bitmap that no table exports; 0 when it was not found */
     struct buffer known_pointers;
+    struct buffer known_bits;
     struct gather gather;
     struct batch batch;
-    enum sweep sweep;
-    enum sweep owed; /* the JVM may have been half way when a change was seen */
+    bool sweeping_all;
+    struct range out_of_reach; /* free regions that a partial sweep leaves out */
+    bool owes_full_sweep;
     uint64_t collections;
     uint64_t sum;
     double swept_at;
@@ -87,8 +88,9 @@ static bool wants_region(void *context, size_t index)
     const struct g1 *g1 = context;
     const struct region *region = &g1->heap->regions[index];
     const bool filling = region->state == REGION_EDEN && region->used < region->size;
-    return g1->sweep == SWEEP_ALL || filling ||
-           (g1->sweep == SWEEP_ALLOCATABLE && region->state <= REGION_FREE);
+    return g1->sweeping_all || filling ||
+           (region->state <= REGION_FREE &&
+            index - g1->out_of_reach.address >= g1->out_of_reach.length);
 }
 
 static void visit_region(void *context, size_t index, struct cursor fields)
@@ -110,15 +112,22 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     heap_set_region(g1->heap, index, &region);
 }
 
+/* Remembers the bytes, and says whether they differ from the last. */
+static bool have_changed(struct buffer *known, struct cursor bytes)
+{
+    if (bytes.failed ||
+        (known->length == bytes.left && memcmp(known->bytes, bytes.next, known->length) == 0)) {
+        return false;
+    }
+    buffer_clear(known);
+    buffer_add(known, bytes.next, bytes.left);
+    return true;
+}
+
 /* A region has no structure until it is first committed. */
 static void follow_pointers(struct g1 *g1, struct cursor pointers)
 {
-    struct buffer *known = &g1->known_pointers;
-    if (known->length == pointers.left && memcmp(known->bytes, pointers.next, known->length) == 0) {
-        return;
-    }
-    buffer_clear(known);
-    buffer_add(known, pointers.next, pointers.left);
+    g1->owes_full_sweep = true;
     gather_clear(&g1->gather);
     const struct region uncommitted = make_region(g1, REGION_UNCOMMITTED, 0);
     for (size_t index = 0; index < g1->heap->region_count; index++) {
@@ -131,10 +140,10 @@ static void follow_pointers(struct g1 *g1, struct cursor pointers)
     }
 }
 
-static void sweep_regions(struct g1 *g1, enum sweep sweep)
+static void sweep_regions(struct g1 *g1, bool all)
 {
     const struct gather_visitor visitor = {wants_region, visit_region, g1};
-    g1->sweep = sweep;
+    g1->sweeping_all = all;
     g1->faults = 0;
     gather_run(&g1->gather, vm_reader(g1->vm), VM_EXTENT(g1->bottom, g1->top, g1->type), &visitor);
 }
@@ -149,49 +158,43 @@ static bool read_summary(struct g1 *g1)
     batch_add(&g1->batch, g1->committed_bits, bitmap_size(g1));
     batch_run(&g1->batch, vm_reader(g1->vm));
     const struct cursor pointers = batch_bytes(&g1->batch, RANGE_POINTERS);
-    if (!pointers.failed) {
+    if (have_changed(&g1->known_pointers, pointers)) {
         follow_pointers(g1, pointers);
     }
+    g1->owes_full_sweep |= have_changed(&g1->known_bits, batch_bytes(&g1->batch, RANGE_COMMITTED));
     return !pointers.failed;
 }
 
-static size_t count_filling(const struct heap *heap)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < heap->region_count; i++) {
-        const struct region *region = &heap->regions[i];
-        count += region->state == REGION_EDEN && region->used < region->size;
-    }
-    return count;
-}
-
-static enum sweep choose_sweep(struct g1 *g1, double uptime)
+/* True when all must be read; otherwise it sets `out_of_reach`. */
+static bool plan_sweep(struct g1 *g1, double uptime)
 {
     const uint64_t collections = batch_word(&g1->batch, RANGE_COLLECTIONS);
     const uint64_t sum = batch_word(&g1->batch, RANGE_SUM);
     const bool paused = batch_number(&g1->batch, RANGE_PAUSED) != 0;
-    enum sweep needed = SWEEP_FILLING;
-    if (collections != g1->collections || sum < g1->sum || paused || g1->sum_address == 0) {
-        needed = SWEEP_ALL;
-    } else if (sum != g1->sum || count_filling(g1->heap) == 0) {
-        needed = SWEEP_ALLOCATABLE;
+    const bool all = g1->owes_full_sweep || paused || collections != g1->collections ||
+                     sum < g1->sum || g1->sum_address == 0 ||
+                     uptime - g1->swept_all_at >= FULL_SWEEP_PERIOD;
+    if (!all) {
+        const size_t taken = (sum - g1->sum) / g1->region_size + SUM_SLACK_REGIONS;
+        g1->out_of_reach = heap_beyond_reach(g1->heap, taken, REGION_FREE);
     }
-    const enum sweep owed = uptime - g1->swept_all_at >= FULL_SWEEP_PERIOD ? SWEEP_ALL : g1->owed;
-    g1->owed = needed == SWEEP_ALL && !paused ? SWEEP_ALLOCATABLE : needed;
+    g1->owes_full_sweep = paused;
     g1->collections = collections;
     g1->sum = sum;
-    return needed > owed ? needed : owed;
+    return all;
 }
 
-/* The pause that ends a marking frees regions without counting as a collection. */
-static bool agrees_with_jvm(const struct g1 *g1, const struct region_totals *totals)
+/* Also notices the pause that ends a marking, which frees regions and counts as no collection. */
+static bool agrees_with_jvm(const struct g1 *g1)
 {
-    const uint64_t slack = (SUM_SLACK_REGIONS + count_filling(g1->heap)) * g1->region_size;
-    return totals->all_used <= g1->sum + slack && g1->sum <= totals->all_used + slack;
+    const struct region_totals *totals = &g1->heap->totals;
+    return g1->faults == 0 && totals->all_used >= g1->sum &&
+           totals->all_used - g1->sum <= (SUM_SLACK_REGIONS + totals->filling) * g1->region_size;
 }
 
-static void summarise(const struct g1 *g1, const struct region_totals *totals, struct heap *heap)
+static void summarise(const struct g1 *g1, struct heap *heap)
 {
+    const struct region_totals *totals = &heap->totals;
     heap->used = (double)totals->all_used;
     heap->committed = g1->committed_bits != 0 ? (double)totals->committed : (double)NAN;
     heap->space_count = 0;
@@ -216,19 +219,17 @@ static bool g1_read(void *state, const struct moment *moment, struct heap *heap)
     if (!read_summary(g1)) {
         return false;
     }
-    sweep_regions(g1, choose_sweep(g1, moment->uptime));
-    struct region_totals totals = heap_totals(heap);
-    if (g1->sweep != SWEEP_ALL && !agrees_with_jvm(g1, &totals)) {
-        sweep_regions(g1, SWEEP_ALL);
-        totals = heap_totals(heap);
+    sweep_regions(g1, plan_sweep(g1, moment->uptime));
+    if (!g1->sweeping_all && !agrees_with_jvm(g1)) {
+        sweep_regions(g1, true);
     }
     if (heap_too_many_faults(heap, g1->faults)) {
-        g1->owed = SWEEP_ALL;
+        g1->owes_full_sweep = true;
         return false;
     }
     g1->swept_at = moment->uptime;
-    g1->swept_all_at = g1->sweep == SWEEP_ALL ? moment->uptime : g1->swept_all_at;
-    summarise(g1, &totals, heap);
+    g1->swept_all_at = g1->sweeping_all ? moment->uptime : g1->swept_all_at;
+    summarise(g1, heap);
     return true;
 }
 
@@ -306,6 +307,7 @@ static void g1_close(void *state)
 {
     struct g1 *g1 = state;
     buffer_free(&g1->known_pointers);
+    buffer_free(&g1->known_bits);
     gather_free(&g1->gather);
     batch_free(&g1->batch);
     free(g1);
@@ -314,7 +316,7 @@ static void g1_close(void *state)
 static void *g1_open(const struct vm *vm, struct heap *heap)
 {
     struct g1 *g1 = memory_alloc(1, sizeof *g1);
-    *g1 = (struct g1){.vm = vm, .heap = heap, .swept_at = -INFINITY, .owed = SWEEP_ALL};
+    *g1 = (struct g1){.vm = vm, .heap = heap, .swept_at = -INFINITY, .owes_full_sweep = true};
     g1->manager = vm_member(vm, vm_heap(vm), "G1CollectedHeap::_hrm");
     const uint64_t table =
         vm_member(vm, g1->manager, "G1HeapRegionManager::_regions HeapRegionManager::_regions");
@@ -334,7 +336,7 @@ static void *g1_open(const struct vm *vm, struct heap *heap)
     heap_resize(heap, count);
     /* A heap that grows or shrinks meanwhile spoils one attempt. */
     for (int attempt = 0; attempt < 3 && g1->committed_bits == 0 && read_summary(g1); attempt++) {
-        sweep_regions(g1, SWEEP_ALL);
+        sweep_regions(g1, true);
         g1->committed_bits = find_committed_bits(g1);
     }
     return g1;

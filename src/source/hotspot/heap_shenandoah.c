@@ -13,7 +13,9 @@
  */
 enum { LIVE_AFTER_TOP = 24, LIVE_AFTER_TOP_GENERATIONAL = 32, AGE_AFTER_TOP = 56, OLDEST_AGE = 16 };
 enum affiliation { AFFILIATION_FREE, AFFILIATION_YOUNG, AFFILIATION_OLD };
-enum { STATE_VALUES = 32 };
+enum { STATE_VALUES = 32, SLACK_REGIONS = 2 };
+
+#define FULL_SWEEP_PERIOD 2.0
 
 static const struct {
     const char *constant;
@@ -42,9 +44,13 @@ struct shenandoah {
     struct gather gather;
     struct batch batch;
     double swept_at;
+    double swept_all_at;
+    double idle_cycle; /* the one after which all were read; NaN when that was during a cycle */
+    double jvm_used;
     /* Of the sweep under way. */
     struct cursor affiliations;
     bool marking;
+    struct range out_of_reach;
     size_t faults, live_faults, generation_faults;
 };
 
@@ -76,6 +82,16 @@ static void take_generation(struct shenandoah *self, size_t index, struct cursor
     }
 }
 
+static bool can_have_grown(void *context, size_t index)
+{
+    const struct shenandoah *self = context;
+    const struct region *region = &self->heap->regions[index];
+    if (region->state <= REGION_FREE) {
+        return index - self->out_of_reach.address >= self->out_of_reach.length;
+    }
+    return region->used < region->size || region->state == REGION_TRASH;
+}
+
 static void visit_region(void *context, size_t index, struct cursor fields)
 {
     struct shenandoah *self = context;
@@ -103,7 +119,7 @@ static void visit_region(void *context, size_t index, struct cursor fields)
 /* A region that is given a generation between the two reads counts as young for now. */
 static void summarise(struct heap *heap)
 {
-    const struct region_totals totals = heap_totals(heap);
+    const struct region_totals totals = heap->totals;
     heap->used = (double)totals.all_used;
     heap->committed = (double)totals.committed;
     heap->space_count = 0;
@@ -122,6 +138,55 @@ static bool is_marking(const char *phase)
                              text_equals(phase, "degenerated") || text_equals(phase, "full"));
 }
 
+static void sweep_regions(struct shenandoah *self, bool all)
+{
+    const struct gather_visitor visitor = {all ? NULL : can_have_grown, visit_region, self};
+    self->faults = self->live_faults = self->generation_faults = 0;
+    gather_run(&self->gather, vm_reader(self->vm),
+               VM_EXTENT(self->state, self->bottom, self->top, self->live, self->age), &visitor);
+}
+
+/* Between cycles only allocation changes regions. False when that does not explain the JVM's sum.
+ */
+static bool sweep_growth(struct shenandoah *self, double growth)
+{
+    struct heap *heap = self->heap;
+    if (!(growth >= 0 && growth <= (double)(heap->region_count * self->region_size))) {
+        return false;
+    }
+    if (growth == 0) {
+        return true;
+    }
+    const double before = (double)heap->totals.all_used;
+    const size_t taken = (size_t)growth / self->region_size + SLACK_REGIONS;
+    self->out_of_reach = heap_beyond_reach(heap, taken, REGION_UNCOMMITTED);
+    sweep_regions(self, false);
+    return self->faults == 0 &&
+           fabs((double)heap->totals.all_used - before - growth) < (double)self->region_size / 2;
+}
+
+static bool sweep_all(struct shenandoah *self, const struct moment *moment)
+{
+    struct heap *heap = self->heap;
+    self->idle_cycle = NAN;
+    sweep_regions(self, true);
+    if (heap_too_many_faults(heap, self->faults)) {
+        return false;
+    }
+    /* A full collection moves objects before it corrects the live bytes. */
+    const bool live =
+        self->marking ? heap->has_live : !heap_too_many_faults(heap, self->live_faults);
+    const bool generations =
+        self->affiliations_address != 0 && !heap_too_many_faults(heap, self->generation_faults);
+    heap->published &= live == heap->has_live && generations == heap->has_generations;
+    heap->has_live = live;
+    heap->has_generations = heap->has_ages = generations;
+    heap->live_doubt =
+        moment->phase == NULL ? "too low while a marking is under way, which cannot be told" : NULL;
+    self->swept_all_at = moment->uptime;
+    return true;
+}
+
 static bool shenandoah_read(void *state, const struct moment *moment, struct heap *heap)
 {
     struct shenandoah *self = state;
@@ -129,28 +194,22 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
         return true;
     }
     const struct reader *reader = vm_reader(self->vm);
+    const double used = reader_number(reader, self->used_address, WORD_SIZE);
     if (heap->used_only && self->used_address != 0) {
-        heap->used = reader_number(reader, self->used_address, WORD_SIZE);
-        return heap->used <= (double)(heap->region_count * self->region_size);
+        heap->used = used;
+        return used <= (double)(heap->region_count * self->region_size);
     }
     self->affiliations =
         batch_fetch(&self->batch, reader, self->affiliations_address, heap->region_count);
     self->marking = is_marking(moment->phase);
-    self->faults = self->live_faults = self->generation_faults = 0;
-    const struct gather_visitor visitor = {.visit = visit_region, .context = self};
-    gather_run(&self->gather, reader,
-               VM_EXTENT(self->state, self->bottom, self->top, self->live, self->age), &visitor);
-    if (heap_too_many_faults(heap, self->faults)) {
+    const bool idle = moment->phase != NULL && text_equals(moment->phase, "idle");
+    const bool calm = idle && moment->cycle == self->idle_cycle &&
+                      moment->uptime - self->swept_all_at < FULL_SWEEP_PERIOD;
+    if (!(calm && sweep_growth(self, used - self->jvm_used)) && !sweep_all(self, moment)) {
         return false;
     }
-    /* A full collection moves objects before it corrects the live bytes. */
-    heap->has_live =
-        self->marking ? heap->has_live : !heap_too_many_faults(heap, self->live_faults);
-    heap->live_doubt =
-        moment->phase == NULL ? "too low while a marking is under way, which cannot be told" : NULL;
-    heap->has_generations =
-        self->affiliations_address != 0 && !heap_too_many_faults(heap, self->generation_faults);
-    heap->has_ages = heap->has_generations;
+    self->idle_cycle = idle ? moment->cycle : (double)NAN;
+    self->jvm_used = used;
     self->swept_at = moment->uptime;
     summarise(heap);
     return true;
@@ -193,7 +252,7 @@ static void shenandoah_close(void *state)
 static void *shenandoah_open(const struct vm *vm, struct heap *heap)
 {
     struct shenandoah *self = memory_alloc(1, sizeof *self);
-    *self = (struct shenandoah){.vm = vm, .heap = heap, .swept_at = -INFINITY};
+    *self = (struct shenandoah){.vm = vm, .heap = heap, .swept_at = -INFINITY, .idle_cycle = NAN};
     read_layout(self);
     const struct reader *reader = vm_reader(vm);
     self->region_size =

@@ -10,10 +10,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { SLOTS_AT_ONCE = 8192, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
-/* Pages lie within this many heap sizes of an end of the page table. */
-enum { ADDRESS_SPACE_RATIO = 16, SMALL_TABLE_RATIO = 64 };
+enum { SLOTS_AT_ONCE = 4096, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
+/* Pages lie within this many heap sizes of an end of the page table, or more with NUMA. */
+enum { ADDRESS_SPACE_RATIO = 16, NUMA_TABLE_RATIO = 64 };
 /* No table exports the two bytes after a page's type, so their values are checked. */
 enum { GENERATION_AFTER_TYPE = 1, AGE_AFTER_TYPE = 2, OLD_AGE = 15 };
 /* The first ZGC marks pages in the low bits of a slot, and leaves freed ones in the table. */
@@ -41,7 +42,7 @@ struct zgc {
     struct gather gather;
     struct batch batch;
     double swept_at;
-    struct region_totals totals;
+    double idle_cycle; /* the one after which they were read; NaN when that was during a cycle */
 };
 
 static void note_slot(struct zgc *zgc, uint64_t slot, uint64_t address, uint64_t previous)
@@ -67,6 +68,11 @@ static bool scan_window(struct zgc *zgc, struct range window)
                                           zgc->table + first * WORD_SIZE, count * WORD_SIZE);
         if (slots.failed || zgc->page_count + count > MAX_REGIONS / 2) {
             return false;
+        }
+        /* Most of the table is empty. */
+        if (slots.next[0] == 0 && memcmp(slots.next, slots.next + 1, slots.left - 1) == 0) {
+            previous = 0;
+            continue;
         }
         for (uint64_t i = 0; i < count; i++) {
             const uint64_t address = cursor_u64(&slots) & ~(uint64_t)SLOT_MARKS;
@@ -182,7 +188,6 @@ static bool sweep_pages(struct zgc *zgc, struct heap *heap)
     gather_run(&zgc->gather, vm_reader(zgc->vm), VM_EXTENT(zgc->type, zgc->start, zgc->users),
                &visitor);
     lay_out(zgc, heap);
-    zgc->totals = heap_totals(heap);
     return true;
 }
 
@@ -211,15 +216,20 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
     if (!read_allocator(zgc, heap)) {
         return false;
     }
-    if (!heap->used_only && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
+    const bool idle = moment->phase != NULL && text_equals(moment->phase, "idle");
+    const bool calm = idle && moment->cycle == zgc->idle_cycle &&
+                      heap->used == (double)heap->totals.all_used &&
+                      heap->committed == (double)heap->totals.committed;
+    if (!heap->used_only && !calm && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
         if (!sweep_pages(zgc, heap)) {
             return false;
         }
         zgc->swept_at = moment->uptime;
+        zgc->idle_cycle = idle ? moment->cycle : (double)NAN;
     }
     heap->space_count = 0;
     if (zgc->generational) {
-        const double old = fmin((double)zgc->totals.used_in[GENERATION_OLD], heap->used);
+        const double old = fmin((double)heap->totals.used_in[GENERATION_OLD], heap->used);
         heap_add_space(heap, "young", heap->used - old, heap->committed - old);
         heap_add_space(heap, "old", old, old);
     } else {
@@ -267,7 +277,7 @@ static void locate_table(struct zgc *zgc, uint64_t heap)
         pointer > 0
             ? reader_pointer(reader, vm_at(map, pointer - WORD_SIZE))
             : UINT64_C(1) << (zgc_constant(vm, "ZAddressOffsetBits") & 63) >> zgc->granule_shift;
-    if (slots <= granules * SMALL_TABLE_RATIO) {
+    if (slots <= near || (zgc->partitions > 1 && slots <= granules * NUMA_TABLE_RATIO)) {
         zgc->windows[0].length = slots;
         return;
     }

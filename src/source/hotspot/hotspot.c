@@ -166,7 +166,7 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
         }
     }
     /* A process that has just ended keeps its values. Otherwise the part is cleared. */
-    hotspot->heap.regions_changed = true;
+    hotspot->heap.published = false;
     return errno == ESRCH;
 }
 

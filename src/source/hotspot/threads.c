@@ -36,6 +36,8 @@ static struct thread_layout read_layout(const struct vm *vm, const struct pacing
     };
     layout.size = VM_EXTENT(layout.os_thread, layout.vm_state, layout.terminated, layout.allocated,
                             layout.buffer_start, layout.buffer_top, pacing->time_offset);
+    layout.head_size =
+        VM_EXTENT(layout.allocated, layout.buffer_start, layout.buffer_top, pacing->time_offset);
     return layout;
 }
 
@@ -63,8 +65,8 @@ void threads_free(struct threads *threads)
     thread_list_free(&threads->list);
     thread_ids_free(&threads->ids);
     thread_names_free(&threads->names);
-    batch_free(&threads->batch);
-    batch_free(&threads->recheck);
+    batch_free(&threads->glances);
+    batch_free(&threads->details);
     free(threads->items);
 }
 
@@ -102,7 +104,12 @@ static void drop_unidentified(struct threads *threads)
 static void follow_list(struct threads *threads)
 {
     const struct addresses *listed = &threads->list.sorted;
-    for (size_t i = 0; i < threads->count; i++) {
+    size_t same = 0;
+    while (same < threads->count && same < listed->count &&
+           threads->items[same].known.address == listed->items[same]) {
+        same++;
+    }
+    for (size_t i = same; i < threads->count; i++) {
         if (thread_list_find(&threads->list, threads->items[i].known.address) == NULL) {
             retire(threads, &threads->items[i]);
         }
@@ -171,9 +178,7 @@ static double allocated_bytes(const struct thread_layout *layout, struct cursor 
     const uint64_t retired = cursor_field(&fields, layout->allocated, WORD_SIZE);
     uint64_t start = 0;
     uint64_t top = 0;
-    /* On JDK 8 a buffer that is not yet in use holds whatever was there before. */
-    if (layout->has_buffers &&
-        optional_field(fields, layout->vm_state, sizeof(int32_t)) != layout->starting) {
+    if (layout->has_buffers) {
         start = cursor_field(&fields, layout->buffer_start, WORD_SIZE);
         top = cursor_field(&fields, layout->buffer_top, WORD_SIZE);
     }
@@ -190,74 +195,77 @@ static bool is_still_there(const struct threads *threads, const struct tracked_t
            tid == (uint64_t)thread->inner_tid;
 }
 
-static void take_paced_time(struct threads *threads, struct tracked_thread *thread,
-                            struct cursor fields, double uptime)
+static double paced_seconds(const struct threads *threads, struct cursor fields)
 {
     struct cursor field = cursor_slice(fields, (size_t)threads->pacing.time_offset, WORD_SIZE);
-    const double value = cursor_double(&field);
-    if (threads->pacing.paces && !field.failed && value >= 0 && value <= uptime + UPTIME_SLACK) {
-        threads->pacing_resets |= paced_time_update(&thread->paced, value);
-        thread->known.paced_time = thread->paced.total;
-    }
+    return threads->pacing.paces && !field.failed ? cursor_double(&field) : 0;
 }
 
 static struct cursor range_of(const struct threads *threads, size_t thread, size_t range)
 {
-    return batch_bytes(&threads->batch, thread * RANGES_PER_THREAD + range);
+    return batch_bytes(&threads->details, thread * RANGES_PER_THREAD + range);
 }
 
-/* A thread that took a new buffer as it was read may show the old one twice. */
-static void take_allocation(struct threads *threads, struct tracked_thread *slice, size_t count)
+/* `glanced` is an earlier reading: one taken as the thread changed buffers may be too high. */
+static void update(struct threads *threads, struct tracked_thread *thread, size_t position,
+                   double glanced, double uptime)
 {
     const struct thread_layout *layout = &threads->layout;
-    batch_clear(&threads->recheck);
-    for (size_t i = 0; i < count; i++) {
-        const bool moved =
-            allocated_bytes(layout, range_of(threads, i, RANGE_THREAD)) != slice[i].allocated;
-        batch_add(&threads->recheck, moved ? slice[i].known.address : 0, layout->size);
+    const struct cursor fields = range_of(threads, position, RANGE_THREAD);
+    const uint64_t tid = optional_field(range_of(threads, position, RANGE_TID), 0, sizeof(pid_t));
+    if (thread->known.tid == 0 || !is_still_there(threads, thread, fields, tid)) {
+        retire(threads, thread);
+        return;
     }
-    batch_run(&threads->recheck, vm_reader(threads->vm));
-    for (size_t i = 0; i < count; i++) {
-        const struct cursor first = range_of(threads, i, RANGE_THREAD);
-        const struct cursor second = batch_bytes(&threads->recheck, i);
-        const double before = allocated_bytes(layout, first);
-        const double after = allocated_bytes(layout, second);
-        /* The true sum never falls, so the lesser of two readings is not too high. */
-        if (slice[i].known.tid != 0 && !isnan(before) && !isnan(after)) {
-            slice[i].allocated = fmax(slice[i].allocated, fmin(before, after));
-        }
+    thread->vm_state = optional_field(fields, layout->vm_state, sizeof(int32_t));
+    thread->ending =
+        optional_field(fields, layout->terminated, sizeof(int32_t)) != layout->not_terminated;
+    const double allocated = allocated_bytes(layout, fields);
+    /* On JDK 8 the buffer of a thread that has yet to run holds whatever was there before. */
+    if (!isnan(glanced) && !isnan(allocated) && thread->vm_state != layout->starting) {
+        thread->allocated = fmax(thread->allocated, fmin(glanced, allocated));
+    }
+    thread->evacuated = fmax(
+        thread->evacuated,
+        pacing_evacuated_bytes(&threads->pacing, range_of(threads, position, RANGE_EVACUATION)));
+    const double paced = paced_seconds(threads, fields);
+    if (threads->pacing.paces && paced >= 0 && paced <= uptime + UPTIME_SLACK) {
+        threads->pacing_resets |= paced_time_update(&thread->paced, paced);
+        thread->known.paced_time = thread->paced.total;
     }
 }
 
+/* Most threads are at rest, and one glance shows it. The others are read again, in full. */
 static void sweep_slice(struct threads *threads, struct tracked_thread *slice, size_t count,
-                        double uptime)
+                        bool thorough, double uptime)
 {
     const struct thread_layout *layout = &threads->layout;
-    batch_clear(&threads->batch);
+    batch_clear(&threads->glances);
     for (size_t i = 0; i < count; i++) {
-        batch_add(&threads->batch, slice[i].known.address, layout->size);
-        /* After the thread itself: an id that is still the same vouches for what came before. */
-        batch_add(&threads->batch, vm_at(slice[i].os_thread, layout->tid), sizeof(pid_t));
-        batch_add(&threads->batch, slice[i].evacuation_buffer, EVACUATION_BUFFER_SIZE);
+        batch_add(&threads->glances, slice[i].known.address, layout->head_size);
     }
-    batch_run(&threads->batch, vm_reader(threads->vm));
-    for (size_t i = 0; i < count; i++) {
-        struct tracked_thread *thread = &slice[i];
-        const struct cursor fields = range_of(threads, i, RANGE_THREAD);
-        const uint64_t tid = optional_field(range_of(threads, i, RANGE_TID), 0, sizeof(pid_t));
-        if (thread->known.tid == 0 || !is_still_there(threads, thread, fields, tid)) {
-            retire(threads, thread);
-            continue;
+    batch_run(&threads->glances, vm_reader(threads->vm));
+    struct tracked_thread *active[THREADS_AT_ONCE];
+    double glanced[THREADS_AT_ONCE];
+    size_t active_count = 0;
+    batch_clear(&threads->details);
+    for (struct tracked_thread *thread = slice; thread < slice + count; thread++) {
+        const struct cursor head = batch_bytes(&threads->glances, (size_t)(thread - slice));
+        glanced[active_count] = allocated_bytes(layout, head);
+        if (thorough || thread->due || glanced[active_count] != thread->allocated ||
+            paced_seconds(threads, head) != thread->paced.seen) {
+            active[active_count++] = thread;
+            batch_add(&threads->details, thread->known.address, layout->size);
+            /* After the thread itself: an id that is still the same vouches for what came before.
+             */
+            batch_add(&threads->details, vm_at(thread->os_thread, layout->tid), sizeof(pid_t));
+            batch_add(&threads->details, thread->evacuation_buffer, EVACUATION_BUFFER_SIZE);
         }
-        thread->vm_state = optional_field(fields, layout->vm_state, sizeof(int32_t));
-        thread->ending =
-            optional_field(fields, layout->terminated, sizeof(int32_t)) != layout->not_terminated;
-        thread->evacuated =
-            fmax(thread->evacuated,
-                 pacing_evacuated_bytes(&threads->pacing, range_of(threads, i, RANGE_EVACUATION)));
-        take_paced_time(threads, thread, fields, uptime);
     }
-    take_allocation(threads, slice, count);
+    batch_run(&threads->details, vm_reader(threads->vm));
+    for (size_t i = 0; i < active_count; i++) {
+        update(threads, active[i], i, glanced[i], uptime);
+    }
 }
 
 /* A name that replaces another must be seen twice: one reading may be of a moving object. */
@@ -297,19 +305,26 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
 }
 
 /* New threads at once; the others each second, or in turn when there are very many. */
-static void describe_due(struct threads *threads, double uptime)
+static void choose_due(struct threads *threads, double uptime)
 {
     const double period =
         threads->describe_period * fmax(1, (double)threads->count / REDESCRIBED_PER_SAMPLE);
-    struct tracked_thread *due[NAMES_AT_ONCE];
-    size_t count = 0;
     size_t repeats = 0;
     for (size_t i = 0; i < threads->count; i++) {
         struct tracked_thread *thread = &threads->items[i];
-        if (isinf(thread->described_at) ||
-            (uptime - thread->described_at >= period && repeats++ < REDESCRIBED_PER_SAMPLE)) {
-            thread->described_at = uptime;
-            due[count++] = thread;
+        thread->due = isinf(thread->described_at) || (uptime - thread->described_at >= period &&
+                                                      repeats++ < REDESCRIBED_PER_SAMPLE);
+        thread->described_at = thread->due ? uptime : thread->described_at;
+    }
+}
+
+static void describe_due(struct threads *threads)
+{
+    struct tracked_thread *due[NAMES_AT_ONCE];
+    size_t count = 0;
+    for (size_t i = 0; i < threads->count; i++) {
+        if (threads->items[i].due) {
+            due[count++] = &threads->items[i];
         }
         if (count == NAMES_AT_ONCE || (count > 0 && i + 1 == threads->count)) {
             describe(threads, due, count);
@@ -343,13 +358,16 @@ void threads_read(struct threads *threads, double uptime)
         follow_list(threads);
         identify_new_threads(threads);
     }
+    choose_due(threads, uptime);
+    /* A thread that the JVM has just added to its sum looks no different at a glance. */
+    const bool thorough = !settled || exited > threads->exited;
     for (size_t first = 0; first < threads->count; first += THREADS_AT_ONCE) {
         const size_t left = threads->count - first;
         sweep_slice(threads, threads->items + first,
-                    left < THREADS_AT_ONCE ? left : THREADS_AT_ONCE, uptime);
+                    left < THREADS_AT_ONCE ? left : THREADS_AT_ONCE, thorough, uptime);
     }
     drop_unidentified(threads);
-    describe_due(threads, uptime);
+    describe_due(threads);
     if (settled) {
         add_up(threads, exited);
     }

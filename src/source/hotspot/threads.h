@@ -21,6 +21,7 @@ struct tracked_thread {
     struct rate rate;
     const char *state;
     double described_at;
+    bool due;               /* to be read in full and described in this sample */
     uint32_t proposed_name; /* a hash of a new name that has been seen once */
 };
 
@@ -33,7 +34,8 @@ struct thread_layout {
     int64_t allocated;
     int64_t buffer_start;
     int64_t buffer_top;
-    size_t size; /* enough for all of them */
+    size_t size;      /* enough for all of them */
+    size_t head_size; /* enough for those that change as it allocates */
     uint64_t not_terminated;
     bool has_buffers;
     uint64_t starting;
@@ -57,8 +59,8 @@ struct threads {
     struct thread_list list;
     struct thread_ids ids;
     struct thread_names names;
-    struct batch batch;
-    struct batch recheck;
+    struct batch glances;
+    struct batch details;
     struct tracked_thread *items; /* by address */
     size_t count;
     size_t capacity;

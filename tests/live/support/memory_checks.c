@@ -163,6 +163,9 @@ void test_quiet_jvm(void **state)
     } else {
         check_regions_against_jcmd(&watched);
         check_region_details(&watched, setup);
+        /* Between collections only a few regions are read again. */
+        watched_command(&watched, "keep 9");
+        check_regions_against_jcmd(&watched);
     }
     watched_stop(&watched);
 }
