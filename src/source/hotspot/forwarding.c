@@ -2,8 +2,18 @@
 
 #include "source/hotspot/zgc.h"
 
-/* An entry: whether it is in use, the new offset, and the object's index in its old page. */
-enum { ENTRY_OFFSET_SHIFT = 1, ENTRY_INDEX_SHIFT = 46, MAX_PROBES = 64 };
+/* An entry holds an object's new offset and, above that, its index in its old page. */
+struct entry_format {
+    unsigned offset_shift;
+    unsigned index_shift;
+    uint64_t empty;
+};
+
+static const struct entry_format first_format = {0, 42, UINT64_MAX};
+static const struct entry_format later_format = {1, 46, 0};
+
+/* The first ZGC keeps the entries in the old page, and flags that in the page table. */
+enum { PAGE_RELOCATING = 1, MAX_PROBES = 64 };
 /* With generations, one of four low bits is set; its number is a bit for young and one for old. */
 enum { REMAP_SHIFT = 12, REMAP_BITS = 4, REMAP_MASK = (1 << REMAP_BITS) - 1 };
 /* On x86 the address begins just above that bit. Elsewhere the four are inverted, and stand apart.
@@ -46,6 +56,19 @@ static void find_generation_tables(struct forwarding *forwarding, const struct v
     }
 }
 
+static void open_first_zgc(struct forwarding *forwarding, const struct vm *vm)
+{
+    const uint64_t heap = vm_member(vm, vm_heap(vm), "ZCollectedHeap::_heap");
+    const int64_t table = vm_offset(vm, "ZPage::_forwarding");
+    forwarding->tables[0] = vm_follow(vm, heap, "ZHeap::_pagetable");
+    forwarding->offset_mask = (uint64_t)vm_constant(vm, "ZAddressOffsetMask", 0);
+    forwarding->start = vm_offset(vm, "ZPage::_virtual");
+    forwarding->entry_count = vm_nested(table, vm_offset(vm, "ZForwardingTable::_size"));
+    forwarding->entries_pointer = vm_nested(table, vm_offset(vm, "ZForwardingTable::_table"));
+    forwarding->small_shift_address =
+        vm_follow(vm, zgc_globals(vm), "ZGlobalsForVMStructs::_ZObjectAlignmentSmallShift");
+}
+
 void forwarding_open(struct forwarding *forwarding, const struct vm *vm)
 {
     *forwarding = (struct forwarding){0};
@@ -61,13 +84,17 @@ void forwarding_open(struct forwarding *forwarding, const struct vm *vm)
         .good_mask_address = reader_pointer(
             reader, vm_at(globals, zgc_offset(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask "
                                                   "ZGlobalsForVMStructs::_ZAddressGoodMask"))),
-        .granule_shift = (unsigned)zgc_constant(vm, "ZGranuleSizeShift") & 63,
+        .granule_shift = (unsigned)zgc_constant(vm, "ZGranuleSizeShift ZPageSizeMinShift") & 63,
         .start = vm_nested(zgc_offset(vm, "ZForwarding::_virtual"),
                            zgc_offset(vm, "ZVirtualMemory::_start")),
         .alignment_shift = zgc_offset(vm, "ZForwarding::_object_alignment_shift"),
         .entry_count = zgc_offset(vm, "ZForwarding::_entries"),
         .header_size = vm_type_size(vm, zgc_names(vm, "ZForwarding", type)),
     };
+    if (vm_offset(vm, "ZPage::_forwarding") >= 0) {
+        open_first_zgc(forwarding, vm);
+        return;
+    }
     const uint64_t mask =
         vm_at(globals, zgc_offset(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask"));
     forwarding->offset_mask = reader_pointer(reader, reader_pointer(reader, mask));
@@ -98,19 +125,25 @@ static uint64_t look_up(const struct forwarding *forwarding, uint64_t page, uint
 {
     const struct reader *reader = forwarding->reader;
     const uint64_t start = reader_pointer(reader, vm_at(page, forwarding->start));
-    const uint64_t shift = reader_pointer(reader, vm_at(page, forwarding->alignment_shift)) & 63;
     const uint64_t count = reader_pointer(reader, vm_at(page, forwarding->entry_count));
-    const uint64_t index = ((address & forwarding->offset_mask) - start) >> shift;
+    const bool first = forwarding->small_shift_address != 0;
+    const struct entry_format *format = first ? &first_format : &later_format;
+    const uint64_t entries = first
+                                 ? reader_pointer(reader, vm_at(page, forwarding->entries_pointer))
+                                 : page + forwarding->header_size;
+    const uint64_t shift = reader_pointer(reader, first ? forwarding->small_shift_address
+                                                        : vm_at(page, forwarding->alignment_shift));
+    const uint64_t index = ((address & forwarding->offset_mask) - start) >> (shift & 63);
     for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
         const uint64_t slot = (mix((uint32_t)index) + probe) & (count - 1);
-        const uint64_t entry =
-            reader_pointer(reader, page + forwarding->header_size + slot * WORD_SIZE);
-        if (entry == 0) {
+        uint64_t entry = 0;
+        if (!reader_read(reader, entries + slot * WORD_SIZE, &entry, sizeof entry) ||
+            entry == format->empty) {
             break;
         }
-        if (entry >> ENTRY_INDEX_SHIFT == index) {
-            const uint64_t offset = entry & ((UINT64_C(1) << ENTRY_INDEX_SHIFT) - 1);
-            return (address & ~forwarding->offset_mask) | offset >> ENTRY_OFFSET_SHIFT;
+        if (entry >> format->index_shift == index) {
+            const uint64_t offset = entry & ((UINT64_C(1) << format->index_shift) - 1);
+            return (address & ~forwarding->offset_mask) | offset >> format->offset_shift;
         }
     }
     return 0;
@@ -129,8 +162,8 @@ static uint64_t follow(const struct forwarding *forwarding, uint64_t address, un
         }
         const uint64_t page =
             reader_pointer(forwarding->reader, forwarding->tables[i] + granule * WORD_SIZE);
-        if (page != 0) {
-            return look_up(forwarding, page, address);
+        if (forwarding->small_shift_address != 0 ? (page & PAGE_RELOCATING) != 0 : page != 0) {
+            return look_up(forwarding, page & ~(uint64_t)PAGE_RELOCATING, address);
         }
     }
     return address;

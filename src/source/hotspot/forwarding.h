@@ -18,6 +18,8 @@ struct forwarding {
     unsigned granule_shift;
     int64_t start, alignment_shift, entry_count;
     size_t header_size;
+    uint64_t small_shift_address; /* these two only in the first ZGC */
+    int64_t entries_pointer;
 };
 
 void forwarding_open(struct forwarding *forwarding, const struct vm *vm);
