@@ -7,6 +7,9 @@
 #include <stdlib.h>
 
 #define HOLD_BACK 0.3
+/* A pause this brief may be placed this far off, anywhere in the safepoint around it. */
+#define BRIEF_PAUSE 0.001
+#define BRIEF_PAUSE_SLACK 0.025
 #define CLOCK_SLACK 0.003 /* how far the clocks of two sources may differ */
 /* What is left of a sum of waits is noise when it is less than this share of it. */
 #define LEAST_REMAINDER 0.1
@@ -27,6 +30,7 @@ struct account {
     double end;
     double duration;
     double count;
+    double to_safepoint;
     uint64_t serial;
 };
 
@@ -81,6 +85,7 @@ static struct account account_of(const struct event *event, size_t rank)
         .end = event_end(event),
         .duration = event->duration,
         .count = isnan(event->count) ? 1 : event->count,
+        .to_safepoint = fmax(event->to_safepoint, 0),
     };
 }
 
@@ -125,14 +130,27 @@ static double distance(const struct account *a, const struct account *b)
     return a->kind != EVENT_PHASE && alike ? apart + 2 * CLOCK_SLACK : INFINITY;
 }
 
+static bool are_one_brief_pause(const struct account *a, const struct account *b)
+{
+    return a->kind == EVENT_PAUSE && b->kind == EVENT_PAUSE && a->name == b->name &&
+           a->generation == b->generation && (a->ranks & b->ranks) == 0 &&
+           fmin(a->duration, b->duration) < BRIEF_PAUSE &&
+           -overlap(a, b) < BRIEF_PAUSE_SLACK + fmax(a->to_safepoint, b->to_safepoint);
+}
+
 static struct account *find_twin(struct event_merger *merger, const struct account *account)
 {
     struct account *twin = NULL;
     double least = INFINITY;
     for (size_t i = 0; i < account_count(merger); i++) {
         struct account *other = &merger->accounts[i];
-        if (other->exact && comparable(account, other) && distance(account, other) < least) {
-            least = distance(account, other);
+        double apart =
+            other->exact && comparable(account, other) ? distance(account, other) : INFINITY;
+        if (other->exact && are_one_brief_pause(account, other)) {
+            apart = fmin(apart, fabs(account->end - other->end) + CLOCK_SLACK);
+        }
+        if (apart < least) {
+            least = apart;
             twin = other;
         }
     }

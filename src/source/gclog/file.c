@@ -100,10 +100,6 @@ static void show_totals(const struct log_file *log, unsigned kinds, struct frame
     if (kinds & 1U << TOTAL_PAUSES && tally->totals[TOTAL_PAUSES].count > 0) {
         frame_set(frame, "gc.pause.max", tally->longest_pause);
     }
-    if (kinds & (1U << TOTAL_PACING | 1U << TOTAL_STALLS)) {
-        const bool pacing = kinds & 1U << TOTAL_PACING;
-        tally_write_threads(tally, pacing, !pacing, frame);
-    }
 }
 
 static bool is_collector(const struct log_facts *facts, const char *name)
@@ -238,6 +234,9 @@ static void show_event(struct log_file *log, const struct event *event, struct f
 {
     const unsigned changed = tally_add(&log->tally, event);
     show_totals(log, changed, frame);
+    if (changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS)) {
+        tally_update_thread(&log->tally, event, frame);
+    }
     frame_add_event(frame, event);
     /* Ids interleave; only a restart takes them back. */
     if (event->cycle > log->cycle || (isnan(log->cycle) && !isnan(event->cycle))) {

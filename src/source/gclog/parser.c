@@ -234,10 +234,12 @@ static void read_paced_thread(struct log_parser *parser, const struct log_line *
         facts->collector = "Shenandoah";
     }
     if (paced > 0 && !piece_equals(rest, "<total>") && !piece_starts_with(rest, "<average ")) {
-        struct event pacing = parser_event(parser, EVENT_PACING, window);
+        /* A wait that began before the last report counts in this one. */
+        const double span = fmax(window, paced);
+        struct event pacing = parser_event(parser, EVENT_PACING, span);
         text_copy(pacing.name, sizeof pacing.name, "Pacing");
         text_copy_bytes(pacing.thread, sizeof pacing.thread, rest.at, rest.length);
-        pacing.span = window;
+        pacing.span = span;
         pacing.duration = paced;
         pacing.cycle = parser->last_id;
         parser_release_pause(parser);

@@ -80,27 +80,50 @@ unsigned tally_add(struct tally *tally, const struct event *event)
     return changed;
 }
 
-struct table *tally_write_threads(const struct tally *tally, bool pacing, bool stalls,
-                                  struct frame *frame)
+static void write_row(const struct tally *tally, uint32_t row, bool pacing, struct table *table)
+{
+    const struct thread_waits *waits = &tally->threads[row];
+    if (pacing) {
+        table_column(table, "paced_time")->cells[row] = round_to_microseconds(waits->paced_time);
+    } else {
+        table_column(table, "stall_time")->cells[row] = round_to_microseconds(waits->stalls.time);
+        table_column(table, "stall_count")->cells[row] = waits->stalls.count;
+    }
+}
+
+static void add_rows(const struct tally *tally, bool pacing, struct table *table)
+{
+    for (uint32_t row = (uint32_t)table->row_count; row < tally->thread_names.count; row++) {
+        table_set_text(table, table_column(table, "name"), table_add_row(table),
+                       string_pool_get(&tally->thread_names, row));
+        write_row(tally, row, pacing, table);
+    }
+}
+
+struct table *tally_write_threads(const struct tally *tally, bool pacing, struct frame *frame)
 {
     struct table *table = frame_begin_table(frame, "threads");
-    struct column *names = table_column(table, "name");
-    struct column *paced_time = pacing ? table_column(table, "paced_time") : NULL;
-    struct column *stall_time = stalls ? table_column(table, "stall_time") : NULL;
-    struct column *stall_count = stalls ? table_column(table, "stall_count") : NULL;
-    table_resize(table, tally->thread_names.count);
-    for (uint32_t row = 0; row < table->row_count; row++) {
-        const struct thread_waits *waits = &tally->threads[row];
-        table_set_text(table, names, row, string_pool_get(&tally->thread_names, row));
-        if (pacing) {
-            paced_time->cells[row] = round_to_microseconds(waits->paced_time);
-        }
-        if (stalls) {
-            stall_time->cells[row] = round_to_microseconds(waits->stalls.time);
-            stall_count->cells[row] = waits->stalls.count;
-        }
+    table_column(table, "name");
+    table_column(table, pacing ? "paced_time" : "stall_time");
+    if (!pacing) {
+        table_column(table, "stall_count");
     }
+    add_rows(tally, pacing, table);
     return table;
+}
+
+void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame)
+{
+    const bool pacing = wait->kind == EVENT_PACING;
+    struct table *table = frame_add_table(frame, "threads");
+    uint32_t row = 0;
+    if (table->quality == QUALITY_ABSENT) {
+        tally_write_threads(tally, pacing, frame);
+    } else if (string_pool_find(&tally->thread_names, wait->thread, &row)) {
+        add_rows(tally, pacing, table);
+        write_row(tally, row, pacing, table);
+        table_touch(table);
+    }
 }
 
 void tally_free(struct tally *tally)

@@ -45,9 +45,10 @@ struct total_names total_names(enum total_kind kind);
 
 /* Returns a bit for each total that changed. */
 unsigned tally_add(struct tally *tally, const struct event *event);
-/* Replaces the frame's `threads` table, with the columns asked for. */
-struct table *tally_write_threads(const struct tally *tally, bool pacing, bool stalls,
-                                  struct frame *frame);
+/* Replaces the frame's `threads` table, with the columns of pacing or else those of stalls. */
+struct table *tally_write_threads(const struct tally *tally, bool pacing, struct frame *frame);
+/* Brings that table up to date with one wait that has just been added. */
+void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame);
 void tally_free(struct tally *tally);
 
 /*

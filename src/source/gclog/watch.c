@@ -225,7 +225,7 @@ static void offer_stalls(struct log_watch *watch, enum coverage coverage,
         total_offer(&watch->stall_counts[i], names.count, own->count, coverage, so_far, part);
         total_offer(&watch->stall_times[i], names.time, own->time, coverage, so_far, part);
     }
-    struct table *table = tally_write_threads(&watch->tally, false, true, part);
+    struct table *table = tally_write_threads(&watch->tally, false, part);
     if (coverage != COVERS_ALL) {
         static const char why[] = "counts the stalls since the log began";
         column_qualify(raise_to_earlier(table, "stall_time", so_far), QUALITY_LOWER_BOUND, why);
@@ -241,7 +241,7 @@ static void offer_pacing(struct log_watch *watch, const struct watched_log *log,
                          const struct frame *so_far, struct frame *part)
 {
     static const char why[] = "the pacing reports do not go back to the start of the JVM";
-    struct table *table = tally_write_threads(&watch->tally, true, false, part);
+    struct table *table = tally_write_threads(&watch->tally, true, part);
     struct column *times = raise_to_earlier(table, "paced_time", so_far);
     const double own = round_to_microseconds(watch->tally.totals[TOTAL_PACING].time);
     watch->paced_time = fmax(watch->paced_time, fmax(own, frame_number(so_far, "pacing.time")));

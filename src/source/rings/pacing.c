@@ -323,6 +323,18 @@ static void close_pacing(void *state)
     free(pacing);
 }
 
+static bool is_shenandoah(const struct source_context *context)
+{
+    const char *collector = frame_text(context->so_far, "gc.collector");
+    return collector != NULL && text_equals(collector, "Shenandoah");
+}
+
+/* Whoever asks for watchpoints is told why there are none, whatever the collector. */
+static bool may_count(const struct source_context *context)
+{
+    return is_shenandoah(context) || (context->requests & REQUEST_COUNT_PACING) != 0;
+}
+
 const struct source_ops pacing_source = {
     .name = "pacing",
     .reads = "when each thread waits for Shenandoah's pacer",
@@ -330,6 +342,7 @@ const struct source_ops pacing_source = {
     .needs = REQUEST_READ_MEMORY,
     .enabler = "leave out --no-memory",
     .provides = (const char *const[]){"pacing.count", NULL},
+    .applies = is_shenandoah,
     .open = open_pacing,
     .sample = sample_pacing,
     .close = close_pacing,
@@ -364,6 +377,7 @@ const struct source_ops count_pacing_source = {
     .pace = PACE_DEFERRED,
     .needs = REQUEST_READ_MEMORY | REQUEST_COUNT_PACING,
     .enabler = "use --count-pacing",
+    .applies = may_count,
     .open = open_nothing,
     .sample = check_watchpoints,
     .close = free,

@@ -213,6 +213,10 @@ static void close_rings(void *state)
 /* Records from after the counters were read wait for the next frame, so that the two agree. */
 static void tell_story(struct rings *rings, double horizon, struct frame *part)
 {
+    const struct watched_ring *heap = &rings->watched[RECORD_HEAP];
+    if (heap->lost) {
+        rings->story.heap_known_from = heap->lost_to;
+    }
     size_t told = 0;
     for (; told < rings->pending_count && rings->pending[told].time <= horizon; told++) {
         story_add(&rings->story, &rings->pending[told], part);

@@ -13,7 +13,7 @@ void story_init(struct story *story, enum story_style style, bool has_heap_ring)
 {
     *story = (struct story){
         .style = style,
-        .has_heap_ring = has_heap_ring,
+        .heap_known_from = has_heap_ring ? 0 : INFINITY,
         .operation.time = NAN,
         .heap.time = NAN,
         .full_collections = NAN,
@@ -158,7 +158,7 @@ static void finish_operation(struct story *story, const struct record *done, str
     struct event event = event_between(EVENT_SAFEPOINT, "", &story->operation, done);
     take_cause(done, &event);
     const bool varies = known != NULL && known->pause[0] == '\0';
-    if (known == NULL || (varies && story->has_heap_ring)) {
+    if (known == NULL || (varies && event.start >= story->heap_known_from)) {
         /* One that asked for a collection and found it needless is a plain safepoint too. */
         text_copy_bytes(event.name, sizeof event.name, done->title, strcspn(done->title, " "));
         frame_add_event(part, &event);

@@ -28,7 +28,7 @@ enum { STORY_MOST_NESTED = 4 };
 
 struct story {
     enum story_style style;
-    bool has_heap_ring;
+    double heap_known_from; /* the heap's records are complete from this time on, if ever */
 
     struct record operation; /* under way; its time is NaN when none is */
     bool operation_told;     /* a pause inside it has been given */

@@ -60,45 +60,66 @@ static void trim_to_latest(struct frame *part, const struct scalars *counters)
     }
 }
 
-/* Shrinks the untrimmed stops, or only the pauses among them, alike until they sum to `net`. */
-static void share_out(struct frame *part, bool only_pauses, double gross, double net)
+/* What the untrimmed stops of a frame add up to. */
+struct shares {
+    bool only_pauses;
+    double gross;
+    double net;
+    double wait; /* the rest of the gross time went by after the threads were let go */
+};
+
+static void share_out(struct frame *part, struct shares shares)
 {
-    for (size_t i = 0; i < part->event_count && net > 0 && net <= gross; i++) {
+    for (size_t i = 0; i < part->event_count && shares.net > 0 && shares.net <= shares.gross; i++) {
         struct event *event = &part->events[i];
-        if (is_untrimmed(event) && (!only_pauses || event->kind == EVENT_PAUSE)) {
-            const double duration = event->duration * net / gross;
-            trim_to(event, event_end(event) - duration, duration);
+        if (is_untrimmed(event) && (!shares.only_pauses || event->kind == EVENT_PAUSE)) {
+            const double share = event->duration / shares.gross;
+            const double wait = fmin(shares.wait, shares.gross - shares.net);
+            trim_to(event, event->start + share * wait, share * shares.net);
         }
     }
 }
 
-static void trim_by_pause_time(struct frame *part, double count, double time)
+/* The part of `sync_time` that no event has accounted for yet. */
+static double unassigned_wait(const struct frame *part, double sync_time)
 {
-    double gross = 0;
     for (size_t i = 0; i < part->event_count; i++) {
         const struct event *event = &part->events[i];
-        if (event->kind == EVENT_PAUSE) {
-            count--;
-            gross += is_untrimmed(event) ? event->duration : 0;
-            time -= is_untrimmed(event) ? 0 : event->duration;
-            /* Its bounds are not quite the counters', so the remainder would be mostly noise. */
-            time = isnan(event->heap_after) ? time : (double)NAN;
-        }
-    }
-    if (count == 0) {
-        share_out(part, true, gross, time);
-    }
-}
-
-static void trim_by_sync_time(struct frame *part, double sync_time)
-{
-    double gross = 0;
-    for (size_t i = 0; i < part->event_count; i++) {
-        const struct event *event = &part->events[i];
-        gross += is_untrimmed(event) ? event->duration : 0;
         sync_time -= is_stop(event) && !isnan(event->to_safepoint) ? event->to_safepoint : 0;
     }
-    share_out(part, false, gross, gross - sync_time);
+    return sync_time < 0 ? 0 : sync_time;
+}
+
+static void trim_by_pause_time(struct frame *part, const struct stop_sums *added)
+{
+    struct shares shares = {true, 0, added->pause_time, unassigned_wait(part, added->sync_time)};
+    double unseen = added->pauses;
+    for (size_t i = 0; i < part->event_count; i++) {
+        const struct event *event = &part->events[i];
+        if (event->kind != EVENT_PAUSE) {
+            continue;
+        }
+        /* Its bounds are not quite the counters', so the remainder would be mostly noise. */
+        if (!isnan(event->heap_after)) {
+            return;
+        }
+        unseen--;
+        shares.gross += is_untrimmed(event) ? event->duration : 0;
+        shares.net -= is_untrimmed(event) ? 0 : event->duration;
+    }
+    if (unseen == 0) {
+        share_out(part, shares);
+    }
+}
+
+static void trim_by_sync_time(struct frame *part, const struct stop_sums *added)
+{
+    struct shares shares = {.wait = unassigned_wait(part, added->sync_time)};
+    for (size_t i = 0; i < part->event_count; i++) {
+        shares.gross += is_untrimmed(&part->events[i]) ? part->events[i].duration : 0;
+    }
+    shares.net = shares.gross - shares.wait;
+    share_out(part, shares);
 }
 
 void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
@@ -107,10 +128,14 @@ void trim_stops(struct frame *part, const struct frame *so_far, const struct sto
     if (operations == 0) {
         return;
     }
-    const struct stop_sums now = stop_sums_of(so_far);
+    struct stop_sums added = stop_sums_of(so_far);
+    added.safepoints -= before->safepoints;
+    added.sync_time -= before->sync_time;
+    added.pauses -= before->pauses;
+    added.pause_time -= before->pause_time;
     trim_to_latest(part, &so_far->counters);
-    trim_by_pause_time(part, now.pauses - before->pauses, now.pause_time - before->pause_time);
-    if (now.safepoints - before->safepoints == (double)operations) {
-        trim_by_sync_time(part, now.sync_time - before->sync_time);
+    trim_by_pause_time(part, &added);
+    if (added.safepoints == (double)operations) {
+        trim_by_sync_time(part, &added);
     }
 }

@@ -1,0 +1,362 @@
+#include "live/support/waits_checks.h"
+
+#include <signal.h>
+
+#define WITNESS_LOG " -Xlog:gc,gc+phases,gc+marking%s:stdout:uptimenanos "
+#define GENTLE_PRESSURE "-Xms96m -Xmx96m Pressure 600 12 4 1500"
+/* Events this close to the start or the end of the watch may fall on either side of it. */
+#define MARGIN 0.05
+
+enum { MOST_EVENTS = 20000, ENOUGH_PAUSES = 24 };
+
+/* A timed line of the log, read here without heaptop's parser. */
+struct witnessed {
+    double end;
+    double duration;
+    double id;
+    char text[160];
+};
+
+struct observation {
+    struct event *events;
+    size_t event_count;
+    double from;
+    double to;
+    struct frame *last;
+    struct witnessed *lines;
+    size_t line_count;
+    char *log;
+};
+
+bool source_is(const struct frame *frame, const char *source, const char *state)
+{
+    const char *actual = cell_text(frame, "sources", source, "state");
+    return actual != NULL && strcmp(actual, state) == 0;
+}
+
+static bool read_line(char *text, struct witnessed *line)
+{
+    char *rest = NULL;
+    line->end = strtod(text + 1, &rest) / 1e9;
+    char *last = strrchr(text, ' ');
+    if (text[0] != '[' || strncmp(rest, "ns] ", 4) != 0 || !text_ends_with(last, "ms")) {
+        return false;
+    }
+    rest += 4;
+    line->duration = strtod(last, NULL) / 1e3;
+    line->id = NAN;
+    if (text_starts_with(rest, "GC(")) {
+        line->id = strtod(rest + 3, &rest);
+        rest += strlen(") ");
+        rest += rest[1] == ':' ? strlen("Y: ") : 0;
+    }
+    text_copy(line->text, sizeof line->text, rest);
+    return true;
+}
+
+static void read_witness(struct observation *seen)
+{
+    seen->lines = memory_alloc(MOST_EVENTS, sizeof *seen->lines);
+    char *copy = textf("%s", seen->log);
+    for (char *text; (text = strsep(&copy, "\n")) != NULL && seen->line_count < MOST_EVENTS;) {
+        seen->line_count += text[0] != '\0' && read_line(text, &seen->lines[seen->line_count]);
+    }
+}
+
+static size_t keep_events(struct observation *seen, const struct frame *frame)
+{
+    size_t pauses = 0;
+    for (size_t i = 0; i < frame->event_count; i++) {
+        require(seen->event_count < MOST_EVENTS);
+        seen->events[seen->event_count++] = frame->events[i];
+        pauses += frame->events[i].kind == EVENT_PAUSE && frame->events[i].start > seen->from;
+    }
+    return pauses;
+}
+
+/* The JVM is stopped at the end, so that heaptop catches up with the very log that is compared. */
+static struct observation observe(const struct jvm_setup *setup, const char *arguments,
+                                  uint32_t requests, const char *source)
+{
+    struct child *jvm = jvm_start_setup(setup, arguments);
+    struct sampler *sampler = watch(jvm->pid, requests);
+    struct observation seen = {.events = memory_alloc(MOST_EVENTS, sizeof(struct event)),
+                               .last = frame_new()};
+    const struct frame *frame = NULL;
+    watch_until(sampler, frame, (keep_events(&seen, frame), source_is(frame, source, "ok")));
+    /* A frame's uptime is from before its sources were opened. */
+    frame = watch_next(sampler);
+    keep_events(&seen, frame);
+    seen.from = frame->uptime + MARGIN;
+    size_t pauses = 0;
+    watch_until(sampler, frame,
+                (pauses += keep_events(&seen, frame)) >= ENOUGH_PAUSES &&
+                    frame->uptime > seen.from + 1.5);
+    seen.to = frame->uptime - MARGIN;
+    kill(jvm->pid, SIGSTOP);
+    size_t frames = 0;
+    watch_until(sampler, frame, (keep_events(&seen, frame), ++frames >= 6));
+    frame_copy(seen.last, frame);
+    seen.log = child_output(jvm);
+    kill(jvm->pid, SIGCONT);
+    watch_end(sampler);
+    child_stop(jvm);
+    read_witness(&seen);
+    return seen;
+}
+
+static void forget(struct observation *seen)
+{
+    free(seen->events);
+    free(seen->lines);
+    frame_free(seen->last);
+}
+
+static bool is_watched(const struct observation *seen, const struct witnessed *line)
+{
+    return line->end - line->duration > seen->from && line->end < seen->to;
+}
+
+static bool names_match(const struct witnessed *line, const struct event *event)
+{
+    const char *rest = text_after(line->text, event->kind == EVENT_PAUSE ? "Pause " : "");
+    rest = rest != NULL ? text_after(rest, event->name) : NULL;
+    return rest != NULL && rest[0] == ' ' && strchr("(0123456789", rest[1]) != NULL;
+}
+
+/* The event that ends nearest to the line, if one overlaps it. */
+static const struct event *find_event(const struct observation *seen, const struct witnessed *line,
+                                      enum event_kind kind)
+{
+    const struct event *best = NULL;
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        const double slack = names_match(line, event) ? 0.01 : 0.002;
+        const bool overlaps = event->start < line->end + slack &&
+                              event_end(event) > line->end - line->duration - slack;
+        if (event->kind == kind && overlaps && isnan(event->span) &&
+            (kind == EVENT_PAUSE || names_match(line, event)) &&
+            (best == NULL ||
+             fabs(event_end(event) - line->end) < fabs(event_end(best) - line->end))) {
+            best = event;
+        }
+    }
+    return best;
+}
+
+static size_t count_events(const struct observation *seen, enum event_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        count += event->kind == kind && event->start > seen->from + 0.002 &&
+                 event_end(event) < seen->to - 0.002;
+    }
+    return count;
+}
+
+struct agreement {
+    size_t lines;
+    size_t found;
+    size_t close; /* within 0.3 ms */
+    size_t named;
+    size_t numbered;
+    size_t misnumbered;
+};
+
+static struct agreement compare(const struct observation *seen, const char *prefix,
+                                enum event_kind kind)
+{
+    struct agreement agreement = {0};
+    for (size_t i = 0; i < seen->line_count; i++) {
+        const struct witnessed *line = &seen->lines[i];
+        if (!is_watched(seen, line) || !text_starts_with(line->text, prefix)) {
+            continue;
+        }
+        const struct event *event = find_event(seen, line, kind);
+        agreement.lines++;
+        if (event != NULL) {
+            agreement.found++;
+            agreement.close += fabs(event->duration - line->duration) <= 0.0003;
+            agreement.named += names_match(line, event);
+            agreement.numbered += event->cycle == line->id;
+            agreement.misnumbered += !isnan(event->cycle) && event->cycle != line->id;
+        }
+    }
+    print_message("%-22s %3zu lines: %3zu found, %3zu within 0.3 ms, %3zu named, %3zu numbered, "
+                  "%zu misnumbered\n",
+                  prefix, agreement.lines, agreement.found, agreement.close, agreement.named,
+                  agreement.numbered, agreement.misnumbered);
+    return agreement;
+}
+
+static void assert_mostly_exact(struct agreement agreement)
+{
+    require(agreement.lines > 0);
+    require(100 * agreement.found >= 95 * agreement.lines);
+    require(2 * agreement.close > agreement.lines);
+    require(20 * agreement.misnumbered <= agreement.lines);
+}
+
+static void assert_pause_totals(const struct observation *seen)
+{
+    double count = 0;
+    double time = 0;
+    for (size_t i = 0; i < seen->line_count; i++) {
+        if (text_starts_with(seen->lines[i].text, "Pause ")) {
+            count++;
+            time += seen->lines[i].duration;
+        }
+    }
+    print_message("%.0f pauses, %.6f s; heaptop: %.0f, %.6f s, %s\n", count, time,
+                  frame_number(seen->last, "gc.pause.count"),
+                  frame_number(seen->last, "gc.pause.time"),
+                  quality_name(metric_quality(seen->last, "gc.pause.count")));
+    /* The JVM may have been stopped in the middle of one. */
+    if (metric_quality(seen->last, "gc.pause.count") == QUALITY_EXACT) {
+        assert_near(frame_number(seen->last, "gc.pause.count"), count, 1);
+    } else {
+        require(frame_number(seen->last, "gc.pause.count") >= 0.9 * count);
+    }
+}
+
+void check_passive_timeline(void **state)
+{
+    const struct jvm_setup *setup = *state;
+    const bool is_shenandoah = strcmp(setup->collector, "Shenandoah") == 0;
+    struct observation seen =
+        observe(setup, textf(WITNESS_LOG GENTLE_PRESSURE, ""), REQUEST_READ_MEMORY, "rings");
+    require(!source_is(seen.last, "gclog", "ok"));
+    const struct agreement pauses = compare(&seen, "Pause ", EVENT_PAUSE);
+    assert_pause_totals(&seen);
+    assert_mostly_exact(pauses);
+    require(count_events(&seen, EVENT_PAUSE) <= pauses.lines + 1);
+    if (is_shenandoah) {
+        assert_mostly_exact(compare(&seen, "Concurrent marking", EVENT_PHASE));
+        assert_mostly_exact(compare(&seen, "Concurrent evacuation", EVENT_PHASE));
+        assert_int_equal(metric_quality(seen.last, "gc.pause.time"), QUALITY_EXACT);
+    }
+    if (is_shenandoah || strcmp(setup->collector, "ZGC") == 0) {
+        require(count_events(&seen, EVENT_CYCLE) > 0);
+    }
+    forget(&seen);
+}
+
+double witness_paced_time(const char *log, const char *thread)
+{
+    double sum = 0;
+    char *copy = textf("%s", log);
+    for (const char *line; (line = strsep(&copy, "\n")) != NULL;) {
+        if (text_ends_with(line, textf("%%): %s", thread))) {
+            sum += strtod(strrchr(line, ']') + 1, NULL) / 1e3;
+        }
+    }
+    return sum;
+}
+
+static size_t count_copies(const struct observation *seen, const struct witnessed *line)
+{
+    size_t copies = 0;
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        copies += event->exact && event->cycle == line->id && names_match(line, event) &&
+                  fabs(event->duration - line->duration) < 1e-6 &&
+                  fabs(event_end(event) - line->end) < 0.002;
+    }
+    return copies;
+}
+
+static void assert_each_line_once(const struct observation *seen)
+{
+    size_t pauses = 0;
+    size_t phases = 0;
+    for (size_t i = 0; i < seen->line_count; i++) {
+        const struct witnessed *line = &seen->lines[i];
+        const bool is_pause = text_starts_with(line->text, "Pause ");
+        const bool is_phase = text_starts_with(line->text, "Concurrent ") ||
+                              text_starts_with(line->text, "Coalescing ");
+        if (is_watched(seen, line) && (is_pause || is_phase)) {
+            pauses += is_pause;
+            phases += is_phase && strstr(line->text, " Cycle") == NULL;
+            if (count_copies(seen, line) != 1) {
+                fail_with("%zu events for GC(%.0f) %s at %.6f", count_copies(seen, line), line->id,
+                          line->text, line->end);
+            }
+        }
+    }
+    print_message("%zu pauses and %zu phases, each once\n", pauses, phases);
+    require(pauses > 0);
+    require(count_events(seen, EVENT_PAUSE) <= pauses);
+    require(count_events(seen, EVENT_PHASE) <= phases);
+}
+
+static void assert_stalls(const struct observation *seen)
+{
+    double logged = 0;
+    double given = 0;
+    for (size_t i = 0; i < seen->line_count; i++) {
+        const struct witnessed *line = &seen->lines[i];
+        const bool counts = text_starts_with(line->text, "Allocation Stall (alloc-fast)");
+        logged += counts && line->end > seen->from ? line->duration : 0;
+    }
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        const bool counts = strcmp(event->name, "Allocation Stall") == 0 &&
+                            strcmp(event->thread, "alloc-fast") == 0;
+        given += counts && event_end(event) > seen->from ? event->duration : 0;
+    }
+    print_message("stalls: %.6f s logged, %.6f s given\n", logged, given);
+    require(logged > 0);
+    assert_near(given, logged, 0.02 * logged);
+    require(cell_number(seen->last, "threads", "alloc-fast", "stall_time") >= given - 1e-5);
+}
+
+/* The total also holds what has accrued since the last report, and lacks what was reported, and so
+ * reset, before heaptop came. */
+static void assert_pacing(const struct observation *seen)
+{
+    const double logged = witness_paced_time(seen->log, "alloc-fast");
+    const double given = cell_number(seen->last, "threads", "alloc-fast", "paced_time");
+    double reported_at = 0;
+    double unseen = 0;
+    for (const char *at = seen->log; (at = strstr(at + 1, "%): <total>")) != NULL;) {
+        const char *line = memrchr(seen->log, '\n', (size_t)(at - seen->log));
+        reported_at = strtod(line + 2, NULL) / 1e9;
+        if (reported_at < seen->from) {
+            unseen =
+                witness_paced_time(textf("%.*s", (int)(at - seen->log), seen->log), "alloc-fast");
+        }
+    }
+    double since = 0;
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        const bool counts = event->kind == EVENT_PACING && strcmp(event->thread, "alloc-fast") == 0;
+        since += counts && event_end(event) > reported_at ? event->duration : 0;
+    }
+    print_message("pacing: %.3f s logged, %.3f s of it early; %.3f s given, %.3f s of it late\n",
+                  logged, unseen, given, since);
+    require(logged > unseen);
+    require(given >= 0.98 * (logged - unseen));
+    require(given <= 1.02 * logged + since);
+}
+
+void check_attached_timeline(void **state)
+{
+    const struct jvm_setup *setup = *state;
+    const bool paces = strcmp(setup->collector, "Shenandoah") == 0;
+    const bool stalls = strcmp(setup->collector, "ZGC") == 0;
+    const char *arguments =
+        textf(WITNESS_LOG "%s", paces ? ",gc+stats" : "",
+              paces || stalls ? HEAVY_PRESSURE : "-Xms96m -Xmx96m Pressure 600 40 2");
+    struct observation seen =
+        observe(setup, arguments, REQUEST_READ_MEMORY | REQUEST_ATTACH, "attach");
+    assert_each_line_once(&seen);
+    assert_pause_totals(&seen);
+    if (paces) {
+        assert_pacing(&seen);
+    }
+    if (stalls) {
+        assert_stalls(&seen);
+    }
+    forget(&seen);
+}

@@ -1,0 +1,185 @@
+#include "source/event_merger.h"
+#include "support/testing.h"
+
+enum rank { COUNTERS, RINGS, LOG };
+
+struct bench {
+    struct event_merger *merger;
+    struct frame *frame;
+};
+
+static int set_up(void **state)
+{
+    struct bench *bench = *state = memory_alloc(1, sizeof *bench);
+    *bench = (struct bench){event_merger_new(), frame_new()};
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    struct bench *bench = *state;
+    event_merger_free(bench->merger);
+    frame_free(bench->frame);
+    free(bench);
+    return 0;
+}
+
+static void add(struct bench *bench, enum rank rank, struct event event)
+{
+    event_merger_add(bench->merger, &event, rank, event_end(&event));
+}
+
+static struct event pause_event(const char *name, double start, double duration)
+{
+    return event_make(EVENT_PAUSE, name, start, duration);
+}
+
+static struct event polled(struct event event, double span, double count)
+{
+    event.exact = false;
+    event.span = span;
+    event.count = count;
+    return event;
+}
+
+static size_t release(struct bench *bench, double uptime)
+{
+    frame_clear(bench->frame);
+    event_merger_release(bench->merger, uptime, bench->frame);
+    return bench->frame->event_count;
+}
+
+static void three_accounts_become_one_with_the_best_of_each(void **state)
+{
+    struct bench *bench = *state;
+    struct event counted = polled(pause_event("Young", 1.0001, 0.0099), NAN, NAN);
+    struct event remembered = pause_event("Young", 1.0, 0.0102);
+    struct event logged = pause_event("Young", 1.003, 0.010);
+    counted.generation = GENERATION_YOUNG;
+    strcpy(counted.cause, "Allocation Failure");
+    remembered.to_safepoint = 0.0004;
+    remembered.generation = GENERATION_YOUNG;
+    logged.cycle = 7;
+    add(bench, COUNTERS, counted);
+    add(bench, LOG, logged);
+    add(bench, RINGS, remembered);
+    assert_int_equal(release(bench, 1.1), 0);
+    assert_int_equal(release(bench, 1.5), 1);
+    const struct event *event = bench->frame->events;
+    assert_true(event->exact);
+    assert_same(event->duration, 0.010);
+    assert_same(event->cycle, 7);
+    assert_same(event->to_safepoint, 0.0004);
+    assert_string_equal(event->cause, "Allocation Failure");
+}
+
+static void pauses_closer_than_the_clocks_agree_stay_apart(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, RINGS, pause_event("Final Mark", 1.0, 0.0001));
+    add(bench, RINGS, pause_event("Init Update Refs", 1.001, 0.00011));
+    add(bench, LOG, pause_event("Final Mark", 1.001, 0.00011));
+    add(bench, LOG, pause_event("Init Update Refs", 1.002, 0.00002));
+    assert_int_equal(release(bench, INFINITY), 2);
+    assert_string_equal(bench->frame->events[0].name, "Final Mark");
+    assert_same(bench->frame->events[1].duration, 0.00002);
+}
+
+static void a_polled_sum_keeps_only_what_no_exact_pause_explains(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, COUNTERS, polled(pause_event("Young", 1.0, 0.009), 0.08, 3));
+    add(bench, COUNTERS, polled(pause_event("Young", 1.08, 0.001), NAN, NAN));
+    add(bench, RINGS, pause_event("Young", 1.05, 0.002));
+    add(bench, RINGS, pause_event("Young", 1.08, 0.001));
+    assert_int_equal(release(bench, INFINITY), 3);
+    const struct event *rest = bench->frame->events;
+    assert_false(rest->exact);
+    assert_same(rest->count, 2);
+    assert_near(rest->duration, 0.007, 1e-9);
+}
+
+static void an_account_that_comes_after_delivery_is_dropped(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, COUNTERS, polled(pause_event("Young", 1.0, 0.01), NAN, NAN));
+    add(bench, RINGS, pause_event("Full", 2.0, 0.5));
+    assert_int_equal(release(bench, 5), 2);
+    add(bench, LOG, pause_event("Young", 1.001, 0.01));
+    add(bench, LOG, pause_event("Full", 2.001, 0.5));
+    add(bench, LOG, pause_event("Young", 3.0, 0.01));
+    assert_int_equal(release(bench, INFINITY), 1);
+    assert_same(bench->frame->events[0].start, 3.0);
+}
+
+static void nested_phases_stay_and_a_polled_one_yields(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, COUNTERS, polled(event_make(EVENT_PHASE, "mark", 1.05, 0.2), NAN, NAN));
+    add(bench, RINGS, event_make(EVENT_PHASE, "Concurrent Mark", 1.0, 0.21));
+    add(bench, LOG, event_make(EVENT_PHASE, "Concurrent Mark From Roots", 1.0, 0.2));
+    add(bench, COUNTERS, polled(event_make(EVENT_PHASE, "evacuate", 1.3, 0.1), NAN, NAN));
+    assert_int_equal(release(bench, INFINITY), 3);
+    assert_string_equal(bench->frame->events[2].name, "evacuate");
+}
+
+static void a_polled_cycle_that_lags_most_of_a_frame_yields(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, LOG, event_make(EVENT_CYCLE, "Concurrent Cycle", 1.0, 0.106));
+    add(bench, COUNTERS, polled(event_make(EVENT_CYCLE, "Cycle", 1.095, 0.1), NAN, NAN));
+    assert_int_equal(release(bench, INFINITY), 1);
+    assert_true(bench->frame->events[0].exact);
+}
+
+static void pacing_from_a_log_adds_only_what_polling_missed(void **state)
+{
+    struct bench *bench = *state;
+    struct event seen = polled(event_make(EVENT_PACING, "Pacing", 1.2, 0.06), 0.1, 6);
+    struct event reported = event_make(EVENT_PACING, "Pacing", 1.0, 0.1);
+    reported.span = 1;
+    add(bench, RINGS, seen);
+    assert_int_equal(release(bench, 1.9), 1);
+    add(bench, LOG, reported);
+    strcpy(reported.thread, "another");
+    add(bench, LOG, reported);
+    assert_int_equal(release(bench, INFINITY), 2);
+    assert_near(bench->frame->events[0].duration, 0.04, 1e-9);
+    assert_near(bench->frame->events[1].duration, 0.1, 1e-9);
+}
+
+static void any_run_of_pauses_is_counted_once_whatever_the_skew(void **state)
+{
+    struct bench *bench = *state;
+    uint64_t seed = 5;
+    size_t delivered = 0;
+    double time = 1;
+    enum { PAUSES = 2500 };
+    for (size_t i = 0; i < PAUSES; i++) {
+        const double duration = 2e-5 * (double)(1 + random_below(&seed, 500));
+        const double skew = 1e-4 * (double)random_below(&seed, 30);
+        add(bench, COUNTERS, polled(pause_event("Young", time, duration), NAN, NAN));
+        add(bench, RINGS, pause_event("Young", time, duration + 5e-5));
+        add(bench, LOG, pause_event("Young", time + skew, duration));
+        time += duration + 0.001 * (double)(4 + random_below(&seed, 40));
+        delivered += i % 5 == 0 ? release(bench, time) : 0;
+    }
+    assert_int_equal(delivered + release(bench, INFINITY), PAUSES);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(three_accounts_become_one_with_the_best_of_each),
+        TEST(pauses_closer_than_the_clocks_agree_stay_apart),
+        TEST(a_polled_sum_keeps_only_what_no_exact_pause_explains),
+        TEST(an_account_that_comes_after_delivery_is_dropped),
+        TEST(nested_phases_stay_and_a_polled_one_yields),
+        TEST(a_polled_cycle_that_lags_most_of_a_frame_yields),
+        TEST(pacing_from_a_log_adds_only_what_polling_missed),
+        TEST(any_run_of_pauses_is_counted_once_whatever_the_skew),
+    };
+    return run_tests_in(tests);
+}

@@ -1,0 +1,185 @@
+#include "source/rings/ring.h"
+#include "source/rings/story.h"
+#include "support/testing.h"
+
+#include <unistd.h>
+
+enum { LENGTH = 4 };
+
+/* A ring as HotSpot lays it out, in this process. */
+static struct {
+    uint64_t lock[17];
+    int32_t length, next, count;
+    struct slot {
+        double time;
+        void *thread;
+        char *text_pointer;
+        char text[256];
+    } * slots;
+} jvm;
+static struct slot slots[LENGTH];
+static const char *heard;
+
+static struct ring open_ring(void)
+{
+    memset(slots, 0, sizeof slots);
+    for (size_t i = 0; i < LENGTH; i++) {
+        slots[i].text_pointer = slots[i].text;
+    }
+    jvm.slots = slots;
+    jvm.length = LENGTH;
+    jvm.next = jvm.count = 0;
+    const struct reader reader = reader_of_process(getpid());
+    struct ring ring;
+    require(!ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH + 1));
+    require(ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH));
+    return ring;
+}
+
+static struct slot *claim(void)
+{
+    struct slot *slot = &slots[jvm.next];
+    jvm.next = (jvm.next + 1) % LENGTH;
+    jvm.count += jvm.count < LENGTH;
+    return slot;
+}
+
+static void fill(struct slot *slot, int time)
+{
+    slot->time = time;
+    snprintf(slot->text, sizeof slot->text, "r%d", time);
+}
+
+static void write_records(int first, int last)
+{
+    for (int time = first; time <= last; time++) {
+        fill(claim(), time);
+    }
+}
+
+static void hear_record(void *context, double time, struct piece text)
+{
+    heard = textf("%s%.*s ", heard, (int)text.length, text.at);
+}
+
+static void hear_loss(void *context, double from, double to)
+{
+    heard = textf("%slost(%g-%g) ", heard, from, to);
+}
+
+static const char *read_until(struct ring *ring, double settled)
+{
+    const struct reader reader = reader_of_process(getpid());
+    heard = "";
+    ring_read(ring, &reader, settled, &(struct ring_visitor){hear_record, hear_loss, NULL});
+    return heard;
+}
+
+static void each_record_is_given_once_and_a_wrap_is_told(void **state)
+{
+    struct ring ring = open_ring();
+    assert_string_equal(read_until(&ring, 99), "");
+    write_records(1, 3);
+    assert_string_equal(read_until(&ring, 99), "r1 r2 r3 ");
+    assert_string_equal(read_until(&ring, 99), "");
+    write_records(4, 6);
+    assert_string_equal(read_until(&ring, 99), "r4 r5 r6 ");
+    write_records(7, 6 + 2 * LENGTH);
+    assert_string_equal(read_until(&ring, 99), "lost(6-11) r11 r12 r13 r14 ");
+    ring_close(&ring);
+}
+
+static void a_record_that_is_being_written_waits(void **state)
+{
+    struct ring ring = open_ring();
+    write_records(1, 3);
+    assert_string_equal(read_until(&ring, 2.5), "r1 r2 ");
+    write_records(4, 4);
+    struct slot *unfilled = claim();
+    assert_string_equal(read_until(&ring, 99), "r3 r4 ");
+    fill(unfilled, 5);
+    assert_string_equal(read_until(&ring, 99), "r5 ");
+    ring_close(&ring);
+}
+
+static void a_damaged_ring_is_read_within_bounds(void **state)
+{
+    uint64_t seed = 3;
+    for (int round = 0; round < 300; round++) {
+        struct ring ring = open_ring();
+        write_records(1, 6);
+        memset(slots[round % LENGTH].text, 'x', sizeof slots[0].text);
+        random_damage(&seed, (uint8_t *)slots, sizeof slots);
+        random_damage(&seed, (uint8_t *)&jvm.next, round % 2 == 0 ? 8 : 1);
+        require(strlen(read_until(&ring, 99)) < LENGTH * 300);
+        ring_close(&ring);
+    }
+}
+
+struct line {
+    double time;
+    const char *text;
+};
+
+static struct frame *tell(enum story_style style, const struct line *lines)
+{
+    struct frame *part = frame_new();
+    struct story story;
+    story_init(&story, style, true);
+    for (; lines->text != NULL; lines++) {
+        struct record record = {.time = lines->time};
+        if (record_parse(piece_of(lines->text), &record)) {
+            story_add(&story, &record, part);
+        }
+    }
+    return part;
+}
+
+#define HEAP(when, full, young, old)                                                               \
+    "{Heap " when " GC invocations=3 (full " #full                                                 \
+    "):\n def new generation   total 9K, used " #young                                             \
+    "K [0x0)\n  eden space 8K,  92% used [0x0)\n tenured generation   total 99K, used " #old       \
+    "K [0x0)\n Metaspace       used 500K, committed 600K\n}\n"
+
+static void one_operation_may_hold_two_pauses(void **state)
+{
+    struct frame *part = tell(
+        STYLE_STOPPING,
+        (struct line[]){
+            {0.5, "Executing VM operation: HandshakeAllThreads"},
+            {0.6, "Executing VM operation: HandshakeAllThreads done"},
+            {1.0, "Executing safepoint VM operation: GenCollectForAllocation (Allocation Failure)"},
+            {1.25, HEAP("before", 0, 8, 50)},
+            {1.5, HEAP("after", 0, 1, 55)},
+            {1.5, HEAP("before", 0, 1, 55)},
+            {2.5, HEAP("after", 1, 0, 20)},
+            {2.6,
+             "Executing safepoint VM operation: GenCollectForAllocation (Allocation Failure) done"},
+            {3.0, "Executing safepoint VM operation: ThreadDump"},
+            {3.5, "Executing safepoint VM operation: ThreadDump done"},
+            {0, NULL},
+        });
+    assert_int_equal(part->event_count, 3);
+    const struct event *young = &part->events[0];
+    assert_string_equal(young->name, "Young");
+    assert_string_equal(young->cause, "Allocation Failure");
+    assert_same(young->to_safepoint, 0.25);
+    assert_same(young->duration, 0.25);
+    assert_same(young->heap_before, 58 * KIB);
+    assert_string_equal(part->events[1].name, "Full");
+    assert_same(part->events[1].heap_after, 20 * KIB);
+    assert_int_equal(part->events[2].kind, EVENT_SAFEPOINT);
+    assert_string_equal(part->events[2].name, "ThreadDump");
+    frame_free(part);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_record_is_given_once_and_a_wrap_is_told),
+        cmocka_unit_test(a_record_that_is_being_written_waits),
+        cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
+        cmocka_unit_test(one_operation_may_hold_two_pauses),
+    };
+    return run_tests_in(tests);
+}
