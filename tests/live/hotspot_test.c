@@ -83,7 +83,7 @@ static void test_no_counters_at_all(void **state)
     assert_contains(frame_text(frame, "jvm.arguments"), "-XX:-UsePerfData");
     assert_string_equal(frame_text(frame, "jvm.command"), "Quiet");
     assert_same(frame_number(frame, "heap.max"), 256 * MIB);
-    assert_absent(frame_number(frame, "gc.pause.count"));
+    assert_absent(frame_number(frame, "class.loaded"));
     check_threads_against_bean(&watched);
     watched_command(&watched, "waste 8");
     watched_command(&watched, "gc");

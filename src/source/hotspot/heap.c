@@ -209,20 +209,44 @@ static double counted(const struct frame *so_far, const char *space, const char 
                : (double)NAN;
 }
 
-static void publish_spaces(const struct heap *heap, const struct frame *so_far, struct frame *part)
+static bool same_number(double a, double b)
 {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* True when they differ from those that were published. */
+static bool complete_spaces(struct heap *heap, const struct frame *so_far)
+{
+    bool changed = false;
+    for (size_t i = 0; i < heap->space_count; i++) {
+        struct space space = heap->spaces[i];
+        space.max = counted(so_far, space.name, "max");
+        if (isnan(space.committed)) {
+            /* The counters lag behind a space that is growing. */
+            const double committed = counted(so_far, space.name, "committed");
+            space.committed = committed < space.used ? space.used : committed;
+        }
+        struct space *published = &heap->published_spaces[i];
+        changed |= space.used != published->used || !same_number(space.max, published->max) ||
+                   !same_number(space.committed, published->committed);
+        *published = space;
+    }
+    return changed;
+}
+
+static void publish_spaces(struct heap *heap, const struct frame *so_far, struct frame *part)
+{
+    if (!complete_spaces(heap, so_far) && heap->published) {
+        return;
+    }
     struct table *table = frame_begin_table(part, "spaces");
     table_resize(table, heap->space_count);
     for (size_t row = 0; row < heap->space_count; row++) {
-        const struct space *space = &heap->spaces[row];
-        const double committed =
-            isnan(space->committed) ? counted(so_far, space->name, "committed") : space->committed;
+        const struct space *space = &heap->published_spaces[row];
         table_set_text(table, table_column(table, "name"), row, space->name);
         table_column(table, "used")->cells[row] = space->used;
-        /* The counters lag behind a space that is growing. */
-        table_column(table, "committed")->cells[row] =
-            committed < space->used ? space->used : committed;
-        table_column(table, "max")->cells[row] = counted(so_far, space->name, "max");
+        table_column(table, "committed")->cells[row] = space->committed;
+        table_column(table, "max")->cells[row] = space->max;
     }
 }
 

@@ -35,6 +35,7 @@ struct space {
     const char *name;
     double used;
     double committed;
+    double max;
 };
 
 /* Sums over the regions. */
@@ -69,6 +70,7 @@ struct heap {
     const char *live_doubt;   /* why live bytes are an estimate, or NULL */
     const char *no_free_runs; /* why free regions need not be adjacent, or NULL */
     struct space spaces[MAX_SPACES];
+    struct space published_spaces[MAX_SPACES];
     size_t space_count;
     double used;
     double committed;

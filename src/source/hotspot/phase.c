@@ -85,7 +85,7 @@ void phase_read(struct phase *phase, const struct frame *so_far)
                            : NULL;
     phase->guessed = false;
     phase->word = phase->concurrent == NULL && phase->paused_address != 0 ? "idle" : NULL;
-    if (phase->concurrent_known) {
+    if (phase->concurrent != NULL && phase->concurrent_known) {
         phase->word = phase->concurrent->read(reader, &phase->layout, so_far);
     }
     const bool covered = phase->concurrent != NULL && phase->concurrent->covers_pauses;

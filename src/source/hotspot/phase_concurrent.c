@@ -28,7 +28,8 @@ static const char *cms_read(const struct reader *reader, const struct phase_layo
                                         "preclean", "preclean", "mark", "sweep"};
     (void)so_far;
     const double state = read_int(reader, layout->addresses[0]);
-    return state < (double)COUNT_OF(words) ? words[(size_t)state] : NULL;
+    const size_t count = COUNT_OF(words);
+    return state < (double)count ? words[(size_t)state] : NULL;
 }
 
 const struct phase_reader cms_phase_reader = {.open = cms_open, .read = cms_read};

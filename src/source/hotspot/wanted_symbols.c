@@ -34,6 +34,21 @@ const char *const wanted_symbols[] = {
     "Events::_messages",
     "Events::_vm_operations",
     "Events::_zgc_phase_switch",
-    VTABLE_PREFIX "GCHeapLog",
+    (VTABLE_PREFIX "GCHeapLog"),
+
+    /* Memory outside the heap */
+    "MallocMemorySummary::_snapshot",
+    "MemTracker::_tracking_level",
+    "MemoryFileTracker::Instance::_tracker",
+    "Metaspace::_class_space_list",
+    "Metaspace::_space_list",
+    "NMTUtil::_memory_type_names",
+    "NMTUtil::_strings",
+    "PSParallelCompact::_mark_bitmap",
+    "PSParallelCompact::_summary_data",
+    "VirtualMemorySummary::_snapshot",
+    "VirtualMemoryTracker::_reserved_regions",
+    "metaspace::MetaspaceContext::_class_space_context",
+    "metaspace::MetaspaceContext::_nonclass_space_context",
     NULL,
 };
