@@ -14,7 +14,7 @@ recording=${1:-$scratch/demo.heaptop}
 picture() {
     local name=$1
     shift
-    build/heaptop snapshot "$recording" --at 29s --format svg --size 132x40 --theme dark "$@" |
+    build/heaptop snapshot "$recording" --at 29s --format svg --size 140x46 --theme dark "$@" |
         rsvg-convert --output "$scratch/$name.png"
     pngquant --force --nofs --strip 64 --output "screenshots/$name.png" "$scratch/$name.png"
 }
@@ -22,7 +22,7 @@ picture() {
 mkdir -p screenshots
 for file in views/*.yaml; do
     view=$(basename "$file" .yaml)
-    picture "$view" --view "$view"
+    grep -q '^hidden: true' "$file" || picture "$view" --view "$view"
 done
 picture overview-light --theme light
 picture overview-80x24 --size 80x24

@@ -31,12 +31,15 @@ static const char compile_script[] =
     "cd \"$0\" && exec \"$1/javac\" -J-XX:+UnlockExperimentalVMOptions \"-J$2\" -J-Xmx128m"
     " -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -cp . -proc:none " MAIN_CLASS ".java";
 
-/* One collector thread is gentle on the machine, and is easily outrun. */
+/*
+ * One collector thread is gentle on the machine, and is easily outrun. Logging gc+stats would make
+ * the JVM reset each thread's paced time.
+ */
 static const char run_script[] =
     "cd \"$0\" && exec \"$1/java\" -XX:+IgnoreUnrecognizedVMOptions"
     " -XX:+UnlockExperimentalVMOptions \"$2\" -Xms192m -Xmx192m -XX:ConcGCThreads=1"
     " -XX:ParallelGCThreads=1 -XX:+ShenandoahRegionSampling"
-    " '-Xlog:gc*,safepoint:file=gc.log::filecount=2,filesize=4m' -cp . " MAIN_CLASS;
+    " '-Xlog:gc*,gc+stats=off,safepoint:file=gc.log::filecount=2,filesize=4m' -cp . " MAIN_CLASS;
 
 const struct embedded_file *workload_recording(void)
 {

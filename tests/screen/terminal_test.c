@@ -178,6 +178,24 @@ static void ctrl_z_gives_the_shell_its_terminal_and_fg_takes_it_back(void **stat
     pty_quit(pty);
 }
 
+static void a_suspended_program_can_be_killed_or_sent_to_the_background(void **state)
+{
+    const char *replay = textf("set -m; $HEAPTOP replay %s;", story_recording());
+    const char *until_gone = "while kill -0 %1 2>/dev/null; do jobs >/dev/null; sleep 0.05; done";
+    struct pty *pty = pty_start(80, 24, textf("%s bg; kill %%1; %s", replay, until_gone));
+    pty_wait_for(pty, "q quit");
+    pty_send(pty, "\x1a");
+    assert_int_equal(pty_wait(pty), 0);
+    require(pty_is_restored(pty));
+
+    pty = pty_start(80, 24, textf("%s bg; echo 'at the prompt'; read -r; fg", replay));
+    pty_wait_for(pty, "q quit");
+    pty_press(pty, "\x1a", "at the prompt");
+    require(pty_is_restored(pty));
+    pty_press(pty, "\n", "q quit");
+    pty_quit(pty);
+}
+
 static bool footer_is_on_row(struct pty *pty, int row)
 {
     int x = 0;
@@ -225,6 +243,7 @@ int main(void)
         cmocka_unit_test(a_refusal_never_touches_the_screen),
         cmocka_unit_test(every_end_restores_the_terminal),
         cmocka_unit_test(ctrl_z_gives_the_shell_its_terminal_and_fg_takes_it_back),
+        cmocka_unit_test(a_suspended_program_can_be_killed_or_sent_to_the_background),
         cmocka_unit_test(a_tiny_window_is_borne_and_room_is_used_when_it_comes),
         cmocka_unit_test(keys_come_from_the_terminal_while_frames_come_down_a_pipe),
     };

@@ -119,9 +119,7 @@ enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_pl
             next_reload = now + RELOAD_INTERVAL;
         }
         const bool urgent = input.kind != INPUT_NONE || dashboard->views_changed;
-        if (terminal_is_lent(console->terminal)) {
-            console->changed = false;
-        } else if (urgent || (console->changed && now >= next_draw)) {
+        if (urgent || (console->changed && now >= next_draw)) {
             draw(dashboard, urgent);
             next_draw = now + LEAST_DRAW_INTERVAL;
         }

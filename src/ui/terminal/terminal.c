@@ -377,36 +377,28 @@ bool terminal_lend(struct terminal *terminal, const char *name, char *const *arg
     leave_screen(terminal);
     if (!signals_spawn(argv, terminal->keyboard.fd, &terminal->borrower, err)) {
         terminal->borrower = 0;
-        enter_screen(terminal);
         return false;
     }
     text_copy(terminal->borrower_name, sizeof terminal->borrower_name, name);
     return true;
 }
 
-bool terminal_is_lent(const struct terminal *terminal)
-{
-    return terminal->borrower != 0;
-}
-
-static enum input_kind take_back(struct terminal *terminal)
+static void take_back(struct terminal *terminal)
 {
     int status = 0;
     if (waitpid(terminal->borrower, &status, WNOHANG) == 0) {
-        return INPUT_NONE;
+        return;
     }
     if (status != 0) {
         error_set(&terminal->notice, "'%s' ended with status %d", terminal->borrower_name,
                   WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
     }
     terminal->borrower = 0;
-    enter_screen(terminal);
-    return INPUT_REDRAW;
 }
 
 static enum input_kind answer_signal(struct terminal *terminal, int number)
 {
-    const bool lent = terminal_is_lent(terminal);
+    const bool lent = terminal->borrower != 0;
     if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !lent)) {
         return INPUT_END;
     }
@@ -414,14 +406,24 @@ static enum input_kind answer_signal(struct terminal *terminal, int number)
         leave_screen(terminal);
         signals_suspend();
     }
-    if (lent) {
-        return number == SIGCHLD ? take_back(terminal) : INPUT_NONE;
+    if (number == SIGCHLD && lent) {
+        take_back(terminal);
     }
-    if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
+    if ((number == SIGCONT || number == SIGWINCH) && !isendwin()) {
         enter_screen(terminal);
         return INPUT_REDRAW;
     }
     return INPUT_NONE;
+}
+
+/* After Ctrl-Z the program may be sent to the background, where it samples on and can be ended. */
+static bool may_come_back(const struct terminal *terminal)
+{
+    if (!isendwin() || terminal->borrower != 0) {
+        return false;
+    }
+    const pid_t foreground = tcgetpgrp(terminal->keyboard.fd);
+    return foreground < 0 || foreground == getpgrp();
 }
 
 struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
@@ -430,9 +432,13 @@ struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
     if (input_decode(&terminal->keyboard.decoder, false, &input)) {
         return input;
     }
+    if (may_come_back(terminal)) {
+        enter_screen(terminal);
+        return (struct input){.kind = INPUT_REDRAW};
+    }
     struct pollfd watched[] = {
         {.fd = terminal->signals.fd, .events = POLLIN},
-        {.fd = terminal->keyboard.fd, .events = terminal_is_lent(terminal) ? 0 : POLLIN},
+        {.fd = terminal->keyboard.fd, .events = isendwin() ? 0 : POLLIN},
         {.fd = fd, .events = POLLIN},
     };
     const double wait = fmin(fmin(timeout, keyboard_timeout(&terminal->keyboard)), LONGEST_WAIT);

@@ -41,4 +41,3 @@ struct input terminal_wait(struct terminal *terminal, int fd, double timeout);
  */
 bool terminal_lend(struct terminal *terminal, const char *name, char *const *argv,
                    struct error *err);
-bool terminal_is_lent(const struct terminal *terminal);
