@@ -41,7 +41,7 @@ rows:
           - {value: stall_time, label: STALLED, optional: true}
       - type: table
         title: GC, JIT and VM threads
-        min_width: 30
+        min_width: 33
         table: threads
         filter: role != 'app'
         group: pool

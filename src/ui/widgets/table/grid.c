@@ -86,10 +86,10 @@ static struct slot natural_slot(const struct grid *grid, size_t column, int room
     if (field->is_text) {
         const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
         const int wanted = int_max(text_width(grid, field, has_names), label + indent);
-        return (struct slot){.least =
-                                 int_min(wanted, int_max(label, has_names ? room / 2 : TEXT_LEAST)),
-                             .wanted = wanted,
-                             .most = wanted + (has_names ? NAME_SLACK : 0)};
+        return (struct slot){
+            .least = int_min(wanted, int_max(label, has_names ? room * 9 / 20 : TEXT_LEAST)),
+            .wanted = wanted,
+            .most = wanted + (has_names ? NAME_SLACK : 0)};
     }
     if (field->column.style == COLUMN_SPARKLINE && field->present) {
         return (struct slot){

@@ -160,13 +160,35 @@ static void copy_track(struct field *field, const struct sheet *sheet)
     }
 }
 
+static bool same_as_row_before(const struct column *const *columns, size_t count, size_t row)
+{
+    for (size_t i = 0; i < count && row > 0; i++) {
+        const double before = table_number(columns[i], row - 1);
+        const double now = table_number(columns[i], row);
+        if (before != now && !(isnan(before) && isnan(now))) {
+            return false;
+        }
+    }
+    return row > 0;
+}
+
+/* A result can depend only on columns named in its source; in a filter these seldom vary. */
 static void evaluate(struct field *field, const struct rows *rows, const struct frame *frame)
 {
+    const struct column *named[TABLE_MAX_COLUMNS];
+    size_t count = 0;
+    for (size_t i = 0; i < rows->table->column_count; i++) {
+        if (strstr(expression_source(field->column.value), rows->table->columns[i].name) != NULL) {
+            named[count++] = &rows->table->columns[i];
+        }
+    }
+    struct reading reading = {0};
     for (size_t row = 0; row < rows->count; row++) {
-        const struct reading reading =
-            expression_evaluate_row(field->column.value, frame, rows->table, row);
+        if (!same_as_row_before(named, count, row)) {
+            reading = expression_evaluate_row(field->column.value, frame, rows->table, row);
+            note_quality(field, reading.quality);
+        }
         store(field, row, reading.number, reading.text);
-        note_quality(field, reading.quality);
     }
 }
 

@@ -245,6 +245,8 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
     if (!rect_is_empty(detail)) {
         collection_draw_detail(&cycles->collections, cycles->places[detailed_line(cycles)], context,
                                canvas, detail);
+    } else if (cycles->selection.active) {
+        text_copy(context->note, WIDGET_NOTE_SIZE, "zoom the panel to see its steps");
     }
 }
 
