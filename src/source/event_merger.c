@@ -31,6 +31,7 @@ struct account {
     double duration;
     double count;
     double to_safepoint;
+    double due; /* the same for all that came in one frame */
     uint64_t serial;
 };
 
@@ -125,8 +126,10 @@ static double distance(const struct account *a, const struct account *b)
         return overlap(a, b) + CLOCK_SLACK >= shorter / 2 ? apart : INFINITY;
     }
     /* Phases nest, so only the name tells them apart. Stops and cycles do not. */
-    const bool alike =
-        fabs(a->duration - b->duration) <= longer / 2 && overlap(a, b) + CLOCK_SLACK >= longer / 2;
+    const bool alike = fmin(a->duration, b->duration) < BRIEF_PAUSE
+                           ? longer < CLOCK_SLACK
+                           : fabs(a->duration - b->duration) <= longer / 2 &&
+                                 overlap(a, b) + CLOCK_SLACK >= longer / 2;
     return a->kind != EVENT_PHASE && alike ? apart + 2 * CLOCK_SLACK : INFINITY;
 }
 
@@ -258,6 +261,7 @@ void event_merger_add(struct event_merger *merger, const struct event *event, si
         return;
     }
     account.serial = merger->next_serial++;
+    account.due = is_mergeable(event->kind) ? uptime + HOLD_BACK : uptime;
     merger->accounts[account.serial % REMEMBERED] = account;
     merger->held = memory_grow(merger->held, &merger->held_capacity, merger->held_count + 1,
                                sizeof *merger->held);
@@ -265,7 +269,7 @@ void event_merger_add(struct event_merger *merger, const struct event *event, si
         .event = *event,
         .serial = account.serial,
         .rank = rank,
-        .due = is_mergeable(event->kind) ? uptime + HOLD_BACK : uptime,
+        .due = account.due,
     };
 }
 
@@ -287,20 +291,31 @@ static bool has_exact_account(struct event_merger *merger, const struct held_eve
     return found;
 }
 
-/* The exact stop that a polled account most surely holds, among those that no other has claimed. */
-static struct account *find_unclaimed(struct event_merger *merger, const struct account *polled,
-                                      bool same_name)
+/* How sure a polled account must be that an exact stop is one of those it counts. */
+enum claim { CLAIM_BY_NAME, CLAIM_BY_TIME, CLAIM_BY_FRAME };
+
+static bool may_claim(const struct account *polled, const struct account *exact, enum claim claim)
+{
+    if (!exact->exact || exact->claimed || exact->kind != polled->kind) {
+        return false;
+    }
+    /* Sums that overlap may have taken one another's stops, and left those of the same frame. */
+    if (claim == CLAIM_BY_FRAME) {
+        return exact->due == polled->due && (exact->ranks & polled->ranks) == 0;
+    }
+    return (claim == CLAIM_BY_TIME || exact->name == polled->name) && stands_for(polled, exact);
+}
+
+/* The stop that lies furthest inside the polled account, of those that it may claim. */
+static struct account *find_claimable(struct event_merger *merger, const struct account *polled,
+                                      enum claim claim)
 {
     struct account *best = NULL;
     double most = -INFINITY;
     for (size_t i = 0; i < account_count(merger); i++) {
         struct account *other = &merger->accounts[i];
-        if (!other->exact || other->claimed || (same_name && other->name != polled->name) ||
-            !stands_for(polled, other)) {
-            continue;
-        }
         const double inside = overlap(polled, other) - (other->end - other->start);
-        if (inside > most) {
+        if (inside > most && may_claim(polled, other, claim)) {
             most = inside;
             best = other;
         }
@@ -309,18 +324,18 @@ static struct account *find_unclaimed(struct event_merger *merger, const struct 
 }
 
 /* Takes the exact stops out of a polled count and sum. */
-static void claim_exact(struct event_merger *merger, struct held_event *held, bool same_name)
+static void claim_exact(struct event_merger *merger, struct held_event *held, enum claim claim)
 {
     struct event *event = &held->event;
-    const struct account polled = account_of(event, held->rank);
+    struct account polled = account_of(event, held->rank);
+    polled.due = held->due;
     struct account *exact = NULL;
     double count = polled.count;
-    for (; count >= 1 && (exact = find_unclaimed(merger, &polled, same_name)) != NULL; count--) {
+    for (; count >= 1 && (exact = find_claimable(merger, &polled, claim)) != NULL; count--) {
         exact->claimed = true;
         struct held_event *twin = find_held(merger, exact->serial);
-        /* The counters' cause is that of the latest collection, not of a concurrent cycle's pause.
-         */
-        if (twin != NULL && isnan(event->span) && same_name &&
+        /* The counters' cause is the latest collection's, which a remark pause is no part of. */
+        if (twin != NULL && isnan(event->span) && claim == CLAIM_BY_NAME &&
             twin->event.generation != GENERATION_NONE) {
             fill_text(twin->event.cause, sizeof twin->event.cause, event->cause);
         }
@@ -354,17 +369,21 @@ static bool is_polled_stop(const struct event *event)
     return !event->exact && (event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT);
 }
 
-/* The surest claims go first: single stops before sums, and equal names before any. */
 static void settle_stops(struct event_merger *merger, double uptime)
 {
-    for (int round = 0; round < 4; round++) {
-        const bool same_name = round % 2 == 0;
-        const bool sums = round >= 2;
+    static const struct {
+        bool sums;
+        enum claim claim;
+    } surest_first[] = {
+        {false, CLAIM_BY_NAME}, {false, CLAIM_BY_TIME}, {true, CLAIM_BY_NAME},
+        {true, CLAIM_BY_TIME},  {true, CLAIM_BY_FRAME},
+    };
+    for (size_t round = 0; round < COUNT_OF(surest_first); round++) {
         for (size_t i = 0; i < merger->held_count; i++) {
             struct held_event *held = &merger->held[i];
             if (held->due <= uptime && !held->replaced && is_polled_stop(&held->event) &&
-                sums == !isnan(held->event.span)) {
-                claim_exact(merger, held, same_name);
+                surest_first[round].sums == !isnan(held->event.span)) {
+                claim_exact(merger, held, surest_first[round].claim);
             }
         }
     }

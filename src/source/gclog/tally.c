@@ -195,7 +195,10 @@ void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
             total_offer(&joined->times[kind], names.time, own->time, coverage, so_far, part);
         }
     }
-    const double longest = fmax(tally->longest_pause, frame_number(so_far, "gc.pause.max"));
+    const struct scalar *earlier = scalars_find(&so_far->metrics, "gc.pause.max");
+    const bool adds =
+        coverage != COVERS_ALL && earlier != NULL && earlier->quality >= QUALITY_LOWER_BOUND;
+    const double longest = fmax(tally->longest_pause, adds ? earlier->number : 0);
     struct scalar *scalar = frame_set(part, "gc.pause.max", longest > 0 ? longest : NAN);
     if (longest > 0 && coverage != COVERS_ALL) {
         scalar_qualify(scalar, QUALITY_LOWER_BOUND, "of the pauses that heaptop saw");

@@ -28,6 +28,7 @@ struct log_watch {
     size_t log_count;
     unsigned topics;
     char *path;
+    bool sampled;
     struct tally tally;
     double cycle;
     struct joined_pauses pauses;
@@ -263,7 +264,8 @@ void log_watch_sample(struct log_watch *watch, const struct source_context *cont
         collector = collector ? collector : log_parser_facts(watch->logs[i].parser)->collector;
     }
     const struct watched_log *log = log_with(watch, pause_topic(collector));
-    if (log != NULL) {
+    /* Partial totals join the earlier sources' at the second frame: the first's predate the log. */
+    if (log != NULL && (watch->sampled || coverage_of(log, lost) == COVERS_ALL)) {
         tally_offer_pauses(&watch->tally, &watch->pauses, coverage_of(log, lost), so_far, part);
     }
     log = log_with(watch, TOPIC_GC);
@@ -278,4 +280,5 @@ void log_watch_sample(struct log_watch *watch, const struct source_context *cont
     frame_set(part, "gc.cycle",
               cycle == NULL || cycle->quality != QUALITY_EXACT ? watch->cycle : NAN);
     frame_set_text(part, "gclog.path", watch->path);
+    watch->sampled = true;
 }

@@ -40,7 +40,7 @@ static void end_work(struct concurrent_work *work, double end, struct frame *par
 /* Moves on to the stage that follows this pause. */
 static void pass_pause(struct concurrent_work *work, struct event *pause, enum stage next)
 {
-    if (work->stage == STAGE_UNKNOWN) {
+    if (work->stage == STAGE_UNKNOWN && !work->has_cycle) {
         work->cycle.cycle = NAN;
         work->cycle.generation = pause->generation;
     }
@@ -98,11 +98,10 @@ static void begin_generation(struct story *story, enum generation generation,
 }
 
 /* JDK 11 calls all three pauses ZOperation. */
-static void name_by_stage(const struct story *story, const struct concurrent_work *work,
-                          struct event *pause)
+static void name_by_stage(const struct concurrent_work *work, struct event *pause)
 {
     static const char vague[] = "Cycle Pause";
-    if (story->heap.time >= pause->start) {
+    if (work->stage == STAGE_STARTING) {
         rename_if(pause, vague, "Mark Start");
     } else if (work->stage == STAGE_MARKING) {
         rename_if(pause, vague, "Mark End");
@@ -114,7 +113,7 @@ static void name_by_stage(const struct story *story, const struct concurrent_wor
 void concurrent_add_zgc_pause(struct story *story, struct event *pause, struct frame *part)
 {
     struct concurrent_work *work = &story->work[pause->generation];
-    name_by_stage(story, work, pause);
+    name_by_stage(work, pause);
     if (story->style == STYLE_ZGC) {
         work->cycle.cycle = pause->cycle = story->cycle;
     }
@@ -150,6 +149,7 @@ void concurrent_add_zgc_heap(struct story *story, const struct record *record, s
         }
     } else if (!record->done) {
         begin_work(work, "Garbage Collection", time, story->cycle);
+        work->stage = STAGE_STARTING;
         work->cycle.heap_before = record->heap_used;
         return;
     }

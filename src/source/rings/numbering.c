@@ -23,18 +23,6 @@ static void assign(const struct story *story, struct record *records, size_t cou
     }
 }
 
-/* The id may be taken while threads are still being stopped, well before the record is written. */
-static bool is_stopping(const struct story *story, const struct record *records, size_t count)
-{
-    if (story->style != STYLE_ZGC) {
-        return false;
-    }
-    if (count == 0) {
-        return !isnan(story->operation.time);
-    }
-    return records[count - 1].kind == RECORD_OPERATION && !records[count - 1].done;
-}
-
 /* Returns the id of the first new collection. Once known, it only has to be counted on. */
 static double count_on(struct numbering *numbering, double next, double starts, bool lost)
 {
@@ -68,8 +56,7 @@ void numbering_apply(struct numbering *numbering, double next, bool lost, struct
         story->style == STYLE_G1 && notice_marking(numbering, next, starts, story);
     double first = NAN;
     if (numbering->never_skips) {
-        const bool unsure = is_stopping(story, records, count);
-        first = count_on(numbering, unsure ? (double)NAN : next, starts, lost);
+        first = count_on(numbering, next, starts, lost);
     } else {
         first = begins_marking || next - starts == numbering->next_id ? numbering->next_id : NAN;
         numbering->next_id = next;

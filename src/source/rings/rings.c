@@ -285,6 +285,42 @@ static void read_and_number(struct rings *rings, double uptime)
                     rings->pending, rings->pending_count);
 }
 
+static void offer_totals(struct rings *rings, bool misses_pauses, const struct frame *so_far,
+                         struct frame *part)
+{
+    static const char why[] = "includes some time around each pause; --attach gives it exactly";
+    for (size_t i = 0; i < part->event_count; i++) {
+        const double longest = rings->tally.longest_pause;
+        tally_add(&rings->tally, &part->events[i]);
+        if (trim_is_lacking(&part->events[i])) {
+            rings->tally.longest_pause = longest;
+        }
+    }
+    rings->complete &= !misses_pauses;
+    const enum coverage partial = misses_pauses ? COVERS_GAP : COVERS_RECENT;
+    tally_offer_pauses(&rings->tally, &rings->joined, rings->complete ? COVERS_ALL : partial,
+                       so_far, part);
+    /* JDK 11's ZGC has no counter of pause time to trim its operations by. */
+    if (rings->story.style == STYLE_ZGC && isnan(stop_sums_of(so_far).pause_time)) {
+        static const char *const names[] = {"gc.pause.time", "gc.pause.max"};
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            scalar_qualify(frame_set(part, names[i], frame_number(part, names[i])),
+                           QUALITY_ESTIMATE, why);
+        }
+    }
+}
+
+static void explain_stalls(struct frame *part)
+{
+    static const char why[] = "ZGC tells of stalls only in its log; use --attach";
+    struct table *threads = frame_begin_table(part, "threads");
+    table_column(threads, "tid");
+    column_qualify(table_column(threads, "stall_time"), QUALITY_ABSENT, why);
+    column_qualify(table_column(threads, "stall_count"), QUALITY_ABSENT, why);
+    frame_set_absent(part, "stall.time", why);
+    frame_set_absent(part, "stall.count", why);
+}
+
 static bool sample_rings(void *state, const struct source_context *context, struct frame *part,
                          struct error *err)
 {
@@ -295,18 +331,16 @@ static bool sample_rings(void *state, const struct source_context *context, stru
     poller_lock(&rings->poller);
     read_and_number(rings, context->uptime);
     tell_story(rings, context->last ? (double)INFINITY : context->uptime, part);
+    story_note_cause(&rings->story, frame_text(so_far, "gc.cause"), part);
     const bool misses_pauses = mark_gaps(rings, so_far, part);
     pace_polling(rings, context);
     poller_unlock(&rings->poller);
 
     trim_stops(part, so_far, &rings->sums, rings->story.operations_done);
-    for (size_t i = 0; i < part->event_count; i++) {
-        tally_add(&rings->tally, &part->events[i]);
+    offer_totals(rings, misses_pauses, so_far, part);
+    if (!rings->sampled && story_is_zgc(&rings->story)) {
+        explain_stalls(part);
     }
-    rings->complete &= !misses_pauses;
-    const enum coverage partial = misses_pauses ? COVERS_GAP : COVERS_RECENT;
-    tally_offer_pauses(&rings->tally, &rings->joined, rings->complete ? COVERS_ALL : partial,
-                       so_far, part);
     rings->sums = stop_sums_of(so_far);
     rings->sampled = true;
     return true;

@@ -22,7 +22,7 @@ void story_init(struct story *story, enum story_style style, bool has_heap_ring)
     };
 }
 
-static bool is_zgc(const struct story *story)
+bool story_is_zgc(const struct story *story)
 {
     return story->style == STYLE_ZGC || story->style == STYLE_GENERATIONAL_ZGC;
 }
@@ -127,7 +127,7 @@ static bool was_full(const struct story *story, const struct record *after)
 
 static void add_heap(struct story *story, const struct record *record, struct frame *part)
 {
-    if (is_zgc(story)) {
+    if (story_is_zgc(story)) {
         concurrent_add_zgc_heap(story, record, part);
     } else if (record->done && !isnan(story->heap.time) && story->style != STYLE_SHENANDOAH) {
         const bool full = was_full(story, record) ||
@@ -168,7 +168,7 @@ static void finish_operation(struct story *story, const struct record *done, str
     event.generation = known->generation;
     const char *guess = asks_for_full(done->title) ? "Full" : "Collection";
     text_copy(event.name, sizeof event.name, varies ? guess : known->pause);
-    if (is_zgc(story)) {
+    if (story_is_zgc(story)) {
         concurrent_add_zgc_pause(story, &event, part);
     } else if (story->style == STYLE_G1 && !varies) {
         concurrent_add_g1_pause(story, &event, part);
@@ -197,6 +197,9 @@ static void forget(struct story *story, enum record_kind kind, struct frame *par
 {
     if (kind == RECORD_OPERATION) {
         story->operation.time = NAN;
+        /* The first pause may be among what is gone. */
+        struct concurrent_work *work = &story->work[GENERATION_NONE];
+        work->stage = work->stage == STAGE_STARTING ? STAGE_UNKNOWN : work->stage;
     } else if (kind == RECORD_STEP) {
         finish_cycle(story, part);
         story->step_count = 0;
@@ -232,5 +235,21 @@ void story_rest(struct story *story, double uptime, struct frame *part)
         uptime - event_end(cycle) > (story->builder.may_be_over ? SHORT_SILENCE : LONG_SILENCE);
     if (story->step_count == 0 && isnan(story->operation.time) && silent) {
         finish_cycle(story, part);
+    }
+}
+
+void story_note_cause(struct story *story, const char *cause, struct frame *part)
+{
+    struct event *cycle = NULL;
+    if (story->style == STYLE_ZGC && story->work[GENERATION_NONE].has_cycle) {
+        cycle = &story->work[GENERATION_NONE].cycle;
+    } else if (story->builder.open) {
+        cycle = &story->builder.cycle;
+    } else if (story->style == STYLE_ZGC || story->style == STYLE_SHENANDOAH) {
+        struct event *last = part->event_count > 0 ? &part->events[part->event_count - 1] : NULL;
+        cycle = last != NULL && last->kind == EVENT_CYCLE ? last : NULL;
+    }
+    if (cycle != NULL && cycle->cause[0] == '\0' && cause != NULL) {
+        text_copy(cycle->cause, sizeof cycle->cause, cause);
     }
 }

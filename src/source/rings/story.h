@@ -14,7 +14,7 @@ enum story_style {
     STYLE_GENERATIONAL_ZGC,
 };
 
-enum stage { STAGE_UNKNOWN, STAGE_MARKING, STAGE_MARKED, STAGE_RELOCATING };
+enum stage { STAGE_UNKNOWN, STAGE_STARTING, STAGE_MARKING, STAGE_MARKED, STAGE_RELOCATING };
 
 /* A concurrent collection that has no records of its own, known by the pauses around its phases. */
 struct concurrent_work {
@@ -46,6 +46,7 @@ struct story {
 };
 
 void story_init(struct story *story, enum story_style style, bool has_heap_ring);
+bool story_is_zgc(const struct story *story);
 /* Whether the JVM takes a new id for what this record starts. */
 bool story_starts_collection(const struct story *story, const struct record *record);
 /*
@@ -55,6 +56,8 @@ bool story_starts_collection(const struct story *story, const struct record *rec
 void story_add(struct story *story, const struct record *record, struct frame *part);
 /* Nothing more has happened until `uptime`. */
 void story_rest(struct story *story, double uptime, struct frame *part);
+/* The counters tell the cause of the latest cycle, which is under way or has just been given. */
+void story_note_cause(struct story *story, const char *cause, struct frame *part);
 /* G1 has begun a concurrent cycle, right after the latest pause. */
 void story_begin_marking(struct story *story, double id);
 

@@ -25,7 +25,7 @@ static bool is_stop(const struct event *event)
 }
 
 /* A pause with heap figures has its own bounds, even where its operation was lost. */
-static bool is_untrimmed(const struct event *event)
+bool trim_is_lacking(const struct event *event)
 {
     return is_stop(event) && isnan(event->to_safepoint) && isnan(event->heap_after);
 }
@@ -34,7 +34,7 @@ static void trim_to(struct event *event, double start, double duration)
 {
     event->to_safepoint = round_to_microseconds(fmax(0, start - event->start));
     event->start = round_to_microseconds(start);
-    event->duration = round_to_microseconds(duration);
+    event->duration = round_to_microseconds(fmax(duration, 1e-6));
 }
 
 static double slot_time(const struct scalars *counters, int slot, const char *which)
@@ -52,7 +52,7 @@ static void trim_to_latest(struct frame *part, const struct scalars *counters)
         const double exit = slot_time(counters, slot, "lastExitTime");
         for (size_t i = 0; i < part->event_count && entry < exit; i++) {
             struct event *event = &part->events[i];
-            if (event->kind == EVENT_PAUSE && is_untrimmed(event) &&
+            if (event->kind == EVENT_PAUSE && trim_is_lacking(event) &&
                 event->start <= entry + ROUNDING && exit <= event_end(event) + ROUNDING) {
                 trim_to(event, entry, exit - entry);
             }
@@ -72,7 +72,7 @@ static void share_out(struct frame *part, struct shares shares)
 {
     for (size_t i = 0; i < part->event_count && shares.net > 0 && shares.net <= shares.gross; i++) {
         struct event *event = &part->events[i];
-        if (is_untrimmed(event) && (!shares.only_pauses || event->kind == EVENT_PAUSE)) {
+        if (trim_is_lacking(event) && (!shares.only_pauses || event->kind == EVENT_PAUSE)) {
             const double share = event->duration / shares.gross;
             const double wait = fmin(shares.wait, shares.gross - shares.net);
             trim_to(event, event->start + share * wait, share * shares.net);
@@ -104,8 +104,8 @@ static void trim_by_pause_time(struct frame *part, const struct stop_sums *added
             return;
         }
         unseen--;
-        shares.gross += is_untrimmed(event) ? event->duration : 0;
-        shares.net -= is_untrimmed(event) ? 0 : event->duration;
+        shares.gross += trim_is_lacking(event) ? event->duration : 0;
+        shares.net -= trim_is_lacking(event) ? 0 : event->duration;
     }
     if (unseen == 0) {
         share_out(part, shares);
@@ -116,7 +116,7 @@ static void trim_by_sync_time(struct frame *part, const struct stop_sums *added)
 {
     struct shares shares = {.wait = unassigned_wait(part, added->sync_time)};
     for (size_t i = 0; i < part->event_count; i++) {
-        shares.gross += is_untrimmed(&part->events[i]) ? part->events[i].duration : 0;
+        shares.gross += trim_is_lacking(&part->events[i]) ? part->events[i].duration : 0;
     }
     shares.net = shares.gross - shares.wait;
     share_out(part, shares);

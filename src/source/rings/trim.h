@@ -12,6 +12,8 @@ struct stop_sums {
 };
 
 struct stop_sums stop_sums_of(const struct frame *so_far);
+/* Whether this is a stop whose duration still includes that wait. */
+bool trim_is_lacking(const struct event *event);
 
 /*
  * Moves that wait from `duration` to `to_safepoint`, in the events of `part` that have none.

@@ -195,6 +195,7 @@ static void assert_mostly_exact(struct agreement agreement)
     require(agreement.lines > 0);
     require(100 * agreement.found >= 95 * agreement.lines);
     require(2 * agreement.close > agreement.lines);
+    require(10 * agreement.named >= 8 * agreement.lines);
     require(20 * agreement.misnumbered <= agreement.lines);
 }
 
