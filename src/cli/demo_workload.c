@@ -39,7 +39,7 @@ static const char run_script[] =
     "cd \"$0\" && exec \"$1/java\" -XX:+IgnoreUnrecognizedVMOptions"
     " -XX:+UnlockExperimentalVMOptions \"$2\" -Xms192m -Xmx192m -XX:ConcGCThreads=1"
     " -XX:ParallelGCThreads=1 -XX:+ShenandoahRegionSampling"
-    " '-Xlog:gc*,gc+stats=off,safepoint:file=gc.log::filecount=2,filesize=4m' -cp . " MAIN_CLASS;
+    " '-Xlog:gc,safepoint:file=gc.log::filecount=2,filesize=4m' -cp . " MAIN_CLASS;
 
 const struct embedded_file *workload_recording(void)
 {
