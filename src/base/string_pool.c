@@ -8,19 +8,10 @@
 
 enum { FIRST_SLOT_COUNT = 32 };
 
-static size_t hash_text(const char *text)
-{
-    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
-    for (; *text != '\0'; text++) {
-        hash = (hash ^ (uint8_t)*text) * 0x100000001B3;
-    }
-    return (size_t)(hash ^ hash >> 32);
-}
-
 static uint32_t *find_slot(const struct string_pool *pool, const char *text)
 {
     const size_t mask = pool->slot_count - 1;
-    size_t index = hash_text(text) & mask;
+    size_t index = (size_t)text_hash(text) & mask;
     while (pool->slots[index] != 0 &&
            !text_equals(string_pool_get(pool, pool->slots[index] - 1), text)) {
         index = (index + 1) & mask;
@@ -28,14 +19,19 @@ static uint32_t *find_slot(const struct string_pool *pool, const char *text)
     return &pool->slots[index];
 }
 
+static void fill_slots(struct string_pool *pool)
+{
+    for (uint32_t id = 0; id < pool->count; id++) {
+        *find_slot(pool, string_pool_get(pool, id)) = id + 1;
+    }
+}
+
 static void double_slots(struct string_pool *pool)
 {
     free(pool->slots);
     pool->slot_count = pool->slot_count > 0 ? pool->slot_count * 2 : FIRST_SLOT_COUNT;
     pool->slots = memory_alloc(pool->slot_count, sizeof *pool->slots);
-    for (uint32_t id = 0; id < pool->count; id++) {
-        *find_slot(pool, string_pool_get(pool, id)) = id + 1;
-    }
+    fill_slots(pool);
 }
 
 uint32_t string_pool_intern(struct string_pool *pool, const char *text)
@@ -69,8 +65,22 @@ const char *string_pool_get(const struct string_pool *pool, uint32_t id)
 void string_pool_copy(struct string_pool *to, const struct string_pool *from)
 {
     string_pool_clear(to);
-    for (uint32_t id = 0; id < from->count; id++) {
-        string_pool_intern(to, string_pool_get(from, id));
+    if (from->count == 0) {
+        return;
+    }
+    if (to->slot_count < from->slot_count) {
+        free(to->slots);
+        to->slots = memory_alloc(from->slot_count, sizeof *to->slots);
+        to->slot_count = from->slot_count;
+    }
+    to->offsets = memory_grow(to->offsets, &to->capacity, from->count, sizeof *to->offsets);
+    memcpy(to->offsets, from->offsets, from->count * sizeof *to->offsets);
+    buffer_add(&to->chars, from->chars.bytes, from->chars.length);
+    to->count = from->count;
+    if (to->slot_count == from->slot_count) {
+        memcpy(to->slots, from->slots, from->slot_count * sizeof *to->slots);
+    } else {
+        fill_slots(to);
     }
 }
 

@@ -60,14 +60,20 @@ static uint32_t harmless(uint32_t character)
     return control || reorders || invalid ? '?' : character;
 }
 
+static bool is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
 size_t text_copy_bytes(char *to, size_t size, const char *from, size_t length)
 {
+    const size_t most = length < size ? length : size - 1;
     size_t written = 0;
-    for (size_t read = 0; read < length && from[read] != '\0' && written + 1 < size;) {
-        if (from[read] >= ' ' && from[read] <= '~') {
-            to[written++] = from[read++];
-            continue;
-        }
+    while (written < most && is_plain(from[written])) {
+        written++;
+    }
+    memmove(to, from, written);
+    for (size_t read = written; read < length && from[read] != '\0' && written + 1 < size;) {
         uint32_t character = 0;
         read += utf8_decode(from + read, length - read, &character);
         char bytes[UTF8_MAX_BYTES];
@@ -87,9 +93,30 @@ size_t text_copy(char *to, size_t size, const char *from)
     return text_copy_bytes(to, size, from, strlen(from));
 }
 
-bool text_equals(const char *a, const char *b)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    return strcmp(a, b) == 0;
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
+    return hash ^ hash >> 32;
+}
+
+uint64_t text_hash(const char *text)
+{
+    const size_t length = strlen(text);
+    uint64_t hash = mix(0, length);
+    uint64_t word = 0;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++) {
+            word = word << 8 | (uint8_t)text[i];
+        }
+        return mix(hash, word);
+    }
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    memcpy(&word, text + length - sizeof word, sizeof word);
+    return mix(hash, word);
 }
 
 const char *text_after(const char *text, const char *prefix)
@@ -110,20 +137,33 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && text_equals(text + length - suffix_length, suffix);
 }
 
+static void make_room(struct text *text, size_t size)
+{
+    size_t capacity = text->capacity;
+    text->chars = memory_grow(text->chars, &capacity, size, 1);
+    text->capacity = (uint32_t)capacity;
+}
+
 void text_set(struct text *text, const char *from)
 {
     if (from == NULL || from[0] == '\0') {
-        if (text->chars != NULL) {
-            text->chars[0] = '\0';
-        }
-        return;
+        text_clear(text);
+    } else if (!text_equals(text_get(text), from)) {
+        const size_t size = strnlen(from, TEXT_MAX_SIZE - 1) + 1;
+        make_room(text, size);
+        text->length = (uint32_t)text_copy(text->chars, size, from);
     }
-    if (text_equals(text_get(text), from)) {
-        return;
+}
+
+void text_assign(struct text *text, const struct text *from)
+{
+    if (from->length == 0) {
+        text_clear(text);
+    } else if (text != from) {
+        make_room(text, from->length + 1);
+        memcpy(text->chars, from->chars, from->length + 1);
+        text->length = from->length;
     }
-    const size_t size = strnlen(from, TEXT_MAX_SIZE - 1) + 1;
-    text->chars = memory_grow(text->chars, &text->capacity, size, 1);
-    text_copy(text->chars, size, from);
 }
 
 const char *text_get(const struct text *text)

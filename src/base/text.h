@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { UTF8_MAX_BYTES = 4, UTF8_INVALID = 0xFFFD };
 
@@ -19,7 +20,15 @@ size_t utf8_encode(uint32_t character, char bytes[UTF8_MAX_BYTES]);
 size_t text_copy_bytes(char *to, size_t size, const char *from, size_t length);
 size_t text_copy(char *to, size_t size, const char *from);
 
-bool text_equals(const char *a, const char *b);
+/* Wide enough that two names with one hash are, in practice, the same name. */
+uint64_t text_hash(const char *text);
+
+/* Most texts differ in the first letter, and that needs no call. */
+static inline bool text_equals(const char *a, const char *b)
+{
+    return a[0] == b[0] && strcmp(a, b) == 0;
+}
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* What follows `prefix`, or NULL when the text does not start with it. */
@@ -28,12 +37,24 @@ const char *text_after(const char *text, const char *prefix);
 /* Owned text that keeps its memory when it changes. Zero-initialised, it is empty. */
 struct text {
     char *chars;
-    size_t capacity;
+    uint32_t length;
+    uint32_t capacity;
 };
 
 enum { TEXT_MAX_SIZE = 8192 };
 
 /* Stores a safe copy, cut to TEXT_MAX_SIZE. NULL counts as empty. */
 void text_set(struct text *text, const char *from);
+/* Text that is already safe needs no second look. */
+void text_assign(struct text *text, const struct text *from);
+
+static inline void text_clear(struct text *text)
+{
+    if (text->length > 0) {
+        text->chars[0] = '\0';
+        text->length = 0;
+    }
+}
+
 const char *text_get(const struct text *text) __attribute__((returns_nonnull));
 void text_free(struct text *text);

@@ -33,21 +33,40 @@ static const struct suffix suffixes[] = {
     {"TB", 1e12, UNIT_BYTES},      {"%", 0.01, UNIT_RATIO},     {"", 1, UNIT_NONE},
 };
 
+/* For sizes under a million. A screen shows hundreds of numbers, and printf's %f is slow. */
+static struct formatted fixed(double number, int decimals, const char *suffix, const char *tail)
+{
+    char digits[16];
+    char *first = digits + sizeof digits;
+    long scaled = lrint(fabs(number) * (decimals == 0 ? 1 : decimals == 1 ? 10 : 100));
+    const bool negative = number < 0 && scaled > 0;
+    for (int place = 0; place <= decimals || scaled > 0; place++, scaled /= 10) {
+        if (place == decimals && place > 0) {
+            *--first = '.';
+        }
+        *--first = (char)('0' + scaled % 10);
+    }
+    struct formatted out = {"-"};
+    char *end = mempcpy(out.text + negative, first, (size_t)(digits + sizeof digits - first));
+    stpcpy(stpcpy(end, suffix), tail);
+    return out;
+}
+
 static struct formatted three_digits(double number, const char *suffix, const char *tail)
 {
     struct formatted out;
     const double size = fabs(number);
     const int decimals = size == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
-    snprintf(out.text, sizeof out.text, size < 1e6 ? "%.*f%s%s" : "%.*e%s%s",
-             size < 1e6 ? decimals : 1, size == 0 ? 0 : number, suffix, tail);
+    if (size < 1e6) {
+        return fixed(number, decimals, suffix, tail);
+    }
+    snprintf(out.text, sizeof out.text, "%.1e%s%s", number, suffix, tail);
     return out;
 }
 
 static struct formatted whole(double number, const char *suffix, const char *tail)
 {
-    struct formatted out;
-    snprintf(out.text, sizeof out.text, "%.0f%s%s", number == 0 ? 0 : number, suffix, tail);
-    return out;
+    return fixed(number, 0, suffix, tail);
 }
 
 static struct formatted format_bytes(double bytes, const char *tail)

@@ -153,9 +153,13 @@ static struct table *table_named(const struct frame *frame, const char *name)
 
 struct table *frame_add_table(struct frame *frame, const char *name)
 {
+    struct table *table = table_named(frame, name);
+    if (table != NULL) {
+        return table;
+    }
     char safe[NAME_MAX_SIZE];
     text_copy(safe, sizeof safe, name);
-    struct table *table = table_named(frame, safe);
+    table = table_named(frame, safe);
     if (table == NULL && frame->table_count < FRAME_MAX_TABLES) {
         table = table_new(safe);
         frame->tables[frame->table_count++] = table;
@@ -165,7 +169,8 @@ struct table *frame_add_table(struct frame *frame, const char *name)
 
 struct table *frame_begin_table(struct frame *frame, const char *name)
 {
-    assert(catalogue_table(name) != NULL && "a table that the catalogue lacks");
+    assert((table_named(frame, name) != NULL || catalogue_table(name) != NULL) &&
+           "a table that the catalogue lacks");
     struct table *table = frame_add_table(frame, name);
     assert(table != NULL);
     table_reset(table);

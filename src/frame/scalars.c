@@ -5,29 +5,60 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { FIRST_SLOT_COUNT = 64 };
+
+static uint32_t *find_slot(const struct scalars *set, uint64_t key)
+{
+    const size_t mask = set->slot_count - 1;
+    size_t index = (size_t)key & mask;
+    while (set->slots[index] != 0 && set->items[set->slots[index] - 1].key != key) {
+        index = (index + 1) & mask;
+    }
+    return &set->slots[index];
+}
+
+static struct scalar *find_key(const struct scalars *set, uint64_t key)
+{
+    const uint32_t slot = set->count > 0 ? *find_slot(set, key) : 0;
+    return slot != 0 ? &set->items[slot - 1] : NULL;
+}
+
 const struct scalar *scalars_find(const struct scalars *set, const char *name)
 {
-    uint32_t index = 0;
-    return string_pool_find(&set->names, name, &index) ? &set->items[index] : NULL;
+    return find_key(set, text_hash(name));
+}
+
+static void double_slots(struct scalars *set)
+{
+    free(set->slots);
+    set->slot_count = set->slot_count > 0 ? set->slot_count * 2 : FIRST_SLOT_COUNT;
+    set->slots = memory_alloc(set->slot_count, sizeof *set->slots);
+    for (uint32_t i = 0; i < set->count; i++) {
+        *find_slot(set, set->items[i].key) = i + 1;
+    }
 }
 
 static struct scalar *find_or_append(struct scalars *set, const char *name)
 {
-    uint32_t index = 0;
-    if (string_pool_find(&set->names, name, &index)) {
-        return &set->items[index];
+    struct scalar *found = find_key(set, text_hash(name));
+    if (found != NULL) {
+        return found;
     }
     char safe[NAME_MAX_SIZE];
     text_copy(safe, sizeof safe, name);
-    if (set->count == SCALARS_MAX) {
-        return NULL;
+    const uint64_t key = text_hash(safe);
+    found = find_key(set, key);
+    if (found != NULL || set->count == SCALARS_MAX) {
+        return found;
     }
-    index = string_pool_intern(&set->names, safe);
-    if (index == set->count) {
-        set->items = memory_grow(set->items, &set->capacity, set->count + 1, sizeof *set->items);
-        set->items[set->count++] = (struct scalar){.name = memory_copy_text(safe), .number = NAN};
+    if (set->count * 2 >= set->slot_count) {
+        double_slots(set);
     }
-    return &set->items[index];
+    set->items = memory_grow(set->items, &set->capacity, set->count + 1, sizeof *set->items);
+    set->items[set->count] =
+        (struct scalar){.name = memory_copy_text(safe), .key = key, .number = NAN};
+    *find_slot(set, key) = (uint32_t)set->count + 1;
+    return &set->items[set->count++];
 }
 
 struct scalar *scalars_add(struct scalars *set, const char *name, enum unit unit, enum kind kind)
@@ -42,14 +73,14 @@ struct scalar *scalars_add(struct scalars *set, const char *name, enum unit unit
 
 struct scalar *scalars_add_like(struct scalars *set, const struct scalar *like, size_t likely_index)
 {
-    if (likely_index < set->count) {
-        struct scalar *likely = &set->items[likely_index];
-        if (likely->unit == like->unit && likely->kind == like->kind &&
-            text_equals(likely->name, like->name)) {
-            return likely;
-        }
+    const bool is_likely = likely_index < set->count && set->items[likely_index].key == like->key;
+    struct scalar *found = is_likely ? &set->items[likely_index] : find_key(set, like->key);
+    if (found == NULL) {
+        return scalars_add(set, like->name, like->unit, like->kind);
     }
-    return scalars_add(set, like->name, like->unit, like->kind);
+    found->unit = like->unit;
+    found->kind = like->kind;
+    return found;
 }
 
 double scalars_number(const struct scalars *set, const char *name)
@@ -68,7 +99,7 @@ const char *scalars_text(const struct scalars *set, const char *name)
 void scalars_clear(struct scalars *set)
 {
     for (size_t i = 0; i < set->count; i++) {
-        scalar_qualify(&set->items[i], QUALITY_ABSENT, NULL);
+        scalar_set_number(&set->items[i], NAN);
     }
 }
 
@@ -124,7 +155,7 @@ void scalars_free(struct scalars *set)
         text_free(&set->items[i].note);
     }
     free(set->items);
-    string_pool_free(&set->names);
+    free(set->slots);
     *set = (struct scalars){0};
 }
 
@@ -133,7 +164,7 @@ void scalar_set_number(struct scalar *scalar, double number)
     scalar->quality = isfinite(number) ? QUALITY_EXACT : QUALITY_ABSENT;
     scalar->number = isfinite(number) ? number : (double)NAN;
     scalar->is_integer = false;
-    text_set(&scalar->note, NULL);
+    text_clear(&scalar->note);
 }
 
 void scalar_set_integer(struct scalar *scalar, int64_t integer)
@@ -169,13 +200,13 @@ void scalar_copy(struct scalar *to, const struct scalar *from)
     to->is_integer = from->is_integer;
     to->integer = from->integer;
     to->number = from->number;
-    text_set(&to->note, from->note.chars);
+    text_assign(&to->note, &from->note);
     if (from->kind == KIND_TEXT) {
-        text_set(&to->text, from->text.chars);
+        text_assign(&to->text, &from->text);
     }
 }
 
 bool scalar_is_blank(const struct scalar *scalar)
 {
-    return scalar->quality == QUALITY_ABSENT && text_get(&scalar->note)[0] == '\0';
+    return scalar->quality == QUALITY_ABSENT && scalar->note.length == 0;
 }

@@ -1,7 +1,6 @@
 /* A set of named single values: a frame's metrics, or its raw counters. */
 #pragma once
 
-#include "base/string_pool.h"
 #include "base/text.h"
 #include "frame/value.h"
 
@@ -12,6 +11,7 @@ enum { SCALARS_MAX = 1 << 17 };
 
 struct scalar {
     char *name;
+    uint64_t key; /* the hash of the name, which stands for it */
     enum unit unit;
     enum kind kind;
     enum quality quality;
@@ -30,7 +30,8 @@ struct scalars {
     struct scalar *items;
     size_t count;
     size_t capacity;
-    struct string_pool names;
+    uint32_t *slots; /* open addressing by key: index + 1, or 0 for a free slot */
+    size_t slot_count;
 };
 
 /* NULL when the set has never held the name. */

@@ -79,7 +79,9 @@ static size_t column_index(const struct table *table, const char *name)
 
 static void extend_column(struct column *column, size_t from, size_t to)
 {
-    column->cells = memory_grow(column->cells, &column->capacity, to, sizeof *column->cells);
+    if (to > column->capacity) {
+        column->cells = memory_grow(column->cells, &column->capacity, to, sizeof *column->cells);
+    }
     for (size_t row = from; row < to; row++) {
         column->cells[row] = NAN;
     }
@@ -89,8 +91,11 @@ struct column *table_add_column(struct table *table, const char *name, enum unit
                                 enum kind kind)
 {
     char safe[NAME_MAX_SIZE];
-    text_copy(safe, sizeof safe, name);
-    const size_t index = column_index(table, safe);
+    size_t index = column_index(table, name);
+    if (index == table->column_count) {
+        text_copy(safe, sizeof safe, name);
+        index = column_index(table, safe);
+    }
     if (index == TABLE_MAX_COLUMNS) {
         return NULL;
     }
@@ -111,6 +116,10 @@ struct column *table_add_column(struct table *table, const char *name, enum unit
 
 struct column *table_column(struct table *table, const char *name)
 {
+    const struct column *known = table_find(table, name);
+    if (known != NULL) {
+        return table_add_column(table, name, known->unit, known->kind);
+    }
     const struct definition *definition = catalogue_column(table->name, name);
     assert(definition != NULL && "a column that the catalogue lacks");
     struct column *column = table_add_column(table, name, definition->unit, definition->kind);
@@ -143,6 +152,10 @@ size_t table_add_row(struct table *table)
 
 double table_intern(struct table *table, const char *text)
 {
+    uint32_t id = 0;
+    if (string_pool_find(&table->strings, text, &id)) {
+        return id;
+    }
     char safe[TEXT_MAX_SIZE];
     text_copy(safe, sizeof safe, text);
     return string_pool_intern(&table->strings, safe);

@@ -128,12 +128,16 @@ void finish_frame(struct finisher *finisher, struct frame *frame)
     hold_totals(&finisher->peaks, &frame->metrics);
 }
 
-static void mask(struct scalars *set, const char *name, struct buffer *scratch)
+static void mask(struct scalars *set, const char *name, uint64_t *clean, struct buffer *scratch)
 {
     const char *text = scalars_text(set, name);
-    if (text != NULL) {
-        secrets_mask(text, scratch);
+    if (text == NULL || text_hash(text) == *clean) {
+        return;
+    }
+    if (secrets_mask(text, scratch)) {
         text_set(&scalars_add(set, name, UNIT_NONE, KIND_TEXT)->text, buffer_text(scratch));
+    } else {
+        *clean = text_hash(text);
     }
 }
 
@@ -153,12 +157,17 @@ static void mask_flags(struct frame *frame, struct buffer *scratch)
 
 void finish_mask_secrets(struct finisher *finisher, struct frame *frame)
 {
-    mask_flags(frame, &finisher->scratch);
-    mask(&frame->metrics, "jvm.arguments", &finisher->scratch);
-    mask(&frame->metrics, "jvm.command", &finisher->scratch);
-    mask(&frame->counters, "java.rt.vmArgs", &finisher->scratch);
-    mask(&frame->counters, "java.rt.vmFlags", &finisher->scratch);
-    mask(&frame->counters, "sun.rt.javaCommand", &finisher->scratch);
+    static const char *const names[COUNT_OF(finisher->clean_texts)] = {
+        "jvm.arguments", "jvm.command", "java.rt.vmArgs", "java.rt.vmFlags", "sun.rt.javaCommand"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        mask(text_starts_with(names[i], "jvm.") ? &frame->metrics : &frame->counters, names[i],
+             &finisher->clean_texts[i], &finisher->scratch);
+    }
+    const struct table *flags = frame_table(frame, "flags");
+    if (flags != NULL && flags->stamp != finisher->clean_flags) {
+        mask_flags(frame, &finisher->scratch);
+        finisher->clean_flags = flags->stamp;
+    }
 }
 
 void finisher_free(struct finisher *finisher)

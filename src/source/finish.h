@@ -8,6 +8,8 @@
 struct finisher {
     struct scalars peaks; /* of the metrics that never fall */
     struct buffer scratch;
+    uint64_t clean_flags;    /* the stamp of a `flags` table that held no secret */
+    uint64_t clean_texts[5]; /* and the hashes of such texts */
 };
 
 void finish_frame(struct finisher *finisher, struct frame *frame);

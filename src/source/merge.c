@@ -32,7 +32,7 @@ static void merge_scalars(struct scalars *merged, const struct scalars *part)
 
 static uint32_t *find_tid(const struct merge *merge, const struct column *tids, double tid)
 {
-    size_t slot = (size_t)fmod(fabs(tid) * 7, (double)merge->row_capacity);
+    size_t slot = (size_t)fmin(fabs(tid), INT32_MAX) * 7 % merge->row_capacity;
     while (merge->rows[slot] != 0 && tids->cells[merge->rows[slot] - 1] != tid) {
         slot = (slot + 1) % merge->row_capacity;
     }

@@ -33,6 +33,8 @@ struct sampler {
     uint64_t announced; /* a bit for each source */
     struct runner **runners;
     struct frame *frame;
+    struct frame *status; /* holds table `sources` */
+    uint64_t status_digest;
     struct merge merge;
     struct event_merger *events;
     struct finisher finisher;
@@ -139,6 +141,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     sampler->options = *options;
     sampler->requests = options->requests;
     sampler->frame = frame_new();
+    sampler->status = frame_new();
     sampler->events = event_merger_new();
     sampler->runners = memory_alloc(source_count, sizeof(struct runner *));
     for (size_t i = 0; i < source_count; i++) {
@@ -168,6 +171,7 @@ void sampler_close(struct sampler *sampler)
     event_merger_free(sampler->events);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
+    frame_free(sampler->status);
     process_close(&sampler->process);
     free(sampler);
 }
@@ -198,12 +202,11 @@ static void run_sources(struct sampler *sampler, const struct source_context *co
             event_merger_add(sampler->events, &part->events[event], i, context->uptime);
         }
     }
-    merge_end(&sampler->merge, sampler->frame);
 }
 
-static void list_sources(const struct sampler *sampler, const struct source_context *context)
+static void fill_sources(const struct sampler *sampler, const struct source_context *context,
+                         struct table *table)
 {
-    struct table *table = frame_begin_table(sampler->frame, "sources");
     struct column *names = table_column(table, "name");
     struct column *states = table_column(table, "state");
     struct column *details = table_column(table, "detail");
@@ -221,6 +224,22 @@ static void list_sources(const struct sampler *sampler, const struct source_cont
         table_set_text(table, details, row, explained ? report->problem.cause : ops->reads);
         table_set_text(table, remedies, row, report->problem.remedy);
     }
+}
+
+/* It seldom changes, and a table that keeps its stamp costs nothing downstream. */
+static void list_sources(struct sampler *sampler, const struct source_context *context)
+{
+    uint64_t digest = 1;
+    for (size_t i = 0; i < source_count; i++) {
+        const struct source_report *report = runner_report(sampler->runners[i]);
+        const bool listed = applies(sampler, i, context);
+        digest = digest * 31 + (listed ? report->state + text_hash(report->problem.cause) : 0);
+    }
+    if (digest != sampler->status_digest) {
+        sampler->status_digest = digest;
+        fill_sources(sampler, context, frame_begin_table(sampler->status, "sources"));
+    }
+    merge_add(&sampler->merge, sampler->frame, sampler->status);
 }
 
 static void add_exit(struct sampler *sampler)
@@ -262,6 +281,7 @@ const struct frame *sampler_sample(struct sampler *sampler)
 
     run_sources(sampler, &context);
     list_sources(sampler, &context);
+    merge_end(&sampler->merge, frame);
     finish_frame(&sampler->finisher, frame);
     if (!sampler->options.show_secrets) {
         finish_mask_secrets(&sampler->finisher, frame);

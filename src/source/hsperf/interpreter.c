@@ -62,7 +62,9 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     frame_set_text(part, "gc.collector", now.collector->name);
     frame_set_text(part, "gc.mode", generational ? "generational" : "single");
     heap_interpret(&now, before, part);
-    tenuring_interpret(counters, &now, part);
+    if (before == NULL || gc_reading_collected_since(&now, before)) {
+        tenuring_interpret(counters, &now, part);
+    }
     metaspace_interpret(counters,
                         gc_reading_is(&now, "Shenandoah") || gc_reading_is(&now, "Epsilon"), part);
     pauses_interpret(&now, before, part);
@@ -90,10 +92,12 @@ static void *open_source(const struct source_context *context, struct error *err
 static bool sample_source(void *state, const struct source_context *context, struct frame *part,
                           struct error *err)
 {
+    struct interpreter *interpreter = state;
     if (!has_counters(context, err)) {
+        interpreter->before.collector = NULL;
         return false;
     }
-    interpret(state, &context->so_far->counters, context->uptime, part);
+    interpret(interpreter, &context->so_far->counters, context->uptime, part);
     return true;
 }
 
