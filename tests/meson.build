@@ -74,6 +74,15 @@ foreach file : found['tests']
   )
 endforeach
 
+# Only `./dev fuzz` builds it, with clang.
+executable(
+  'fuzzer',
+  'fuzz/fuzzer.c',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: support,
+  build_by_default: false,
+)
+
 benchmarks = needed
 foreach file : found['benchmarks']
   name = file.replace('.c', '')
