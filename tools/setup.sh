@@ -6,7 +6,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcya
     libzstd-dev zlib1g-dev libelf-dev libmicrohttpd-dev)
 test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
     xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml prometheus curl libpcp-mmv1-dev libpcp3-dev g++)
-bench_packages=(time htop btop)
+bench_packages=(libh2-java time htop btop)
 fuzz_packages=(clang libclang-rt-dev)
 screenshot_packages=(pngquant procps librsvg2-bin fonts-dejavu-core)
 
