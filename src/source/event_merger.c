@@ -106,6 +106,13 @@ static bool is_concurrent(enum event_kind kind)
     return kind == EVENT_PHASE || kind == EVENT_CYCLE;
 }
 
+/* A failed young collection may lie inside the full one that follows from it. */
+static bool are_young_and_full(const struct account *a, const struct account *b)
+{
+    return (a->generation == GENERATION_YOUNG && b->generation == GENERATION_GLOBAL) ||
+           (b->generation == GENERATION_YOUNG && a->generation == GENERATION_GLOBAL);
+}
+
 /* Whether two different sources could be telling of the same thing. */
 static bool comparable(const struct account *a, const struct account *b)
 {
@@ -113,7 +120,8 @@ static bool comparable(const struct account *a, const struct account *b)
                                    a->generation != GENERATION_NONE &&
                                    b->generation != GENERATION_NONE;
     return a->kind == b->kind && (a->ranks & b->ranks) == 0 && a->thread == b->thread &&
-           !(is_concurrent(a->kind) && generations_clash) && overlap(a, b) >= -CLOCK_SLACK;
+           !(is_concurrent(a->kind) ? generations_clash : are_young_and_full(a, b)) &&
+           overlap(a, b) >= -CLOCK_SLACK;
 }
 
 /* How unlike two exact accounts are, in seconds; INFINITY when they are of different events. */
@@ -296,7 +304,8 @@ enum claim { CLAIM_BY_NAME, CLAIM_BY_TIME, CLAIM_BY_FRAME };
 
 static bool may_claim(const struct account *polled, const struct account *exact, enum claim claim)
 {
-    if (!exact->exact || exact->claimed || exact->kind != polled->kind) {
+    if (!exact->exact || exact->claimed || exact->kind != polled->kind ||
+        are_young_and_full(polled, exact)) {
         return false;
     }
     /* Sums that overlap may have taken one another's stops, and left those of the same frame. */
@@ -331,7 +340,8 @@ static void claim_exact(struct event_merger *merger, struct held_event *held, en
     polled.due = held->due;
     struct account *exact = NULL;
     double count = polled.count;
-    for (; count >= 1 && (exact = find_claimable(merger, &polled, claim)) != NULL; count--) {
+    while (count >= 1 && (exact = find_claimable(merger, &polled, claim)) != NULL) {
+        count--;
         exact->claimed = true;
         struct held_event *twin = find_held(merger, exact->serial);
         /* The counters' cause is the latest collection's, which a remark pause is no part of. */

@@ -105,6 +105,9 @@ static void add_step(struct story *story, const struct record *record, struct fr
     if (event.kind == EVENT_PAUSE) {
         place_in_operation(story, &event);
     }
+    if (text_equals(event.name, "Degenerated GC")) {
+        text_copy(event.cause, sizeof event.cause, "Allocation Failure");
+    }
     if (cycle_builder_is_past(&story->builder, &event)) {
         finish_cycle(story, part);
     }

@@ -99,6 +99,22 @@ static void a_polled_sum_keeps_only_what_no_exact_pause_explains(void **state)
     assert_near(rest->duration, 0.007, 1e-9);
 }
 
+static void a_young_pause_inside_a_full_one_is_not_taken_for_it(void **state)
+{
+    struct bench *bench = *state;
+    struct event young = polled(pause_event("Young", 1.0, 0.01), NAN, NAN);
+    struct event full = pause_event("Full", 1.0, 0.2);
+    young.generation = GENERATION_YOUNG;
+    full.generation = GENERATION_GLOBAL;
+    add(bench, COUNTERS, young);
+    add(bench, COUNTERS, polled(pause_event("Full", 1.01, 0.19), NAN, NAN));
+    add(bench, RINGS, full);
+    assert_int_equal(release(bench, 1.35), 1);
+    assert_string_equal(bench->frame->events[0].name, "Young");
+    assert_int_equal(release(bench, INFINITY), 1);
+    assert_true(bench->frame->events[0].exact);
+}
+
 static void an_account_that_comes_after_delivery_is_dropped(void **state)
 {
     struct bench *bench = *state;
@@ -175,6 +191,7 @@ int main(void)
         TEST(three_accounts_become_one_with_the_best_of_each),
         TEST(pauses_closer_than_the_clocks_agree_stay_apart),
         TEST(a_polled_sum_keeps_only_what_no_exact_pause_explains),
+        TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
         TEST(nested_phases_stay_and_a_polled_one_yields),
         TEST(a_polled_cycle_that_lags_most_of_a_frame_yields),
