@@ -2,6 +2,13 @@ name: gc
 title: GC
 description: Collections, pauses and every other wait, on one time axis
 rows:
+  - type: text
+    when: gclog.clock == 'none'
+    height: fit
+    border: false
+    color: warning
+    priority: 4
+    text: This log has no clock, so its events have no place in time. Write it with the uptime decorator.
   - type: timeline
     title: Timeline
     height: 42%
