@@ -68,7 +68,7 @@ static void with_no_jdk_it_says_so_and_plays_its_recording(void **state)
     struct pty *pty = pty_start(120, 36, command);
     pty_wait_for(pty, "HeaptopDemo");
     pty_wait_for(pty, "no JDK was found");
-    pty_press(pty, "w", "pacing");
+    pty_press(pty, "w", "PAUSED");
     pty_quit(pty);
 
     const struct outcome piped = run_shell(command);
