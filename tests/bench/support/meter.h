@@ -1,0 +1,22 @@
+/* What a process costs, read from outside it. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Seconds, all threads. */
+double cpu_of(pid_t pid);
+double peak_rss_of(pid_t pid);
+/* Sorts the samples. */
+double median_of(double *samples, size_t count);
+
+/* The variable's value, so that a run can be made longer or shorter. */
+double setting_or(const char *variable, double usual);
+
+/* Prints a ratio beside its target, and counts a miss. */
+void judge(const char *what, double ratio, double target);
+/* Fails the running benchmark if it has missed a target. */
+void require_no_miss(void);
+
+struct pty;
+void pump_for(struct pty *pty, double seconds);
