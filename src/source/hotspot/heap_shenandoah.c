@@ -47,10 +47,12 @@ struct shenandoah {
     double swept_all_at;
     double idle_cycle; /* the one after which all were read; NaN when that was during a cycle */
     double jvm_used;
+    size_t newest; /* a region that was last seen to come into use */
     /* Of the sweep under way. */
     struct cursor affiliations;
     bool marking;
     struct range out_of_reach;
+    struct range near_newest;
     size_t faults, live_faults, generation_faults;
 };
 
@@ -87,7 +89,8 @@ static bool can_have_grown(void *context, size_t index)
     const struct shenandoah *self = context;
     const struct region *region = &self->heap->regions[index];
     if (region->state <= REGION_FREE) {
-        return index - self->out_of_reach.address >= self->out_of_reach.length;
+        return index - self->out_of_reach.address >= self->out_of_reach.length ||
+               index - self->near_newest.address < self->near_newest.length;
     }
     return region->used < region->size || region->state == REGION_TRASH;
 }
@@ -105,6 +108,7 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     }
     struct region region = {.size = self->region_size, .state = (uint16_t)state, .age = NO_AGE};
     if (state > REGION_FREE) {
+        self->newest = self->heap->regions[index].used == 0 ? index : self->newest;
         region.used = used;
         if (state != REGION_TRASH) {
             take_live(self, index, fields, &region);
@@ -160,6 +164,8 @@ static bool sweep_growth(struct shenandoah *self, double growth)
     const double before = (double)heap->totals.all_used;
     const size_t taken = (size_t)growth / self->region_size + SLACK_REGIONS;
     self->out_of_reach = heap_beyond_reach(heap, taken, REGION_UNCOMMITTED);
+    /* From the top end, allocation starts below a reserve of unknown size. */
+    self->near_newest = (struct range){.address = self->newest - 2 * taken, .length = 4 * taken};
     sweep_regions(self, false);
     return self->faults == 0 &&
            fabs((double)heap->totals.all_used - before - growth) < (double)self->region_size / 2;
