@@ -1,5 +1,6 @@
 #include "live/support/memory_checks.h"
 
+#include "source/hotspot/hotspot.h"
 #include "support/testing.h"
 
 #define UNICODE_THREAD "café 名前 😀?[2J"
@@ -213,22 +214,39 @@ static double logged_pacing(const char *log, const char *thread)
     return seconds;
 }
 
+/* The memory source's own total, without the part that the JVM has yet to log. */
+static double paced_in_finished_cycles(struct watched *watched, const char *name)
+{
+    watched_sample(watched);
+    const struct hotspot *hotspot = sampler_source_state(watched->sampler, &hotspot_source);
+    for (size_t i = 0; i < hotspot_thread_count(hotspot); i++) {
+        const struct java_thread *thread = hotspot_thread(hotspot, i);
+        double unlogged = 0;
+        if (text_equals(thread->name, name) &&
+            reader_read(vm_reader(hotspot_vm(hotspot)), thread->paced_time_address, &unlogged,
+                        sizeof unlogged)) {
+            return thread->paced_time - unlogged;
+        }
+    }
+    return NAN;
+}
+
 void test_pacing_against_the_log(void **state)
 {
     const struct jvm_setup *setup = *state;
     const char *log = scratch_path(textf("%s-stats.log", setup->label));
     struct watched watched =
-        watched_start(setup, textf("-Xlog:gc+stats:file=%s:none " PRESSURE " 8 100", log));
-    double paced = 0;
-    while (!text_equals(frame_text(watched_sample(&watched), "process.state"), "exited")) {
-        paced = fmax(paced, watched_thread_number(&watched, "alloc-churn", "paced_time"));
-        clock_sleep(0.001);
+        watched_start(setup, textf("-Xlog:gc+stats:file=%s:none " PRESSURE " 90 100", log));
+    /* Quickly, as whatever a thread waits between the last look and a reset is lost. */
+    for (const double end = clock_monotonic() + DEADLINE;
+         !(paced_in_finished_cycles(&watched, "alloc-churn") > 2); clock_sleep(0.001)) {
+        require(clock_monotonic() < end);
     }
-    const double logged = logged_pacing(log, "alloc-churn");
+    double paced = 0;
+    double logged = 0;
+    wait_until((paced = paced_in_finished_cycles(&watched, "alloc-churn"),
+                logged = logged_pacing(log, "alloc-churn"), fabs(paced - logged) < logged / 20));
     print_message("paced for %.3f s, and %.3f s by the log\n", paced, logged);
-    require(logged > 0.2);
-    /* The log leaves out the last cycle; a starved reader misses the end of some. */
-    assert_near(paced, logged, 0.15 * logged);
     assert_int_equal(watched_quality(&watched, "pacing.time"), QUALITY_LOWER_BOUND);
     watched_stop(&watched);
 }
