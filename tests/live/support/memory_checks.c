@@ -231,22 +231,38 @@ static double paced_in_finished_cycles(struct watched *watched, const char *name
     return NAN;
 }
 
+struct pacing_accounts {
+    double read;
+    double logged;
+};
+
+/* Both, at a time when no cycle has ended in between. */
+static struct pacing_accounts take_accounts(struct watched *watched, const char *log)
+{
+    struct pacing_accounts accounts;
+    wait_until((accounts.read = paced_in_finished_cycles(watched, "alloc-churn"),
+                accounts.logged = logged_pacing(log, "alloc-churn"),
+                fabs(paced_in_finished_cycles(watched, "alloc-churn") - accounts.read) < 1e-6));
+    return accounts;
+}
+
 void test_pacing_against_the_log(void **state)
 {
     const struct jvm_setup *setup = *state;
     const char *log = scratch_path(textf("%s-stats.log", setup->label));
     struct watched watched =
         watched_start(setup, textf("-Xlog:gc+stats:file=%s:none " PRESSURE " 90 100", log));
+    const struct pacing_accounts first = take_accounts(&watched, log);
     /* Quickly, as whatever a thread waits between the last look and a reset is lost. */
     for (const double end = clock_monotonic() + DEADLINE;
-         !(paced_in_finished_cycles(&watched, "alloc-churn") > 2); clock_sleep(0.001)) {
+         !(paced_in_finished_cycles(&watched, "alloc-churn") > first.read + 3);
+         clock_sleep(0.001)) {
         require(clock_monotonic() < end);
     }
-    double paced = 0;
-    double logged = 0;
-    wait_until((paced = paced_in_finished_cycles(&watched, "alloc-churn"),
-                logged = logged_pacing(log, "alloc-churn"), fabs(paced - logged) < logged / 20));
-    print_message("paced for %.3f s, and %.3f s by the log\n", paced, logged);
+    const struct pacing_accounts last = take_accounts(&watched, log);
+    const double logged = last.logged - first.logged;
+    print_message("paced for %.3f s, and %.3f s by the log\n", last.read - first.read, logged);
+    assert_near(last.read - first.read, logged, logged / 10);
     assert_int_equal(watched_quality(&watched, "pacing.time"), QUALITY_LOWER_BOUND);
     watched_stop(&watched);
 }
