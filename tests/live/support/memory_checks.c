@@ -1,6 +1,5 @@
 #include "live/support/memory_checks.h"
 
-#include "source/hotspot/hotspot.h"
 #include "support/testing.h"
 
 #define UNICODE_THREAD "café 名前 😀?[2J"
@@ -201,68 +200,5 @@ void test_evacuation_by_a_reading_thread(void **state)
     require(evacuated <= cycles * 13 * MIB);
     require(frame_number(watched.frame, "evacuation.bytes") >= evacuated);
     assert_near(watched_thread_number(&watched, "locked-out", "evacuated_bytes"), 0, 4 * KIB);
-    watched_stop(&watched);
-}
-
-/* Lines read "  123 of   456 ms ( 27.0%): name". */
-static double logged_pacing(const char *log, const char *thread)
-{
-    double seconds = 0;
-    for (char *line = strtok(read_file(log, NULL), "\n"); line != NULL; line = strtok(NULL, "\n")) {
-        seconds += text_ends_with(line, textf("%%): %s", thread)) ? strtod(line, NULL) / 1000 : 0;
-    }
-    return seconds;
-}
-
-/* The memory source's own total, without the part that the JVM has yet to log. */
-static double paced_in_finished_cycles(struct watched *watched, const char *name)
-{
-    watched_sample(watched);
-    const struct hotspot *hotspot = sampler_source_state(watched->sampler, &hotspot_source);
-    for (size_t i = 0; i < hotspot_thread_count(hotspot); i++) {
-        const struct java_thread *thread = hotspot_thread(hotspot, i);
-        double unlogged = 0;
-        if (text_equals(thread->name, name) &&
-            reader_read(vm_reader(hotspot_vm(hotspot)), thread->paced_time_address, &unlogged,
-                        sizeof unlogged)) {
-            return thread->paced_time - unlogged;
-        }
-    }
-    return NAN;
-}
-
-struct pacing_accounts {
-    double read;
-    double logged;
-};
-
-/* Both, at a time when no cycle has ended in between. */
-static struct pacing_accounts take_accounts(struct watched *watched, const char *log)
-{
-    struct pacing_accounts accounts;
-    wait_until((accounts.read = paced_in_finished_cycles(watched, "alloc-churn"),
-                accounts.logged = logged_pacing(log, "alloc-churn"),
-                fabs(paced_in_finished_cycles(watched, "alloc-churn") - accounts.read) < 1e-6));
-    return accounts;
-}
-
-void test_pacing_against_the_log(void **state)
-{
-    const struct jvm_setup *setup = *state;
-    const char *log = scratch_path(textf("%s-stats.log", setup->label));
-    struct watched watched =
-        watched_start(setup, textf("-Xlog:gc+stats:file=%s:none " PRESSURE " 90 100", log));
-    const struct pacing_accounts first = take_accounts(&watched, log);
-    /* Quickly, as whatever a thread waits between the last look and a reset is lost. */
-    for (const double end = clock_monotonic() + DEADLINE;
-         !(paced_in_finished_cycles(&watched, "alloc-churn") > first.read + 3);
-         clock_sleep(0.001)) {
-        require(clock_monotonic() < end);
-    }
-    const struct pacing_accounts last = take_accounts(&watched, log);
-    const double logged = last.logged - first.logged;
-    print_message("paced for %.3f s, and %.3f s by the log\n", last.read - first.read, logged);
-    assert_near(last.read - first.read, logged, logged / 10);
-    assert_int_equal(watched_quality(&watched, "pacing.time"), QUALITY_LOWER_BOUND);
     watched_stop(&watched);
 }

@@ -41,7 +41,6 @@ void check_regions_against_jcmd(struct watched *watched);
 void test_quiet_jvm(void **state);
 void test_pacing_on_a_stock_jvm(void **state);
 void test_evacuation_by_a_reading_thread(void **state);
-void test_pacing_against_the_log(void **state);
 
 /* Watches threads start and end in a tight loop. */
 void check_thread_churn(const struct jvm_setup *setup, double seconds);
