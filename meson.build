@@ -37,13 +37,11 @@ subdir('views')
 subdir('src')
 subdir('examples')
 
-heaptop = executable(
-  'heaptop',
-  'src/cli/main.c',
-  c_args: strict_warnings + ['-DHEAPTOP_VERSION="@0@"'.format(meson.project_version())],
-  dependencies: core,
-  install: true,
-)
+main_source = files('src/cli/main.c')
+main_arguments = strict_warnings + ['-DHEAPTOP_VERSION="@0@"'.format(meson.project_version())]
+heaptop = executable('heaptop', main_source, c_args: main_arguments, dependencies: core, install: true)
+
+subdir('packaging')
 
 if not get_option('tests').disabled()
   subdir('tests')

@@ -23,15 +23,16 @@ subdir('cli')
 source_include = include_directories('.')
 subdir('publish')
 
+core_library = static_library(
+  'core',
+  sources,
+  c_args: strict_warnings,
+  include_directories: source_include,
+  implicit_include_directories: false,
+  dependencies: libraries,
+)
 core = declare_dependency(
-  link_with: static_library(
-    'core',
-    sources,
-    c_args: strict_warnings,
-    include_directories: source_include,
-    implicit_include_directories: false,
-    dependencies: libraries,
-  ),
+  link_with: core_library,
   include_directories: source_include,
   dependencies: libraries,
 )

@@ -6,9 +6,9 @@ test_libraries = [
   dependency('jansson', required: get_option('tests')),
   dependency('vterm', required: get_option('tests')),
 ]
-javac = find_program('javac', required: get_option('tests'))
-foreach tool : test_libraries + [javac]
-  if not tool.found()
+foreach library : test_libraries
+  if not library.found()
+    message('there are no tests: they need cmocka, jansson and libvterm')
     subdir_done()
   endif
 endforeach
@@ -19,24 +19,26 @@ foreach group : ['tests', 'benchmarks', 'helpers', 'workloads']
   found += {group: run_command(listing, group, check: true).stdout().split()}
 endforeach
 
-workloads = custom_target(
-  'workloads',
-  input: found['workloads'],
-  output: 'workloads.jar',
-  command: [files('workloads/build.sh'), '@OUTPUT@', '@INPUT@'],
-  build_by_default: true,
-)
-
+# A test that lacks one of these is skipped.
 subdir('programs')
-needed = [heaptop, workloads] + programs
+needed = [heaptop] + man_page + programs
+if find_program('javac', required: false).found()
+  needed += custom_target(
+    'workloads',
+    input: found['workloads'],
+    output: 'workloads.jar',
+    command: [files('workloads/build.sh'), '@OUTPUT@', '@INPUT@'],
+    build_by_default: true,
+  )
+endif
 alias_target('watched', needed)
 
 test_arguments = [
   '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
-  '-DHEAPTOP_PROGRAM="@0@"'.format(heaptop.full_path()),
+  '-DHEAPTOP_PROGRAM="@0@"'.format(meson.get_external_property('emulated_heaptop', heaptop.full_path())),
   '-DHEAPTOP_VERSION="@0@"'.format(meson.project_version()),
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
-  '-DWORKLOADS_JAR="@0@"'.format(workloads.full_path()),
+  '-DWORKLOADS_JAR="@0@"'.format(meson.current_build_dir() / 'workloads.jar'),
   '-Wno-format-truncation',
   '-Wno-unused-parameter',
 ]

@@ -34,7 +34,7 @@ if [ "${1:-}" = --format ]; then
 fi
 files=("$@")
 if [ ${#files[@]} -eq 0 ]; then
-    mapfile -t files < <(find dev .ci demo examples src tests tools -type f | sort)
+    mapfile -t files < <(find dev .ci demo examples packaging src tests tools -type f | sort)
 fi
 
 if $format; then
@@ -42,7 +42,7 @@ if $format; then
     exit
 fi
 matching '\.([ch]|cpp)$' | xargs -r clang-format --dry-run --Werror
-matching '(\.sh|^dev|^\.ci/run)$' | xargs -r shellcheck -x
+matching '(\.(ba)?sh|^dev|^\.ci/run)$' | xargs -r shellcheck -x
 check_includes
 matching '\.(c|cpp)$' | xargs -r -n 4 -P "$(nproc)" clang-tidy -p build-test --quiet \
     2> >(grep -v 'warnings\? generated' >&2)

@@ -5,16 +5,29 @@ debian_jdk=default-jdk-headless
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcyaml-dev libyaml-dev
     libzstd-dev zlib1g-dev libelf-dev libmicrohttpd-dev)
 test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
-    xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml prometheus curl libpcp-mmv1-dev libpcp3-dev g++)
+    xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml
+    curl libpcp-mmv1-dev libpcp3-dev g++ zsh fish groff-base)
 bench_packages=(libh2-java time htop btop)
 fuzz_packages=(clang libclang-rt-dev)
 screenshot_packages=(pngquant procps librsvg2-bin fonts-dejavu-core)
+release_packages=("$debian_jdk" dpkg-dev git ncurses-bin xz-utils)
+install_test_packages=(debootstrap git mount tmux util-linux)
+cross_packages=("$debian_jdk" gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+arm64_packages=(libncurses-dev libcyaml-dev libyaml-dev libzstd-dev zlib1g-dev libelf-dev
+    libmicrohttpd-dev libcmocka-dev libjansson-dev libvterm-dev)
 
 conda_jdks=(8 11 21 25)
 export HEAPTOP_JDKS=${HEAPTOP_JDKS:-${XDG_CACHE_HOME:-$HOME/.cache}/heaptop}
 
 as_root() {
-    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "dev: that takes root, and there is no sudo" >&2
+        return 1
+    fi
 }
 
 install_packages() {
@@ -32,6 +45,24 @@ install_packages() {
     as_root apt-get update -qq >&2
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installed, its package would start a server at once and at every boot. So it is only unpacked.
+unpack_prometheus() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/heaptop/prometheus
+    if ! command -v promtool >/dev/null && command -v apt-get >/dev/null &&
+        [ ! -x "$folder/usr/bin/promtool" ]; then
+        echo "dev: unpacking Debian's prometheus into $folder" >&2
+        mkdir -p "$folder"
+        (
+            cd "$folder"
+            download=(apt-get download -qq -o APT::Sandbox::User="$(id -un)" prometheus)
+            "${download[@]}" 2>/dev/null || { as_root apt-get update -qq && "${download[@]}"; }
+            dpkg-deb -x prometheus_*.deb .
+            rm prometheus_*.deb
+        ) >&2
+    fi
+    PATH+=:$folder/usr/bin
 }
 
 install_jdks() {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 
 #include <errno.h>
@@ -51,6 +52,10 @@ static int run(const struct command *command, int argc, char **argv, struct erro
 
 static int dispatch(int argc, char **argv, struct error *err)
 {
+    if (argc > 1 && text_equals(argv[1], "--complete")) {
+        completion_print(argv + 2, (size_t)argc - 2);
+        return STATUS_DONE;
+    }
     if (asks_for(argc, argv, "--version")) {
         puts("heaptop " HEAPTOP_VERSION);
         return STATUS_DONE;

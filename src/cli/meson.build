@@ -1,5 +1,5 @@
 foreach name : [
-  'arguments', 'check', 'commands', 'dashboard', 'demo', 'demo_workload', 'doctor', 'export', 'help', 'list',
+  'arguments', 'check', 'commands', 'completion', 'dashboard', 'demo', 'demo_workload', 'doctor', 'export', 'help', 'list',
   'metrics', 'output', 'record', 'replay', 'settings', 'stat', 'serve', 'report', 'snapshot', 'target', 'views',
 ]
   if fs.exists(name + '.c')

@@ -4,6 +4,7 @@ sources += files(
   'format.c',
   'json.c',
   'jsonl.c',
+  'listen_address.c',
   'metrics.c',
   'openmetrics.c',
   'selection.c',

@@ -83,6 +83,7 @@ static void test_a_trace_has_each_pause_as_a_slice(void **state)
 
 static void test_promtool_takes_openmetrics_as_history(void **state)
 {
+    need_program("promtool");
     const char *once = run_heaptop(textf("export %d --format openmetrics", busy_jvm()->pid)).output;
     assert_contains(once, "# TYPE heaptop_alloc_bytes counter\n");
     assert_contains(
@@ -124,6 +125,8 @@ static int connect_to(int port)
 
 static void test_processes_come_and_go_past_slow_and_malformed_clients(void **state)
 {
+    need_program("promtool");
+    need_program("curl");
     static const char *const requests[] = {"", "GET /metr", "\xFF\x01 nonsense\r\n\r\n",
                                            "GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n"};
     struct child *server = NULL;
@@ -166,6 +169,8 @@ static int free_port(void)
 
 static void test_prometheus_scrapes_it_with_the_shipped_config(void **state)
 {
+    need_program("prometheus");
+    need_program("curl");
     assert_int_equal(
         run_shell("promtool check config " SOURCE_ROOT "/contrib/prometheus.yml").status, 0);
     struct child *server = NULL;

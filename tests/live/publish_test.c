@@ -21,7 +21,7 @@ static struct child *start(const char *command)
 
 static struct publisher publisher_start(void)
 {
-    struct child *child = start(BUILD_ROOT "/tests/programs/publisher");
+    struct child *child = start(need_program(BUILD_ROOT "/tests/programs/publisher"));
     return (struct publisher){.child = child, .sampler = watch(child->pid, REQUEST_READ_MEMORY)};
 }
 
@@ -132,6 +132,8 @@ static void test_a_kill_in_mid_write_leaves_a_file_that_reads(void **state)
 
 static void test_odd_names_stay_text_in_every_format(void **state)
 {
+    need_program("promtool");
+    need_program("/usr/bin/python3");
     struct publisher publisher = publisher_start();
     order(&publisher, "odd");
     const char *export =
@@ -172,6 +174,7 @@ static void test_the_example_collector_gets_the_built_in_views(void **state)
 
 static struct child *start_mmv_writer(int version)
 {
+    need_program(BUILD_ROOT "/tests/programs/mmv_writer");
     const char *folder = scratch_path(textf("pcp%d", version));
     run_shell(textf("mkdir -p '%s/mmv'", folder));
     return start(textf("ASAN_OPTIONS=detect_leaks=0 PCP_TMP_DIR='%s' " BUILD_ROOT

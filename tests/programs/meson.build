@@ -1,17 +1,20 @@
 # Programs that the tests watch.
-add_languages('cpp', native: false)
-programs = [
-  example_collector,
-  executable(
+programs = [example_collector]
+
+if add_languages('cpp', native: false, required: false)
+  programs += executable(
     'publisher',
     'publisher.cpp',
     include_directories: include_directories('../../src/publish'),
     link_with: libheaptop.get_shared_lib(),
     dependencies: dependency('threads'),
-  ),
-  executable(
-    'mmv_writer',
-    'mmv_writer.c',
-    dependencies: [cc.find_library('pcp_mmv'), cc.find_library('pcp')],
-  ),
+  )
+endif
+
+pcp = [
+  cc.find_library('pcp_mmv', required: false),
+  cc.find_library('pcp', has_headers: 'pcp/pmapi.h', required: false),
 ]
+if pcp[0].found() and pcp[1].found()
+  programs += executable('mmv_writer', 'mmv_writer.c', dependencies: pcp)
+endif

@@ -89,6 +89,9 @@ const char *jdk_tool(int jdk, const char *tool)
 
 const char *jvm_command(int jdk, const char *arguments)
 {
+    if (access(WORKLOADS_JAR, R_OK) != 0) {
+        skip_without("javac, to build the workloads");
+    }
     return textf("'%s' -cp '%s' %s", jdk_tool(jdk, "java"), WORKLOADS_JAR, arguments);
 }
 

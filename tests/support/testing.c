@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "support/child.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -130,6 +131,14 @@ void skip_without(const char *what)
     printf("needs %s\n", what);
     skip();
     abort();
+}
+
+const char *need_program(const char *program)
+{
+    if (run_shell(textf("test -x \"$(command -v '%s')\"", program)).status != 0) {
+        skip_without(program);
+    }
+    return program;
 }
 
 uint64_t random_next(uint64_t *seed)

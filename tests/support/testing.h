@@ -66,6 +66,8 @@ char *read_file(const char *path, size_t *length);
 
 /* Skips the test, or fails it in CI, for want of `what`. */
 _Noreturn void skip_without(const char *what);
+/* As skip_without, unless the shell finds `program`, which is a name or a path. Returns it. */
+const char *need_program(const char *program);
 
 /* The same sequence for the same seed. */
 uint64_t random_next(uint64_t *seed);

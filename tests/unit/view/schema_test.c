@@ -71,6 +71,9 @@ static void add_files(struct samples *samples, const char *pattern)
 
 static void assert_same_verdicts(const struct samples *samples)
 {
+    if (run_shell("/usr/bin/python3 -c 'import jsonschema, yaml'").status != 0) {
+        skip_without("Python with jsonschema and yaml");
+    }
     struct buffer all = {0};
     for (size_t i = 0; i < samples->count; i++) {
         buffer_printf(&all, "---\n%s\n", samples->texts[i]);

@@ -1,0 +1,38 @@
+# One file for a machine that has no libraries, locales or terminfo. `./dev package` builds it.
+
+terminals = custom_target(
+  'terminals',
+  output: 'terminals.c',
+  command: [files('terminals.sh')],
+  capture: true,
+)
+widths = custom_target(
+  'widths',
+  output: 'widths.c',
+  command: [executable('measure', 'measure.c', native: true, build_by_default: false)],
+  capture: true,
+)
+
+# The linker sends calls of these to locale.c and terminfo.c.
+replaced = []
+foreach name : [
+  'btowc', 'getenv', 'iswprint', 'nl_langinfo', 'setlocale', 'wcrtomb', 'wctob', 'wcwidth',
+]
+  replaced += '-Wl,--wrap=' + name
+endforeach
+
+# The archives are named here, as `core` would bring the shared libraries with it.
+executable(
+  'heaptop',
+  [main_source, 'locale.c', 'no_server.c', 'terminfo.c', terminals, widths],
+  c_args: main_arguments,
+  include_directories: source_include,
+  link_args: replaced + [
+    '-static',
+    '-Wl,-Map=' + meson.current_build_dir() / 'heaptop.map',
+    core_library.full_path(),
+    '-lcyaml', '-lyaml', '-lelf', '-lncursesw', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
+  ],
+  link_depends: core_library,
+  build_by_default: false,
+)

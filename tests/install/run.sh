@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# run.sh [WAY...]: as root, installs heaptop each way outside the checkout, and uses it.
+# The first three take dist/ as `./dev package` left it; the others take the last commit.
+set -euo pipefail
+shopt -s extglob
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=tools/apt.sh
+source tools/apt.sh
+# shellcheck source=tools/setup.sh
+source tools/setup.sh
+# shellcheck source=tests/install/roots.sh
+source tests/install/roots.sh
+# shellcheck source=tests/install/use.sh
+source tests/install/use.sh
+
+export LC_ALL=C.UTF-8
+work=$(mktemp -d "${TMPDIR:-/var/tmp}/heaptop-install.XXXXXX")
+trap 'jvm_stop; terminal kill-server 2>/dev/null || true; rm -rf --one-file-system "$work"' EXIT
+
+clone_to() {
+    git clone -q --upload-pack='git -c safe.directory="*" upload-pack' "file://$PWD" "$1"
+}
+
+way_deb() {
+    local root=$work/deb
+    fresh_root "$root"
+    cp dist/heaptop_*.deb "$root/tmp/heaptop.deb"
+    apt_install "$root" /tmp/heaptop.deb
+    has_every_part "$root/usr"
+    use /tmp/run.heaptop "${enter[@]}" "$root" heaptop
+    holds libmicrohttpd12 "${enter[@]}" "$root" sh -c '! heaptop serve --listen 0 2>&1'
+    apt_install "$root" "$(dpkg-deb -f "$root/tmp/heaptop.deb" Recommends)"
+    screen_open "${enter[@]}" "$root" heaptop serve --listen 0
+    screen_wait 60 'serving http://127.0.0.1:'
+    terminal kill-session -t heaptop
+    "${enter[@]}" "$root" dpkg --purge heaptop >/dev/null
+    [ -z "$(find "$root/usr" -name '*heaptop*')" ] || fail "purging leaves files behind"
+}
+
+way_static() {
+    local root=$work/static
+    mkdir -p "$root/proc"
+    tar -xf dist/heaptop-*-static-*.tar.gz -C "$root" --strip-components=1 --wildcards '*/heaptop'
+    TERM=xterm-256color use /run.heaptop "${enter_empty[@]}" "$root" /heaptop
+    dashboard_shows_jvm env TERM=unheard-of "${enter_empty[@]}" "$root" /heaptop replay /run.heaptop
+    holds "leaves out 'serve'" sh -c '! "$@" 2>&1' sh "${enter_empty[@]}" "$root" /heaptop serve
+}
+
+way_archive() {
+    local source=$work/archive prefix=$work/prefix flags
+    mkdir "$source"
+    tar -xf dist/heaptop-+([0-9.]).tar.gz -C "$source" --strip-components=1
+    meson setup "$source/build" "$source" --prefix="$prefix" --libdir=lib -Dtests=disabled >/dev/null
+    meson install -C "$source/build" --quiet >/dev/null
+    rm -r "$source"
+    has_every_part "$prefix"
+    use "$work/archive.heaptop" "$prefix/bin/heaptop"
+    read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs heaptop)
+    cc -o "$work/collector" "$prefix/share/heaptop/examples/collector.c" "${flags[@]}" -pthread
+}
+
+way_clone() {
+    clone_to "$work/clone"
+    "$work/clone/dev" build
+    use "$work/clone.heaptop" "$work/clone/build/heaptop"
+}
+
+# Plain Meson, with no JDK, C++ compiler, PCP or other program that only tests need.
+way_bare() {
+    local root=$work/bare
+    fresh_root "$root"
+    apt_install "$root" "${build_packages[@]}" libcmocka-dev libjansson-dev libvterm-dev
+    clone_to "$root/heaptop"
+    holds 'Ok:' unshare --pid --fork --kill-child "${enter[@]}" "$root" bash -ec \
+        'cd /heaptop; meson setup build; meson test -C build --no-suite slow --print-errorlogs >&2
+         meson install -C build; heaptop views; cat build/meson-logs/testlog.txt'
+}
+
+# readme ROOT USER HOME: its two commands, among no processes but their own.
+readme() {
+    local root=$1 services
+    local shell=(unshare --pid --fork --kill-child "${enter[@]}" "$root" su - "$2" -c)
+    services=$(services_of "$root")
+    clone_to "$root$3/heaptop"
+    "${enter[@]}" "$root" chown -R "$2:" "$3/heaptop"
+    screen_open "${shell[@]}" 'cd heaptop && ./dev run'
+    screen_wait 1800 HeaptopDemo
+    screen_wait 60 LIVE
+    screen_quit
+    "${shell[@]}" "cd heaptop && ./dev test ${FRESH_TESTS:-}"
+    diff <(echo "$services") <(services_of "$root") || fail "a service was enabled"
+}
+
+way_fresh-root() {
+    fresh_root "$work/fresh-root"
+    readme "$work/fresh-root" root /root
+}
+
+way_fresh-user() {
+    local root=$work/fresh-user
+    fresh_root "$root"
+    apt_install "$root" sudo
+    "${enter[@]}" "$root" useradd --create-home --shell /bin/bash user
+    echo 'user ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/user"
+    readme "$root" user /home/user
+}
+
+[ $# -gt 0 ] || set -- deb static archive clone bare fresh-root fresh-user
+for way in "$@"; do
+    declare -F "way_$way" >/dev/null || fail "there is no way '$way': see ./dev help"
+done
+for way in "$@"; do
+    "way_$way"
+    echo "$way: passed"
+done
