@@ -77,6 +77,7 @@ make_deb() {
 }
 
 # "SOURCE VERSION PACKAGE" for each archive that the linker took code from.
+# shellcheck disable=SC2016
 linked_packages() {
     grep -oE '^/(usr/)?lib[^(]*\.a\(' "$build/packaging/static/heaptop.map" | tr -d '(' | sort -u |
         xargs realpath | xargs dpkg-query -S | sed 's/: .*//' |

@@ -55,7 +55,7 @@ unpack_prometheus() {
         echo "dev: unpacking Debian's prometheus into $folder" >&2
         mkdir -p "$folder"
         (
-            cd "$folder"
+            cd "$folder" || exit
             download=(apt-get download -qq -o APT::Sandbox::User="$(id -un)" prometheus)
             "${download[@]}" 2>/dev/null || { as_root apt-get update -qq && "${download[@]}"; }
             dpkg-deb -x prometheus_*.deb .

@@ -48,5 +48,5 @@ apt_install() {
 
 # What would start at boot.
 services_of() {
-    (cd "$1" && find etc/rc?.d etc/systemd/system -type l 2>/dev/null || true) | sort
+    find "$1/etc" -type l \( -path '*/rc?.d/*' -o -path '*/systemd/system/*' \) | sort
 }
