@@ -1,6 +1,7 @@
 subdir('base')
 subdir('frame')
 subdir('source')
+subdir('source/agent')
 subdir('source/attach')
 subdir('source/gclog')
 subdir('source/hotspot')
@@ -21,6 +22,7 @@ subdir('ui/dashboard')
 subdir('cli')
 
 source_include = include_directories('.')
+subdir('agent')
 subdir('publish')
 
 core_library = static_library(

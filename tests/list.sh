@@ -5,5 +5,5 @@ case $1 in
 tests) find . -name '*_test.c' ;;
 benchmarks) find . -path './bench/*.c' ! -path './bench/*/*' ;;
 helpers) find . -name '*.c' -path '*/support/*' ;;
-workloads) find . -path './workloads/*.java' ;;
+workloads) find workloads ../examples ../src/agent -name '*.java' ;;
 esac | sed 's|^\./||' | sort

@@ -27,7 +27,7 @@ if find_program('javac', required: false).found()
     'workloads',
     input: found['workloads'],
     output: 'workloads.jar',
-    command: [files('workloads/build.sh'), '@OUTPUT@', '@INPUT@'],
+    command: [files('../tools/jar.sh'), '@OUTPUT@', '@INPUT@'],
     build_by_default: true,
   )
 endif

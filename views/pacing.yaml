@@ -33,6 +33,8 @@ rows:
           - {value: stall.time, label: stalled, when: gc.collector == 'ZGC' or exists(stall.time)}
           - {value: stall.count, label: stalls, when: gc.collector == 'ZGC' or exists(stall.count)}
           - {value: evacuation.bytes, label: evacuated, when: exists(evacuation.bytes)}
+          - {value: barrier.slow, label: slow paths, when: exists(barrier.slow)}
+          - {value: barrier.copied_bytes, label: copied in them, when: exists(barrier.slow)}
           - {value: gc.pause.time, label: in GC pauses}
           - {value: gc.pause.count, label: GC pauses}
           - {value: alloc.total, label: allocated}
@@ -61,6 +63,25 @@ rows:
       - {value: evacuated_bytes, label: EVACUATED}
       - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 1}
       - {value: cpu, priority: -1, optional: true}
+  - type: table
+    title: Load-reference barrier, by thread
+    when: exists(barrier.slow)
+    height: 2fr
+    min_height: 7
+    priority: 2
+    table: threads
+    filter: barrier_slow > 0
+    sort: barrier_slow
+    total: true
+    empty: No thread has taken the slow path so far
+    columns:
+      - name
+      - {value: barrier_slow, label: SLOW PATHS, style: bar, priority: 3}
+      - {value: rate(barrier_slow), label: TREND, style: sparkline, priority: -2}
+      - {value: copies, label: COPIES, priority: 2}
+      - {value: copied_bytes, label: COPIED, priority: 2}
+      - {value: abandoned_copies, label: ABANDONED, priority: 1}
+      - {value: abandoned_bytes, label: THEIR SIZE}
   - type: table
     title: Threads, by time stalled
     when: gc.collector == 'ZGC'

@@ -63,6 +63,10 @@ static int export_target(struct exporter *exporter, const struct arguments *argu
                                 !arguments_has(arguments, &option_count);
     exporter->state = format->open != NULL ? format->open(exporter->selection) : NULL;
     status = export_frames(exporter, target.session, err);
+    if (status == STATUS_DONE && format->has_result != NULL &&
+        !format->has_result(exporter->state, err)) {
+        status = STATUS_UNREADABLE;
+    }
     if (format->finish != NULL) {
         struct error late = {0};
         const enum status before = status;

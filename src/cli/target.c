@@ -1,7 +1,9 @@
 #include "cli/target.h"
 
+#include "base/agent_format.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "source/agent/launching.h"
 #include "source/discovery.h"
 #include "source/launch.h"
 #include "ui/dashboard/state_file.h"
@@ -28,6 +30,12 @@ const struct option_spec option_attach = {"attach", 0, NULL,
                                           "also send diagnostic commands, undone on exit"};
 const struct option_spec option_count_pacing = {"count-pacing", 0, NULL,
                                                 "count pacing exactly, by a hardware watchpoint"};
+const struct option_spec option_agent = {"agent", 0, NULL,
+                                         "sample allocations, by loading an agent into the JVM"};
+const struct option_spec option_agent_interval = {
+    "agent-interval", 0, "SIZE", "mean bytes between the agent's samples (default 1MiB)"};
+const struct option_spec option_barriers = {
+    "barriers", 0, NULL, "count Shenandoah's barrier in the JVM that '-- java' starts"};
 const struct option_spec option_show_secrets = {"show-secrets", 0, NULL,
                                                 "do not mask passwords, tokens and keys"};
 const struct option_spec option_any = {"any", 0, NULL, "watch a process even if it is no JVM"};
@@ -50,6 +58,27 @@ static bool read_times(const struct arguments *arguments, struct session_options
     return true;
 }
 
+static bool read_agent_options(const struct arguments *arguments, struct source_options *source,
+                               struct error *err)
+{
+    source->requests |= arguments_has(arguments, &option_agent) ? REQUEST_AGENT : 0;
+    source->requests |= arguments_has(arguments, &option_barriers) ? REQUEST_BARRIERS : 0;
+    if (arguments_has(arguments, &option_barriers) &&
+        !agent_launch_is_possible(arguments->launch)) {
+        error_set(err, "--barriers works only on a JVM that heaptop starts itself, with no script");
+        return error_advise(err, "end the command line with '-- java ...'");
+    }
+    const char *interval = arguments_text(arguments, &option_agent_interval);
+    double bytes = 0;
+    if (interval != NULL && (!unit_parse_size(interval, &bytes, err) ||
+                             bytes < AGENT_LEAST_INTERVAL || bytes > AGENT_GREATEST_INTERVAL)) {
+        return error_set(err, "--agent-interval takes a size from 1KiB to 1GiB, not '%s'",
+                         interval);
+    }
+    source->agent_interval = (uint32_t)bytes;
+    return true;
+}
+
 bool target_read_options(const struct arguments *arguments, struct session_options *options,
                          struct error *err)
 {
@@ -67,7 +96,7 @@ bool target_read_options(const struct arguments *arguments, struct session_optio
         error_set(err, "--count-pacing has to read the JVM's memory");
         return error_advise(err, "leave out --no-memory");
     }
-    return read_times(arguments, options, err);
+    return read_agent_options(arguments, source, err) && read_times(arguments, options, err);
 }
 
 /* A handler can reach nothing but a static. The descriptor stays open for the program's life. */
@@ -228,6 +257,15 @@ static bool watch_program(struct target *target, const struct session_options *o
 static enum status open_launched(struct target *target, char *const *command, enum target_use use,
                                  const struct session_options *options, struct error *err)
 {
+    const uint32_t requests = options->source.requests;
+    /* A script's JVM gets the agent by attach, once it runs. */
+    if ((requests & (REQUEST_AGENT | REQUEST_BARRIERS)) != 0 && agent_launch_is_possible(command)) {
+        target->agent = agent_launch_new(command, (requests & REQUEST_BARRIERS) != 0, err);
+        if (target->agent == NULL) {
+            return STATUS_UNREADABLE;
+        }
+        command = agent_launch_command(target->agent);
+    }
     if (start_program(target, command, use, err) && watch_program(target, options, err)) {
         return STATUS_DONE;
     }
@@ -279,6 +317,8 @@ int target_close(struct target *target)
            !launch_has_ended(target->launch, &status)) {
         clock_sleep(LAUNCH_POLL);
     }
+    agent_launch_free(target->agent,
+                      target->launch == NULL || launch_has_ended(target->launch, &(int){0}));
     launch_close(target->launch);
     free(target->output_path);
     *target = (struct target){0};

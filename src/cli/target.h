@@ -11,13 +11,16 @@ extern const struct option_spec option_count;
 extern const struct option_spec option_no_memory;
 extern const struct option_spec option_attach;
 extern const struct option_spec option_count_pacing;
+extern const struct option_spec option_agent;
+extern const struct option_spec option_agent_interval;
+extern const struct option_spec option_barriers;
 extern const struct option_spec option_show_secrets;
 extern const struct option_spec option_any;
 
 /* For the option list of every command that takes a TARGET. --duration and --count are extra. */
 #define TARGET_OPTIONS                                                                             \
-    &option_interval, &option_no_memory, &option_attach, &option_count_pacing,                     \
-        &option_show_secrets, &option_any
+    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_agent,      \
+        &option_agent_interval, &option_barriers, &option_show_secrets, &option_any
 
 /* It decides how signals, warnings and a launched program's output are treated. */
 enum target_use {
@@ -37,12 +40,14 @@ struct target_request {
     struct session_options options;
 };
 
+struct agent_launch;
 struct launch;
 
 struct target {
     struct session *session;
-    struct launch *launch; /* NULL unless the command line had "-- COMMAND..." */
-    char *output_path;     /* where that program's output goes, for TARGET_SCREEN; else NULL */
+    struct launch *launch;      /* NULL unless the command line had "-- COMMAND..." */
+    struct agent_launch *agent; /* NULL unless that command was given the agent */
+    char *output_path;          /* where that program's output goes, for TARGET_SCREEN; else NULL */
 };
 
 /* Lays the shared flags over `options`. For a command that opens its sessions by itself. */

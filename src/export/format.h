@@ -13,14 +13,18 @@ struct export_format {
     void *(*open)(const struct selection *selection);
     /* The frame holds only what was selected. False: `err` says why no more can be taken. */
     bool (*add)(void *state, const struct frame *frame, struct buffer *out, struct error *err);
+    /* After the last frame. False: `err` says why none had what it needs. May be NULL. */
+    bool (*has_result)(const void *state, struct error *err);
     /* Adds what had to wait for the end, and frees the state. May be NULL. */
     void (*finish)(void *state, struct buffer *out);
 };
 
 /* The names, as an option's help shows them; export_format_at has the same order. */
-#define EXPORT_FORMAT_NAMES "jsonl|csv|openmetrics|prometheus|trace"
+#define EXPORT_FORMAT_NAMES "jsonl|csv|openmetrics|prometheus|trace|collapsed|collapsed-live"
 const struct export_format *export_format_at(size_t index);
 
+extern const struct export_format collapsed_format;
+extern const struct export_format collapsed_live_format;
 extern const struct export_format csv_format;
 extern const struct export_format jsonl_format;
 extern const struct export_format openmetrics_format;

@@ -1,4 +1,5 @@
 sources += files(
+  'collapsed.c',
   'csv.c',
   'exposition.c',
   'format.c',

@@ -5,7 +5,8 @@
 #include "frame/catalogue/topics.h"
 
 static const struct topic *const topics[] = {
-    &heap_topic, &gc_topic, &threads_topic, &runtime_topic, &native_topic, &process_topic,
+    &heap_topic,   &gc_topic,      &threads_topic, &runtime_topic,
+    &native_topic, &process_topic, &agent_topic,
 };
 
 const struct topic *catalogue_topic(size_t index)

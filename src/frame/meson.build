@@ -1,5 +1,6 @@
 sources += files(
   'catalogue.c',
+  'catalogue/agent.c',
   'catalogue/gc.c',
   'catalogue/heap.c',
   'catalogue/native.c',

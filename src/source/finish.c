@@ -59,7 +59,7 @@ static void add_region_figures(struct frame *frame)
 }
 
 /* The last number tells the threads of a pool apart; one inside a word, as in "C2", does not. */
-static void pool_name(const char *name, char *pool, size_t size)
+void thread_pool_name(const char *name, char *pool, size_t size)
 {
     const size_t length = text_copy(pool, size, name);
     size_t end = length;
@@ -93,7 +93,7 @@ static void add_thread_pools(struct frame *frame)
         const char *name = table_text(table, names, row);
         char pool[NAME_MAX_SIZE];
         if (name != NULL) {
-            pool_name(name, pool, sizeof pool);
+            thread_pool_name(name, pool, sizeof pool);
             table_set_text(table, pools, row, pool);
         }
     }

@@ -15,3 +15,6 @@ struct finisher {
 void finish_frame(struct finisher *finisher, struct frame *frame);
 void finish_mask_secrets(struct finisher *finisher, struct frame *frame);
 void finisher_free(struct finisher *finisher);
+
+/* "worker-7" belongs to the pool "worker-*". */
+void thread_pool_name(const char *name, char *pool, size_t size);

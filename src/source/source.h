@@ -13,6 +13,8 @@ enum request {
     REQUEST_READ_MEMORY = 1 << 0, /* on unless --no-memory */
     REQUEST_ATTACH = 1 << 1,
     REQUEST_COUNT_PACING = 1 << 2,
+    REQUEST_AGENT = 1 << 3,
+    REQUEST_BARRIERS = 1 << 4,
 };
 
 struct library_cache;
@@ -20,6 +22,7 @@ struct library_cache;
 struct source_options {
     uint32_t requests;
     struct library_cache *libraries; /* may be NULL; many samplers can share one */
+    uint32_t agent_interval;         /* mean bytes between samples; 0 for the default */
     bool show_secrets;
     bool any_process;   /* watch it even if it is no JVM and publishes nothing */
     bool patient;       /* the first frame waits for every source; a dashboard's does not */

@@ -1,6 +1,7 @@
 #include "source/sources.h"
 
 #include "base/memory.h"
+#include "source/agent/agent.h"
 #include "source/attach/attach.h"
 #include "source/gclog/gclog.h"
 #include "source/hotspot/hotspot.h"
@@ -26,6 +27,8 @@ const struct source_entry source_entries[] = {
     {.ops = &count_pacing_source, .jvm_only = true, .announces = true},
     {.ops = &gclog_source, .jvm_only = true},
     {.ops = &attach_source, .announces = true},
+    {.ops = &agent_source, .jvm_only = true, .announces = true},
+    {.ops = &barriers_source, .jvm_only = true, .announces = true},
 };
 
 const size_t source_count = COUNT_OF(source_entries);

@@ -26,6 +26,7 @@ enum widget_type {
     WIDGET_EVENTS,
     WIDGET_CYCLES,
     WIDGET_PAUSES,
+    WIDGET_FLAME,
     WIDGET_LIMIT,
 };
 
@@ -144,6 +145,8 @@ struct panel {
     enum role color;
 
     /* table. A histogram or heatmap with a table has its series, `label` and `filter` over rows. */
+    /* A flame graph has its series over rows too, its `stack` in `label` and its `leaf` in `group`.
+     */
     char *table;
     struct view_column *columns; /* empty: all of the table's */
     size_t column_count;

@@ -20,6 +20,7 @@ const char *widget_type_name(size_t type)
         [WIDGET_REGIONS] = "regions",     [WIDGET_REGION_TOTALS] = "region_totals",
         [WIDGET_TIMELINE] = "timeline",   [WIDGET_EVENTS] = "events",
         [WIDGET_CYCLES] = "cycles",       [WIDGET_PAUSES] = "pauses",
+        [WIDGET_FLAME] = "flame",
     };
     return type < WIDGET_LIMIT ? names[type] : NULL;
 }
@@ -182,14 +183,19 @@ static const struct field panel_fields[] = {
      .choices = role_name, .unset = ROLE_LIMIT, .only = ONLY(WIDGET_TEXT)},
 
     {"table", "a table that 'heaptop metrics' lists, such as threads", FIELD_TEXT, FIELD_REQUIRED,
-     MEMBER(struct panel, table), .only = ONLY(WIDGET_TABLE)},
+     MEMBER(struct panel, table), .only = ONLY(WIDGET_TABLE) | ONLY(WIDGET_FLAME)},
     {"table", "take the value from each row of this table", FIELD_TEXT, MEMBER(struct panel, table),
      .only = DISTRIBUTIONS},
     {"row_label", "what names a row", FIELD_EXPRESSION, FIELD_IN_ROW | FIELD_INSTANT,
      POINTER_MEMBER(struct panel, label), .only = DISTRIBUTIONS},
     {"filter", "show only the rows for which this holds", FIELD_EXPRESSION,
      FIELD_IN_ROW | FIELD_INSTANT | FIELD_NUMBER, POINTER_MEMBER(struct panel, filter),
-     .only = ONLY(WIDGET_TABLE) | DISTRIBUTIONS},
+     .only = ONLY(WIDGET_TABLE) | ONLY(WIDGET_FLAME) | DISTRIBUTIONS},
+    {"stack", "a row's frames, outermost first, joined by ;", FIELD_EXPRESSION,
+     FIELD_REQUIRED | FIELD_IN_ROW | FIELD_INSTANT, POINTER_MEMBER(struct panel, label),
+     .only = ONLY(WIDGET_FLAME)},
+    {"leaf", "one more frame, after the innermost", FIELD_EXPRESSION, FIELD_IN_ROW | FIELD_INSTANT,
+     POINTER_MEMBER(struct panel, group), .only = ONLY(WIDGET_FLAME)},
     {"columns", "what to show of each row", FIELD_RECORD, FIELD_LIST,
      LIST_MEMBER(struct panel, columns, column_count), .shape = &column_shape, .least = 1,
      .most = MAX_SERIES, .only = ONLY(WIDGET_TABLE)},

@@ -167,7 +167,8 @@ static bool check_distribution(const struct checker *checker, const struct item 
         return checker_refuse(checker, kinds->key_place, "",
                               "give either 'kinds' or a value, not both");
     }
-    const bool shows_one = has_type(panel, WIDGET_HISTOGRAM) || item_find(panel, "table") != NULL;
+    const bool shows_one = has_type(panel, WIDGET_HISTOGRAM) ||
+                           (item_find(panel, "table") != NULL && !has_type(panel, WIDGET_FLAME));
     if (shows_one && series != NULL && series->kind == ITEM_LIST && item_count(series) > 1) {
         return checker_refuse(checker, series->key_place, "give each series a panel of its own",
                               "this %s shows one value", item_text(panel, "type"));

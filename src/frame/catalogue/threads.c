@@ -28,6 +28,11 @@ static const struct definition threads_columns[] = {
     {"stall_time", UNIT_SECONDS, KIND_COUNTER, "time spent waiting for memory"},
     {"stall_count", UNIT_COUNT, KIND_COUNTER, "times it waited for memory"},
     {"evacuated_bytes", UNIT_BYTES, KIND_COUNTER, "all that it copied for the collector"},
+    {"barrier_slow", UNIT_COUNT, KIND_COUNTER, "slow paths of the load-reference barrier"},
+    {"copies", UNIT_COUNT, KIND_COUNTER, "slow paths in which it copied the object"},
+    {"copied_bytes", UNIT_BYTES, KIND_COUNTER, "the size of those copies"},
+    {"abandoned_copies", UNIT_COUNT, KIND_COUNTER, "copies that it gave up to a quicker thread"},
+    {"abandoned_bytes", UNIT_BYTES, KIND_COUNTER, "the size of those"},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "frame/catalogue.h"
 
+extern const struct topic agent_topic;
 extern const struct topic gc_topic;
 extern const struct topic heap_topic;
 extern const struct topic native_topic;

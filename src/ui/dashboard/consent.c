@@ -22,6 +22,15 @@ static const struct consent consents[] = {
         "attach socket, and turns on GC logging to a file of heaptop's own. That gives exact "
         "pauses, pacing and stalls. The same key, or quitting, turns the logging off again.",
     },
+    {
+        ACTION_AGENT,
+        REQUEST_AGENT,
+        "the agent",
+        "Load the agent into this JVM?",
+        "This attaches to the JVM and loads a small library, which samples what is allocated and "
+        "where. JDK 21 and later print a warning on their console. The same key, or quitting, "
+        "stops the sampling; the library stays, idle, until the JVM ends.",
+    },
 };
 
 static void request(struct dashboard *dashboard, const struct consent *consent, bool wanted)

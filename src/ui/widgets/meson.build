@@ -16,6 +16,7 @@ sources += files(
   'widths.c',
 )
 
+subdir('flame')
 subdir('regions')
 subdir('table')
 subdir('waits')

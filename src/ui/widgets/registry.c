@@ -8,6 +8,7 @@ static const struct widget_ops *const widgets[WIDGET_LIMIT] = {
     [WIDGET_REGIONS] = &regions_widget,   [WIDGET_REGION_TOTALS] = &region_totals_widget,
     [WIDGET_TIMELINE] = &timeline_widget, [WIDGET_EVENTS] = &events_widget,
     [WIDGET_CYCLES] = &cycles_widget,     [WIDGET_PAUSES] = &pauses_widget,
+    [WIDGET_FLAME] = &flame_widget,
 };
 
 const struct widget_ops *widget_ops_for(enum widget_type type)

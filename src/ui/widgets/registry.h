@@ -17,3 +17,4 @@ extern const struct widget_ops timeline_widget;
 extern const struct widget_ops events_widget;
 extern const struct widget_ops cycles_widget;
 extern const struct widget_ops pauses_widget;
+extern const struct widget_ops flame_widget;

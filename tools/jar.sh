@@ -1,5 +1,5 @@
 #!/bin/sh
-# build.sh OUT.jar FILE.java...: class files that JDK 8 and all later ones can run.
+# jar.sh OUT.jar FILE.java...: class files that JDK 8 and all later ones can run.
 set -eu
 jar=$1
 shift

@@ -1,0 +1,147 @@
+/* The agent's entry points, and its one thread, which sleeps until a watcher asks for samples. */
+#include "agent/barriers.h"
+#include "agent/sampling.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <linux/memfd.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICK_NANOSECONDS = 100 * 1000 * 1000 };
+
+/* A JVM has one agent, which it cannot unload. */
+static struct {
+    jvmtiEnv *jvmti;
+    int fd;
+    struct agent_memory *memory;
+    bool has_thread;
+} agent;
+
+/* The raw calls here spare the library symbols that an older container's libc lacks. */
+static bool share_memory(void)
+{
+    const size_t size = sizeof *agent.memory;
+    agent.fd = (int)syscall(SYS_memfd_create, AGENT_MEMORY_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (agent.fd < 0) {
+        return false;
+    }
+    void *memory = MAP_FAILED;
+    if (ftruncate(agent.fd, (off_t)size) == 0 &&
+        syscall(SYS_fcntl, agent.fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
+        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, agent.fd, 0);
+    }
+    if (memory == MAP_FAILED) {
+        close(agent.fd);
+        return false;
+    }
+    agent.memory = memory;
+    return true;
+}
+
+/* The kernel drops a watcher's lock however the watcher ends. */
+static bool is_watched(void)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return syscall(SYS_fcntl, agent.fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static void wait_for_request(uint32_t served, const struct timespec *timeout)
+{
+    syscall(SYS_futex, &agent.memory->request, FUTEX_WAIT, served, timeout, NULL, 0);
+}
+
+static void serve(JNIEnv *jni, uint32_t request)
+{
+    struct agent_memory *memory = agent.memory;
+    const enum agent_verdict verdict =
+        sampling_start(agent.jvmti, jni, &memory->sampling, memory->interval);
+    memory->verdict = verdict;
+    memory->answer = request;
+    if (verdict != VERDICT_SAMPLING) {
+        return;
+    }
+    while (memory->request == request && is_watched()) {
+        sampling_tick(jni);
+        wait_for_request(request, &(struct timespec){.tv_nsec = TICK_NANOSECONDS});
+    }
+    sampling_stop(agent.jvmti, jni);
+}
+
+static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
+{
+    (void)jvmti;
+    (void)unused;
+    for (uint32_t served = 0;;) {
+        wait_for_request(served, NULL);
+        const uint32_t request = agent.memory->request;
+        if (request != served && is_watched()) {
+            serve(jni, request);
+        }
+        served = request;
+    }
+}
+
+static jobject new_thread(JNIEnv *jni)
+{
+    jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
+    jmethodID constructor =
+        class != NULL ? (*jni)->GetMethodID(jni, class, "<init>", "(Ljava/lang/String;)V") : NULL;
+    jstring name = constructor != NULL ? (*jni)->NewStringUTF(jni, "heaptop agent") : NULL;
+    return name != NULL ? (*jni)->NewObject(jni, class, constructor, name) : NULL;
+}
+
+static void JNICALL start_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread current)
+{
+    (void)current;
+    jobject thread = new_thread(jni);
+    (*jni)->ExceptionClear(jni);
+    agent.has_thread = thread != NULL && (*jvmti)->RunAgentThread(jvmti, thread, run, NULL,
+                                                                  JVMTI_THREAD_NORM_PRIORITY) == 0;
+}
+
+static bool prepare(JavaVM *vm)
+{
+    if (agent.jvmti == NULL && (*vm)->GetEnv(vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) != 0) {
+        return false;
+    }
+    const jvmtiEventCallbacks callbacks = {
+        .VMInit = start_thread,
+        .SampledObjectAlloc = sampling_on_allocation,
+    };
+    return (*agent.jvmti)->SetEventCallbacks(agent.jvmti, &callbacks, sizeof callbacks) == 0 &&
+           (agent.memory != NULL || share_memory());
+}
+
+/* It always reports success: a failure here would keep the JVM from starting. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it so */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    if (!prepare(vm)) {
+        return JNI_OK;
+    }
+    (*agent.jvmti)->SetEventNotificationMode(agent.jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    struct agent_barriers *barriers = &agent.memory->barriers;
+    if (options != NULL && strcmp(options, AGENT_BARRIERS_OPTION) == 0 &&
+        barriers->state == BARRIERS_OFF) {
+        barriers->state = barriers_wrap(vm, barriers);
+    }
+    return JNI_OK;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it so */
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)options;
+    (void)reserved;
+    JNIEnv *jni = NULL;
+    if (!agent.has_thread && prepare(vm) &&
+        (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) == JNI_OK) {
+        start_thread(agent.jvmti, jni, NULL);
+    }
+    return agent.has_thread ? JNI_OK : JNI_ERR;
+}

@@ -1,0 +1,63 @@
+#include "source/agent/launching.h"
+
+#include "base/agent_format.h"
+#include "base/memory.h"
+#include "source/agent/library.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct agent_launch {
+    struct agent_library library;
+    char option[160];
+    char **command;
+};
+
+bool agent_launch_is_possible(char *const *command)
+{
+    return command != NULL && command[0] != NULL &&
+           (text_equals(command[0], "java") || text_ends_with(command[0], "/java"));
+}
+
+struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers, struct error *err)
+{
+    struct process self;
+    if (!process_open(&self, getpid(), err)) {
+        return NULL;
+    }
+    struct agent_library library;
+    const bool placed = agent_library_place(&library, &self, err);
+    process_close(&self);
+    if (!placed) {
+        return NULL;
+    }
+    struct agent_launch *launch = memory_alloc(1, sizeof *launch);
+    launch->library = library;
+    snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", library.path,
+             wraps_barriers ? "=" AGENT_BARRIERS_OPTION : "");
+    size_t count = 1;
+    while (command[count] != NULL) {
+        count++;
+    }
+    launch->command = memory_alloc(count + 2, sizeof *launch->command);
+    launch->command[0] = command[0];
+    launch->command[1] = launch->option;
+    memcpy(launch->command + 2, command + 1, (count - 1) * sizeof *command);
+    return launch;
+}
+
+char *const *agent_launch_command(const struct agent_launch *launch)
+{
+    return launch->command;
+}
+
+void agent_launch_free(struct agent_launch *launch, bool program_has_ended)
+{
+    if (launch != NULL) {
+        agent_library_close(&launch->library, program_has_ended);
+        free(launch->command);
+        free(launch);
+    }
+}

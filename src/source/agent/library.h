@@ -1,0 +1,21 @@
+/* The agent's library, which heaptop carries, written out for a JVM to load. */
+#pragma once
+
+#include "source/attach/client.h"
+
+/* In a new folder that only the JVM's user may enter. */
+struct agent_library {
+    int parent;
+    int folder;
+    char name[32];
+    char path[96]; /* as the JVM sees it */
+};
+
+/* In the file system of `process`, and owned by its user. */
+bool agent_library_place(struct agent_library *library, const struct process *process,
+                         struct error *err);
+/* A JVM that has loaded it needs the file no more. */
+void agent_library_close(struct agent_library *library, bool remove);
+
+/* Places it, has the running JVM load it, and removes it. */
+bool agent_library_load(const struct attach_target *target, struct error *err);

@@ -1,0 +1,10 @@
+sources += files(
+  'allocations.c',
+  'barriers.c',
+  'launching.c',
+  'library.c',
+  'link.c',
+  'naming.c',
+  'profile.c',
+  'sites.c',
+)

@@ -1,0 +1,1 @@
+sources += files('call_tree.c', 'flame.c')
