@@ -57,6 +57,10 @@ void numbering_apply(struct numbering *numbering, double next, bool lost, struct
     double first = NAN;
     if (numbering->never_skips) {
         first = count_on(numbering, next, starts, lost);
+    } else if (story->style == STYLE_GENERATIONAL_ZGC && starts == 1 &&
+               next == numbering->next_id) {
+        /* A major collection may start the young generation twice, under its one id. */
+        first = next - 1;
     } else {
         first = begins_marking || next - starts == numbering->next_id ? numbering->next_id : NAN;
         numbering->next_id = next;

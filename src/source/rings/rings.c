@@ -45,6 +45,7 @@ struct rings {
     struct story story;
     struct numbering numbering;
     struct stop_sums sums;
+    struct stop_sums settled_sums; /* from before the operation that is under way */
     bool sampled;
     bool complete; /* every pause since the JVM started has been seen */
     struct tally tally;
@@ -192,7 +193,7 @@ static void *open_rings(const struct source_context *context, struct error *err)
                                    vm_flag(vm, "UseParallelGC") == 1 ||
                                    (mode != NULL && text_equals(mode, "single"));
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
-    rings->sums = (struct stop_sums){NAN, NAN, NAN, NAN};
+    rings->sums = rings->settled_sums = (struct stop_sums){NAN, NAN, NAN, NAN, NAN};
     rings->complete = true;
     poller_init(&rings->poller, poll_rings, rings, FAST_PERIOD, FAST_BUDGET);
     return rings;
@@ -336,12 +337,15 @@ static bool sample_rings(void *state, const struct source_context *context, stru
     pace_polling(rings, context);
     poller_unlock(&rings->poller);
 
-    trim_stops(part, so_far, &rings->sums, rings->story.operations_done);
+    trim_stops(part, so_far, &rings->settled_sums, rings->story.operations_done);
     offer_totals(rings, misses_pauses, so_far, part);
     if (!rings->sampled && story_is_zgc(&rings->story)) {
         explain_stalls(part);
     }
     rings->sums = stop_sums_of(so_far);
+    if (rings->story.operations_done > 0 || isnan(rings->story.operation.time) || misses_pauses) {
+        rings->settled_sums = rings->sums;
+    }
     rings->sampled = true;
     return true;
 }

@@ -13,6 +13,7 @@ struct stop_sums stop_sums_of(const struct frame *so_far)
     const bool counts_pauses = time != NULL && time->quality == QUALITY_EXACT;
     return (struct stop_sums){
         .safepoints = frame_number(so_far, "safepoint.count"),
+        .stopped_time = frame_number(so_far, "safepoint.time"),
         .sync_time = frame_number(so_far, "safepoint.sync.time"),
         .pauses = counts_pauses ? frame_number(so_far, "gc.pause.count") : (double)NAN,
         .pause_time = counts_pauses ? time->number : (double)NAN,
@@ -112,13 +113,21 @@ static void trim_by_pause_time(struct frame *part, const struct stop_sums *added
     }
 }
 
-static void trim_by_sync_time(struct frame *part, const struct stop_sums *added)
+/* The VM thread may lose the CPU to those that it woke, before it writes that it is done. */
+static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *added)
 {
     struct shares shares = {.wait = unassigned_wait(part, added->sync_time)};
+    double stopped = added->stopped_time - added->sync_time;
     for (size_t i = 0; i < part->event_count; i++) {
-        shares.gross += trim_is_lacking(&part->events[i]) ? part->events[i].duration : 0;
+        const struct event *event = &part->events[i];
+        if (trim_is_lacking(event)) {
+            shares.gross += event->duration;
+        } else if (is_stop(event)) {
+            stopped -= event->duration;
+        }
     }
     shares.net = shares.gross - shares.wait;
+    shares.net = stopped > 0 && stopped < shares.net ? stopped : shares.net;
     share_out(part, shares);
 }
 
@@ -130,12 +139,13 @@ void trim_stops(struct frame *part, const struct frame *so_far, const struct sto
     }
     struct stop_sums added = stop_sums_of(so_far);
     added.safepoints -= before->safepoints;
+    added.stopped_time -= before->stopped_time;
     added.sync_time -= before->sync_time;
     added.pauses -= before->pauses;
     added.pause_time -= before->pause_time;
     trim_to_latest(part, &so_far->counters);
     trim_by_pause_time(part, &added);
     if (added.safepoints == (double)operations) {
-        trim_by_sync_time(part, &added);
+        trim_by_safepoint_time(part, &added);
     }
 }

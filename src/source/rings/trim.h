@@ -6,6 +6,7 @@
 /* The counters' sums at the previous frame; NaN at first. */
 struct stop_sums {
     double safepoints;
+    double stopped_time; /* includes the next */
     double sync_time;
     double pauses;
     double pause_time;

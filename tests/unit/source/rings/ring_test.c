@@ -1,5 +1,7 @@
+#include "source/rings/numbering.h"
 #include "source/rings/ring.h"
 #include "source/rings/story.h"
+#include "source/rings/trim.h"
 #include "support/testing.h"
 
 #include <unistd.h>
@@ -173,6 +175,40 @@ static void one_operation_may_hold_two_pauses(void **state)
     frame_free(part);
 }
 
+static void a_pause_is_no_longer_than_its_safepoint(void **state)
+{
+    struct frame *part =
+        tell(STYLE_ZGC, (struct line[]){{1.0, "Executing VM operation: ZOperation"},
+                                        {1.04, "Executing VM operation: ZOperation done"},
+                                        {0, NULL}});
+    struct frame *counters = frame_new();
+    frame_set(counters, "safepoint.count", 2);
+    frame_set(counters, "safepoint.time", 0.1005);
+    frame_set(counters, "safepoint.sync.time", 0.0502);
+    const struct stop_sums before = {.safepoints = 1, .stopped_time = 0.1, .sync_time = 0.05};
+    trim_stops(part, counters, &before, 1);
+    assert_int_equal(part->event_count, 1);
+    assert_same(part->events[0].to_safepoint, 0.0002);
+    assert_same(part->events[0].duration, 0.0003);
+    frame_free(counters);
+    frame_free(part);
+}
+
+static void both_young_starts_of_a_major_zgc_collection_have_its_id(void **state)
+{
+    static const char *const starts[] = {"Executing VM operation: ZMarkStartYoung (System.gc())",
+                                         "Executing VM operation: ZMarkStartYoungAndOld"};
+    struct story story;
+    story_init(&story, STYLE_GENERATIONAL_ZGC, true);
+    struct numbering numbering = {.next_id = 4};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        struct record record = {.time = (double)i};
+        require(record_parse(piece_of(starts[i]), &record));
+        numbering_apply(&numbering, 5, false, &story, &record, 1);
+        assert_same(record.cycle, 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +216,8 @@ int main(void)
         cmocka_unit_test(a_record_that_is_being_written_waits),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
+        cmocka_unit_test(a_pause_is_no_longer_than_its_safepoint),
+        cmocka_unit_test(both_young_starts_of_a_major_zgc_collection_have_its_id),
     };
     return run_tests_in(tests);
 }
