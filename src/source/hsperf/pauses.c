@@ -58,6 +58,20 @@ static struct event polled_event(enum event_kind kind, const char *name, double 
     return event;
 }
 
+/* The counters name the latest collection's cause only, and another may have begun since. */
+static const char *cause_of_latest(const struct gc_reading *now, const struct gc_reading *before,
+                                   size_t index)
+{
+    const struct slot *slot = &now->slots[index];
+    for (size_t i = 0; i < COLLECTOR_SLOTS && !now->collector->concurrent; i++) {
+        if (now->collector->slots[i].name != NULL && now->slots[i].last_entry >= slot->last_exit &&
+            i != index) {
+            return before->slots[index].last_entry == slot->last_entry ? before->cause : "";
+        }
+    }
+    return now->cause;
+}
+
 /* The counters keep the bounds of the latest pause; of the others, only a count and a sum. */
 static void add_slot_events(const struct gc_reading *now, const struct gc_reading *before,
                             size_t index, struct frame *part)
@@ -77,6 +91,7 @@ static void add_slot_events(const struct gc_reading *now, const struct gc_readin
     if (!slot_is_running(slot)) {
         latest.start = slot->last_entry;
         latest.duration = round_to_microseconds(slot->last_exit - slot->last_entry);
+        text_copy(latest.cause, sizeof latest.cause, cause_of_latest(now, before, index));
         count--;
         time -= latest.duration;
     }

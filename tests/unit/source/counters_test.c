@@ -218,6 +218,26 @@ static void test_several_pauses_in_one_interval_keep_their_count_and_sum(void **
     player_free(&player);
 }
 
+static void test_a_pause_does_not_take_the_cause_of_the_next(void **state)
+{
+    struct player player = player_of("jdk17-serial");
+    struct scalar *cause =
+        scalars_add(&player.counters->counters, "sun.gc.cause", UNIT_NONE, KIND_GAUGE);
+    play(&player, 10);
+    scalar_set_text(cause, "Allocation Failure");
+    change(&player, "sun.gc.collector.0.invocations", 1);
+    set(&player, "sun.gc.collector.0.lastEntryTime", 10.05e9);
+    play(&player, 10.1);
+    scalar_set_text(cause, "System.gc()");
+    set(&player, "sun.gc.collector.0.lastExitTime", 10.15e9);
+    change(&player, "sun.gc.collector.1.invocations", 1);
+    set(&player, "sun.gc.collector.1.lastEntryTime", 10.16e9);
+    const struct frame *frame = play(&player, 10.2);
+    assert_int_equal(frame->event_count, 1);
+    assert_string_equal(frame->events[0].cause, "Allocation Failure");
+    player_free(&player);
+}
+
 static void test_an_unknown_region_protocol_is_named_and_not_guessed_at(void **state)
 {
     struct player player = player_of("jdk25-shenandoah");
@@ -268,6 +288,7 @@ int main(void)
         cmocka_unit_test(test_no_rate_from_one_sample_or_from_no_time),
         cmocka_unit_test(test_zgc_has_no_heap_figure_before_its_first_cycle),
         cmocka_unit_test(test_several_pauses_in_one_interval_keep_their_count_and_sum),
+        cmocka_unit_test(test_a_pause_does_not_take_the_cause_of_the_next),
         cmocka_unit_test(test_an_unknown_region_protocol_is_named_and_not_guessed_at),
         cmocka_unit_test(test_uptime_survives_a_stepped_clock),
     };
