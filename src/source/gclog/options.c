@@ -1,6 +1,7 @@
 #include "source/gclog/options.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <strings.h>
 
@@ -70,13 +71,16 @@ static void apply_selections(struct piece selections, struct log_output *output)
     }
 }
 
-/* NULL for a standard stream, and when there is no room. */
+static bool is_stream(const char *path)
+{
+    return text_equals(path, "stdout") || text_equals(path, "stderr") || path[0] == '#' ||
+           text_starts_with(path, "/dev/std") || text_starts_with(path, "/proc/");
+}
+
+/* NULL when there is no room. */
 static struct log_output *output_named(struct log_outputs *outputs, struct piece name)
 {
-    if (name.length == 0 || piece_equals(name, "stdout") || piece_equals(name, "stderr") ||
-        name.at[0] == '#') {
-        return NULL;
-    }
+    name = name.length > 0 ? name : piece_of("stdout");
     piece_take(&name, "file=");
     if (name.length >= 2 && piece_ends_with(name, "\"") && piece_take(&name, "\"")) {
         name.length--;
@@ -86,8 +90,7 @@ static struct log_output *output_named(struct log_outputs *outputs, struct piece
             return &outputs->items[i];
         }
     }
-    if (outputs->count == LOG_MAX_OUTPUTS || name.length >= PATH_MAX ||
-        piece_starts_with(name, "/dev/std") || piece_starts_with(name, "/proc/")) {
+    if (outputs->count == LOG_MAX_OUTPUTS || name.length >= PATH_MAX) {
         return NULL;
     }
     struct log_output *output = &outputs->items[outputs->count++];
@@ -123,7 +126,7 @@ static struct piece take_option(struct piece *rest)
     return option;
 }
 
-void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
+static void parse_with_streams(const char *arguments, struct log_outputs *outputs)
 {
     const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
     outputs->count = 0;
@@ -131,7 +134,8 @@ void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
         struct piece option = take_option(&rest);
         if (piece_equals(option, "-Xlog:disable")) {
             outputs->count = 0;
-        } else if (piece_take(&option, "-Xlog:")) {
+        } else if (piece_take(&option, "-Xlog:") ||
+                   (piece_equals(option, "-Xlog") && piece_take(&option, "-Xlog"))) {
             read_xlog(option, outputs);
         } else if (piece_take(&option, "-Xloggc:")) {
             struct log_output *output = output_named(outputs, option);
@@ -140,4 +144,28 @@ void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
             }
         }
     }
+}
+
+void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
+{
+    parse_with_streams(arguments, outputs);
+    size_t files = 0;
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (!is_stream(outputs->items[i].path)) {
+            memmove(&outputs->items[files++], &outputs->items[i], sizeof outputs->items[i]);
+        }
+    }
+    outputs->count = files;
+}
+
+unsigned log_topics_written(const char *arguments)
+{
+    struct log_outputs outputs;
+    parse_with_streams(arguments, &outputs);
+    const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
+    unsigned topics = details ? TOPIC_GC | TOPIC_PHASES | TOPIC_PACING : 0;
+    for (size_t i = 0; i < outputs.count; i++) {
+        topics |= outputs.items[i].topics;
+    }
+    return topics;
 }

@@ -113,9 +113,18 @@ void heap_follow_low_water(struct heap *heap, const struct moment *moment)
     low->previous = heap->used;
 }
 
+/* The counters tell it only between cycles, and under pressure there is no such time. */
+static bool may_collect_without_rest(const struct frame *so_far)
+{
+    const char *collector = frame_text(so_far, "gc.collector");
+    return collector != NULL &&
+           (text_equals(collector, "Shenandoah") || text_equals(collector, "ZGC"));
+}
+
 static void publish_live(const struct heap *heap, const struct frame *so_far, struct frame *part)
 {
-    const bool wanted = heap->low_water.live > 0 && isnan(frame_number(so_far, "heap.live"));
+    const bool wanted = heap->low_water.live > 0 && (isnan(frame_number(so_far, "heap.live")) ||
+                                                     may_collect_without_rest(so_far));
     struct scalar *live = frame_set(part, "heap.live", wanted ? heap->low_water.live : (double)NAN);
     if (wanted) {
         scalar_qualify(live, QUALITY_ESTIMATE, "as first seen after the collection");

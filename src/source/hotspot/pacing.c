@@ -1,9 +1,9 @@
 #include "source/hotspot/pacing.h"
 
+#include "source/gclog/options.h"
 #include "source/hotspot/code.h"
 
 #include <math.h>
-#include <string.h>
 
 /* No table describes an evacuation buffer (a PLAB), so each one read must have this shape. */
 enum {
@@ -94,18 +94,5 @@ bool paced_time_update(struct paced_time *time, double value)
 
 bool pacing_is_reset_by(const char *arguments)
 {
-    static const char *const selections[] = {"gc*", "stats", "all", NULL};
-    for (const char *option = strstr(arguments, "-Xlog:"); option != NULL;
-         option = strstr(option, "-Xlog:")) {
-        option += strlen("-Xlog:");
-        for (const char *const *selection = selections; *selection != NULL; selection++) {
-            const char *found =
-                memmem(option, strcspn(option, ": "), *selection, strlen(*selection));
-            /* "alloc" holds "all". */
-            if (found != NULL && found[strlen(*selection)] != 'o') {
-                return true;
-            }
-        }
-    }
-    return strstr(arguments, "-XX:+PrintGCDetails") != NULL;
+    return (log_topics_written(arguments) & TOPIC_PACING) != 0;
 }
