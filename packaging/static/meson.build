@@ -6,12 +6,14 @@ terminals = custom_target(
   command: [files('terminals.sh')],
   capture: true,
 )
-widths = custom_target(
-  'widths',
-  output: 'widths.c',
-  command: [executable('measure', 'measure.c', native: true, build_by_default: false)],
-  capture: true,
+measure = executable(
+  'measure',
+  'measure.c',
+  c_args: '-D_GNU_SOURCE',
+  native: true,
+  build_by_default: false,
 )
+widths = custom_target('widths', output: 'widths.c', command: [measure], capture: true)
 
 # The linker sends calls of these to locale.c and terminfo.c.
 replaced = []
@@ -25,7 +27,7 @@ endforeach
 executable(
   'heaptop',
   [main_source, 'locale.c', 'no_server.c', 'terminfo.c', terminals, widths],
-  c_args: main_arguments,
+  c_args: main_arguments + ['-Wno-overlength-strings'],
   include_directories: source_include,
   link_args: replaced + [
     '-static',
