@@ -15,6 +15,6 @@ pcp = [
   cc.find_library('pcp_mmv', required: false),
   cc.find_library('pcp', has_headers: 'pcp/pmapi.h', required: false),
 ]
-if pcp[0].found() and pcp[1].found()
+if pcp[0].found() and pcp[1].found() and cc.has_function('mmv_stats_init', dependencies: pcp)
   programs += executable('mmv_writer', 'mmv_writer.c', dependencies: pcp)
 endif
