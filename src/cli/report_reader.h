@@ -1,0 +1,24 @@
+/* Reads one target of `heaptop report` into a run, within --from and --to. */
+#pragma once
+
+#include "cli/target.h"
+#include "report/gate.h"
+
+extern const struct option_spec option_from;
+extern const struct option_spec option_to;
+
+struct gates {
+    struct gate *items[MAX_OPTIONS];
+    size_t count;
+};
+
+/* Whether --from and --to are times at all, before any target is opened. */
+bool report_check_span(const struct arguments *arguments, struct error *err);
+
+/*
+ * `operand` is NULL for a launched command. With STATUS_DONE, `*run` is concluded and the caller
+ * closes `target`, which waits for such a command. `gates` see every frame.
+ */
+enum status report_read(const struct arguments *arguments, const char *operand,
+                        const struct gates *gates, struct target *target, struct run **run,
+                        struct error *err);

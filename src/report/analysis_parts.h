@@ -1,0 +1,17 @@
+/* What the files that fill an analysis share. */
+#pragma once
+
+#include "report/analysis.h"
+
+/* Each writes to the whole course and to that of the last minutes. */
+void analysis_add_amount(struct analysis *analysis, enum track track, double from, double to,
+                         double amount);
+void analysis_add_level(struct analysis *analysis, enum track track, double time, double value);
+
+void analysis_add_event(struct analysis *analysis, const struct event *event);
+/* `syncing` seconds went on reaching `count` safepoints within from..to. */
+void analysis_add_sync(struct analysis *analysis, double from, double to, double syncing,
+                       double count);
+
+/* The old objects have been collected, so what heap remains from here on is mostly alive. */
+void analysis_open_floor(struct analysis *analysis);

@@ -1,0 +1,57 @@
+/* How a run went over time, in a fixed number of slices. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum track {
+    /* Amounts, which are read as rates. */
+    TRACK_PAUSED,
+    TRACK_PAUSES,
+    TRACK_PACED,
+    TRACK_STALLED,
+    TRACK_SAFEPOINT,
+    TRACK_THROTTLED,
+    TRACK_ALLOCATED,
+    TRACK_CPU,
+    TRACK_GC_CPU,
+    /* Levels of which a slice keeps the highest. */
+    TRACK_LONGEST_PAUSE,
+    TRACK_HEAP_USED,
+    TRACK_RSS,
+    /* Levels of which it keeps the lowest. */
+    TRACK_LIVE,     /* heap after any collection */
+    TRACK_FLOOR,    /* heap after a collection that took in the old objects too */
+    TRACK_NATIVE,   /* resident memory outside the heap */
+    TRACK_OFF_HEAP, /* RSS less the committed heap, which is no more than that */
+    TRACK_LIMIT,
+};
+
+enum { COURSE_SLICES = 256 };
+
+struct slice_value {
+    double value; /* NaN when there is none */
+    double time;  /* of an amount, the seconds that were watched; of a level, when it was read */
+};
+
+struct course {
+    bool slides; /* when full, it drops its older half; else its slices become twice as wide */
+    double origin;
+    double width;
+    size_t count;
+    struct slice_value slices[COURSE_SLICES][TRACK_LIMIT];
+};
+
+/* One that slides holds at least the last minute. */
+void course_begin(struct course *course, double origin, bool slides);
+
+/* Each leaves out what lies before the origin. */
+void course_add_amount(struct course *course, enum track track, double from, double to,
+                       double amount);
+void course_add_watched(struct course *course, enum track track, double from, double to);
+void course_add_level(struct course *course, enum track track, double time, double value);
+
+/* Over `count` slices: an amount per second watched, or the level that is kept. NaN for none. */
+double course_read(const struct course *course, enum track track, size_t first, size_t count);
+/* The same over the slices that start within from..to. */
+double course_read_between(const struct course *course, enum track track, double from, double to);

@@ -1,0 +1,98 @@
+#include "report/flags.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough for any JVM, and a bound on the time that a made-up file can take. */
+enum { MOST_FLAGS = 2048 };
+
+static void set_flag(struct table *all, const char *side, const char *name, const char *value)
+{
+    size_t row = 0;
+    if (!table_find_row(all, "name", name, &row)) {
+        row = table_add_row(all);
+        table_set_text(all, table_add_column(all, "name", UNIT_NONE, KIND_TEXT), row, name);
+    }
+    table_set_text(all, table_add_column(all, side, UNIT_NONE, KIND_TEXT), row, value);
+}
+
+/* Splits "-XX:+Name", "-XX:Name=1", "-Xmx1g" and "-Dname=value". Any other is its own name. */
+static void add_option(struct table *all, const char *side, char *option)
+{
+    static const char *const sizes[] = {"-Xmx", "-Xms", "-Xmn", "-Xss"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        if (text_starts_with(option, sizes[i])) {
+            set_flag(all, side, sizes[i], text_after(option, sizes[i]));
+            return;
+        }
+    }
+    const bool is_flag = text_starts_with(option, "-XX:");
+    char *name = is_flag ? option + strlen("-XX:") : option;
+    char *equals = is_flag || text_starts_with(option, "-D") ? strchr(name, '=') : NULL;
+    if (is_flag && (name[0] == '+' || name[0] == '-')) {
+        set_flag(all, side, name + 1, name[0] == '+' ? "true" : "false");
+    } else if (equals != NULL) {
+        *equals = '\0';
+        set_flag(all, side, name, equals + 1);
+    } else {
+        set_flag(all, side, name, "given");
+    }
+}
+
+static void add_options(struct table *all, const char *side, const struct analysis *analysis)
+{
+    char *arguments = memory_copy_text(analysis_identity(analysis, IDENTITY_ARGUMENTS));
+    for (char *rest = arguments; rest != NULL;) {
+        char *option = strsep(&rest, " ");
+        if (option[0] != '\0') {
+            add_option(all, side, option);
+        }
+    }
+    free(arguments);
+}
+
+static void add_flags(struct table *all, const char *side, const struct table *flags)
+{
+    for (size_t row = 0; row < flags->row_count && row < MOST_FLAGS; row++) {
+        const char *name = table_text(flags, table_find(flags, "name"), row);
+        const char *value = table_text(flags, table_find(flags, "value"), row);
+        if (name != NULL && value != NULL) {
+            set_flag(all, side, name, value);
+        }
+    }
+}
+
+bool flags_list_differences(const struct analysis *a, const struct analysis *b, struct table *out)
+{
+    const bool has_options = a->has_arguments && b->has_arguments;
+    const bool has_flags = a->flags->row_count > 0 && b->flags->row_count > 0;
+    struct table *all = table_new("flags");
+    table_reset(all);
+    table_reset(out);
+    if (has_options) {
+        add_options(all, "a", a);
+        add_options(all, "b", b);
+    }
+    if (has_flags) {
+        add_flags(all, "a", a->flags);
+        add_flags(all, "b", b->flags);
+    }
+    for (size_t row = 0; row < all->row_count; row++) {
+        const char *name = table_text(all, table_find(all, "name"), row);
+        const char *in_a = table_text(all, table_find(all, "a"), row);
+        const char *in_b = table_text(all, table_find(all, "b"), row);
+        if (name == NULL || (in_a != NULL && in_b != NULL && text_equals(in_a, in_b))) {
+            continue;
+        }
+        if (in_a != NULL) {
+            set_flag(out, "a", name, in_a);
+        }
+        if (in_b != NULL) {
+            set_flag(out, "b", name, in_b);
+        }
+    }
+    table_free(all);
+    return has_options || has_flags;
+}

@@ -1,0 +1,9 @@
+/* What the HTML page and its charts share. */
+#pragma once
+
+#include "report/page.h"
+
+/* <TAG>text</TAG>, where `opening` may have attributes after the tag and `text` is escaped. */
+void html_element(struct buffer *out, const char *opening, const char *text);
+/* A figure with inline SVG. Writes nothing when no line has a value. */
+void html_chart(struct buffer *out, const struct page_chart *chart);

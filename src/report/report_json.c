@@ -1,0 +1,202 @@
+#include "export/json.h"
+#include "report/report.h"
+
+#include <math.h>
+
+enum { LISTED_ALLOCATORS = 10 };
+
+static void put_target(const struct run *run, struct buffer *out)
+{
+    static const char *const keys[IDENTITY_LIMIT] = {
+        [IDENTITY_NAME] = "name",           [IDENTITY_JDK] = "jdk",
+        [IDENTITY_COLLECTOR] = "collector", [IDENTITY_MODE] = "mode",
+        [IDENTITY_ARGUMENTS] = "arguments",
+    };
+    const struct analysis *analysis = run->analysis;
+    json_open_object(out, "target");
+    json_put_filled_text(out, "file", run->name);
+    json_put_number(out, "pid", analysis->pid != 0 ? analysis->pid : (double)NAN);
+    for (enum identity i = 0; i < IDENTITY_LIMIT; i++) {
+        json_put_filled_text(out, keys[i], analysis_identity(analysis, i));
+    }
+    json_close_object(out);
+    json_open_object(out, "span");
+    json_put_number(out, "from", analysis->start);
+    json_put_number(out, "to", analysis->end);
+    json_put_number(out, "earliest", analysis->earliest);
+    json_put_number(out, "time", round_to_milliseconds(analysis->wall_origin + analysis->start));
+    json_put_integer(out, "frames", (int64_t)analysis->frames);
+    json_close_object(out);
+}
+
+static void put_events(struct buffer *out, const char *key, const struct event_shelf *shelf,
+                       double from)
+{
+    json_open_array(out, key);
+    for (const struct event *event = shelf->items; event < shelf->items + shelf->count; event++) {
+        if (event->start >= from) {
+            json_open_object(out, NULL);
+            json_put_text(out, "kind", event_kind_name(event->kind));
+            json_put_text(out, "name", event->name);
+            json_put_number(out, "start", event->start);
+            json_put_number(out, "duration", event->duration);
+            json_put_number(out, "to_safepoint", event->to_safepoint);
+            json_put_filled_text(out, "cause", event->cause);
+            json_put_filled_text(out, "thread", event->thread);
+            json_put_bool(out, "exact", event->exact);
+            json_close_object(out);
+        }
+    }
+    json_close_array(out);
+}
+
+static void put_measure(struct buffer *out, const struct measure *measure, double value)
+{
+    json_put_number(out, measure->key,
+                    measure->unit == UNIT_RATIO ? round_to_microseconds(value) : round(value));
+}
+
+static void put_ending(const struct analysis *analysis, struct buffer *out)
+{
+    json_open_object(out, "exit");
+    json_put_number(out, "at", analysis->exit.start);
+    json_put_filled_text(out, "cause", analysis->exit.cause);
+    json_put_filled_text(out, "detail", analysis->exit.detail);
+    json_close_object(out);
+    if (!analysis_died(analysis)) {
+        return;
+    }
+    json_open_object(out, "last_minute");
+    json_put_number(out, "from", round_to_milliseconds(report_last_minute_start(analysis)));
+    for (size_t i = 0; report_measure_at(i) != NULL; i++) {
+        put_measure(out, report_measure_at(i), report_last_minute(analysis, report_measure_at(i)));
+    }
+    put_events(out, "events", &analysis->latest_events, analysis->end - LAST_MINUTE);
+    json_close_object(out);
+}
+
+static void put_lines(struct buffer *out, const char *key, const struct finding_lines *lines)
+{
+    json_open_array(out, key);
+    for (size_t i = 0; i < lines->count; i++) {
+        json_put_text(out, NULL, lines->items[i]);
+    }
+    json_close_array(out);
+}
+
+static void put_finding(const struct finding *finding, struct buffer *out)
+{
+    json_open_object(out, NULL);
+    json_put_text(out, "id", finding->id);
+    json_put_text(out, "severity", finding_severity_name(finding->severity));
+    json_put_text(out, "title", finding->title);
+    json_put_number(out, "cost", round_to_microseconds(finding->cost));
+    json_put_bool(out, "foreseen", finding->foreseen);
+    json_put_number(out, "from", round_to_microseconds(finding->from));
+    json_put_number(out, "to", round_to_microseconds(finding->to));
+    json_put_number(out, "at", round_to_microseconds(finding->at));
+    json_put_text(out, "view", finding->view);
+    json_open_object(out, "figures");
+    for (size_t i = 0; i < finding->figure_count; i++) {
+        json_put_number(out, finding->figures[i].key, finding->figures[i].number);
+    }
+    json_close_object(out);
+    if (finding->culprit_count > 0) {
+        json_open_array(out, finding->culprit_sort);
+        for (size_t i = 0; i < finding->culprit_count; i++) {
+            json_open_object(out, NULL);
+            json_put_text(out, "name", finding->culprits[i].name);
+            json_put_number(out, unit_name(finding->culprit_unit),
+                            round_to_microseconds(finding->culprits[i].amount));
+            json_close_object(out);
+        }
+        json_close_array(out);
+    }
+    put_lines(out, "measured", &finding->measured);
+    put_lines(out, "inferred", &finding->inferred);
+    put_lines(out, "try", &finding->advice);
+    json_close_object(out);
+}
+
+static void put_summary(const struct analysis *analysis, struct buffer *out)
+{
+    const struct pause_summary pauses = analysis_pauses(analysis);
+    json_open_object(out, "pauses");
+    json_put_number(out, "count", pauses.count);
+    json_put_number(out, "total", pauses.total);
+    json_put_number(out, "max", pauses.max);
+    json_put_number(out, "p50", pauses.p50);
+    json_put_number(out, "p99", pauses.p99);
+    json_put_number(out, "share", pauses.share);
+    json_close_object(out);
+    json_open_object(out, "summary");
+    for (size_t i = 0; report_measure_at(i) != NULL; i++) {
+        put_measure(out, report_measure_at(i), analysis_read(analysis, report_measure_at(i)->track));
+    }
+    json_close_object(out);
+}
+
+static void put_allocators(const struct allocators *allocators, struct buffer *out)
+{
+    json_open_array(out, "allocators");
+    for (size_t i = 0; i < allocators->threads.count && i < LISTED_ALLOCATORS; i++) {
+        const struct culprit *thread = &allocators->threads.items[i];
+        json_open_object(out, NULL);
+        json_put_text(out, "name", thread->name);
+        json_put_number(out, "bytes", thread->amount);
+        json_put_number(out, "bytes_per_second", round(thread->amount / allocators->seconds));
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+static void put_startup(const struct startup *startup, struct buffer *out)
+{
+    json_open_object(out, "startup");
+    json_put_number(out, "duration", startup->totals.uptime);
+    json_put_number(out, "classes", startup->totals.classes);
+    for (size_t i = 0; i < STARTUP_PARTS; i++) {
+        json_put_number(out, startup_part(startup, i).key, startup_part(startup, i).seconds);
+    }
+    json_close_object(out);
+}
+
+void report_put_caveats(const struct caveats *caveats, struct buffer *out)
+{
+    json_open_array(out, "caveats");
+    for (size_t i = 0; i < caveats->count; i++) {
+        json_put_text(out, NULL, caveats->items[i]);
+    }
+    json_close_array(out);
+}
+
+void report_put_members(const struct run *run, struct buffer *out)
+{
+    const struct analysis *analysis = run->analysis;
+    put_target(run, out);
+    if (analysis->exited) {
+        put_ending(analysis, out);
+    }
+    json_open_array(out, "findings");
+    for (size_t i = 0; i < run->findings.count; i++) {
+        put_finding(&run->findings.items[i], out);
+    }
+    json_close_array(out);
+    report_put_caveats(&run->caveats, out);
+    put_summary(analysis, out);
+    put_events(out, "longest_waits", &analysis->longest_waits, -INFINITY);
+    if (analysis->allocators.seconds > 0) {
+        put_allocators(&analysis->allocators, out);
+    }
+    if (analysis->startup.watched) {
+        put_startup(&analysis->startup, out);
+    }
+}
+
+void report_write_json(const struct run *run, struct buffer *out)
+{
+    json_open_object(out, NULL);
+    report_put_members(run, out);
+    json_close_object(out);
+    buffer_add_byte(out, '\n');
+}
