@@ -76,7 +76,8 @@ static enum status read_side(struct job *job, size_t side, size_t first, size_t 
     struct side *runs = &job->sides[side];
     enum status status = STATUS_DONE;
     for (size_t i = first; i < limit && status == STATUS_DONE; i++) {
-        const char *operand = i < job->arguments->operand_count ? job->arguments->operands[i] : NULL;
+        const char *operand =
+            i < job->arguments->operand_count ? job->arguments->operands[i] : NULL;
         status = report_read(job->arguments, operand, is_judged ? &job->gates : &none, &job->target,
                              &runs->runs[runs->count++], err);
         if (status == STATUS_DONE && operand != NULL) {
@@ -172,9 +173,9 @@ const struct command report_command = {
                "TIME is 5m from the start, -30s from the end, @90s of uptime, 14:02:31 or 50%.\n"
                "EXPRESSION is as in 'pauses.p99 > 20ms', 'findings.warnings > 0',\n"
                "'heap.live > 80% * heap.max' or, comparing, 'change.alloc_rate > 10%'.",
-    .options = (const struct option_spec *const[]){&option_format, &option_duration, &option_from,
-                                                   &option_to, &option_fail_if, TARGET_OPTIONS,
-                                                   NULL},
+    .options =
+        (const struct option_spec *const[]){&option_format, &option_duration, &option_from,
+                                            &option_to, &option_fail_if, TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .launches = true,

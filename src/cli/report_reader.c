@@ -153,7 +153,8 @@ static enum status pull(struct session *session, const struct span *span, const 
             return STATUS_USAGE;
         }
         analysis_add(analysis, frame);
-        for (size_t i = 0; i < gates->count && time >= analysis->from && time <= analysis->to; i++) {
+        for (size_t i = 0; i < gates->count && time >= analysis->from && time <= analysis->to;
+             i++) {
             gate_add(gates->items[i], frame, time);
         }
     }

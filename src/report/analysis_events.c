@@ -107,9 +107,9 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
 static void notice_old_collection(struct analysis *analysis, const struct event *event)
 {
     analysis->floor.has_cycles |= event->kind == EVENT_CYCLE;
-    const bool ends_collection =
-        event->kind == EVENT_CYCLE ? strstr(event->name, "Undo") == NULL
-                                   : is_full(event) || !analysis->floor.has_cycles;
+    const bool ends_collection = event->kind == EVENT_CYCLE
+                                     ? strstr(event->name, "Undo") == NULL
+                                     : is_full(event) || !analysis->floor.has_cycles;
     if (ends_collection && event->generation != GENERATION_YOUNG &&
         event_end(event) >= analysis->start) {
         analysis_open_floor(analysis);

@@ -140,8 +140,8 @@ static void add_row(struct comparison *comparison, const struct row_spec *spec)
                                                   : (double)NAN;
     row.p_value = a.count >= least && b.count >= least ? welch_p_value(&a, &b) : (double)NAN;
     row.unlikely = row.p_value < comparison->threshold;
-    row.significant = row.unlikely &&
-                      fabs(step) >= fmax(spec->least_amount, spec->least_share * fabs(a.mean));
+    row.significant =
+        row.unlikely && fabs(step) >= fmax(spec->least_amount, spec->least_share * fabs(a.mean));
     comparison->rows[comparison->row_count++] = row;
     if (a.count == 0 || b.count == 0) {
         caveats_add(&comparison->caveats, "Side %s has no figure for %s, so it is not compared.",
@@ -203,8 +203,10 @@ static void doubt_pairing(struct comparison *comparison)
         caveats_add(caveats, "The flags of a side are unknown, so they are not compared.");
     }
     if (!comparison->by_run) {
-        caveats_add(caveats, "With fewer than %d runs a side, a difference may come from the run, "
-                             "such as a busier host, and not from the change.", LEAST_RUNS);
+        caveats_add(caveats,
+                    "With fewer than %d runs a side, a difference may come from the run, "
+                    "such as a busier host, and not from the change.",
+                    LEAST_RUNS);
     }
 }
 

@@ -1,4 +1,5 @@
-/* What is wrong with a run. Each sort of finding is a file under findings/ and a row in finding.c. */
+/* What is wrong with a run. Each sort of finding is a file under findings/ and a row in finding.c.
+ */
 #pragma once
 
 #include "report/analysis.h"

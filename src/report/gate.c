@@ -137,7 +137,8 @@ static bool translate(const char *source, bool compares, struct buffer *out, str
             text_copy_bytes(name, sizeof name, source, length);
             good = add_name(out, name, names, compares, err);
         } else {
-            const char *closing = strchr("'\"", *source) != NULL ? strchr(source + 1, *source) : NULL;
+            const char *closing =
+                strchr("'\"", *source) != NULL ? strchr(source + 1, *source) : NULL;
             length = closing != NULL ? (size_t)(closing - source) + 1 : length + (length == 0);
             buffer_add(out, source, length);
         }

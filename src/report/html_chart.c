@@ -61,7 +61,8 @@ static double round_top(double most, enum unit unit)
 
 static double x_of(const struct plot *plot, double time)
 {
-    return LEFT + (RIGHT - LEFT) * (time - plot->chart->from) / (plot->chart->to - plot->chart->from);
+    return LEFT +
+           (RIGHT - LEFT) * (time - plot->chart->from) / (plot->chart->to - plot->chart->from);
 }
 
 static double y_of(const struct plot *plot, double value)
@@ -72,7 +73,8 @@ static double y_of(const struct plot *plot, double value)
 static void add_label(struct buffer *out, double x, double y, const char *anchor, const char *text)
 {
     char opening[96];
-    snprintf(opening, sizeof opening, "text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"", x, y, anchor);
+    snprintf(opening, sizeof opening, "text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"", x, y,
+             anchor);
     html_element(out, opening, text);
 }
 
@@ -112,7 +114,8 @@ static void add_axes(struct buffer *out, const struct plot *plot)
 static void add_line(struct buffer *out, const struct plot *plot, size_t index)
 {
     const struct chart_line *line = &plot->chart->lines[index];
-    const double bar = fmin(6, fmax(1.2, x_of(plot, plot->chart->from + line->course->width) - LEFT - 1));
+    const double bar =
+        fmin(6, fmax(1.2, x_of(plot, plot->chart->from + line->course->width) - LEFT - 1));
     bool begun = false;
     double time = 0;
     double value = 0;
@@ -147,7 +150,8 @@ static void add_marks(struct buffer *out, const struct plot *plot)
         const double x = x_of(plot, finding->at);
         buffer_printf(out, "<g class=\"mark %s\">", finding_severity_name(finding->severity));
         html_element(out, "title", finding->title);
-        buffer_printf(out, "<line x1=\"%.1f\" x2=\"%.1f\" y1=\"%d\" y2=\"%d\"/>", x, x, TOP, BOTTOM);
+        buffer_printf(out, "<line x1=\"%.1f\" x2=\"%.1f\" y1=\"%d\" y2=\"%d\"/>", x, x, TOP,
+                      BOTTOM);
         add_label(out, x, TOP - 3, "middle", unit_format((double)i + 1, UNIT_COUNT).text);
         buffer_add_text(out, "</g>");
     }

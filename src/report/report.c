@@ -105,9 +105,9 @@ static void put_events(const struct run *run, const char *heading, const struct 
     page_table_add_all(&table, (const char *[]){"When", "Length", "To stop", "Kind", "What", NULL});
     for (const struct event *event = events; event < events + count; event++) {
         char what[sizeof *event];
-        const char *more = event->thread[0] != '\0'      ? event->thread
+        const char *more = event->thread[0] != '\0'     ? event->thread
                            : event->kind == EVENT_ALERT ? event->detail
-                                                         : event->cause;
+                                                        : event->cause;
         snprintf(what, sizeof what, "%s%s%s", event->name, more[0] != '\0' ? ": " : "", more);
         page_table_add(&table, run_moment(run, event->start).text);
         const double times[] = {event->duration, event->to_safepoint};

@@ -131,7 +131,8 @@ static void put_summary(const struct analysis *analysis, struct buffer *out)
     json_close_object(out);
     json_open_object(out, "summary");
     for (size_t i = 0; report_measure_at(i) != NULL; i++) {
-        put_measure(out, report_measure_at(i), analysis_read(analysis, report_measure_at(i)->track));
+        put_measure(out, report_measure_at(i),
+                    analysis_read(analysis, report_measure_at(i)->track));
     }
     json_close_object(out);
 }

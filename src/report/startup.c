@@ -36,8 +36,8 @@ void startup_add(struct startup *startup, const struct frame *frame)
     }
     const bool many_classes = now.classes - startup->step_classes >= STEP_CLASSES;
     /* One slow initialiser holds start-up as well as many classes do. */
-    const bool much_time =
-        now.class_time - startup->totals.class_time >= fmax(0.1, (now.uptime - startup->step_at) / 2);
+    const bool much_time = now.class_time - startup->totals.class_time >=
+                           fmax(0.1, (now.uptime - startup->step_at) / 2);
     if (!startup->known || many_classes || much_time) {
         startup->watched = startup->known;
         startup->known = true;

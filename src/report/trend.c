@@ -21,7 +21,7 @@ static struct points lowest_points(const struct course *course, enum track track
 {
     size_t readings = 0;
     for (size_t i = 0; i < course->count; i++) {
-        readings += !isnan(course->slices[i][track].value);
+        readings += isnan(course->slices[i][track].value) ? 0 : 1;
     }
     const size_t wanted = readings < MOST_POINTS ? readings : MOST_POINTS;
     struct points points = {0};

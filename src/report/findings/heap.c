@@ -13,8 +13,9 @@
 static bool is_leak(const struct trend *trend, double most)
 {
     const double growth = trend->last - trend->first;
-    const bool is_large = growth >= LEAST_GROWTH && (growth >= LEAST_GROWTH_OF_MAX * most ||
-                                                     growth >= LEAST_GROWTH_OF_FIRST * trend->first);
+    const bool is_large =
+        growth >= LEAST_GROWTH &&
+        (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * trend->first);
     /* A leak levels off too, once it has filled the heap. */
     return is_large && (trend->goes_on || (trend->rises && trend->last >= NEAR_THE_CEILING * most));
 }
@@ -71,8 +72,9 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
                 "Old objects were collected too, so this is a leak, or a cache that still fills.");
     finding_say(&finding->advice, "Compare two runs of 'jcmd PID GC.class_histogram', some minutes "
                                   "apart. Each stops the JVM for a full collection.");
-    finding_say(&finding->advice, "Or see what stays alive, and who allocated it, with 'heaptop PID "
-                                  "--agent --view allocations'.");
+    finding_say(&finding->advice,
+                "Or see what stays alive, and who allocated it, with 'heaptop PID "
+                "--agent --view allocations'.");
     return true;
 }
 

@@ -44,8 +44,9 @@ bool detect_pacing(const struct analysis *analysis, struct finding *finding)
     finding_warn_if(finding, finding->cost >= WARNING_SHARE || burst >= WARNING_BURST);
     finding_title(finding, "The pacer held back %s for %s of the time", worst_thread(pacing),
                   AS_SHARE(finding->cost));
-    finding_say(&finding->advice, "Start cycles sooner with a higher -XX:ShenandoahAllocSpikeFactor "
-                                  "or -XX:ShenandoahMinFreeThreshold.");
+    finding_say(&finding->advice,
+                "Start cycles sooner with a higher -XX:ShenandoahAllocSpikeFactor "
+                "or -XX:ShenandoahMinFreeThreshold.");
     return finding->cost >= LEAST_PACING_SHARE || burst >= LONG_WAIT;
 }
 

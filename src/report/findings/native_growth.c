@@ -26,7 +26,8 @@ static const char *advice_for(const char *area)
         const char *area;
         const char *advice;
     } table[] = {
-        {"metaspace", "Look for class loaders that are never freed: 'jcmd PID VM.classloader_stats'."},
+        {"metaspace",
+         "Look for class loaders that are never freed: 'jcmd PID VM.classloader_stats'."},
         {"stacks", "Look for threads that never end, in the threads view."},
         {"code", "Look for code that is generated again and again: 'jcmd PID Compiler.codecache'."},
         {"files", "Look for mapped files that are never closed, in /proc/PID/maps."},

@@ -7,10 +7,9 @@
 static void describe_sync(const struct incidents *sync, struct finding *finding)
 {
     finding_title(finding, "Threads took up to %s to stop for a safepoint", AS_TIME(sync->longest));
-    finding_say(&finding->measured,
-                "%s safepoint%s waited %s or more for the last thread, %s in all.",
-                AS_COUNT(sync->count), PLURAL(sync->count), AS_TIME(LONG_WAIT),
-                AS_TIME(sync->total));
+    finding_say(
+        &finding->measured, "%s safepoint%s waited %s or more for the last thread, %s in all.",
+        AS_COUNT(sync->count), PLURAL(sync->count), AS_TIME(LONG_WAIT), AS_TIME(sync->total));
     finding_say(&finding->inferred,
                 "One thread ran on without a safepoint check while all others waited: a long "
                 "counted loop, a huge array copy, a page fault, or no CPU to run on.");
