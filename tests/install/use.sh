@@ -40,11 +40,13 @@ screen_quit() {
 
 jvm_start() {
     [ -d "$work/classes" ] || javac -d "$work/classes" tests/workloads/KnownRate.java
+    rm -f "$work/jvm.log"
     java -XX:+UseG1GC -Xmx64m -cp "$work/classes" KnownRate seconds=0 retain=1 wörker:20:1024 \
         >"$work/jvm.log" &
     jvm=$!
-    until grep -qs '^TOTAL' "$work/jvm.log"; do
-        kill -0 "$jvm" || fail "the JVM did not start"
+    local deadline=$((SECONDS + 60))
+    until grep -qs TOTAL "$work/jvm.log"; do
+        [ $SECONDS -lt $deadline ] || fail "the JVM did not start"
         sleep 0.2
     done
 }
