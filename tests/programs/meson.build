@@ -18,3 +18,12 @@ pcp = [
 if pcp[0].found() and pcp[1].found() and cc.has_function('mmv_stats_init', dependencies: pcp)
   programs += executable('mmv_writer', 'mmv_writer.c', dependencies: pcp)
 endif
+
+if is_variable('agent')
+  programs += shared_library(
+    'other_profiler',
+    'other_profiler.c',
+    c_args: jdk_arguments,
+    override_options: 'b_sanitize=none',
+  )
+endif
