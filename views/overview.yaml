@@ -3,7 +3,8 @@ title: Overview
 description: The heap, allocation, collections and the busiest threads at a glance
 rows:
   - height: fit
-    priority: 4
+    min_height: 4
+    priority: 2
     panels:
       - type: gauge
         title: Memory
@@ -75,7 +76,7 @@ rows:
           - {label: Classes, value: class.loaded - class.unloaded}
           - {label: Metaspace, value: metaspace.used}
   - height: 4fr
-    min_height: 7
+    min_height: 6
     priority: 5
     panels:
       - type: chart
@@ -110,23 +111,25 @@ rows:
   - type: timeline
     title: Collections and waits
     height: fit
-    min_height: 4
+    min_height: 5
     legend: false
-    priority: 2
-  - type: regions
-    title: Regions
-    height: 3fr
-    min_height: 6
-    when: exists(regions.count)
-  - height: 3fr
+    priority: 4
+  - height: 5fr
     min_height: 5
     priority: 3
     panels:
+      - type: regions
+        title: Regions
+        width: 3fr
+        min_width: 38
+        priority: 2
+        when: exists(regions.count)
       - type: table
         title: Top allocators
         when: exists(max(threads.alloc_rate))
         table: threads
-        min_width: 38
+        width: 2fr
+        min_width: 36
         priority: 1
         columns:
           - name
@@ -138,10 +141,12 @@ rows:
         title: Busiest threads
         when: exists(max(threads.cpu)) and not exists(max(threads.alloc_rate))
         table: threads
-        min_width: 38
+        width: 2fr
+        min_width: 36
         priority: 1
         columns: [name, {value: cpu, style: bar}]
         sort: cpu
       - type: events
         title: Events
-        min_width: 38
+        width: 2fr
+        min_width: 42

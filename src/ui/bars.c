@@ -62,9 +62,16 @@ static int title_width(const struct scene *scene, size_t index, int longest)
                    index == scene->current ? LONGEST_TAB : longest);
 }
 
+/* Before any title is cut, neighbours share the blank between them. */
+static bool shares_blank(const struct scene *scene, size_t index, int longest)
+{
+    return longest < LONGEST_TAB && index != scene->current;
+}
+
 static int tab_width(const struct scene *scene, size_t index, int longest)
 {
-    return title_width(scene, index, longest) + (index < NUMBERED_TABS ? 2 : 0) + 2;
+    return title_width(scene, index, longest) + (index < NUMBERED_TABS ? 2 : 0) + 2 -
+           shares_blank(scene, index, longest);
 }
 
 static int tabs_width(const struct scene *scene, size_t first, size_t end, int longest)
@@ -77,11 +84,12 @@ static int tabs_width(const struct scene *scene, size_t first, size_t end, int l
 }
 
 static void draw_tab(struct canvas *canvas, struct rect tab, const struct scene *scene,
-                     size_t index)
+                     size_t index, int longest)
 {
     const bool current = index == scene->current;
     const struct pen pen = pen_of(current ? ROLE_TAB_ACTIVE : ROLE_TAB);
     struct rect inside = rect_inset(tab, 1, 0);
+    inside.width += shares_blank(scene, index, longest);
     canvas_fill(canvas, tab, ' ', pen);
     if (index < NUMBERED_TABS) {
         canvas_put(canvas, rect_cut_left(&inside, 2).x, tab.y, (uint32_t)('1' + index),
@@ -117,7 +125,7 @@ void draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *sce
             break;
         }
         const struct rect tab = rect_cut_left(&row, width);
-        draw_tab(canvas, tab, scene, index);
+        draw_tab(canvas, tab, scene, index, longest);
         spots_add(spots, tab, (struct hit){.kind = HIT_TAB, .index = index});
     }
 }

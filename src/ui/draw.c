@@ -19,7 +19,7 @@ struct shown show_number(double number, enum unit unit, enum quality quality)
                          : quality == QUALITY_LOWER_BOUND ? ">="
                                                           : "";
     char *end = stpcpy(stpcpy(shown.text, before), unit_format(number, unit).text);
-    stpcpy(end, quality == QUALITY_STALE ? " (stale)" : "");
+    stpcpy(end, quality == QUALITY_STALE ? "*" : "");
     return shown;
 }
 

@@ -7,7 +7,7 @@ struct shown {
     char text[48];
 };
 
-/* "162 MiB"; "~162 MiB" for an estimate; ">=162 MiB"; "162 MiB (stale)"; "n/a". */
+/* "162 MiB"; "~162 MiB" for an estimate; ">=162 MiB"; "162 MiB*" when stale; "n/a". */
 struct shown show_number(double number, enum unit unit, enum quality quality);
 /* The text of a reading, whether number or text. It lives in `room` or in the reading. */
 const char *show_reading(struct reading reading, struct shown *room);

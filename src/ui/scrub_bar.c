@@ -9,7 +9,7 @@
 #define NOTABLE_WAIT 0.001
 #define BAD_WAIT 0.1
 
-enum { TALL_SCREEN = 30, WIDE_SCREEN = 60, MOST_MARKS = 5 };
+enum { TALL_SCREEN = 30, WIDE_SCREEN = 60, MOST_MARKS = 5, HEAP_LABEL_WIDTH = 4 };
 
 struct scrub {
     struct overview_column columns[CANVAS_MAX_WIDTH];
@@ -75,8 +75,9 @@ static void draw_ends(struct canvas *canvas, struct rect *row, const struct fram
 {
     const struct shown start = show_clock(frame, status->start, 0);
     const struct shown end = show_clock(frame, status->end, 0);
-    canvas_label(canvas, rect_cut_left(row, canvas_measure(start.text) + 1), start.text, ALIGN_LEFT,
-                 pen_of(ROLE_MUTED));
+    canvas_label(canvas,
+                 rect_cut_left(row, int_max(canvas_measure(start.text), HEAP_LABEL_WIDTH) + 1),
+                 start.text, ALIGN_LEFT, pen_of(ROLE_MUTED));
     canvas_label(canvas, rect_cut_right(row, canvas_measure(end.text) + 1), end.text, ALIGN_RIGHT,
                  pen_of(ROLE_MUTED));
 }

@@ -24,7 +24,7 @@ struct help_page {
 static const struct help_line marks[] = {
     {.heading = "Marks", .keys = "~", .text = "an estimate"},
     {.keys = ">=", .text = "at least this much"},
-    {.keys = "(stale)", .text = "an old value"},
+    {.keys = "*", .text = "stale: an old value"},
     {.keys = "n/a", .text = "not known; never 0"},
     {.keys = "! !!", .text = "warning, critical"},
 };

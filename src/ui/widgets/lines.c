@@ -28,7 +28,6 @@ static struct line read_line(const struct widget_context *context, const struct 
     };
     line.reading.unit = line_unit(panel, series, line.reading.unit);
     if (line.reading.quality == QUALITY_STALE && line.reading.text == NULL && panel->border) {
-        line.starred = true;
         snprintf(context->note, WIDGET_NOTE_SIZE, "* stale");
     }
     const bool own = series->threshold_count > 0;
@@ -67,16 +66,14 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
     return true;
 }
 
-/* Its number, between the marks for a threshold and for a footnote. */
+/* Its number, after the mark for a threshold. */
 static struct shown show_line(const struct line *line)
 {
     const struct reading *reading = &line->reading;
     const char *mark = severity_mark(line->level);
-    const enum quality quality = line->starred ? QUALITY_EXACT : reading->quality;
     struct shown shown;
     char *end = stpcpy(stpcpy(shown.text, mark), mark[0] != '\0' ? " " : "");
-    end = stpcpy(end, show_number(reading->number, reading->unit, quality).text);
-    stpcpy(end, line->starred ? "*" : "");
+    stpcpy(end, show_number(reading->number, reading->unit, reading->quality).text);
     return shown;
 }
 
@@ -86,7 +83,8 @@ int line_value_width(const struct line *line)
         [UNIT_COUNT] = 5, [UNIT_BYTES] = 8,      [UNIT_SECONDS] = 7,
         [UNIT_RATIO] = 5, [UNIT_PER_SECOND] = 6, [UNIT_BYTES_PER_SECOND] = 10,
     };
-    const bool marked = line->starred || line->reading.quality == QUALITY_ESTIMATE;
+    const bool marked =
+        line->reading.quality == QUALITY_STALE || line->reading.quality == QUALITY_ESTIMATE;
     return int_max((int)strlen(show_line(line).text), usual[line->reading.unit] + marked);
 }
 
@@ -137,7 +135,7 @@ int line_draw_value(const struct line *line, struct canvas *canvas, struct rect 
     const struct pen pen = pen_bold(line->level != ROLE_LIMIT ? line->level : ROLE_STRONG);
     const struct shown shown = show_line(line);
     if (line->reading.text == NULL && (int)strlen(shown.text) <= area.width) {
-        const enum quality quality = line->starred ? QUALITY_EXACT : line->reading.quality;
+        const enum quality quality = line->reading.quality;
         return canvas_label(canvas, area, shown.text, align, pen_for_quality(quality, pen));
     }
     return draw_reading(canvas, area, line->reading, align, pen);

@@ -11,7 +11,6 @@ struct line {
     struct reading reading; /* in the unit that the view chose */
     enum role color;        /* its own, whatever its value */
     enum role level;        /* that of the threshold it has crossed; ROLE_LIMIT for none */
-    bool starred;           /* it is stale, and a note in the border says so */
 };
 
 /* Those whose `when` holds. */

@@ -127,6 +127,34 @@ static void test_the_current_tab_is_always_in_sight(void **state)
     stage_close(stage);
 }
 
+static void test_tabs_close_up_before_their_titles_are_cut(void **state)
+{
+    struct stage *stage = a_minute_in();
+    const struct view *views[] = {stage->view, stage->view, stage->view, stage->view};
+    stage->scene.views = views;
+    stage->scene.view_count = COUNT_OF(views);
+    assert_contains(stage_text(stage, 30, 12), "[1 Pair] 2 Pair 3 Pair 4 Pair");
+    stage_close(stage);
+}
+
+static void test_the_overview_has_regions_allocation_phases_and_pacing_at_80x24(void **state)
+{
+    static const struct screen_hint hint = {"q", "quit"};
+    struct stage *stage = stage_open(read_file(SOURCE_ROOT "/views/overview.yaml", NULL));
+    stage->scene.hints = &hint;
+    stage->scene.hint_count = 1;
+    stage_feed_everything(stage, 20, 1);
+    /* A banner and the scrub bar take a row each. */
+    for (int height = 22; height <= 24; height++) {
+        const char *text = stage_text(stage, 80, height);
+        assert_contains(text, " Regions ");
+        assert_contains(text, " Allocation ");
+        assert_contains(text, "GC pause");
+        assert_contains(text, "│ pacing");
+    }
+    stage_close(stage);
+}
+
 static void test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt(void **state)
 {
     static const struct screen_hint hints[] = {
@@ -170,6 +198,8 @@ int main(void)
         cmocka_unit_test(test_zoom_reaches_a_panel_that_gave_way),
         cmocka_unit_test(test_an_alert_is_a_banner_while_it_holds),
         cmocka_unit_test(test_the_current_tab_is_always_in_sight),
+        cmocka_unit_test(test_tabs_close_up_before_their_titles_are_cut),
+        cmocka_unit_test(test_the_overview_has_regions_allocation_phases_and_pacing_at_80x24),
         cmocka_unit_test(test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt),
         cmocka_unit_test(test_a_long_error_wraps_in_the_banner),
         cmocka_unit_test(test_a_tiny_screen_says_so),

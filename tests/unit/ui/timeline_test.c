@@ -89,6 +89,20 @@ static void test_without_events_the_lanes_come_from_polling(void **state)
     stage_close(stage);
 }
 
+static void test_a_lane_whose_events_have_stopped_falls_back_on_its_counter(void **state)
+{
+    struct stage *stage = open_timeline();
+    add_event(stage->frame, EVENT_PACING, "Pacing", 0.5, 0.1);
+    stage_feed(stage, 1);
+    assert_contains(line_from(stage_text(stage, 120, 24), "pacing"), "sum 100 ms");
+    for (int second = 2; second <= 100; second++) {
+        frame_set(stage->frame, "pacing.time", second * 0.1);
+        stage_feed(stage, second);
+    }
+    assert_contains(line_from(stage_text(stage, 120, 24), "pacing"), "sum ~");
+    stage_close(stage);
+}
+
 static void test_drawing_frame_by_frame_equals_drawing_afresh(void **state)
 {
     static const char *const names[] = {"Concurrent marking", "Concurrent evacuation", "Other"};
@@ -131,6 +145,7 @@ int main(void)
         cmocka_unit_test(test_young_and_old_cycles_are_apart),
         cmocka_unit_test(test_the_phase_under_way_shows_before_its_event),
         cmocka_unit_test(test_without_events_the_lanes_come_from_polling),
+        cmocka_unit_test(test_a_lane_whose_events_have_stopped_falls_back_on_its_counter),
         cmocka_unit_test(test_drawing_frame_by_frame_equals_drawing_afresh),
         cmocka_unit_test(test_a_click_goes_to_that_time),
     };

@@ -120,6 +120,41 @@ static void test_young_pauses_inside_a_concurrent_cycle_stand_alone(void **state
     }
 }
 
+static void test_a_polled_cycle_is_not_listed_beside_its_own_parts(void **state)
+{
+    struct stage *stage = stage_open(NULL);
+    stage_feed(stage, 0);
+    add_event(stage->frame, EVENT_PHASE, "Concurrent marking", 1, 0.4)->cycle = 5;
+    add_event(stage->frame, EVENT_CYCLE, "Cycle", 1.1, 0.5)->exact = false;
+    add_event(stage->frame, EVENT_PAUSE, "Final Mark", 1.4, 0.002)->cycle = 5;
+    stage_feed(stage, 2);
+    struct collections collections = {0};
+    collections_update(&collections, stage->session, 10);
+    assert_int_equal(collections.count, 1);
+    assert_true(collections.items[0].finished);
+    collections_free(&collections);
+    stage_close(stage);
+}
+
+static void test_a_minor_collection_gets_no_part_of_the_old_one_around_it(void **state)
+{
+    struct stage *stage = stage_open(NULL);
+    stage_feed(stage, 0);
+    add_event(stage->frame, EVENT_CYCLE, "Major Collection", 1, 3)->generation = GENERATION_OLD;
+    struct event *minor = add_event(stage->frame, EVENT_CYCLE, "Minor Collection", 2, 1);
+    minor->generation = GENERATION_YOUNG;
+    minor->cycle = 6;
+    add_event(stage->frame, EVENT_PAUSE, "Mark End", 2.5, 0.002)->generation = GENERATION_OLD;
+    stage_feed(stage, 5);
+    struct collections collections = {0};
+    collections_update(&collections, stage->session, 10);
+    assert_int_equal(collections.count, 2);
+    assert_near(collections.items[0].paused, 0.002, 1e-9);
+    assert_int_equal(collections.items[1].generation, GENERATION_YOUNG);
+    collections_free(&collections);
+    stage_close(stage);
+}
+
 static void test_no_collection_is_listed_with_only_some_of_its_parts(void **state)
 {
     struct stage *stage = stage_open(NULL);
@@ -183,6 +218,8 @@ int main(void)
         cmocka_unit_test(test_enter_goes_to_where_the_event_is_known),
         cmocka_unit_test(test_a_cycle_shows_its_phases_its_heap_and_who_waited),
         cmocka_unit_test(test_young_pauses_inside_a_concurrent_cycle_stand_alone),
+        cmocka_unit_test(test_a_polled_cycle_is_not_listed_beside_its_own_parts),
+        cmocka_unit_test(test_a_minor_collection_gets_no_part_of_the_old_one_around_it),
         cmocka_unit_test(test_no_collection_is_listed_with_only_some_of_its_parts),
         cmocka_unit_test(test_a_filter_finds_an_old_collection),
         cmocka_unit_test(test_pause_statistics),

@@ -54,7 +54,7 @@ static void test_quality_is_written_and_not_only_coloured(void **state)
 {
     assert_string_equal(show_number(MIB, UNIT_BYTES, QUALITY_ESTIMATE).text, "~1.00 MiB");
     assert_string_equal(show_number(3, UNIT_COUNT, QUALITY_LOWER_BOUND).text, ">=3");
-    assert_string_equal(show_number(3, UNIT_COUNT, QUALITY_STALE).text, "3 (stale)");
+    assert_string_equal(show_number(3, UNIT_COUNT, QUALITY_STALE).text, "3*");
     assert_string_equal(show_number(NAN, UNIT_COUNT, QUALITY_EXACT).text, "n/a");
 }
 

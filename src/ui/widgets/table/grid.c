@@ -54,7 +54,7 @@ static int number_width(const struct field *field)
         [UNIT_NANOSECONDS] = 7, [UNIT_BYTES_PER_SECOND] = 10,
     };
     static const int marks[QUALITY_LIMIT] = {
-        [QUALITY_STALE] = 8, [QUALITY_ESTIMATE] = 1, [QUALITY_LOWER_BOUND] = 2};
+        [QUALITY_STALE] = 1, [QUALITY_ESTIMATE] = 1, [QUALITY_LOWER_BOUND] = 2};
     if (!field->present) {
         return 3;
     }

@@ -36,6 +36,20 @@ static struct collection *find_by_id(struct collections *collections, double id)
     return NULL;
 }
 
+/* A polled cycle lags at both ends, so it is the collection that it overlaps. */
+static bool is_whole_of(const struct event *cycle, const struct collection *collection)
+{
+    return (!collection->finished && collection->start == cycle->start) ||
+           (!cycle->exact && collection->concurrent && !isnan(collection->id) &&
+            cycle->start <= collection->end);
+}
+
+/* A minor collection may run inside an old one, and has no part in it. */
+static bool is_beside(const struct event *event, const struct collection *collection)
+{
+    return event->generation == GENERATION_OLD && collection->generation == GENERATION_YOUNG;
+}
+
 /* For an event with no id. A pause that is a whole collection belongs to no other. */
 static struct collection *find_by_time(struct collections *collections, const struct event *event)
 {
@@ -43,12 +57,13 @@ static struct collection *find_by_time(struct collections *collections, const st
     if (event->kind == EVENT_CYCLE && collections->count > 0) {
         /* Its first part may be listed before it. */
         struct collection *last = &collections->items[collections->count - 1];
-        return !last->finished && last->start == event->start ? last : NULL;
+        return is_whole_of(event, last) ? last : NULL;
     }
     for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
         struct collection *collection = &collections->items[collections->count - back];
         const bool open = !collection->finished && back == 1;
-        if ((event->start <= collection->end || open) && collection->concurrent) {
+        if ((event->start <= collection->end || open) && collection->concurrent &&
+            !is_beside(event, collection)) {
             return collection;
         }
     }

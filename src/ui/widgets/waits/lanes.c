@@ -72,15 +72,25 @@ static struct lane_summary draw_counted_waits(struct lane_painter *painter,
                               : wait_summary("sum", sum, true);
 }
 
+static bool is_empty(const struct lane_column *columns, int count)
+{
+    for (int x = 0; x < count; x++) {
+        if (columns[x].count > 0 || columns[x].busy > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static struct lane_summary draw_waits(struct lane_painter *painter, const struct lane_row *row,
                                       struct rect plot)
 {
-    if (row->rate != NULL) {
-        return draw_counted_waits(painter, row, plot);
-    }
     const struct widget_context *context = painter->context;
     const struct lane_column *columns =
         session_lane(context->session, row->events, context->span, (size_t)plot.width);
+    if (row->rate != NULL && is_empty(columns, plot.width)) {
+        return draw_counted_waits(painter, row, plot);
+    }
     double longest = 0;
     double sum = 0;
     bool polled = false;

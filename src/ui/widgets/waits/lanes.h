@@ -13,7 +13,7 @@ struct lane_row {
     int height;
     int most_height;
     enum event_kind events;           /* ROW_LONGEST, ROW_SUM */
-    const struct expression *rate;    /* of the time in them, while no source has given an event */
+    const struct expression *rate;    /* of the time in them, for when no source gives events */
     enum tier tier;                   /* ROW_CYCLES, ROW_PHASES; TIER_LIMIT for both in one */
     const struct view_series *series; /* ROW_SERIES */
 };

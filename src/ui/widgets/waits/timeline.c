@@ -19,8 +19,8 @@ static const struct wait_lane {
     {LANE_PAUSES,
      "gc.pause.time",
      {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 5, .events = EVENT_PAUSE}},
-    {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 7, 1, 3, .events = EVENT_PACING}},
-    {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 7, 1, 3, .events = EVENT_STALL}},
+    {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 8, 1, 3, .events = EVENT_PACING}},
+    {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 8, 1, 3, .events = EVENT_STALL}},
     {LANE_SAFEPOINTS,
      NULL,
      {ROW_LONGEST, "safepoint", ROLE_SAFEPOINT, 4, 1, 2, .events = EVENT_SAFEPOINT}},
@@ -138,7 +138,7 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
         if (seen || !isnan(total)) {
             const bool ever = seen || total > 0;
             struct lane_row row = lane->row;
-            row.rate = ever && !seen ? timeline->rates[i] : NULL;
+            row.rate = total > 0 ? timeline->rates[i] : NULL;
             row.most_height = ever ? row.most_height : 1;
             row.priority = ever || lane->lane == LANE_PAUSES ? row.priority : 0;
             add_row(timeline, row);
