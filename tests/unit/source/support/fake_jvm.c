@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <errno.h>
 
-enum { HEAD_SIZE = 4096, MAX_EXPORTS = 32, MAX_ENTRIES = 64, ENTRY_SIZE = 40 };
+enum { HEAD_SIZE = 4096, MAX_EXPORTS = 32, MAX_ENTRIES = 32 + FAKE_MAX_EXPORTS, ENTRY_SIZE = 40 };
 enum {
     ENTRY_TYPE = 8,
     ENTRY_FIELD = 0,
@@ -55,7 +55,6 @@ static const struct {
 
 struct builder {
     struct fake_jvm *jvm;
-    uint64_t next_entry;
     uint64_t symbols;
     size_t symbol_count;
 };
@@ -126,34 +125,50 @@ static void export(struct builder *builder, const char *name, uint64_t value)
            &symbol, sizeof symbol);
 }
 
-static void begin_table(struct builder *builder, const char *kind, const char *value)
+static void begin_table(struct builder *builder, enum fake_table table, const char *kind,
+                        const char *name, const char *value)
 {
-    builder->next_entry = place(builder->jvm, NULL, MAX_ENTRIES * ENTRY_SIZE);
-    export(builder, textf("%ss", kind), builder->next_entry);
+    builder->jvm->next_entries[table] = place(builder->jvm, NULL, MAX_ENTRIES * ENTRY_SIZE);
+    export(builder, textf("%ss", kind), builder->jvm->next_entries[table]);
     export(builder, textf("%sEntryArrayStride", kind), ENTRY_SIZE);
-    export(builder, textf("%sEntryTypeNameOffset", kind), ENTRY_TYPE);
+    export(builder, textf("%sEntry%sOffset", kind, name), ENTRY_TYPE);
     export(builder, textf("%sEntry%sOffset", kind, value), ENTRY_VALUE);
 }
 
-static uint64_t add_entry(struct builder *builder, const char *type, const char *field,
-                          uint64_t value)
+static uint64_t add_entry(struct fake_jvm *jvm, enum fake_table table, const char *type,
+                          const char *field, uint64_t value)
 {
-    const uint64_t entry = builder->next_entry;
-    builder->next_entry += ENTRY_SIZE;
-    fake_put(builder->jvm, entry + ENTRY_TYPE, place_text(builder->jvm, type));
-    fake_put(builder->jvm, entry + ENTRY_FIELD, place_text(builder->jvm, field));
-    fake_put(builder->jvm, entry + ENTRY_VALUE, value);
+    const uint64_t entry = jvm->next_entries[table];
+    jvm->next_entries[table] += ENTRY_SIZE;
+    fake_put(jvm, entry + ENTRY_TYPE, place_text(jvm, type));
+    fake_put(jvm, entry + ENTRY_FIELD, place_text(jvm, field));
+    fake_put(jvm, entry + ENTRY_VALUE, value);
     return entry;
 }
 
-static uint64_t add_static(struct builder *builder, const char *type, const char *field,
+static uint64_t add_static(struct fake_jvm *jvm, const char *type, const char *field,
                            uint64_t value)
 {
-    const uint64_t entry = add_entry(builder, type, field, 0);
-    const uint64_t address = place_word(builder->jvm, value);
-    fake_put(builder->jvm, entry + ENTRY_IS_STATIC, 1);
-    fake_put(builder->jvm, entry + ENTRY_ADDRESS, address);
+    const uint64_t entry = add_entry(jvm, FAKE_FIELDS, type, field, 0);
+    const uint64_t address = place_word(jvm, value);
+    fake_put(jvm, entry + ENTRY_IS_STATIC, 1);
+    fake_put(jvm, entry + ENTRY_ADDRESS, address);
     return address;
+}
+
+void fake_export(struct fake_jvm *jvm, enum fake_table table, const char *name, uint64_t value)
+{
+    add_entry(jvm, table, name, "", value);
+}
+
+void fake_export_static(struct fake_jvm *jvm, const char *name, uint64_t value)
+{
+    add_static(jvm, name, "", value);
+}
+
+void fake_choose_collector(struct fake_jvm *jvm, const char *flag)
+{
+    fake_put(jvm, jvm->collector_flag, place_text(jvm, flag));
 }
 
 static void add_flags(struct builder *builder)
@@ -161,23 +176,24 @@ static void add_flags(struct builder *builder)
     struct fake_jvm *jvm = builder->jvm;
     const uint64_t flags[][4] = {
         {place_text(jvm, "UseG1GC"), place_word(jvm, 1), 0, 5},
-        {place_text(jvm, "UseZGC"), place_word(jvm, 0), 0, 0},
+        {place_text(jvm, "UseCompressedOops"), place_word(jvm, 0), 0, 0},
         {place_text(jvm, "MaxHeapSize"), place_word(jvm, FAKE_REGIONS * FAKE_REGION_SIZE), 6, 1},
         {place_text(jvm, "Negative"), place_word(jvm, UINT32_MAX), place_text(jvm, "int"), 2},
         {place_text(jvm, "OnError"), place_word(jvm, place_text(jvm, "a\033b")), 9, 4},
     };
-    add_static(builder, "JVMFlag", "flags", place(jvm, flags, sizeof flags));
-    add_static(builder, "JVMFlag", "numFlags", COUNT_OF(flags));
-    begin_table(builder, "Type", "Size");
-    add_entry(builder, "JVMFlag", "", sizeof flags[0]);
+    jvm->collector_flag = place(jvm, flags, sizeof flags);
+    add_static(jvm, "JVMFlag", "flags", jvm->collector_flag);
+    add_static(jvm, "JVMFlag", "numFlags", COUNT_OF(flags));
+    begin_table(builder, FAKE_TYPES, "Type", "TypeName", "Size");
+    add_entry(jvm, FAKE_TYPES, "JVMFlag", "", sizeof flags[0]);
 }
 
 static void add_heap(struct builder *builder)
 {
     struct fake_jvm *jvm = builder->jvm;
     const uint64_t heap = place(jvm, NULL, 128);
-    add_static(builder, "Universe", "_collectedHeap", heap);
-    add_static(builder, "HeapRegion", "GrainBytes", FAKE_REGION_SIZE);
+    add_static(jvm, "Universe", "_collectedHeap", heap);
+    add_static(jvm, "HeapRegion", "GrainBytes", FAKE_REGION_SIZE);
     jvm->used_sum = heap + HEAP_SUM;
     jvm->collections = heap + HEAP_COLLECTIONS;
     /* The last region was never committed. */
@@ -223,17 +239,18 @@ struct fake_jvm *fake_jvm_new(const char *omitted)
     jvm->part = frame_new();
     struct builder builder = {.jvm = jvm,
                               .symbols = place(jvm, NULL, MAX_EXPORTS * sizeof(Elf64_Sym))};
-    begin_table(&builder, "Struct", "Offset");
+    begin_table(&builder, FAKE_CONSTANTS, "LongConstant", "Name", "Value");
+    begin_table(&builder, FAKE_FIELDS, "Struct", "TypeName", "Offset");
     export(&builder, "StructEntryFieldNameOffset", ENTRY_FIELD);
     export(&builder, "StructEntryIsStaticOffset", ENTRY_IS_STATIC);
     export(&builder, "StructEntryAddressOffset", ENTRY_ADDRESS);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (omitted == NULL || strcmp(fields[i].field, omitted) != 0) {
-            add_entry(&builder, fields[i].type, fields[i].field, fields[i].offset);
+            add_entry(jvm, FAKE_FIELDS, fields[i].type, fields[i].field, fields[i].offset);
         }
     }
-    jvm->list_head = add_static(&builder, "Threads", "_thread_list", 0);
-    jvm->thread_count = add_static(&builder, "Threads", "_number_of_threads", 0);
+    jvm->list_head = add_static(jvm, "Threads", "_thread_list", 0);
+    jvm->thread_count = add_static(jvm, "Threads", "_number_of_threads", 0);
     add_heap(&builder);
     add_flags(&builder);
     add_elf_headers(&builder);

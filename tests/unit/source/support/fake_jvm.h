@@ -16,6 +16,9 @@ enum fake_thread_field {
     FAKE_THREAD_SIZE = 80,
 };
 
+enum fake_table { FAKE_FIELDS, FAKE_TYPES, FAKE_CONSTANTS, FAKE_TABLE_LIMIT };
+enum { FAKE_MAX_EXPORTS = 64 };
+
 struct fake_jvm {
     uint8_t memory[FAKE_MEMORY_SIZE]; /* at FAKE_BASE */
     size_t used;
@@ -26,6 +29,8 @@ struct fake_jvm {
     uint64_t thread_count;
     uint64_t used_sum;
     uint64_t collections;
+    uint64_t collector_flag; /* where the name of the flag that is on is kept */
+    uint64_t next_entries[FAKE_TABLE_LIMIT];
     uint64_t regions[FAKE_REGIONS];
     struct process process;
     struct source_options options;
@@ -41,6 +46,12 @@ void fake_jvm_free(struct fake_jvm *jvm);
 
 void fake_put(struct fake_jvm *jvm, uint64_t address, uint64_t value);
 uint64_t fake_get(const struct fake_jvm *jvm, uint64_t address);
+
+/* Up to FAKE_MAX_EXPORTS more entries, before it is opened. A name given again wins. */
+void fake_export(struct fake_jvm *jvm, enum fake_table table, const char *name, uint64_t value);
+void fake_export_static(struct fake_jvm *jvm, const char *name, uint64_t value);
+/* Puts a flag such as "UseZGC" in the place of UseG1GC. */
+void fake_choose_collector(struct fake_jvm *jvm, const char *flag);
 
 /* Puts it at the head of the list. */
 uint64_t fake_start_thread(struct fake_jvm *jvm, pid_t tid, uint64_t allocated);
