@@ -247,7 +247,7 @@ bool pty_is_restored(struct pty *pty)
            modes.c_oflag == pty->first_modes.c_oflag;
 }
 
-static bool has_ended(struct pty *pty)
+bool pty_has_ended(struct pty *pty)
 {
     int status = 0;
     if (!pty->ended && waitpid(pty->pid, &status, WNOHANG) == pty->pid) {
@@ -259,7 +259,7 @@ static bool has_ended(struct pty *pty)
 
 int pty_wait(struct pty *pty)
 {
-    pty_wait_until(pty, has_ended(pty));
+    pty_wait_until(pty, pty_has_ended(pty));
     pty_pump(pty);
     return pty->status;
 }

@@ -71,6 +71,7 @@ void pty_hang_up(struct pty *pty);
 
 /* The main screen, the cursor, no mouse reports, and the modes that it started with. */
 bool pty_is_restored(struct pty *pty);
+bool pty_has_ended(struct pty *pty);
 /* Waits for the end of the command, and returns its status. */
 int pty_wait(struct pty *pty);
 /* Presses q, and asserts a clean end on a restored terminal. */
