@@ -24,6 +24,7 @@ enum stat_field {
     STAT_START_TIME = 22,
     STAT_VIRTUAL_BYTES = 23,
     STAT_RESIDENT_PAGES = 24,
+    STAT_STACK_START = 28,
     STAT_EXIT_STATUS = 52,
 };
 
@@ -62,6 +63,7 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
         .start_time = (double)fields[STAT_START_TIME] / ticks,
         .virtual_bytes = fields[STAT_VIRTUAL_BYTES],
         .resident_bytes = fields[STAT_RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
+        .stack_start = fields[STAT_STACK_START],
         .exit_status = (int)fields[STAT_EXIT_STATUS],
     };
     text_copy_bytes(stat->name, sizeof stat->name, open + 1, (size_t)(close - open - 1));

@@ -30,7 +30,8 @@ struct process_stat {
     double start_time;
     uint64_t virtual_bytes;
     uint64_t resident_bytes;
-    int exit_status; /* of a zombie, as wait gives it; 0 when the kernel hides it */
+    uint64_t stack_start; /* moves at an exec; 0 when the kernel hides it */
+    int exit_status;      /* of a zombie, as wait gives it; 0 when the kernel hides it */
 };
 
 bool process_open(struct process *process, pid_t pid, struct error *err);

@@ -7,11 +7,13 @@
 #include "source/event_merger.h"
 #include "source/finish.h"
 #include "source/hsperf/counter_file.h"
+#include "source/interruption.h"
 #include "source/merge.h"
 #include "source/runner.h"
 #include "source/sources.h"
 #include "source/uptime.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -30,6 +32,9 @@ struct sampler {
     double origin; /* of the target's uptime, on the monotonic clock */
     uint64_t frame_count;
     bool ended;
+    bool stat_is_old;
+    uint64_t stack_start; /* of the program that was identified; 0 when any will do */
+    struct interruption interruption;
     uint64_t announced; /* a bit for each source */
     struct runner **runners;
     struct frame *frame;
@@ -113,7 +118,10 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     if (!sampler->options.light) {
         wait_for_start_up(sampler);
     }
-    if (!process_stat_read(process, &sampler->stat) || process_has_exited(process)) {
+    if (!process_stat_read(process, &sampler->stat) && errno != ENOENT && errno != ESRCH) {
+        return error_set_errno(err, "cannot read process %d", process->pid);
+    }
+    if (process_has_exited(process)) {
         error_set(err, "process %d has exited", process->pid);
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
@@ -123,6 +131,10 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     if (!identify(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;
         return false;
+    }
+    struct process_stat now;
+    if (shows_a_target(sampler->frame) && process_stat_read(process, &now)) {
+        sampler->stack_start = now.stack_start;
     }
     const double age = clock_boot() - process->start_time;
     const bool stopped = sampler->stat.state == 'T' || sampler->stat.state == 't';
@@ -242,15 +254,31 @@ static void list_sources(struct sampler *sampler, const struct source_context *c
     merge_add(&sampler->merge, sampler->frame, sampler->status);
 }
 
-static void add_exit(struct sampler *sampler)
+static bool was_replaced(const struct sampler *sampler)
 {
+    return sampler->stack_start != 0 && sampler->stat.stack_start != 0 &&
+           sampler->stat.stack_start != sampler->stack_start;
+}
+
+static struct event describe_exit(struct sampler *sampler)
+{
+    if (was_replaced(sampler)) {
+        struct event exit = event_make(EVENT_EXIT, "Exited", sampler->frame->uptime, NAN);
+        exit.exact = false;
+        text_copy(exit.cause, sizeof exit.cause, "replaced by another program");
+        return exit;
+    }
     const void *file = sampler_source_state(sampler, &counter_file_source);
     enum departure departure = DEPARTURE_UNKNOWN;
     if (file != NULL) {
         departure = counter_file_was_left_behind(file) ? DEPARTURE_ABRUPT : DEPARTURE_ORDERLY;
     }
-    const struct event exit =
-        ending_describe(&sampler->ending, &sampler->process, departure, sampler->frame->uptime);
+    return ending_describe(&sampler->ending, &sampler->process, departure, sampler->frame->uptime);
+}
+
+static void add_exit(struct sampler *sampler)
+{
+    const struct event exit = describe_exit(sampler);
     frame_add_event(sampler->frame, &exit);
     frame_set_text(sampler->frame, "process.state", "exited");
 }
@@ -259,18 +287,17 @@ static void add_exit(struct sampler *sampler)
 static bool notice_end(struct sampler *sampler)
 {
     struct process_stat stat;
-    if (process_stat_read(&sampler->process, &stat) && stat.virtual_bytes > 0) {
+    sampler->stat_is_old = !process_stat_read(&sampler->process, &stat) || stat.virtual_bytes == 0;
+    if (!sampler->stat_is_old) {
         sampler->stat = stat;
-        return false;
+        return was_replaced(sampler);
     }
     return process_is_ending(&sampler->process);
 }
 
-const struct frame *sampler_sample(struct sampler *sampler)
+/* False when it was interrupted. The first two, which open the sources, may take any time. */
+static bool gather(struct sampler *sampler)
 {
-    if (sampler->ended) {
-        return NULL;
-    }
     sampler->ended = notice_end(sampler);
     struct source_context context = make_context(sampler);
     context.last = sampler->ended;
@@ -282,6 +309,24 @@ const struct frame *sampler_sample(struct sampler *sampler)
     run_sources(sampler, &context);
     list_sources(sampler, &context);
     merge_end(&sampler->merge, frame);
+    return sampler->ended || sampler->frame_count < 2 ||
+           !interruption_notice(&sampler->interruption, frame->uptime,
+                                clock_monotonic() - sampler->origin);
+}
+
+const struct frame *sampler_sample(struct sampler *sampler)
+{
+    if (sampler->ended) {
+        return NULL;
+    }
+    if (!gather(sampler)) {
+        gather(sampler);
+    }
+    struct frame *frame = sampler->frame;
+    if (sampler->stat_is_old && !sampler->ended) {
+        interruption_mark_old_stat(&sampler->interruption, frame);
+    }
+    interruption_withhold_rates(&sampler->interruption, frame);
     finish_frame(&sampler->finisher, frame);
     if (!sampler->options.show_secrets) {
         finish_mask_secrets(&sampler->finisher, frame);
