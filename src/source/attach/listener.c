@@ -115,6 +115,15 @@ static enum trigger make_trigger(const struct meeting_place *place)
     return result;
 }
 
+static void remove_trigger(const struct meeting_place *place)
+{
+    struct borrowed_rights saved;
+    if (process_rights_borrow(place->process, &saved)) {
+        unlinkat(place->directory, place->trigger, 0);
+        process_rights_return(&saved);
+    }
+}
+
 /* The /proc directory stands for the very process that was checked, whoever has its pid now. */
 static bool send_quit(const struct process *process)
 {
@@ -141,7 +150,7 @@ static bool start_listener(const struct attach_target *target, const struct meet
     /* With the socket there, the signal would print a thread dump: so look once more. */
     if (trigger == TRIGGER_MADE && !has_socket(place) && !send_quit(place->process)) {
         error_set_errno(err, "cannot signal the JVM");
-        unlinkat(place->directory, place->trigger, 0);
+        remove_trigger(place);
         return false;
     }
     while (!has_socket(place)) {
@@ -231,7 +240,7 @@ int listener_connect(const struct attach_target *target, double deadline, struct
         fd = connect_socket(&place, err);
     }
     if (fd >= 0) {
-        unlinkat(place.directory, place.trigger, 0);
+        remove_trigger(&place);
     }
     file_close(&place.directory);
     return fd;

@@ -83,7 +83,11 @@ bool log_folder_adopt_next(struct log_folder *folder, const struct process *proc
 
 void log_folder_remove(const struct log_folder *folder)
 {
-    /* Nothing here follows a link, so it needs no borrowed rights, and works after the JVM ends. */
+    /* The JVM may have named a folder of someone else's, or mounted one there. */
+    struct borrowed_rights saved;
+    if (!process_rights_borrow(folder->process, &saved)) {
+        return;
+    }
     unlinkat(folder->fd, LOG_NAME, 0);
     for (int i = 0; i < LOG_FOLDER_ARCHIVES; i++) {
         char name[sizeof LOG_NAME + 16];
@@ -91,6 +95,7 @@ void log_folder_remove(const struct log_folder *folder)
         unlinkat(folder->fd, name, 0);
     }
     unlinkat(folder->parent, folder->name, AT_REMOVEDIR);
+    process_rights_return(&saved);
 }
 
 void log_folder_close(struct log_folder *folder)

@@ -10,6 +10,8 @@
 
 #define COMMAND_TIMEOUT 2.0
 
+enum { MOST_LEFTOVERS = 8 }; /* each can take a command's time, and the JVM lists them */
+
 struct attached_log {
     struct attach_target target;
     struct log_folder folder;
@@ -47,7 +49,9 @@ static bool clear_leftovers(struct attached_log *log, struct error *err)
     }
     struct piece listing = piece_of(buffer_text(&log->reply));
     struct log_folder leftover;
-    while (log_folder_adopt_next(&leftover, log->target.process, &listing)) {
+    for (int i = 0;
+         i < MOST_LEFTOVERS && log_folder_adopt_next(&leftover, log->target.process, &listing);
+         i++) {
         turn_off(&log->target, &leftover);
     }
     return true;

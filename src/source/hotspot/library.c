@@ -89,10 +89,10 @@ static int open_mapped_file(const struct process *process, const struct libjvm_p
 {
     char name[64];
     snprintf(name, sizeof name, "map_files/%" PRIx64 "-%" PRIx64, place->start, place->end);
-    struct stat status;
-    return fstatat(process->directory, name, &status, 0) == 0 && S_ISREG(status.st_mode)
-               ? openat(process->directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-               : -1;
+    int located = openat(process->directory, name, O_PATH | O_CLOEXEC);
+    const int fd = located >= 0 ? located_file_open(located) : -1;
+    file_close(&located);
+    return fd;
 }
 
 int libjvm_open(const struct process *process, const struct libjvm_place *place,
