@@ -15,7 +15,7 @@
 /* The JVM rotates right after a write, so a quiet file is looked up by name only this often. */
 #define QUIET_CHECK_PERIOD 1.0
 
-enum { TAIL_SIZE = 64, CHECKS_AFTER_A_WRITE = 3 };
+enum { TAIL_SIZE = 64, CHECKS_AFTER_A_WRITE = 3, MOST_BYTES_IN_A_ROW = 64 << 20 };
 
 struct follower {
     const struct process *process;
@@ -24,8 +24,11 @@ struct follower {
     int fd;
     off_t offset;
     off_t first_size;
+    off_t backlog;
+    off_t taken;       /* since it was last at the end */
     bool skips_a_line; /* it starts in the middle of one */
     bool at_end;
+    bool is_behind; /* it stopped before the end, to let its caller go on */
     int checks_owed;
     double checked_at;
     char tail[TAIL_SIZE]; /* the bytes before `offset`: they change when the file is rewritten */
@@ -48,6 +51,7 @@ struct follower *follower_open(const struct process *process, const char *path, 
     follower->file_count = file_count;
     follower->fd = fd;
     follower->first_size = status.st_size;
+    follower->backlog = (off_t)backlog;
     follower->skips_a_line = status.st_size > (off_t)backlog;
     follower->offset = follower->skips_a_line ? status.st_size - (off_t)backlog : 0;
     return follower;
@@ -78,6 +82,7 @@ static bool read_more(struct follower *follower)
     }
     lines_added(&follower->lines, (size_t)count);
     follower->offset += count;
+    follower->taken += count;
     follower->tail_length = count < TAIL_SIZE ? (size_t)count : TAIL_SIZE;
     memcpy(follower->tail, room + count - follower->tail_length, follower->tail_length);
     follower->checks_owed = CHECKS_AFTER_A_WRITE;
@@ -89,6 +94,21 @@ static void start_over(struct follower *follower)
     follower->offset = follower->first_size = 0;
     follower->tail_length = 0;
     lines_rest(&follower->lines);
+}
+
+/* A sparse file can grow by terabytes in an instant. */
+static bool skip_ahead(struct follower *follower)
+{
+    struct stat status;
+    if (fstat(follower->fd, &status) != 0 ||
+        status.st_size - follower->offset <= follower->backlog) {
+        return false;
+    }
+    start_over(follower);
+    follower->offset = status.st_size - follower->backlog;
+    follower->first_size = status.st_size;
+    follower->skips_a_line = true;
+    return true;
 }
 
 static bool was_truncated(const struct follower *follower)
@@ -190,14 +210,24 @@ enum follower_step follower_next(struct follower *follower, struct piece *line)
         start_over(follower);
         return FOLLOWER_LOST;
     }
-    follower->at_end = false;
+    const bool was_behind = follower->is_behind;
+    follower->at_end = follower->is_behind = false;
+    if (was_behind && skip_ahead(follower)) {
+        return FOLLOWER_LOST;
+    }
     for (bool lost = false; !lost;) {
         if (lines_next(&follower->lines, line)) {
             if (!follower->skips_a_line) {
                 return FOLLOWER_LINE;
             }
             follower->skips_a_line = false;
+        } else if (follower->taken > MOST_BYTES_IN_A_ROW) {
+            follower->taken = 0;
+            follower->at_end = true;
+            follower->is_behind = true;
+            return FOLLOWER_END;
         } else if (!read_more(follower) && !follow_rotation(follower, &lost)) {
+            follower->taken = 0;
             follower->at_end = true;
             return FOLLOWER_END;
         }

@@ -7,7 +7,8 @@
 struct follower;
 
 /*
- * Starts at most `backlog` bytes before the end of the file. `path` is as the process sees it, and
+ * Starts at most `backlog` bytes before the end of the file, and skips to there again if 64 MiB
+ * of reading leave it further behind. `path` is as the process sees it, and
  * `file_count` is how many archives its rotation keeps. NULL, with errno, when it cannot be read.
  */
 struct follower *follower_open(const struct process *process, const char *path, int file_count,
@@ -17,7 +18,7 @@ void follower_close(struct follower *follower);
 enum follower_step {
     FOLLOWER_LINE,
     FOLLOWER_LOST, /* some lines may be missing here */
-    FOLLOWER_END,  /* of what has been written so far */
+    FOLLOWER_END,  /* of what has been written so far, or of 64 MiB of it */
 };
 
 /* The line is good until the next call. */

@@ -1,4 +1,3 @@
-libraries += dependency('libelf')
 sources += files(
   'class_fields.c',
   'code.c',

@@ -5,7 +5,7 @@
 #include "source/hotspot/reader.h"
 #include "source/hotspot/wanted_symbols.h"
 
-#include <gelf.h>
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -97,7 +97,7 @@ static void match_string(struct search *search, const char *string, uint64_t off
         (struct match){.offset = offset + (uint64_t)(mangled - string), .name = id};
 }
 
-static size_t read_chunk(struct search *search, const GElf_Shdr *section, uint64_t done)
+static size_t read_chunk(struct search *search, const Elf64_Shdr *section, uint64_t done)
 {
     const uint64_t left = section->sh_size - done;
     const ssize_t length = pread(search->fd, search->chunk, left < CHUNK_SIZE ? left : CHUNK_SIZE,
@@ -105,7 +105,7 @@ static size_t read_chunk(struct search *search, const GElf_Shdr *section, uint64
     return length > 0 ? (size_t)length : 0;
 }
 
-static void scan_strings(struct search *search, const GElf_Shdr *section)
+static void scan_strings(struct search *search, const Elf64_Shdr *section)
 {
     uint64_t done = 0;
     for (size_t length = read_chunk(search, section, 0); length > 0;
@@ -121,7 +121,7 @@ static void scan_strings(struct search *search, const GElf_Shdr *section)
     }
 }
 
-static void scan_symbols(struct search *search, const GElf_Shdr *section, struct name_map *symbols)
+static void scan_symbols(struct search *search, const Elf64_Shdr *section, struct name_map *symbols)
 {
     for (uint64_t done = 0; done < section->sh_size; done += CHUNK_SIZE) {
         struct cursor chunk = cursor_over(search->chunk, read_chunk(search, section, done));
@@ -140,23 +140,32 @@ static void scan_symbols(struct search *search, const GElf_Shdr *section, struct
     }
 }
 
-static bool find_sections(int fd, GElf_Shdr *symbols, GElf_Shdr *strings)
+static bool read_section(int fd, const Elf64_Ehdr *file, size_t index, Elf64_Shdr *section)
 {
-    Elf *elf = elf_version(EV_CURRENT) != EV_NONE ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
-    bool found = false;
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section != NULL && !found;
-         section = elf_nextscn(elf, section)) {
-        found = gelf_getshdr(section, symbols) != NULL && symbols->sh_type == SHT_SYMTAB &&
-                gelf_getshdr(elf_getscn(elf, symbols->sh_link), strings) != NULL;
+    const off_t offset = (off_t)(file->e_shoff + index * sizeof *section);
+    return index < file->e_shnum && offset > 0 &&
+           pread(fd, section, sizeof *section, offset) == sizeof *section;
+}
+
+/* One header at a time: libelf would allocate for as many as a sparse file cares to claim. */
+static bool find_sections(int fd, Elf64_Shdr *symbols, Elf64_Shdr *strings)
+{
+    Elf64_Ehdr file;
+    if (pread(fd, &file, sizeof file, 0) != sizeof file || file.e_shentsize != sizeof *symbols) {
+        return false;
     }
-    elf_end(elf);
+    bool found = false;
+    for (size_t i = 0; !found && read_section(fd, &file, i, symbols); i++) {
+        found =
+            symbols->sh_type == SHT_SYMTAB && read_section(fd, &file, symbols->sh_link, strings);
+    }
     return found && symbols->sh_size <= MAX_SECTION_SIZE && strings->sh_size <= MAX_SECTION_SIZE;
 }
 
 bool symbols_read(int fd, struct name_map *symbols)
 {
-    GElf_Shdr symbol_section;
-    GElf_Shdr string_section;
+    Elf64_Shdr symbol_section;
+    Elf64_Shdr string_section;
     if (!find_sections(fd, &symbol_section, &string_section)) {
         return false;
     }

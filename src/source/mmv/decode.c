@@ -174,7 +174,8 @@ static bool decode_value(const struct file *file, struct cursor *values, struct 
     return counter != NULL;
 }
 
-static bool decode_section(const struct file *file, struct cursor *sections,
+/* Sections may overlap, so `room` counts down the values that the file could hold in all. */
+static bool decode_section(const struct file *file, struct cursor *sections, size_t *room,
                            struct scalars *counters, struct error *err)
 {
     const uint32_t type = cursor_u32(sections);
@@ -184,7 +185,7 @@ static bool decode_section(const struct file *file, struct cursor *sections,
         return error_set(err, "it is cut short");
     }
     for (uint32_t i = 0; type == SECTION_OF_VALUES && i < count; i++) {
-        if (!decode_value(file, &values, counters)) {
+        if ((*room)-- == 0 || !decode_value(file, &values, counters)) {
             return error_set(err, "value %u points outside it, or is one too many", i + 1);
         }
     }
@@ -217,8 +218,9 @@ bool mmv_decode(const uint8_t *bytes, size_t length, double wall, struct scalars
         return error_set(err, "it claims %u sections", section_count);
     }
     struct cursor sections = from_offset(&file, HEADER_SIZE);
+    size_t room = length / VALUE_SIZE;
     for (uint32_t i = 0; i < section_count; i++) {
-        if (!decode_section(&file, &sections, counters, err)) {
+        if (!decode_section(&file, &sections, &room, counters, err)) {
             return false;
         }
     }

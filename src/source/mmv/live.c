@@ -81,8 +81,8 @@ static bool sample_source(void *state, const struct source_context *context, str
         return false;
     }
     scalars_clear(&part->counters);
-    for (size_t i = 0; i < files->count; i++) {
-        if (!file_read_fd(files->fds[i], MMV_MAX_SIZE, &files->bytes)) {
+    for (size_t i = 0, room = MMV_MAX_SIZE; i < files->count; i++, room -= files->bytes.length) {
+        if (!file_read_fd(files->fds[i], room, &files->bytes)) {
             return error_set_errno(err, "cannot read the process's MMV file");
         }
         if (!mmv_decode(files->bytes.bytes, files->bytes.length, clock_wall(), &part->counters,

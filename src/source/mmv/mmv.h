@@ -4,7 +4,7 @@
 #include "frame/scalars.h"
 #include "source/source.h"
 
-enum { MMV_MAX_SIZE = 64 << 20 };
+enum { MMV_MAX_SIZE = 16 << 20 }; /* of all of a process's files together */
 
 bool mmv_has_magic(const uint8_t *bytes, size_t length);
 /* An instance's value is named METRIC.INSTANCE. `wall` is now, or NaN for a file at rest. */
