@@ -9,8 +9,8 @@ static void test_corpus(void **state)
 {
     const struct fuzz_target *target = *state;
     const char *path = scratch_path("corpus.tar");
-    const struct outcome unpacked =
-        run_shell(textf("xz -dc '" SOURCE_ROOT "/tests/fuzz/corpus/%s.tar.xz' >%s", target->name, path));
+    const struct outcome unpacked = run_shell(
+        textf("xz -dc '" SOURCE_ROOT "/tests/fuzz/corpus/%s.tar.xz' >%s", target->name, path));
     assert_int_equal(unpacked.status, 0);
     size_t length = 0;
     const char *archive = read_file(path, &length);

@@ -132,10 +132,10 @@ static void a_clock_stepped_since_the_jvm_began_leaves_its_uptime(void **state)
 
 static void missed_samples_are_not_made_up_for(void **state)
 {
-    struct child *heaptop = child_start(
-        textf("exec '" HEAPTOP_PROGRAM "' export %d --any --interval 100ms --format csv "
-              "--metrics process.rss",
-              getpid()));
+    struct child *heaptop = child_start(textf("exec '" HEAPTOP_PROGRAM
+                                              "' export %d --any --interval 100ms --format csv "
+                                              "--metrics process.rss",
+                                              getpid()));
     child_wait_for(heaptop, "\n1");
     kill(heaptop->pid, SIGSTOP);
     clock_sleep(1.5);
@@ -234,7 +234,8 @@ static void running_out_of_descriptors_is_borne_and_leaks_none(void **state)
         struct error err;
         limit_descriptors((rlim_t)before + (rlim_t)spare);
         struct session *session = session_open_process(jvm->pid, &options, &err);
-        const bool sampled = session != NULL && session_next(session, &frame, &err) == SESSION_FRAME;
+        const bool sampled =
+            session != NULL && session_next(session, &frame, &err) == SESSION_FRAME;
         limit_descriptors(1024);
         if (sampled) {
             assert_string_not_equal(frame_text(frame, "process.state"), "exited");

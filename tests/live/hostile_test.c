@@ -49,7 +49,8 @@ static pid_t hostile_jvm(void)
         shell("mkdir -m 777 /tmp/logs && cp '" WORKLOADS_JAR "' /tmp/workloads.jar && "
               "echo '[0.1s][info][gc] Using G1' >" SECRET " && chmod 600 " SECRET);
         shell(textf("ln -s '%s' $'/tmp/" ESCAPES "'", jdk_tool(17, "java")));
-        jvm = child_start("cd /; exec " AS_NOBODY "$'/tmp/" ESCAPES "' -cp /tmp/workloads.jar -Xmx32m "
+        jvm = child_start("cd /; exec " AS_NOBODY "$'/tmp/" ESCAPES
+                          "' -cp /tmp/workloads.jar -Xmx32m "
                           "-XX:+UseSerialGC -Xlog:gc:file=" LOG " $'-XX:OnError=" ESCAPES "' "
                           "KnownRate seconds=0 report=600000 retain=1 $'worker" ESCAPES ":1:1024'");
         child_wait_for(jvm, "READY");
@@ -94,7 +95,8 @@ static void try_traps(const char *path, const char *source, uint32_t requests, b
     file_close(&alarms);
 }
 
-/* Hides the real file under a mount, as a user with a namespace can, so no mapping says "deleted". */
+/* Hides the real file under a mount, as a user with a namespace can, so no mapping says "deleted".
+ */
 static void try_traps_over(const char *path, const char *source, bool works)
 {
     const char *folder = dirname(textf("%s", path));
@@ -120,7 +122,8 @@ static void traps_for_the_log_are_refused(void **state)
 static void traps_for_libjvm_leave_the_loaded_copy(void **state)
 {
     const char *path =
-        run_shell(textf("grep -om1 '/.*/libjvm.so' /proc/%d/maps | tr -d '\\n'", hostile_jvm())).output;
+        run_shell(textf("grep -om1 '/.*/libjvm.so' /proc/%d/maps | tr -d '\\n'", hostile_jvm()))
+            .output;
     try_traps_over(path, "memory", true);
 }
 
@@ -141,7 +144,8 @@ static void a_link_for_the_attach_trigger_is_not_followed(void **state)
 static void a_log_folder_is_emptied_with_the_users_rights(void **state)
 {
     struct process process = process_of(hostile_jvm());
-    shell("mkdir /tmp/heaptop-log-0123456789abcdef && touch /tmp/heaptop-log-0123456789abcdef/gc.log");
+    shell("mkdir /tmp/heaptop-log-0123456789abcdef && touch "
+          "/tmp/heaptop-log-0123456789abcdef/gc.log");
     struct piece listing = piece_of("#2: file=/tmp/heaptop-log-0123456789abcdef/gc.log all=off");
     struct log_folder folder;
     require(log_folder_adopt_next(&folder, &process, &listing));
@@ -170,7 +174,8 @@ static void a_process_that_gives_up_root_loses_its_rights(void **state)
 static void capabilities_without_root_open_no_secret(void **state)
 {
     const pid_t pid = hostile_jvm();
-    shell("cp '" HEAPTOP_PROGRAM "' /tmp/heaptop; mv " LOG " /tmp/logs/real; ln -s " SECRET " " LOG);
+    shell("cp '" HEAPTOP_PROGRAM "' /tmp/heaptop; mv " LOG " /tmp/logs/real; ln -s " SECRET
+          " " LOG);
     const struct outcome doctor = run_shell(
         textf("ASAN_OPTIONS=detect_leaks=0 setpriv --reuid=1 --regid=1 --clear-groups "
               "--inh-caps=+sys_ptrace,+dac_read_search --ambient-caps=+sys_ptrace,+dac_read_search "
@@ -197,6 +202,7 @@ static void a_log_that_leaps_is_skipped_and_not_read(void **state)
     assert_int_equal(follower_next(follower, &line), FOLLOWER_END);
     require(truncate(path, TERABYTE) == 0);
     shell(textf("printf '\\nlast\\n' >>%s", path));
+    assert_int_equal(follower_next(follower, &line), FOLLOWER_END);
     assert_int_equal(follower_next(follower, &line), FOLLOWER_LOST);
     assert_int_equal(follower_next(follower, &line), FOLLOWER_LINE);
     require(piece_starts_with(line, "last"));

@@ -31,10 +31,11 @@ static void replace_jvm(struct soak *soak, struct child **jvm)
         "", "-XX:+PerfDisableSharedMem", "-XX:NativeMemoryTracking=summary",
         setup->jdk > 8 ? "-Xlog:gc*:file=/tmp/gc-%p.log::filecount=2,filesize=16k" : ""};
     *jvm = child_start(textf(
-        "exec %s", jvm_command(setup->jdk,
-                               textf("%s %s -Xmx96m -XX:TieredStopAtLevel=1 KnownRate seconds=0 "
-                                     "report=60000 retain=2 gcAt=3 steady:4:1024",
-                                     setup->flags, extras[random_below(&soak->seed, COUNT_OF(extras))]))));
+        "exec %s",
+        jvm_command(setup->jdk,
+                    textf("%s %s -Xmx96m -XX:TieredStopAtLevel=1 KnownRate seconds=0 "
+                          "report=60000 retain=2 gcAt=3 steady:4:1024",
+                          setup->flags, extras[random_below(&soak->seed, COUNT_OF(extras))]))));
     soak->jvms_started++;
 }
 
@@ -60,8 +61,8 @@ static void check_alive(struct soak *soak)
 static void act(struct soak *soak)
 {
     static const char plain[] = "123456789[]\t\t\tzekjjjhlgGsS/\r\r\r Tt,.Nn{}w:<>+-rm?\f";
-    static const char *const others[] = {HOME, END, END, "\033[5~", "\033[6~", "\033[Z",
-                                         "ay", "Ay", "é", "pj\r", "pjj\r"};
+    static const char *const others[] = {HOME, END,  END, "\033[5~", "\033[6~", "\033[Z",
+                                         "ay", "Ay", "é", "pj\r",    "pjj\r"};
     struct pty *pty = soak->pty;
     const size_t kind = random_below(&soak->seed, 100);
     if (kind < 3) {
@@ -99,7 +100,8 @@ static void check_health(struct soak *soak)
     pty_send(pty, "\r");
     pty_wait_for_no(pty, "this help");
     const size_t descriptors = count_entries(pty->pid, "fd");
-    soak->most_descriptors = descriptors > soak->most_descriptors ? descriptors : soak->most_descriptors;
+    soak->most_descriptors =
+        descriptors > soak->most_descriptors ? descriptors : soak->most_descriptors;
     assert_in_range(descriptors, 1, SPARE_DESCRIPTORS);
     assert_in_range(count_entries(pty->pid, "task"), 1, SPARE_THREADS);
     buffer_clear(&pty->received);

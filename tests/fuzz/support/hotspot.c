@@ -47,8 +47,11 @@ static void obey(struct fake_jvm *jvm, char *line)
     } else if (kind == 'w') {
         fake_put(jvm, OBJECT + strtoul(name, NULL, 0) % OBJECT_SIZE, number);
     } else {
-        fake_export(jvm, kind == 'f' ? FAKE_FIELDS : kind == 't' ? FAKE_TYPES : FAKE_CONSTANTS, name,
-                    number);
+        fake_export(jvm,
+                    kind == 'f'   ? FAKE_FIELDS
+                    : kind == 't' ? FAKE_TYPES
+                                  : FAKE_CONSTANTS,
+                    name, number);
     }
 }
 
