@@ -12,7 +12,7 @@
 
 #define WORKLOAD "-Xms256m -Xmx256m KnownRate seconds=0 report=600000 worker:50:1024"
 #define FIRST_FOOTER "quit"
-enum { WIDTH = 160, HEIGHT = 50, WARM_UP = 8, STARTS = 9 };
+enum { WIDTH = 160, HEIGHT = 50, STARTS = 9 };
 
 /* The least that any reader of the counter file can do. */
 static pid_t start_floor(pid_t jvm)
@@ -127,7 +127,8 @@ static void measure(void **state)
                                 "echo update_ms = 100 >$XDG_CONFIG_HOME/btop/btop.conf; exec btop"),
         [JFR] = {.name = "JFR's threads", .pid = recorded->pid, .cpu_of = jfr_cpu_of},
     };
-    run_for(all, WARM_UP);
+    /* Charts cost most once they are full, which takes a minute. */
+    run_for(all, setting_or("BENCH_WARM_UP", 60));
     run_for(all, setting_or("BENCH_SECONDS", 40));
 
     printf("%-18s %10s %10s %14s\n", setup->label, "CPU ms/s", "RSS MB", "terminal KB/s");

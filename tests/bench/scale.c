@@ -145,8 +145,9 @@ static void measure(void **state)
     require_no_miss();
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    continue_alone(argv[0]);
     const struct CMUnitTest tests[] = {cmocka_unit_test(measure)};
     return run_tests_in(tests);
 }

@@ -156,8 +156,9 @@ static void measure_add(void **state)
     require_no_miss();
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    continue_alone(argv[0]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(measure_stat),
         cmocka_unit_test(measure_list),

@@ -2,7 +2,24 @@
 
 #include "screen/support/pty.h"
 
+#include <unistd.h>
+
 static int misses;
+
+/* With folders of its own, as a JVM clears away the counter files of pids that it cannot see. */
+void continue_alone(char *program)
+{
+    static char script[] = "for folder in /tmp/hsperfdata_root /tmp/heaptop_0; do "
+                           "mkdir -p $folder && mount -t tmpfs -o mode=700 none $folder || exit; "
+                           "done; BENCH_ALONE=1 \"$0\"; exit";
+    if (getenv("BENCH_ALONE") == NULL) {
+        execvp("unshare", (char *[]){"unshare", "--user", "--map-root-user", "--pid", "--fork",
+                                     "--mount-proc", "--kill-child", "sh", "-c", script, program,
+                                     NULL});
+        perror("unshare");
+        exit(EXIT_FAILURE);
+    }
+}
 
 double cpu_of(pid_t pid)
 {

@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+/* Runs the program anew in a pid namespace, where a list shows only what it has started. */
+void continue_alone(char *program);
+
 /* Seconds, all threads. */
 double cpu_of(pid_t pid);
 double peak_rss_of(pid_t pid);
