@@ -19,6 +19,11 @@ uint64_t session_frame_stamp(struct session *session)
     return session->vantage.stamp;
 }
 
+void session_extend_draw(struct session *session)
+{
+    session->vantage.round_over = false;
+}
+
 double session_wall_time(struct session *session, double time)
 {
     const struct frame *frame = session_frame(session);

@@ -15,6 +15,8 @@ const struct frame *session_frame(struct session *session);
 
 /* Changes whenever that frame does. */
 uint64_t session_frame_stamp(struct session *session);
+/* The next queries belong to the last draw, so what they do not ask for still counts as shown. */
+void session_extend_draw(struct session *session);
 /* Seconds since 1970 at a time on the axis. NaN when the target has no such clock. */
 double session_wall_time(struct session *session, double time);
 

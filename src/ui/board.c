@@ -4,6 +4,7 @@
 #include "ui/draw.h"
 #include "ui/glyph.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -233,6 +234,42 @@ void board_draw(struct board *board, struct session *session, bool shows_focus,
         draw_absent(canvas, area, "Nothing to show",
                     "no panel of this view has a `when` that holds for this process");
     }
+}
+
+static void refresh_slot(const struct board *board, struct slot *slot, struct session *session,
+                         struct canvas *canvas)
+{
+    char note[WIDGET_NOTE_SIZE];
+    const struct widget_context context = board_context(board, slot, session, note);
+    const struct rect clip = canvas_clip(canvas, slot->inside);
+    if (slot->ops->live) {
+        canvas_fill(canvas, slot->inside, ' ', pen_of(ROLE_TEXT));
+        slot->ops->draw(slot->state, &context, canvas, slot->inside);
+    } else {
+        slot->ops->refresh(slot->state, &context, canvas);
+    }
+    canvas->clip = clip;
+}
+
+void board_refresh(struct board *board, struct session *session, struct canvas *canvas)
+{
+    session_extend_draw(session);
+    for (struct slot *slot = board->slots; slot < board->slots + board->slot_count; slot++) {
+        if (!rect_is_empty(slot->area) && (slot->ops->live || slot->ops->refresh != NULL)) {
+            refresh_slot(board, slot, session, canvas);
+        }
+    }
+}
+
+double board_least_span(const struct board *board, struct session *session)
+{
+    double span = session_status(session).span;
+    for (size_t i = 0; i < board->slot_count; i++) {
+        if (!rect_is_empty(board->slots[i].area) && board->slots[i].panel->window > 0) {
+            span = fmin(span, board->slots[i].panel->window);
+        }
+    }
+    return span;
 }
 
 struct slot *board_focused(const struct board *board)

@@ -29,6 +29,10 @@ void board_detach(struct board *board);
 
 void board_draw(struct board *board, struct session *session, bool shows_focus,
                 struct canvas *canvas, struct rect area);
+/* Renews what is live on the canvas that board_draw has left. The layout and the borders stay. */
+void board_refresh(struct board *board, struct session *session, struct canvas *canvas);
+/* The seconds across the shortest time axis that is shown. */
+double board_least_span(const struct board *board, struct session *session);
 
 /* NULL when no panel is shown. */
 struct slot *board_focused(const struct board *board);

@@ -74,9 +74,14 @@ void canvas_fill(struct canvas *canvas, struct rect area, uint32_t glyph, struct
 {
     area = rect_intersect(area, canvas->clip);
     glyph = stand_in(canvas, glyph);
-    for (int y = area.y; y < area.y + area.height; y++) {
-        for (int x = area.x; x < area.x + area.width; x++) {
-            store(canvas, x, y, glyph, pen);
+    const struct cell filling = {.glyph = glyph, .pen = pen};
+    for (int y = area.y; y < area.y + area.height && area.width > 0; y++) {
+        /* Only at the ends can a wide character be cut in half. */
+        store(canvas, area.x, y, glyph, pen);
+        store(canvas, area.x + area.width - 1, y, glyph, pen);
+        struct cell *row = &canvas->cells[y * canvas->width + area.x];
+        for (int x = 1; x + 1 < area.width; x++) {
+            row[x] = filling;
         }
     }
 }
@@ -103,7 +108,7 @@ static void combine(struct canvas *canvas, int x, int y, uint32_t mark)
 
 int canvas_character(struct canvas *canvas, int x, int y, uint32_t character, struct pen pen)
 {
-    const int width = glyph_width(character);
+    const int width = character >= ' ' && character <= '~' ? 1 : glyph_width(character);
     if (width == 0) {
         combine(canvas, x - 1, y, character);
     } else if (width == 2) {

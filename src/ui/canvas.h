@@ -15,6 +15,7 @@ struct pen {
     uint8_t ink;      /* an enum role */
     uint8_t paper;    /* an enum role whose colour fills the cell; ROLE_TEXT for none */
     uint8_t emphasis; /* enum attribute, added to the ink's own */
+    uint8_t unused;   /* so that a cell has no padding, and rows can be compared as bytes */
 };
 
 static inline struct pen pen_of(enum role ink)

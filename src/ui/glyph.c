@@ -8,7 +8,7 @@
 #include <string.h>
 #include <wchar.h>
 
-enum { FIRST_COMBINING = 0x300, LAST_BLOCK = 0x259F, BRAILLE_COUNT = 256 };
+enum { FIRST_COMBINING = 0x300, LAST_SHAPE = 0x25FC, BRAILLE_COUNT = 256 };
 
 uint32_t glyph_lower_block(int eighths)
 {
@@ -49,7 +49,8 @@ int glyph_width(uint32_t character)
     if (character < FIRST_COMBINING) {
         return character < ' ' || (character >= 0x7F && character < 0xA0) ? -1 : 1;
     }
-    if (character >= GLYPH_HORIZONTAL && character <= LAST_BLOCK) {
+    if ((character >= GLYPH_HORIZONTAL && character <= LAST_SHAPE) ||
+        character - GLYPH_BRAILLE < BRAILLE_COUNT) {
         return 1;
     }
     const bool reorders = (character >= 0x2028 && character <= 0x202E) ||

@@ -93,6 +93,21 @@ void screen_draw(struct screen *screen, const struct scene *scene, struct canvas
     board_draw(screen->shown, scene->session, !scene->still, canvas, area);
 }
 
+void screen_refresh(struct screen *screen, struct session *session, struct canvas *canvas)
+{
+    if (screen->shown != NULL) {
+        struct rect area = canvas_bounds(canvas);
+        canvas_fill(canvas, rect_row(area, 0), ' ', pen_of(ROLE_TEXT));
+        board_refresh(screen->shown, session, canvas);
+        draw_title_bar(canvas, &area, &(struct scene){.session = session});
+    }
+}
+
+double screen_column_time(const struct screen *screen, struct session *session, int width)
+{
+    return screen->shown != NULL ? board_least_span(screen->shown, session) / width : 0;
+}
+
 static struct slot *focused_slot(const struct screen *screen)
 {
     return screen->shown != NULL ? board_focused(screen->shown) : NULL;

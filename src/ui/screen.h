@@ -51,6 +51,11 @@ void screen_draw(struct screen *screen, const struct scene *scene, struct canvas
 
 /* The calls below are about the view that was last drawn, and do nothing before a draw. */
 
+/* Far cheaper than a draw: renews the current numbers on the canvas that screen_draw has left. */
+void screen_refresh(struct screen *screen, struct session *session, struct canvas *canvas);
+/* Seconds in which the fastest time axis moves by a column, were it `width` columns wide. */
+double screen_column_time(const struct screen *screen, struct session *session, int width);
+
 /* Moves the focus, zooms, or else hands the action to the panel that has the focus. */
 struct outcome screen_act(struct screen *screen, struct session *session, enum action action);
 bool screen_is_zoomed(const struct screen *screen);

@@ -50,6 +50,7 @@ struct size {
 struct widget_ops {
     struct size least; /* below this it gives way; but `draw` must bear any size from 1x1 */
     bool filters;      /* it uses `context->filter` */
+    bool live;         /* it is drawn for every frame, not only when the time axes move */
 
     /* The state of one panel: selection, sort order, scratch memory. `panel` outlives it. */
     void *(*create)(const struct panel *panel);
@@ -60,6 +61,8 @@ struct widget_ops {
     /* The canvas is blank in `area`, and clipped to it. */
     void (*draw)(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area);
+    /* For one that is not `live`: renews the few numbers that are, over what `draw` has left. */
+    void (*refresh)(void *state, const struct widget_context *context, struct canvas *canvas);
 
     /* The wheel arrives as ACTION_UP and ACTION_DOWN. */
     struct outcome (*act)(void *state, const struct widget_context *context, enum action action);

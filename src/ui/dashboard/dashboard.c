@@ -5,10 +5,13 @@
 #include "base/text.h"
 #include "ui/dashboard/overlay.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Frames may come far faster than anyone can see. Keys are always answered at once. */
 #define LEAST_DRAW_INTERVAL 0.05
+/* Plots and lists are drawn when time has moved by a column, and at least this often. */
+#define LONGEST_DRAW_INTERVAL 0.45
 #define RELOAD_INTERVAL 0.5
 
 struct dashboard *dashboard_new(struct console *console, struct session *session, const char *view)
@@ -98,6 +101,30 @@ static void draw(struct dashboard *dashboard, bool focus_may_move)
     terminal_show(console->terminal);
     console->changed = false;
     dashboard->views_changed = false;
+    dashboard->is_behind = false;
+
+    /* What lies over the panels, or is still being read from the past, needs whole draws. */
+    const double now = clock_monotonic();
+    const bool is_plain = notice == NULL && !dashboard->help.open && dashboard->question == NULL &&
+                          session_timeout(dashboard->session, now) > 0;
+    const double column = screen_column_time(dashboard->screen, dashboard->session, canvas->width);
+    dashboard->canvas = canvas;
+    dashboard->next_whole_draw = is_plain ? now + fmin(column, LONGEST_DRAW_INTERVAL) : now;
+}
+
+static bool may_refresh(const struct dashboard *dashboard, double now)
+{
+    const struct session_status status = session_status(dashboard->session);
+    return now < dashboard->next_whole_draw && status.following && status.growing &&
+           !shows_list(dashboard) && notices_current(dashboard->notices) == NULL;
+}
+
+static void refresh(struct dashboard *dashboard)
+{
+    screen_refresh(dashboard->screen, dashboard->session, dashboard->canvas);
+    terminal_show(dashboard->console->terminal);
+    dashboard->console->changed = false;
+    dashboard->is_behind = true;
 }
 
 enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_place place)
@@ -118,9 +145,15 @@ enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_pl
             tabs_reload(dashboard);
             next_reload = now + RELOAD_INTERVAL;
         }
+        /* The frame that would have brought the next whole draw may never come. */
+        console->changed |= dashboard->is_behind && now >= dashboard->next_whole_draw;
         const bool urgent = input.kind != INPUT_NONE || dashboard->views_changed;
         if (urgent || (console->changed && now >= next_draw)) {
-            draw(dashboard, urgent);
+            if (!urgent && may_refresh(dashboard, now)) {
+                refresh(dashboard);
+            } else {
+                draw(dashboard, urgent);
+            }
             next_draw = now + LEAST_DRAW_INTERVAL;
         }
         const double timeout = console->changed ? next_draw - clock_monotonic() : RELOAD_INTERVAL;

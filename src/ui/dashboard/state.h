@@ -45,6 +45,10 @@ struct dashboard {
     pid_t choice;
     bool has_selected; /* the list starts with its first row selected */
 
+    struct canvas *canvas;  /* the terminal's, as last drawn */
+    double next_whole_draw; /* until then, a new frame only refreshes the live numbers */
+    bool is_behind;         /* the plots and lists show an earlier frame than those */
+
     struct tabs tabs;
     bool views_changed;    /* keys cannot be answered until the screen has been drawn again */
     unsigned reloads_seen; /* of the console's, when it last ran */

@@ -321,6 +321,9 @@ static void put_row(struct terminal *terminal, int y)
     const int width = terminal->canvas.width;
     const struct cell *cells = canvas_cell(&terminal->canvas, 0, y);
     struct cell *old = &terminal->shown.cells[y * width];
+    if (memcmp(cells, old, (size_t)width * sizeof *old) == 0) {
+        return;
+    }
     for (int x = 0; x < width; x++) {
         const struct cell *cell = &cells[x];
         if (cell->glyph == old[x].glyph && cell->mark == old[x].mark &&

@@ -15,6 +15,7 @@ enum { ROWS_FOR_TIME_AXIS = 6, COLUMNS_FOR_VALUE_AXIS = 24, LEGEND_GAP = 2 };
 
 struct chart {
     struct rect plot; /* as last drawn, for clicks */
+    struct rect legend;
     struct axis axis;
     /* For a stack: the sum of each series and those under it, among the series in `summed`. */
     struct expression *sums[PLOT_MAX_TRACES];
@@ -305,18 +306,38 @@ static void note_absence(const struct drawing *drawing)
     }
 }
 
+static void begin_drawing(struct drawing *drawing, const struct widget_context *context,
+                          struct canvas *canvas)
+{
+    *drawing = (struct drawing){
+        .context = context, .canvas = canvas, .stacked = context->panel->style == CHART_STACKED};
+    lines_read(&drawing->lines, context);
+    drawing->lines.count = int_min(drawing->lines.count, PLOT_MAX_TRACES);
+}
+
+static void refresh(void *state, const struct widget_context *context, struct canvas *canvas)
+{
+    const struct chart *chart = state;
+    struct rect area = chart->legend;
+    if (!rect_is_empty(area) && !rect_is_empty(chart->plot)) {
+        struct drawing drawing;
+        begin_drawing(&drawing, context, canvas);
+        canvas_fill(canvas, area, ' ', pen_of(ROLE_TEXT));
+        draw_legend(&drawing, &area, area.height);
+    }
+}
+
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area)
 {
     struct chart *chart = state;
     const struct rect whole = area;
-    struct drawing drawing = {
-        .context = context, .canvas = canvas, .stacked = context->panel->style == CHART_STACKED};
-    lines_read(&drawing.lines, context);
-    drawing.lines.count = int_min(drawing.lines.count, PLOT_MAX_TRACES);
+    struct drawing drawing;
+    begin_drawing(&drawing, context, canvas);
     if (context->panel->legend && area.height > 1) {
         draw_legend(&drawing, &area, (area.height + 1) / 4);
     }
+    chart->legend = (struct rect){whole.x, whole.y, whole.width, whole.height - area.height};
     struct rect times = rect_cut_bottom(&area, whole.height >= ROWS_FOR_TIME_AXIS);
     const struct rect gutter =
         rect_cut_left(&area, area.width >= COLUMNS_FOR_VALUE_AXIS ? SCALE_LABEL_WIDTH + 1 : 0);
@@ -364,5 +385,6 @@ const struct widget_ops chart_widget = {
     .create = create,
     .destroy = destroy,
     .draw = draw,
+    .refresh = refresh,
     .click = click,
 };

@@ -111,6 +111,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
 
 const struct widget_ops gauge_widget = {
     .least = {18, 1},
+    .live = true,
     .create = scroll_create,
     .destroy = free,
     .fit = lines_fit,

@@ -36,6 +36,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 
 const struct widget_ops text_widget = {
     .least = {8, 1},
+    .live = true,
     .create = scroll_create,
     .destroy = free,
     .fit = fit,

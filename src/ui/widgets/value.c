@@ -162,6 +162,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 
 const struct widget_ops value_widget = {
     .least = {12, 1},
+    .live = true,
     .create = scroll_create,
     .destroy = free,
     .fit = fit,

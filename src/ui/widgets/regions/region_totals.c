@@ -82,6 +82,7 @@ static void totals_draw(void *state, const struct widget_context *context, struc
 
 const struct widget_ops region_totals_widget = {
     .least = {20, 3},
+    .live = true,
     .create = totals_create,
     .destroy = totals_destroy,
     .draw = totals_draw,

@@ -335,6 +335,7 @@ static size_t regions_hints(const void *state, const struct widget_context *cont
 
 const struct widget_ops regions_widget = {
     .least = {16, 2},
+    .live = true,
     .create = regions_create,
     .destroy = regions_destroy,
     .fit = regions_fit,
