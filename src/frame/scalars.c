@@ -105,8 +105,19 @@ void scalars_clear(struct scalars *set)
 
 void scalars_copy(struct scalars *to, const struct scalars *from)
 {
-    scalars_clear(to);
-    for (size_t i = 0; i < from->count; i++) {
+    /* Mostly both have the same names in the same order, and nothing need be cleared first. */
+    size_t alike = 0;
+    for (;
+         alike < to->count && alike < from->count && to->items[alike].key == from->items[alike].key;
+         alike++) {
+        to->items[alike].unit = from->items[alike].unit;
+        to->items[alike].kind = from->items[alike].kind;
+        scalar_copy(&to->items[alike], &from->items[alike]);
+    }
+    for (size_t i = alike; i < to->count; i++) {
+        scalar_set_number(&to->items[i], NAN);
+    }
+    for (size_t i = alike; i < from->count; i++) {
         struct scalar *copy = scalars_add_like(to, &from->items[i], i);
         if (copy != NULL) {
             scalar_copy(copy, &from->items[i]);
@@ -200,7 +211,9 @@ void scalar_copy(struct scalar *to, const struct scalar *from)
     to->is_integer = from->is_integer;
     to->integer = from->integer;
     to->number = from->number;
-    text_assign(&to->note, &from->note);
+    if (to->note.length > 0 || from->note.length > 0) {
+        text_assign(&to->note, &from->note);
+    }
     if (from->kind == KIND_TEXT) {
         text_assign(&to->text, &from->text);
     }

@@ -163,7 +163,13 @@ double table_intern(struct table *table, const char *text)
 
 void table_set_text(struct table *table, struct column *column, size_t row, const char *text)
 {
-    column->cells[row] = text != NULL ? table_intern(table, text) : (double)NAN;
+    /* States, roles and pools come in runs, and comparing is much cheaper than interning. */
+    const char *above = row > 0 && text != NULL ? table_text(table, column, row - 1) : NULL;
+    if (above != NULL && text_equals(above, text)) {
+        column->cells[row] = column->cells[row - 1];
+    } else {
+        column->cells[row] = text != NULL ? table_intern(table, text) : (double)NAN;
+    }
 }
 
 const struct column *table_find(const struct table *table, const char *name)

@@ -7,6 +7,7 @@
 
 struct scalar_slot {
     const struct scalar *now; /* in the set being coded; NULL when that lacks the name */
+    uint64_t key;             /* of its name */
     struct traits traits;
     uint32_t note;
     uint32_t text;
@@ -14,17 +15,17 @@ struct scalar_slot {
     double plain; /* the value as it came, to tell quickly that it is unchanged */
 };
 
-static uint32_t slot_for(struct scalar_encoder *encoder, const char *name, uint32_t likely)
+static uint32_t slot_for(struct scalar_encoder *encoder, const struct scalar *item, uint32_t likely)
 {
     const size_t count = encoder->names.count;
-    if (likely < count && text_equals(string_pool_get(&encoder->names, likely), name)) {
+    if (likely < count && encoder->slots[likely].key == item->key) {
         return likely;
     }
-    const uint32_t slot = string_pool_intern(&encoder->names, name);
+    const uint32_t slot = string_pool_intern(&encoder->names, item->name);
     if (slot == count) {
         encoder->slots =
             memory_grow(encoder->slots, &encoder->slot_capacity, count + 1, sizeof *encoder->slots);
-        encoder->slots[slot] = (struct scalar_slot){0};
+        encoder->slots[slot] = (struct scalar_slot){.key = item->key};
     }
     return slot;
 }
@@ -36,7 +37,7 @@ static void assign_slots(struct scalar_encoder *encoder, const struct scalars *s
     for (size_t i = 0; i < set->count; i++) {
         const struct scalar *item = &set->items[i];
         if (item->quality != QUALITY_ABSENT || !scalar_is_blank(item)) {
-            const uint32_t slot = slot_for(encoder, item->name, encoder->likely_slots[i]);
+            const uint32_t slot = slot_for(encoder, item, encoder->likely_slots[i]);
             encoder->likely_slots[i] = slot;
             encoder->slots[slot].now = item;
         }

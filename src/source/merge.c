@@ -99,12 +99,18 @@ static void join_column(const struct merge *merge, struct table *merged, const s
     }
     const bool wins = offered->quality >= held->quality;
     size_t taken = 0;
+    double last_offered = NAN;
+    double last_held = NAN;
     for (size_t row = 0; row < part->row_count; row++) {
         double *cell = &held->cells[merge->matches[row]];
         if (!isnan(table_number(offered, row)) && (wins || isnan(*cell))) {
-            *cell = offered->kind == KIND_TEXT
-                        ? table_intern(merged, table_text(part, offered, row))
-                        : offered->cells[row];
+            if (offered->cells[row] != last_offered) {
+                last_offered = offered->cells[row];
+                last_held = offered->kind == KIND_TEXT
+                                ? table_intern(merged, table_text(part, offered, row))
+                                : last_offered;
+            }
+            *cell = last_held;
             taken++;
         }
     }

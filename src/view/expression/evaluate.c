@@ -93,6 +93,54 @@ static struct result read_member(const struct node *node, const struct scope *sc
     return result;
 }
 
+enum { MAX_REPEAT_COLUMNS = 4 };
+
+/* Rows next to each other often agree in all that a node reads, and then share its result. */
+struct repeat {
+    bool possible;
+    const struct column *columns[MAX_REPEAT_COLUMNS];
+    size_t column_count;
+    bool known;
+    size_t row; /* that gave `result` */
+    struct result result;
+};
+
+/* False when the node keeps a window, which must see every row, or reads too many columns. */
+static bool find_columns(struct repeat *repeat, const struct node *node, const struct table *table)
+{
+    if (node == NULL) {
+        return true;
+    }
+    bool possible = !node->has_window;
+    if (node->operation == OP_COLUMN) {
+        if (repeat->column_count == MAX_REPEAT_COLUMNS) {
+            return false;
+        }
+        repeat->columns[repeat->column_count++] = table_find(table, node->text);
+    }
+    for (size_t i = 0; i < MAX_OPERANDS && possible; i++) {
+        possible = find_columns(repeat, node->operands[i], table);
+    }
+    return possible;
+}
+
+static struct result evaluate_or_repeat(const struct node *node, const struct scope *scope,
+                                        struct repeat *repeat)
+{
+    bool same = repeat->known;
+    for (size_t i = 0; i < repeat->column_count && same; i++) {
+        const double before = table_number(repeat->columns[i], repeat->row);
+        const double now = table_number(repeat->columns[i], scope->row);
+        same = before == now || (isnan(before) && isnan(now));
+    }
+    if (!same) {
+        repeat->result = evaluate(node, scope);
+        repeat->row = scope->row;
+        repeat->known = repeat->possible;
+    }
+    return repeat->result;
+}
+
 /* Members of a set, folded as they are walked. */
 struct tally {
     const struct node *node;
@@ -101,6 +149,8 @@ struct tally {
     size_t count;
     size_t judged;       /* members that `where` and the value could tell about */
     const char *why_not; /* from the first that they could not */
+    struct repeat value;
+    struct repeat where;
 };
 
 static void tally_add(struct tally *tally, struct result member)
@@ -139,12 +189,12 @@ static bool tally_visit(struct tally *tally, const struct scope *scope)
 {
     const size_t before = tally->count;
     const struct node *where = tally->node->operands[1];
-    const struct result verdict =
-        where != NULL ? evaluate(where, scope) : result_number(1, UNIT_NONE);
+    const struct result verdict = where != NULL ? evaluate_or_repeat(where, scope, &tally->where)
+                                                : result_number(1, UNIT_NONE);
     if (!result_is_present(verdict)) {
         tally_add(tally, verdict);
     } else if (reading_is_true(verdict.reading)) {
-        tally_add(tally, evaluate(tally->node->operands[0], scope));
+        tally_add(tally, evaluate_or_repeat(tally->node->operands[0], scope, &tally->value));
     } else {
         tally->judged++;
     }
@@ -167,6 +217,8 @@ static void walk_rows(struct tally *tally, struct scope scope)
     const struct column *key = table_find(table, set->key);
     uint64_t members = 0;
     scope.table = table;
+    tally->value.possible = find_columns(&tally->value, tally->node->operands[0], table);
+    tally->where.possible = find_columns(&tally->where, tally->node->operands[1], table);
     for (scope.row = 0; scope.row < table->row_count && !tally_is_settled(tally); scope.row++) {
         if (tally_visit(tally, &scope)) {
             const double id =

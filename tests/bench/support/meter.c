@@ -13,9 +13,9 @@ void continue_alone(char *program)
                            "mkdir -p $folder && mount -t tmpfs -o mode=700 none $folder || exit; "
                            "done; BENCH_ALONE=1 \"$0\"; exit";
     if (getenv("BENCH_ALONE") == NULL) {
-        execvp("unshare", (char *[]){"unshare", "--user", "--map-root-user", "--pid", "--fork",
-                                     "--mount-proc", "--kill-child", "sh", "-c", script, program,
-                                     NULL});
+        execvp("unshare",
+               (char *[]){"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc",
+                          "--kill-child", "sh", "-c", script, program, NULL});
         perror("unshare");
         exit(EXIT_FAILURE);
     }
