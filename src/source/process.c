@@ -33,6 +33,20 @@ bool process_read(const struct process *process, const char *name, struct buffer
     return file_read_at(process->directory, name, PROC_FILE_LIMIT, out);
 }
 
+/* NULL when no number is there. Several times faster than strtoull, for 50 fields a thread. */
+static const char *take_field(const char *next, uint64_t *field)
+{
+    next += *next == ' ';
+    const bool negative = *next == '-';
+    const char *const digits = next + negative;
+    uint64_t number = 0;
+    for (next = digits; *next >= '0' && *next <= '9'; next++) {
+        number = number * 10 + (uint64_t)(*next - '0');
+    }
+    *field = negative ? 0 - number : number;
+    return next > digits ? next : NULL;
+}
+
 bool process_stat_parse(const char *text, struct process_stat *stat)
 {
     /* The name may itself hold brackets and blanks. */
@@ -44,12 +58,10 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
     uint64_t fields[STAT_EXIT_STATUS + 1] = {0};
     size_t field = STAT_PARENT;
     for (const char *next = close + 3; field <= STAT_EXIT_STATUS; field++) {
-        char *end = NULL;
-        fields[field] = strtoull(next, &end, 10);
-        if (end == next) {
+        next = take_field(next, &fields[field]);
+        if (next == NULL) {
             break;
         }
-        next = end;
     }
     const double ticks = (double)sysconf(_SC_CLK_TCK);
     *stat = (struct process_stat){
@@ -70,18 +82,29 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
     return field > STAT_RESIDENT_PAGES;
 }
 
-static bool read_stat_at(int directory, const char *path, struct process_stat *stat)
+int process_stat_open(const struct process *process)
+{
+    return openat(process->directory, "stat", O_RDONLY | O_CLOEXEC);
+}
+
+bool process_stat_read_from(int fd, struct process_stat *stat)
 {
     char text[STAT_SIZE];
-    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = fd >= 0 ? read(fd, text, sizeof text - 1) : -1;
-    file_close(&fd);
+    const ssize_t length = pread(fd, text, sizeof text - 1, 0);
     if (length < 0) {
         return false;
     }
     text[length] = '\0';
     errno = EINVAL;
     return process_stat_parse(text, stat);
+}
+
+static bool read_stat_at(int directory, const char *path, struct process_stat *stat)
+{
+    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
+    const bool parsed = fd >= 0 && process_stat_read_from(fd, stat);
+    file_close(&fd);
+    return parsed;
 }
 
 bool process_stat_read(const struct process *process, struct process_stat *stat)

@@ -41,6 +41,9 @@ void process_close(struct process *process);
 bool process_read(const struct process *process, const char *name, struct buffer *out);
 bool process_stat_parse(const char *text, struct process_stat *stat);
 bool process_stat_read(const struct process *process, struct process_stat *stat);
+/* For reading it often, as opening costs as much as reading. -1 when it cannot be opened. */
+int process_stat_open(const struct process *process);
+bool process_stat_read_from(int fd, struct process_stat *stat);
 /* Gone, or a zombie that nobody has reaped. */
 bool process_has_exited(const struct process *process);
 /* Also true a moment earlier, from when the kernel takes its memory away. */

@@ -1,6 +1,7 @@
 #include "source/sampler.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/discovery.h"
 #include "source/ending.h"
@@ -25,6 +26,7 @@
 
 struct sampler {
     struct process process;
+    int stat_fd; /* -1 in a list of many, where descriptors are scarcer than time */
     struct process_stat stat;
     struct process_traits traits;
     struct source_options options;
@@ -150,6 +152,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
         free(sampler);
         return NULL;
     }
+    sampler->stat_fd = options->light ? -1 : process_stat_open(&sampler->process);
     sampler->options = *options;
     sampler->requests = options->requests;
     sampler->frame = frame_new();
@@ -184,6 +187,7 @@ void sampler_close(struct sampler *sampler)
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
     frame_free(sampler->status);
+    file_close(&sampler->stat_fd);
     process_close(&sampler->process);
     free(sampler);
 }
@@ -287,7 +291,9 @@ static void add_exit(struct sampler *sampler)
 static bool notice_end(struct sampler *sampler)
 {
     struct process_stat stat;
-    sampler->stat_is_old = !process_stat_read(&sampler->process, &stat) || stat.virtual_bytes == 0;
+    const bool has_stat = sampler->stat_fd >= 0 ? process_stat_read_from(sampler->stat_fd, &stat)
+                                                : process_stat_read(&sampler->process, &stat);
+    sampler->stat_is_old = !has_stat || stat.virtual_bytes == 0;
     if (!sampler->stat_is_old) {
         sampler->stat = stat;
         return was_replaced(sampler);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define WORKLOAD "-Xms256m -Xmx256m KnownRate seconds=0 report=600000 worker:50:1024"
-#define FIRST_FOOTER "quit"
+#define HEAP_GAUGE "of 256 MiB"
 enum { WIDTH = 160, HEIGHT = 50, STARTS = 9 };
 
 /* The least that any reader of the counter file can do. */
@@ -110,7 +110,7 @@ static void measure(void **state)
     struct child *jvm = jvm_start_setup(setup, WORKLOAD);
     const char *dashboard = textf("exec $HEAPTOP %d", jvm->pid);
     const char *jstat = textf("exec '%s' -gc %d 100ms", jdk_tool(setup->jdk, "jstat"), jvm->pid);
-    const double first_screen = time_to_show(dashboard, FIRST_FOOTER);
+    const double first_screen = time_to_show(dashboard, HEAP_GAUGE);
     const double first_line = time_to_show(jstat, ".0 ");
 
     struct child *recorded = jvm_start_setup(setup, "-XX:StartFlightRecording " WORKLOAD);
@@ -127,9 +127,9 @@ static void measure(void **state)
                                 "echo update_ms = 100 >$XDG_CONFIG_HOME/btop/btop.conf; exec btop"),
         [JFR] = {.name = "JFR's threads", .pid = recorded->pid, .cpu_of = jfr_cpu_of},
     };
-    /* Charts cost most once they are full, which takes a minute. */
-    run_for(all, setting_or("BENCH_WARM_UP", 60));
-    run_for(all, setting_or("BENCH_SECONDS", 40));
+    /* The charts are full only after a minute: BENCH_WARM_UP=60 waits for that. */
+    run_for(all, setting_or("BENCH_WARM_UP", 25));
+    run_for(all, setting_or("BENCH_SECONDS", 25));
 
     printf("%-18s %10s %10s %14s\n", setup->label, "CPU ms/s", "RSS MB", "terminal KB/s");
     for (struct contestant *one = all; one < all + CONTESTANTS; one++) {

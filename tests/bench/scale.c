@@ -20,7 +20,7 @@ struct cost {
 
 static struct cost watch_with(const char *arguments)
 {
-    const double seconds = setting_or("BENCH_SECONDS", 10);
+    const double seconds = setting_or("BENCH_SECONDS", 6);
     struct pty *pty = pty_heaptop(160, 50, arguments);
     pump_for(pty, 3);
     const double before = cpu_of(pty->pid);

@@ -56,7 +56,7 @@ static double cpu_of_all(struct child *const *children)
 /* One after the other, as the list would otherwise also watch the twenty jstats. */
 static void measure_list(void **state)
 {
-    const double seconds = setting_or("BENCH_SECONDS", 30);
+    const double seconds = setting_or("BENCH_SECONDS", 20);
     struct child *jvms[JVMS];
     struct child *jstats[JVMS];
     for (size_t i = 0; i < JVMS; i++) {
