@@ -218,14 +218,23 @@ static void running_out_of_descriptors_is_borne_and_leaks_none(void **state)
     struct child *jvm = sleeper();
     const int before = count_descriptors();
     struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    struct error problem;
+    struct sampler *listed = sampler_open(jvm->pid, &(struct source_options){.light = true}, &problem);
+    assert_ok(listed != NULL, &problem);
     watch_next(sampler);
+    sampler_sample(listed);
     limit_descriptors(0);
     const struct frame *frame = watch_next(sampler);
+    const struct frame *row = sampler_sample(listed);
     limit_descriptors(1024);
     assert_string_not_equal(frame_text(frame, "process.state"), "exited");
     require(frame_number(frame, "heap.used") > 0);
-    assert_int_not_equal(metric_quality(frame, "process.cpu.time"), QUALITY_EXACT);
-    watch_until(sampler, frame, metric_quality(frame, "process.cpu.time") == QUALITY_EXACT);
+    assert_int_equal(metric_quality(frame, "process.cpu.time"), QUALITY_EXACT);
+    /* A process in the list keeps no stat file open. */
+    assert_string_not_equal(frame_text(row, "process.state"), "exited");
+    assert_int_not_equal(metric_quality(row, "process.cpu.time"), QUALITY_EXACT);
+    assert_int_equal(metric_quality(sampler_sample(listed), "process.cpu.time"), QUALITY_EXACT);
+    sampler_close(listed);
     watch_end(sampler);
 
     const struct session_options options = {

@@ -38,6 +38,26 @@ static void test_the_title_bar_names_the_target_and_its_state(void **state)
     stage_close(stage);
 }
 
+static void test_a_refresh_renews_the_numbers_and_leaves_the_plot(void **state)
+{
+    struct stage *stage = a_minute_in();
+    const char *before = stage_text(stage, 100, 24);
+    screen_refresh(stage->screen, stage->session, &stage->canvas);
+    assert_string_equal(text_of_canvas(&stage->canvas), before);
+
+    frame_set(stage->frame, "heap.used", 900 * MIB);
+    stage_feed(stage, 61);
+    screen_refresh(stage->screen, stage->session, &stage->canvas);
+    const char *after = text_of_canvas(&stage->canvas);
+    assert_contains(after, "LIVE  12:01:01");
+    assert_contains(after, "heap.used 900 MiB");
+    assert_contains(strstr(after, "Lower"), "900 MiB");
+    assert_lacks(after, "60.0 MiB");
+    assert_contains(after, "60M┤");
+    assert_lacks(stage_text(stage, 100, 24), "60M┤");
+    stage_close(stage);
+}
+
 static void test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it(void **state)
 {
     struct stage *stage = a_minute_in();
@@ -193,6 +213,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_title_bar_names_the_target_and_its_state),
+        cmocka_unit_test(test_a_refresh_renews_the_numbers_and_leaves_the_plot),
         cmocka_unit_test(test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it),
         cmocka_unit_test(test_focus_moves_and_zoom_outlasts_a_reload),
         cmocka_unit_test(test_zoom_reaches_a_panel_that_gave_way),
