@@ -1,0 +1,29 @@
+/*
+ * When smaps may be read again. The kernel walks the target's page tables for it, under the lock
+ * that mmap and munmap need, so the share of time spent on it is capped.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* Shares of time: the most that is ever spent, and what is spent while nothing much changes. */
+#define SMAPS_BUDGET 0.005
+#define SMAPS_QUIET_BUDGET 0.0003
+
+/* What /proc/PID/statm tells for next to nothing, in bytes. */
+struct footprint {
+    double size;
+    double resident;
+    double data;
+};
+
+/* Zero-initialised, a reading is due. */
+struct budget {
+    double read_at;
+    double cost; /* CPU seconds; 0 before the first reading */
+    struct footprint then;
+};
+
+bool budget_allows(const struct budget *budget, double now, const struct footprint *footprint);
+/* Whether the RSS has left the last reading behind, and the next is not about to come. */
+bool budget_is_outdated(const struct budget *budget, double now, const struct footprint *footprint);
