@@ -3,8 +3,9 @@
 static const struct definition metrics[] = {
     {"native.reserved", UNIT_BYTES, KIND_GAUGE, "reserved, by Native Memory Tracking (NMT)"},
     {"native.committed", UNIT_BYTES, KIND_GAUGE, "committed, by NMT; it need not be resident"},
-    {"native.stacks", UNIT_BYTES, KIND_GAUGE, "pages in use of the thread stacks that NMT knows"},
+    {"native.stacks", UNIT_BYTES, KIND_GAUGE, "the used and guard pages of the thread stacks that NMT knows"},
     {"native.detail.uptime", UNIT_SECONDS, KIND_GAUGE, "when NMT's detail was asked for"},
+    {"baseline.age", UNIT_SECONDS, KIND_GAUGE, "time since the dashboard's baseline, if one is set"},
     {"direct.used", UNIT_BYTES, KIND_GAUGE, "memory held by direct buffers, a part of malloc"},
     {"direct.count", UNIT_COUNT, KIND_GAUGE, "direct buffers"},
     {"direct.max", UNIT_BYTES, KIND_GAUGE, "the most that direct buffers may hold"},
@@ -36,6 +37,7 @@ static const struct definition resident_columns[] = {
     {"swapped", UNIT_BYTES, KIND_GAUGE, "swapped out"},
     {"committed", UNIT_BYTES, KIND_GAUGE, "address space that may be read or written"},
     {"reserved", UNIT_BYTES, KIND_GAUGE, "all of its address space"},
+    {"bytes_change", UNIT_BYTES, KIND_GAUGE, "resident, less that at the dashboard's baseline"},
     {0},
 };
 
@@ -44,6 +46,9 @@ static const struct definition native_columns[] = {
     {"reserved", UNIT_BYTES, KIND_GAUGE, "address space and malloc"},
     {"committed", UNIT_BYTES, KIND_GAUGE, "the part of it that may be used"},
     {"malloc", UNIT_BYTES, KIND_GAUGE, "the part of that from malloc, the JVM's arenas included"},
+    {"reserved_change", UNIT_BYTES, KIND_GAUGE, "reserved, less that at the dashboard's baseline"},
+    {"committed_change", UNIT_BYTES, KIND_GAUGE, "the same for committed"},
+    {"malloc_change", UNIT_BYTES, KIND_GAUGE, "the same for malloc"},
     {0},
 };
 

@@ -16,7 +16,6 @@ enum { NEAR_OBJECT_SIZE = 384, FAR_OBJECT_SIZE = 128, LEAST_GRANULES = 256 };
 struct search {
     const struct vm *vm;
     struct range heap;
-    uint64_t heap_size;
     struct claims *claims;
 };
 
@@ -25,14 +24,14 @@ typedef struct range table_shape(const struct search *search, uint64_t first, ui
 
 static struct range as_bounds(const struct search *search, uint64_t low, uint64_t high)
 {
-    const bool fits = high > low && high - low <= search->heap_size / 32;
+    const bool fits = high > low && high - low <= search->heap.length / 32;
     return (struct range){low, fits ? high - low : 0};
 }
 
 /* Shenandoah's bitmaps: a start and a size in words. */
 static struct range as_bitmap(const struct search *search, uint64_t start, uint64_t words)
 {
-    const uint64_t heap_words = search->heap_size / WORD_SIZE;
+    const uint64_t heap_words = search->heap.length / WORD_SIZE;
     const bool fits = words >= heap_words / 128 && words <= heap_words / 16;
     return (struct range){start, fits ? words * WORD_SIZE : 0};
 }
@@ -90,6 +89,19 @@ static void claim_card_table(const struct vm *vm, struct claims *claims)
     }
 }
 
+/* Shenandoah's regions describe themselves in one block. */
+static void claim_region_block(const struct vm *vm, struct claims *claims)
+{
+    const uint64_t regions = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_regions");
+    const uint64_t count = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_num_regions");
+    const uint64_t first = reader_pointer(vm_reader(vm), regions);
+    const uint64_t stride = reader_pointer(vm_reader(vm), vm_at(regions, WORD_SIZE)) - first;
+    if (first % LEAST_ALIGNMENT == 0 && stride < LEAST_ALIGNMENT && count <= UINT32_MAX) {
+        claims_add(claims, first, count * stride / LEAST_ALIGNMENT * LEAST_ALIGNMENT, AREA_GC,
+                   "regions");
+    }
+}
+
 static void add_parallel_roots(const struct vm *vm, struct batch *roots)
 {
     static const char *const statics[] = {"PSParallelCompact::_mark_bitmap",
@@ -106,14 +118,14 @@ static const struct {
     const char *flag;
     const char *types;
     table_shape *shape;
-    bool has_cards;
+    void (*claim_exported)(const struct vm *vm, struct claims *claims);
 } collectors[] = {
-    {"UseG1GC", "G1CollectedHeap", as_bounds, false},
-    {"UseShenandoahGC", "ShenandoahHeap", as_bitmap, false},
-    {"UseZGC", "ZCollectedHeap", as_granule_map, false},
-    {"UseParallelGC", "ParallelScavengeHeap", as_bounds, true},
-    {"UseSerialGC", "SerialHeap GenCollectedHeap", as_bounds, true},
-    {"UseConcMarkSweepGC", "CMSHeap GenCollectedHeap", as_bounds, true},
+    {"UseG1GC", "G1CollectedHeap", as_bounds, NULL},
+    {"UseShenandoahGC", "ShenandoahHeap", as_bitmap, claim_region_block},
+    {"UseZGC", "ZCollectedHeap", as_granule_map, NULL},
+    {"UseParallelGC", "ParallelScavengeHeap", as_bounds, claim_card_table},
+    {"UseSerialGC", "SerialHeap GenCollectedHeap", as_bounds, claim_card_table},
+    {"UseConcMarkSweepGC", "CMSHeap GenCollectedHeap", as_bounds, claim_card_table},
 };
 
 void gc_tables_claim(const struct vm *vm, struct claims *claims)
@@ -125,8 +137,7 @@ void gc_tables_claim(const struct vm *vm, struct claims *claims)
     if (which == COUNT_OF(collectors)) {
         return;
     }
-    const struct range heap = vm_heap_range(vm);
-    const struct search search = {vm, heap, heap.length, claims};
+    const struct search search = {vm, vm_heap_range(vm), claims};
     table_shape *shape = collectors[which].shape;
     struct batch roots = {0};
     struct batch near = {0};
@@ -138,8 +149,8 @@ void gc_tables_claim(const struct vm *vm, struct claims *claims)
     scan(&search, &roots, shape, shape == as_bounds ? &near : NULL, NEAR_OBJECT_SIZE);
     scan(&search, &near, shape, &far, FAR_OBJECT_SIZE);
     scan(&search, &far, shape, NULL, 0);
-    if (collectors[which].has_cards) {
-        claim_card_table(vm, claims);
+    if (collectors[which].claim_exported != NULL) {
+        collectors[which].claim_exported(vm, claims);
     }
     batch_free(&roots);
     batch_free(&near);

@@ -26,7 +26,7 @@ static bool read_node(const struct reader *reader, uint64_t node, struct range *
     }
     for (size_t i = 1; i + 1 < NODE_WORDS; i++) {
         const uint64_t size = words[i + 1];
-        if (words[i] > size && (words[i] | size) % LEAST_ALIGNMENT == 0 && size < LARGEST_NODE &&
+        if (words[i] != 0 && (words[i] | size) % LEAST_ALIGNMENT == 0 && size < LARGEST_NODE &&
             size > range->length && (range->address == 0 || range->address == words[i])) {
             *range = (struct range){words[i], size};
         }

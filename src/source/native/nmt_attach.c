@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "source/attach/client.h"
 #include "source/native/nmt_text.h"
-#include "source/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,11 +61,10 @@ static bool sample_summary(void *state, const struct source_context *context, st
     return true;
 }
 
-/* The least intrusive source wins. */
+/* The JVM's own report is preferred, so that the table then agrees with jcmd to the last KiB. */
 static bool summary_applies(const struct source_context *context)
 {
-    return (context->requests & REQUEST_ATTACH) != 0 &&
-           sampler_source_state(context->sampler, &nmt_source) == NULL;
+    return (context->requests & REQUEST_ATTACH) != 0;
 }
 
 static const char *const summary_provides[] = {"native", "native.reserved", "native.committed",

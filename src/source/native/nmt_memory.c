@@ -70,8 +70,10 @@ bool nmt_memory_open(struct nmt_layout *layout, const struct vm *vm, struct erro
         return error_advise(err, "use --attach");
     }
     layout->regions = vm_symbol(vm, "VirtualMemoryTracker::_reserved_regions").address;
-    layout->heap_is_a_file = vm_flag(vm, "UseZGC") == 1 &&
-                             vm_symbol(vm, "MemoryFileTracker::Instance::_tracker").address != 0;
+    const bool tracks_files = vm_symbol(vm, "MemoryFileTracker::Instance::_tracker").address != 0;
+    layout->heap_is_a_file = tracks_files && vm_flag(vm, "UseZGC") == 1;
+    /* The JDKs that track files also count the canary after each block. */
+    layout->block_overhead = MALLOC_HEADER_SIZE + (tracks_files ? sizeof(uint16_t) : 0);
     return true;
 }
 
@@ -143,7 +145,7 @@ bool nmt_memory_summarise(const struct nmt_layout *layout, const struct reader *
     /* The last counter is of the headers themselves, or from JDK 17 of the blocks that have one. */
     const uint64_t *last = &counters[2 * layout->count * step];
     const double headers = step == MAX_COUNTER_WORDS
-                               ? (double)last[COUNTER_COUNT] * MALLOC_HEADER_SIZE
+                               ? (double)last[COUNTER_COUNT] * (double)layout->block_overhead
                                : (double)last[COUNTER_SIZE];
     adjust(summary, "Native Memory Tracking", from_malloc(headers));
     adjust(summary, "Arena Chunk", from_malloc(-in_arenas));

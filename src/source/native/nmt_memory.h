@@ -10,6 +10,7 @@ struct nmt_layout {
     size_t count;
     uint64_t allocations;
     size_t counter_words; /* 2, or 4 where each counter also keeps its peaks */
+    size_t block_overhead;
     uint64_t reservations;
     size_t reservation_words;
     uint64_t regions;

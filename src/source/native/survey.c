@@ -58,7 +58,8 @@ static void add_piece(struct survey *survey, const struct piece *piece)
     total->resident += piece->resident;
     total->swapped += piece->swapped;
     if (piece->area == AREA_STACKS && piece->region != 0) {
-        survey->totals.claimed_stacks += piece->resident + piece->swapped;
+        survey->totals.claimed_stacks +=
+            piece->committed ? piece->resident + piece->swapped : size_of(piece);
     }
     /* A guard belongs with the stack above it, so only a stack is counted as a region. */
     struct piece mapped = *piece;

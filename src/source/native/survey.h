@@ -16,7 +16,7 @@ struct survey_totals {
     uint64_t mappings;
     uint64_t transparent_huge;
     uint64_t explicit_huge;
-    uint64_t claimed_stacks; /* resident or swapped */
+    uint64_t claimed_stacks; /* their pages in use, and their guards */
     bool guessed;            /* a mapping that spans several areas was shared out by size */
 };
 

@@ -1,0 +1,121 @@
+name: native
+title: Native
+description: Where the process's memory is, and what grows outside the heap
+rows:
+  - height: fit
+    priority: 3
+    panels:
+      - type: table
+        title: Resident memory
+        width: 3fr
+        min_width: 46
+        priority: 2
+        table: resident
+        total: true
+        columns:
+          - {value: area, priority: 6}
+          - {value: bytes, label: RESIDENT, style: bar, priority: 5}
+          - {value: "rate(bytes, 1m) * 1m", label: PER MIN, priority: 3}
+          - {value: bytes_change, label: CHANGE, priority: 4, when: exists(baseline.age)}
+          - {value: swapped, priority: 2, when: not (process.swap ?? 0) == 0}
+          - {value: committed, priority: 1}
+          - reserved
+      - type: value
+        title: Process
+        width: fit
+        priority: 1
+        series:
+          - {value: process.rss, label: RSS}
+          - {value: cgroup.memory.used, label: cgroup}
+          - value: cgroup.memory.limit
+            label: limit
+          - value: >-
+              (cgroup.memory.limit - cgroup.memory.used) /
+              greatest(rate(cgroup.memory.used, 1m), 0)
+            label: reached in
+            when: exists(cgroup.memory.limit)
+            thresholds: [{below: 1h}, {below: 10m, color: critical}]
+          - value: direct.used
+            label: direct buffers
+            when: exists(gc.collector)
+            thresholds: 90% * direct.max
+          - {value: process.swap, label: swapped, thresholds: 0}
+          - {value: "rate(process.faults.major, 10s)", label: major faults}
+          - {value: process.huge.transparent + process.huge.explicit, label: huge pages}
+          - {value: process.mappings, label: mappings, thresholds: 90% * process.mappings.max}
+          - value: cgroup.memory.pressure ?? host.memory.pressure
+            label: pressure
+            thresholds: 5%
+          - {value: baseline.age, label: baseline age, when: exists(baseline.age)}
+      - type: value
+        title: Host
+        width: fit
+        priority: -1
+        series:
+          - {value: host.memory.available, label: available}
+          - {value: host.memory.cache, label: page cache}
+          - {value: cgroup.memory.cache, label: in this cgroup}
+          - {value: host.swap.used, label: swap used}
+          - {value: host.swap.total, label: swap size}
+          - {value: host.memory.pressure, label: pressure, thresholds: 5%}
+          - {value: smaps.cost, label: smaps took}
+      - type: chart
+        title: RSS
+        width: 3fr
+        min_width: 50
+        priority: -2
+        style: stacked
+        series:
+          - {value: "sum(resident.bytes where area == 'heap')", label: heap}
+          - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace}
+          - {value: "sum(resident.bytes where area == 'code')", label: code}
+          - {value: "sum(resident.bytes where area == 'gc')", label: gc}
+          - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
+          - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
+          - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
+          - value: sum(resident.bytes where area == 'files' or area == 'libraries')
+            label: files, libraries
+  - priority: 2
+    panels:
+      - type: address_map
+        title: Address space
+        width: 2fr
+        min_width: 60
+        priority: 1
+        when: not exists(native_regions)
+      - type: address_map
+        title: Address space, when NMT's detail was asked for
+        table: native_regions
+        width: 2fr
+        min_width: 60
+        priority: 1
+        when: exists(native_regions)
+      - type: table
+        title: Native Memory Tracking
+        min_width: 38
+        priority: 2
+        when: exists(native)
+        table: native
+        sort: committed
+        total: true
+        columns:
+          - {value: category, priority: 5}
+          - {value: committed, style: bar, priority: 4}
+          - {value: committed_change, label: CHANGE, priority: 3, when: exists(baseline.age)}
+          - {value: "rate(committed, 1m) * 1m", label: PER MIN, priority: -1}
+          - {value: malloc, priority: 1}
+          - {value: reserved, priority: 2}
+  - type: table
+    title: Call sites, when NMT's detail was asked for
+    priority: 4
+    when: exists(native_sites)
+    table: native_sites
+    sort: committed
+    columns: [site, category, {value: committed, style: bar}, {value: reserved, priority: -1}]
+  - type: value
+    height: fit
+    border: false
+    priority: 1
+    when: exists(gc.collector) and not exists(native)
+    value: native.committed
+    label: NMT
