@@ -17,7 +17,7 @@ rows:
           - {value: bytes, label: RESIDENT, style: bar, priority: 5}
           - {value: "rate(bytes, 1m) * 1m", label: PER MIN, priority: 3}
           - {value: bytes_change, label: CHANGE, priority: 4, when: exists(baseline.age)}
-          - {value: swapped, priority: 2, when: not (process.swap ?? 0) == 0}
+          - {value: swapped, priority: 2, when: process.swap > 0}
           - {value: committed, priority: 1}
           - reserved
       - type: value
@@ -26,9 +26,9 @@ rows:
         priority: 1
         series:
           - {value: process.rss, label: RSS}
-          - {value: cgroup.memory.used, label: cgroup}
+          - {value: cgroup.memory.used, label: cgroup uses}
           - value: cgroup.memory.limit
-            label: limit
+            label: its limit
           - value: >-
               (cgroup.memory.limit - cgroup.memory.used) /
               greatest(rate(cgroup.memory.used, 1m), 0)
@@ -39,7 +39,7 @@ rows:
             label: direct buffers
             when: exists(gc.collector)
             thresholds: 90% * direct.max
-          - {value: process.swap, label: swapped, thresholds: 0}
+          - {value: process.swap, label: swapped, thresholds: 1KiB}
           - {value: "rate(process.faults.major, 10s)", label: major faults}
           - {value: process.huge.transparent + process.huge.explicit, label: huge pages}
           - {value: process.mappings, label: mappings, thresholds: 90% * process.mappings.max}
@@ -80,19 +80,19 @@ rows:
       - type: address_map
         title: Address space
         width: 2fr
-        min_width: 60
+        min_width: 44
         priority: 1
         when: not exists(native_regions)
       - type: address_map
         title: Address space, when NMT's detail was asked for
         table: native_regions
         width: 2fr
-        min_width: 60
+        min_width: 44
         priority: 1
         when: exists(native_regions)
       - type: table
         title: Native Memory Tracking
-        min_width: 38
+        min_width: 36
         priority: 2
         when: exists(native)
         table: native

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-static bool can_be_compared(const struct table *table)
+bool baseline_applies(const char *table)
 {
-    const struct table_definition *definition = catalogue_table(table->name);
-    if (definition == NULL || table->quality == QUALITY_ABSENT) {
+    const struct table_definition *definition = catalogue_table(table);
+    if (definition == NULL) {
         return false;
     }
     const struct definition *column = definition->columns;
@@ -22,7 +22,8 @@ bool baseline_set(struct baseline *baseline, const struct frame *frame)
     struct frame *then = frame_new();
     then->uptime = frame->uptime;
     for (size_t i = 0; i < frame->table_count; i++) {
-        if (can_be_compared(frame->tables[i])) {
+        if (frame->tables[i]->quality != QUALITY_ABSENT &&
+            baseline_applies(frame->tables[i]->name)) {
             table_copy(frame_add_table(then, frame->tables[i]->name), frame->tables[i]);
         }
     }

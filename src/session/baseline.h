@@ -12,6 +12,9 @@ struct baseline {
     uint64_t stamp; /* of the frame that `compared` was made from */
 };
 
+/* Whether the table has columns that compare with a baseline. */
+bool baseline_applies(const char *table);
+
 /* False, and nothing changes, when the frame has nothing to compare. */
 bool baseline_set(struct baseline *baseline, const struct frame *frame);
 void baseline_clear(struct baseline *baseline);

@@ -3,9 +3,11 @@
 static const struct definition metrics[] = {
     {"native.reserved", UNIT_BYTES, KIND_GAUGE, "reserved, by Native Memory Tracking (NMT)"},
     {"native.committed", UNIT_BYTES, KIND_GAUGE, "committed, by NMT; it need not be resident"},
-    {"native.stacks", UNIT_BYTES, KIND_GAUGE, "the used and guard pages of the thread stacks that NMT knows"},
+    {"native.stacks", UNIT_BYTES, KIND_GAUGE,
+     "the used and guard pages of the thread stacks that NMT knows"},
     {"native.detail.uptime", UNIT_SECONDS, KIND_GAUGE, "when NMT's detail was asked for"},
-    {"baseline.age", UNIT_SECONDS, KIND_GAUGE, "time since the dashboard's baseline, if one is set"},
+    {"baseline.age", UNIT_SECONDS, KIND_GAUGE,
+     "time since the dashboard's baseline, if one is set"},
     {"direct.used", UNIT_BYTES, KIND_GAUGE, "memory held by direct buffers, a part of malloc"},
     {"direct.count", UNIT_COUNT, KIND_GAUGE, "direct buffers"},
     {"direct.max", UNIT_BYTES, KIND_GAUGE, "the most that direct buffers may hold"},

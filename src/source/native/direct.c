@@ -133,7 +133,8 @@ static void publish_counters(struct direct *direct, const struct vm *vm, struct 
     const double max = reader_number(vm_reader(vm), vm_at(mirror, direct->max), WORD_SIZE);
     if (isnan(used + count) || find_mirror(direct, vm) != mirror) {
         if (direct->atomic_long == 0) {
-            frame_set_absent(part, "direct.used", "this JDK's counters of them were not recognised");
+            frame_set_absent(part, "direct.used",
+                             "this JDK's counters of them were not recognised");
             frame_set(part, "direct.count", NAN);
         }
         return;

@@ -83,7 +83,8 @@ static void claim_card_table(const struct vm *vm, struct claims *claims)
                                : vm_follow(vm, vm_heap(vm), "CollectedHeap::_barrier_set");
     const uint64_t size =
         vm_follow(vm, table, "CardTable::_byte_map_size CardTableModRefBS::_byte_map_size");
-    const uint64_t start = vm_follow(vm, table, "CardTable::_byte_map CardTableModRefBS::_byte_map");
+    const uint64_t start =
+        vm_follow(vm, table, "CardTable::_byte_map CardTableModRefBS::_byte_map");
     if ((start | size) % LEAST_ALIGNMENT == 0 && size < vm_heap_range(vm).length) {
         claims_add(claims, start, size, AREA_GC, "card table");
     }

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* glibc aligns the heaps of its arenas to their size, and flags a chunk that has its own mapping. */
+/* glibc aligns the heaps of its arenas to their size, and flags a chunk that has its own mapping.
+ */
 enum { ARENA_SIZE = 64 << 20, CHUNK_IS_MAPPED = 2, MAX_PROBES = 1 << 16 };
 enum { LARGEST_GUARD = 256 << 10, SMALLEST_STACK = 16 << 10, LARGEST_STACK = 16 << 20 };
 
@@ -114,8 +115,8 @@ static void label_anonymous(struct labeller *labeller, const struct smaps_entry 
     }
     /* Address space that is only reserved is mapped with MAP_NORESERVE; a guard is not. */
     const bool is_guard = !piece->committed && !entry->no_reserve && size <= LARGEST_GUARD;
-    const bool is_guarded = is_data && adjoins && labeller->after_guard &&
-                            size >= SMALLEST_STACK && size <= LARGEST_STACK;
+    const bool is_guarded = is_data && adjoins && labeller->after_guard && size >= SMALLEST_STACK &&
+                            size <= LARGEST_STACK;
     if (is_guard || is_guarded) {
         label_as(piece, AREA_STACKS, "stack");
     } else if (entry->mapping.access[2] == 'x') {

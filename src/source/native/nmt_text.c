@@ -60,7 +60,8 @@ bool nmt_parse_summary(char *reply, struct nmt_summary *summary, struct error *e
     struct nmt_category *last = NULL;
     for (const char *line = next_line(&reply); line != NULL; line = next_line(&reply)) {
         if (line[0] == '-') {
-            last = summary->count < NMT_MAX_CATEGORIES ? &summary->categories[summary->count] : NULL;
+            last =
+                summary->count < NMT_MAX_CATEGORIES ? &summary->categories[summary->count] : NULL;
             last = last != NULL && read_category(line, last) ? last : NULL;
             summary->count += last != NULL;
         }

@@ -33,9 +33,8 @@ static double in_steps(double bytes, double step)
 static double read_pressure(int fd)
 {
     char text[64] = "";
-    const char *value = fd >= 0 && pread(fd, text, sizeof text - 1, 0) > 0
-                            ? text_after(text, "some avg10=")
-                            : NULL;
+    const char *value =
+        fd >= 0 && pread(fd, text, sizeof text - 1, 0) > 0 ? text_after(text, "some avg10=") : NULL;
     return value != NULL ? round(strtod(value, NULL) * 10) / 1000 : (double)NAN;
 }
 
@@ -50,7 +49,8 @@ static const char *read_text(int fd, struct buffer *text)
     return fd >= 0 && file_read_fd(fd, 1 << 20, text) ? buffer_text(text) : "";
 }
 
-/* Version 1 has "total_" before the figures that include the groups below, as version 2's all do. */
+/* Version 1 has "total_" before the figures that include the groups below, as version 2's all do.
+ */
 static double read_statistic(const char *statistics, const char *v1_line, const char *v2_line)
 {
     const char *line = strstr(statistics, v1_line);

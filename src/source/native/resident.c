@@ -123,7 +123,8 @@ static bool read_areas(struct resident *resident, const struct source_context *c
 
 static void mark_stale(struct frame *part)
 {
-    static const char why[] = "the RSS has changed since; smaps is read rarely, as it is costly here";
+    static const char why[] =
+        "the RSS has changed since; smaps is read rarely, as it is costly here";
     static const char *const names[] = {"resident", "mappings"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct table *table = frame_add_table(part, names[i]);
@@ -141,9 +142,10 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return error_set(err, "the process has exited");
     }
-    const struct landmarks *landmarks = (context->requests & REQUEST_READ_MEMORY) != 0
-                                            ? sampler_source_state(context->sampler, &landmarks_source)
-                                            : NULL;
+    const struct landmarks *landmarks =
+        (context->requests & REQUEST_READ_MEMORY) != 0
+            ? sampler_source_state(context->sampler, &landmarks_source)
+            : NULL;
     const struct footprint footprint = read_footprint(resident, context->process);
     if (frame_table(part, "resident") != NULL && resident->had_landmarks == (landmarks != NULL) &&
         !budget_allows(&resident->budget, context->uptime, &footprint)) {

@@ -31,7 +31,8 @@ static struct page_count count_pages(struct survey *survey, const struct smaps_e
                                .swapped = (uint64_t)(share * (double)entry->swapped)};
 }
 
-/* The kernel joins neighbours that look alike. The largest piece is not counted: it gets the rest. */
+/* The kernel joins neighbours that look alike. The largest piece is not counted: it gets the rest.
+ */
 static void share_out(struct survey *survey, const struct smaps_entry *entry, size_t count)
 {
     struct piece *pieces = survey->pieces;

@@ -27,7 +27,7 @@ struct map_line {
     size_t first_row;
     size_t row_count;
     bool is_range;
-    double region; /* NaN for a sum */
+    double region;        /* NaN for a sum */
     struct amounts whole; /* of its region */
 };
 
@@ -84,7 +84,9 @@ static const char *table_name_of(const struct widget_context *context)
 static void list_lines(struct address_panel *panel, const struct widget_context *context)
 {
     const struct table *table = frame_table(context->frame, table_name_of(context));
-    const size_t rows = table == NULL ? 0 : table->row_count < MAX_ROWS ? table->row_count : MAX_ROWS;
+    const size_t rows = table == NULL                 ? 0
+                        : table->row_count < MAX_ROWS ? table->row_count
+                                                      : MAX_ROWS;
     panel->table = table;
     panel->count = 0;
     for (size_t first = 0, end = 1; first < rows; first = end++) {
@@ -196,7 +198,8 @@ static void draw_line(const struct table *table, const struct map_line *line,
     const char *area = text_at(table, "area", line->first_row);
     const char *name = text_at(table, "name", line->first_row);
     const struct pen quiet = pen_of(ROLE_MUTED);
-    const struct pen pen = line->is_range ? quiet : pen_for_quality(table->quality, pen_of(ROLE_TEXT));
+    const struct pen pen =
+        line->is_range ? quiet : pen_for_quality(table->quality, pen_of(ROLE_TEXT));
     struct buffer label = {0};
     if (line->is_range) {
         buffer_printf(&label, "  at %s", unit_format(own.start - line->region, UNIT_BYTES).text);
@@ -206,7 +209,8 @@ static void draw_line(const struct table *table, const struct map_line *line,
         buffer_add_text(&label, name[0] != '\0' ? name : area);
     }
     draw_part(canvas, &row, parts->address,
-              isnan(line->region) ? "" : unit_format(own.start, UNIT_ADDRESS).text, ALIGN_LEFT, quiet);
+              isnan(line->region) ? "" : unit_format(own.start, UNIT_ADDRESS).text, ALIGN_LEFT,
+              quiet);
     draw_part(canvas, &row, parts->area, line->is_range ? "" : area, ALIGN_LEFT,
               pen_of(area_color(area)));
     draw_part(canvas, &row, parts->name, buffer_text(&label), ALIGN_LEFT, pen);
