@@ -16,6 +16,7 @@ import sun.misc.Unsafe;
  * commit|uncommit|touch REGION FIRST PAGES
  * release REGION
  * churn ROUNDS PARTS PAGES           answers with this thread's CPU time, in nanoseconds
+ * elapsed                            answers with the nanoseconds that the last churn lasted
  * </pre>
  *
  * A round of churn reserves a region, commits every other one of its 2 * PARTS parts, uncommits
@@ -25,6 +26,7 @@ public final class Reservations {
     private final WhiteBox box = new WhiteBox();
     private final long page = box.getVMPageSize();
     private final List<long[]> regions = new ArrayList<>();
+    private long elapsed;
 
     public static void main(String[] args) throws Exception {
         Reservations reservations = new Reservations();
@@ -50,6 +52,9 @@ public final class Reservations {
         }
         if (verb.equals("churn")) {
             return churn(a, b, c * page);
+        }
+        if (verb.equals("elapsed")) {
+            return elapsed;
         }
         long[] region = regions.get((int) a);
         long address = region[0] + b * page;
@@ -80,6 +85,7 @@ public final class Reservations {
 
     private long churn(long rounds, long parts, long size) {
         long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+        long start = System.nanoTime();
         for (long round = 0; round < rounds; round++) {
             long base = box.NMTReserveMemory(2 * parts * size);
             for (long part = 0; part < parts; part++) {
@@ -90,6 +96,7 @@ public final class Reservations {
             }
             box.NMTReleaseMemory(base, 2 * parts * size);
         }
+        elapsed = System.nanoTime() - start;
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before;
     }
 }

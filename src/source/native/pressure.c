@@ -120,9 +120,8 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
-static void close_source(void *state)
+void pressure_close(struct pressure_files *files)
 {
-    struct pressure_files *files = state;
     file_close(&files->status);
     file_close(&files->cgroup_usage);
     file_close(&files->cgroup_statistics);
@@ -131,7 +130,12 @@ static void close_source(void *state)
     file_close(&files->host_pressure);
     file_close(&files->most_mappings);
     buffer_free(&files->text);
-    free(files);
+}
+
+static void close_source(void *state)
+{
+    pressure_close(state);
+    free(state);
 }
 
 const struct source_ops pressure_source = {

@@ -17,3 +17,4 @@ struct pressure_files {
 };
 
 void pressure_publish(struct pressure_files *files, struct frame *part);
+void pressure_close(struct pressure_files *files);
