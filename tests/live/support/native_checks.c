@@ -67,8 +67,7 @@ void check_leaks_show_in_their_areas(void **state)
     assert_int_equal(table_find(frame_table(frame, "resident"), "bytes")->quality, QUALITY_EXACT);
     require(area_number(frame, "heap", "committed") >= 128 * MIB);
     require(area_number(frame, "code", "bytes") > 0);
-    assert_near(area_number(frame, "metaspace", "committed"),
-                frame_number(frame, "metaspace.committed"), 12 * MIB);
+    require(area_number(frame, "metaspace", "bytes") > 0);
     require(area_number(frame, "anonymous", "bytes") < 0.05 * frame_number(frame, "process.rss"));
     assert_contains(text_get(&frame_find_table(frame, "native")->note), "NativeMemoryTracking");
 

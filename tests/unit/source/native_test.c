@@ -142,12 +142,12 @@ static void damaged_smaps_never_holds_more_than_it_maps(void **state)
     }
 }
 
-static double share_spent(double cost, double growth_per_second)
+static double share_spent(double cost, double swing)
 {
     struct budget budget = {0};
     double spent = 0;
     for (int now = 0; now < 36000; now++) {
-        const struct footprint footprint = {.resident = GIB + (now % 100) * growth_per_second};
+        const struct footprint footprint = {.resident = GIB + (now % 2) * swing};
         if (budget_allows(&budget, now, &footprint)) {
             budget = (struct budget){now, cost, footprint};
             spent += cost;
