@@ -27,6 +27,7 @@ struct class_search {
 
 struct direct {
     struct objects objects;
+    struct range heap; /* empty under ZGC, whose range holds more than the heap */
     struct class_search search;
     uint64_t bits;
     int64_t used, count, max; /* in the class's mirror */
@@ -97,7 +98,8 @@ static void find_fields(struct direct *direct, const struct vm *vm)
 static uint64_t find_mirror(const struct direct *direct, const struct vm *vm)
 {
     uint64_t mirror = vm_follow(vm, direct->bits, "Klass::_java_mirror");
-    if (vm_offset(vm, "OopHandle::_obj") >= 0) {
+    /* From JDK 10 the class holds a handle, which lies outside the heap. */
+    if (mirror - direct->heap.address >= direct->heap.length) {
         mirror = reader_pointer(vm_reader(vm), mirror);
     }
     return forwarding_resolve(&direct->objects.forwarding, mirror);
@@ -180,6 +182,7 @@ static void *open_source(const struct source_context *context, struct error *err
     }
     struct direct *direct = memory_alloc(1, sizeof *direct);
     direct->objects = objects_layout(vm);
+    direct->heap = vm_flag(vm, "UseZGC") == 1 ? (struct range){0} : vm_heap_range(vm);
     direct->search = search;
     return direct;
 }
