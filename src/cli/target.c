@@ -3,6 +3,7 @@
 #include "base/agent_format.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/settings.h"
 #include "source/agent/launching.h"
 #include "source/discovery.h"
 #include "source/launch.h"
@@ -90,7 +91,9 @@ bool target_read_options(const struct arguments *arguments, struct session_optio
     source->requests |= arguments_has(arguments, &option_attach) ? REQUEST_ATTACH : 0;
     source->requests |= arguments_has(arguments, &option_count_pacing) ? REQUEST_COUNT_PACING : 0;
     source->show_secrets |= arguments_has(arguments, &option_show_secrets);
-    source->any_process |= arguments_has(arguments, &option_any);
+    const char *view = arguments_text(arguments, &view_option);
+    source->any_process |=
+        arguments_has(arguments, &option_any) || (view != NULL && text_equals(view, "native"));
     if (arguments_has(arguments, &option_no_memory) &&
         arguments_has(arguments, &option_count_pacing)) {
         error_set(err, "--count-pacing has to read the JVM's memory");

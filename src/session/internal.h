@@ -2,6 +2,7 @@
 #pragma once
 
 #include "history/recorded.h"
+#include "session/baseline.h"
 #include "session/pump.h"
 #include "session/query.h"
 #include "session/vantage.h"
@@ -49,6 +50,7 @@ struct session {
 
     struct recorder *recorder;
     struct overview overview;
+    struct baseline baseline;
     struct error warnings[MAX_WARNINGS];
     size_t warning_count;
     struct error damage; /* as last reported */

@@ -1,4 +1,5 @@
 sources += files(
+  'baseline.c',
   'event_cache.c',
   'event_query.c',
   'intake.c',

@@ -226,6 +226,7 @@ void session_close(struct session *session)
         session_warn(session, &warning);
     }
     session_report_problems(session);
+    baseline_clear(&session->baseline);
     tape_free(session->pulling);
     struct history *history = session->vantage.history;
     if (history != NULL) {

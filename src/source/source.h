@@ -15,6 +15,7 @@ enum request {
     REQUEST_COUNT_PACING = 1 << 2,
     REQUEST_AGENT = 1 << 3,
     REQUEST_BARRIERS = 1 << 4,
+    REQUEST_NMT_DETAIL = 1 << 5,
 };
 
 struct library_cache;

@@ -8,6 +8,7 @@
 #include "source/hsperf/counter_file.h"
 #include "source/hsperf/interpreter.h"
 #include "source/mmv/mmv.h"
+#include "source/native/native.h"
 #include "source/proc/proc.h"
 #include "source/published/published.h"
 #include "source/rings/rings.h"
@@ -25,8 +26,15 @@ const struct source_entry source_entries[] = {
     {.ops = &rings_source, .jvm_only = true},
     {.ops = &pacing_source, .jvm_only = true},
     {.ops = &count_pacing_source, .jvm_only = true, .announces = true},
+    {.ops = &pressure_source},
+    {.ops = &landmarks_source, .jvm_only = true},
+    {.ops = &smaps_source},
+    {.ops = &direct_buffers_source, .jvm_only = true},
+    {.ops = &nmt_source, .jvm_only = true},
     {.ops = &gclog_source, .jvm_only = true},
     {.ops = &attach_source, .announces = true},
+    {.ops = &nmt_attach_source, .jvm_only = true},
+    {.ops = &nmt_detail_source, .jvm_only = true, .announces = true},
     {.ops = &agent_source, .jvm_only = true, .announces = true},
     {.ops = &barriers_source, .jvm_only = true, .announces = true},
 };

@@ -50,8 +50,11 @@ static const struct action_info actions[ACTION_LIMIT] = {
 
     [ACTION_RECORD] = {"record", "Other", "record, or stop", {'r'}},
     [ACTION_MARK] = {"mark", NULL, "drop a named mark", {'m'}},
+    [ACTION_BASELINE] = {"baseline", NULL, "set the baseline", {'b'}},
+    [ACTION_CLEAR_BASELINE] = {"clear-baseline", NULL, "clear the baseline", {'B'}},
     [ACTION_ATTACH] = {"attach", NULL, "attach (asks first)", {'a'}},
     [ACTION_AGENT] = {"agent", NULL, "agent (asks first)", {'A'}},
+    [ACTION_NMT_DETAIL] = {"nmt-detail", NULL, "NMT detail (asks first)", {'D'}},
     [ACTION_HELP] = {"help", NULL, "this help", {'?', F1_KEY}},
     [ACTION_CANCEL] = {"cancel", NULL, "back; clear a filter", {ESCAPE_KEY}},
     [ACTION_REDRAW] = {"redraw", NULL, "redraw the screen", {CONTROL_KEY('l')}},

@@ -26,6 +26,7 @@ enum widget_type {
     WIDGET_EVENTS,
     WIDGET_CYCLES,
     WIDGET_PAUSES,
+    WIDGET_ADDRESS_MAP,
     WIDGET_FLAME,
     WIDGET_LIMIT,
 };

@@ -26,7 +26,8 @@ static int setting(const char *name, int otherwise, int least)
     const char *text = getenv(name);
     char *end = NULL;
     const long number = text != NULL ? strtol(text, &end, 10) : otherwise;
-    if (number < least || number > MOST_BATCHES || (text != NULL && (end == text || *end != '\0'))) {
+    if (number < least || number > MOST_BATCHES ||
+        (text != NULL && (end == text || *end != '\0'))) {
         fail_with("%s must be a number from %d to %d", name, least, MOST_BATCHES);
     }
     return (int)number;
@@ -109,9 +110,10 @@ static void print_churn(struct series *all, size_t count, int iterations)
     printf("%-26s %8.2f %8.2f\n", "bare mmap", bare, median_per_call(all[0].wall, iterations));
     for (size_t i = 1; i < count; i++) {
         const double cpu = median_per_call(all[i].cpu, iterations);
-        printf("%-26s %8.2f %8.2f %8.2f %+12.2f\n",
-               textf("JVM, NMT %s%s", modes[(i - 1) / 2], all[i].watcher != NULL ? ", watched" : ""),
-               cpu, median_per_call(all[i].wall, iterations), cpu / bare, cpu - untracked);
+        printf(
+            "%-26s %8.2f %8.2f %8.2f %+12.2f\n",
+            textf("JVM, NMT %s%s", modes[(i - 1) / 2], all[i].watcher != NULL ? ", watched" : ""),
+            cpu, median_per_call(all[i].wall, iterations), cpu / bare, cpu - untracked);
     }
 }
 
@@ -151,7 +153,8 @@ static void smaps(void **state)
             JDK, textf("-Xms%dm -Xmx%dm -XX:+AlwaysPreTouch Sleeper", heaps[i], heaps[i]));
         struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
         const struct frame *frame = watch_until_areas_add_up(sampler, 0.02);
-        printf("%12s %10.0f %14s\n", unit_format(frame_number(frame, "process.rss"), UNIT_BYTES).text,
+        printf("%12s %10.0f %14s\n",
+               unit_format(frame_number(frame, "process.rss"), UNIT_BYTES).text,
                frame_number(frame, "process.mappings"),
                unit_format(frame_number(frame, "smaps.cost"), UNIT_SECONDS).text);
         watch_end(sampler);

@@ -31,7 +31,8 @@ static void sixty_thousand_mappings_make_a_small_table(void **state)
 {
     enum { MAPPINGS = 60000 };
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *block = mmap(NULL, MAPPINGS * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *block =
+        mmap(NULL, MAPPINGS * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(block != MAP_FAILED);
     for (size_t i = 1; i < MAPPINGS; i += 2) {
         require(mprotect(block + i * page, page, PROT_READ) == 0);
@@ -81,7 +82,8 @@ static void a_jvm_says_what_is_missing_and_replays(void **state)
     watch_end(sampler);
 
     const char *path = scratch_path("native.heaptop");
-    assert_int_equal(run_heaptop(textf("record %d -o %s --duration 300ms", jvm->pid, path)).status, 0);
+    assert_int_equal(run_heaptop(textf("record %d -o %s --duration 300ms", jvm->pid, path)).status,
+                     0);
     child_stop(jvm);
     const char *screen = run_heaptop(textf("snapshot %s --view native --size 160x50", path)).output;
     assert_contains(screen, "metaspace");

@@ -1,15 +1,18 @@
 #include "source/proc/proc.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm_name.h"
 #include "source/proc/cgroup.h"
 #include "source/rate.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define LIMIT_PERIOD 10.0
 
@@ -20,6 +23,7 @@ struct totals {
     double memory_limit;
     double limit_due;
     struct rate cpu;
+    int statm;
 };
 
 /* Container runtimes name a cgroup by an id of 64 hex digits, and show its first twelve. */
@@ -57,6 +61,23 @@ static void set_memory_limit(struct totals *totals, const struct source_context 
     }
 }
 
+/* The RSS in stat lags by a few dozen pages for each CPU. Newer kernels add those in for statm. */
+static double read_rss(const struct totals *totals, const struct process_stat *stat)
+{
+    char text[64] = "";
+    const char *second =
+        pread(totals->statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+    const double bytes = second != NULL ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+    return bytes > 0 ? bytes : (double)stat->resident_bytes;
+}
+
+static void close_source(void *state)
+{
+    struct totals *totals = state;
+    file_close(&totals->statm);
+    free(totals);
+}
+
 static void *open_source(const struct source_context *context, struct error *err)
 {
     (void)err;
@@ -64,6 +85,9 @@ static void *open_source(const struct source_context *context, struct error *err
     jvm_name_of_process(context->process, context->stat, totals->name);
     process_user_name(context->process, totals->user, sizeof totals->user);
     name_container(context->process, totals->container, sizeof totals->container);
+    totals->statm = context->options->light
+                        ? -1
+                        : openat(context->process->directory, "statm", O_RDONLY | O_CLOEXEC);
     return totals;
 }
 
@@ -79,7 +103,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     frame_set_text(part, "process.container",
                    totals->container[0] != '\0' ? totals->container : NULL);
     frame_set_text(part, "process.state", stopped ? "stopped" : "running");
-    frame_set(part, "process.rss", (double)stat->resident_bytes);
+    frame_set(part, "process.rss", read_rss(totals, stat));
     frame_set(part, "process.threads", (double)stat->threads);
     frame_set(part, "process.cpu.time", cpu_time);
     if (context->last) {
@@ -98,5 +122,5 @@ const struct source_ops proc_source = {
     .light = true,
     .open = open_source,
     .sample = sample_source,
-    .close = free,
+    .close = close_source,
 };

@@ -31,6 +31,16 @@ static const struct consent consents[] = {
         "where. JDK 21 and later print a warning on their console. The same key, or quitting, "
         "stops the sampling; the library stays, idle, until the JVM ends.",
     },
+    {
+        ACTION_NMT_DETAIL,
+        REQUEST_NMT_DETAIL,
+        "NMT detail",
+        "Ask for NMT's detail? It can pause the JVM.",
+        "While the JVM writes this report it holds up any safepoint, so the program may stop for "
+        "100 to 300 ms. Asking may also send it one SIGQUIT, which opens its attach socket. It is "
+        "asked once, and must have been started with -XX:NativeMemoryTracking=detail. The Native "
+        "view then shows its regions and call sites, until the same key puts them away.",
+    },
 };
 
 static void request(struct dashboard *dashboard, const struct consent *consent, bool wanted)

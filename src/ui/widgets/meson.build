@@ -1,4 +1,5 @@
 sources += files(
+  'address_map.c',
   'buckets.c',
   'chart.c',
   'gauge.c',

@@ -17,4 +17,5 @@ extern const struct widget_ops timeline_widget;
 extern const struct widget_ops events_widget;
 extern const struct widget_ops cycles_widget;
 extern const struct widget_ops pauses_widget;
+extern const struct widget_ops address_map_widget;
 extern const struct widget_ops flame_widget;

@@ -83,8 +83,8 @@ void check_leaks_show_in_their_areas(void **state)
 
 static const char *ask_jcmd(const struct jvm_setup *setup, const struct child *jvm)
 {
-    const struct outcome jcmd = run_shell(textf("'%s' -J-Xint %d VM.native_memory summary",
-                                                jdk_tool(setup->jdk, "jcmd"), jvm->pid));
+    const struct outcome jcmd = run_shell(
+        textf("'%s' -J-Xint %d VM.native_memory summary", jdk_tool(setup->jdk, "jcmd"), jvm->pid));
     assert_contains(jcmd.output, "Java Heap");
     return jcmd.output;
 }
@@ -103,7 +103,8 @@ static bool agrees_with(const struct frame *frame, const char *report, double bu
         const char *start = line + strspn(line, "\n- ");
         const char *name = textf("%.*s", (int)(strstr(start, " (reserved") - start), start);
         for (size_t i = 0; agrees && i < COUNT_OF(columns); i++) {
-            const double ours = fmax(keyed_number(frame, "native", "category", name, columns[i]), 0);
+            const double ours =
+                fmax(keyed_number(frame, "native", "category", name, columns[i]), 0);
             const double theirs = kib_after(start, textf("%s=", columns[i])) -
                                   (text_equals(name, "Internal") ? buffer : 0);
             agrees = fabs(ours - theirs) <= fmax(0.01 * theirs, 64 * KIB);
@@ -194,9 +195,9 @@ static void await_region(struct sampler *sampler, const char *table, double regi
 
 void check_map_shows_the_pattern(void **state)
 {
-    struct talker box = {
-        jvm_start_setup(*state, STILL " -XX:NativeMemoryTracking=detail " WHITE_BOX " Reservations"),
-        "DID", 0};
+    struct talker box = {jvm_start_setup(*state, STILL " -XX:NativeMemoryTracking=detail " WHITE_BOX
+                                                       " Reservations"),
+                         "DID", 0};
     struct sampler *sampler = watch(box.child->pid, REQUEST_READ_MEMORY);
     const double first = talker_ask(&box, "reserve 4096");
     const double second = talker_ask(&box, "reserve 1024");
@@ -215,7 +216,8 @@ void check_map_shows_the_pattern(void **state)
     talker_ask(&box, "uncommit 0 1 1");
     talker_ask(&box, "uncommit 0 2048 1024");
     talker_ask(&box, "release 1");
-    await_region(sampler, "mappings", first, "3:0:0 2:2:1 1019:0:0 1024:1024:0 1024:0:0 1024:1024:0 ");
+    await_region(sampler, "mappings", first,
+                 "3:0:0 2:2:1 1019:0:0 1024:1024:0 1024:0:0 1024:1024:0 ");
     await_region(sampler, "mappings", second, "");
 
     assert_null(frame_table(watch_next(sampler), "native_regions"));

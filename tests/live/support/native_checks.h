@@ -4,7 +4,8 @@
 #include "support/frames.h"
 #include "support/jvm.h"
 
-/* Flags for the workload Reservations. Its JVM prints a warning for each call that it leaves out. */
+/* Flags for the workload Reservations. Its JVM prints a warning for each call that it leaves out.
+ */
 #define WHITE_BOX "-XX:+UnlockDiagnosticVMOptions -XX:+WhiteBoxAPI -Xbootclasspath/a:" WORKLOADS_JAR
 
 /* A workload that answers its Nth line with "WORD N NUMBER". */

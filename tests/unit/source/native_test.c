@@ -17,17 +17,16 @@ static char *entry(const char *range, const char *access, const char *path, int 
 
 static const char *sample_smaps(void)
 {
-    return textf(
-        "%s%s%s%s%s%s%s%s%s%s", entry("400000-500000", "r-xp", "/opt/my app", 100, ""),
-        entry("600000-700000", "rw-p", "[heap]", 200, ""),
-        entry("10000000-10400000", "rw-p", "", 4000, "ac"),
-        entry("20000000-20100000", "rw-p", "", 300, "nr"),
-        entry("20100000-24100000", "---p", "", 0, "nr"),
-        entry("30000000-30010000", "---p", "", 0, ""),
-        entry("30010000-30110000", "rw-p", "", 64, "ac"),
-        entry("40000000-40200000", "r--s", "/data/log.1 (deleted)", 128, ""),
-        entry("50000000-50100000", "rwxp", "", 32, ""),
-        entry("ffffffffff600000-ffffffffff601000", "--xp", "[vsyscall]", 0, ""));
+    return textf("%s%s%s%s%s%s%s%s%s%s", entry("400000-500000", "r-xp", "/opt/my app", 100, ""),
+                 entry("600000-700000", "rw-p", "[heap]", 200, ""),
+                 entry("10000000-10400000", "rw-p", "", 4000, "ac"),
+                 entry("20000000-20100000", "rw-p", "", 300, "nr"),
+                 entry("20100000-24100000", "---p", "", 0, "nr"),
+                 entry("30000000-30010000", "---p", "", 0, ""),
+                 entry("30010000-30110000", "rw-p", "", 64, "ac"),
+                 entry("40000000-40200000", "r--s", "/data/log.1 (deleted)", 128, ""),
+                 entry("50000000-50100000", "rwxp", "", 32, ""),
+                 entry("ffffffffff600000-ffffffffff601000", "--xp", "[vsyscall]", 0, ""));
 }
 
 static struct frame *survey_of(const char *smaps, size_t length, const struct claims *claims,
@@ -87,7 +86,8 @@ static void a_joined_mapping_is_split_by_its_pages_of_any_size(void **state)
 
     frame = survey_of(smaps, strlen(smaps), &claims, &no_pages);
     assert_same(area_number(frame, "heap", "bytes"), 1000 * KIB);
-    assert_int_equal(table_find(frame_table(frame, "resident"), "bytes")->quality, QUALITY_ESTIMATE);
+    assert_int_equal(table_find(frame_table(frame, "resident"), "bytes")->quality,
+                     QUALITY_ESTIMATE);
     frame_free(frame);
     claims_free(&claims);
     file_close(&pages.fd);
@@ -137,7 +137,8 @@ static void damaged_smaps_never_holds_more_than_it_maps(void **state)
         const size_t length = strlen(smaps);
         random_damage(&seed, (uint8_t *)smaps, length);
         struct frame *frame = survey_of(smaps, length, &(struct claims){0}, &no_pages);
-        require(column_sum(frame, "resident", "bytes") <= column_sum(frame, "resident", "reserved"));
+        require(column_sum(frame, "resident", "bytes") <=
+                column_sum(frame, "resident", "reserved"));
         frame_free(frame);
     }
 }
@@ -210,7 +211,8 @@ static void detail_gives_regions_and_sites(void **state)
     assert_same(column_sum(frame, "native_regions", "committed"), 1280 * KIB);
     assert_same(cell_number(frame, "native_regions", "Test", "start"), 0x20000000);
     const struct table *sites = frame_table(frame, "native_sites");
-    assert_string_equal(table_text(sites, table_find(sites, "site"), 0), "os::malloc < Arena::grow");
+    assert_string_equal(table_text(sites, table_find(sites, "site"), 0),
+                        "os::malloc < Arena::grow");
     assert_string_equal(table_text(sites, table_find(sites, "category"), 0), "Symbol");
     require(!nmt_parse_detail(textf("Detail tracking is not enabled\n"), frame, &err));
     assert_contains(err.remedy, "-XX:NativeMemoryTracking=detail");

@@ -1,5 +1,6 @@
 /* Any table of the frame, or its raw counters, to be sorted, searched and scrolled. */
 #include "base/memory.h"
+#include "session/baseline.h"
 #include "ui/draw.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/selection.h"
@@ -358,6 +359,9 @@ static size_t table_hints(const void *state, const struct widget_context *contex
         hints[count++] = (struct widget_hint){ACTION_SELECT, line->open ? "fold" : "unfold"};
     } else if (text_equals(context->panel->table, "counters")) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "chart"};
+    }
+    if (baseline_applies(context->panel->table)) {
+        hints[count++] = (struct widget_hint){ACTION_BASELINE, "baseline"};
     }
     hints[count++] = (struct widget_hint){ACTION_SORT, "sort"};
     hints[count++] = (struct widget_hint){ACTION_FILTER, "filter"};
