@@ -17,6 +17,7 @@ static struct {
     _Atomic uint32_t visitors; /* threads inside the callback */
     _Atomic uint64_t tickets;
     uint32_t interval;
+    JNIEnv *own_thread;
     struct agent_sampling *shared;
     struct names *names;
     struct survivors *survivors;
@@ -137,7 +138,7 @@ void JNICALL sampling_on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
                                     jclass class, jlong size)
 {
     sampling.visitors++;
-    if (sampling.is_on && size > 0) {
+    if (sampling.is_on && size > 0 && jni != sampling.own_thread) {
         struct agent_sample sample = {.size = (uint64_t)size, .weight = weigh(jvmti, size)};
         if (!next_has_room(&(uint64_t){0}) ||
             !publish(jvmti, jni, thread, object, class, &sample)) {
@@ -188,6 +189,7 @@ enum agent_verdict sampling_start(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sam
     if (verdict != VERDICT_SAMPLING) {
         return verdict;
     }
+    sampling.own_thread = jni;
     sampling.shared = shared;
     sampling.tickets = 0;
     sampling.names = names_new(shared->names);

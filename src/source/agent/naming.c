@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define UNKNOWN "[unknown]"
+#define LAMBDA "$$Lambda"
 #define DEEPER "[deeper]"
 #define NO_FRAME "[no Java frame]"
 
@@ -26,6 +27,17 @@ static void replace(char *text, char old, char new)
     }
 }
 
+/* "Task$$Lambda$14.0x00007f77ec000a08.run" differs from run to run; "Task$$Lambda.run" does not. */
+static void drop_lambda_numbers(char *name)
+{
+    char *numbers = strstr(name, LAMBDA);
+    char *address = numbers != NULL ? strstr(numbers, ".0x") : NULL;
+    if (address != NULL) {
+        const char *rest = address + 1 + strcspn(address + 1, ".");
+        memmove(numbers + strlen(LAMBDA), rest, strlen(rest) + 1);
+    }
+}
+
 /* "[[Ljava/lang/String;" is "java.lang.String[][]". */
 static void name_class(const char *raw, char *name, size_t size)
 {
@@ -35,6 +47,7 @@ static void name_class(const char *raw, char *name, size_t size)
     char *element = signature + dimensions;
     element[strcspn(element, ";")] = '\0';
     replace(element, '/', '.');
+    drop_lambda_numbers(element);
     size_t length =
         text_copy(name, size, element[0] == 'L' ? element + 1 : primitive_name(*element));
     for (size_t i = 0; i < dimensions && length + sizeof "[]" <= size; i++) {
@@ -51,6 +64,7 @@ static void name_frame(const char *names, uint32_t offset, char name[AGENT_NAME_
     }
     text_copy_bytes(name, AGENT_NAME_SIZE, raw[0] != '\0' ? raw : UNKNOWN, sizeof raw);
     replace(name, ';', '?');
+    drop_lambda_numbers(name);
 }
 
 static bool is_of_the_jdk(const char *frame)

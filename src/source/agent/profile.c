@@ -257,7 +257,7 @@ static void add_columns(const struct profile *profile, struct table *table, bool
     for (size_t i = 0; i < COUNT_OF(text_columns); i++) {
         table_column(table, text_columns[i]);
     }
-    const char *note = "scaled up from sampled objects; a smaller --agent-interval gives more";
+    const char *note = "estimated from samples";
     if (profile->dropped.samples > 0) {
         note = "the agent's buffer was full, and some samples count as " DROPPED
                "; a larger --agent-interval gives fewer";

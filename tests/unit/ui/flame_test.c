@@ -1,0 +1,141 @@
+#include "export/format.h"
+#include "unit/ui/support/panels.h"
+
+static void add_site(struct table *sites, const char *stack, const char *class, double bytes,
+                     double live)
+{
+    const size_t row = table_add_row(sites);
+    table_set_text(sites, table_column(sites, "stack"), row, stack);
+    table_set_text(sites, table_column(sites, "class"), row, class);
+    table_column(sites, "bytes")->cells[row] = bytes * MIB;
+    table_column(sites, "live_bytes")->cells[row] = live * MIB;
+}
+
+static int set_up(void **state)
+{
+    struct stage *stage = stage_open_panel("type: flame, table: sites, stack: stack, leaf: class, "
+                                           "series: [bytes, live_bytes]");
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    add_site(sites, "Main.main;shop.Web.render", "char[]", 50, 0);
+    add_site(sites, "Main.main;shop.Cart.add", "shop.Item", 25, 8);
+    add_site(sites, "Main.main;shop.Web.render", "char[]", 24.875, 0);
+    add_site(sites, "Main.main;shop.Tiny.rare", "int[]", 0.125, 0);
+    stage_feed(stage, 1);
+    stage_draw(stage, 84, 20);
+    *state = stage;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    stage_close(*state);
+    return 0;
+}
+
+static char *after(struct stage *stage, enum action action)
+{
+    stage_act(stage, action);
+    return stage_text(stage, 84, 20);
+}
+
+static void test_a_box_is_as_wide_as_its_share(void **state)
+{
+    struct stage *stage = *state;
+    const struct rect cart = find_on_canvas(&stage->canvas, "shop.Cart.add");
+    const struct rect web = find_on_canvas(&stage->canvas, "shop.Web.render");
+    assert_int_equal(web.y, cart.y);
+    assert_int_equal(web.x - cart.x, 80 / 4);
+    assert_int_equal(find_on_canvas(&stage->canvas, "shop.Item").y, cart.y + 1);
+}
+
+static void test_keys_walk_to_a_box_too_small_to_see_and_zoom_in(void **state)
+{
+    struct stage *stage = *state;
+    assert_lacks(after(stage, ACTION_DOWN), "rare");
+    assert_contains(after(stage, ACTION_DOWN), "75% shop.Web.render");
+    assert_contains(after(stage, ACTION_LEFT), "bytes 128 KiB");
+    const char *zoomed = after(stage, ACTION_SELECT);
+    assert_contains(zoomed, "int[]");
+    assert_lacks(zoomed, "char[]");
+    assert_contains(after(stage, ACTION_CANCEL), "char[]");
+    assert_contains(after(stage, ACTION_UP), "100% Main.main");
+}
+
+static void test_the_sort_key_changes_the_measure(void **state)
+{
+    const char *screen = after(*state, ACTION_SORT);
+    assert_contains(screen, "by live_bytes");
+    assert_contains(screen, "shop.Item");
+    assert_lacks(screen, "char[]");
+}
+
+static void test_a_selection_stays_with_its_frame_as_the_table_changes(void **state)
+{
+    struct stage *stage = *state;
+    stage_click(stage, "shop.Cart.add");
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    add_site(sites, "Boot.start", "byte[]", 90, 0);
+    add_site(sites, "Main.main;shop.Cart.add", "shop.Item", 10, 8);
+    stage_feed(stage, 2);
+    assert_contains(stage_text(stage, 84, 20), "10% shop.Cart.add");
+}
+
+static void test_a_deep_stack_scrolls_to_its_end(void **state)
+{
+    struct stage *stage = *state;
+    const char *stack = "first";
+    for (int i = 0; i < 60; i++) {
+        stack = textf("%s;frame%d", stack, i);
+    }
+    add_site(frame_begin_table(stage->frame, "sites"), stack, "long[]", 1, 0);
+    stage_feed(stage, 2);
+    assert_contains(stage_text(stage, 84, 20), "long[]");
+    assert_lacks(after(stage, ACTION_FIRST), "long[]");
+    assert_contains(after(stage, ACTION_LAST), "frame59");
+}
+
+static void test_with_no_table_it_says_how_to_get_one(void **state)
+{
+    struct stage *stage = *state;
+    table_qualify(frame_begin_table(stage->frame, "sites"), QUALITY_ABSENT, "off; use --agent");
+    stage_feed(stage, 2);
+    assert_contains(after(stage, ACTION_DOWN), "--agent");
+}
+
+static void test_collapsed_output_has_one_line_for_each_stack(void **state)
+{
+    const struct stage *stage = *state;
+    const struct export_format *const formats[] = {&collapsed_format, &collapsed_live_format};
+    struct buffer out = {0};
+    struct error err;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        void *exporter = formats[i]->open(NULL);
+        require(!formats[i]->has_result(exporter, &err));
+        require(formats[i]->add(exporter, stage->frame, &out, &err));
+        require(formats[i]->add(exporter, stage->frame, &out, &err));
+        formats[i]->finish(exporter, &out);
+    }
+    assert_string_equal(buffer_text(&out), "Main.main;shop.Web.render;char[] 78512128\n"
+                                           "Main.main;shop.Cart.add;shop.Item 26214400\n"
+                                           "Main.main;shop.Tiny.rare;int[] 131072\n"
+                                           "Main.main;shop.Cart.add;shop.Item 8388608\n");
+    buffer_free(&out);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(test_a_box_is_as_wide_as_its_share, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_keys_walk_to_a_box_too_small_to_see_and_zoom_in,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_the_sort_key_changes_the_measure, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_selection_stays_with_its_frame_as_the_table_changes,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_deep_stack_scrolls_to_its_end, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_with_no_table_it_says_how_to_get_one, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(test_collapsed_output_has_one_line_for_each_stack, set_up,
+                                        tear_down),
+    };
+    return run_tests_in(tests);
+}
