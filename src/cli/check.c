@@ -17,14 +17,42 @@ enum { DESCRIPTION_SIZE = 256 };
 
 static const struct arguments no_arguments;
 
+/* Copies the first bytes of a pipe, and leaves them in it. */
+static ssize_t peek_pipe(int fd, uint8_t *head, size_t size)
+{
+    int copy[2];
+    if (pipe2(copy, O_CLOEXEC) != 0) {
+        return -1;
+    }
+    const ssize_t count = tee(fd, copy[1], size, 0) > 0 ? read(copy[0], head, size) : -1;
+    file_close(&copy[0]);
+    file_close(&copy[1]);
+    return count;
+}
+
+/* A named pipe is left alone: opening it twice would lose its writer. */
+static ssize_t peek(const char *path, uint8_t *head, size_t size)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) ||
+          (S_ISFIFO(status.st_mode) && text_starts_with(path, "/dev/")))) {
+        return -1;
+    }
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return -1;
+    }
+    const ssize_t count =
+        S_ISREG(status.st_mode) ? pread(fd, head, size, 0) : peek_pipe(fd, head, size);
+    file_close(&fd);
+    return count;
+}
+
 static bool is_recording(const char *path)
 {
     uint8_t head[RECORDING_SNIFF_BYTES];
-    struct stat status;
-    int fd =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    const ssize_t count = fd >= 0 ? pread(fd, head, sizeof head, 0) : -1;
-    file_close(&fd);
+    const ssize_t count = peek(path, head, sizeof head);
     return count > 0 && recording_sniff(head, (size_t)count);
 }
 

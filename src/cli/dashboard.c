@@ -2,6 +2,7 @@
 
 #include "cli/list.h"
 #include "cli/target.h"
+#include "session/position.h"
 #include "session/query.h"
 #include "source/launch.h"
 #include "ui/dashboard/dashboard.h"
@@ -9,6 +10,9 @@
 
 #include <stdio.h>
 #include <unistd.h>
+
+#define SHORTEST_SPAN 2.0
+#define SPAN_MARGIN 1.05 /* for the first event, which began before its frame */
 
 /* One run of the full-screen program, in which the user may go from process to process. */
 struct visit {
@@ -67,12 +71,24 @@ static void close_target(struct visit *visit)
     }
 }
 
+/* A GC log opens whole, and a short recording fills the charts. */
+static void fit_span_to_file(struct session *session)
+{
+    const struct session_status status = session_status(session);
+    const double whole = (status.end - status.start) * SPAN_MARGIN;
+    if (!status.growing && whole >= SHORTEST_SPAN &&
+        (status.origin == ORIGIN_FILE || whole < status.span)) {
+        session_set_span(session, whole);
+    }
+}
+
 static bool start_dashboard(struct visit *visit, struct error *err)
 {
     struct session *session = visit->target.session;
     if (!session_start(session, err)) {
         return false;
     }
+    fit_span_to_file(session);
     visit->dashboard = dashboard_new(&visit->console, session, visit->settings.view);
     return true;
 }

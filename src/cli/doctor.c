@@ -41,7 +41,9 @@ static void add_identity(struct buffer *out, const struct frame *frame)
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *text = frame_text(frame, parts[i].metric);
         if (text != NULL) {
-            buffer_printf(out, "%s%s", out->length > 0 ? parts[i].lead : "", text);
+            buffer_printf(out, "%s%s",
+                          parts[i].lead + (out->length > 0 ? 0 : strspn(parts[i].lead, ", ")),
+                          text);
         }
     }
     buffer_add_byte(out, '\n');

@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "cli/settings.h"
 #include "cli/target.h"
 #include "export/format.h"
 
@@ -48,11 +49,16 @@ static enum status export_frames(struct exporter *exporter, struct session *sess
 }
 
 static int export_target(struct exporter *exporter, const struct arguments *arguments,
-                         struct error *err)
+                         const struct config *config, struct error *err)
 {
+    const struct target_request request = {
+        .use = TARGET_PRINTS,
+        .options = {.interval = config->interval,
+                    .alerts = config->alerts,
+                    .alert_count = config->alert_count},
+    };
     struct target target;
-    enum status status =
-        target_open(&target, arguments, &(struct target_request){.use = TARGET_PRINTS}, err);
+    enum status status = target_open(&target, arguments, &request, err);
     if (status != STATUS_DONE) {
         return (int)status;
     }
@@ -95,13 +101,16 @@ static bool read_selection(const struct arguments *arguments, struct exporter *e
 static int run(const struct arguments *arguments, struct error *err)
 {
     size_t format = 0;
-    if (!arguments_choice(arguments, &option_format, &format, err)) {
+    struct settings settings;
+    if (!arguments_choice(arguments, &option_format, &format, err) ||
+        !settings_load_config(arguments, &settings, err)) {
         return STATUS_USAGE;
     }
     struct exporter exporter = {.format = export_format_at(format)};
     const int status = read_selection(arguments, &exporter, err)
-                           ? export_target(&exporter, arguments, err)
+                           ? export_target(&exporter, arguments, settings.config, err)
                            : STATUS_USAGE;
+    settings_free(&settings);
     selection_free(exporter.selection);
     buffer_free(&exporter.out);
     return status;
@@ -114,7 +123,7 @@ const struct command export_command = {
     .details = "LIST is separated by commas, as in 'heap.*,threads,free=heap.max - heap.used'.",
     .options =
         (const struct option_spec *const[]){&option_format, &option_metrics, &option_duration,
-                                            &option_count, TARGET_OPTIONS, NULL},
+                                            &option_count, &config_option, TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = 1,
     .launches = true,

@@ -5,6 +5,8 @@
 #include "export/json.h"
 #include "source/discovery.h"
 
+#include <string.h>
+
 enum format { FORMAT_TEXT, FORMAT_JSON };
 
 static const struct option_spec option_format = {
@@ -17,15 +19,28 @@ static const char *or_unknown(const char *text)
     return text[0] != '\0' ? text : "n/a";
 }
 
+enum { LEAST_WIDTH = 10 };
+
+static int widest(int width, const char *text)
+{
+    return (int)strlen(text) > width ? (int)strlen(text) : width;
+}
+
 static void add_text(struct buffer *out, const struct candidates *found)
 {
-    static const char row[] = "%7s  %-10s %-10s %-10s %8s %9s %9s %9s  %s\n";
-    buffer_printf(out, row, "PID", "USER", "JDK", "COLLECTOR", "UPTIME", "HEAP", "MAX", "RSS",
-                  "NAME");
+    static const char row[] = "%7s  %-*s %-*s %-10s %8s %9s %9s %9s  %s\n";
+    int user_width = LEAST_WIDTH;
+    int version_width = LEAST_WIDTH;
+    for (size_t i = 0; i < found->count; i++) {
+        user_width = widest(user_width, found->items[i].user);
+        version_width = widest(version_width, found->items[i].version);
+    }
+    buffer_printf(out, row, "PID", user_width, "USER", version_width, "JDK", "COLLECTOR", "UPTIME",
+                  "HEAP", "MAX", "RSS", "NAME");
     for (size_t i = 0; i < found->count; i++) {
         const struct candidate *item = &found->items[i];
-        buffer_printf(out, row, unit_format(item->pid, UNIT_NONE).text, item->user,
-                      or_unknown(item->version), or_unknown(item->collector),
+        buffer_printf(out, row, unit_format(item->pid, UNIT_NONE).text, user_width, item->user,
+                      version_width, or_unknown(item->version), or_unknown(item->collector),
                       unit_format(item->uptime, UNIT_SECONDS).text,
                       unit_format(item->heap_used, UNIT_BYTES).text,
                       unit_format(item->heap_max, UNIT_BYTES).text,

@@ -2,9 +2,11 @@
 #include "cli/command.h"
 #include "cli/completion.h"
 #include "cli/help.h"
+#include "view/suggest.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool asks_for(int argc, char *const *argv, const char *option)
 {
@@ -50,6 +52,18 @@ static int run(const struct command *command, int argc, char **argv, struct erro
     return command->run(&arguments, err);
 }
 
+/* A mistyped command is taken for a TARGET, and then refused by its name. */
+static void suggest_command(const char *word, struct error *err)
+{
+    struct suggestion suggestion = suggestion_for(word);
+    for (size_t i = 0; command_at(i) != NULL; i++) {
+        suggestion_offer(&suggestion, command_at(i)->name);
+    }
+    if (suggestion.best[0] != '\0' && strstr(err->cause, word) != NULL && access(word, F_OK) != 0) {
+        error_advise(err, "did you mean 'heaptop %s'?", suggestion.best);
+    }
+}
+
 static int dispatch(int argc, char **argv, struct error *err)
 {
     if (argc > 1 && text_equals(argv[1], "--complete")) {
@@ -61,8 +75,19 @@ static int dispatch(int argc, char **argv, struct error *err)
         return STATUS_DONE;
     }
     const struct command *named = argc > 1 ? command_named(argv[1]) : NULL;
-    return named != NULL ? run(named, argc - 1, argv + 1, err)
-                         : run(command_named(""), argc, argv, err);
+    if (named != NULL) {
+        return run(named, argc - 1, argv + 1, err);
+    }
+    if (argc > 1 && text_equals(argv[1], "help")) {
+        const struct command *topic = argc > 2 ? command_named(argv[2]) : NULL;
+        help_print(topic != NULL ? topic : command_named(""));
+        return STATUS_DONE;
+    }
+    const int status = run(command_named(""), argc, argv, err);
+    if (status != STATUS_DONE && argc > 1 && argv[1][0] != '-') {
+        suggest_command(argv[1], err);
+    }
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -37,6 +37,23 @@ static void test_bad_targets_and_flags_get_one_line(void **state)
     assert_refusal(run_heaptop("export -- sh -c 'exit 7'"), 7, "JVM");
 }
 
+static void test_a_command_is_guessed_at(void **state)
+{
+    assert_refusal(run_heaptop("recrod"), 1, "did you mean 'heaptop record'?");
+    assert_contains(run_heaptop("help record").output, "Usage: heaptop record");
+}
+
+static void test_export_follows_the_config(void **state)
+{
+    const char *config = scratch_text(
+        "slow.yaml", "interval: 700ms\nalerts: [{name: resident, when: process.rss > 0}]\n");
+    const struct outcome outcome = run_shell(
+        textf("exec %s export $$ --any --duration 1s --config %s", HEAPTOP_PROGRAM, config));
+    assert_same(outcome.status, 0);
+    assert_in_range(count_lines(outcome.output), 1, 3);
+    assert_contains(outcome.output, "resident");
+}
+
 static void test_files_are_told_by_content_wherever_they_come_from(void **state)
 {
     const char *recording = story_record("named-like.log", 250);
@@ -118,6 +135,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_bad_targets_and_flags_get_one_line),
+        cmocka_unit_test(test_a_command_is_guessed_at),
+        cmocka_unit_test(test_export_follows_the_config),
         cmocka_unit_test(test_files_are_told_by_content_wherever_they_come_from),
         cmocka_unit_test(test_damage_is_a_warning),
         cmocka_unit_test(test_a_signal_ends_a_watch_with_one_last_frame),

@@ -187,6 +187,23 @@ static void random_keys_clicks_and_sizes_do_no_harm(void **state)
     pty_quit(pty);
 }
 
+static void a_gc_log_opens_whole(void **state)
+{
+    const char *log = scratch_text(
+        "gc.log",
+        "[1.000s][info][gc] Using G1\n"
+        "[9.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->2M(64M) 77.000ms\n"
+        "[609.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 9M->2M(64M) "
+        "1.000ms\n");
+    struct pty *pty = pty_heaptop(100, 30, log);
+    pty_wait_for(pty, "max 77.0 ms");
+    int x = 0;
+    int y = 0;
+    pty_find(pty, "#0", &x, &y);
+    assert_in_range(x, 10, 20);
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +217,7 @@ int main(void)
         cmocka_unit_test(the_scrub_bar_is_clicked_and_dragged),
         cmocka_unit_test(a_counter_is_charted_whatever_its_name),
         cmocka_unit_test(help_and_footer_follow_the_config),
+        cmocka_unit_test(a_gc_log_opens_whole),
         cmocka_unit_test(random_keys_clicks_and_sizes_do_no_harm),
     };
     return run_tests_in(tests);

@@ -110,6 +110,19 @@ static void test_legend_counts_regions_however_they_are_folded(void **state)
     stage_close(stage);
 }
 
+static void test_a_legend_that_is_cut_is_not_written_over(void **state)
+{
+    struct stage *stage = stage_open_panel("type: regions");
+    set_regions(stage->frame, "RRRRRRRRRRHHHHHHHHHH__________");
+    frame_set(stage->frame, "regions.longest_free_run", 10 * MIB);
+    stage_feed(stage, 1);
+    stage->scene.message = "leaves three rows";
+    for (int width = 40; width < 60; width++) {
+        assert_contains(stage_text(stage, width, 8), "humongous 10");
+    }
+    stage_close(stage);
+}
+
 static void test_every_colour_has_a_letter(void **state)
 {
     struct stage *stage = stage_open_panel("type: regions, legend: false");
@@ -207,6 +220,7 @@ int main(void)
         cmocka_unit_test(test_few_regions_get_large_tiles),
         cmocka_unit_test(test_a_large_page_takes_its_share_of_the_map),
         cmocka_unit_test(test_legend_counts_regions_however_they_are_folded),
+        cmocka_unit_test(test_a_legend_that_is_cut_is_not_written_over),
         cmocka_unit_test(test_every_colour_has_a_letter),
         cmocka_unit_test(test_colourings_that_the_heap_lacks_are_skipped),
         cmocka_unit_test(test_cursor_shows_a_region_and_its_history),

@@ -33,6 +33,15 @@ static void test_absent_cells_sort_last_in_both_directions(void **state)
     stage_close(stage);
 }
 
+static void test_a_long_name_keeps_its_number(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE);
+    add_thread(stage->frame, "http-nio-127.0.0.1-8080-executor-thread-17", 6, 99 * MIB);
+    stage_feed(stage, 2);
+    assert_contains(line_from(stage_text(stage, 40, 12), "http-nio"), "…17 99.0 MiB/s");
+    stage_close(stage);
+}
+
 static void test_key_and_mouse_sort_names_by_their_numbers(void **state)
 {
     struct stage *stage = open_with_threads(BY_RATE);
@@ -241,6 +250,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_absent_cells_sort_last_in_both_directions),
+        cmocka_unit_test(test_a_long_name_keeps_its_number),
         cmocka_unit_test(test_key_and_mouse_sort_names_by_their_numbers),
         cmocka_unit_test(test_pools_add_up_and_unfold),
         cmocka_unit_test(test_total_counts_what_the_limit_hides_but_not_what_the_filter_does),

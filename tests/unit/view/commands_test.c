@@ -52,6 +52,8 @@ static void test_check_verifies_a_recording(void **state)
     const char *path = scratch_path("one.rec");
     assert_int_equal(run_heaptop(textf("record %s -o %s", counter_file(), path)).status, 0);
     assert_contains(run_heaptop(textf("check %s", path)).output, "ok, 1 frame");
+    assert_contains(run_shell(textf("cat %s | " HEAPTOP_PROGRAM " check -", path)).output,
+                    "ok, 1 frame");
     size_t length = 0;
     char *bytes = read_file(path, &length);
     bytes[length / 2] ^= 1;

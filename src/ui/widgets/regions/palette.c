@@ -189,6 +189,7 @@ struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas,
     const int figure = legend->has_counts ? snprintf(NULL, 0, " %zu", regions) : BYTES_WIDTH;
     int x = 0;
     int row = 0;
+    int last_shown_width = 0;
     for (size_t i = 0; i < legend->count; i++) {
         const struct legend_entry *entry = &legend->entries[i];
         const int width = SWATCH_WIDTH + (int)strlen(entry->name) + figure;
@@ -207,8 +208,9 @@ struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas,
             canvas_text(canvas, end + 1, y, number.text, pen_of(ROLE_TEXT));
         }
         x += width + 2;
+        last_shown_width = row < area.height ? x : last_shown_width;
     }
-    return (struct size){x, row + 1};
+    return (struct size){last_shown_width, row + 1};
 }
 
 static void draw_in_letters(struct canvas *canvas, struct rect area, struct face face)

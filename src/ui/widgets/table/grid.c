@@ -275,6 +275,21 @@ static void draw_number(const struct column_painter *painter, const struct outli
     }
 }
 
+/* The threads of a pool differ only in their last digits, so a name is cut before those. */
+static void keep_serial_number(struct canvas *canvas, const char *name, struct rect *cell)
+{
+    const size_t length = strlen(name);
+    size_t stem = length;
+    while (stem > 0 && name[stem - 1] >= '0' && name[stem - 1] <= '9') {
+        stem--;
+    }
+    const int digits = (int)(length - stem);
+    if (digits > 0 && 2 * digits < cell->width && canvas_measure(name) > cell->width) {
+        canvas_label(canvas, rect_cut_right(cell, digits), name + stem, ALIGN_LEFT,
+                     pen_of(ROLE_TEXT));
+    }
+}
+
 static void draw_cell(const struct column_painter *painter, const struct outline_line *line,
                       struct rect cell)
 {
@@ -286,6 +301,9 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     }
     const struct reading reading = sheet_cell(grid->sheet, field, line->row);
     if (field->is_text && reading.text != NULL) {
+        if (has_names && line->kind != LINE_TOTAL) {
+            keep_serial_number(painter->canvas, reading.text, &cell);
+        }
         search_draw(grid->search, painter->canvas, cell,
                     line->kind != LINE_TOTAL ? reading.text : "",
                     pen_of(has_names ? ROLE_TEXT : ROLE_MUTED));
