@@ -60,22 +60,18 @@ rows:
           - {value: host.memory.pressure, label: pressure, thresholds: 5%}
           - {value: smaps.cost, label: smaps took}
       - type: chart
-        title: RSS
+        title: Totals
         width: 3fr
         min_width: 50
         priority: -2
-        style: stacked
         series:
-          - {value: "sum(resident.bytes where area == 'heap')", label: heap}
-          - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace}
-          - {value: "sum(resident.bytes where area == 'code')", label: code}
-          - {value: "sum(resident.bytes where area == 'gc')", label: gc}
-          - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
-          - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
-          - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
-          - value: sum(resident.bytes where area == 'files' or area == 'libraries')
-            label: files, libraries
-  - priority: 2
+          - {value: process.rss, label: RSS}
+          - {value: cgroup.memory.used, label: cgroup, when: exists(cgroup.memory.limit)}
+          - {value: direct.used, label: direct buffers, when: exists(direct.used)}
+        thresholds: [{above: cgroup.memory.limit, color: critical, label: limit}]
+  - height: 2fr
+    min_height: 8
+    priority: 2
     panels:
       - type: address_map
         title: Address space
@@ -112,6 +108,21 @@ rows:
     table: native_sites
     sort: committed
     columns: [site, category, {value: committed, style: bar}, {value: reserved, priority: -1}]
+  - type: chart
+    title: Resident memory over time
+    min_height: 12
+    priority: -2
+    style: stacked
+    series:
+      - {value: "sum(resident.bytes where area == 'heap')", label: heap}
+      - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace}
+      - {value: "sum(resident.bytes where area == 'code')", label: code}
+      - {value: "sum(resident.bytes where area == 'gc')", label: gc}
+      - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
+      - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
+      - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
+      - value: sum(resident.bytes where area == 'files' or area == 'libraries')
+        label: files, libraries
   - type: value
     height: fit
     border: false

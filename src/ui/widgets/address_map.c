@@ -223,19 +223,21 @@ static void draw_line(const struct table *table, const struct map_line *line,
     }
 }
 
+/* A legend that does not fit over the strips goes into the border's `note`. */
 static void draw_heading(const struct parts *parts, struct canvas *canvas, struct rect row,
-                         bool has_resident)
+                         bool has_resident, char *note)
 {
     const struct pen pen = pen_of(ROLE_HEADER);
     draw_part(canvas, &row, parts->address, "ADDRESS", ALIGN_LEFT, pen);
     draw_part(canvas, &row, parts->area, "AREA", ALIGN_LEFT, pen);
     draw_part(canvas, &row, parts->name, "REGION", ALIGN_LEFT, pen);
-    const char *const legends[] = {
-        has_resident ? "█ resident  ▒ partly  ░ committed  · reserved" : "░ committed  · reserved",
-        has_resident ? "█ resident ░ committed" : "░ committed",
-    };
-    draw_part(canvas, &row, parts->strip, legends[canvas_measure(legends[0]) >= parts->strip],
-              ALIGN_LEFT, pen_of(ROLE_MUTED));
+    const char *legend =
+        has_resident ? "█ resident  ▒ partly  ░ committed  · reserved" : "░ committed  · reserved";
+    if (canvas_measure(legend) >= parts->strip) {
+        text_copy(note, WIDGET_NOTE_SIZE, has_resident ? "█ resident ░ committed" : "░ committed");
+        legend = "";
+    }
+    draw_part(canvas, &row, parts->strip, legend, ALIGN_LEFT, pen_of(ROLE_MUTED));
     for (size_t i = 0; i < NUMBERS; i++) {
         draw_part(canvas, &row, parts->numbers[i], number_headings[i], ALIGN_RIGHT, pen);
     }
@@ -255,10 +257,10 @@ static void draw(void *state, const struct widget_context *context, struct canva
     const struct rect body = {area.x, area.y + 1, area.width, area.height - 1};
     const bool scrolls = panel->count > (size_t)body.height;
     const bool has_resident = !isnan(panel->lines[0].whole.sizes[RESIDENT]);
-    const struct parts parts = share_width(area.width - scrolls, has_resident);
+    const struct parts parts = share_width(area.width - (scrolls ? 2 : 0), has_resident);
     panel->body = body;
     selection_fit(&panel->selection, panel->count, body.height);
-    draw_heading(&parts, canvas, area, has_resident);
+    draw_heading(&parts, canvas, area, has_resident, context->note);
     for (int y = 0; y < body.height && panel->selection.top + (size_t)y < panel->count; y++) {
         draw_line(panel->table, &panel->lines[panel->selection.top + (size_t)y], &parts, canvas,
                   (struct rect){body.x, body.y + y, body.width, 1});
