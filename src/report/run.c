@@ -76,10 +76,10 @@ static void doubt_length(struct run *run)
                                    "Choose one life of it with --from and --to.");
     } else if (!isnan(analysis->gauges[GAUGE_HEAP_USED].last)) {
         const struct trend floor = trend_of(&analysis->course, TRACK_FLOOR);
-        if (!floor.testable) {
+        if (!floor.testable && findings_find(&run->findings, "heap-leak") == NULL) {
             caveats_add(&run->caveats,
                         "A heap leak cannot be ruled out: that takes %d collections of the old "
-                        "objects over %.0f s or more, and there were %zu.",
+                        "objects over %.0f s or more, and the data has %zu.",
                         TREND_LEAST_POINTS, TREND_LEAST_SECONDS, floor.points);
         }
     }

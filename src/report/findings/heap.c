@@ -10,6 +10,8 @@
 /* Growth that may be garbage is ranked as harm that is this many times further away. */
 #define DOUBT 10.0
 
+enum { LEAST_OLD_COLLECTIONS = 3 };
+
 static bool is_leak(const struct trend *trend, double most)
 {
     const double growth = trend->last - trend->first;
@@ -44,8 +46,11 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     struct trend trend = trend_of(&analysis->course, TRACK_FLOOR);
-    const bool confirmed = trend.testable;
-    trend = confirmed ? trend : trend_of(&analysis->course, TRACK_LIVE);
+    /* A few old collections are enough where none of them broke the rise of all the others. */
+    const bool confirmed = trend.points >= LEAST_OLD_COLLECTIONS;
+    if (!trend.testable || (trend.rises && !is_leak(&trend, most))) {
+        trend = trend_of(&analysis->course, TRACK_LIVE);
+    }
     if (!is_leak(&trend, most) || analysis->restarts > 0) {
         return false;
     }
@@ -59,7 +64,7 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
                       AS_RATE(trend.slope));
         finding_say(&finding->inferred, "It may be garbage that waits for an old collection.");
         finding_say(&finding->advice, "Watch until the old generation has been collected %d times.",
-                    TREND_LEAST_POINTS);
+                    LEAST_OLD_COLLECTIONS);
         return true;
     }
     if (isnan(until_full)) {
