@@ -2,6 +2,10 @@ name: overview
 title: Overview
 description: The heap, allocation, collections and the busiest threads at a glance
 rows:
+  - type: findings
+    height: 1
+    border: false
+    priority: 4
   - height: fit
     min_height: 4
     priority: 2

@@ -136,6 +136,35 @@ static struct outcome cancel(struct screen *screen, struct slot *slot, struct se
     return (struct outcome){.kind = OUTCOME_HANDLED};
 }
 
+/* Until the user turns to a panel, Enter belongs to the findings. NULL when it does not. */
+static const struct slot *leading_slot(const struct screen *screen)
+{
+    const struct board *board = screen->shown;
+    for (size_t i = 0; i < board->slot_count && board->chosen == SIZE_MAX; i++) {
+        if (board->slots[i].panel->type == WIDGET_FINDINGS && board->slots[i].reachable) {
+            return &board->slots[i];
+        }
+    }
+    return NULL;
+}
+
+static struct outcome pass_on(struct screen *screen, const struct slot *slot,
+                              struct session *session, enum action action)
+{
+    const struct slot *leader = leading_slot(screen);
+    struct outcome outcome = {.kind = OUTCOME_IGNORED};
+    if (leader != NULL && action == ACTION_SELECT) {
+        outcome = act_on(screen, leader, session, action);
+    }
+    if (outcome.kind == OUTCOME_IGNORED) {
+        outcome = act_on(screen, slot, session, action);
+        if (leader != NULL && outcome.kind != OUTCOME_IGNORED) {
+            board_focus(screen->shown, slot);
+        }
+    }
+    return outcome;
+}
+
 struct outcome screen_act(struct screen *screen, struct session *session, enum action action)
 {
     struct slot *slot = focused_slot(screen);
@@ -154,7 +183,7 @@ struct outcome screen_act(struct screen *screen, struct session *session, enum a
     case ACTION_CANCEL:
         return cancel(screen, slot, session);
     default:
-        return act_on(screen, slot, session, action);
+        return pass_on(screen, slot, session, action);
     }
 }
 
@@ -163,15 +192,30 @@ bool screen_is_zoomed(const struct screen *screen)
     return screen->shown != NULL && screen->shown->zoomed;
 }
 
-size_t screen_hints(struct screen *screen, struct session *session, struct widget_hint *hints)
+static size_t hints_of(const struct screen *screen, const struct slot *slot,
+                       struct session *session, struct widget_hint *hints)
 {
-    const struct slot *slot = focused_slot(screen);
     if (slot == NULL || slot->ops->hints == NULL) {
         return 0;
     }
     char note[WIDGET_NOTE_SIZE];
     const struct widget_context context = board_context(screen->shown, slot, session, note);
     return slot->ops->hints(slot->state, &context, hints);
+}
+
+size_t screen_hints(struct screen *screen, struct session *session, struct widget_hint *hints)
+{
+    const struct slot *slot = focused_slot(screen);
+    struct widget_hint own[WIDGET_MAX_HINTS];
+    const size_t own_count = hints_of(screen, slot, session, own);
+    const size_t led = slot != NULL ? hints_of(screen, leading_slot(screen), session, hints) : 0;
+    size_t count = led;
+    for (size_t i = 0; i < own_count && count < WIDGET_MAX_HINTS; i++) {
+        if (led == 0 || own[i].action != ACTION_SELECT) {
+            hints[count++] = own[i];
+        }
+    }
+    return count;
 }
 
 char *screen_filter(struct screen *screen)

@@ -23,7 +23,7 @@ struct widget_context {
 enum outcome_kind {
     OUTCOME_IGNORED, /* the dashboard may use the action itself */
     OUTCOME_HANDLED,
-    OUTCOME_SEEK,          /* go to `time` */
+    OUTCOME_SEEK,          /* go to `time`, and to the view `name` unless that is empty */
     OUTCOME_CHART_COUNTER, /* chart the raw counter `name` */
     OUTCOME_OPEN_ROW,      /* open the row whose key is `name` */
 };

@@ -28,6 +28,7 @@ enum widget_type {
     WIDGET_PAUSES,
     WIDGET_ADDRESS_MAP,
     WIDGET_FLAME,
+    WIDGET_FINDINGS,
     WIDGET_LIMIT,
 };
 

@@ -30,6 +30,7 @@ const char *widget_type_name(size_t type)
         [WIDGET_PAUSES] = "pauses",
         [WIDGET_ADDRESS_MAP] = "address_map",
         [WIDGET_FLAME] = "flame",
+        [WIDGET_FINDINGS] = "findings",
     };
     return type < WIDGET_LIMIT ? names[type] : NULL;
 }
@@ -184,7 +185,8 @@ static const struct field panel_fields[] = {
     {"window", "the time shown, where it should not follow the screen's zoom", FIELD_DURATION,
      MEMBER(struct panel, window), .least = 0.1, .most = WEEK,
      .only = ONLY(WIDGET_CHART) | ONLY(WIDGET_SPARKLINE) | DISTRIBUTIONS |
-             ONLY(WIDGET_REGION_TOTALS) | ONLY(WIDGET_TIMELINE) | ONLY(WIDGET_PAUSES)},
+             ONLY(WIDGET_REGION_TOTALS) | ONLY(WIDGET_TIMELINE) | ONLY(WIDGET_PAUSES) |
+             ONLY(WIDGET_FINDINGS)},
 
     {"text", "text, with {expressions}", FIELD_TEMPLATE, FIELD_REQUIRED,
      POINTER_MEMBER(struct panel, text), .only = ONLY(WIDGET_TEXT)},

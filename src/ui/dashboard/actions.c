@@ -112,6 +112,9 @@ static bool follow(struct dashboard *dashboard, struct outcome outcome)
 {
     if (outcome.kind == OUTCOME_SEEK) {
         travel_to(dashboard, outcome.time);
+        if (outcome.name[0] != '\0' && library_find(dashboard->console->library, outcome.name)) {
+            text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, outcome.name);
+        }
     } else if (outcome.kind == OUTCOME_CHART_COUNTER) {
         tabs_chart_counter(dashboard, outcome.name);
     } else if (outcome.kind == OUTCOME_OPEN_ROW && shows_list(dashboard)) {

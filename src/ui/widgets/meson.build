@@ -2,6 +2,7 @@ sources += files(
   'address_map.c',
   'buckets.c',
   'chart.c',
+  'findings.c',
   'gauge.c',
   'heatmap.c',
   'histogram.c',
