@@ -7,6 +7,8 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcya
 test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
     xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml
     curl libpcp-mmv1-dev libpcp3-dev g++ zsh fish groff-base)
+# tomcat10-common is all of Tomcat but the service, which would listen on every address.
+slow_test_packages=(chromium libh2-java tomcat10-common)
 bench_packages=(libh2-java time htop btop)
 fuzz_packages=(clang libclang-rt-dev)
 screenshot_packages=(pngquant procps librsvg2-bin fonts-dejavu-core)
