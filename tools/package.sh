@@ -12,7 +12,6 @@ work=$build/staging
 version=$("$build/heaptop" --version | cut -d ' ' -f 2)
 architecture=$(dpkg --print-architecture)
 static=heaptop-$version-static-$(uname -m)
-copyleft=(glibc elfutils)
 
 # fill FILE NAME=VALUE...: prints the file with each @NAME@ replaced.
 fill() {
@@ -34,10 +33,9 @@ make_source_archive() {
         echo "package: this is no git checkout, so there is no source archive" >&2
         return
     fi
-    # A commit of the working tree, so that the source is that of the binaries.
-    local changes
-    changes=$(git -c user.name=package -c user.email=package stash create)
-    git archive --prefix="heaptop-$version/" -o "$dist/heaptop-$version.tar.gz" "${changes:-HEAD}"
+    # From the working tree, so that the source is that of the binaries.
+    git ls-files -z | tar --null -T - --transform "s|^|heaptop-$version/|S" \
+        --owner=0 --group=0 --numeric-owner -czf "$dist/heaptop-$version.tar.gz"
 }
 
 maintainer() {
@@ -97,22 +95,22 @@ make_static() {
     while read -r source _ package; do
         cp "/usr/share/doc/$package/copyright" "$tree/licenses/$source"
     done <"$work/linked"
-    cp /usr/share/common-licenses/{LGPL-2.1,LGPL-3,GPL-3} "$tree/licenses"
+    cp /usr/share/common-licenses/{LGPL-2.1,GPL-3} "$tree/licenses"
     archive "$static" tar.gz
 }
 
+# The LGPL asks that the source of glibc goes with the static binary.
 make_static_sources() {
-    local tree=$work/$static-sources wanted
-    mapfile -t wanted < <(printf '^%s \n' "${copyleft[@]}" | grep -f - "$work/linked" |
-        awk '{ print $1 "=" $2 }')
+    local tree=$work/$static-sources glibc
+    glibc=$(awk '$1 == "glibc" { print $1 "=" $2 }' "$work/linked")
     mkdir "$tree"
     if private_apt_update "$build/apt" "$architecture" deb-src &&
-        (cd "$tree" && private_apt "$build/apt" "$architecture" source --download-only "${wanted[@]}"); then
+        (cd "$tree" && private_apt "$build/apt" "$architecture" source --download-only "$glibc"); then
         archive "$static-sources" tar
     else
-        echo "package: the mirror does not give the source of ${wanted[*]}." \
+        echo "package: the mirror does not give the source of $glibc." \
             "You may use the static binary, but not pass it on without that:" \
-            "upgrade libc6-dev and libelf-dev, and package again" >&2
+            "upgrade libc6-dev, and package again" >&2
     fi
 }
 

@@ -33,7 +33,7 @@ executable(
     '-static',
     '-Wl,-Map=' + meson.current_build_dir() / 'heaptop.map',
     core_library.full_path(),
-    '-lcyaml', '-lyaml', '-lelf', '-lncursesw', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
+    '-lcyaml', '-lyaml', '-lncursesw', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
   ],
   link_depends: core_library,
   build_by_default: false,

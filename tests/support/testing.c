@@ -4,9 +4,11 @@
 #include "base/file.h"
 #include "support/child.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -139,6 +141,13 @@ const char *need_program(const char *program)
         skip_without(program);
     }
     return program;
+}
+
+void need_memory_reads(void)
+{
+    if (process_vm_readv(getpid(), NULL, 0, NULL, 0, 0) < 0 && errno == ENOSYS) {
+        skip_without("process_vm_readv");
+    }
 }
 
 uint64_t random_next(uint64_t *seed)

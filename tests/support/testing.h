@@ -68,6 +68,8 @@ char *read_file(const char *path, size_t *length);
 _Noreturn void skip_without(const char *what);
 /* As skip_without, unless the shell finds `program`, which is a name or a path. Returns it. */
 const char *need_program(const char *program);
+/* As skip_without, where there is no process_vm_readv, as under qemu-user. */
+void need_memory_reads(void);
 
 /* The same sequence for the same seed. */
 uint64_t random_next(uint64_t *seed);

@@ -18,6 +18,7 @@
 
 static void test_a_fault_spares_the_rest_of_a_batch(void **state)
 {
+    need_memory_reads();
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     uint8_t *pages =
         mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -46,6 +47,7 @@ static void count_visit(void *context, size_t index, struct cursor structure)
 
 static void test_gathered_structures_reach_their_owners(void **state)
 {
+    need_memory_reads();
     enum { WORDS = 1 << 17, PICKED = 500 };
     uint64_t *words = memory_alloc(WORDS, sizeof *words);
     const struct reader reader = reader_of_process(getpid());
@@ -96,10 +98,10 @@ static bool has_symbols(const char *path)
 
 static void test_files_without_the_wanted_symbols(void **state)
 {
-    assert_true(has_symbols(HEAPTOP_PROGRAM));
+    assert_true(has_symbols(BUILD_ROOT "/heaptop"));
     assert_false(has_symbols(scratch_text("text.so", "no library")));
     const char *cut = scratch_path("cut.so");
-    run_shell(textf("head -c 100000 '%s' > '%s'", HEAPTOP_PROGRAM, cut));
+    run_shell(textf("head -c 100000 '%s' > '%s'", BUILD_ROOT "/heaptop", cut));
     assert_false(has_symbols(cut));
 }
 

@@ -24,6 +24,7 @@ static const char *heard;
 
 static struct ring open_ring(void)
 {
+    need_memory_reads();
     memset(slots, 0, sizeof slots);
     for (size_t i = 0; i < LENGTH; i++) {
         slots[i].text_pointer = slots[i].text;
