@@ -11,7 +11,22 @@
 const struct frame *session_frame(struct session *session)
 {
     const struct tape *head = session->vantage.head;
-    return head != NULL && head->frame != NULL ? head->frame : session->no_frame;
+    return head != NULL && head->frame != NULL
+               ? baseline_compare(&session->baseline, head->frame, session->vantage.stamp)
+               : session->no_frame;
+}
+
+bool session_set_baseline(struct session *session)
+{
+    const struct tape *head = session->vantage.head;
+    session->vantage.stamp++;
+    return head != NULL && head->frame != NULL && baseline_set(&session->baseline, head->frame);
+}
+
+void session_clear_baseline(struct session *session)
+{
+    session->vantage.stamp++;
+    baseline_clear(&session->baseline);
 }
 
 uint64_t session_frame_stamp(struct session *session)

@@ -13,6 +13,10 @@
 /* Never NULL: before the first frame, all is absent. */
 const struct frame *session_frame(struct session *session);
 
+/* Later frames are compared with the one at the position. False: it has nothing to compare. */
+bool session_set_baseline(struct session *session);
+void session_clear_baseline(struct session *session);
+
 /* Changes whenever that frame does. */
 uint64_t session_frame_stamp(struct session *session);
 /* The next queries belong to the last draw, so what they do not ask for still counts as shown. */

@@ -43,6 +43,19 @@ static void list_processes(struct dashboard *dashboard, int direction)
     }
 }
 
+static void set_baseline(struct dashboard *dashboard, int direction)
+{
+    if (direction < 0) {
+        session_clear_baseline(dashboard->session);
+        notices_say(dashboard->notices, "the baseline is cleared");
+    } else if (session_set_baseline(dashboard->session)) {
+        notices_say(dashboard->notices,
+                    "baseline set: the Native view shows what changes from here");
+    } else {
+        notices_say(dashboard->notices, "nothing is known of native memory at this moment");
+    }
+}
+
 static void open_help(struct dashboard *dashboard, int direction)
 {
     (void)direction;
@@ -101,6 +114,8 @@ static const struct handler {
     [ACTION_ZOOM_OUT] = {travel_zoom, 1},
     [ACTION_RECORD] = {keep_recording, 0},
     [ACTION_MARK] = {keep_mark, 0},
+    [ACTION_BASELINE] = {set_baseline, 1},
+    [ACTION_CLEAR_BASELINE] = {set_baseline, -1},
     [ACTION_HELP] = {open_help, 0},
     [ACTION_CANCEL] = {cancel, 0},
     [ACTION_REDRAW] = {redraw, 0},
