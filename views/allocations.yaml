@@ -20,12 +20,12 @@ rows:
         min_width: 44
         priority: -1
         table: sites
-        group: class
+        group: short_class
         sort: rate
         total: true
         empty: No sample so far
         columns:
-          - class
+          - {value: short_class, label: CLASS}
           - {value: rate, label: ALLOC/S, style: bar, priority: 3}
           - {value: rate_samples, label: SAMPLES, priority: 2}
           - {value: live_bytes, label: LIVE, priority: 1}
@@ -40,7 +40,7 @@ rows:
         empty: No sample so far
         columns:
           - site
-          - {value: class, priority: 1}
+          - {value: short_class, label: CLASS, priority: 1}
           - {value: thread, priority: -2}
           - {value: rate, label: ALLOC/S, style: bar, priority: 3}
           - {value: rate_samples, label: SAMPLES, priority: 2}
@@ -57,12 +57,12 @@ rows:
         priority: -1
         table: sites
         filter: live_bytes > 0
-        group: class
+        group: short_class
         sort: live_bytes
         total: true
         empty: No sample has survived a collection so far
         columns:
-          - class
+          - {value: short_class, label: CLASS}
           - {value: live_bytes, label: LIVE, style: bar, priority: 3}
           - {value: live_samples, label: SAMPLES, priority: 2}
           - {value: live_objects, label: OBJECTS}
@@ -77,7 +77,7 @@ rows:
         empty: No sample has survived a collection so far
         columns:
           - site
-          - {value: class, priority: 1}
+          - {value: short_class, label: CLASS, priority: 1}
           - {value: thread, priority: -2}
           - {value: live_bytes, label: LIVE, style: bar, priority: 3}
           - {value: live_samples, label: SAMPLES, priority: 2}

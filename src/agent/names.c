@@ -8,7 +8,7 @@
 
 enum { SLOT_BITS = 17, SLOTS = 1 << SLOT_BITS, MAX_PROBES = 64, NO_LOCATION = -1 };
 /* Deeper frames go without their line, and so share one name for each method. */
-enum { FRAMES_WITH_LINES = 16 };
+enum { FRAMES_WITH_LINES = 32 };
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 

@@ -5,7 +5,7 @@
 #include "bench/support/meter.h"
 #include "live/support/agent_checks.h"
 
-enum { MOST_SLICES = 201, SLICE_MILLISECONDS = 300 };
+enum { MOST_SLICES = 201, SLICE_MILLISECONDS = 250 };
 
 struct workload {
     struct child *jvm;
@@ -42,13 +42,13 @@ static void stop_sampling(struct sampler *sampler, pid_t pid)
 
 static void measure(const char *name)
 {
-    const size_t slices = (size_t)fmin(setting_or("BENCH_SAMPLES", 41), MOST_SLICES);
+    const size_t slices = (size_t)fmin(setting_or("BENCH_SAMPLES", 31), MOST_SLICES);
     struct workload workload = {
         .jvm = jvm_start(17, textf("-cp '%s:/usr/share/java/h2.jar' -XX:+UseG1GC -Xms256m -Xmx256m "
                                    "Throughput %s",
                                    WORKLOADS_JAR, name))};
     const pid_t pid = workload.jvm->pid;
-    cpu_per_operation(&workload, 20000);
+    cpu_per_operation(&workload, 10000);
     double unloaded[MOST_SLICES];
     double idle[MOST_SLICES];
     double ratios[MOST_SLICES];

@@ -16,10 +16,11 @@ static const struct definition metrics[] = {
 
 static const struct definition sites_columns[] = {
     {"class", UNIT_NONE, KIND_TEXT, "what was allocated"},
+    {"short_class", UNIT_NONE, KIND_TEXT, "the same without its package"},
     {"site", UNIT_NONE, KIND_TEXT, "the innermost method outside the JDK, and its line"},
     {"thread", UNIT_NONE, KIND_TEXT, "the thread, with its number replaced by *"},
     {"stack", UNIT_NONE, KIND_TEXT, "the methods, outermost first, joined by ;"},
-    {"id", UNIT_NONE, KIND_GAUGE, "a checksum of those four"},
+    {"id", UNIT_NONE, KIND_GAUGE, "a checksum of those names"},
     {"bytes", UNIT_BYTES, KIND_COUNTER, "bytes allocated since sampling began"},
     {"objects", UNIT_COUNT, KIND_COUNTER, "objects allocated since then"},
     {"samples", UNIT_COUNT, KIND_COUNTER, "the samples behind those two"},

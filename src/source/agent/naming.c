@@ -78,6 +78,14 @@ static bool is_of_the_jdk(const char *frame)
     return false;
 }
 
+/* "a.b.Cart.add:12" is "Cart.add:12", so that a narrow column shows what matters. */
+static const char *without_package(const char *frame)
+{
+    const char *method = strrchr(frame, '.');
+    const char *dot = method != NULL ? memrchr(frame, '.', (size_t)(method - frame)) : NULL;
+    return dot != NULL ? dot + 1 : frame;
+}
+
 /* Puts a frame, less its line, in front of the stack that starts at `*start`. */
 static void prepend(struct naming *naming, size_t *start, const char *frame)
 {
@@ -114,5 +122,6 @@ struct site_names naming_of_sample(struct naming *naming, const struct agent_sam
     if (depth == 0 || depth < sample->depth) {
         prepend(naming, &start, depth == 0 ? NO_FRAME : DEEPER);
     }
-    return (struct site_names){naming->class, naming->thread, naming->place, naming->stack + start};
+    return (struct site_names){naming->class, naming->thread, without_package(naming->place),
+                               naming->stack + start};
 }

@@ -207,7 +207,7 @@ static void begin_period(struct profile *profile, double time)
     }
 }
 
-static const char *const text_columns[] = {"class", "thread", "site", "stack"};
+static const char *const text_columns[] = {"class", "short_class", "thread", "site", "stack"};
 static const struct {
     const char *name;
     bool is_estimate;
@@ -245,7 +245,9 @@ static void write_row(struct table *table, struct site_book *book, uint32_t row,
         }
     }
     const struct site_names names = site_book_names(book, row);
-    const char *const texts[] = {names.class, names.thread, names.place, names.stack};
+    const char *dot = strrchr(names.class, '.');
+    const char *const texts[] = {names.class, dot != NULL ? dot + 1 : names.class, names.thread,
+                                 names.place, names.stack};
     for (size_t i = 0; i < COUNT_OF(text_columns); i++) {
         table_set_text(table, &table->columns[i], row, texts[i][0] != '\0' ? texts[i] : NULL);
     }

@@ -82,7 +82,8 @@ static void test_samples_are_named_as_a_programmer_would(void **state)
     add(agent, "La/B;", "java.lang.Object.clone java.lang.Thread.run:1", 1000)->depth = 200;
     const struct table *sites = publish(agent, 101);
     assert_string_equal(text_at(sites, 0, "class"), "java.lang.String[][]");
-    assert_string_equal(text_at(sites, 0, "site"), "a.Cart.add:12");
+    assert_string_equal(text_at(sites, 0, "site"), "Cart.add:12");
+    assert_string_equal(text_at(sites, 0, "short_class"), "String[][]");
     assert_string_equal(text_at(sites, 0, "stack"),
                         "a.Cart$$Lambda.run;a.Cart.add;java.util.Arrays.copyOf");
     assert_string_equal(text_at(sites, 0, "thread"), "worker-*");
