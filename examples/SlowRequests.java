@@ -12,20 +12,19 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public class SlowRequests {
     private static final long SLOW_NANOS = 2_000_000;
-    private static final int WANTED_REPORTS = 20;
+    private static final int REQUESTS = 20_000;
     private static final long[][] cache = new long[400_000][];
 
     public static void main(String[] arguments) {
         Probe before = new Probe();
         Probe after = new Probe();
-        for (int request = 0, reports = 0; reports < WANTED_REPORTS; request++) {
+        for (int request = 1; request <= REQUESTS; request++) {
             long start = System.nanoTime();
             before.update();
             handleRequest();
             after.update();
             long took = System.nanoTime() - start;
-            if (took > SLOW_NANOS) {
-                reports++;
+            if (took > SLOW_NANOS || request == REQUESTS) {
                 System.out.printf(
                         "request %d took %.1f ms: cycle=%d phase=%s paced_ns=%s slow_paths=%s"
                                 + " copied_bytes=%s%n",

@@ -200,7 +200,7 @@ static void test_the_example_tags_slow_requests(void **state)
 {
     const char *log = scratch_path("example.log");
     const struct outcome outcome = run_shell(jvm_command(
-        21, textf("-agentpath:" AGENT_LIBRARY "=barriers -XX:+UseShenandoahGC -Xmx96m -Xcheck:jni "
+        21, textf("-agentpath:" AGENT_LIBRARY "=barriers -XX:+UseShenandoahGC -Xmx128m -Xcheck:jni "
                   "-Xlog:gc:file=%s SlowRequests",
                   log)));
     assert_int_equal(outcome.status, 0);
@@ -212,12 +212,13 @@ static void test_the_example_tags_slow_requests(void **state)
     for (const char *at = outcome.output; (at = strstr(at, "cycle=")) != NULL; at++) {
         cycle = strtod(at + strlen("cycle="), NULL);
     }
-    /* The log knows that cycle, and at most the next one. */
+    /* The log knows that cycle, and hardly any later one. */
     const char *lines = read_file(log, NULL);
-    require(cycle <= 0 || strstr(lines, textf("GC(%.0f)", cycle - 1)) != NULL);
+    require(cycle > 0);
+    assert_contains(lines, textf("GC(%.0f)", cycle - 1));
     assert_lacks(lines, textf("GC(%.0f)", cycle + 4));
 
-    assert_contains(run_shell(jvm_command(17, "-Xmx96m SlowRequests")).output,
+    assert_contains(run_shell(jvm_command(17, "-Xmx256m SlowRequests")).output,
                     "cycle=-1 phase=null paced_ns=n/a");
 }
 

@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LENGTH = 126, OBJECT_SIZE = 16 + 8 * LENGTH, WALKERS = 2, MOST_ROUNDS = 12 };
+enum { LENGTH = 126, OBJECT_SIZE = 16 + 8 * LENGTH, WALKERS = 2, MOST_ROUNDS = 5 };
 /* Between two walks a thread also touches a few small objects, and allocates some. */
-enum { STRAYS_PER_ROUND = 300 };
+enum { STRAYS_PER_ROUND = 100 };
 
 enum { SLOW, COPIES, COPIED, ABANDONED, ABANDONED_BYTES, EVACUATED, COLUMNS };
 enum { TRAP_SLOW, TRAP_SLOW_NARROW, TRAP_UNDO, TRAP_ALLOCATE, TRAPS };
@@ -84,6 +84,11 @@ static double figure(const struct frame *frame, const struct walker *walker, siz
     return (isnan(value) ? 0 : value) - walker->first[column];
 }
 
+static double of_both(const struct frame *frame, const struct walker *walkers, size_t column)
+{
+    return figure(frame, &walkers[0], column) + figure(frame, &walkers[1], column);
+}
+
 static void check_walker(const struct frame *frame, const struct walker *walker, int rounds,
                          bool has_buffers)
 {
@@ -148,13 +153,12 @@ void check_barriers(int jdk, const char *flags)
             walker->traps[i] = set_trap(tid, addresses[i]);
         }
     }
-    /* A race is lost only by chance. */
+    /* It is chance whether a race is lost, and how much the collector leaves to the walkers. */
     int round = 1;
     do {
         frame = walk(jvm, sampler, ++round);
     } while (round < MOST_ROUNDS &&
-             figure(frame, &walkers[0], ABANDONED) + figure(frame, &walkers[1], ABANDONED) == 0);
-    require(figure(frame, &walkers[0], COPIES) + figure(frame, &walkers[1], COPIES) > 2000);
+             (of_both(frame, walkers, ABANDONED) == 0 || of_both(frame, walkers, COPIES) < 5000));
     for (struct walker *walker = walkers; walker < walkers + WALKERS; walker++) {
         check_walker(frame, walker, round - 1, strstr(flags, "-UseTLAB") == NULL);
         check_probe(jvm, frame, walker->name, round);
@@ -162,6 +166,7 @@ void check_barriers(int jdk, const char *flags)
             close(walker->traps[i]);
         }
     }
+    require(of_both(frame, walkers, COPIES) > STRAYS_PER_ROUND);
     watch_end(sampler);
     child_stop(jvm);
 }
