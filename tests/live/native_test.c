@@ -104,5 +104,5 @@ int main(void)
                                    "jdk8-parallel jdk11-serial jdk25-g1");
     failures += run_test_on_setups("nmt", check_nmt_agrees_with_jcmd,
                                    "jdk8-g1 jdk11-parallel jdk17-g1 jdk21-shenandoah jdk25-zgc");
-    return failures + run_test_on_setups("map", check_map_shows_the_pattern, "jdk17-serial");
+    return failures + run_test_on_setups("map", check_map_shows_the_pattern, "jdk21-g1");
 }

@@ -78,10 +78,19 @@ struct site {
     struct nmt_category amount;
 };
 
+/* A line of the map. JDK 21 does not print them in order of address. */
+struct map_entry {
+    uint64_t start;
+    uint64_t end;
+    const char *name; /* of a region, in the reply; NULL for a committed range */
+};
+
 struct detail {
+    struct map_entry *entries;
+    size_t entry_count;
+    size_t entry_capacity;
     struct address_map map;
     struct piece rest; /* of the present region, past its committed ranges so far */
-    char region_name[NMT_NAME_SIZE];
     struct site sites[NMT_MAX_SITES];
     size_t site_count;
     struct site site;
@@ -99,31 +108,63 @@ static void advance(struct detail *detail, uint64_t end, bool committed)
     }
 }
 
+static void add_entry(struct detail *detail, struct map_entry entry)
+{
+    if (entry.start < entry.end && detail->entry_count < MAX_CLAIMS) {
+        detail->entries = memory_grow(detail->entries, &detail->entry_capacity,
+                                      detail->entry_count + 1, sizeof entry);
+        detail->entries[detail->entry_count++] = entry;
+    }
+}
+
 /* "[0xf0000000 - 0x100000000] reserved 262144KB for Java Heap from", or "... committed ..." */
 static void read_range(struct detail *detail, char *line)
 {
     char *rest = NULL;
     const uint64_t start = strtoull(line + 1, &rest, 16);
     const uint64_t end = text_starts_with(rest, " - ") ? strtoull(rest + 3, &rest, 16) : 0;
-    const char *name = strstr(rest, " for ");
-    if (end <= start || start < detail->rest.start) {
-        return;
+    if (text_ends_with(rest, " from")) {
+        rest[strlen(rest) - strlen(" from")] = '\0';
     }
+    const char *name = strstr(rest, " for ");
     if (text_starts_with(rest, "] reserved") && name != NULL) {
-        advance(detail, start, false);
-        name += strlen(" for ");
-        text_copy_bytes(detail->region_name, sizeof detail->region_name, name,
-                        strlen(name) - (text_ends_with(name, " from") ? strlen(" from") : 0));
-        detail->rest = (struct piece){.start = start,
-                                      .end = end,
-                                      .region = start,
-                                      .area = nmt_area(detail->region_name),
-                                      .name = detail->region_name};
+        add_entry(detail, (struct map_entry){start, end, name + strlen(" for ")});
     }
     if (text_starts_with(rest, "] committed") || text_starts_with(rest, "] reserved and")) {
-        advance(detail, start, false);
-        advance(detail, end, true);
+        add_entry(detail, (struct map_entry){start, end, NULL});
     }
+}
+
+/* By address, and a region before its first range. */
+static int compare_entries(const void *left, const void *right)
+{
+    const struct map_entry *a = left;
+    const struct map_entry *b = right;
+    if (a->start != b->start) {
+        return a->start < b->start ? -1 : 1;
+    }
+    return (a->name == NULL) - (b->name == NULL);
+}
+
+static void map_entries(struct detail *detail)
+{
+    if (detail->entry_count > 0) {
+        qsort(detail->entries, detail->entry_count, sizeof *detail->entries, compare_entries);
+    }
+    for (size_t i = 0; i < detail->entry_count; i++) {
+        const struct map_entry *entry = &detail->entries[i];
+        advance(detail, entry->start, false);
+        if (entry->name == NULL) {
+            advance(detail, entry->end, true);
+        } else if (entry->start >= detail->rest.start) {
+            detail->rest = (struct piece){.start = entry->start,
+                                          .end = entry->end,
+                                          .region = entry->start,
+                                          .area = nmt_area(entry->name),
+                                          .name = entry->name};
+        }
+    }
+    advance(detail, UINT64_MAX, false);
 }
 
 /* "[0x00007f9efb5ccb1c] os::malloc(unsigned long)+0x1c". Some builds give only the address. */
@@ -222,10 +263,11 @@ bool nmt_parse_detail(char *reply, struct frame *part, struct error *err)
             read_site_line(detail, line);
         }
     }
-    advance(detail, UINT64_MAX, false);
+    map_entries(detail);
     address_map_publish(&detail->map, frame_begin_table(part, "native_regions"), false);
     publish_sites(detail, frame_begin_table(part, "native_sites"));
     address_map_free(&detail->map);
+    free(detail->entries);
     free(detail);
     return true;
 }
