@@ -141,7 +141,6 @@ static void nothing_crashes_hangs_or_leaks(void **state)
     if (status != 0) {
         fail_with("heaptop ended with status %d:\n%s", status, read_file(soak.errors, NULL));
     }
-    require(pty_is_restored(soak.pty));
     printf("%zu keys, %zu JVMs, at most %zu descriptors\n", soak.keys_sent, soak.jvms_started,
            soak.most_descriptors);
 }

@@ -15,6 +15,7 @@ struct fuzz_target {
 /* NULL past the last one. */
 const struct fuzz_target *fuzz_target_at(size_t index);
 
+fuzz_function fuzz_agent;
 fuzz_function fuzz_config;
 fuzz_function fuzz_counters;
 fuzz_function fuzz_expression;
@@ -23,6 +24,7 @@ fuzz_function fuzz_gclog;
 fuzz_function fuzz_hotspot;
 fuzz_function fuzz_input;
 fuzz_function fuzz_mmv;
+fuzz_function fuzz_native;
 fuzz_function fuzz_proc;
 fuzz_function fuzz_recording;
 fuzz_function fuzz_symbols;
