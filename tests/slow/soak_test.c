@@ -91,14 +91,26 @@ static size_t count_entries(pid_t pid, const char *folder)
     return count;
 }
 
+/* Keys that are typed while the editor starts are dropped, so they are sent until they work. */
+static bool answers(struct pty *pty, const char *keys, bool with_help)
+{
+    pty_send(pty, keys);
+    for (const double end = clock_monotonic() + 2; clock_monotonic() < end;) {
+        pty_pump(pty);
+        if (pty_shows(pty, "this help") == with_help) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Enter gets out of any prompt or question. */
 static void check_health(struct soak *soak)
 {
     struct pty *pty = soak->pty;
     pty_resize(pty, 160, 50);
-    pty_press(pty, "\r\r?", "this help");
-    pty_send(pty, "\r");
-    pty_wait_for_no(pty, "this help");
+    pty_wait_until(pty, answers(pty, "\r\r?", true));
+    pty_wait_until(pty, answers(pty, "\r", false));
     const size_t descriptors = count_entries(pty->pid, "fd");
     soak->most_descriptors =
         descriptors > soak->most_descriptors ? descriptors : soak->most_descriptors;
@@ -136,7 +148,7 @@ static void nothing_crashes_hangs_or_leaks(void **state)
     while (clock_monotonic() < end) {
         play_a_round(&soak);
     }
-    pty_send(soak.pty, "q");
+    pty_wait_until(soak.pty, answers(soak.pty, "\r\rq", false) && pty_has_ended(soak.pty));
     const int status = pty_wait(soak.pty);
     if (status != 0) {
         fail_with("heaptop ended with status %d:\n%s", status, read_file(soak.errors, NULL));
