@@ -219,7 +219,8 @@ static void running_out_of_descriptors_is_borne_and_leaks_none(void **state)
     const int before = count_descriptors();
     struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
     struct error problem;
-    struct sampler *listed = sampler_open(jvm->pid, &(struct source_options){.light = true}, &problem);
+    struct sampler *listed =
+        sampler_open(jvm->pid, &(struct source_options){.light = true}, &problem);
     assert_ok(listed != NULL, &problem);
     watch_next(sampler);
     sampler_sample(listed);
