@@ -23,6 +23,7 @@ static _Atomic double frozen_at; /* the monotonic clock; 0 while it runs by itse
 static double suspension;        /* befalls the next read of a file */
 static heaptop_counter allocated;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc reserves its own */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     if (clock == CLOCK_MONOTONIC && frozen_at > 0) {
@@ -41,6 +42,7 @@ static void pass(double seconds)
     heaptop_add(allocated, llround(seconds * BYTES_A_SECOND));
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t pread(int fd, void *bytes, size_t size, off_t offset)
 {
     if (suspension > 0) {
