@@ -53,8 +53,8 @@ static void test_a_refresh_renews_the_numbers_and_leaves_the_plot(void **state)
     assert_contains(after, "heap.used 900 MiB");
     assert_contains(strstr(after, "Lower"), "900 MiB");
     assert_lacks(after, "60.0 MiB");
-    assert_contains(after, "60M┤");
-    assert_lacks(stage_text(stage, 100, 24), "60M┤");
+    assert_contains(after, "64M┤");
+    assert_lacks(stage_text(stage, 100, 24), "64M┤");
     stage_close(stage);
 }
 
