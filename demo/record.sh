@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# record.sh [FILE [DURATION]]: records the demo with build/heaptop. By default, this makes anew the
+# record.sh [FILE [DURATION [OPTION...]]]: records the demo with build/heaptop. By default, this makes anew the
 # recording that is compiled in for machines with no JDK.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -15,4 +15,5 @@ until jvm=$(pgrep --parent "$demo" --exact java); do
     sleep 0.1
 done
 sleep 1
-"$heaptop" record "$jvm" --output "${1:-$root/demo/demo.heaptop}" --force --duration "${2:-19s}"
+"$heaptop" record "$jvm" --output "${1:-$root/demo/demo.heaptop}" --force --duration "${2:-19s}" \
+    "${@:3}"

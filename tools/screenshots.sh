@@ -8,7 +8,7 @@ unset NO_COLOR
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 recording=${1:-$scratch/demo.heaptop}
-[ $# -gt 0 ] || demo/record.sh "$recording" 31s
+[ $# -gt 0 ] || demo/record.sh "$recording" 31s --agent
 
 # picture NAME OPTION...: the screen during the demo's second crunch.
 picture() {
@@ -26,4 +26,12 @@ for file in views/*.yaml; do
 done
 picture overview-light --theme light
 picture overview-80x24 --size 80x24
-du -ch screenshots/*.png
+
+# The replay at twice its speed: a picture for each second, shown for half of one.
+for second in $(seq -w 10 29); do
+    build/heaptop snapshot "$recording" --at "${second}s" --format svg --size 100x30 --theme dark |
+        rsvg-convert --output "$scratch/replay-$second.png"
+done
+convert -delay 50 "$scratch"/replay-*.png +dither -colors 64 +remap -layers optimize \
+    screenshots/replay.gif
+du -ch screenshots/*

@@ -1,12 +1,16 @@
-built_in_views = []
-foreach name : [
-  'overview', 'regions', 'threads', 'gc', 'pacing', 'native', 'allocations', 'runtime', 'counters',
-  'host',
-]
-  if fs.exists(name + '.yaml')
-    built_in_views += files(name + '.yaml')
-  endif
-endforeach
+# In the order of their tabs.
+built_in_views = files(
+  'overview.yaml',
+  'regions.yaml',
+  'threads.yaml',
+  'gc.yaml',
+  'pacing.yaml',
+  'native.yaml',
+  'allocations.yaml',
+  'runtime.yaml',
+  'counters.yaml',
+  'host.yaml',
+)
 
 sources += custom_target(
   'built-in-views',

@@ -1,8 +1,25 @@
-foreach name : [
-  'arguments', 'check', 'commands', 'completion', 'dashboard', 'demo', 'demo_workload', 'doctor', 'export', 'help', 'list',
-  'metrics', 'output', 'record', 'replay', 'settings', 'stat', 'serve', 'report', 'report_reader', 'snapshot', 'target', 'views',
-]
-  if fs.exists(name + '.c')
-    sources += files(name + '.c')
-  endif
-endforeach
+sources += files(
+  'arguments.c',
+  'check.c',
+  'commands.c',
+  'completion.c',
+  'dashboard.c',
+  'demo.c',
+  'demo_workload.c',
+  'doctor.c',
+  'export.c',
+  'help.c',
+  'list.c',
+  'metrics.c',
+  'output.c',
+  'record.c',
+  'replay.c',
+  'report.c',
+  'report_reader.c',
+  'serve.c',
+  'settings.c',
+  'snapshot.c',
+  'stat.c',
+  'target.c',
+  'views.c',
+)

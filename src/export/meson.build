@@ -11,7 +11,5 @@ sources += files(
   'selection.c',
   'server.c',
   'trace.c',
-  '../session/host.c',
-  '../session/host_table.c',
 )
 libraries += dependency('libmicrohttpd').partial_dependency(compile_args: true, includes: true)

@@ -2,6 +2,8 @@ sources += files(
   'baseline.c',
   'event_cache.c',
   'event_query.c',
+  'host.c',
+  'host_table.c',
   'intake.c',
   'open.c',
   'overview.c',

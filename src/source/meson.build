@@ -1,9 +1,22 @@
-foreach name : [
-  'counter_copy', 'discovery', 'ending', 'event_merger', 'file_source', 'file_stream', 'finish', 'interruption', 'jvm_name',
-  'launch', 'maps', 'merge', 'process', 'process_file', 'rate', 'runner', 'sampler', 'secrets',
-  'sources', 'uptime',
-]
-  if fs.exists(name + '.c')
-    sources += files(name + '.c')
-  endif
-endforeach
+sources += files(
+  'counter_copy.c',
+  'discovery.c',
+  'ending.c',
+  'event_merger.c',
+  'file_source.c',
+  'file_stream.c',
+  'finish.c',
+  'interruption.c',
+  'jvm_name.c',
+  'launch.c',
+  'maps.c',
+  'merge.c',
+  'process.c',
+  'process_file.c',
+  'rate.c',
+  'runner.c',
+  'sampler.c',
+  'secrets.c',
+  'sources.c',
+  'uptime.c',
+)
