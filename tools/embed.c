@@ -22,7 +22,7 @@ static bool write_contents(FILE *out, const char *path, int index)
 
 int main(int argc, char **argv)
 {
-    FILE *out = argc > 3 ? fopen(argv[1], "w") : NULL;
+    FILE *out = argc > 2 ? fopen(argv[1], "w") : NULL;
     if (out == NULL) {
         fputs("usage: embed OUT.c SYMBOL FILE...\n", stderr);
         return 1;

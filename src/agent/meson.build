@@ -9,7 +9,11 @@ jdk_arguments = ['-isystem', jdk_headers, '-isystem', jdk_headers / 'linux']
 
 if not cc.has_header_symbol('jvmti.h', 'JVMTI_EVENT_SAMPLED_OBJECT_ALLOC', args: jdk_arguments)
   warning('no JDK 11 or later was found, so heaptop is built without its agent')
-  sources += files('absent.c')
+  sources += custom_target(
+    'no-agent-files',
+    output: 'agent_files.c',
+    command: [embed, '@OUTPUT@', 'agent_files'],
+  )
   subdir_done()
 endif
 
