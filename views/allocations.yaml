@@ -1,5 +1,5 @@
 name: allocations
-title: Allocations
+title: Alloc
 description: What is allocated and where, and what stays alive, from the agent's samples
 rows:
   - type: text

@@ -223,7 +223,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
         &flame->graph, area.height >= ROWS_FOR_TWO_DETAIL_LINES ? 2 : area.height > 1);
     if (!refresh(flame, context)) {
         const struct table *table = frame_find_table(context->frame, context->panel->table);
-        draw_absent(canvas, area, "stacks", table != NULL ? table->note.chars : NULL);
+        draw_absent(canvas, area, "No stacks to show", table != NULL ? table->note.chars : NULL);
         return;
     }
     const char *label = measure_label(context->panel, flame->measure);
@@ -231,7 +231,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
     if (weight_of(flame, CALL_ROOT) <= 0) {
         const struct call_measure *measure = &flame->tree.measures[flame->measure];
         const bool is_explained = measure->quality == QUALITY_ABSENT && measure->note[0] != '\0';
-        draw_absent(canvas, area, label, is_explained ? measure->note : "nothing so far");
+        draw_absent(canvas, area, "No stacks so far", is_explained ? measure->note : NULL);
         return;
     }
     scroll(flame);
