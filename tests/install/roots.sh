@@ -46,7 +46,8 @@ apt_install() {
         fail "apt-get install ${*:2}: $(tail "$work/apt.log")"
 }
 
-# What would start at boot.
+# What would start at boot, but for the chores of procps and man-db, which any usual Debian has.
 services_of() {
-    find "$1/etc" -type l \( -path '*/rc?.d/*' -o -path '*/systemd/system/*' \) | sort
+    find "$1/etc" -type l \( -path '*/rc?.d/*' -o -path '*/systemd/system/*' \) \
+        ! -name '*procps' ! -name 'man-db.*' | sort
 }
