@@ -17,6 +17,7 @@ enum piece_name {
     PIECE_COLLECTOR,
     PIECE_UPTIME,
     PIECE_RECORDING,
+    PIECE_ATTACH,
     PIECE_STALLED,
     PIECE_EXITED,
     PIECE_MODE,
@@ -148,6 +149,9 @@ void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene
     struct rect row = rect_inset(bar, 1, 0);
     describe_target(pieces, frame, status.name);
     describe_state(pieces, frame, &status, scene->still);
+    if ((session_requests(scene->session) & REQUEST_ATTACH) != 0) {
+        piece_set(&pieces[PIECE_ATTACH], pen_bold(ROLE_WARNING), "ATTACH");
+    }
     make_room(pieces, row.width);
     struct rect right = rect_cut_right(&row, width_of(pieces, PIECE_RECORDING));
     for (size_t i = 0; i < PIECE_LIMIT; i++) {

@@ -127,6 +127,7 @@ static void attach_waits_for_a_yes(void **state)
     wait_for_a_tick(pty);
     require(access(socket, F_OK) != 0);
     pty_press(pty, "ay", "turning attach on");
+    pty_wait_for(pty, "ATTACH");
     pty_wait_until(pty, access(socket, F_OK) == 0);
     pty_press(pty, "a", "turning attach off");
     pty_quit(pty);
