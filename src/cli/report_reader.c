@@ -1,6 +1,6 @@
 #include "cli/report_reader.h"
 
-#include "base/memory.h"
+#include "recording/recording.h"
 #include "session/position.h"
 
 #include <math.h>
@@ -72,6 +72,26 @@ bool report_check_span(const struct arguments *arguments, struct error *err)
     return read_span(arguments, &span, err);
 }
 
+static bool is_regular_file(const char *operand)
+{
+    struct stat file;
+    return operand != NULL && stat(operand, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+/* No session opens on one, but there is still something to report: that nothing can be said. */
+static bool is_empty_recording(const char *operand)
+{
+    struct error unused;
+    struct recording *recording =
+        is_regular_file(operand) ? recording_open(operand, &unused) : NULL;
+    if (recording == NULL) {
+        return false;
+    }
+    const bool is_empty = recording_frames(recording).count == 0;
+    recording_close(recording);
+    return is_empty;
+}
+
 static bool needs_survey(const struct bound *bound, bool is_process)
 {
     return bound->anchor == ANCHOR_SURVEY || (bound->anchor == ANCHOR_END && !is_process);
@@ -90,8 +110,7 @@ static bool place(struct bound *bound, struct session *session, struct error *er
 static enum status survey(const struct arguments *arguments, const char *operand, struct span *span,
                           struct error *err)
 {
-    struct stat file;
-    if (operand == NULL || stat(operand, &file) != 0 || !S_ISREG(file.st_mode)) {
+    if (!is_regular_file(operand)) {
         error_set(err, "a time of day, a share or a time from the end needs a file");
         error_advise(err, "give a time from the start, such as 5m, or record it first");
         return STATUS_USAGE;
@@ -176,32 +195,43 @@ static void limit_watch(const struct arguments *arguments, struct span *span)
     }
 }
 
-enum status report_read(const struct arguments *arguments, const char *operand,
-                        const struct gates *gates, struct target *target, struct run **run,
-                        struct error *err)
+static enum status read_frames(const struct arguments *arguments, const char *operand,
+                               const struct gates *gates, const struct target *target,
+                               struct analysis *analysis, struct error *err)
 {
     struct span span;
     if (!read_span(arguments, &span, err)) {
         return STATUS_USAGE;
     }
-    enum status status = target_open(
-        target, arguments, &(struct target_request){.use = TARGET_PRINTS, .operand = operand}, err);
-    if (status != STATUS_DONE) {
-        return status;
-    }
     const bool is_process = session_status(target->session).origin == ORIGIN_PROCESS;
-    *run = run_new(session_status(target->session).name);
     if (needs_survey(&span.from, is_process) || needs_survey(&span.to, is_process)) {
-        status = survey(arguments, is_process ? NULL : operand, &span, err);
+        const enum status status = survey(arguments, is_process ? NULL : operand, &span, err);
+        if (status != STATUS_DONE) {
+            return status;
+        }
     }
-    if (status == STATUS_DONE && is_process && target->launch == NULL) {
+    if (is_process && target->launch == NULL) {
         limit_watch(arguments, &span);
     }
+    return pull(target->session, &span, gates, analysis, err);
+}
+
+enum status report_read(const struct arguments *arguments, const char *operand,
+                        const struct gates *gates, struct target *target, struct run **run,
+                        struct error *err)
+{
     for (size_t i = 0; i < gates->count; i++) {
         gate_begin_run(gates->items[i]);
     }
+    enum status status = target_open(
+        target, arguments, &(struct target_request){.use = TARGET_PRINTS, .operand = operand}, err);
     if (status == STATUS_DONE) {
-        status = pull(target->session, &span, gates, (*run)->analysis, err);
+        *run = run_new(session_status(target->session).name);
+        status = read_frames(arguments, operand, gates, target, (*run)->analysis, err);
+    } else if (status == STATUS_UNREADABLE && is_empty_recording(operand)) {
+        *run = run_new(operand);
+        *err = (struct error){0};
+        status = STATUS_DONE;
     }
     if (status != STATUS_DONE) {
         target_close(target);

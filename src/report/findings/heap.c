@@ -71,7 +71,7 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
         finding_title(finding, "Heap after GC grows %s", AS_RATE(trend.slope));
     } else {
         finding_title(finding, "Heap after GC grows %s, and is full in about %s",
-                      AS_RATE(trend.slope), AS_TIME(round(until_full)));
+                      AS_RATE(trend.slope), AS_TIME(until_full));
     }
     finding_say(&finding->inferred,
                 "Old objects were collected too, so this is a leak, or a cache that still fills.");
