@@ -22,6 +22,7 @@ enum wait_sort {
     WAIT_FULL_GC, /* degenerated collections too */
     WAIT_PACING,
     WAIT_STALL,
+    WAIT_STALL_CYCLE, /* a collection that a stall set off: the only trace of it without a log */
     WAIT_THROTTLE,
     WAIT_LONG_OPERATION, /* a safepoint that is no GC */
     WAIT_LONG_SYNC,      /* for threads to reach a safepoint, as events tell it */

@@ -143,6 +143,9 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         add_wait(analysis, event, TRACK_THROTTLED);
         break;
     case EVENT_CYCLE:
+        if (text_equals(event->cause, "Allocation Stall")) {
+            incidents_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
+        }
         notice_old_collection(analysis, event);
         break;
     case EVENT_GAP:

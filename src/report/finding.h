@@ -28,8 +28,8 @@ struct finding {
     const char *id;
     const char *view; /* the built-in view that shows it best */
     enum finding_severity severity;
-    double cost;   /* the share of the application's time that it took */
-    bool foreseen; /* `cost` is of harm to come: the sooner, the nearer to 1 */
+    double cost;        /* the share of the application's time that it took */
+    bool cost_inferred; /* it only ranks: harm to come is the nearer to 1, the sooner it is */
     double from;
     double to;
     double at; /* the moment to look at */

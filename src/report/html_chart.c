@@ -143,7 +143,7 @@ static void add_marks(struct buffer *out, const struct plot *plot)
     const struct run *run = plot->chart->run;
     for (size_t i = 0; run != NULL && i < run->findings.count; i++) {
         const struct finding *finding = &run->findings.items[i];
-        if (finding->severity == FINDING_NOTE || finding->foreseen ||
+        if (finding->severity == FINDING_NOTE || finding->cost_inferred ||
             !(finding->at >= plot->chart->from && finding->at <= plot->chart->to)) {
             continue;
         }

@@ -204,7 +204,7 @@ static void put_finding(const struct run *run, size_t index, const struct page *
         page_field(page, "When", "%s to %s, worst at %s", run_clock(run, finding->from, 1).text,
                    run_clock(run, finding->to, 1).text, run_moment(run, finding->at).text);
     }
-    if (!finding->foreseen) {
+    if (!finding->cost_inferred) {
         page_field(page, "Cost", "%s of the time", unit_format(finding->cost, UNIT_RATIO).text);
     }
     put_culprits(finding, page);
@@ -219,15 +219,20 @@ static void put_findings(const struct run *run, const struct page *page)
     const struct findings *findings = &run->findings;
     page->ops->heading(page->out, "Findings");
     size_t warnings = 0;
-    while (warnings < findings->count && findings->items[warnings].severity != FINDING_NOTE) {
-        warnings++;
+    size_t critical = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        warnings += findings->items[i].severity != FINDING_NOTE;
+        critical += findings->items[i].severity == FINDING_CRITICAL;
     }
+    char of_which[48];
+    snprintf(of_which, sizeof of_which, " (%zu critical)", critical);
     const size_t notes = findings->count - warnings;
     if (findings->count == 0) {
         page_say(page, "None in this data.");
     } else {
-        page_say(page, "%zu warning%s and %zu note%s, the costliest first.", warnings,
-                 warnings == 1 ? "" : "s", notes, notes == 1 ? "" : "s");
+        page_say(page, "%zu warning%s%s and %zu note%s, the costliest first.", warnings,
+                 warnings == 1 ? "" : "s", critical > 0 ? of_which : "", notes,
+                 notes == 1 ? "" : "s");
     }
     for (size_t i = 0; i < findings->count; i++) {
         put_finding(run, i, page);

@@ -91,7 +91,7 @@ static void put_finding(const struct finding *finding, struct buffer *out)
     json_put_text(out, "severity", finding_severity_name(finding->severity));
     json_put_text(out, "title", finding->title);
     json_put_number(out, "cost", round_to_microseconds(finding->cost));
-    json_put_bool(out, "foreseen", finding->foreseen);
+    json_put_bool(out, "cost_inferred", finding->cost_inferred);
     json_put_number(out, "from", round_to_microseconds(finding->from));
     json_put_number(out, "to", round_to_microseconds(finding->to));
     json_put_number(out, "at", round_to_microseconds(finding->at));

@@ -31,15 +31,14 @@ static struct planted faults[] = {
      .text = "runtime"},
 };
 
-/* A new cgroup with a fifth of a CPU, under either version of cgroups. */
+/* A new cgroup with a twentieth of a CPU, under either version of cgroups. */
 static const char *make_limited_group(void)
 {
     const bool is_first_version = access("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", F_OK) == 0;
     const char *group =
         textf("/sys/fs/cgroup/%sheaptop-test-%d", is_first_version ? "cpu/" : "", getpid());
     const char *limit = is_first_version ? "cpu.cfs_quota_us" : "cpu.max";
-    if (mkdir(group, 0755) != 0 ||
-        run_shell(textf("echo 20000 >%s/%s", group, limit)).status != 0) {
+    if (mkdir(group, 0755) != 0 || run_shell(textf("echo 5000 >%s/%s", group, limit)).status != 0) {
         rmdir(group);
         skip_without("the right to make a cgroup with a CPU limit");
     }

@@ -110,6 +110,6 @@ void finding_tell_pressure(struct finding *finding, const struct analysis *analy
 
 void finding_foresee(struct finding *finding, double seconds)
 {
-    finding->foreseen = true;
+    finding->cost_inferred = true;
     finding->cost = seconds >= 0 ? HALF_COST_HORIZON / (HALF_COST_HORIZON + seconds) : 0;
 }

@@ -95,7 +95,7 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     finding->from = later_half;
     finding->at = finding->to = analysis->end;
     /* What it has cost so far is in the findings about waits. */
-    finding->foreseen = true;
+    finding->cost_inferred = true;
     finding->cost = WARNING_SHARE;
     finding_figure(finding, "live", least);
     finding_figure(finding, "share", least / most);

@@ -41,6 +41,13 @@ bool detect_pacing(const struct analysis *analysis, struct finding *finding)
     }
     const double burst = pacing->burst * describe(analysis, pacing, finding);
     finding->at = pacing->burst_at;
+    const struct incidents *full = &analysis->waits[WAIT_FULL_GC];
+    if (full->count > 0) {
+        finding_say(&finding->inferred,
+                    "A wait that a pause cuts into includes it, so up to %s a thread is also "
+                    "counted under full-gc.",
+                    AS_TIME(full->total));
+    }
     finding_warn_if(finding, finding->cost >= WARNING_SHARE || burst >= WARNING_BURST);
     finding_title(finding, "The pacer held back %s for %s of the time", worst_thread(pacing),
                   AS_SHARE(finding->cost));
@@ -50,11 +57,36 @@ bool detect_pacing(const struct analysis *analysis, struct finding *finding)
     return finding->cost >= LEAST_PACING_SHARE || burst >= LONG_WAIT;
 }
 
+static bool detect_unmeasured_stall(const struct analysis *analysis, struct finding *finding)
+{
+    const struct incidents *cycles = &analysis->waits[WAIT_STALL_CYCLE];
+    if (cycles->count == 0 || analysis_knows(analysis, TRACK_STALLED)) {
+        return false;
+    }
+    finding->severity = FINDING_WARNING;
+    finding->from = cycles->first;
+    finding->to = cycles->last;
+    finding->at = event_end(&cycles->worst);
+    finding->cost_inferred = true;
+    finding->cost = analysis_share(analysis, cycles, cycles->total);
+    finding_figure(finding, "cycles", cycles->count);
+    finding_title(finding, "%s collection%s began because threads had run out of memory",
+                  AS_COUNT(cycles->count), PLURAL(cycles->count));
+    finding_say(&finding->measured, "Collections with the cause 'Allocation Stall' ran for %s.",
+                AS_TIME(cycles->total));
+    finding_tell_pressure(finding, analysis);
+    finding_say(&finding->inferred, "Threads probably waited for much of that time.");
+    finding_say(&finding->advice, "Raise -Xmx or -XX:ConcGCThreads, or allocate less.");
+    finding_say(&finding->advice, "To see who waits and for how long, add --attach, or log with "
+                                  "-Xlog:gc:file=gc.log.");
+    return true;
+}
+
 bool detect_allocation_stall(const struct analysis *analysis, struct finding *finding)
 {
     const struct incidents *stalls = &analysis->waits[WAIT_STALL];
     if (stalls->count == 0) {
-        return false;
+        return detect_unmeasured_stall(analysis, finding);
     }
     describe(analysis, stalls, finding);
     finding_warn_if(finding, stalls->longest >= LONG_WAIT || finding->cost >= STALL_WARNING_SHARE);

@@ -45,6 +45,14 @@ static void stall(struct frame *frame, int tick)
     }
 }
 
+static void stall_without_a_log(struct frame *frame, int tick)
+{
+    if (tick == 100) {
+        struct event *cycle = add_wait(frame, EVENT_CYCLE, "Minor Collection", 2);
+        text_copy(cycle->cause, sizeof cycle->cause, "Allocation Stall");
+    }
+}
+
 static void slow_safepoint(struct frame *frame, int tick)
 {
     if (tick == 100) {
@@ -148,6 +156,7 @@ static struct planted faults[] = {
     {"full GC", full_gc, "full-gc", "System.gc()", "total", 1.8, 0.03},
     {"pacing", pacing, "pacing", "worker", "total", 18, 0.2},
     {"stall", stall, "allocation-stall", "worker", "max", 1.2, 0.02},
+    {"stall without a log", stall_without_a_log, "allocation-stall", NULL, "cycles", 1, 0},
     {"safepoint", slow_safepoint, "slow-safepoint", "Young", "total", 0.9, 0.015},
     {"safepoint by counters", slow_safepoint_by_counters, "slow-safepoint", NULL, "max", 0.9,
      0.015},
