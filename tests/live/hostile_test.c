@@ -3,16 +3,19 @@
 #include "fuzz/support/promises.h"
 #include "source/attach/log_folder.h"
 #include "source/gclog/follower.h"
+#include "source/hotspot/symbols.h"
 #include "source/process_file.h"
 #include "support/frames.h"
 #include "support/isolation.h"
 #include "support/jvm.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -192,6 +195,37 @@ static void a_huge_counter_file_costs_nothing(void **state)
     require(source_works("counters", 0));
 }
 
+static void a_huge_mmv_file_is_refused(void **state)
+{
+    isolation_require();
+    shell("mkdir /tmp/mmv && truncate -s 17M /tmp/mmv/huge");
+    int fd = open("/tmp/mmv/huge", O_RDWR | O_CLOEXEC);
+    void *mapped = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    struct error err;
+    assert_null(sampler_open(getpid(), &(struct source_options){0}, &err));
+    assert_contains(err.cause, "too large");
+    munmap(mapped, 1);
+    file_close(&fd);
+}
+
+/* With e_shnum 0, the first section header holds the count. */
+static void a_library_that_claims_a_billion_sections_is_refused(void **state)
+{
+    const struct {
+        Elf64_Ehdr file;
+        Elf64_Shdr first;
+    } head = {
+        {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+         .e_shoff = sizeof(Elf64_Ehdr),
+         .e_shentsize = sizeof(Elf64_Shdr)},
+        {.sh_size = 1 << 30},
+    };
+    int fd = open(scratch_file("libjvm.so", &head, sizeof head), O_RDWR | O_CLOEXEC);
+    require(ftruncate(fd, TERABYTE) == 0);
+    assert_false(symbols_read(fd, &(struct name_map){0}));
+    file_close(&fd);
+}
+
 static void a_log_that_leaps_is_skipped_and_not_read(void **state)
 {
     struct process process = process_of(hostile_jvm());
@@ -248,6 +282,8 @@ int main(void)
         cmocka_unit_test(a_process_that_gives_up_root_loses_its_rights),
         cmocka_unit_test(capabilities_without_root_open_no_secret),
         cmocka_unit_test(a_huge_counter_file_costs_nothing),
+        cmocka_unit_test(a_huge_mmv_file_is_refused),
+        cmocka_unit_test(a_library_that_claims_a_billion_sections_is_refused),
         cmocka_unit_test(no_name_reaches_the_terminal_as_a_command),
         cmocka_unit_test(a_log_that_leaps_is_skipped_and_not_read),
     };
