@@ -114,6 +114,21 @@ static void wait_for_start_up(const struct sampler *sampler)
     }
 }
 
+/* With no counter file to say so, a JVM shows that it is ready only by being readable. */
+static bool identify_patiently(struct sampler *sampler, struct error *err)
+{
+    const bool may_be_starting = sampler->traits.is_jvm && !sampler->options.light &&
+                                 (sampler->requests & REQUEST_READ_MEMORY) != 0;
+    while (!identify(sampler, err)) {
+        if (!may_be_starting || clock_boot() - sampler->process.start_time > START_UP_WAIT ||
+            process_is_ending(&sampler->process)) {
+            return false;
+        }
+        clock_sleep(10 * START_UP_POLL);
+    }
+    return true;
+}
+
 static bool take_hold(struct sampler *sampler, struct error *err)
 {
     const struct process *process = &sampler->process;
@@ -130,7 +145,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
     sampler->traits = find_traits(process);
     struct error problem;
-    if (!identify(sampler, &problem) && !sampler->options.any_process) {
+    if (!identify_patiently(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;
         return false;
     }
@@ -238,7 +253,11 @@ static void fill_sources(const struct sampler *sampler, const struct source_cont
         table_set_text(table, names, row, ops->name);
         table_set_text(table, states, row, source_state_name(report->state));
         table_set_text(table, details, row, explained ? report->problem.cause : ops->reads);
-        table_set_text(table, remedies, row, report->problem.remedy);
+        const bool is_spare = ops == &counter_file_source && report->state == SOURCE_UNAVAILABLE &&
+                              sampler->frame->counters.count > 0;
+        table_set_text(table, remedies, row,
+                       is_spare ? "none needed: they are read from the JVM's memory"
+                                : report->problem.remedy);
     }
 }
 

@@ -204,6 +204,18 @@ static void test_a_starting_jvm_and_one_with_xrs_survive(void **state)
     assert_string_equal(child_output(jvm), "READY\n");
 }
 
+static void test_a_starting_jvm_with_no_counter_file_is_waited_for(void **state)
+{
+    struct child *jvm =
+        child_start(textf("exec %s", jvm_command(17, "-XX:+PerfDisableSharedMem Sleeper")));
+    wait_until(strcmp(read_file(textf("/proc/%d/comm", jvm->pid), NULL), "java\n") == 0);
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    const struct frame *frame = NULL;
+    watch_until(sampler, frame, frame_number(frame, "class.loaded") > 0);
+    assert_contains(cell_text(frame, "sources", "counters", "remedy"), "none needed");
+    child_stop(jvm);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +227,7 @@ int main(void)
         cmocka_unit_test(test_a_deleted_counter_file_ends_nothing),
         cmocka_unit_test(test_a_shrinking_counter_file_is_marked_lost),
         cmocka_unit_test(test_a_starting_jvm_and_one_with_xrs_survive),
+        cmocka_unit_test(test_a_starting_jvm_with_no_counter_file_is_waited_for),
     };
     return run_tests_in(tests);
 }
