@@ -34,7 +34,7 @@ const struct option_spec option_count_pacing = {"count-pacing", 0, NULL,
 const struct option_spec option_agent = {"agent", 0, NULL,
                                          "sample allocations, by loading an agent into the JVM"};
 const struct option_spec option_agent_interval = {
-    "agent-interval", 0, "SIZE", "mean bytes between the agent's samples (default 1MiB)"};
+    "agent-interval", 0, "SIZE", "mean bytes between the agent's samples (default 2MiB)"};
 const struct option_spec option_barriers = {
     "barriers", 0, NULL, "count Shenandoah's barrier in the JVM that '-- java' starts"};
 const struct option_spec option_show_secrets = {"show-secrets", 0, NULL,

@@ -4,7 +4,7 @@
 #include "source/source.h"
 
 /* Mean bytes between samples, unless the user chooses. */
-enum { AGENT_DEFAULT_INTERVAL = 1 << 20 };
+enum { AGENT_DEFAULT_INTERVAL = 2 << 20 };
 
 /* Loads the agent if need be, and gives the table `sites`. */
 extern const struct source_ops agent_source;
