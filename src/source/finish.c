@@ -121,8 +121,21 @@ static void hold_totals(struct scalars *peaks, struct scalars *metrics)
     }
 }
 
+/* A concurrent cycle frees memory before it ends, which outdates the figure from the last one. */
+static void cap_live_estimate(struct frame *frame)
+{
+    const struct scalar *live = scalars_find(&frame->metrics, "heap.live");
+    const struct scalar *used = scalars_find(&frame->metrics, "heap.used");
+    if (live != NULL && used != NULL && live->quality == QUALITY_ESTIMATE &&
+        used->quality == QUALITY_EXACT && live->number > used->number) {
+        scalar_qualify(frame_set(frame, "heap.live", used->number), QUALITY_ESTIMATE,
+                       "no more than is in use now; a collection is freeing memory");
+    }
+}
+
 void finish_frame(struct finisher *finisher, struct frame *frame)
 {
+    cap_live_estimate(frame);
     add_region_figures(frame);
     add_thread_pools(frame);
     hold_totals(&finisher->peaks, &frame->metrics);

@@ -123,6 +123,16 @@ static void test_allocation_never_falls(void **state)
     assert_int_equal(metric_quality(fixture->merged, "alloc.total"), QUALITY_STALE);
 }
 
+static void test_an_estimate_of_live_bytes_is_never_above_the_used_ones(void **state)
+{
+    struct fixture *fixture = *state;
+    scalar_qualify(frame_set(fixture->parts[0], "heap.live", 120), QUALITY_ESTIMATE, "rough");
+    frame_set(fixture->parts[1], "heap.used", 100);
+    assert_same(frame_number(merge_all(fixture), "heap.live"), 100);
+    frame_set(fixture->parts[1], "heap.used", 130);
+    assert_same(frame_number(merge_all(fixture), "heap.live"), 120);
+}
+
 static void test_the_longest_free_run_is_found(void **state)
 {
     static const char *const states[] = {"free", "old", "free", "uncommitted", "free", "eden"};
@@ -160,6 +170,7 @@ int main(void)
         TEST(test_threads_are_joined_by_tid_and_by_name),
         TEST(test_a_table_that_no_source_gives_any_more_is_gone),
         TEST(test_allocation_never_falls),
+        TEST(test_an_estimate_of_live_bytes_is_never_above_the_used_ones),
         TEST(test_the_longest_free_run_is_found),
         cmocka_unit_test(test_a_rate_covers_about_a_second_and_no_fall),
     };
