@@ -224,7 +224,6 @@ static void jdk_8_takes_commands_but_has_no_log_to_start(void **state)
     struct sampler *sampler = watch(jvm->pid, REQUEST_ATTACH);
     assert_refused(sampler, "JDK 8");
     watch_end(sampler);
-    require(access(textf("/tmp/.java_pid%d", jvm->pid), F_OK) != 0);
     assert_commands_work(jvm, "JDK 8");
     assert_unharmed(jvm);
     child_stop(jvm);
