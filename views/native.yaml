@@ -114,10 +114,10 @@ rows:
     priority: -2
     style: stacked
     series:
-      - {value: "sum(resident.bytes where area == 'heap')", label: heap}
-      - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace}
-      - {value: "sum(resident.bytes where area == 'code')", label: code}
-      - {value: "sum(resident.bytes where area == 'gc')", label: gc}
+      - {value: "sum(resident.bytes where area == 'heap')", label: heap, when: exists(gc.collector)}
+      - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace, when: exists(gc.collector)}
+      - {value: "sum(resident.bytes where area == 'code')", label: code, when: exists(gc.collector)}
+      - {value: "sum(resident.bytes where area == 'gc')", label: gc, when: exists(gc.collector)}
       - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
       - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
       - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
