@@ -1,26 +1,35 @@
 /*
- * What the agent costs a JVM, as its CPU time for each operation. Short slices with and without
- * sampling take turns in one JVM, so that a busy machine troubles both alike.
+ * What the agent costs a JVM, as its CPU time for each operation. Two JVMs share one core, so that
+ * the machine's noise hits both alike, and take turns to be sampled, so that their own difference
+ * cancels out.
  */
 #include "bench/support/meter.h"
 #include "live/support/agent_checks.h"
 
-enum { MOST_SLICES = 201, SLICE_MILLISECONDS = 250 };
+enum { MOST_ROUNDS = 101, SLICE_MILLISECONDS = 2500, SETTLE_MILLISECONDS = 500 };
 
-struct workload {
-    struct child *jvm;
+struct pair {
+    struct child *jvms[2];
     int round;
 };
 
-static double cpu_per_operation(struct workload *workload, int milliseconds)
+/* The first JVM's CPU time for each operation, over the second's. */
+static double cost_ratio(struct pair *pair, int milliseconds)
 {
-    const double before = cpu_of(workload->jvm->pid);
-    child_send(workload->jvm, textf("%d\n", milliseconds));
+    double costs[2];
+    for (size_t i = 0; i < 2; i++) {
+        costs[i] = cpu_of(pair->jvms[i]->pid);
+        child_send(pair->jvms[i], textf("%d\n", milliseconds));
+    }
     clock_sleep(milliseconds / 1e3);
-    const char *label = textf("RESULT %d ", ++workload->round);
-    wait_until(strstr(child_wait_for(workload->jvm, label), " END") != NULL);
-    const double rate = strtod(child_wait_for(workload->jvm, label) + strlen(label), NULL);
-    return (cpu_of(workload->jvm->pid) - before) / (rate * milliseconds / 1e3);
+    const char *label = textf("RESULT %d ", ++pair->round);
+    for (size_t i = 0; i < 2; i++) {
+        struct child *jvm = pair->jvms[i];
+        wait_until(strstr(child_wait_for(jvm, label), " END") != NULL);
+        const double rate = strtod(child_wait_for(jvm, label) + strlen(label), NULL);
+        costs[i] = (cpu_of(jvm->pid) - costs[i]) / rate;
+    }
+    return costs[0] / costs[1];
 }
 
 static const char *agent_activity(pid_t pid)
@@ -40,38 +49,41 @@ static void stop_sampling(struct sampler *sampler, pid_t pid)
                 text_equals(activity, agent_activity(pid))));
 }
 
+static double ratio_while_sampling(struct pair *pair, size_t sampled)
+{
+    const pid_t pid = pair->jvms[sampled]->pid;
+    struct sampler *sampler = watch_allocations(pid, 0);
+    cost_ratio(pair, SETTLE_MILLISECONDS);
+    const double ratio = cost_ratio(pair, SLICE_MILLISECONDS);
+    stop_sampling(sampler, pid);
+    return ratio;
+}
+
 static void measure(const char *name)
 {
-    const size_t slices = (size_t)fmin(setting_or("BENCH_SAMPLES", 31), MOST_SLICES);
-    struct workload workload = {
-        .jvm = jvm_start(17, textf("-cp '%s:/usr/share/java/h2.jar' -XX:+UseG1GC -Xms256m -Xmx256m "
-                                   "Throughput %s",
-                                   WORKLOADS_JAR, name))};
-    const pid_t pid = workload.jvm->pid;
-    cpu_per_operation(&workload, 10000);
-    double unloaded[MOST_SLICES];
-    double idle[MOST_SLICES];
-    double ratios[MOST_SLICES];
-    double wakings = 0;
-    for (size_t i = 0; i < slices; i++) {
-        unloaded[i] = cpu_per_operation(&workload, SLICE_MILLISECONDS);
+    const size_t rounds = (size_t)fmin(setting_or("BENCH_SAMPLES", 7), MOST_ROUNDS);
+    struct pair pair = {0};
+    for (size_t i = 0; i < 2; i++) {
+        const char *arguments = textf("-cp '%s:/usr/share/java/h2.jar' -XX:+UseG1GC -Xms256m "
+                                      "-Xmx256m -XX:+AlwaysPreTouch Throughput %s",
+                                      WORKLOADS_JAR, name);
+        pair.jvms[i] = child_start(textf("exec taskset -c 0 %s", jvm_command(17, arguments)));
+        child_wait_for(pair.jvms[i], "READY");
     }
-    for (size_t i = 0; i < slices; i++) {
-        struct sampler *sampler = watch_allocations(pid, 0);
-        const double sampled = cpu_per_operation(&workload, SLICE_MILLISECONDS);
-        stop_sampling(sampler, pid);
-        const char *activity = agent_activity(pid);
-        idle[i] = cpu_per_operation(&workload, SLICE_MILLISECONDS);
-        wakings += !text_equals(activity, agent_activity(pid));
-        ratios[i] = sampled / idle[i];
+    cost_ratio(&pair, 15000);
+    double ratios[MOST_ROUNDS];
+    for (size_t i = 0; i < rounds; i++) {
+        const double first = ratio_while_sampling(&pair, 0);
+        ratios[i] = sqrt(first / ratio_while_sampling(&pair, 1));
     }
-    child_stop(workload.jvm);
-    judge(textf("%s: sampling / idle agent", name), median_of(ratios, slices), 1.02);
-    printf("%s: the middle half of those ratios is %.3f to %.3f\n", name, ratios[slices / 4],
-           ratios[slices * 3 / 4]);
-    printf("%s: idle agent / before it was loaded %.3f\n", name,
-           median_of(idle, slices) / median_of(unloaded, slices));
-    judge(textf("%s: slices in which the idle agent ran", name), wakings, 0);
+    const char *activity = agent_activity(pair.jvms[0]->pid);
+    cost_ratio(&pair, SLICE_MILLISECONDS);
+    const bool woke = !text_equals(activity, agent_activity(pair.jvms[0]->pid));
+    child_stop(pair.jvms[0]);
+    child_stop(pair.jvms[1]);
+    judge(textf("%s: sampling / idle agent", name), median_of(ratios, rounds), 1.02);
+    printf("%s: the rounds gave %.3f to %.3f\n", name, ratios[0], ratios[rounds - 1]);
+    judge(textf("%s: times that the idle agent ran", name), woke, 0);
 }
 
 static void measure_all(void **state)
