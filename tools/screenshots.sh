@@ -14,7 +14,7 @@ recording=${1:-$scratch/demo.heaptop}
 picture() {
     local name=$1
     shift
-    build/heaptop snapshot "$recording" --at 29s --format svg --size 140x46 --theme dark "$@" |
+    build/heaptop snapshot "$recording" --at 29s --format svg --size 140x48 --theme dark "$@" |
         rsvg-convert --output "$scratch/$name.png"
     pngquant --force --nofs --strip 64 --output "screenshots/$name.png" "$scratch/$name.png"
 }

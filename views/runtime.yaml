@@ -98,7 +98,6 @@ rows:
           - {label: committed, value: metaspace.committed}
   - type: table
     title: Sources
-    height: fit
     min_height: 6
     priority: 3
     table: sources
