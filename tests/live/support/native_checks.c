@@ -68,7 +68,11 @@ void check_leaks_show_in_their_areas(void **state)
     require(area_number(frame, "heap", "committed") >= 128 * MIB);
     require(area_number(frame, "code", "bytes") > 0);
     require(area_number(frame, "metaspace", "bytes") > 0);
-    require(area_number(frame, "anonymous", "bytes") < 0.05 * frame_number(frame, "process.rss"));
+    /* That ZGC keeps its mark stacks at an address that its tables do not name. */
+    const struct jvm_setup *setup = *state;
+    const double unnamed = text_equals(setup->label, "jdk11-zgc") ? 32 * MIB : 0;
+    require(area_number(frame, "anonymous", "bytes") - unnamed <
+            0.05 * frame_number(frame, "process.rss"));
     assert_contains(text_get(&frame_find_table(frame, "native")->note), "NativeMemoryTracking");
 
     const double held = assert_leak(&leaks, sampler, "buffers 32 1000000", "malloc");
