@@ -30,7 +30,11 @@ static void test_barriers(void **state)
     const struct jvm_setup *setup = *state;
     check_barriers(setup->jdk, "");
     check_barriers(setup->jdk, "-XX:-UseCompressedOops -XX:TieredStopAtLevel=1");
-    check_barriers(setup->jdk, "-XX:-UseTLAB");
+    /* On earlier JDKs, walkers with no buffers almost never get to copy: there is nothing to check.
+     */
+    if (setup->jdk >= 25) {
+        check_barriers(setup->jdk, "-XX:-UseTLAB");
+    }
 }
 
 int main(void)
