@@ -55,6 +55,7 @@ static struct source_context make_context(const struct sampler *sampler)
         .process = &sampler->process,
         .options = &sampler->options,
         .traits = &sampler->traits,
+        .state_of = sampler_source_state,
         .sampler = sampler,
         .clock_origin = sampler->origin,
         .requests = sampler->requests,

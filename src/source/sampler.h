@@ -24,5 +24,5 @@ uint32_t sampler_requests(const struct sampler *sampler);
 
 const struct process *sampler_process(const struct sampler *sampler);
 
-/* For a source that builds on an earlier one: that one's state, or NULL while it is not open. */
+/* NULL while that source is not open. */
 void *sampler_source_state(const struct sampler *sampler, const struct source_ops *ops);

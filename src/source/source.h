@@ -38,13 +38,18 @@ struct process_traits {
 };
 
 struct sampler;
+struct source_ops;
+
+/* For a source that builds on an earlier one: that one's state, or NULL while it is not open. */
+typedef void *source_finder(const struct sampler *sampler, const struct source_ops *ops);
 
 /* `process`, `options` and `traits` outlive the source; the rest is good for one call. */
 struct source_context {
     const struct process *process;
     const struct source_options *options;
     const struct process_traits *traits;
-    const struct sampler *sampler;   /* for sampler_source_state */
+    source_finder *state_of;
+    const struct sampler *sampler;   /* for state_of */
     uint32_t requests;               /* as they stand now */
     double uptime;                   /* of this frame; it follows the monotonic clock */
     double clock_origin;             /* where uptime is zero on that clock */

@@ -94,12 +94,19 @@ static int open_library(const struct vm *vm, struct error *err)
     return vm->process != NULL ? libjvm_open(vm->process, &vm->place, &vm->image, err) : -1;
 }
 
+void vm_set_symbols(struct vm *vm, const struct name_map *symbols)
+{
+    name_map_copy(&vm->symbols, symbols);
+    vm->has_symbols = true;
+}
+
 void vm_load_details(struct vm *vm, struct library_cache *cache)
 {
     flags_read(&vm->flags, vm);
     int fd = open_library(vm, &vm->no_symbols);
-    vm->has_symbols =
-        fd >= 0 && libjvm_symbols(fd, &vm->image, cache, &vm->symbols, &vm->no_symbols);
+    if (fd >= 0) {
+        vm->has_symbols = libjvm_symbols(fd, &vm->image, cache, &vm->symbols, &vm->no_symbols);
+    }
     file_close(&fd);
 }
 

@@ -15,6 +15,7 @@ enum { VM_NO_OFFSET = -1, VM_MAX_OFFSET = 1 << 20 };
 struct code_patterns;
 struct flags;
 struct library_cache;
+struct name_map;
 struct vm;
 
 /* A symbol of libjvm in the target. The address is 0 when the library lacks it. */
@@ -27,6 +28,8 @@ struct vm_symbol {
 struct vm *vm_open(const struct process *process, struct error *err);
 /* The same through any reader, given where libjvm is loaded. */
 struct vm *vm_open_at(const struct reader *reader, uint64_t base, struct error *err);
+/* For a JVM that has no library file to take them from. */
+void vm_set_symbols(struct vm *vm, const struct name_map *symbols);
 /* Adds the flags and, if the library's file has them, the symbols. `cache` may be NULL. */
 void vm_load_details(struct vm *vm, struct library_cache *cache);
 /* Frees what look-ups by name need, which is most of its memory. They find nothing afterwards. */

@@ -4,7 +4,6 @@
 #include "source/hotspot/hotspot.h"
 #include "source/native/gc_tables.h"
 #include "source/native/native.h"
-#include "source/sampler.h"
 
 #include <stdlib.h>
 
@@ -104,7 +103,7 @@ void landmark_scratch_free(struct landmark_scratch *scratch)
 
 const struct vm *landmarks_vm(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = sampler_source_state(context->sampler, &hotspot_source);
+    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
     if (hotspot == NULL) {
         error_set(err, "the JVM's memory is not being read");
         error_advise(err, "see the source named %s", hotspot_source.name);

@@ -5,7 +5,6 @@
 #include "source/native/budget.h"
 #include "source/native/landmarks.h"
 #include "source/native/survey.h"
-#include "source/sampler.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,10 +141,9 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return error_set(err, "the process has exited");
     }
-    const struct landmarks *landmarks =
-        (context->requests & REQUEST_READ_MEMORY) != 0
-            ? sampler_source_state(context->sampler, &landmarks_source)
-            : NULL;
+    const struct landmarks *landmarks = (context->requests & REQUEST_READ_MEMORY) != 0
+                                            ? context->state_of(context->sampler, &landmarks_source)
+                                            : NULL;
     const struct footprint footprint = read_footprint(resident, context->process);
     if (frame_table(part, "resident") != NULL && resident->had_landmarks == (landmarks != NULL) &&
         !budget_allows(&resident->budget, context->uptime, &footprint)) {

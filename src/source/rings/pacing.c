@@ -9,7 +9,6 @@
 #include "source/hotspot/hotspot.h"
 #include "source/rings/poller.h"
 #include "source/rings/watchpoint.h"
-#include "source/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -266,7 +265,7 @@ static void publish(struct pacing *pacing, const struct frame *so_far, struct fr
 /* The JVM's threads, if it paces them. */
 static const struct hotspot *paced_jvm(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = sampler_source_state(context->sampler, &hotspot_source);
+    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
     for (size_t i = 0; hotspot != NULL && i < hotspot_thread_count(hotspot); i++) {
         if (hotspot_thread(hotspot, i)->paced_time_address != 0) {
             return hotspot;
@@ -353,7 +352,7 @@ static bool check_watchpoints(void *state, const struct source_context *context,
 {
     (void)state;
     (void)part;
-    const struct pacing *pacing = sampler_source_state(context->sampler, &pacing_source);
+    const struct pacing *pacing = context->state_of(context->sampler, &pacing_source);
     if (paced_jvm(context, err) == NULL) {
         return false;
     }

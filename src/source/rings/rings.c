@@ -7,7 +7,6 @@
 #include "source/rings/poller.h"
 #include "source/rings/ring.h"
 #include "source/rings/trim.h"
-#include "source/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -171,7 +170,7 @@ static bool explain_absence(const struct vm *vm, struct error *err)
 
 static void *open_rings(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = sampler_source_state(context->sampler, &hotspot_source);
+    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
     if (hotspot == NULL) {
         error_set(err, "the JVM's memory is not being read");
         error_advise(err, "see the %s source, or use --attach", hotspot_source.name);

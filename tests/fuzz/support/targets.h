@@ -16,6 +16,7 @@ struct fuzz_target {
 const struct fuzz_target *fuzz_target_at(size_t index);
 
 fuzz_function fuzz_agent;
+fuzz_function fuzz_areas;
 fuzz_function fuzz_config;
 fuzz_function fuzz_counters;
 fuzz_function fuzz_expression;
@@ -27,5 +28,6 @@ fuzz_function fuzz_mmv;
 fuzz_function fuzz_native;
 fuzz_function fuzz_proc;
 fuzz_function fuzz_recording;
+fuzz_function fuzz_rings;
 fuzz_function fuzz_symbols;
 fuzz_function fuzz_view;

@@ -66,7 +66,7 @@ static size_t copy_from_fake(const struct reader *reader, const struct range *ra
     size_t copied = 0;
     errno = jvm->failure != 0 ? jvm->failure : EFAULT;
     for (size_t i = 0; i < count && jvm->failure == 0; i++) {
-        const uint64_t offset = ranges[i].address - FAKE_BASE;
+        const uint64_t offset = (ranges[i].address & ~FAKE_MIRROR) - FAKE_BASE;
         const size_t room = offset < FAKE_MEMORY_SIZE ? FAKE_MEMORY_SIZE - offset : 0;
         const size_t length = ranges[i].length < room ? ranges[i].length : room;
         if (length > 0) {
@@ -164,6 +164,16 @@ void fake_export(struct fake_jvm *jvm, enum fake_table table, const char *name, 
 void fake_export_static(struct fake_jvm *jvm, const char *name, uint64_t value)
 {
     add_static(jvm, name, "", value);
+}
+
+void fake_add_symbol(struct fake_jvm *jvm, const char *name, uint64_t address, uint64_t size)
+{
+    const uint64_t library_size = FAKE_BASE + sizeof(Elf64_Ehdr) + offsetof(Elf64_Phdr, p_memsz);
+    const uint64_t offset = address - FAKE_BASE;
+    *name_map_add(&jvm->symbols, name) = (struct named){.value = offset, .detail = size};
+    if (fake_get(jvm, library_size) <= offset) {
+        fake_put(jvm, library_size, offset + 1);
+    }
 }
 
 void fake_choose_collector(struct fake_jvm *jvm, const char *flag)
@@ -264,6 +274,7 @@ void fake_jvm_free(struct fake_jvm *jvm)
     if (jvm->hotspot != NULL) {
         hotspot_source.close(jvm->hotspot);
     }
+    name_map_free(&jvm->symbols);
     frame_free(jvm->so_far);
     frame_free(jvm->part);
     free(jvm);
@@ -297,11 +308,19 @@ void fake_set_region(struct fake_jvm *jvm, size_t index, uint32_t tag, uint64_t 
     fake_put(jvm, jvm->regions[index] + REGION_TOP_AT, bottom + used);
 }
 
-static struct source_context context_of(const struct fake_jvm *jvm)
+static void *state_of(const struct sampler *sampler, const struct source_ops *ops)
+{
+    return ops == &hotspot_source ? ((const struct fake_jvm *)sampler)->hotspot : NULL;
+}
+
+struct source_context fake_context(const struct fake_jvm *jvm)
 {
     return (struct source_context){
         .process = &jvm->process,
         .options = &jvm->options,
+        .state_of = state_of,
+        .sampler = (const struct sampler *)jvm,
+        .requests = REQUEST_READ_MEMORY,
         .uptime = jvm->uptime,
         .so_far = jvm->so_far,
     };
@@ -309,8 +328,11 @@ static struct source_context context_of(const struct fake_jvm *jvm)
 
 bool fake_open(struct fake_jvm *jvm, struct error *err)
 {
-    const struct source_context context = context_of(jvm);
+    const struct source_context context = fake_context(jvm);
     struct vm *vm = vm_open_at(&jvm->reader, FAKE_BASE, err);
+    if (vm != NULL && jvm->symbols.names.count > 0) {
+        vm_set_symbols(vm, &jvm->symbols);
+    }
     jvm->hotspot = vm != NULL ? hotspot_adopt(vm, &context) : NULL;
     return vm != NULL;
 }
@@ -318,6 +340,6 @@ bool fake_open(struct fake_jvm *jvm, struct error *err)
 bool fake_sample(struct fake_jvm *jvm, struct error *err)
 {
     jvm->uptime += 0.1;
-    const struct source_context context = context_of(jvm);
+    const struct source_context context = fake_context(jvm);
     return hotspot_source.sample(jvm->hotspot, &context, jvm->part, err);
 }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "source/hotspot/hotspot.h"
+#include "source/hotspot/name_map.h"
 
 enum { FAKE_MEMORY_SIZE = 1 << 20, FAKE_REGIONS = 16, FAKE_REGION_SIZE = 1 << 20 };
 enum { FAKE_BASE = 0x7F000000, FAKE_HEAP_START = 0x40000000 };
+/* Its memory shows again this much higher, where a real JVM's malloc would put things. */
+#define FAKE_MIRROR (UINT64_C(1) << 40)
 enum { FAKE_TAG_FREE = 0, FAKE_TAG_EDEN = 2, FAKE_TAG_HUMONGOUS = 4, FAKE_TAG_OLD = 8 };
 
 enum fake_thread_field {
@@ -32,6 +35,7 @@ struct fake_jvm {
     uint64_t collector_flag; /* where the name of the flag that is on is kept */
     uint64_t next_entries[FAKE_TABLE_LIMIT];
     uint64_t regions[FAKE_REGIONS];
+    struct name_map symbols;
     struct process process;
     struct source_options options;
     struct hotspot *hotspot;
@@ -50,6 +54,8 @@ uint64_t fake_get(const struct fake_jvm *jvm, uint64_t address);
 /* Up to FAKE_MAX_EXPORTS more entries, before it is opened. A name given again wins. */
 void fake_export(struct fake_jvm *jvm, enum fake_table table, const char *name, uint64_t value);
 void fake_export_static(struct fake_jvm *jvm, const char *name, uint64_t value);
+/* Gives its library a symbol, and stretches the library that far. */
+void fake_add_symbol(struct fake_jvm *jvm, const char *name, uint64_t address, uint64_t size);
 /* Puts a flag such as "UseZGC" in the place of UseG1GC. */
 void fake_choose_collector(struct fake_jvm *jvm, const char *flag);
 
@@ -58,6 +64,8 @@ uint64_t fake_start_thread(struct fake_jvm *jvm, pid_t tid, uint64_t allocated);
 void fake_end_newest_thread(struct fake_jvm *jvm);
 void fake_set_region(struct fake_jvm *jvm, size_t index, uint32_t tag, uint64_t used);
 
+/* For a source that builds on hotspot_source. */
+struct source_context fake_context(const struct fake_jvm *jvm);
 bool fake_open(struct fake_jvm *jvm, struct error *err);
 /* A tenth of a second later, into `part`. */
 bool fake_sample(struct fake_jvm *jvm, struct error *err);
