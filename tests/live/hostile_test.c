@@ -1,6 +1,7 @@
 /* heaptop as root, and an unprivileged JVM whose files and names are traps. */
 #include "base/file.h"
 #include "fuzz/support/promises.h"
+#include "source/agent/library.h"
 #include "source/attach/log_folder.h"
 #include "source/gclog/follower.h"
 #include "source/hotspot/symbols.h"
@@ -158,6 +159,34 @@ static void a_log_folder_is_emptied_with_the_users_rights(void **state)
     process_close(&process);
 }
 
+static void the_agents_folder_is_made_and_removed_with_the_users_rights(void **state)
+{
+    struct process process = process_of(hostile_jvm());
+    struct agent_library library;
+    struct error err;
+    struct stat status;
+    assert_ok(agent_library_place(&library, &process, &err), &err);
+    require(stat(library.path, &status) == 0 && status.st_uid == process.uid);
+    agent_library_close(&library, true);
+    require(access(textf("/tmp/%s", library.name), F_OK) != 0);
+
+    assert_ok(agent_library_place(&library, &process, &err), &err);
+    const char *folder = textf("/tmp/%s", library.name);
+    shell(textf("mv %s /tmp/moved && chown -R root /tmp/moved && mkdir %s", folder, folder));
+    agent_library_close(&library, true);
+    require(access(folder, F_OK) == 0);
+    require(access(textf("/tmp/moved%s", strrchr(library.path, '/')), F_OK) == 0);
+    process_close(&process);
+}
+
+static void an_old_attach_trigger_is_removed_only_with_the_users_rights(void **state)
+{
+    const char *trigger = textf("/tmp/.attach_pid%d", hostile_jvm());
+    shell(textf("touch -d yesterday %s", trigger));
+    require(!source_works("attach", REQUEST_ATTACH));
+    require(remove(trigger) == 0);
+}
+
 static void a_process_that_gives_up_root_loses_its_rights(void **state)
 {
     hostile_jvm();
@@ -277,8 +306,10 @@ int main(void)
         cmocka_unit_test(traps_for_the_log_are_refused),
         cmocka_unit_test(traps_for_libjvm_leave_the_loaded_copy),
         cmocka_unit_test(traps_for_the_attach_socket_are_refused),
+        cmocka_unit_test(an_old_attach_trigger_is_removed_only_with_the_users_rights),
         cmocka_unit_test(a_link_for_the_attach_trigger_is_not_followed),
         cmocka_unit_test(a_log_folder_is_emptied_with_the_users_rights),
+        cmocka_unit_test(the_agents_folder_is_made_and_removed_with_the_users_rights),
         cmocka_unit_test(a_process_that_gives_up_root_loses_its_rights),
         cmocka_unit_test(capabilities_without_root_open_no_secret),
         cmocka_unit_test(a_huge_counter_file_costs_nothing),

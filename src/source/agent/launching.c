@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 struct agent_launch {
+    struct process self;
     struct agent_library library;
     char option[160];
     char **command;
@@ -23,19 +24,14 @@ bool agent_launch_is_possible(char *const *command)
 
 struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers, struct error *err)
 {
-    struct process self;
-    if (!process_open(&self, getpid(), err)) {
-        return NULL;
-    }
-    struct agent_library library;
-    const bool placed = agent_library_place(&library, &self, err);
-    process_close(&self);
-    if (!placed) {
-        return NULL;
-    }
     struct agent_launch *launch = memory_alloc(1, sizeof *launch);
-    launch->library = library;
-    snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", library.path,
+    if (!process_open(&launch->self, getpid(), err) ||
+        !agent_library_place(&launch->library, &launch->self, err)) {
+        process_close(&launch->self);
+        free(launch);
+        return NULL;
+    }
+    snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", launch->library.path,
              wraps_barriers ? "=" AGENT_BARRIERS_OPTION : "");
     size_t count = 1;
     while (command[count] != NULL) {
@@ -57,6 +53,7 @@ void agent_launch_free(struct agent_launch *launch, bool program_has_ended)
 {
     if (launch != NULL) {
         agent_library_close(&launch->library, program_has_ended);
+        process_close(&launch->self);
         free(launch->command);
         free(launch);
     }

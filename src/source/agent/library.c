@@ -50,8 +50,8 @@ static bool write_library(struct agent_library *library)
 
 static bool place_in(struct agent_library *library, const struct process *process, const char *path)
 {
-    *library =
-        (struct agent_library){.parent = process_directory_open(process, path), .folder = -1};
+    *library = (struct agent_library){
+        .process = process, .parent = process_directory_open(process, path), .folder = -1};
     uint64_t random = 0;
     struct borrowed_rights saved;
     if (library->parent < 0 || !is_suitable(library->parent, process) ||
@@ -89,10 +89,12 @@ bool agent_library_place(struct agent_library *library, const struct process *pr
 
 void agent_library_close(struct agent_library *library, bool remove)
 {
-    /* Nothing here follows a link, so it needs no borrowed rights. */
-    if (remove && library->folder >= 0) {
+    /* The JVM may have put a folder of someone else's under that name. */
+    struct borrowed_rights saved;
+    if (remove && library->folder >= 0 && process_rights_borrow(library->process, &saved)) {
         unlinkat(library->folder, agent_files[0].name, 0);
         unlinkat(library->parent, library->name, AT_REMOVEDIR);
+        process_rights_return(&saved);
     }
     file_close(&library->folder);
     file_close(&library->parent);

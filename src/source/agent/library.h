@@ -5,13 +5,14 @@
 
 /* In a new folder that only the JVM's user may enter. */
 struct agent_library {
+    const struct process *process;
     int parent;
     int folder;
     char name[32];
     char path[96]; /* as the JVM sees it */
 };
 
-/* In the file system of `process`, and owned by its user. */
+/* In the file system of `process`, which must outlive it, and owned by its user. */
 bool agent_library_place(struct agent_library *library, const struct process *process,
                          struct error *err);
 /* A JVM that has loaded it needs the file no more. */
