@@ -1,5 +1,6 @@
 /* Finding JVMs, refusing what is none, and harming neither. */
 #include "support/frames.h"
+#include "support/isolation.h"
 #include "support/jvm.h"
 
 #include <fcntl.h>
@@ -218,6 +219,7 @@ static void test_a_starting_jvm_with_no_counter_file_is_waited_for(void **state)
 
 int main(void)
 {
+    isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_jvm_is_found_by_a_part_of_its_name),
         cmocka_unit_test(test_a_jvm_with_no_counter_file_is_listed_with_the_reason),

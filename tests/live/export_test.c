@@ -1,4 +1,5 @@
 /* `export` and `serve`, read by the tools that they are for. */
+#include "support/isolation.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 
@@ -192,6 +193,7 @@ static void test_prometheus_scrapes_it_with_the_shipped_config(void **state)
 
 int main(void)
 {
+    isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_csv_has_the_chosen_columns_in_order),
         cmocka_unit_test(test_a_bad_selection_is_named),

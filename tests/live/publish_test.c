@@ -1,6 +1,7 @@
 /* Programs that publish through libheaptop and through PCP's library. */
 #include "source/mmv/mmv.h"
 #include "support/frames.h"
+#include "support/isolation.h"
 #include "support/jvm.h"
 
 #include <signal.h>
@@ -226,6 +227,7 @@ static void test_a_damaged_mmv_file_is_read_or_refused(void **state)
 
 int main(void)
 {
+    isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_totals_keep_the_share_of_ended_threads),
         cmocka_unit_test(test_jstat_reads_the_file_and_an_exit_removes_it),

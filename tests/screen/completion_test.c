@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "screen/support/pty.h"
+#include "support/isolation.h"
 #include "support/jvm.h"
 
 #define SCRIPTS SOURCE_ROOT "/packaging/completions"
@@ -92,6 +93,7 @@ static void fish_completes(void **state)
 
 int main(void)
 {
+    isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_and_option_is_offered),
         cmocka_unit_test(values_fit_their_option),
