@@ -153,6 +153,7 @@ static void nothing_crashes_hangs_or_leaks(void **state)
     if (status != 0) {
         fail_with("heaptop ended with status %d:\n%s", status, read_file(soak.errors, NULL));
     }
+    pty_wait_until(soak.pty, pty_is_restored(soak.pty));
     printf("%zu keys, %zu JVMs, at most %zu descriptors\n", soak.keys_sent, soak.jvms_started,
            soak.most_descriptors);
 }
