@@ -1,6 +1,7 @@
 sources += files(
   'buffer.c',
   'clock.c',
+  'errands.c',
   'error.c',
   'file.c',
   'memory.c',

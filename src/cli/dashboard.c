@@ -4,6 +4,7 @@
 #include "cli/target.h"
 #include "session/position.h"
 #include "session/query.h"
+#include "source/discovery.h"
 #include "source/launch.h"
 #include "ui/dashboard/dashboard.h"
 #include "ui/dashboard/picker.h"
@@ -93,6 +94,17 @@ static bool start_dashboard(struct visit *visit, struct error *err)
     return true;
 }
 
+/* Unless --interval is given, a whole host is sampled at a slower pace of its own. */
+static struct session_options list_options(struct visit *visit)
+{
+    struct session_options options = request_of(visit).options;
+    struct error checked_before;
+    options.interval = 0;
+    options.source.requests = REQUEST_READ_MEMORY;
+    target_read_options(visit->arguments, &options, &checked_before);
+    return options;
+}
+
 /* The process that was being watched is given up only once the new one has opened. */
 static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
 {
@@ -101,7 +113,8 @@ static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
     struct target_request request = request_of(visit);
     request.operand = operand;
     struct target target = {0};
-    if (target_open(&target, visit->arguments, &request, err) != STATUS_DONE) {
+    if (!discovery_answers(pid, list_options(visit).source.requests, err) ||
+        target_open(&target, visit->arguments, &request, err) != STATUS_DONE) {
         return false;
     }
     close_target(visit);
@@ -113,17 +126,6 @@ static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
     return true;
 }
 
-/* Unless --interval is given, a whole host is sampled at a slower pace of its own. */
-static struct picker *open_picker(struct visit *visit)
-{
-    struct session_options options = request_of(visit).options;
-    struct error checked_before;
-    options.interval = 0;
-    options.source.requests = REQUEST_READ_MEMORY;
-    target_read_options(visit->arguments, &options, &checked_before);
-    return picker_new(&visit->console, &options);
-}
-
 static bool is_watching(const struct visit *visit, pid_t pid)
 {
     struct session *session = visit->target.session;
@@ -133,7 +135,10 @@ static bool is_watching(const struct visit *visit, pid_t pid)
 /* False when the user quits, or with `err` set. */
 static bool pick(struct visit *visit, struct error *err)
 {
-    visit->picker = visit->picker != NULL ? visit->picker : open_picker(visit);
+    if (visit->picker == NULL) {
+        const struct session_options options = list_options(visit);
+        visit->picker = picker_new(&visit->console, &options);
+    }
     for (;;) {
         pid_t pid = 0;
         const enum dashboard_exit exit =

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "session/host_table.h"
-#include "source/hotspot/library.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -15,11 +14,14 @@
 #define LONGEST_RECHECK 120.0
 /* The second round comes early, so that the first screen or scrape has rates. */
 #define FIRST_INTERVAL 0.25
+/* The longest that a round waits for one process. */
+#define PATIENCE 1.0
 
 struct known_process {
     pid_t pid;
     double recheck_at;
     double recheck_delay;
+    struct errand *visit;       /* NULL until it is looked at again */
     struct host_member *member; /* NULL while it is nothing to watch */
 };
 
@@ -34,6 +36,7 @@ struct host {
     host_listener *listener;
     void *context;
     double started_at;
+    struct errands *visits;
     struct known_list known;
     struct known_list spare;
     struct host_member **members;
@@ -47,25 +50,44 @@ struct host {
     bool stopping;
 };
 
-static void recheck(const struct host *host, struct known_process *known, double now)
+static void send_visit(const struct host *host, struct known_process *known, double now)
 {
-    if (now < known->recheck_at || (known->member != NULL && known->member->sampler != NULL)) {
-        return;
+    if (known->visit != NULL) {
+        errand_send(known->visit);
+    } else if (now >= known->recheck_at) {
+        known->visit = visit_start(host->visits, known->pid, true);
+        known->recheck_at = now + known->recheck_delay;
+        known->recheck_delay = fmin(known->recheck_delay * 4, LONGEST_RECHECK);
     }
-    host_member_free(known->member);
-    known->member = host_member_new(known->pid, &host->options);
-    known->recheck_at = now + known->recheck_delay;
-    known->recheck_delay = fmin(known->recheck_delay * 4, LONGEST_RECHECK);
+}
+
+static void take_visit(const struct host *host, struct known_process *known)
+{
+    const struct process_visit *visit = errand_subject(known->visit);
+    if (known->member == NULL && (visit == NULL || visit->candidate != NULL)) {
+        known->member = host_member_new(&host->options);
+    }
+    if (known->member != NULL && !host_member_update(known->member, known->pid, visit)) {
+        host_member_free(known->member);
+        known->member = NULL;
+        known->recheck_at = 0;
+        known->recheck_delay = FIRST_RECHECK;
+    }
+    if (visit != NULL && visit->frame == NULL) {
+        errand_discard(known->visit);
+        known->visit = NULL;
+    }
 }
 
 static void forget_before(const struct known_list *list, size_t *next, pid_t pid)
 {
     for (; *next < list->count && list->items[*next].pid < pid; ++*next) {
+        errand_discard(list->items[*next].visit);
         host_member_free(list->items[*next].member);
     }
 }
 
-static void scan(struct host *host, double now)
+static void scan(struct host *host)
 {
     DIR *proc = opendir("/proc");
     if (proc == NULL) {
@@ -81,7 +103,6 @@ static void scan(struct host *host, double now)
         }
         forget_before(&old, &next, known.pid);
         known = next < old.count && old.items[next].pid == known.pid ? old.items[next++] : known;
-        recheck(host, &known, now);
         fresh.items = memory_grow(fresh.items, &fresh.capacity, fresh.count + 1, sizeof known);
         fresh.items[fresh.count++] = known;
     }
@@ -94,7 +115,11 @@ static void scan(struct host *host, double now)
 static void take_round(struct host *host)
 {
     const double now = clock_monotonic();
-    scan(host, now);
+    scan(host);
+    for (size_t i = 0; i < host->known.count; i++) {
+        send_visit(host, &host->known.items[i], now);
+    }
+    errands_wait(host->visits);
     const size_t most = host->known.count;
     host->members =
         memory_grow(host->members, &host->member_capacity, most, sizeof(struct host_member *));
@@ -103,9 +128,8 @@ static void take_round(struct host *host)
     size_t member_count = 0;
     for (struct known_process *known = host->known.items; known < host->known.items + most;
          known++) {
-        if (known->member != NULL && !host_member_sample(known->member)) {
-            host_member_free(known->member);
-            *known = (struct known_process){.pid = known->pid, .recheck_delay = FIRST_RECHECK};
+        if (known->visit != NULL) {
+            take_visit(host, known);
         }
         if (known->member != NULL) {
             host->members[member_count++] = known->member;
@@ -142,7 +166,7 @@ static void free_host(struct host *host)
 {
     size_t next = 0;
     forget_before(&host->known, &next, INT32_MAX);
-    library_cache_free(host->options.source.libraries);
+    errands_free(host->visits);
     free(host->known.items);
     free(host->spare.items);
     free(host->members);
@@ -157,12 +181,7 @@ struct host *host_start(const struct session_options *options, host_listener *li
     struct host *host = memory_alloc(1, sizeof *host);
     host->options = *options;
     host->options.interval = options->interval > 0 ? options->interval : HOST_DEFAULT_INTERVAL;
-    /* Nothing that touches a process is ever done to a whole host. */
-    host->options.source = (struct source_options){
-        .requests = options->source.requests & REQUEST_READ_MEMORY,
-        .libraries = library_cache_new(),
-        .light = true,
-    };
+    host->visits = visits_new(options->source.requests, false, PATIENCE);
     host->listener = listener;
     host->context = context;
     host->started_at = clock_monotonic();

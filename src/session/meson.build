@@ -3,6 +3,7 @@ sources += files(
   'event_cache.c',
   'event_query.c',
   'host.c',
+  'host_member.c',
   'host_table.c',
   'intake.c',
   'open.c',

@@ -1,186 +1,78 @@
 #include "source/discovery.h"
 
-#include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
-#include "source/hotspot/library.h"
-#include "source/hsperf/counter_file.h"
-#include "source/hsperf/perfdata.h"
-#include "source/jvm_name.h"
-#include "source/sampler.h"
 
 #include <dirent.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* A JVM makes its counter file before it starts threads of its own, which come early in the list.
- */
-enum { LAUNCHER_THREADS = 4, THREADS_TO_SEARCH = 256, MATCHES_TO_NAME = 6 };
+#define PATIENCE 3.0
 
-struct vm_thread_search {
-    size_t left;
-    bool found;
+enum { MATCHES_TO_NAME = 6 };
+
+struct call {
+    pid_t pid;
+    struct errand *errand;
 };
 
-static bool visit_thread(pid_t tid, const struct process_stat *stat, void *context)
+static void take_answer(struct candidates *found, const struct call *call)
 {
-    (void)tid;
-    struct vm_thread_search *search = context;
-    search->found = text_equals(stat->name, "VM Thread");
-    return !search->found && --search->left > 0;
+    found->items =
+        memory_grow(found->items, &found->capacity, found->count + 1, sizeof *found->items);
+    const struct process_visit *visit = errand_subject(call->errand);
+    if (visit == NULL) {
+        found->count += visit_describe_silent(call->pid, &found->items[found->count]);
+    } else if (visit->candidate != NULL) {
+        found->items[found->count++] = *visit->candidate;
+    }
+    errand_discard(call->errand);
 }
 
-/* Of another user's process, only the names of its threads can be read. */
-static bool looks_like_a_jvm(const struct process *process, const struct process_stat *stat)
-{
-    struct vm_thread_search search = {.left = THREADS_TO_SEARCH};
-    return stat->threads > LAUNCHER_THREADS &&
-           (text_equals(stat->name, "java") ||
-            (process_walk_threads(process, visit_thread, &search) && search.found));
-}
-
-static bool counters_are_ready(const struct process *process,
-                               const struct counter_file_place *place)
-{
-    struct error ignored;
-    int fd = counter_file_open(process, place, &ignored);
-    uint8_t header[PERFDATA_HEADER_SIZE];
-    const ssize_t length = fd >= 0 ? pread(fd, header, sizeof header, 0) : -1;
-    file_close(&fd);
-    return length < 0 || !perfdata_is_starting(header, (size_t)length);
-}
-
-static enum jvm_presence presence_of(const struct process *process)
-{
-    struct process_stat stat;
-    if (!process_stat_read(process, &stat) || stat.virtual_bytes == 0) {
-        return JVM_NONE;
-    }
-    struct counter_file_place place;
-    struct error ignored;
-    if (!counter_file_locate(process, &place, &ignored)) {
-        return looks_like_a_jvm(process, &stat) ? JVM_READY : JVM_NONE;
-    }
-    if (place.mapped) {
-        return counters_are_ready(process, &place) ? JVM_READY : JVM_STARTING;
-    }
-    if (place.has_libjvm) {
-        return stat.threads > LAUNCHER_THREADS ? JVM_READY : JVM_STARTING;
-    }
-    if (place.maps_mmv) {
-        return JVM_READY;
-    }
-    /* The launcher, before it has loaded the library. */
-    const bool is_young = clock_boot() - process->start_time < 2;
-    return is_young && text_equals(stat.name, "java") ? JVM_STARTING : JVM_NONE;
-}
-
-enum jvm_presence discovery_probe(pid_t pid)
-{
-    struct process process;
-    struct error ignored;
-    if (!process_open(&process, pid, &ignored)) {
-        return JVM_NONE;
-    }
-    const enum jvm_presence presence = presence_of(&process);
-    process_close(&process);
-    return presence;
-}
-
-static void copy_metric(const struct frame *frame, const char *name, char *to, size_t size)
-{
-    const char *text = frame_text(frame, name);
-    if (text != NULL) {
-        text_copy(to, size, text);
-    }
-}
-
-static void take_figures(struct candidate *candidate, const struct frame *frame)
-{
-    copy_metric(frame, "process.name", candidate->name, sizeof candidate->name);
-    copy_metric(frame, "jvm.version", candidate->version, sizeof candidate->version);
-    copy_metric(frame, "gc.collector", candidate->collector, sizeof candidate->collector);
-    candidate->uptime = frame->uptime;
-    candidate->heap_max = frame_number(frame, "heap.max");
-    /* A list has no room to say that a value is old. */
-    const struct scalar *used = scalars_find(&frame->metrics, "heap.used");
-    candidate->heap_used =
-        used != NULL && used->quality > QUALITY_STALE ? used->number : (double)NAN;
-
-    const struct table *sources = frame_table(frame, "sources");
-    size_t row = 0;
-    if (table_find_row(sources, "name", counter_file_source.name, &row) &&
-        !text_equals(table_text(sources, table_find(sources, "state"), row), "ok")) {
-        error_set(&candidate->problem, "%s",
-                  table_text(sources, table_find(sources, "detail"), row));
-    }
-}
-
-static void look_inside(struct candidate *candidate, const struct source_options *options)
-{
-    struct sampler *sampler = sampler_open(candidate->pid, options, &candidate->problem);
-    const struct frame *frame = sampler != NULL ? sampler_sample(sampler) : NULL;
-    if (frame != NULL) {
-        candidate->readable = true;
-        take_figures(candidate, frame);
-    }
-    sampler_close(sampler);
-}
-
-bool discovery_describe(pid_t pid, struct candidate *candidate)
-{
-    struct process process;
-    struct process_stat stat;
-    struct error ignored;
-    if (!process_open(&process, pid, &ignored)) {
-        return false;
-    }
-    const bool found = presence_of(&process) != JVM_NONE && process_stat_read(&process, &stat);
-    if (found) {
-        *candidate = (struct candidate){
-            .pid = pid,
-            .uptime = round_to_milliseconds(clock_boot() - process.start_time),
-            .heap_used = NAN,
-            .heap_max = NAN,
-            .rss = (double)stat.resident_bytes,
-        };
-        jvm_name_of_process(&process, &stat, candidate->name);
-        process_user_name(&process, candidate->user, sizeof candidate->user);
-    }
-    process_close(&process);
-    return found;
-}
-
-static void scan(struct candidates *found, const struct source_options *options)
+static void scan(struct candidates *found, bool thorough)
 {
     found->count = 0;
     DIR *proc = opendir("/proc");
-    for (const struct dirent *entry = NULL; proc != NULL && (entry = readdir(proc)) != NULL;) {
+    if (proc == NULL) {
+        return;
+    }
+    struct errands *visits = visits_new(thorough ? REQUEST_READ_MEMORY : 0, thorough, PATIENCE);
+    struct call *calls = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (const struct dirent *entry = NULL; (entry = readdir(proc)) != NULL;) {
         pid_t pid = 0;
-        found->items =
-            memory_grow(found->items, &found->capacity, found->count + 1, sizeof *found->items);
-        if (proc_entry_id(entry->d_name, &pid) &&
-            discovery_describe(pid, &found->items[found->count])) {
-            look_inside(&found->items[found->count++], options);
+        if (proc_entry_id(entry->d_name, &pid)) {
+            calls = memory_grow(calls, &capacity, count + 1, sizeof *calls);
+            calls[count++] = (struct call){pid, visit_start(visits, pid, false)};
         }
     }
-    if (proc != NULL) {
-        closedir(proc);
+    closedir(proc);
+    errands_wait(visits);
+    for (size_t i = 0; i < count; i++) {
+        take_answer(found, &calls[i]);
     }
+    free(calls);
+    errands_free(visits);
 }
 
 void discovery_scan(struct candidates *found)
 {
-    const struct source_options options = {
-        .requests = REQUEST_READ_MEMORY,
-        .libraries = library_cache_new(),
-        .light = true,
-        .patient = true,
-    };
-    scan(found, &options);
-    library_cache_free(options.libraries);
+    scan(found, true);
+}
+
+bool discovery_answers(pid_t pid, uint32_t requests, struct error *err)
+{
+    struct errands *visits = visits_new(requests, true, PATIENCE);
+    struct errand *errand = visit_start(visits, pid, false);
+    errands_wait(visits);
+    struct candidate silent;
+    const bool is_silent = errand_subject(errand) == NULL && visit_describe_silent(pid, &silent);
+    if (is_silent) {
+        *err = silent.problem;
+    }
+    errand_discard(errand);
+    errands_free(visits);
+    return !is_silent;
 }
 
 void candidates_free(struct candidates *found)
@@ -226,7 +118,7 @@ enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *
     }
     struct candidates found = {0};
     if (target[strspn(target, "0123456789")] != '\0') {
-        scan(&found, &(struct source_options){.light = true});
+        scan(&found, false);
         keep_matches(&found, target);
     }
     const size_t count = found.count;

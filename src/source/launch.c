@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "source/discovery.h"
+#include "source/presence.h"
 #include "source/process.h"
 
 #include <dirent.h>
@@ -297,7 +297,7 @@ static bool is_only_a_question(pid_t pid, struct buffer *scratch)
 
 static enum jvm_presence presence_of(struct launch *launch, pid_t pid)
 {
-    const enum jvm_presence presence = discovery_probe(pid);
+    const enum jvm_presence presence = presence_of_pid(pid);
     const bool passed_over =
         presence != JVM_NONE && pid != launch->pid && is_only_a_question(pid, &launch->scratch);
     return passed_over ? JVM_NONE : presence;

@@ -11,6 +11,7 @@ sources += files(
   'launch.c',
   'maps.c',
   'merge.c',
+  'presence.c',
   'process.c',
   'process_file.c',
   'rate.c',
@@ -19,4 +20,5 @@ sources += files(
   'secrets.c',
   'sources.c',
   'uptime.c',
+  'visit.c',
 )

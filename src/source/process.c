@@ -153,7 +153,7 @@ pid_t process_status_inner_id(const char *status)
     return inner;
 }
 
-static uint32_t effective_id(const char *status, const char *key)
+uint32_t process_status_effective_id(const char *status, const char *key)
 {
     const char *real = process_status_field(status, key);
     return real != NULL ? (uint32_t)strtoul(real + strcspn(real, " \t"), NULL, 10) : UINT32_MAX;
@@ -174,8 +174,8 @@ static bool read_identity(struct process *process, struct buffer *scratch, struc
     }
     const pid_t inner = process_status_inner_id(status);
     process->inner_pid = inner != 0 ? inner : process->pid;
-    process->uid = effective_id(status, "Uid");
-    process->gid = effective_id(status, "Gid");
+    process->uid = process_status_effective_id(status, "Uid");
+    process->gid = process_status_effective_id(status, "Gid");
     process->start_time = stat.start_time;
     return true;
 }

@@ -3,13 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/discovery.h"
 #include "source/ending.h"
 #include "source/event_merger.h"
 #include "source/finish.h"
 #include "source/hsperf/counter_file.h"
 #include "source/interruption.h"
 #include "source/merge.h"
+#include "source/presence.h"
 #include "source/runner.h"
 #include "source/sources.h"
 #include "source/uptime.h"
@@ -110,7 +110,7 @@ static void wait_for_start_up(const struct sampler *sampler)
 {
     const double deadline = clock_monotonic() + START_UP_WAIT;
     while (clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
-           discovery_probe(sampler->process.pid) == JVM_STARTING && clock_monotonic() < deadline) {
+           presence_of_pid(sampler->process.pid) == JVM_STARTING && clock_monotonic() < deadline) {
         clock_sleep(START_UP_POLL);
     }
 }

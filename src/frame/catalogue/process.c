@@ -35,7 +35,7 @@ static const struct definition processes_columns[] = {
     {"pid", UNIT_NONE, KIND_GAUGE, "its id"},
     {"name", UNIT_NONE, KIND_TEXT, "the main class, jar or program"},
     {"user", UNIT_NONE, KIND_TEXT, "who owns it"},
-    {"state", UNIT_NONE, KIND_TEXT, "running, stopped or unreadable"},
+    {"state", UNIT_NONE, KIND_TEXT, "running, stopped, unreadable or not answering"},
     {"container", UNIT_NONE, KIND_TEXT, "the container that it runs in"},
     {"jdk", UNIT_NONE, KIND_TEXT, "the Java version"},
     {"collector", UNIT_NONE, KIND_TEXT, "the garbage collector"},

@@ -111,45 +111,47 @@ int libjvm_open(const struct process *process, const struct libjvm_place *place,
     return keep_if_loaded(open_mapped_file(process, place), image);
 }
 
-static const struct build *cached_build(struct library_cache *cache, int fd,
-                                        const struct image *image)
-{
-    struct stat status;
-    if (fstat(fd, &status) != 0) {
-        return NULL;
-    }
-    for (size_t i = 0; i < CACHED_BUILDS; i++) {
-        const struct build *build = &cache->builds[i];
-        if (build->size == status.st_size && build->owner == status.st_uid &&
-            memcmp(build->head, image->head, sizeof build->head) == 0) {
-            return build;
-        }
-    }
-    struct name_map symbols = {0};
-    if (!symbols_read(fd, &symbols)) {
-        return NULL;
-    }
-    struct build *build = &cache->builds[cache->next++ % CACHED_BUILDS];
-    name_map_free(&build->symbols);
-    *build = (struct build){.size = status.st_size, .owner = status.st_uid, .symbols = symbols};
-    memcpy(build->head, image->head, sizeof build->head);
-    return build;
-}
-
-bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
-                    struct name_map *symbols, struct error *err)
+static bool recall(struct library_cache *cache, const struct stat *file, const struct image *image,
+                   struct name_map *symbols)
 {
     bool found = false;
-    if (cache == NULL) {
-        found = symbols_read(fd, symbols);
-    } else {
-        pthread_mutex_lock(&cache->lock);
-        const struct build *build = cached_build(cache, fd, image);
-        found = build != NULL;
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < CACHED_BUILDS && !found; i++) {
+        const struct build *build = &cache->builds[i];
+        found = build->size == file->st_size && build->owner == file->st_uid &&
+                memcmp(build->head, image->head, sizeof build->head) == 0;
         if (found) {
             name_map_copy(symbols, &build->symbols);
         }
-        pthread_mutex_unlock(&cache->lock);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return found;
+}
+
+static void remember(struct library_cache *cache, const struct stat *file,
+                     const struct image *image, const struct name_map *symbols)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct build *build = &cache->builds[cache->next++ % CACHED_BUILDS];
+    name_map_free(&build->symbols);
+    *build = (struct build){.size = file->st_size, .owner = file->st_uid};
+    memcpy(build->head, image->head, sizeof build->head);
+    name_map_copy(&build->symbols, symbols);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+/* The file is read with no lock held, as the read may never end. */
+bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
+                    struct name_map *symbols, struct error *err)
+{
+    struct stat file;
+    const bool is_cacheable = cache != NULL && fstat(fd, &file) == 0;
+    if (is_cacheable && recall(cache, &file, image, symbols)) {
+        return true;
+    }
+    const bool found = symbols_read(fd, symbols);
+    if (found && is_cacheable) {
+        remember(cache, &file, image, symbols);
     }
     if (!found) {
         error_set(err, "this JDK's libjvm.so is stripped of its symbols");
