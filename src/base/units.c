@@ -131,7 +131,10 @@ static struct formatted format_ratio(double ratio)
         return (struct formatted){"<0.01%"};
     }
     const bool coarse = fabs(percent) >= 9.995 && (percent < 99 || percent >= 100);
-    return coarse && fabs(percent) < 1e6 ? whole(percent, "%", "") : three_digits(percent, "%", "");
+    /* The kernel's CPU shares come in whole percent, and "4.00%" would claim more. */
+    const bool is_whole = fabs(percent - rint(percent)) < 1e-9;
+    return (coarse || is_whole) && fabs(percent) < 1e6 ? whole(percent, "%", "")
+                                                       : three_digits(percent, "%", "");
 }
 
 static struct formatted format_plain(double number)

@@ -19,6 +19,8 @@ static void test_numbers_are_shown_with_three_digits(void **state)
         {125, UNIT_SECONDS, "2m05s"},
         {11520, UNIT_SECONDS, "3h12m"},
         {0.38, UNIT_RATIO, "38%"},
+        {0.07, UNIT_RATIO, "7%"},
+        {0.0701, UNIT_RATIO, "7.01%"},
         {0.997, UNIT_RATIO, "99.7%"},
         {0.00001, UNIT_RATIO, "<0.01%"},
         {14210, UNIT_COUNT, "14210"},
