@@ -2,6 +2,13 @@ name: native
 title: Native
 description: Where the process's memory is, and what grows outside the heap
 rows:
+  - type: text
+    when: gc.collector == 'ZGC' and gc.mode != 'generational'
+    height: fit
+    border: false
+    color: muted
+    priority: 3
+    text: " This ZGC maps its heap three times, and the kernel's RSS counts each."
   - height: fit
     priority: 3
     panels:
@@ -15,7 +22,7 @@ rows:
         columns:
           - {value: area, priority: 6}
           - {value: bytes, label: RESIDENT, style: bar, priority: 5}
-          - {value: "rate(bytes, 1m) * 1m", label: PER MIN, priority: 3}
+          - {value: "delta(bytes, 1m)", label: LAST MIN, priority: 3}
           - {value: bytes_change, label: CHANGE, priority: 4, when: exists(baseline.age)}
           - {value: swapped, priority: 2, when: process.swap > 0}
           - {value: committed, priority: 1}
@@ -27,11 +34,10 @@ rows:
         series:
           - {value: process.rss, label: RSS}
           - {value: cgroup.memory.used, label: cgroup uses}
-          - value: cgroup.memory.limit
-            label: its limit
+          - {value: cgroup.memory.limit, label: its limit, when: exists(cgroup.memory.limit)}
           - value: >-
               (cgroup.memory.limit - cgroup.memory.used) /
-              greatest(rate(cgroup.memory.used, 1m), 0)
+              greatest(slope(cgroup.memory.used, 1m), 0)
             label: reached in
             when: exists(cgroup.memory.limit)
             thresholds: [{below: 1h}, {below: 10m, color: critical}]
@@ -70,7 +76,7 @@ rows:
           - {value: direct.used, label: direct buffers, when: exists(direct.used)}
         thresholds: [{above: cgroup.memory.limit, color: critical, label: limit}]
   - height: 2fr
-    min_height: 8
+    min_height: 5
     priority: 2
     panels:
       - type: address_map
@@ -98,7 +104,7 @@ rows:
           - {value: category, priority: 5}
           - {value: committed, style: bar, priority: 4}
           - {value: committed_change, label: CHANGE, priority: 3, when: exists(baseline.age)}
-          - {value: "rate(committed, 1m) * 1m", label: PER MIN, priority: -1}
+          - {value: "delta(committed, 1m)", label: LAST MIN, priority: -1}
           - {value: malloc, priority: 1}
           - {value: reserved, priority: 2}
   - type: table
@@ -126,7 +132,7 @@ rows:
   - type: value
     height: fit
     border: false
-    priority: 1
+    priority: 3
     when: exists(gc.collector) and not exists(native)
     value: native.committed
     label: NMT

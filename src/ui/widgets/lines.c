@@ -1,6 +1,7 @@
 #include "ui/widgets/lines.h"
 
 #include "base/memory.h"
+#include "ui/widgets/reason.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -62,7 +63,15 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
         }
         why = why[0] == '\0' && reading->note != NULL ? reading->note : why;
     }
-    draw_absent(canvas, area, "n/a", why);
+    if (area.height == 1 && why[0] != '\0') {
+        const char *label = lines->count == 1 ? lines->items[0].series->label : NULL;
+        char what[NAME_MAX_SIZE];
+        snprintf(what, sizeof what, "%s%sn/a", label != NULL ? label : "",
+                 label != NULL ? " " : "");
+        reason_draw(canvas, area, what, why, ALIGN_CENTER);
+    } else {
+        draw_absent(canvas, area, "n/a", why);
+    }
     return true;
 }
 

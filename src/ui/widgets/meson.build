@@ -8,6 +8,7 @@ sources += files(
   'histogram.c',
   'lines.c',
   'plot.c',
+  'reason.c',
   'registry.c',
   'row_history.c',
   'search.c',

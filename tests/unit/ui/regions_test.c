@@ -123,6 +123,16 @@ static void test_a_legend_that_is_cut_is_not_written_over(void **state)
     stage_close(stage);
 }
 
+static void test_a_short_legend_names_the_commonest_states(void **state)
+{
+    struct stage *stage = stage_open_panel("type: regions");
+    set_regions(stage->frame, "OOHPSEEEEEEEEEEEEEEE______");
+    stage_feed(stage, 1);
+    stage->scene.message = "leaves three rows";
+    assert_string_equal(line_from(stage_text(stage, 30, 8), "old"), "old EE eden");
+    stage_close(stage);
+}
+
 static void test_every_colour_has_a_letter(void **state)
 {
     struct stage *stage = stage_open_panel("type: regions, legend: false");
@@ -221,6 +231,7 @@ int main(void)
         cmocka_unit_test(test_a_large_page_takes_its_share_of_the_map),
         cmocka_unit_test(test_legend_counts_regions_however_they_are_folded),
         cmocka_unit_test(test_a_legend_that_is_cut_is_not_written_over),
+        cmocka_unit_test(test_a_short_legend_names_the_commonest_states),
         cmocka_unit_test(test_every_colour_has_a_letter),
         cmocka_unit_test(test_colourings_that_the_heap_lacks_are_skipped),
         cmocka_unit_test(test_cursor_shows_a_region_and_its_history),

@@ -38,7 +38,75 @@ static void test_a_long_name_keeps_its_number(void **state)
     struct stage *stage = open_with_threads(BY_RATE);
     add_thread(stage->frame, "http-nio-127.0.0.1-8080-executor-thread-17", 6, 99 * MIB);
     stage_feed(stage, 2);
-    assert_contains(line_from(stage_text(stage, 40, 12), "http-nio"), "…17 99.0 MiB/s");
+    assert_contains(line_from(stage_text(stage, 40, 12), "http-nio"), "…thread-17 99.0 MiB/s");
+    stage_close(stage);
+}
+
+static void test_long_names_keep_their_last_words(void **state)
+{
+    struct stage *stage = open_with_threads(BY_RATE ", group: pool");
+    add_thread(stage->frame, "http-nio-127.0.0.1-8080-Acceptor", 6, 99 * MIB);
+    add_thread(stage->frame, "http-nio-127.0.0.1-8080-exec-1", 7, 50 * MIB);
+    add_thread(stage->frame, "http-nio-127.0.0.1-8080-exec-2", 8, 50 * MIB);
+    stage_feed(stage, 2);
+    assert_contains(stage_text(stage, 40, 16), "…Acceptor");
+    assert_contains(stage_text(stage, 40, 16), "…exec-* (2)");
+    stage_close(stage);
+}
+
+static void test_a_selected_line_that_is_cut_is_shown_in_full(void **state)
+{
+    const char *name = "com.example.orders.NightlyReconciler";
+    struct stage *stage = open_with_threads(BY_RATE);
+    add_thread(stage->frame, name, 6, 99 * MIB);
+    stage_feed(stage, 2);
+    assert_lacks(stage_text(stage, 44, 16), name);
+    stage_act(stage, ACTION_FIRST);
+    assert_contains(stage_text(stage, 44, 16), name);
+    stage_act(stage, ACTION_DOWN);
+    assert_lacks(stage_text(stage, 44, 16), name);
+    stage_close(stage);
+}
+
+static void test_a_column_has_room_for_a_minus_sign(void **state)
+{
+    struct stage *stage =
+        open_with_threads(THREADS "columns: [name, {value: alloc_rate - 64MiB / 1s, label: D}]");
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "main"), "main -59.0 MiB/s");
+    stage_close(stage);
+}
+
+static void test_a_column_of_zeros_breaks_no_tie(void **state)
+{
+    struct stage *stage = open_with_threads(
+        THREADS "columns: [name, paced_time, paced_count, alloc_rate], sort: paced_time");
+    for (size_t row = 0; row < 5; row++) {
+        cells_of(stage, "paced_time")[row] = cells_of(stage, "paced_count")[row] = 0;
+    }
+    stage_feed(stage, 2);
+    assert_in_order(stage_text(stage, 80, 24), "burst main worker-2 worker-10");
+    stage_close(stage);
+}
+
+static void feed_processes(struct stage *stage, double uptime, const double *pids, size_t count)
+{
+    struct table *table = frame_begin_table(stage->frame, "processes");
+    table_resize(table, count);
+    memcpy(table_column(table, "pid")->cells, pids, count * sizeof *pids);
+    stage_feed(stage, uptime);
+    stage_draw(stage, 80, 24);
+}
+
+static void test_enter_opens_the_process_that_was_selected_or_none(void **state)
+{
+    struct stage *stage = stage_open_panel("type: table, table: processes, columns: [pid]");
+    feed_processes(stage, 1, (double[]){701, 702, 703}, 3);
+    stage_act(stage, ACTION_FIRST);
+    feed_processes(stage, 2, (double[]){703, 701, 702}, 3);
+    assert_string_equal(stage_act(stage, ACTION_SELECT).name, "701");
+    feed_processes(stage, 3, (double[]){703, 702}, 2);
+    assert_string_equal(selected_text(stage), "");
+    assert_int_equal(stage_act(stage, ACTION_SELECT).kind, OUTCOME_HANDLED);
     stage_close(stage);
 }
 
@@ -124,7 +192,7 @@ static void test_computed_column(void **state)
     stage_feed(stage, 2);
     const char *text = stage_text(stage, 80, 24);
     assert_contains(line_from(text, "burst"), "burst 90% ■■■■■■■■■■■■");
-    assert_contains(line_from(text, "main"), "main 5.00% ■·");
+    assert_contains(line_from(text, "main"), "main 5% ■·");
     stage_close(stage);
 }
 
@@ -183,6 +251,12 @@ static void test_column_with_no_source_says_why(void **state)
     assert_contains(text, "PACED TIME, SHARE: G1 has no pacer");
     assert_lacks(text, "STALL");
     assert_in_order(text, "▼ALLOC burst main");
+
+    column_qualify(table_column(table, "paced_time"), QUALITY_ABSENT,
+                   "this collector tells of such waits in its log alone; use --attach");
+    table_touch(table);
+    stage_feed(stage, 2.5);
+    assert_contains(stage_text(stage, 70, 24), "PACED TIME, SHARE: use --attach");
 
     table_qualify(table, QUALITY_ABSENT, "its memory cannot be read; run as its owner");
     stage_feed(stage, 3);
@@ -251,6 +325,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_absent_cells_sort_last_in_both_directions),
         cmocka_unit_test(test_a_long_name_keeps_its_number),
+        cmocka_unit_test(test_long_names_keep_their_last_words),
+        cmocka_unit_test(test_a_selected_line_that_is_cut_is_shown_in_full),
+        cmocka_unit_test(test_a_column_has_room_for_a_minus_sign),
+        cmocka_unit_test(test_a_column_of_zeros_breaks_no_tie),
+        cmocka_unit_test(test_enter_opens_the_process_that_was_selected_or_none),
         cmocka_unit_test(test_key_and_mouse_sort_names_by_their_numbers),
         cmocka_unit_test(test_pools_add_up_and_unfold),
         cmocka_unit_test(test_total_counts_what_the_limit_hides_but_not_what_the_filter_does),

@@ -131,6 +131,7 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
                  enum region_colouring colouring, uint32_t *states_seen)
 {
     legend->count = 0;
+    legend->names_only = false;
     if (colouring != REGIONS_BY_STATE) {
         add_bands(legend, heap, colouring);
     }
@@ -186,7 +187,9 @@ struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas,
     for (size_t i = 0; i < legend->count; i++) {
         regions += legend->entries[i].regions;
     }
-    const int figure = legend->has_counts ? snprintf(NULL, 0, " %zu", regions) : BYTES_WIDTH;
+    const int figure = legend->names_only   ? 0
+                       : legend->has_counts ? snprintf(NULL, 0, " %zu", regions)
+                                            : BYTES_WIDTH;
     int x = 0;
     int row = 0;
     int last_shown_width = 0;
@@ -205,12 +208,37 @@ struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas,
             draw_swatch(canvas, area.x + x, y, entry->face);
             const int end =
                 canvas_text(canvas, area.x + x + SWATCH_WIDTH, y, entry->name, pen_of(ROLE_MUTED));
-            canvas_text(canvas, end + 1, y, number.text, pen_of(ROLE_TEXT));
+            canvas_text(canvas, end + 1, y, legend->names_only ? "" : number.text,
+                        pen_of(ROLE_TEXT));
         }
         x += width + 2;
         last_shown_width = row < area.height ? x : last_shown_width;
     }
     return (struct size){last_shown_width, row + 1};
+}
+
+/* An empty tile needs no legend to be understood. */
+static size_t importance(const struct legend_entry *entry)
+{
+    return entry->face.level > 0 ? entry->regions : 0;
+}
+
+void legend_shorten(struct legend *legend, struct rect area)
+{
+    while (legend->count > 1 && legend_draw_flow(legend, NULL, area).height > area.height) {
+        size_t least = 0;
+        for (size_t i = 1; i < legend->count; i++) {
+            least =
+                importance(&legend->entries[i]) <= importance(&legend->entries[least]) ? i : least;
+        }
+        if (importance(&legend->entries[least]) > 0 && !legend->names_only) {
+            legend->names_only = true;
+            continue;
+        }
+        legend->count--;
+        memmove(&legend->entries[least], &legend->entries[least + 1],
+                (legend->count - least) * sizeof *legend->entries);
+    }
 }
 
 static void draw_in_letters(struct canvas *canvas, struct rect area, struct face face)

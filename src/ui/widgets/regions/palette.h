@@ -28,6 +28,7 @@ enum { LEGEND_MAX_ENTRIES = 16, LEGEND_WIDTH = 30 };
 struct legend {
     size_t count;
     bool has_counts; /* false for a few spaces, where bytes say all */
+    bool names_only;
     struct legend_entry {
         struct face face;
         char name[16];
@@ -44,5 +45,7 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
                  enum region_colouring colouring, uint32_t *states_seen);
 /* One entry a row, with its count and bytes. */
 void legend_draw_list(const struct legend *legend, struct canvas *canvas, struct rect area);
+/* Fits the flow to `area`: vacant states go first, then the figures, then the rarest states. */
+void legend_shorten(struct legend *legend, struct rect area);
 /* Entries side by side. Returns their rows, and the width of the last. NULL only measures. */
 struct size legend_draw_flow(const struct legend *legend, struct canvas *canvas, struct rect area);

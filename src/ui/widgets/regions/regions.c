@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "ui/draw.h"
 #include "ui/glyph.h"
+#include "ui/widgets/reason.h"
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"
 #include "ui/widgets/registry.h"
@@ -177,6 +178,7 @@ static void draw_legend(struct region_map *map, const struct frame *frame, struc
         return;
     }
     struct rect foot = rect_cut_bottom(area, rows);
+    legend_shorten(&legend, foot);
     rect_cut_left(&foot, legend_draw_flow(&legend, canvas, foot).width);
     draw_fragmentation(frame, canvas, rect_row(foot, rows - 1), true);
 }
@@ -225,9 +227,8 @@ static void regions_draw(void *state, const struct widget_context *context, stru
         const int rows = area.height >= 24 ? 5 : area.height >= 10 ? 3 : area.height >= 6 ? 2 : 1;
         draw_cursor_details(map, context, canvas, rect_cut_bottom(&area, rows));
     } else if (map->heap.of_spaces && area.height > 4) {
-        char text[512];
-        snprintf(text, sizeof text, "Spaces only: %s", heap_map_absence(context->frame));
-        canvas_label(canvas, rect_cut_bottom(&area, 1), text, ALIGN_LEFT, pen_of(ROLE_ABSENT));
+        reason_draw(canvas, rect_cut_bottom(&area, 1), "Spaces only",
+                    heap_map_absence(context->frame), ALIGN_LEFT);
     }
     if (context->panel->legend) {
         draw_legend(map, context->frame, canvas, &area);

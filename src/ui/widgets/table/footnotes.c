@@ -1,5 +1,7 @@
 #include "ui/widgets/table/footnotes.h"
 
+#include "ui/widgets/reason.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -12,8 +14,8 @@ static bool needs_footnote(const struct grid *grid, size_t column)
            field->note[0] != '\0';
 }
 
-/* "PACED, PAUSES: why", unless an earlier column has said the same. */
-static bool footnote(const struct grid *grid, size_t column, char *text, size_t size)
+/* "PACED, WAITS": the columns that share this one's note. False if an earlier one has said it. */
+static bool name_columns(const struct grid *grid, size_t column, char *text, size_t size)
 {
     const struct field *fields = grid->sheet->fields;
     size_t length = 0;
@@ -26,7 +28,6 @@ static bool footnote(const struct grid *grid, size_t column, char *text, size_t 
             length += text_copy(text + length, size - length, fields[i].label);
         }
     }
-    snprintf(text + length, size - length, ": %s", fields[column].note);
     return length > 0;
 }
 
@@ -34,16 +35,35 @@ int footnotes_draw(const struct grid *grid, struct canvas *canvas, struct rect a
 {
     int count = 0;
     for (size_t i = 0; i < grid->sheet->column_count && count < MAX_FOOTNOTES; i++) {
-        char text[512];
-        if (!footnote(grid, i, text, sizeof text)) {
+        char labels[256];
+        if (!name_columns(grid, i, labels, sizeof labels)) {
             continue;
         }
         if (canvas != NULL) {
-            canvas_label(canvas, rect_row(area, count), text, ALIGN_LEFT, pen_of(ROLE_ABSENT));
+            reason_draw(canvas, rect_row(area, count), labels, grid->sheet->fields[i].note,
+                        ALIGN_LEFT);
         }
         count++;
     }
     return count;
+}
+
+int footnote_draw_cut(const struct grid *grid, const struct outline_line *line,
+                      struct canvas *canvas, struct rect area)
+{
+    char text[1024];
+    size_t length = 0;
+    for (size_t i = 0; i < grid->sheet->column_count; i++) {
+        const char *whole = grid_cut_text(grid, i, line);
+        if (whole != NULL) {
+            length += text_copy(text + length, sizeof text - length, length > 0 ? "; " : "");
+            length += text_copy(text + length, sizeof text - length, whole);
+        }
+    }
+    return length > 0
+               ? int_min(canvas_paragraph(canvas, area, text, ALIGN_LEFT, pen_of(ROLE_ACCENT)),
+                         MAX_FOOTNOTES)
+               : 0;
 }
 
 void footnote_draw_counter(const struct frame *frame, const char *name, struct canvas *canvas,

@@ -58,7 +58,7 @@ static int number_width(const struct field *field)
     if (!field->present) {
         return 3;
     }
-    return int_max(widths[field->unit], 5) + marks[field->quality] +
+    return int_max(widths[field->unit], 5) + marks[field->quality] + field->is_signed +
            (field->column.threshold_count > 0 ? 1 : 0);
 }
 
@@ -132,6 +132,22 @@ int grid_lay_out(const struct grid *grid, int width)
     return int_max(full_width, 0);
 }
 
+const char *grid_cut_text(const struct grid *grid, size_t column, const struct outline_line *line)
+{
+    const struct field *field = &grid->sheet->fields[column];
+    int room = grid->slots[column].width;
+    if (!field->is_text || room == 0) {
+        return NULL;
+    }
+    const char *text = field->texts[line->row];
+    if (column == name_column(grid->sheet) && is_grouped(grid->sheet)) {
+        room -= MARKER_WIDTH * (line->kind == LINE_MEMBER ? 2 : 1);
+        room -= line->name != NULL ? snprintf(NULL, 0, " (%u)", line->member_count) : 0;
+        text = line->name != NULL ? line->name : text;
+    }
+    return text != NULL && canvas_measure(text) > room ? text : NULL;
+}
+
 static struct rect cell_area(const struct grid *grid, size_t column, struct rect row)
 {
     return (struct rect){row.x + grid->slots[column].x, row.y, grid->slots[column].width, 1};
@@ -181,15 +197,48 @@ struct column_painter {
     double top;     /* the full scale of its bars or sparklines */
 };
 
+/* As many last words of `name` as fit in `most` bytes, or else its serial number, or else "". */
+static const char *ending_of(const char *name, size_t length, size_t most)
+{
+    const char *const end = name + length;
+    const char *const earliest = end - most;
+    const char *word = strpbrk(earliest - 1, "-.#:_/");
+    if (word != NULL && word + 1 < end) {
+        return word + 1;
+    }
+    const char *digits = end;
+    while (digits > earliest && digits[-1] >= '0' && digits[-1] <= '9') {
+        digits--;
+    }
+    return digits;
+}
+
+/*
+ * Threads, counters and methods differ at the ends of their names, so a long name loses its middle.
+ * Draws the end, and returns the columns that it took from `cell`.
+ */
+static int keep_ending(struct canvas *canvas, const char *name, struct rect *cell, struct pen pen)
+{
+    const size_t length = strlen(name);
+    if (cell->width < 2 || length <= (size_t)cell->width || canvas_measure(name) <= cell->width) {
+        return 0;
+    }
+    const char *ending = ending_of(name, length, (size_t)(cell->width - 1) / 2);
+    return canvas_label(canvas, rect_cut_right(cell, canvas_measure(ending)), ending, ALIGN_LEFT,
+                        pen);
+}
+
 static void draw_summary_name(const struct column_painter *painter, const struct outline_line *line,
                               struct rect cell)
 {
     char count[16];
     const int count_width = snprintf(count, sizeof count, " (%u)", line->member_count);
     cell.width -= cell.width > 2 * count_width ? count_width : 0;
-    const int drawn =
-        canvas_label(painter->canvas, cell, line->name, ALIGN_LEFT, pen_bold(ROLE_STRONG));
-    if (cell.width > count_width) {
+    const bool has_count = cell.width > count_width;
+    const struct pen pen = pen_bold(ROLE_STRONG);
+    int drawn = keep_ending(painter->canvas, line->name, &cell, pen);
+    drawn += canvas_label(painter->canvas, cell, line->name, ALIGN_LEFT, pen);
+    if (has_count) {
         canvas_text(painter->canvas, cell.x + drawn, cell.y, count, pen_of(ROLE_MUTED));
     }
 }
@@ -275,21 +324,6 @@ static void draw_number(const struct column_painter *painter, const struct outli
     }
 }
 
-/* The threads of a pool differ only in their last digits, so a name is cut before those. */
-static void keep_serial_number(struct canvas *canvas, const char *name, struct rect *cell)
-{
-    const size_t length = strlen(name);
-    size_t stem = length;
-    while (stem > 0 && name[stem - 1] >= '0' && name[stem - 1] <= '9') {
-        stem--;
-    }
-    const int digits = (int)(length - stem);
-    if (digits > 0 && 2 * digits < cell->width && canvas_measure(name) > cell->width) {
-        canvas_label(canvas, rect_cut_right(cell, digits), name + stem, ALIGN_LEFT,
-                     pen_of(ROLE_TEXT));
-    }
-}
-
 static void draw_cell(const struct column_painter *painter, const struct outline_line *line,
                       struct rect cell)
 {
@@ -302,7 +336,7 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     const struct reading reading = sheet_cell(grid->sheet, field, line->row);
     if (field->is_text && reading.text != NULL) {
         if (has_names && line->kind != LINE_TOTAL) {
-            keep_serial_number(painter->canvas, reading.text, &cell);
+            keep_ending(painter->canvas, reading.text, &cell, pen_of(ROLE_TEXT));
         }
         search_draw(grid->search, painter->canvas, cell,
                     line->kind != LINE_TOTAL ? reading.text : "",

@@ -128,6 +128,7 @@ static void store(struct field *field, size_t row, double number, const char *te
     if (field->is_text) {
         field->texts[row] = text;
     }
+    field->is_signed = field->is_signed || number < 0;
     field->present = field->present || text != NULL || !isnan(number);
 }
 

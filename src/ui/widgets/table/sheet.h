@@ -16,8 +16,9 @@ struct field {
     int track;
 
     /* As of the last sheet_update. */
-    bool wanted;  /* its `when` holds */
-    bool present; /* some row has a value */
+    bool wanted;    /* its `when` holds */
+    bool present;   /* some row has a value */
+    bool is_signed; /* a value was negative, now or earlier */
     enum unit unit;
     enum quality quality;
     const char *note;

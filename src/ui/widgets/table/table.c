@@ -6,6 +6,7 @@
 #include "ui/widgets/selection.h"
 #include "ui/widgets/table/footnotes.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,16 @@ static int next_number_column(const struct sheet *sheet, int after)
     return NO_FIELD;
 }
 
+static bool is_all_zero(const struct sheet *sheet, int field)
+{
+    for (size_t row = 0; row < sheet->rows.count; row++) {
+        if (fabs(sheet->fields[field].numbers[row]) > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The next column of amounts breaks ties, and takes over while the chosen one has no values. */
 static struct sorting sorting_in_force(const struct table_panel *table)
 {
@@ -98,7 +109,10 @@ static struct sorting sorting_in_force(const struct table_panel *table)
     if (next != NO_FIELD && !sheet->fields[sorting.field].present) {
         sorting = (struct sorting){.field = next, .descending = true};
     }
-    sorting.tie_field = next_number_column(sheet, sorting.field);
+    sorting.tie_field = sorting.field;
+    do {
+        sorting.tie_field = next_number_column(sheet, sorting.tie_field);
+    } while (sorting.tie_field != NO_FIELD && is_all_zero(sheet, sorting.tie_field));
     return sorting;
 }
 
@@ -115,7 +129,8 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
         sheet_update(&table->sheet, context->frame);
         table->rearranged = true;
     }
-    if (!text_equals(context->filter, table->filter)) {
+    const bool refiltered = !text_equals(context->filter, table->filter);
+    if (refiltered) {
         text_copy(table->filter, sizeof table->filter, context->filter);
         search_parse(&table->search, table->filter);
         table->selection.index = 0;
@@ -130,6 +145,9 @@ static void refresh(struct table_panel *table, const struct widget_context *cont
     size_t index = 0;
     if (table->selection.active && outline_find(&table->outline, table->selected_key, &index)) {
         selection_follow(&table->selection, index);
+    } else if (!refiltered && text_equals(context->panel->table, "processes")) {
+        /* The process has gone, and Enter must not open the one that took its row. */
+        table->selection.active = false;
     }
     selection_fit(&table->selection, table->outline.count, (int)table->selection.page);
     remember_selection(table);
@@ -185,6 +203,22 @@ static void write_note(const struct table_panel *table, const struct widget_cont
     }
 }
 
+/* The rest of a selected line that is cut, or else the columns' notes. They take from `area`. */
+static void draw_notes(const struct table_panel *table, struct canvas *canvas, struct rect *area,
+                       int spare)
+{
+    const struct grid *grid = &table->grid;
+    const struct outline_line *line = table->sheet.rows.units == NULL ? selected_line(table) : NULL;
+    const int cut = line != NULL ? footnote_draw_cut(grid, line, NULL, *area) : 0;
+    const int rows = cut > 0 ? cut : footnotes_draw(grid, NULL, *area);
+    const struct rect foot = rect_cut_bottom(area, int_min(rows, spare));
+    if (cut > 0) {
+        footnote_draw_cut(grid, line, canvas, foot);
+    } else {
+        footnotes_draw(grid, canvas, foot);
+    }
+}
+
 static void draw_grid(struct table_panel *table, const struct widget_context *context,
                       struct canvas *canvas, struct rect area)
 {
@@ -195,11 +229,9 @@ static void draw_grid(struct table_panel *table, const struct widget_context *co
     grid_lay_out(&table->grid, area.width);
     grid_draw_header(&table->grid, canvas, rect_cut_top(&area, area.height > 1 ? 1 : 0));
 
-    const int notes = footnotes_draw(&table->grid, NULL, area);
     const int needed =
         outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
-    const int spare = area.height - total_rows - needed;
-    footnotes_draw(&table->grid, canvas, rect_cut_bottom(&area, spare < notes ? spare : notes));
+    draw_notes(table, canvas, &area, area.height - total_rows - needed);
 
     const int room = area.height - total_rows;
     table->body = rect_cut_top(&area, outline->count < (size_t)room ? (int)outline->count : room);

@@ -125,6 +125,13 @@ static struct entry seconds_entry(double seconds, bool exact, struct pen pen)
                           : entry_of(show_number(seconds, UNIT_SECONDS, quality).text, pen);
 }
 
+/* A collection that is all pause must not round to another figure than that pause. */
+static double length_of(const struct collection *cycle)
+{
+    const double length = cycle->end - cycle->start;
+    return fabs(length - cycle->paused) < 1e-6 ? cycle->paused : length;
+}
+
 static struct entry entry_for(const struct collection *cycle, enum heading heading,
                               const struct frame *frame)
 {
@@ -138,11 +145,10 @@ static struct entry entry_for(const struct collection *cycle, enum heading headi
     case KIND:
         return entry_of(collection_style(cycle).name, pen_of(collection_style(cycle).color));
     case TOOK:
-        return cycle->finished ? seconds_entry(cycle->end - cycle->start, cycle->exact, plain)
-                               : entry_of(show_number(cycle->end - cycle->start, UNIT_SECONDS,
-                                                      QUALITY_LOWER_BOUND)
-                                              .text,
-                                          muted);
+        return cycle->finished
+                   ? seconds_entry(length_of(cycle), cycle->exact, plain)
+                   : entry_of(show_number(length_of(cycle), UNIT_SECONDS, QUALITY_LOWER_BOUND).text,
+                              muted);
     case PAUSED:
         return seconds_entry(cycle->paused, cycle->exact, pen_for_wait(cycle->paused));
     case WAITED:
