@@ -9,6 +9,12 @@ rows:
     color: warning
     priority: 4
     text: This log has no clock, so its events have no place in time. Write it with the uptime decorator.
+  - type: text
+    when: gc.collector == 'Epsilon'
+    height: fit
+    border: false
+    color: muted
+    text: " Epsilon never collects: the JVM ends when its heap is full."
   - type: timeline
     title: Timeline
     height: 42%

@@ -42,7 +42,12 @@ rows:
         width: 27
         priority: 1
         series:
-          - {label: RSS, value: process.rss}
+          - label: RSS
+            value: process.rss
+            when: (gc.collector ?? '') != 'ZGC' or (gc.mode ?? '') == 'generational'
+          - label: RSS, heap x3
+            value: process.rss
+            when: gc.collector == 'ZGC' and (gc.mode ?? '') != 'generational'
           - {label: CPU, value: process.cpu}
           - label: In GC pauses
             value: rate(gc.pause.time, 10s)
@@ -137,7 +142,7 @@ rows:
         priority: 1
         columns:
           - name
-          - {value: alloc_rate, label: ALLOC, style: bar}
+          - {value: alloc_rate, label: ALLOC/S, style: bar}
           - {value: cpu, priority: -1}
           - {value: paced_time, label: PACED, optional: true, priority: -2}
         sort: alloc_rate

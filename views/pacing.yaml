@@ -3,11 +3,26 @@ title: Pacing
 description: Which threads the collector holds back, and for how long
 rows:
   - type: text
-    when: gc.collector != 'Shenandoah' and gc.collector != 'ZGC'
+    when: gc.collector != 'Shenandoah' and gc.collector != 'ZGC' and gc.collector != 'Epsilon'
     height: fit
     border: false
     color: muted
     text: " {gc.collector} does not pace or stall single threads: they all wait in its pauses."
+  - type: text
+    when: gc.collector == 'Epsilon'
+    height: fit
+    border: false
+    color: muted
+    text: " Epsilon never collects, so no thread waits for it."
+  - type: text
+    when: >-
+      exists(gc.collector)
+      and count(sources where name == 'memory' and state != 'ok' and state != 'starting') > 0
+    height: fit
+    border: false
+    color: muted
+    priority: 2
+    text: " Allocation by thread needs the JVM's memory: see Sources, under Runtime."
   - type: text
     when: gc.collector == 'ZGC' and not exists(stall.time)
     height: fit
@@ -29,7 +44,7 @@ rows:
         width: 30
         series:
           - {value: pacing.time, label: paced, when: gc.collector == 'Shenandoah'}
-          - {value: pacing.count, label: pacing pauses, when: gc.collector == 'Shenandoah'}
+          - {value: pacing.count, label: pacing waits, when: gc.collector == 'Shenandoah'}
           - {value: stall.time, label: stalled, when: gc.collector == 'ZGC' or exists(stall.time)}
           - {value: stall.count, label: stalls, when: gc.collector == 'ZGC' or exists(stall.count)}
           - {value: evacuation.bytes, label: evacuated, when: exists(evacuation.bytes)}
@@ -50,7 +65,7 @@ rows:
     total: true
     columns:
       - name
-      - {value: paced_count, label: PAUSES, priority: 2}
+      - {value: paced_count, label: WAITS, priority: 2}
       - {value: paced_time, label: PACED, style: bar}
       - value: rate(paced_time, 5s)
         label: SHARE
@@ -101,7 +116,7 @@ rows:
       - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 1}
       - {value: cpu, priority: -1, optional: true}
   - type: table
-    title: Threads, by the allocation that brings on pauses
+    title: Threads, by allocation
     when: >-
       not exists(pacing.time)
       and (gc.collector ?? '') != 'Shenandoah' and (gc.collector ?? '') != 'ZGC'

@@ -101,8 +101,9 @@ rows:
     min_height: 6
     priority: 3
     table: sources
+    sort: if(state == 'ok', 0, if(name == 'memory', 2, 1))
     columns:
       - {value: name, priority: 2}
       - {value: state, priority: 2}
-      - {value: detail, priority: 1}
-      - {value: remedy, optional: true}
+      - detail
+      - {value: remedy, optional: true, priority: 1}

@@ -2,6 +2,15 @@ name: threads
 title: Threads
 description: Who allocates and who uses the CPU, with thread pools grouped
 rows:
+  - type: text
+    when: >-
+      exists(gc.collector)
+      and count(sources where name == 'memory' and state != 'ok' and state != 'starting') > 0
+    height: fit
+    border: false
+    color: muted
+    priority: 2
+    text: " Allocation by thread needs the JVM's memory: see Sources, under Runtime."
   - height: 25%
     min_height: 7
     panels:
@@ -12,6 +21,7 @@ rows:
         label: all threads
       - type: chart
         title: CPU
+        min_width: 44
         series:
           - {value: process.cpu, label: process}
           - {value: "sum(threads.cpu where role == 'gc')", label: GC}
@@ -52,4 +62,4 @@ rows:
           - name
           - {value: role, priority: -1}
           - {value: cpu, style: bar, max: 100%}
-          - {value: cpu_time, label: TIME}
+          - {value: cpu_time, label: CPU TIME}

@@ -55,44 +55,49 @@ void scene_set_tabs(struct scene *scene, const struct view *tabs[SCREEN_MAX_TABS
     }
 }
 
-/* `longest` cuts the titles of all tabs but the current one, which has a cell more on each side. */
-static int title_width(const struct scene *scene, size_t index, int longest)
+/* Each step of `squeeze` takes a cell from a tab: first its blanks, then the end of its title. */
+enum {
+    SHARES_BLANK = 1,
+    TOUCHES_NUMBER,
+    MOST_SQUEEZE = TOUCHES_NUMBER + LONGEST_TAB - SHORTEST_TAB
+};
+
+struct tab_parts {
+    int number; /* with the blank after it */
+    int title;
+    int width;
+};
+
+static struct tab_parts tab_parts(const struct scene *scene, size_t index, int squeeze)
 {
-    return int_min(canvas_measure(scene->views[index]->title),
-                   index == scene->current ? LONGEST_TAB : longest);
+    squeeze = index == scene->current ? 0 : squeeze;
+    struct tab_parts parts = {
+        .number = index < NUMBERED_TABS ? 1 + (squeeze < TOUCHES_NUMBER) : 0,
+        .title = int_min(canvas_measure(scene->views[index]->title),
+                         LONGEST_TAB - int_max(0, squeeze - TOUCHES_NUMBER)),
+    };
+    parts.width = 1 + parts.number + parts.title + (squeeze < SHARES_BLANK);
+    return parts;
 }
 
-/* Before any title is cut, neighbours share the blank between them. */
-static bool shares_blank(const struct scene *scene, size_t index, int longest)
-{
-    return longest < LONGEST_TAB && index != scene->current;
-}
-
-static int tab_width(const struct scene *scene, size_t index, int longest)
-{
-    return title_width(scene, index, longest) + (index < NUMBERED_TABS ? 2 : 0) + 2 -
-           shares_blank(scene, index, longest);
-}
-
-static int tabs_width(const struct scene *scene, size_t first, size_t end, int longest)
+static int tabs_width(const struct scene *scene, size_t first, size_t end, int squeeze)
 {
     int width = 0;
     for (size_t i = first; i < end; i++) {
-        width += tab_width(scene, i, longest);
+        width += tab_parts(scene, i, squeeze).width;
     }
     return width;
 }
 
 static void draw_tab(struct canvas *canvas, struct rect tab, const struct scene *scene,
-                     size_t index, int longest)
+                     size_t index, struct tab_parts parts)
 {
     const bool current = index == scene->current;
     const struct pen pen = pen_of(current ? ROLE_TAB_ACTIVE : ROLE_TAB);
-    struct rect inside = rect_inset(tab, 1, 0);
-    inside.width += shares_blank(scene, index, longest);
+    const struct rect inside = {tab.x + 1 + parts.number, tab.y, parts.title, 1};
     canvas_fill(canvas, tab, ' ', pen);
     if (index < NUMBERED_TABS) {
-        canvas_put(canvas, rect_cut_left(&inside, 2).x, tab.y, (uint32_t)('1' + index),
+        canvas_put(canvas, tab.x + 1, tab.y, (uint32_t)('1' + index),
                    current ? pen : pen_of(ROLE_KEY));
     }
     /* A title is cut with no ellipsis: every column counts here. */
@@ -109,23 +114,23 @@ void draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *sce
                struct spots *spots)
 {
     struct rect row = rect_cut_top(area, 1);
-    int longest = LONGEST_TAB;
-    while (longest > SHORTEST_TAB && tabs_width(scene, 0, scene->view_count, longest) > row.width) {
-        longest--;
+    int squeeze = 0;
+    while (squeeze < MOST_SQUEEZE && tabs_width(scene, 0, scene->view_count, squeeze) > row.width) {
+        squeeze++;
     }
     size_t index = 0;
     while (index < scene->current &&
-           tabs_width(scene, index, scene->current + 1, longest) >= row.width) {
+           tabs_width(scene, index, scene->current + 1, squeeze) >= row.width) {
         index++;
     }
     for (; index < scene->view_count; index++) {
-        const int width = tab_width(scene, index, longest);
-        if (width > row.width && index > scene->current) {
+        const struct tab_parts parts = tab_parts(scene, index, squeeze);
+        if (parts.width > row.width && index > scene->current) {
             canvas_put(canvas, row.x + row.width - 1, row.y, GLYPH_ELLIPSIS, pen_of(ROLE_TAB));
             break;
         }
-        const struct rect tab = rect_cut_left(&row, width);
-        draw_tab(canvas, tab, scene, index, longest);
+        const struct rect tab = rect_cut_left(&row, parts.width);
+        draw_tab(canvas, tab, scene, index, parts);
         spots_add(spots, tab, (struct hit){.kind = HIT_TAB, .index = index});
     }
 }

@@ -18,6 +18,7 @@ enum piece_name {
     PIECE_UPTIME,
     PIECE_RECORDING,
     PIECE_ATTACH,
+    PIECE_AGENT,
     PIECE_STALLED,
     PIECE_EXITED,
     PIECE_MODE,
@@ -116,6 +117,16 @@ static void describe_state(struct piece *pieces, const struct frame *frame,
     }
 }
 
+static void describe_access(struct piece *pieces, uint32_t requests)
+{
+    if ((requests & REQUEST_ATTACH) != 0) {
+        piece_set(&pieces[PIECE_ATTACH], pen_bold(ROLE_WARNING), "ATTACH");
+    }
+    if ((requests & REQUEST_AGENT) != 0) {
+        piece_set(&pieces[PIECE_AGENT], pen_bold(ROLE_WARNING), "AGENT");
+    }
+}
+
 static int width_of(const struct piece *pieces, size_t first)
 {
     int width = 0;
@@ -149,9 +160,7 @@ void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene
     struct rect row = rect_inset(bar, 1, 0);
     describe_target(pieces, frame, status.name);
     describe_state(pieces, frame, &status, scene->still);
-    if ((session_requests(scene->session) & REQUEST_ATTACH) != 0) {
-        piece_set(&pieces[PIECE_ATTACH], pen_bold(ROLE_WARNING), "ATTACH");
-    }
+    describe_access(pieces, session_requests(scene->session));
     make_room(pieces, row.width);
     struct rect right = rect_cut_right(&row, width_of(pieces, PIECE_RECORDING));
     for (size_t i = 0; i < PIECE_LIMIT; i++) {

@@ -133,6 +133,39 @@ static void attach_waits_for_a_yes(void **state)
     pty_quit(pty);
 }
 
+static void the_agent_waits_for_a_yes_and_shows_while_it_is_on(void **state)
+{
+    struct pty *pty = pty_heaptop(80, 24, textf("%d --view allocations", shared_jvm()->pid));
+    pty_wait_for(pty, "press A");
+    pty_press(pty, "A", "Load the agent into this JVM?");
+    pty_press(pty, "n", "the agent stays off");
+    assert_lacks(read_file(textf("/proc/%d/maps", jvm->pid), NULL), "heaptop");
+    pty_press(pty, "Ay", "AGENT");
+    pty_wait_for(pty, "byte[]");
+    pty_press(pty, "A", "press A");
+    assert_lacks(pty_text(pty), "AGENT");
+    pty_quit(pty);
+}
+
+static void every_tab_is_whole_at_80_columns(void **state)
+{
+    struct pty *pty = pty_heaptop(80, 24, textf("%d", shared_jvm()->pid));
+    pty_wait_for(pty,
+                 "1 Overview  2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters");
+    pty_click_on(pty, "Counters");
+    pty_wait_for(pty, "1Overview 2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9 Counters");
+    pty_quit(pty);
+}
+
+static void without_memory_the_views_lead_to_the_remedy(void **state)
+{
+    struct pty *pty =
+        pty_heaptop(80, 24, textf("%d --no-memory --view threads", shared_jvm()->pid));
+    pty_wait_for(pty, "needs the JVM's memory: see Sources, under Runtime.");
+    pty_press(pty, "8", "run without --no-memory");
+    pty_quit(pty);
+}
+
 static void history_stays_when_the_target_exits(void **state)
 {
     struct pty *pty = pty_heaptop(100, 24, watch(shared_jvm()->pid));
@@ -170,6 +203,9 @@ int main(void)
         cmocka_unit_test(a_lost_terminal_ends_the_program_and_its_recording),
         cmocka_unit_test(keys_work_while_the_target_is_stopped),
         cmocka_unit_test(attach_waits_for_a_yes),
+        cmocka_unit_test(the_agent_waits_for_a_yes_and_shows_while_it_is_on),
+        cmocka_unit_test(every_tab_is_whole_at_80_columns),
+        cmocka_unit_test(without_memory_the_views_lead_to_the_remedy),
         cmocka_unit_test(history_stays_when_the_target_exits),
         cmocka_unit_test(a_launched_program_writes_to_a_file_and_not_to_the_screen),
     };

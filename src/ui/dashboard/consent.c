@@ -18,8 +18,8 @@ static const struct consent consents[] = {
         REQUEST_ATTACH,
         "attach",
         "Attach to this JVM?",
-        "So far heaptop has only read. Attaching may send the JVM one SIGQUIT, which opens its "
-        "attach socket, and turns on GC logging to a file of heaptop's own. That gives exact "
+        "Attaching may send the JVM one SIGQUIT, which opens its attach socket, "
+        "and turns on GC logging to a file of heaptop's own. That gives exact "
         "pauses, pacing and stalls. The same key, or quitting, turns the logging off again.",
     },
     {
@@ -38,7 +38,8 @@ static const struct consent consents[] = {
         "Ask for NMT's detail? It can pause the JVM.",
         "While the JVM writes this report it holds up any safepoint, so the program may stop for "
         "100 to 300 ms. Asking may also send it one SIGQUIT, which opens its attach socket. It is "
-        "asked once, and must have been started with -XX:NativeMemoryTracking=detail. The Native "
+        "asked once. The JVM must have been started with -XX:NativeMemoryTracking=detail. The "
+        "Native "
         "view then shows its regions and call sites, until the same key puts them away.",
     },
 };

@@ -21,8 +21,8 @@ struct help_page {
     size_t count;
 };
 
-static const struct help_line marks[] = {
-    {.heading = "Marks", .keys = "~", .text = "an estimate"},
+static const struct help_line signs[] = {
+    {.heading = "Beside a value", .keys = "~", .text = "an estimate"},
     {.keys = ">=", .text = "at least this much"},
     {.keys = "*", .text = "stale: an old value"},
     {.keys = "n/a", .text = "not known; never 0"},
@@ -56,8 +56,8 @@ static void gather(struct help_page *page, const struct keymap *keymap)
         *line = (struct help_line){.heading = heading, .text = info->help};
         list_keys(keymap->keys[action], line->keys);
     }
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        page->lines[page->count++] = marks[i];
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        page->lines[page->count++] = signs[i];
     }
 }
 
