@@ -32,6 +32,11 @@ enter=(unshare --mount --kill-child bash -euc '
     export HOME=/root PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
     exec "$@"' enter)
 
+# enter_alone ROOT COMMAND...: also among no other processes. The shell stays to reap orphans, as
+# init would.
+# shellcheck disable=SC2034
+enter_alone=(unshare --pid --fork --kill-child bash -c '"$@"; exit' init "${enter[@]}")
+
 # enter_empty ROOT COMMAND...: with /proc alone, and no environment but TERM.
 # shellcheck disable=SC2016,SC2034
 enter_empty=(unshare --mount bash -euc '

@@ -15,7 +15,18 @@ source tests/install/use.sh
 
 export LC_ALL=C.UTF-8
 work=$(mktemp -d "${TMPDIR:-/var/tmp}/heaptop-install.XXXXXX")
-trap 'jvm_stop; terminal kill-server 2>/dev/null || true; rm -rf --one-file-system "$work"' EXIT
+
+finish() {
+    local status=$?
+    jvm_stop
+    terminal kill-server 2>/dev/null || true
+    if [ "$status" -eq 0 ] || [ -z "$(ls "$work")" ]; then
+        rm -rf --one-file-system "$work"
+    else
+        echo "What failed is kept in $work; remove it when you are done." >&2
+    fi
+}
+trap finish EXIT
 
 clone_to() {
     git clone -q --upload-pack='git -c safe.directory="*" upload-pack' "file://$PWD" "$1"
@@ -30,7 +41,7 @@ way_deb() {
     use /tmp/run.heaptop "${enter[@]}" "$root" heaptop
     holds libmicrohttpd12 "${enter[@]}" "$root" sh -c '! heaptop serve --listen 0 2>&1'
     apt_install "$root" "$(dpkg-deb -f "$root/tmp/heaptop.deb" Recommends)"
-    screen_open "${enter[@]}" "$root" heaptop serve --listen 0
+    screen_open "${enter_alone[@]}" "$root" heaptop serve --listen 0
     screen_wait 60 'serving http://127.0.0.1:'
     terminal kill-session -t heaptop
     "${enter[@]}" "$root" dpkg --purge heaptop >/dev/null
@@ -71,7 +82,7 @@ way_bare() {
     fresh_root "$root"
     apt_install "$root" "${build_packages[@]}" libcmocka-dev libjansson-dev libvterm-dev
     clone_to "$root/heaptop"
-    holds 'Ok:' unshare --pid --fork --kill-child "${enter[@]}" "$root" bash -ec \
+    holds 'Ok:' "${enter_alone[@]}" "$root" bash -ec \
         'cd /heaptop; meson setup build; meson test -C build --no-suite slow --print-errorlogs >&2
          meson install -C build; heaptop views; cat build/meson-logs/testlog.txt'
 }
@@ -79,7 +90,7 @@ way_bare() {
 # readme ROOT USER HOME: its two commands, among no processes but their own.
 readme() {
     local root=$1 services
-    local shell=(unshare --pid --fork --kill-child "${enter[@]}" "$root" su - "$2" -c)
+    local shell=("${enter_alone[@]}" "$root" su - "$2" -c)
     services=$(services_of "$root")
     clone_to "$root$3/heaptop"
     "${enter[@]}" "$root" chown -R "$2:" "$3/heaptop"

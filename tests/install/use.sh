@@ -53,7 +53,7 @@ jvm_start() {
 
 jvm_stop() {
     if [ -n "${jvm:-}" ]; then
-        kill "$jvm"
+        kill "$jvm" || true
         wait "$jvm" || true
         jvm=
     fi
