@@ -388,8 +388,14 @@ bool library_text(const struct library *library, const char *name, struct buffer
                   struct error *err)
 {
     const struct shown *shown = require_shown(library, name, err);
-    if (shown != NULL && shown->origin->text.length > 0) {
-        buffer_add(out, shown->origin->text.bytes, shown->origin->text.length);
+    /* `heaptop views gc > views/gc.yaml` finds that file empty, and means the view that it hides.
+     */
+    for (size_t i = library->origin_count; i > 0; i--) {
+        const struct origin *origin = &library->origins[i - 1];
+        if (origin->text.length > 0 && text_equals(origin->entry.name, name)) {
+            buffer_add(out, origin->text.bytes, origin->text.length);
+            break;
+        }
     }
     return shown != NULL;
 }

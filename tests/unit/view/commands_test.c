@@ -21,6 +21,17 @@ static void test_views_lists_prints_and_takes_a_copy_back(void **state)
     assert_contains(checked.output, "ok, view 'overview'");
 }
 
+static void test_a_view_can_be_printed_into_the_file_that_replaces_it(void **state)
+{
+    const char *home = scratch_path("redirected");
+    const char *copy = textf("%s/heaptop/views/gc.yaml", home);
+    const char *views = textf("XDG_CONFIG_HOME=%s " HEAPTOP_PROGRAM " views gc", home);
+    assert_int_equal(
+        run_shell(textf("mkdir -p %s/heaptop/views; %s >%s", home, views, copy)).status, 0);
+    assert_string_equal(read_file(copy, NULL), read_file(SOURCE_ROOT "/views/gc.yaml", NULL));
+    assert_contains(run_shell(textf("echo '# mine' >>%s; %s", copy, views)).output, "# mine");
+}
+
 static void test_check_tells_files_apart_and_goes_on_after_a_bad_one(void **state)
 {
     const struct outcome outcome =
@@ -79,6 +90,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_views_lists_prints_and_takes_a_copy_back),
+        cmocka_unit_test(test_a_view_can_be_printed_into_the_file_that_replaces_it),
         cmocka_unit_test(test_check_tells_files_apart_and_goes_on_after_a_bad_one),
         cmocka_unit_test(test_check_verifies_a_recording),
         cmocka_unit_test(test_metrics_lists_names_and_with_a_target_their_values),
