@@ -5,7 +5,6 @@
 #include "view/keys.h"
 #include "view/library.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 extern const struct embedded_file built_in_views[];
@@ -13,7 +12,10 @@ extern const struct embedded_file built_in_views[];
 /* An option of this many commands is described once, and only named under each. */
 enum { COMMON_FROM = 3 };
 
-/* `\&` keeps a line that starts with a dot or a quote from being a request. */
+/*
+ * `\&` keeps a line that starts with a dot or a quote from being a request. An indented line is an
+ * example, and a list of choices may break after any of them.
+ */
 static void put_text(const char *text)
 {
     for (const char *at = text; *at != '\0'; at++) {
@@ -21,7 +23,8 @@ static void put_text(const char *text)
         fputs(*at == '-'    ? "\\-"
               : *at == '\\' ? "\\e"
               : *at == '\'' ? "\\(aq"
-              : *at == '\n' ? "\n\\&"
+              : *at == '|'  ? "|\\:"
+              : *at == '\n' ? (at[1] == ' ' ? "\n.br\n\\&" : "\n\\&")
                             : plain,
               stdout);
     }
@@ -32,13 +35,6 @@ static void put_line(const char *text)
     fputs("\\&", stdout);
     put_text(text);
     putchar('\n');
-}
-
-static void put_sentence(const char *text)
-{
-    printf("\\&%c", toupper((unsigned char)text[0]));
-    put_text(text + 1);
-    puts(".");
 }
 
 static void put_bold(const char *lead, const char *text)
@@ -87,25 +83,31 @@ static bool is_common(const struct option_spec *spec)
     return count_uses(spec, SIZE_MAX) >= COMMON_FROM;
 }
 
+static void put_usage(const struct command *command, const char *operands)
+{
+    put_name(command);
+    fputs(command->options[0] != NULL ? " [OPTION...] " : " ", stdout);
+    put_line(operands);
+    puts(".br");
+}
+
 static void put_synopsis(void)
 {
     for (size_t i = 0; command_at(i) != NULL; i++) {
-        put_name(command_at(i));
-        fputs(command_at(i)->options[0] != NULL ? " [OPTION...] " : " ", stdout);
-        put_line(command_at(i)->operands);
-        puts(".br");
+        put_usage(command_at(i), command_at(i)->operands);
+        if (command_at(i)->launches) {
+            put_usage(command_at(i), "-- COMMAND...");
+        }
     }
 }
 
 static void put_command(const struct command *command)
 {
     printf(".SS heaptop %s\n", command->name);
-    put_sentence(command->summary);
+    put_line(command->summary);
     if (command->details != NULL) {
+        puts(".PP");
         put_line(command->details);
-    }
-    if (command->launches) {
-        put_line("TARGET may be -- COMMAND...");
     }
     size_t common = 0;
     for (size_t i = 0; command->options[i] != NULL; i++) {

@@ -30,7 +30,7 @@ static void test_each_command_names_its_options_and_each_is_described(void **sta
     for (size_t i = 0; command_at(i) != NULL; i++) {
         const struct command *command = command_at(i);
         const char *section = section_of(page, command);
-        assert_contains(section, command->summary + 1);
+        assert_contains(section, command->summary);
         for (size_t j = 0; command->options[j] != NULL; j++) {
             assert_contains(section, textf("--%s", command->options[j]->name));
             assert_contains(page, command->options[j]->help);
