@@ -48,7 +48,7 @@ rows:
           - label: RSS, heap x3
             value: process.rss
             when: gc.collector == 'ZGC' and (gc.mode ?? '') != 'generational'
-          - {label: CPU, value: process.cpu}
+          - {label: CPU, value: "process.cpu.with_threads ?? process.cpu"}
           - label: In GC pauses
             value: rate(gc.pause.time, 10s)
             thresholds:
@@ -112,7 +112,7 @@ rows:
         min_width: 60
         style: area
         series:
-          - {label: process, value: process.cpu, color: series5}
+          - {label: process, value: "process.cpu.with_threads ?? process.cpu", color: series5}
           - label: GC threads
             value: sum(threads.cpu where role == 'gc')
             color: series3

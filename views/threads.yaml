@@ -23,7 +23,7 @@ rows:
         title: CPU
         min_width: 44
         series:
-          - {value: process.cpu, label: process}
+          - {value: "process.cpu.with_threads ?? process.cpu", label: process}
           - {value: "sum(threads.cpu where role == 'gc')", label: GC}
           - {value: "sum(threads.cpu where role == 'jit')", label: JIT}
   - priority: 1

@@ -57,6 +57,7 @@ void interruption_withhold_rates(const struct interruption *interruption, struct
     }
     qualify(frame, "alloc.rate", QUALITY_ABSENT, WHY);
     qualify(frame, "process.cpu", QUALITY_ABSENT, WHY);
+    qualify(frame, "process.cpu.with_threads", QUALITY_ABSENT, WHY);
     if (frame_table(frame, "threads") != NULL) {
         withhold_column(frame_add_table(frame, "threads"), "alloc_rate");
         withhold_column(frame_add_table(frame, "threads"), "cpu");

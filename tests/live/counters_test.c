@@ -137,6 +137,24 @@ static void test_cpu_and_rss_agree_with_ps(void **state)
     child_stop(jvm);
 }
 
+/* Once the JVM is stopped, a sliding second would fall before the threads are next read. */
+static void test_no_thread_uses_more_cpu_than_its_process(void **state)
+{
+    struct child *jvm = jvm_start(17, "Sleeper");
+    struct sampler *sampler = watch(jvm->pid, 0);
+    const struct frame *frame = NULL;
+    child_send(jvm, "spin\n");
+    watch_until(sampler, frame, cell_number(frame, "threads", "spinner", "cpu") > 0);
+    kill(jvm->pid, SIGSTOP);
+    for (double spinner = 1; spinner > 0; frame = watch_next(sampler)) {
+        spinner = cell_number(frame, "threads", "spinner", "cpu");
+        assert_true(frame_number(frame, "process.cpu.with_threads") >= spinner);
+    }
+    watch_until(sampler, frame, frame_number(frame, "process.cpu.with_threads") == 0);
+    kill(jvm->pid, SIGCONT);
+    child_stop(jvm);
+}
+
 /* The JVM is this test's child and is not reaped, so it ends as a zombie. */
 static void assert_ends_with(struct sampler *sampler, const char *cause)
 {
@@ -170,6 +188,7 @@ int main(void)
         cmocka_unit_test(test_a_pause_lies_where_the_log_has_it),
         cmocka_unit_test(test_a_counter_that_appears_later_is_picked_up),
         cmocka_unit_test(test_cpu_and_rss_agree_with_ps),
+        cmocka_unit_test(test_no_thread_uses_more_cpu_than_its_process),
         cmocka_unit_test(test_the_end_is_an_event_with_its_cause),
     };
     return run_tests_in(tests) +

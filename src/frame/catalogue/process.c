@@ -8,6 +8,8 @@ static const struct definition metrics[] = {
     {"process.rss", UNIT_BYTES, KIND_GAUGE, "resident memory"},
     {"process.cpu.time", UNIT_SECONDS, KIND_COUNTER, "CPU time used, user and system"},
     {"process.cpu", UNIT_RATIO, KIND_GAUGE, "CPU used lately; 100% is one core"},
+    {"process.cpu.with_threads", UNIT_RATIO, KIND_GAUGE,
+     "process.cpu, over the same time as its threads' cpu"},
     {"process.threads", UNIT_COUNT, KIND_GAUGE, "threads, the JVM's own included"},
     {"cgroup.memory.limit", UNIT_BYTES, KIND_GAUGE,
      "the lowest memory limit of its cgroup and those above"},

@@ -76,6 +76,7 @@ struct threads {
     struct thread_times before; /* sorted by tid */
     struct thread_times now;
     double sampled_at;
+    double process_time; /* as of then */
     double due;
     double role_time[ROLE_LIMIT]; /* keeps the share of threads that have ended */
     bool role_seen[ROLE_LIMIT];
@@ -85,6 +86,7 @@ struct sweep {
     struct threads *threads;
     struct table *table;
     double elapsed;
+    double total_cpu;
     struct column *name, *tid, *role, *state, *cpu_time, *cpu;
 };
 
@@ -127,7 +129,7 @@ static double time_since_last_sweep(const struct threads *threads, struct thread
 
 static bool add_thread(pid_t tid, const struct process_stat *stat, void *context)
 {
-    const struct sweep *sweep = context;
+    struct sweep *sweep = context;
     struct threads *threads = sweep->threads;
     const struct thread_time thread = {tid,
                                        round_to_milliseconds(stat->user_time + stat->system_time)};
@@ -148,6 +150,7 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     sweep->cpu_time->cells[row] = thread.cpu_time;
     if (!isnan(sweep->elapsed)) {
         sweep->cpu->cells[row] = fmin(round(used / sweep->elapsed * 100) / 100, 1);
+        sweep->total_cpu += sweep->cpu->cells[row];
     }
     return sweep->table->row_count < TABLE_MAX_ROWS / 2;
 }
@@ -160,6 +163,19 @@ static void set_role_time(const struct threads *threads, enum role role, const c
     } else {
         frame_set_absent(part, name, "no thread of this process is named as doing that work");
     }
+}
+
+/* The kernel rounds each thread's time apart from the whole, so their sum can be a tick ahead. */
+static void set_process_cpu(const struct sweep *sweep, const struct process_stat *stat,
+                            struct frame *part)
+{
+    const double time = stat->user_time + stat->system_time;
+    if (sweep->elapsed > 0) {
+        const double cpu =
+            fmax((time - sweep->threads->process_time) / sweep->elapsed, sweep->total_cpu);
+        frame_set(part, "process.cpu.with_threads", round(cpu * 100) / 100);
+    }
+    sweep->threads->process_time = time;
 }
 
 static void *open_source(const struct source_context *context, struct error *err)
@@ -199,6 +215,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)sorted.count);
     threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
     threads->sampled_at = context->uptime;
+    set_process_cpu(&sweep, context->stat, part);
     set_role_time(threads, ROLE_GC, "gc.cpu.time", part);
     set_role_time(threads, ROLE_JIT, "jit.cpu.time", part);
     return true;
