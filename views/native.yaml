@@ -3,7 +3,7 @@ title: Native
 description: Where the process's memory is, and what grows outside the heap
 rows:
   - type: text
-    when: gc.collector == 'ZGC' and gc.mode != 'generational'
+    when: gc.collector == 'ZGC' and gc.mode != 'generational' and exists(process.rss)
     height: fit
     border: false
     color: muted

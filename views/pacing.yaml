@@ -85,7 +85,7 @@ rows:
     min_height: 7
     priority: 2
     table: threads
-    filter: barrier_slow > 0
+    filter: (barrier_slow ?? 0) > 0
     sort: barrier_slow
     total: true
     empty: No thread has taken the slow path so far

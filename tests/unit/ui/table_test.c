@@ -76,6 +76,18 @@ static void test_a_column_has_room_for_a_minus_sign(void **state)
     stage_close(stage);
 }
 
+static void test_a_count_never_runs_into_the_next_column(void **state)
+{
+    struct stage *stage =
+        stage_open_panel(THREADS "columns: [{value: name, width: 8}, alloc_rate], total: true");
+    for (int i = 1; i <= 100; i++) {
+        add_thread(stage->frame, "t", i, MIB);
+    }
+    stage_feed(stage, 1);
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "total"), "total 100 MiB/s");
+    stage_close(stage);
+}
+
 static void test_a_column_of_zeros_breaks_no_tie(void **state)
 {
     struct stage *stage = open_with_threads(
@@ -328,6 +340,7 @@ int main(void)
         cmocka_unit_test(test_long_names_keep_their_last_words),
         cmocka_unit_test(test_a_selected_line_that_is_cut_is_shown_in_full),
         cmocka_unit_test(test_a_column_has_room_for_a_minus_sign),
+        cmocka_unit_test(test_a_count_never_runs_into_the_next_column),
         cmocka_unit_test(test_a_column_of_zeros_breaks_no_tie),
         cmocka_unit_test(test_enter_opens_the_process_that_was_selected_or_none),
         cmocka_unit_test(test_key_and_mouse_sort_names_by_their_numbers),

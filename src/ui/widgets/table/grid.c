@@ -64,7 +64,9 @@ static int number_width(const struct field *field)
 
 static int text_width(const struct grid *grid, const struct field *field, bool has_names)
 {
-    int widest = 3;
+    int widest = has_names && grid->sheet->panel->total
+                     ? canvas_measure(grid->outline->total.name) + COUNT_WIDTH
+                     : 3;
     for (size_t i = 0; i < grid->outline->count && i < MEASURED_LINES; i++) {
         const struct outline_line *line = &grid->outline->lines[i];
         const char *text = field->texts[line->row];
@@ -78,11 +80,17 @@ static int text_width(const struct grid *grid, const struct field *field, bool h
     return int_min(widest, TEXT_MOST) + (has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0);
 }
 
+/* With the arrow of the sorted column. */
+static int label_width(const struct grid *grid, size_t column)
+{
+    return canvas_measure(grid->sheet->fields[column].label) + (grid->sorting.field == (int)column);
+}
+
 static struct slot natural_slot(const struct grid *grid, size_t column, int room)
 {
     const struct field *field = &grid->sheet->fields[column];
     const bool has_names = column == name_column(grid->sheet);
-    const int label = canvas_measure(field->label) + (grid->sorting.field == (int)column ? 1 : 0);
+    const int label = label_width(grid, column);
     if (field->is_text) {
         const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
         const int wanted = int_max(text_width(grid, field, has_names), label + indent);
@@ -158,7 +166,7 @@ static struct rect cut_number(const struct grid *grid, size_t column, struct rec
 {
     const struct field *field = &grid->sheet->fields[column];
     const bool has_bar = field->column.style == COLUMN_BAR && field->present;
-    const int width = int_max(number_width(field), canvas_measure(field->label) + 1);
+    const int width = int_max(number_width(field), label_width(grid, column));
     const struct rect number = rect_cut_left(cell, has_bar ? width : cell->width);
     rect_cut_left(cell, 1);
     return number;
@@ -233,12 +241,12 @@ static void draw_summary_name(const struct column_painter *painter, const struct
 {
     char count[16];
     const int count_width = snprintf(count, sizeof count, " (%u)", line->member_count);
-    cell.width -= cell.width > 2 * count_width ? count_width : 0;
-    const bool has_count = cell.width > count_width;
+    const int room = cell.width;
+    cell.width -= room > 2 * count_width ? count_width : 0;
     const struct pen pen = pen_bold(ROLE_STRONG);
     int drawn = keep_ending(painter->canvas, line->name, &cell, pen);
     drawn += canvas_label(painter->canvas, cell, line->name, ALIGN_LEFT, pen);
-    if (has_count) {
+    if (drawn + count_width <= room) {
         canvas_text(painter->canvas, cell.x + drawn, cell.y, count, pen_of(ROLE_MUTED));
     }
 }
