@@ -15,8 +15,8 @@ check_includes() {
         fi
         above+="|$layer"
     done
-    if grep -rlE '#include <n?curses' src | grep -vx src/ui/terminal/terminal.c; then
-        echo "lint: only src/ui/terminal/terminal.c talks to ncurses" >&2
+    if grep -rlE '#include <n?curses' src | grep -vx src/ui/terminal/terminfo.c; then
+        echo "lint: only src/ui/terminal/terminfo.c talks to ncurses" >&2
         status=1
     fi
     return "$status"

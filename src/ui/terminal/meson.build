@@ -1,2 +1,11 @@
-sources += files('charset.c', 'input.c', 'keyboard.c', 'rescue.c', 'signals.c', 'terminal.c')
+sources += files(
+  'charset.c',
+  'input.c',
+  'keyboard.c',
+  'painter.c',
+  'rescue.c',
+  'signals.c',
+  'terminal.c',
+  'terminfo.c',
+)
 libraries += dependency('ncursesw')

@@ -1,37 +1,28 @@
 #include "ui/terminal/signals.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-static const int taken[SIGNALS_TAKEN] = {SIGINT,  SIGTERM,  SIGHUP,  SIGTSTP,
-                                         SIGCONT, SIGWINCH, SIGCHLD, SIGPIPE};
+static const int taken[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH, SIGCHLD, SIGPIPE};
 
 bool signals_take(struct signals *signals, struct error *err)
 {
     sigset_t set;
     sigemptyset(&set);
-    for (size_t i = 0; i < SIGNALS_TAKEN; i++) {
+    for (size_t i = 0; i < COUNT_OF(taken); i++) {
         sigaddset(&set, taken[i]);
-        sigaction(taken[i], NULL, &signals->actions_before[i]);
     }
     signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     if (signals->fd < 0) {
         return error_set_errno(err, "cannot listen for signals");
     }
     pthread_sigmask(SIG_BLOCK, &set, &signals->mask_before);
-    signal(SIGTSTP, SIG_IGN);
     return true;
-}
-
-void signals_settle(const struct signals *signals)
-{
-    for (size_t i = 0; i < SIGNALS_TAKEN; i++) {
-        sigaction(taken[i], &signals->actions_before[i], NULL);
-    }
 }
 
 int signals_next(const struct signals *signals)

@@ -4,25 +4,22 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "ui/glyph.h"
 #include "ui/output.h"
 #include "ui/terminal/charset.h"
 #include "ui/terminal/keyboard.h"
+#include "ui/terminal/painter.h"
 #include "ui/terminal/rescue.h"
 #include "ui/terminal/signals.h"
+#include "ui/terminal/terminfo.h"
 
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <wchar.h>
-
-#define NCURSES_NOMACROS
-#include <curses.h>
-#include <term.h>
 
 #define FALLBACK_TYPE "xterm-256color"
 /* Presses, the wheel and drags, in the form that is not limited to 223 columns. */
@@ -32,19 +29,13 @@
 
 #define LONGEST_WAIT 3600.0
 
-enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
-
-/* How an ink on a paper is drawn; worked out on first use. */
-struct brush {
-    bool known;
-    bool has_paper;
-    int pair;
-    attr_t attributes;
-};
+/* For a terminal that tells neither the kernel nor terminfo its size. */
+enum { USUAL_WIDTH = 80, USUAL_HEIGHT = 24 };
 
 struct terminal {
-    SCREEN *screen;
+    bool has_screen; /* false while the shell or another program has it */
     bool mouse;
+    int width, height;
     struct termios shell_modes;
     struct signals signals;
     struct keyboard keyboard;
@@ -53,22 +44,30 @@ struct terminal {
     pid_t borrower; /* the program that has the terminal; 0 for none */
     char borrower_name[64];
 
-    struct theme theme;
-    struct brush brushes[ROLE_LIMIT][ROLE_LIMIT];
     struct canvas canvas;
-    struct canvas shown; /* what ncurses holds; it has no cells when that is unknown */
+    struct painter *painter;
+    struct buffer unsent;
 };
 
-/* Empty when the terminal lacks it. */
-static const char *capability(const char *name)
+static void put_code(struct terminal *terminal, const char *name)
 {
-    const char *value = tigetstr(name);
-    return value != NULL ? value : "";
+    terminfo_put(&terminal->unsent, terminfo_code(name));
 }
 
-static void send_text(const char *text)
+/* Another program on this terminal may have made it non-blocking. */
+static void send_all(struct terminal *terminal)
 {
-    file_write_all(STDOUT_FILENO, text, strlen(text));
+    struct buffer *unsent = &terminal->unsent;
+    for (size_t sent = 0; sent < unsent->length;) {
+        const ssize_t count = write(STDOUT_FILENO, unsent->bytes + sent, unsent->length - sent);
+        if (count < 0 && errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+        } else if (count < 0 && errno != EINTR) {
+            break;
+        }
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    buffer_clear(unsent);
 }
 
 static const char *named_type(void)
@@ -86,10 +85,9 @@ static const char *usable_type(struct error *err)
     }
     const char *const types[] = {named_type(), FALLBACK_TYPE};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        int status = 0;
-        if (types[i][0] != '\0' && setupterm(types[i], STDOUT_FILENO, &status) == OK) {
-            const bool moves_cursor = capability("cup")[0] != '\0';
-            del_curterm(cur_term);
+        if (terminfo_open(types[i])) {
+            const bool moves_cursor = terminfo_code("cup")[0] != '\0';
+            terminfo_close();
             error_set(err, "a terminal of type '%s' cannot move its cursor", types[i]);
             error_advise(err, "for the dashboard, set TERM to your terminal's type");
             return moves_cursor ? types[i] : NULL;
@@ -118,67 +116,82 @@ static void learn_keys(struct keyboard *keyboard)
         {"kdch1", DELETE_KEY},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        keyboard_learn(keyboard, capability(keys[i].name), keys[i].key);
+        keyboard_learn(keyboard, terminfo_code(keys[i].name), keys[i].key);
     }
     for (uint32_t i = 0; i < FUNCTION_KEY_COUNT; i++) {
         char name[8];
         snprintf(name, sizeof name, "kf%u", i + 1);
-        keyboard_learn(keyboard, capability(name), F1_KEY + i);
+        keyboard_learn(keyboard, terminfo_code(name), F1_KEY + i);
     }
 }
 
-/* From the kernel, as exported LINES and COLUMNS would freeze the size that ncurses finds. */
+static int choose_length(int by_kernel, const char *name, int usual)
+{
+    return by_kernel > 0 ? by_kernel : terminfo_number(name) > 0 ? terminfo_number(name) : usual;
+}
+
+/* The kernel's word comes first, as exported LINES and COLUMNS would freeze the size. */
 static void follow_size(struct terminal *terminal)
 {
     struct winsize size = {0};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
-        resize_term(size.ws_row < CANVAS_MAX_HEIGHT ? size.ws_row : CANVAS_MAX_HEIGHT,
-                    size.ws_col < CANVAS_MAX_WIDTH ? size.ws_col : CANVAS_MAX_WIDTH);
-    }
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    terminal->width = choose_length(size.ws_col, "cols", USUAL_WIDTH);
+    terminal->height = choose_length(size.ws_row, "lines", USUAL_HEIGHT);
     terminal_repaint(terminal);
+}
+
+/* Keys come one by one and unechoed; Ctrl-C and Ctrl-Z stay signals. */
+static void set_screen_modes(const struct terminal *terminal)
+{
+    struct termios modes = terminal->shell_modes;
+    modes.c_lflag = (modes.c_lflag & ~(tcflag_t)(ICANON | ECHO | ECHONL)) | ISIG;
+    modes.c_iflag &= ~(tcflag_t)ICRNL;
+    modes.c_oflag &= ~(tcflag_t)ONLCR;
+    modes.c_cc[VMIN] = 1;
+    modes.c_cc[VTIME] = 0;
+    tcsetattr(STDOUT_FILENO, TCSADRAIN, &modes);
+}
+
+/* Where there is no second screen to leave, the shell's prompt goes below the last picture. */
+static void put_farewell(struct terminal *terminal)
+{
+    buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_OFF : "");
+    put_code(terminal, "sgr0");
+    terminfo_put(&terminal->unsent, terminfo_fill(terminfo_code("cup"), terminal->height - 1, 0));
+    put_code(terminal, "el");
+    put_code(terminal, "rmkx");
+    put_code(terminal, "cnorm");
+    put_code(terminal, "rmcup");
 }
 
 static void enter_screen(struct terminal *terminal)
 {
-    char reset[256];
-    snprintf(reset, sizeof reset, "%s%s%s%s%s", terminal->mouse ? MOUSE_OFF : "",
-             capability("sgr0"), capability("rmkx"), capability("cnorm"), capability("rmcup"));
-    rescue_arm(STDOUT_FILENO, reset, &terminal->shell_modes);
-    if (isendwin()) {
-        doupdate();
-    }
-    reset_prog_mode();
     follow_size(terminal);
-    send_text(terminal->mouse ? MOUSE_ON : "");
+    put_farewell(terminal);
+    rescue_arm(STDOUT_FILENO, buffer_text(&terminal->unsent), &terminal->shell_modes);
+    buffer_clear(&terminal->unsent);
+    set_screen_modes(terminal);
+    if (!terminal->has_screen) {
+        put_code(terminal, "smcup");
+    }
+    put_code(terminal, "smkx");
+    put_code(terminal, "civis");
+    buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_ON : "");
+    send_all(terminal);
+    terminal->has_screen = true;
 }
 
 static void leave_screen(struct terminal *terminal)
 {
-    if (!isendwin()) {
-        send_text(terminal->mouse ? MOUSE_OFF : "");
+    if (terminal->has_screen) {
+        put_farewell(terminal);
+        send_all(terminal);
         /* Mouse reports and answers must not turn up at the shell's prompt. */
         keyboard_discard(&terminal->keyboard);
-        endwin();
+        tcsetattr(STDOUT_FILENO, TCSADRAIN, &terminal->shell_modes);
         rescue_disarm();
+        terminal->has_screen = false;
     }
-}
-
-static void set_modes(void)
-{
-    cbreak();
-    noecho();
-    nonl();
-    def_prog_mode();
-    keypad(stdscr, TRUE);
-    leaveok(stdscr, TRUE);
-    typeahead(-1);
-    curs_set(0);
-    if (has_colors()) {
-        start_color();
-        use_default_colors();
-    }
-    /* Until a screen has been left once, ncurses 6 makes a write of every cursor movement. */
-    endwin();
 }
 
 static void start_screen(struct terminal *terminal, const struct terminal_options *options,
@@ -188,13 +201,17 @@ static void start_screen(struct terminal *terminal, const struct terminal_option
         error_set(&terminal->notice, "terminal type '%s' is unknown, so " FALLBACK_TYPE " is used",
                   named_type());
     }
-    const bool like_xterm = capability("kmous")[0] != '\0' && !text_starts_with(type, "linux");
+    const bool like_xterm = terminfo_code("kmous")[0] != '\0' && !text_starts_with(type, "linux");
     terminal->mouse = options->mouse && like_xterm;
+    terminal->canvas.ascii = !charset_choose(options->glyphs, type);
+    terminal->painter = painter_new();
+    tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
     keyboard_open(&terminal->keyboard);
     learn_keys(&terminal->keyboard);
-    set_modes();
     enter_screen(terminal);
-    send_text(options->asks_background && like_xterm ? ASK_BACKGROUND : "");
+    buffer_add_text(&terminal->unsent,
+                    options->asks_background && like_xterm ? ASK_BACKGROUND : "");
+    send_all(terminal);
 }
 
 struct terminal *terminal_open(const struct terminal_options *options, struct error *err)
@@ -205,18 +222,13 @@ struct terminal *terminal_open(const struct terminal_options *options, struct er
         *err = problem;
         return NULL;
     }
-    struct terminal *terminal = memory_alloc(1, sizeof *terminal);
-    if (!signals_take(&terminal->signals, err)) {
-        free(terminal);
+    if (!terminfo_open(type)) {
+        error_set(err, "cannot start a screen on a terminal of type '%s'", type);
         return NULL;
     }
-    terminal->canvas.ascii = !charset_choose(options->glyphs, type);
-    tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
-    terminal->screen = newterm(type, stdout, stdin);
-    signals_settle(&terminal->signals);
-    if (terminal->screen == NULL) {
-        error_set(err, "cannot start a screen on a terminal of type '%s'", type);
-        signals_release(&terminal->signals);
+    struct terminal *terminal = memory_alloc(1, sizeof *terminal);
+    if (!signals_take(&terminal->signals, err)) {
+        terminfo_close();
         free(terminal);
         return NULL;
     }
@@ -227,11 +239,12 @@ struct terminal *terminal_open(const struct terminal_options *options, struct er
 void terminal_close(struct terminal *terminal)
 {
     leave_screen(terminal);
-    delscreen(terminal->screen);
+    painter_free(terminal->painter);
+    terminfo_close();
     signals_release(&terminal->signals);
     file_close(&terminal->keyboard.fd);
     canvas_free(&terminal->canvas);
-    canvas_free(&terminal->shown);
+    buffer_free(&terminal->unsent);
     free(terminal);
 }
 
@@ -244,134 +257,28 @@ bool terminal_take_notice(struct terminal *terminal, struct error *notice)
 
 void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
 {
-    terminal->theme = *theme;
-    terminal->canvas.colorless = !has_colors() || theme_is_colorless(theme);
-    memset(terminal->brushes, 0, sizeof terminal->brushes);
-    terminal_repaint(terminal);
-}
-
-/* On a direct-colour terminal a number is red, green and blue, but for the first eight. */
-static int colour_number(int32_t colour, int32_t basic)
-{
-    if (COLORS < PALETTE_COLOURS || colour == COLOUR_DEFAULT) {
-        return COLORS < PALETTE_COLOURS ? basic : COLOUR_DEFAULT;
-    }
-    if (COLORS < DIRECT_COLOURS || colour < BASIC_COLOURS) {
-        return colour_to_palette(colour);
-    }
-    const int rgb = (int)colour_to_rgb(colour);
-    return rgb < PALETTE_COLOURS ? rgb + PALETTE_COLOURS : rgb;
-}
-
-static attr_t attributes_of(uint32_t bits)
-{
-    return (bits & ATTRIBUTE_BOLD ? A_BOLD : 0) | (bits & ATTRIBUTE_DIM ? A_DIM : 0) |
-           (bits & ATTRIBUTE_UNDERLINE ? A_UNDERLINE : 0) |
-           (bits & ATTRIBUTE_REVERSE ? A_REVERSE : 0);
-}
-
-static struct brush make_brush(struct pen pen, const struct theme *theme)
-{
-    const struct look look = pen_resolve(pen, theme);
-    struct brush brush = {.known = true, .attributes = attributes_of(look.attributes)};
-    const int foreground = colour_number(look.foreground, look.basic_foreground);
-    const int background = colour_number(look.background, look.basic_background);
-    if (has_colors() && (foreground != COLOUR_DEFAULT || background != COLOUR_DEFAULT)) {
-        const int pair = alloc_pair(foreground, background);
-        brush.pair = pair > 0 ? pair : 0;
-        brush.has_paper = background != COLOUR_DEFAULT;
-    }
-    return brush;
-}
-
-static struct brush brush_for(struct terminal *terminal, struct pen pen)
-{
-    struct brush *known = &terminal->brushes[pen.ink][pen.paper];
-    if (!known->known) {
-        *known = make_brush(pen_on(pen.ink, pen.paper), &terminal->theme);
-    }
-    struct brush brush = *known;
-    brush.attributes |= attributes_of(pen.emphasis);
-    return brush;
-}
-
-static bool shows_on_blank(struct brush brush)
-{
-    return brush.has_paper || (brush.attributes & (A_REVERSE | A_UNDERLINE)) != 0;
-}
-
-static void put_cell(int x, int y, const struct cell *cell, struct brush brush)
-{
-    wchar_t text[] = {(wchar_t)cell->glyph, (wchar_t)cell->mark, L'\0'};
-    /* A character that the C library measures differently would shift the rest of its line. */
-    if (cell->glyph >= 0x80 && wcwidth(text[0]) != glyph_width(cell->glyph)) {
-        text[0] = L'?';
-    }
-    cchar_t character;
-    setcchar(&character, text, brush.attributes, 0, &brush.pair);
-    mvadd_wchnstr(y, x, &character, 1);
-}
-
-/*
- * A blank looks the same in any ink. One between two glyphs takes the ink of the first, which
- * saves two changes of colour: in a region map, those are most of the bytes.
- */
-static void put_row(struct terminal *terminal, int y)
-{
-    const int width = terminal->canvas.width;
-    const struct cell *cells = canvas_cell(&terminal->canvas, 0, y);
-    struct cell *old = &terminal->shown.cells[y * width];
-    if (memcmp(cells, old, (size_t)width * sizeof *old) == 0) {
-        return;
-    }
-    for (int x = 0; x < width; x++) {
-        const struct cell *cell = &cells[x];
-        if (cell->glyph == old[x].glyph && cell->mark == old[x].mark &&
-            pen_equal(cell->pen, old[x].pen)) {
-            continue;
-        }
-        old[x] = *cell;
-        if (cell->glyph == GLYPH_CONTINUED) {
-            continue;
-        }
-        const struct brush brush = brush_for(terminal, cell->pen);
-        put_cell(x, y, cell, brush);
-        if (x + 2 < width && cell[0].glyph != ' ' && cell[1].glyph == ' ' && cell[2].glyph != ' ' &&
-            !shows_on_blank(brush) && !shows_on_blank(brush_for(terminal, cell[1].pen))) {
-            x++;
-            old[x] = cells[x];
-            put_cell(x, y, &cells[x], brush);
-        }
-    }
+    terminal->canvas.colorless =
+        !painter_has_colours(terminal->painter) || theme_is_colorless(theme);
+    painter_set_theme(terminal->painter, theme);
 }
 
 struct canvas *terminal_canvas(struct terminal *terminal)
 {
-    canvas_reset(&terminal->canvas, COLS, LINES);
+    canvas_reset(&terminal->canvas, terminal->width, terminal->height);
     return &terminal->canvas;
 }
 
 void terminal_show(struct terminal *terminal)
 {
-    const struct canvas *canvas = &terminal->canvas;
-    struct canvas *shown = &terminal->shown;
-    if (isendwin()) {
-        return;
+    if (terminal->has_screen) {
+        painter_paint(terminal->painter, &terminal->canvas, &terminal->unsent);
+        send_all(terminal);
     }
-    if (shown->width != canvas->width || shown->height != canvas->height) {
-        canvas_reset(shown, canvas->width, canvas->height);
-        erase();
-        clearok(curscr, TRUE);
-    }
-    for (int y = 0; y < canvas->height; y++) {
-        put_row(terminal, y);
-    }
-    refresh();
 }
 
 void terminal_repaint(struct terminal *terminal)
 {
-    terminal->shown.width = 0;
+    painter_forget(terminal->painter);
 }
 
 bool terminal_lend(struct terminal *terminal, const char *name, char *const *argv,
@@ -412,7 +319,7 @@ static enum input_kind answer_signal(struct terminal *terminal, int number)
     if (number == SIGCHLD && lent) {
         take_back(terminal);
     }
-    if ((number == SIGCONT || number == SIGWINCH) && !isendwin()) {
+    if ((number == SIGCONT || number == SIGWINCH) && terminal->has_screen) {
         enter_screen(terminal);
         return INPUT_REDRAW;
     }
@@ -422,7 +329,7 @@ static enum input_kind answer_signal(struct terminal *terminal, int number)
 /* After Ctrl-Z the program may be sent to the background, where it samples on and can be ended. */
 static bool may_come_back(const struct terminal *terminal)
 {
-    if (!isendwin() || terminal->borrower != 0) {
+    if (terminal->has_screen || terminal->borrower != 0) {
         return false;
     }
     const pid_t foreground = tcgetpgrp(terminal->keyboard.fd);
@@ -441,7 +348,7 @@ struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
     }
     struct pollfd watched[] = {
         {.fd = terminal->signals.fd, .events = POLLIN},
-        {.fd = terminal->keyboard.fd, .events = isendwin() ? 0 : POLLIN},
+        {.fd = terminal->keyboard.fd, .events = terminal->has_screen ? POLLIN : 0},
         {.fd = fd, .events = POLLIN},
     };
     const double wait = fmin(fmin(timeout, keyboard_timeout(&terminal->keyboard)), LONGEST_WAIT);
