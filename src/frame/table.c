@@ -39,6 +39,16 @@ void table_touch(struct table *table)
 {
     static atomic_uint_fast64_t last_stamp;
     table->stamp = atomic_fetch_add(&last_stamp, 1) + 1;
+    table->earlier_stamp = 0;
+}
+
+void table_touch_rows(struct table *table, struct row_span rows)
+{
+    assert(rows.to <= table->row_count);
+    const uint64_t earlier = table->stamp;
+    table_touch(table);
+    table->earlier_stamp = earlier;
+    table->changed = rows;
 }
 
 void table_reset(struct table *table)
@@ -186,6 +196,12 @@ double table_number(const struct column *column, size_t row)
     return column != NULL && column->quality != QUALITY_ABSENT ? column->cells[row] : (double)NAN;
 }
 
+const double *table_cells(const struct table *table, const char *name)
+{
+    const struct column *column = table_find(table, name);
+    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells : NULL;
+}
+
 const char *table_text(const struct table *table, const struct column *column, size_t row)
 {
     const double id = table_number(column, row);
@@ -211,11 +227,14 @@ bool table_find_row(const struct table *table, const char *column, const char *t
     return false;
 }
 
-void table_copy(struct table *to, const struct table *from)
+bool table_follows(const struct table *table, uint64_t stamp)
 {
-    if (to->stamp == from->stamp) {
-        return;
-    }
+    return table->earlier_stamp != 0 && table->earlier_stamp == stamp;
+}
+
+/* All but the cells, for which it makes room. */
+static void copy_shape(struct table *to, const struct table *from)
+{
     table_reset(to);
     for (size_t i = 0; i < from->column_count; i++) {
         const struct column *column = &from->columns[i];
@@ -226,18 +245,41 @@ void table_copy(struct table *to, const struct table *from)
             column_qualify(copy, column->quality, column->note.chars);
         }
     }
-    table_resize(to, from->row_count);
-    for (size_t i = 0; i < to->column_count && from->row_count > 0; i++) {
-        struct column *copy = &to->columns[i];
-        if (copy->quality != QUALITY_ABSENT) {
-            memcpy(copy->cells, table_find(from, copy->name)->cells,
-                   from->row_count * sizeof *copy->cells);
-        }
+    for (struct column *copy = to->columns; copy < to->columns + to->column_count; copy++) {
+        extend_column(copy, copy->quality != QUALITY_ABSENT ? from->row_count : 0, from->row_count);
     }
-    string_pool_copy(&to->strings, &from->strings);
+    to->row_count = from->row_count;
     to->quality = from->quality;
     text_set(&to->note, from->note.chars);
+}
+
+static void copy_rows(struct table *to, const struct table *from, struct row_span rows)
+{
+    for (size_t i = 0; i < to->column_count && rows.from < rows.to; i++) {
+        struct column *copy = &to->columns[i];
+        if (copy->quality != QUALITY_ABSENT) {
+            memcpy(copy->cells + rows.from, table_find(from, copy->name)->cells + rows.from,
+                   (rows.to - rows.from) * sizeof *copy->cells);
+        }
+    }
+}
+
+void table_copy(struct table *to, const struct table *from)
+{
+    if (to->stamp == from->stamp) {
+        return;
+    }
+    const bool follows = table_follows(from, to->stamp);
+    if (!follows) {
+        copy_shape(to, from);
+    }
+    copy_rows(to, from, follows ? from->changed : (struct row_span){0, from->row_count});
+    if (!follows || to->strings.count != from->strings.count) {
+        string_pool_copy(&to->strings, &from->strings);
+    }
     to->stamp = from->stamp;
+    to->earlier_stamp = from->earlier_stamp;
+    to->changed = from->changed;
 }
 
 static bool cells_equal(const struct table *a, const struct column *in_a, const struct table *b,

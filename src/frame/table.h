@@ -21,12 +21,19 @@ struct column {
     size_t capacity;
 };
 
+struct row_span {
+    size_t from;
+    size_t to; /* one past the last */
+};
+
 /* Columns are only appended, and pointers to them last as long as the table. */
 struct table {
     char *name;
     enum quality quality;
     struct text note;
     uint64_t stamp; /* equal stamps mean equal contents, so an unchanged table is never copied */
+    uint64_t earlier_stamp; /* of contents that differ only in the rows `changed`; 0 for none */
+    struct row_span changed;
     size_t row_count;
     size_t column_count;
     struct column columns[TABLE_MAX_COLUMNS];
@@ -40,6 +47,8 @@ void table_free(struct table *table);
 void table_reset(struct table *table);
 /* Takes a new stamp. Call it on changing a finished table in place. */
 void table_touch(struct table *table);
+/* The same when only cells of these rows change, which spares copying and coding the others. */
+void table_touch_rows(struct table *table, struct row_span rows);
 /* Lowers the quality and says why. QUALITY_ABSENT drops the rows and columns. */
 void table_qualify(struct table *table, enum quality quality, const char *note);
 
@@ -64,10 +73,15 @@ void table_set_text(struct table *table, struct column *column, size_t row, cons
 /* Also finds an absent column, for its note. */
 const struct column *table_find(const struct table *table, const char *name);
 double table_number(const struct column *column, size_t row);
+/* For a loop over many rows. NULL when the column is absent. */
+const double *table_cells(const struct table *table, const char *name);
 /* NULL when the cell is absent. */
 const char *table_text(const struct table *table, const struct column *column, size_t row);
 /* The first row whose text in `column` is `text`. */
 bool table_find_row(const struct table *table, const char *column, const char *text, size_t *row);
+
+/* True when `changed` holds all that differs from the contents that had `stamp`. */
+bool table_follows(const struct table *table, uint64_t stamp);
 
 void table_copy(struct table *to, const struct table *from);
 bool table_equal(const struct table *a, const struct table *b);

@@ -56,6 +56,7 @@ static struct cell cell_above(const struct column_slot *slot, size_t row)
 struct table_job {
     const struct table *table;
     struct table_slot *slot;
+    struct row_span unsure; /* the others are as in the frame before */
     uint32_t *text_ids;
     struct wire_out *out;
 };
@@ -86,7 +87,10 @@ static void encode_cells(const struct table_job *job, const struct column *colum
 {
     const bool is_text = column->kind == KIND_TEXT;
     make_room(slot, job->table->row_count);
-    for (size_t row = 0; row < job->table->row_count; row++) {
+    const struct row_span rows = slot->cell_count == job->table->row_count
+                                     ? job->unsure
+                                     : (struct row_span){0, job->table->row_count};
+    for (size_t row = rows.from; row < rows.to; row++) {
         struct cell *cell = &slot->cells[row];
         const double value = column->cells[row];
         if (row >= slot->cell_count) {
@@ -220,6 +224,9 @@ bool tables_encode(struct table_encoder *encoder, const struct frame *frame, str
         }
         job.slot = encoder->slots[i];
         if (i >= known || job.slot->stamp != job.table->stamp) {
+            job.unsure = table_follows(job.table, job.slot->stamp)
+                             ? job.table->changed
+                             : (struct row_span){0, job.table->row_count};
             job.text_ids = forget_text_ids(encoder, job.table->strings.count);
             encode_table(&job, i, i >= known, &change);
         }

@@ -7,10 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_free(const struct table *table, const struct column *state, size_t row)
+/* The cell value that stands for a state; NaN, which equals nothing, when no region has had it. */
+static double state_id(const struct table *table, const char *name)
 {
-    const char *name = table_text(table, state, row);
-    return name != NULL && (text_equals(name, "free") || text_equals(name, "uncommitted"));
+    uint32_t id = 0;
+    return string_pool_find(&table->strings, name, &id) ? id : (double)NAN;
 }
 
 static void add_region_figures(struct frame *frame)
@@ -19,24 +20,26 @@ static void add_region_figures(struct frame *frame)
     if (table == NULL || table->row_count == 0) {
         return;
     }
-    const struct column *state = table_find(table, "state");
-    const struct column *sizes = table_find(table, "size");
+    const double *states = table_cells(table, "state");
+    const double *sizes = table_cells(table, "size");
+    const double free_id = state_id(table, "free");
+    const double uncommitted_id = state_id(table, "uncommitted");
     double free_count = 0;
     double free_bytes = 0;
     double run = 0;
     double longest = 0;
     double smallest = INFINITY;
-    bool unused = false;
     for (size_t row = 0; row < table->row_count; row++) {
-        if (row == 0 || table_number(state, row) != table_number(state, row - 1)) {
-            unused = is_free(table, state, row);
-        }
-        const double size = table_number(sizes, row);
-        run = unused ? run + size : 0;
-        longest = run > longest ? run : longest;
+        const double size = sizes != NULL ? sizes[row] : (double)NAN;
         smallest = size < smallest ? size : smallest;
-        free_count += unused;
-        free_bytes += unused ? size : 0;
+        if (states != NULL && (states[row] == free_id || states[row] == uncommitted_id)) {
+            free_count++;
+            free_bytes += size;
+            run += size;
+            longest = run > longest ? run : longest;
+        } else {
+            run = 0;
+        }
     }
     const struct {
         const char *name;

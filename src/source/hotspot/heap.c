@@ -201,7 +201,12 @@ static void publish_regions(struct heap *heap, struct frame *part)
         heap->changed_to = heap->region_count;
     }
     if (heap->changed_to > 0) {
-        table_touch(table);
+        /* A doubt changes a whole column. */
+        if (heap->published && heap->live_doubt == NULL) {
+            table_touch_rows(table, (struct row_span){heap->changed_from, heap->changed_to});
+        } else {
+            table_touch(table);
+        }
         fill_states(heap, table);
         fill_details(heap, table);
     }

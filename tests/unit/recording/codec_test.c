@@ -189,11 +189,65 @@ static void summaries_come_back_and_survive_damage(void **state)
     frame_free(frame);
 }
 
+static void change_some_rows(struct table *table, uint64_t *seed)
+{
+    const size_t from = random_below(seed, table->row_count);
+    const struct row_span rows = {from, from + random_below(seed, table->row_count - from + 1)};
+    table_touch_rows(table, rows);
+    for (size_t row = rows.from; row < rows.to; row++) {
+        char state[16];
+        snprintf(state, sizeof state, "state%zu", random_below(seed, 40));
+        table_set_text(table, table_column(table, "state"), row, state);
+        table_column(table, "used")->cells[row] =
+            random_below(seed, 5) > 0 ? (double)random_below(seed, 1000) : NAN;
+    }
+}
+
+/* The copy and the encoder each miss some versions, and must then take the whole table. */
+static void a_table_that_changes_in_some_rows_is_copied_and_coded_whole(void **state)
+{
+    struct frame *frame = frame_new();
+    struct frame *copy = frame_new();
+    struct frame_encoder *encoder = frame_encoder_new();
+    struct frame_decoder *decoder = frame_decoder_new();
+    struct buffer chunk = {0};
+    struct table *table = frame_begin_table(frame, "regions");
+    table_resize(table, 30);
+    table_column(table, "state");
+    table_column(table, "used");
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 2000; i++) {
+        change_some_rows(table, &seed);
+        if (random_below(&seed, 8) == 0) {
+            continue;
+        }
+        frame_copy(copy, frame);
+        require(frame_equal(copy, frame));
+        if (random_below(&seed, 50) == 0) {
+            frame_encoder_reset(encoder);
+            frame_decoder_reset(decoder);
+        }
+        if (random_below(&seed, 8) > 0) {
+            buffer_clear(&chunk);
+            frame_encode(encoder, copy, &chunk);
+            struct cursor in = cursor_over(chunk.bytes, chunk.length);
+            const struct frame *decoded = frame_decode(decoder, &in);
+            require(decoded != NULL && frame_equal(decoded, frame));
+        }
+    }
+    buffer_free(&chunk);
+    frame_decoder_free(decoder);
+    frame_encoder_free(encoder);
+    frame_free(copy);
+    frame_free(frame);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_frames_come_back_exactly),
         cmocka_unit_test(frames_of_different_shapes_can_share_a_chunk),
+        cmocka_unit_test(a_table_that_changes_in_some_rows_is_copied_and_coded_whole),
         cmocka_unit_test(what_has_not_changed_costs_nothing),
         cmocka_unit_test(malformed_chunks_give_only_usable_frames),
         cmocka_unit_test(a_few_bytes_cannot_ask_for_gigabytes),
