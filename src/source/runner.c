@@ -100,6 +100,23 @@ static bool is_due(const struct runner *runner, const struct source_context *con
     return is_off || context->uptime >= runner->due;
 }
 
+static void schedule_next(struct runner *runner, const struct source_context *context)
+{
+    runner->due = runner->ops->period > 0 ? context->uptime + runner->ops->period - EARLINESS
+                                          : (double)-INFINITY;
+}
+
+static bool skips_turn(struct runner *runner, const struct source_context *context)
+{
+    const bool skips = runner->ops->has_work != NULL && runner->working.state == SOURCE_OK &&
+                       is_wanted(runner, context) && !context->last &&
+                       !runner->ops->has_work(runner->state, context);
+    if (skips) {
+        schedule_next(runner, context);
+    }
+    return skips;
+}
+
 static bool open_source(struct runner *runner, const struct source_context *context)
 {
     runner->state = runner->ops->open(context, &runner->working.problem);
@@ -124,8 +141,7 @@ static void step(struct runner *runner, const struct source_context *context)
     if (runner->state == NULL && !open_source(runner, context)) {
         return;
     }
-    runner->due = runner->ops->period > 0 ? context->uptime + runner->ops->period - EARLINESS
-                                          : (double)-INFINITY;
+    schedule_next(runner, context);
     if (report->state != SOURCE_OK) {
         frame_clear(report->part);
     }
@@ -218,7 +234,7 @@ static void run_in_background(struct runner *runner, const struct source_context
     background->taken.part->event_count = 0;
     pthread_mutex_lock(&background->mutex);
     take_finished(runner);
-    if (!background->busy && is_due(runner, context)) {
+    if (!background->busy && is_due(runner, context) && !skips_turn(runner, context)) {
         frame_copy(background->so_far, context->so_far);
         background->stat = *context->stat;
         background->context = *context;

@@ -80,6 +80,11 @@ struct source_ops {
     /* NULL: `err` says why. Tried again, less and less often, as a starting JVM may get there. */
     void *(*open)(const struct source_context *context, struct error *err);
     /*
+     * For PACE_BACKGROUND, or NULL. False skips a turn without waking the source's thread. It is
+     * called on the sampler's, between two samples, and must not block.
+     */
+    bool (*has_work)(void *state, const struct source_context *context);
+    /*
      * Updates `part`, which keeps its values and tables from call to call and loses its events.
      * False: `err` says why, the part is cleared, and the source is sampled again when next due.
      */

@@ -8,7 +8,7 @@
 
 /* Shares of time: the most that is ever spent, and what is spent while nothing much changes. */
 #define SMAPS_BUDGET 0.005
-#define SMAPS_QUIET_BUDGET 0.0003
+#define SMAPS_QUIET_BUDGET 0.0001
 
 /* What /proc/PID/statm tells for next to nothing, in bytes. */
 struct footprint {

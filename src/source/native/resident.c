@@ -134,6 +134,28 @@ static void mark_stale(struct frame *part)
     }
 }
 
+static const struct landmarks *landmarks_of(const struct source_context *context)
+{
+    return (context->requests & REQUEST_READ_MEMORY) != 0
+               ? context->state_of(context->sampler, &landmarks_source)
+               : NULL;
+}
+
+static bool may_read(const struct resident *resident, const struct source_context *context,
+                     const struct footprint *footprint)
+{
+    return resident->had_landmarks != (landmarks_of(context) != NULL) ||
+           budget_allows(&resident->budget, context->uptime, footprint);
+}
+
+static bool has_work(void *state, const struct source_context *context)
+{
+    struct resident *resident = state;
+    const struct footprint footprint = read_footprint(resident, context->process);
+    return may_read(resident, context, &footprint) ||
+           budget_is_outdated(&resident->budget, context->uptime, &footprint);
+}
+
 static bool sample_source(void *state, const struct source_context *context, struct frame *part,
                           struct error *err)
 {
@@ -141,12 +163,9 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return error_set(err, "the process has exited");
     }
-    const struct landmarks *landmarks = (context->requests & REQUEST_READ_MEMORY) != 0
-                                            ? context->state_of(context->sampler, &landmarks_source)
-                                            : NULL;
+    const struct landmarks *landmarks = landmarks_of(context);
     const struct footprint footprint = read_footprint(resident, context->process);
-    if (frame_table(part, "resident") != NULL && resident->had_landmarks == (landmarks != NULL) &&
-        !budget_allows(&resident->budget, context->uptime, &footprint)) {
+    if (frame_table(part, "resident") != NULL && !may_read(resident, context, &footprint)) {
         if (budget_is_outdated(&resident->budget, context->uptime, &footprint)) {
             mark_stale(part);
         }
@@ -191,6 +210,7 @@ const struct source_ops smaps_source = {
     .period = 1,
     .provides = provided,
     .open = open_source,
+    .has_work = has_work,
     .sample = sample_source,
     .close = close_source,
 };

@@ -159,7 +159,7 @@ static double share_spent(double cost, double swing)
 
 static void smaps_is_read_within_its_budget(void **state)
 {
-    assert_near(share_spent(0.003, 0), SMAPS_QUIET_BUDGET, 0.00003);
+    assert_near(share_spent(0.002, 0), SMAPS_QUIET_BUDGET, 0.00001);
     assert_near(share_spent(0.003, 100 * MIB), 0.003, 0.0001);
     assert_near(share_spent(0.3, 100 * MIB), SMAPS_BUDGET, 0.0001);
     assert_near(share_spent(0.3, 0), SMAPS_BUDGET, 0.0001);
