@@ -27,7 +27,9 @@ static const struct option_spec option_force = {"force", 0, NULL, "replace FILE 
 struct recorder {
     struct writer_options options;
     struct writer *writer;
-    struct summary summary; /* of all frames, also those that --keep has dropped */
+    /* Of all frames, also those that --keep has dropped. */
+    struct summary summary; /* their events */
+    double least_heap, most_heap;
     bool shows_progress;
     double next_progress;
 };
@@ -98,8 +100,7 @@ static void show_progress(struct recorder *recorder, const struct frame *frame)
 
 static bool record_frames(struct recorder *recorder, struct session *session, struct error *err)
 {
-    struct summary *summary = &recorder->summary;
-    double position = NAN;
+    recorder->least_heap = recorder->most_heap = NAN;
     for (const struct frame *frame = NULL;;) {
         const enum session_step step = session_next(session, &frame, err);
         if (step != SESSION_FRAME) {
@@ -112,22 +113,25 @@ static bool record_frames(struct recorder *recorder, struct session *session, st
         if (recorder->writer == NULL || !writer_add(recorder->writer, frame, err)) {
             return false;
         }
-        position = position_after(position, frame->uptime);
-        summary_add_frame(summary, frame, summary->frames.count, position);
+        summary_add_events(&recorder->summary, frame);
+        const double heap = frame_number(frame, "heap.used");
+        recorder->least_heap = fmin(recorder->least_heap, heap);
+        recorder->most_heap = fmax(recorder->most_heap, heap);
         if (recorder->shows_progress) {
             show_progress(recorder, frame);
         }
     }
 }
 
-static void print_highlights(const struct summary *summary)
+static void print_highlights(const struct recorder *recorder)
 {
-    const struct metric_summary *heap = summary_metric(summary, "heap.used");
+    const struct summary *summary = &recorder->summary;
     const struct event_summary *pauses = &summary->events[EVENT_PAUSE];
     const struct event_summary *end = &summary->events[EVENT_EXIT];
-    if (heap != NULL) {
-        fprintf(stderr, "  heap    %s to %s used\n", unit_format(heap->min, UNIT_BYTES).text,
-                unit_format(heap->max, UNIT_BYTES).text);
+    if (!isnan(recorder->most_heap)) {
+        fprintf(stderr, "  heap    %s to %s used\n",
+                unit_format(recorder->least_heap, UNIT_BYTES).text,
+                unit_format(recorder->most_heap, UNIT_BYTES).text);
     }
     if (pauses->count > 0) {
         fprintf(stderr, "  pauses  %" PRIu64 " seen, %s in all, longest %s%s\n", pauses->count,
@@ -148,7 +152,7 @@ static void print_summary(const struct recorder *recorder, struct writer_totals 
     fprintf(stderr, "Recorded %" PRIu64 " frame%s over %s to %s (%s)\n", totals.frames,
             totals.frames == 1 ? "" : "s", unit_format(totals.duration, UNIT_SECONDS).text, name,
             unit_format((double)totals.file_bytes, UNIT_BYTES).text);
-    print_highlights(&recorder->summary);
+    print_highlights(recorder);
     if (!to_stdout) {
         fprintf(stderr, "Play it with: heaptop replay %s\n", name);
     }
@@ -189,7 +193,8 @@ static int record_target(struct recorder *recorder, const struct arguments *argu
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    recorder->shows_progress = target.launch == NULL && !streams_to_program(&recorder->options);
+    recorder->shows_progress =
+        target.launch == NULL && !streams_to_program(&recorder->options) && isatty(STDERR_FILENO);
     const bool recorded = record(recorder, target.session, err);
 
     /* A launched program may run on for days, so the failure is told now. */

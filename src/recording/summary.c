@@ -55,6 +55,15 @@ static void merge_range(struct frame_range *range, struct frame_range later)
     }
 }
 
+void summary_add_events(struct summary *summary, const struct frame *frame)
+{
+    for (size_t i = 0; i < frame->event_count; i++) {
+        const struct event *event = &frame->events[i];
+        const double duration = isfinite(event->duration) ? event->duration : 0;
+        merge_events(&summary->events[event->kind], 1, duration, event);
+    }
+}
+
 void summary_add_frame(struct summary *summary, const struct frame *frame, uint64_t number,
                        double position)
 {
@@ -78,11 +87,7 @@ void summary_add_frame(struct summary *summary, const struct frame *frame, uint6
             merge_metric(summary, item->name, &likely, &one);
         }
     }
-    for (size_t i = 0; i < frame->event_count; i++) {
-        const struct event *event = &frame->events[i];
-        const double duration = isfinite(event->duration) ? event->duration : 0;
-        merge_events(&summary->events[event->kind], 1, duration, event);
-    }
+    summary_add_events(summary, frame);
 }
 
 void summary_merge(struct summary *summary, const struct summary *later)

@@ -44,6 +44,8 @@ struct summary {
 void summary_add_frame(struct summary *summary, const struct frame *frame, uint64_t number,
                        double position);
 /* `later` follows `summary` in time. */
+/* Only its events. */
+void summary_add_events(struct summary *summary, const struct frame *frame);
 void summary_merge(struct summary *summary, const struct summary *later);
 /* NULL when the metric never had a value. */
 const struct metric_summary *summary_metric(const struct summary *summary, const char *name);

@@ -30,7 +30,8 @@ struct intake {
     int stop_fd; /* the caller's */
     int exit_fd; /* readable once the process has ended, where the kernel can tell */
 
-    struct frame *frame;
+    struct frame *frame; /* the latest: the sampler's own, or `copy` */
+    struct frame *copy;
     uint64_t count;
     double time;  /* of the latest frame */
     double began; /* a process: by the monotonic clock. A file: the time of its first frame */
@@ -48,7 +49,7 @@ struct intake *intake_open_fed(const struct session_options *options)
     struct intake *intake = memory_alloc(1, sizeof *intake);
     intake->options = *options;
     intake->file_fd = intake->quit_fd = intake->stop_fd = intake->exit_fd = -1;
-    intake->frame = frame_new();
+    intake->frame = intake->copy = frame_new();
     intake->time = NAN;
     if (options->alert_count > 0) {
         intake->alerts = alerts_new(options->alerts, options->alert_count);
@@ -117,14 +118,14 @@ void intake_close(struct intake *intake)
     file_close(&intake->file_fd);
     file_close(&intake->quit_fd);
     file_close(&intake->exit_fd);
-    frame_free(intake->frame);
+    frame_free(intake->copy);
     pthread_mutex_destroy(&intake->lock);
     free(intake);
 }
 
-const struct frame *intake_complete(struct intake *intake, const struct frame *frame)
+static void complete_in_place(struct intake *intake, struct frame *frame)
 {
-    frame_copy(intake->frame, frame);
+    intake->frame = frame;
     intake->time = frame_axis_time(frame, intake->time);
     intake->count++;
 
@@ -138,6 +139,12 @@ const struct frame *intake_complete(struct intake *intake, const struct frame *f
     }
     intake->mark_count = 0;
     pthread_mutex_unlock(&intake->lock);
+}
+
+const struct frame *intake_complete(struct intake *intake, const struct frame *frame)
+{
+    frame_copy(intake->copy, frame);
+    complete_in_place(intake, intake->copy);
     return intake->frame;
 }
 
@@ -188,14 +195,14 @@ static enum session_step next_sample(struct intake *intake)
 {
     const bool first = intake->count == 0;
     const bool more = first || await_turn(intake);
-    const struct frame *sample = sampler_sample(intake->sampler);
+    struct frame *sample = sampler_sample(intake->sampler);
     if (sample == NULL) {
         return SESSION_END;
     }
     if (first) {
         intake->began = intake->due = clock_monotonic();
     }
-    intake_complete(intake, sample);
+    complete_in_place(intake, sample);
     const char *state = frame_text(sample, "process.state");
     intake->ended = !more || intake->count == intake->options.count ||
                     (state != NULL && text_equals(state, "exited"));

@@ -340,7 +340,7 @@ static bool gather(struct sampler *sampler)
                                 clock_monotonic() - sampler->origin);
 }
 
-const struct frame *sampler_sample(struct sampler *sampler)
+struct frame *sampler_sample(struct sampler *sampler)
 {
     if (sampler->ended) {
         return NULL;

@@ -8,10 +8,11 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
 void sampler_close(struct sampler *sampler);
 
 /*
- * The next frame, good until the next call. The one after the process ends has its last values,
- * `process.state` "exited" and an exit event; from then on, NULL. One thread at a time may call.
+ * The next frame, good until the next call; the caller may add events and tables to it. The one
+ * after the process ends has its last values, `process.state` "exited" and an exit event; from then
+ * on, NULL. One thread at a time may call.
  */
-const struct frame *sampler_sample(struct sampler *sampler);
+struct frame *sampler_sample(struct sampler *sampler);
 /* Events still held back for merging, added to `frame`. Call it on stopping before the process. */
 void sampler_flush_events(struct sampler *sampler, struct frame *frame);
 
