@@ -229,9 +229,11 @@ static void paint_cell(struct painter *painter, const struct cell *row, int x, i
     if (!suits(painter, &row[x])) {
         take_brush(painter, brush_for(painter, row[x].pen), out);
     }
-    output_cell(&row[x], out);
-    /* Terminals differ on where the margin, or a wide or combined character, leaves the cursor. */
-    const bool is_sure = x + 1 < painter->shown.width && is_narrow(&row[x]);
+    /* At the margin, some terminals carry a combining character over to the next line. */
+    const bool at_margin = x + 1 == painter->shown.width;
+    output_cell(at_margin ? &(struct cell){.glyph = row[x].glyph} : &row[x], out);
+    /* They also differ on where the margin, or a wide or combined character, leaves the cursor. */
+    const bool is_sure = !at_margin && is_narrow(&row[x]);
     painter->x = x + 1;
     painter->y = is_sure ? y : NOWHERE;
 }

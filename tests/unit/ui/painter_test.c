@@ -95,10 +95,8 @@ static void check_screen(const struct easel *easel, bool with_looks)
             continue;
         }
         assert_int_equal(seen.chars[0] != 0 ? seen.chars[0] : ' ', cell->glyph);
-        /* libvterm drops a combining character in the last column. */
-        if (at % WIDTH < WIDTH - 1) {
-            assert_int_equal(seen.chars[0] != 0 ? seen.chars[1] : 0, cell->mark);
-        }
+        assert_int_equal(seen.chars[0] != 0 ? seen.chars[1] : 0,
+                         at % WIDTH < WIDTH - 1 ? cell->mark : 0);
         if (with_looks) {
             check_look(cell, &seen, pen_resolve(cell->pen, &easel->theme));
         }
