@@ -206,6 +206,16 @@ static struct cursor range_of(const struct threads *threads, size_t thread, size
     return batch_bytes(&threads->details, thread * RANGES_PER_THREAD + range);
 }
 
+/*
+ * A native thread that detaches and attaches again, as `main` does to end the JVM, may get the
+ * same addresses and keeps its id. Only its count gives it away: that of one thread can seem to
+ * fall by a buffer that was counted twice, but never by over half.
+ */
+static bool has_started_afresh(const struct tracked_thread *thread, double first, double second)
+{
+    return first < thread->allocated / 2 && second < thread->allocated / 2;
+}
+
 /* `glanced` is an earlier reading: one taken as the thread changed buffers may be too high. */
 static void update(struct threads *threads, struct tracked_thread *thread, size_t position,
                    double glanced, double uptime)
@@ -213,14 +223,15 @@ static void update(struct threads *threads, struct tracked_thread *thread, size_
     const struct thread_layout *layout = &threads->layout;
     const struct cursor fields = range_of(threads, position, RANGE_THREAD);
     const uint64_t tid = optional_field(range_of(threads, position, RANGE_TID), 0, sizeof(pid_t));
-    if (thread->known.tid == 0 || !is_still_there(threads, thread, fields, tid)) {
+    const double allocated = allocated_bytes(layout, fields);
+    if (thread->known.tid == 0 || !is_still_there(threads, thread, fields, tid) ||
+        has_started_afresh(thread, glanced, allocated)) {
         retire(threads, thread);
         return;
     }
     thread->vm_state = optional_field(fields, layout->vm_state, sizeof(int32_t));
     thread->ending =
         optional_field(fields, layout->terminated, sizeof(int32_t)) != layout->not_terminated;
-    const double allocated = allocated_bytes(layout, fields);
     /* On JDK 8 the buffer of a thread that has yet to run holds whatever was there before. */
     if (!isnan(glanced) && !isnan(allocated) && thread->vm_state != layout->starting) {
         thread->allocated = fmax(thread->allocated, fmin(glanced, allocated));

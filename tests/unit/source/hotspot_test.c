@@ -96,6 +96,23 @@ static void test_a_thread_at_a_reused_address_starts_afresh(void **state)
     fake_jvm_free(jvm);
 }
 
+static void test_a_thread_that_attaches_again_is_not_counted_twice(void **state)
+{
+    struct fake_jvm *jvm = fake_jvm_new(NULL);
+    const uint64_t exited = FAKE_BASE + FAKE_MEMORY_SIZE - sizeof(uint64_t);
+    fake_add_symbol(jvm, "ThreadService::_exited_allocated_bytes", exited, sizeof(uint64_t));
+    const uint64_t thread = fake_start_thread(jvm, 103, 5000);
+    sample(jvm);
+    fake_put(jvm, exited, 5100);
+    fake_put(jvm, thread + FAKE_THREAD_ALLOCATED, 7);
+    sample(jvm);
+    assert_same(frame_number(jvm->part, "alloc.total"), 8100);
+    sample(jvm);
+    assert_same(thread_cell(jvm, 103, "alloc_total"), 7);
+    assert_same(frame_number(jvm->part, "alloc.total"), 8107);
+    fake_jvm_free(jvm);
+}
+
 static void test_a_looping_list_leaves_the_known_threads(void **state)
 {
     struct fake_jvm *jvm = fake_jvm_new(NULL);
@@ -267,6 +284,7 @@ int main(void)
         cmocka_unit_test(test_a_half_changed_buffer_is_ignored),
         cmocka_unit_test(test_an_ended_thread_stays_in_the_total),
         cmocka_unit_test(test_a_thread_at_a_reused_address_starts_afresh),
+        cmocka_unit_test(test_a_thread_that_attaches_again_is_not_counted_twice),
         cmocka_unit_test(test_a_looping_list_leaves_the_known_threads),
         cmocka_unit_test(test_regions_are_reread_only_when_they_can_have_changed),
         cmocka_unit_test(test_a_heap_that_makes_no_sense_is_withdrawn),
