@@ -155,6 +155,20 @@ static bool is_in_launched_command(char *const *words, size_t count)
     return false;
 }
 
+/* Among `words`, which are those before the one being completed. */
+static size_t count_operands(const struct command *command, char *const *words, size_t count)
+{
+    size_t operands = 0;
+    for (size_t i = command->name[0] != '\0'; i < count; i++) {
+        if (valued_option(command, words[i], '\0') != NULL) {
+            i++;
+        } else if (words[i][0] != '-' || words[i][1] == '\0') {
+            operands++;
+        }
+    }
+    return operands;
+}
+
 void completion_print(char *const *words, size_t count)
 {
     const struct command *named = count > 1 ? command_named(words[0]) : NULL;
@@ -172,10 +186,10 @@ void completion_print(char *const *words, size_t count)
         offer_values(word, joined);
     } else if (word.text[0] == '-') {
         offer_options(word, command);
-    } else {
-        if (count <= 1) {
-            offer_commands(word);
-        }
+    } else if (count <= 1) {
+        offer_commands(word);
+        offer_operands(word, command);
+    } else if (count_operands(command, words, count - 1) < command->max_operands) {
         offer_operands(word, command);
     }
 }

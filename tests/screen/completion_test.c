@@ -42,6 +42,8 @@ static void a_jvm_is_offered_by_pid_and_by_name(void **state)
 {
     struct child *jvm = jvm_start(17, "Sleeper");
     assert_contains(offers("doctor ''"), textf("%d\tSleeper\n", jvm->pid));
+    assert_contains(offers("record -o night --force ''"), "\tSleeper\n");
+    assert_string_equal(offers("record 1 -o night ''"), "");
     assert_contains(offers("Slee"), textf("Sleeper\t%d\n", jvm->pid));
     child_stop(jvm);
 }
