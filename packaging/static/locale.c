@@ -1,27 +1,20 @@
 /*
- * glibc reads even C.UTF-8 from files. These stand in for the parts of it that heaptop and ncurses
- * use to draw, so the static binary has that one locale everywhere, and no other.
+ * glibc reads even C.UTF-8 from files. These stand in for the parts of it that heaptop uses to
+ * draw, so the static binary has that one locale everywhere, and no other.
  */
 #include "carried.h"
 
 #include "base/text.h"
 
 #include <langinfo.h>
-#include <stdio.h>
 #include <wchar.h>
 
 #define ONLY_LOCALE "C.UTF-8"
-
-enum { ASCII_LIMIT = 0x80 };
 
 const char *original_langinfo(nl_item item) ORIGINAL(nl_langinfo);
 const char *locale_langinfo(nl_item item) REPLACES(nl_langinfo);
 const char *locale_set(int category, const char *name) REPLACES(setlocale);
 int locale_width(wchar_t character) REPLACES(wcwidth);
-int locale_is_printable(wint_t character) REPLACES(iswprint);
-size_t locale_encode(char *bytes, wchar_t character, mbstate_t *state) REPLACES(wcrtomb);
-wint_t locale_widen(int byte) REPLACES(btowc);
-int locale_narrow(wint_t character) REPLACES(wctob);
 
 const char *locale_langinfo(nl_item item)
 {
@@ -47,25 +40,4 @@ int locale_width(wchar_t character)
         }
     }
     return width_runs[low].width;
-}
-
-int locale_is_printable(wint_t character)
-{
-    return character != 0 && locale_width((wchar_t)character) >= 0;
-}
-
-size_t locale_encode(char *bytes, wchar_t character, mbstate_t *state)
-{
-    (void)state;
-    return bytes != NULL ? utf8_encode((uint32_t)character, bytes) : 1;
-}
-
-wint_t locale_widen(int byte)
-{
-    return byte >= 0 && byte < ASCII_LIMIT ? (wint_t)byte : WEOF;
-}
-
-int locale_narrow(wint_t character)
-{
-    return character < ASCII_LIMIT ? (int)character : EOF;
 }
