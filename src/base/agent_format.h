@@ -35,7 +35,6 @@ enum agent_verdict {
     VERDICT_TOO_OLD,
     VERDICT_SAMPLER_TAKEN,
     VERDICT_FAILED,
-    VERDICT_LIMIT,
 };
 
 struct agent_sample {

@@ -28,9 +28,6 @@ void store_close(struct store *store);
 /* Waits up to `timeout` for `begin`, `end` or `has_writer` to change. */
 bool store_refresh(struct store *store, double timeout);
 
-/* Up to `length` bytes. They, and a block's payload, last until the store is next used. */
-struct cursor store_view(struct store *store, uint64_t offset, size_t length);
-
 /* Only intact blocks are found. `types` is a string of block types; NULL stands for any. */
 bool store_block_at(struct store *store, uint64_t offset, struct block *block);
 /* The first that starts at `offset` or later. */

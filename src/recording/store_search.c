@@ -18,7 +18,8 @@ static void fill_window(struct store *store, uint64_t offset, size_t length)
     store->window_offset = offset;
 }
 
-struct cursor store_view(struct store *store, uint64_t offset, size_t length)
+/* Up to `length` bytes. They, and a block's payload, last until the store is next used. */
+static struct cursor store_view(struct store *store, uint64_t offset, size_t length)
 {
     if (offset < store->begin || offset >= store->end) {
         return cursor_over("", 0);

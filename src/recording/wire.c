@@ -70,7 +70,7 @@ static uint64_t unzigzag(uint64_t code)
     return (code & 1) != 0 ? ~(code >> 1) : code >> 1;
 }
 
-double number_value(struct number number)
+static double number_value(struct number number)
 {
     if (number.form == FORM_BITS) {
         double value = 0;
@@ -91,7 +91,8 @@ static bool fits_decimal(double value, enum number_form form, struct number *num
     return bits_of(number_value(*number)) == bits_of(value);
 }
 
-struct number number_of(double value, enum number_form usual)
+/* Loses no bit. It stays in the `usual` form where that can hold it. NaN is absent. */
+static struct number number_of(double value, enum number_form usual)
 {
     struct number number = {0};
     if (isnan(value) || (usual >= FORM_WHOLE && fits_decimal(value, usual, &number))) {

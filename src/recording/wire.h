@@ -32,15 +32,6 @@ struct number {
     enum number_form form;
 };
 
-/* Loses no bit. It stays in the `usual` form where that can hold it. NaN is absent. */
-struct number number_of(double value, enum number_form usual);
-double number_value(struct number number);
-
-static inline bool number_equal(struct number a, struct number b)
-{
-    return a.word == b.word && a.form == b.form;
-}
-
 /* A record in the making. Its texts stand apart from its codes, as they compress better so. */
 struct wire_out {
     struct buffer codes;

@@ -47,11 +47,6 @@ static bool is_secret(const char *name, size_t length)
     return false;
 }
 
-bool secrets_is_secret_name(const char *name)
-{
-    return is_secret(name, strlen(name));
-}
-
 /*
  * The JVM joins its arguments with blanks, so a value may hold blanks too. It is taken to run up
  * to the next word that starts with a dash: hiding too much is the lesser harm.

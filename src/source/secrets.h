@@ -13,5 +13,3 @@
  * Read the result with buffer_text.
  */
 bool secrets_mask(const char *text, struct buffer *masked);
-/* Whether the value of a property, flag or variable with this name should be hidden whole. */
-bool secrets_is_secret_name(const char *name);

@@ -9,7 +9,7 @@
 
 enum { NUMBERED_TABS = 9, LONGEST_TAB = 24, SHORTEST_TAB = 3, HINT_GAP = 2 };
 
-void spots_add(struct spots *spots, struct rect area, struct hit hit)
+static void spots_add(struct spots *spots, struct rect area, struct hit hit)
 {
     if (spots->count < BARS_MAX_SPOTS) {
         spots->items[spots->count].area = area;

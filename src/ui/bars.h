@@ -17,7 +17,6 @@ struct spots {
     double end;
 };
 
-void spots_add(struct spots *spots, struct rect area, struct hit hit);
 struct hit spots_find(const struct spots *spots, int x, int y);
 
 /* Each takes the rows that it needs, if any, off the top or the bottom of `*area`. */

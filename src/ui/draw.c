@@ -101,14 +101,6 @@ static int steps_of(double share, int steps)
     return share > 0 ? int_clamp((int)lround(fmin(share, 1) * steps), 1, steps) : 0;
 }
 
-void draw_bar(struct canvas *canvas, struct rect area, double share, enum role color)
-{
-    const int eighths = rect_is_empty(area) ? 0 : steps_of(share, area.width * 8);
-    for (int x = 0; x * 8 < eighths; x++) {
-        canvas_put(canvas, area.x + x, area.y, glyph_left_block(eighths - x * 8), pen_of(color));
-    }
-}
-
 void draw_meter(struct canvas *canvas, struct rect area, double share, enum role color)
 {
     struct rect row = rect_row(area, 0);

@@ -23,9 +23,7 @@ struct shown show_clock(const struct frame *frame, double uptime, int decimals);
 /* A panel with no data: `what` is missing, and `why` is a note, "cause; remedy". It may be NULL. */
 void draw_absent(struct canvas *canvas, struct rect area, const char *what, const char *why);
 
-/* A bar in the first row of `area`, filled to `share` (0 to 1) in eighths of a cell. */
-void draw_bar(struct canvas *canvas, struct rect area, double share, enum role color);
-/* As draw_bar, but half as high and on a track, so that gauges in adjacent rows stay apart. */
+/* A bar in the first row of `area`, filled to `share`: half as high as a cell, and on a track. */
 void draw_meter(struct canvas *canvas, struct rect area, double share, enum role color);
 /* Fills `area` from the bottom up, in eighths of a cell. */
 void draw_column(struct canvas *canvas, struct rect area, double share, enum role color);

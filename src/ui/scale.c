@@ -121,12 +121,6 @@ double scale_share(const struct value_scale *scale, double value)
                       : (value - scale->low) / (scale->high - scale->low);
 }
 
-double scale_value(const struct value_scale *scale, double share)
-{
-    return scale->log ? scale->low * pow(scale->high / scale->low, share)
-                      : scale->low + (scale->high - scale->low) * share;
-}
-
 struct shown scale_label(double value, enum unit unit)
 {
     if (value == 0) {

@@ -40,8 +40,6 @@ static inline void scale_include(struct scale_request *request, double value)
 struct value_scale scale_make(const struct scale_request *request);
 /* From 0 at `low` to 1 at `high`, and held to that. */
 double scale_share(const struct value_scale *scale, double value);
-/* The reverse. */
-double scale_value(const struct value_scale *scale, double share);
 
 /* The least round number in `unit` that is not below `value`, which is above 0. */
 double scale_round_up(double value, enum unit unit);

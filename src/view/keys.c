@@ -162,15 +162,6 @@ const struct action_info *action_info(enum action action)
     return &actions[action];
 }
 
-enum action action_named(const char *name)
-{
-    enum action action = 0;
-    while (action < ACTION_LIMIT && !text_equals(actions[action].name, name)) {
-        action++;
-    }
-    return action;
-}
-
 void keymap_init(struct keymap *keymap)
 {
     for (enum action action = 0; action < ACTION_LIMIT; action++) {

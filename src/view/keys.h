@@ -109,8 +109,6 @@ struct action_info {
 };
 
 const struct action_info *action_info(enum action action);
-/* ACTION_LIMIT when no action has the name. */
-enum action action_named(const char *name);
 
 /* Unused places hold NO_KEY, and come last. A digit that is not bound opens that view. */
 struct keymap {

@@ -55,16 +55,6 @@ struct view *view_parse(const char *path, const char *text, size_t length, struc
     return view;
 }
 
-struct view *view_load(const char *path, struct error *err)
-{
-    struct buffer text = {0};
-    struct view *view = loader_read_file(path, &text, err)
-                            ? view_parse(path, buffer_text(&text), text.length, err)
-                            : NULL;
-    buffer_free(&text);
-    return view;
-}
-
 void view_free(struct view *view)
 {
     loaded_free(view != NULL ? view->loaded : NULL);

@@ -189,7 +189,6 @@ struct view {
 
 /* `path` is for messages, which start "path:line:column: ", and gives the default name. */
 struct view *view_parse(const char *path, const char *text, size_t length, struct error *err);
-struct view *view_load(const char *path, struct error *err);
 void view_free(struct view *view);
 /* The name of a view that does not give one: "mine" for views/mine.yaml. Free the result. */
 char *view_name_of_file(const char *path);

@@ -185,11 +185,6 @@ const struct java_thread *hotspot_thread(const struct hotspot *hotspot, size_t i
     return &hotspot->threads.items[index].known;
 }
 
-const char *hotspot_operation(const struct hotspot *hotspot)
-{
-    return phase_operation_now(&hotspot->phase);
-}
-
 static const char *const provided[] = {
     "alloc.total", "alloc.rate",          "gc.cycle", "gc.phase", "pacing.time", "evacuation.bytes",
     "regions",     "safepoint.operation", "flags",    NULL,

@@ -33,6 +33,3 @@ const struct vm *hotspot_vm(const struct hotspot *hotspot);
 /* The Java threads as of the latest sample. The pointers are good until the next one. */
 size_t hotspot_thread_count(const struct hotspot *hotspot);
 const struct java_thread *hotspot_thread(const struct hotspot *hotspot, size_t index);
-
-/* The VM operation under way now, such as "ShenandoahInitMark"; NULL when none or unknown. */
-const char *hotspot_operation(const struct hotspot *hotspot);

@@ -48,11 +48,6 @@ static const char *operation_at(const struct phase *phase, uint64_t object)
     return name != NULL ? text_after(name, OPERATION_PREFIX) : NULL;
 }
 
-const char *phase_operation_now(const struct phase *phase)
-{
-    return operation_at(phase, reader_pointer(vm_reader(phase->vm), phase->operation_address));
-}
-
 /* Any other pause belongs to the concurrent phase that it opens or closes. */
 static void name_pause(struct phase *phase)
 {

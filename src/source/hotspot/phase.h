@@ -51,7 +51,5 @@ void phase_read(struct phase *phase, const struct frame *so_far);
 void phase_publish(const struct phase *phase, const struct frame *so_far, struct frame *part);
 void phase_free(struct phase *phase);
 
-/* As hotspot_operation. */
-const char *phase_operation_now(const struct phase *phase);
 /* The word for one of Shenandoah's top-level phases, such as "Concurrent Marking". */
 const char *shenandoah_phase_word(const char *name);

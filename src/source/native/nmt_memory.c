@@ -13,13 +13,11 @@ enum { FIRST_CATEGORY_WORD = 8, LAST_CATEGORY_WORD = 10, NODE_WORDS = LAST_CATEG
 enum { LEVEL_SUMMARY = 2, LEVEL_DETAIL = 3 };
 #define LARGEST_AMOUNT (UINT64_C(1) << 52)
 
-enum nmt_level nmt_memory_level(const struct vm *vm)
+static bool is_flagged_off(const struct vm *vm)
 {
     char mode[NMT_NAME_SIZE];
-    if (flags_text(vm_flags(vm), vm_reader(vm), "NativeMemoryTracking", mode, sizeof mode)) {
-        return text_equals(mode, "summary") || text_equals(mode, "detail") ? NMT_ON : NMT_OFF;
-    }
-    return NMT_UNKNOWN;
+    return flags_text(vm_flags(vm), vm_reader(vm), "NativeMemoryTracking", mode, sizeof mode) &&
+           !text_equals(mode, "summary") && !text_equals(mode, "detail");
 }
 
 static bool read_names(struct nmt_layout *layout, const struct vm *vm)
@@ -57,7 +55,7 @@ static bool read_shapes(struct nmt_layout *layout, const struct vm *vm)
 
 bool nmt_memory_open(struct nmt_layout *layout, const struct vm *vm, struct error *err)
 {
-    if (nmt_memory_level(vm) == NMT_OFF) {
+    if (is_flagged_off(vm)) {
         return nmt_explain_off(err);
     }
     const double level = reader_number(

@@ -17,9 +17,6 @@ struct nmt_layout {
     bool heap_is_a_file; /* ZGC's, whose committed size is then tracked apart */
 };
 
-enum nmt_level { NMT_UNKNOWN, NMT_OFF, NMT_ON };
-
-enum nmt_level nmt_memory_level(const struct vm *vm);
 /* False when tracking is off, or is not laid out in a way that is known. */
 bool nmt_memory_open(struct nmt_layout *layout, const struct vm *vm, struct error *err);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A header: length, next slot and count, each 32 bits; then a pointer to the records. */
-enum { HEADER_RECORDS = 16, HEADER_SIZE = 24, HEADER_SEARCH = 320, MOST_RECORDS = 1 << 20 };
+enum { HEADER_SIZE = 24, HEADER_SEARCH = 320, MOST_RECORDS = 1 << 20 };
 /* A record: a double, the thread, a pointer to its own text, and that text. */
 enum { RECORD_TEXT_POINTER = 16, RECORD_TEXT = 24, LEAST_STRIDE = 64, MOST_STRIDE = 4096 };
 

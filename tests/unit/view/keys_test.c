@@ -7,7 +7,9 @@ static void default_keys_are_distinct_and_read_back(void **state)
     keymap_init(&keymap);
     for (enum action action = 0; action < ACTION_LIMIT; action++) {
         const struct action_info *info = action_info(action);
-        assert_int_equal(action_named(info->name), action);
+        for (enum action other = 0; other < action; other++) {
+            assert_string_not_equal(action_info(other)->name, info->name);
+        }
         require(info->keys[0] != NO_KEY);
         for (size_t i = 0; i < KEYS_PER_ACTION && info->keys[i] != NO_KEY; i++) {
             uint32_t key = NO_KEY;

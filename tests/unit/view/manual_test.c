@@ -116,7 +116,7 @@ static void test_built_in_views_load_and_use_only_documented_keys(void **state)
         struct error err;
         struct document document;
         const char *text = read_file(found.gl_pathv[i], NULL);
-        struct view *view = view_load(found.gl_pathv[i], &err);
+        struct view *view = view_parse(found.gl_pathv[i], text, strlen(text), &err);
         assert_ok(view != NULL, &err);
         assert_ok(document_parse(&document, found.gl_pathv[i], text, strlen(text), &err), &err);
         assert_keys_in(document.root, read_file(VIEWS_PAGE, NULL));

@@ -242,7 +242,8 @@ void sheet_update(struct sheet *sheet, const struct frame *frame)
     }
 }
 
-enum aggregate sheet_aggregate(const struct sheet *sheet, const struct field *field)
+/* How the field is summed up; never AGGREGATE_AUTO. */
+static enum aggregate sheet_aggregate(const struct sheet *sheet, const struct field *field)
 {
     if (field->column.aggregate != AGGREGATE_AUTO) {
         return field->column.aggregate;

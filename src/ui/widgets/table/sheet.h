@@ -50,8 +50,6 @@ void sheet_update(struct sheet *sheet, const struct frame *frame);
 
 /* Appends a row that sums up `count` others, each field in its own way, and returns it. */
 size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t count);
-/* How the field is summed up; never AGGREGATE_AUTO. */
-enum aggregate sheet_aggregate(const struct sheet *sheet, const struct field *field);
 
 /* True where each row has a unit of its own, as the values of raw counters do. */
 bool sheet_mixes_units(const struct sheet *sheet, const struct field *field);
