@@ -21,5 +21,6 @@ sources += files(
   'snapshot.c',
   'stat.c',
   'target.c',
+  'target_options.c',
   'views.c',
 )

@@ -1,26 +1,8 @@
-/* From a command line to an open session: the options and the TARGET that commands share. */
+/* From a command line to an open session: the TARGET that commands share. */
 #pragma once
 
-#include "cli/arguments.h"
 #include "cli/command.h"
-#include "session/session.h"
-
-extern const struct option_spec option_interval;
-extern const struct option_spec option_duration;
-extern const struct option_spec option_count;
-extern const struct option_spec option_no_memory;
-extern const struct option_spec option_attach;
-extern const struct option_spec option_count_pacing;
-extern const struct option_spec option_agent;
-extern const struct option_spec option_agent_interval;
-extern const struct option_spec option_barriers;
-extern const struct option_spec option_show_secrets;
-extern const struct option_spec option_any;
-
-/* For the option list of every command that takes a TARGET. --duration and --count are extra. */
-#define TARGET_OPTIONS                                                                             \
-    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_agent,      \
-        &option_agent_interval, &option_barriers, &option_show_secrets, &option_any
+#include "cli/target_options.h"
 
 /* It decides how signals, warnings and a launched program's output are treated. */
 enum target_use {
@@ -49,10 +31,6 @@ struct target {
     struct agent_launch *agent; /* NULL unless that command was given the agent */
     char *output_path;          /* where that program's output goes, for TARGET_SCREEN; else NULL */
 };
-
-/* Lays the shared flags over `options`. For a command that opens its sessions by itself. */
-bool target_read_options(const struct arguments *arguments, struct session_options *options,
-                         struct error *err);
 
 /*
  * A pid, a part of a name, a file, "-", or a launched command. Any status but DONE sets `err`; it

@@ -3,25 +3,21 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "source/family.h"
 #include "source/presence.h"
 #include "source/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_FAMILY = 1024, PROC_FILE_LIMIT = 1 << 20, SIGNAL_STATUS_BASE = 128 };
-enum { STATUS_CANNOT_RUN = 127 };
+enum { STATUS_CANNOT_RUN = 127, SIGNAL_STATUS_BASE = 128 };
 
 #define QUICK_POLL_SECONDS 0.003
 #define SLOW_POLL_SECONDS 0.05
@@ -234,72 +230,11 @@ bool launch_has_ended(struct launch *launch, int *status)
     return true;
 }
 
-/* Processes, each after its parent. */
-struct family {
-    pid_t members[MAX_FAMILY];
-    size_t count;
-};
-
-static const char *read_proc(pid_t pid, const char *name, struct buffer *scratch)
-{
-    char path[NAME_MAX + 64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    if (!file_read_at(AT_FDCWD, path, PROC_FILE_LIMIT, scratch)) {
-        buffer_clear(scratch);
-    }
-    return buffer_text(scratch);
-}
-
-static void add_member(struct family *family, pid_t pid)
-{
-    if (family->count < MAX_FAMILY) {
-        family->members[family->count++] = pid;
-    }
-}
-
-/* Not every kernel lists a thread's children; then all processes are asked for their parent. */
-static void add_children(struct family *family, pid_t parent, struct buffer *scratch)
-{
-    const bool listed = access("/proc/thread-self/children", R_OK) == 0;
-    char path[NAME_MAX + 64];
-    snprintf(path, sizeof path, "/proc/%d/task", parent);
-    DIR *folder = opendir(listed ? path : "/proc");
-    for (const struct dirent *item; folder != NULL && (item = readdir(folder)) != NULL;) {
-        const pid_t id = (pid_t)strtol(item->d_name, NULL, 10);
-        struct process_stat stat;
-        if (id > 0 && listed) {
-            snprintf(path, sizeof path, "task/%d/children", id);
-            read_proc(parent, path, scratch);
-            char *next = buffer_text(scratch);
-            for (long child; (child = strtol(next, &next, 10)) > 0;) {
-                add_member(family, (pid_t)child);
-            }
-        } else if (id > 0 && process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
-                   stat.parent == parent) {
-            add_member(family, id);
-        }
-    }
-    if (folder != NULL) {
-        closedir(folder);
-    }
-}
-
-/* Start scripts often ask java for its version first. One that is exiting has no words left. */
-static bool is_only_a_question(pid_t pid, struct buffer *scratch)
-{
-    const char *words = read_proc(pid, "cmdline", scratch);
-    const char *last = words;
-    for (size_t at = 0; at < scratch->length; at += strlen(words + at) + 1) {
-        last = words + at;
-    }
-    return scratch->length == 0 || text_equals(last, "-version") || text_equals(last, "--version");
-}
-
 static enum jvm_presence presence_of(struct launch *launch, pid_t pid)
 {
     const enum jvm_presence presence = presence_of_pid(pid);
-    const bool passed_over =
-        presence != JVM_NONE && pid != launch->pid && is_only_a_question(pid, &launch->scratch);
+    const bool passed_over = presence != JVM_NONE && pid != launch->pid &&
+                             family_is_only_a_question(pid, &launch->scratch);
     return passed_over ? JVM_NONE : presence;
 }
 
@@ -308,7 +243,7 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     int status = 0;
     const bool ended = launch_has_ended(launch, &status);
     struct family family = {.count = 0};
-    add_children(&family, getpid(), &launch->scratch);
+    family_add_children(&family, getpid(), &launch->scratch);
     bool hopeful = !ended;
     for (size_t i = 0; i < family.count; i++) {
         const pid_t pid = family.members[i];
@@ -325,7 +260,7 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
         hopeful = hopeful || presence == JVM_STARTING ||
                   (child_state(pid, &end) == CHILD_RUNNING &&
                    clock_monotonic() - launch->ended < ORPHAN_SECONDS);
-        add_children(&family, pid, &launch->scratch);
+        family_add_children(&family, pid, &launch->scratch);
     }
     if (hopeful) {
         return LAUNCH_SEARCHING;

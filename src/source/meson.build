@@ -3,6 +3,7 @@ sources += files(
   'discovery.c',
   'ending.c',
   'event_merger.c',
+  'family.c',
   'file_source.c',
   'file_stream.c',
   'finish.c',
