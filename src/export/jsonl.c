@@ -67,9 +67,8 @@ static void add_table(struct buffer *out, const struct table *table)
     json_close_array(out);
 }
 
-void jsonl_add_event(struct buffer *out, const struct event *event)
+void jsonl_put_event(struct buffer *out, const struct event *event)
 {
-    json_open_object(out, NULL);
     json_put_text(out, "kind", event_kind_name(event->kind));
     json_put_filled_text(out, "name", event->name);
     json_put_number(out, "start", event->start);
@@ -85,7 +84,6 @@ void jsonl_add_event(struct buffer *out, const struct event *event)
     json_put_number(out, "heap_after", event->heap_after);
     json_put_filled_text(out, "detail", event->detail);
     json_put_bool(out, "exact", event->exact);
-    json_close_object(out);
 }
 
 void jsonl_add_frame(struct buffer *out, const struct frame *frame)
@@ -108,7 +106,9 @@ void jsonl_add_frame(struct buffer *out, const struct frame *frame)
     json_close_object(out);
     json_open_array(out, "events");
     for (size_t i = 0; i < frame->event_count; i++) {
-        jsonl_add_event(out, &frame->events[i]);
+        json_open_object(out, NULL);
+        jsonl_put_event(out, &frame->events[i]);
+        json_close_object(out);
     }
     json_close_array(out);
     json_close_object(out);

@@ -5,5 +5,5 @@
 #include "frame/frame.h"
 
 void jsonl_add_frame(struct buffer *out, const struct frame *frame);
-/* An object, as it stands in a frame's `events`. */
-void jsonl_add_event(struct buffer *out, const struct event *event);
+/* Its keys, as in a frame's `events`, into the object that is open. */
+void jsonl_put_event(struct buffer *out, const struct event *event);

@@ -1,4 +1,5 @@
 #include "export/json.h"
+#include "export/jsonl.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -36,14 +37,9 @@ static void put_events(struct buffer *out, const char *key, const struct event_s
     for (const struct event *event = shelf->items; event < shelf->items + shelf->count; event++) {
         if (event->start >= from) {
             json_open_object(out, NULL);
-            json_put_text(out, "kind", event_kind_name(event->kind));
-            json_put_text(out, "name", event->name);
-            json_put_number(out, "start", event->start);
-            json_put_number(out, "duration", event->duration);
-            json_put_number(out, "to_safepoint", event->to_safepoint);
-            json_put_filled_text(out, "cause", event->cause);
-            json_put_filled_text(out, "thread", event->thread);
-            json_put_bool(out, "exact", event->exact);
+            jsonl_put_event(out, event);
+            /* In a report, every event has a name. */
+            json_put_text(out, "name", event->name[0] == '\0' ? "" : NULL);
             json_close_object(out);
         }
     }
