@@ -27,6 +27,11 @@ double clock_process_cpu(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+double clock_thread_cpu(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 struct timespec clock_timespec(double seconds)
 {
     if (!(seconds > 0)) {

@@ -1,8 +1,9 @@
-/* Whole-file reads and writes. Each leaves errno set when it returns false. */
+/* Whole files and folders. Each leaves errno set when it returns false. */
 #pragma once
 
 #include "base/buffer.h"
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -11,5 +12,11 @@ bool file_read_fd(int fd, size_t limit, struct buffer *out);
 /* As file_read_fd, for a path relative to `directory` (or AT_FDCWD). Never blocks in open. */
 bool file_read_at(int directory, const char *path, size_t limit, struct buffer *out);
 bool file_write_all(int fd, const void *bytes, size_t length);
+/* Lists a folder, by a path relative to `directory`. NULL when it cannot be opened. */
+DIR *file_list_at(int directory, const char *path);
+/* Whether both paths lead to one file that exists. */
+bool file_is_same(const char *a, const char *b);
+/* Makes the folders above `path`, for this user alone. On failure, `path` is cut to the one. */
+bool file_make_parents(char *path);
 /* Closes `*fd` if it is open, sets it to -1 and preserves errno. */
 void file_close(int *fd);

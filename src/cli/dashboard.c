@@ -33,16 +33,10 @@ static bool names_target(const struct arguments *arguments)
 
 static struct target_request request_of(const struct visit *visit)
 {
-    const struct config *config = visit->settings.config;
+    struct session_options options = settings_session_options(visit->settings.config, true);
+    options.span = visit->showing->span > 0 ? visit->showing->span : options.span;
     return (struct target_request){
-        .use = TARGET_SCREEN,
-        .files_only = visit->showing->files_only,
-        .options.interval = config->interval,
-        .options.history_bytes = (size_t)config->history,
-        .options.span = visit->showing->span > 0 ? visit->showing->span : config->window,
-        .options.alerts = config->alerts,
-        .options.alert_count = config->alert_count,
-    };
+        .use = TARGET_SCREEN, .files_only = visit->showing->files_only, .options = options};
 }
 
 /* Before the screen is taken, so that a refusal is an ordinary line. */

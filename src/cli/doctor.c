@@ -51,7 +51,7 @@ static void add_identity(struct buffer *out, const struct frame *frame)
 
 static const char *cell(const struct table *table, const char *column, size_t row)
 {
-    const char *text = table_text(table, table_find(table, column), row);
+    const char *text = table_text_at(table, column, row);
     return text != NULL ? text : "";
 }
 

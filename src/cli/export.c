@@ -53,9 +53,7 @@ static int export_target(struct exporter *exporter, const struct arguments *argu
 {
     const struct target_request request = {
         .use = TARGET_PRINTS,
-        .options = {.interval = config->interval,
-                    .alerts = config->alerts,
-                    .alert_count = config->alert_count},
+        .options = settings_session_options(config, false),
     };
     struct target target;
     enum status status = target_open(&target, arguments, &request, err);

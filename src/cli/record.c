@@ -1,5 +1,6 @@
 /* heaptop record: frames into a file or a stream, without a screen. */
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/settings.h"
 #include "cli/target.h"
@@ -34,14 +35,6 @@ struct recorder {
     double next_progress;
 };
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool read_options(const struct arguments *arguments, struct writer_options *options,
                          struct error *err)
 {
@@ -58,7 +51,7 @@ static bool read_options(const struct arguments *arguments, struct writer_option
         (options->keep <= 0 || text_equals(options->path, "-"))) {
         return error_set(err, "--keep needs a time above 0, and a file to shorten");
     }
-    if (arguments->operand_count > 0 && is_same_file(arguments->operands[0], options->path)) {
+    if (arguments->operand_count > 0 && file_is_same(arguments->operands[0], options->path)) {
         error_set(err, "%s is both the target and the output", options->path);
         return error_advise(err, "choose another name");
     }
@@ -182,9 +175,7 @@ static int record_target(struct recorder *recorder, const struct arguments *argu
 {
     const struct target_request request = {
         .use = text_equals(recorder->options.path, "-") ? TARGET_PRINTS : TARGET_SILENT,
-        .options = {.interval = config->interval,
-                    .alerts = config->alerts,
-                    .alert_count = config->alert_count},
+        .options = settings_session_options(config, false),
     };
     struct target target;
     const enum status opened = target_open(&target, arguments, &request, err);

@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -78,21 +79,16 @@ void places_free(struct places *places)
     }
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat left;
-    struct stat right;
-    return b != NULL && stat(a, &left) == 0 && stat(b, &right) == 0 &&
-           left.st_dev == right.st_dev && left.st_ino == right.st_ino;
-}
-
 /* Under sudo -u, HOME may be a folder that cannot be entered: that is no config, not a fault. */
 static bool load_configs(struct settings *settings, struct places places, const char *stop_at,
                          struct error *err)
 {
     *settings = (struct settings){.config = config_new()};
     bool good = true;
-    for (size_t i = 0; i < places.count && good && !is_same_file(places.paths[i], stop_at); i++) {
+    for (size_t i = 0; i < places.count && good; i++) {
+        if (stop_at != NULL && file_is_same(places.paths[i], stop_at)) {
+            break;
+        }
         good = access(places.paths[i], F_OK) != 0 ||
                config_add_file(settings->config, places.paths[i], err);
     }
@@ -200,6 +196,17 @@ bool settings_load(const struct arguments *arguments, struct settings *settings,
 {
     return settings_load_config(arguments, settings, err) &&
            settings_complete(arguments, settings, err);
+}
+
+struct session_options settings_session_options(const struct config *config, bool keeps_history)
+{
+    return (struct session_options){
+        .interval = config->interval,
+        .history_bytes = keeps_history ? (size_t)config->history : 0,
+        .span = keeps_history ? config->window : 0,
+        .alerts = config->alerts,
+        .alert_count = config->alert_count,
+    };
 }
 
 void settings_free(struct settings *settings)

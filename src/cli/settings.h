@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "session/session.h"
 #include "view/config.h"
 #include "view/library.h"
 
@@ -31,6 +32,9 @@ bool settings_complete(const struct arguments *arguments, struct settings *setti
 /* For a command that is about the views themselves: only `library` is set. */
 void settings_load_library(struct settings *settings);
 void settings_free(struct settings *settings);
+
+/* What the config says of sampling and alerts, and with `keeps_history` of history too. */
+struct session_options settings_session_options(const struct config *config, bool keeps_history);
 
 enum { MAX_PLACES = 10 };
 

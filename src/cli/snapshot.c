@@ -138,11 +138,7 @@ static int show_target(const struct arguments *arguments, const struct settings 
     const struct config *config = settings->config;
     const struct target_request request = {
         .use = TARGET_PRINTS,
-        .options = {.interval = config->interval,
-                    .history_bytes = (size_t)config->history,
-                    .span = config->window,
-                    .alerts = config->alerts,
-                    .alert_count = config->alert_count},
+        .options = settings_session_options(config, true),
     };
     struct target target;
     enum status status = target_open(&target, arguments, &request, err);

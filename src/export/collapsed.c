@@ -65,8 +65,8 @@ static void print_stacks(const struct table *sites, const char *measure, struct 
     struct buffer line = {0};
     double *sums = memory_alloc(sites->row_count + 1, sizeof *sums);
     for (size_t row = 0; row < sites->row_count; row++) {
-        const char *stack = table_text(sites, table_find(sites, "stack"), row);
-        const char *class = table_text(sites, table_find(sites, "class"), row);
+        const char *stack = table_text_at(sites, "stack", row);
+        const char *class = table_text_at(sites, "class", row);
         const double value = table_number(table_find(sites, measure), row);
         if (stack != NULL && class != NULL && value > 0) {
             const bool is_remainder = text_equals(stack, class);

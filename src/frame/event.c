@@ -1,6 +1,7 @@
 #include "frame/event.h"
 
 #include "base/text.h"
+#include "frame/value.h"
 
 #include <math.h>
 
@@ -26,11 +27,6 @@ double event_end(const struct event *event)
 {
     const double length = isnan(event->span) ? event->duration : event->span;
     return event->start + (isnan(length) ? 0 : length);
-}
-
-static bool same_number(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
 }
 
 bool event_equal(const struct event *a, const struct event *b)

@@ -77,14 +77,9 @@ static bool has_all_tables(const struct frame *frame, const struct frame *other)
     return true;
 }
 
-static bool same_time(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}
-
 bool frame_equal(const struct frame *a, const struct frame *b)
 {
-    if (!same_time(a->time, b->time) || !same_time(a->uptime, b->uptime) || a->pid != b->pid ||
+    if (!same_number(a->time, b->time) || !same_number(a->uptime, b->uptime) || a->pid != b->pid ||
         a->event_count != b->event_count) {
         return false;
     }

@@ -9,6 +9,7 @@ sources += files(
   'catalogue/threads.c',
   'event.c',
   'frame.c',
+  'region.c',
   'scalars.c',
   'table.c',
   'value.c',

@@ -211,6 +211,11 @@ const char *table_text(const struct table *table, const struct column *column, s
     return string_pool_get(&table->strings, (uint32_t)id);
 }
 
+const char *table_text_at(const struct table *table, const char *column, size_t row)
+{
+    return table_text(table, table_find(table, column), row);
+}
+
 bool table_find_row(const struct table *table, const char *column, const char *text, size_t *row)
 {
     const struct column *found = table_find(table, column);

@@ -77,6 +77,7 @@ double table_number(const struct column *column, size_t row);
 const double *table_cells(const struct table *table, const char *name);
 /* NULL when the cell is absent. */
 const char *table_text(const struct table *table, const struct column *column, size_t row);
+const char *table_text_at(const struct table *table, const char *column, size_t row);
 /* The first row whose text in `column` is `text`. */
 bool table_find_row(const struct table *table, const char *column, const char *text, size_t *row);
 

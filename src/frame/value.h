@@ -3,6 +3,8 @@
 
 #include "base/units.h"
 
+#include <math.h>
+
 /* Worst first, so that the better of two compares greater. Recordings store these numbers. */
 enum quality {
     QUALITY_ABSENT,
@@ -26,3 +28,9 @@ enum { NAME_MAX_SIZE = 256 };
 /* "absent", "stale", "estimate", "lower_bound", "exact". */
 const char *quality_name(enum quality quality);
 const char *kind_name(enum kind kind);
+
+/* As ==, but absent is the same as absent. */
+static inline bool same_number(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}

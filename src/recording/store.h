@@ -28,7 +28,10 @@ void store_close(struct store *store);
 /* Waits up to `timeout` for `begin`, `end` or `has_writer` to change. */
 bool store_refresh(struct store *store, double timeout);
 
-/* Only intact blocks are found. `types` is a string of block types; NULL stands for any. */
+/*
+ * Only intact blocks are found, and a payload lasts until the store is next used. `types` is a
+ * string of block types; NULL stands for any.
+ */
 bool store_block_at(struct store *store, uint64_t offset, struct block *block);
 /* The first that starts at `offset` or later. */
 bool store_block_from(struct store *store, uint64_t offset, const char *types, struct block *block);

@@ -61,11 +61,6 @@ struct table_job {
     struct wire_out *out;
 };
 
-static bool same_cell(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}
-
 /* A table's own ids change whenever it is filled anew, so texts are compared by the wire's. */
 static bool holds_text(const struct table_job *job, const struct cell *cell, double id)
 {
@@ -96,7 +91,7 @@ static void encode_cells(const struct table_job *job, const struct column *colum
         if (row >= slot->cell_count) {
             *cell = cell_above(slot, row);
         }
-        if (is_text ? holds_text(job, cell, value) : same_cell(cell->plain, value)) {
+        if (is_text ? holds_text(job, cell, value) : same_number(cell->plain, value)) {
             continue;
         }
         wire_put_change(job->out, change, row, isnan(value));

@@ -56,8 +56,8 @@ static void add_options(struct table *all, const char *side, const struct analys
 static void add_flags(struct table *all, const char *side, const struct table *flags)
 {
     for (size_t row = 0; row < flags->row_count && row < MOST_FLAGS; row++) {
-        const char *name = table_text(flags, table_find(flags, "name"), row);
-        const char *value = table_text(flags, table_find(flags, "value"), row);
+        const char *name = table_text_at(flags, "name", row);
+        const char *value = table_text_at(flags, "value", row);
         if (name != NULL && value != NULL) {
             set_flag(all, side, name, value);
         }
@@ -80,9 +80,9 @@ bool flags_list_differences(const struct analysis *a, const struct analysis *b, 
         add_flags(all, "b", b->flags);
     }
     for (size_t row = 0; row < all->row_count; row++) {
-        const char *name = table_text(all, table_find(all, "name"), row);
-        const char *in_a = table_text(all, table_find(all, "a"), row);
-        const char *in_b = table_text(all, table_find(all, "b"), row);
+        const char *name = table_text_at(all, "name", row);
+        const char *in_a = table_text_at(all, "a", row);
+        const char *in_b = table_text_at(all, "b", row);
         if (name == NULL || (in_a != NULL && in_b != NULL && text_equals(in_a, in_b))) {
             continue;
         }

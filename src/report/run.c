@@ -130,9 +130,9 @@ static void doubt_sources(struct run *run)
     }
     const struct table *sources = analysis->sources;
     for (size_t row = 0; row < sources->row_count; row++) {
-        const char *name = table_text(sources, table_find(sources, "name"), row);
-        const char *state = table_text(sources, table_find(sources, "state"), row);
-        const char *detail = table_text(sources, table_find(sources, "detail"), row);
+        const char *name = table_text_at(sources, "name", row);
+        const char *state = table_text_at(sources, "state", row);
+        const char *detail = table_text_at(sources, "detail", row);
         if (name != NULL && detail != NULL && state != NULL && text_equals(state, "lost") &&
             !analysis->exited) {
             caveats_add(&run->caveats, "The source '%s' was lost: %s.", name, detail);

@@ -47,7 +47,7 @@ void baseline_clear(struct baseline *baseline)
 static void add_lost_rows(struct table *now, const struct table *then, const char *key)
 {
     for (size_t old = 0; old < then->row_count && now->row_count < TABLE_MAX_ROWS; old++) {
-        const char *name = table_text(then, table_find(then, key), old);
+        const char *name = table_text_at(then, key, old);
         size_t row = 0;
         if (name == NULL || table_find_row(now, key, name, &row)) {
             continue;
@@ -76,7 +76,7 @@ static void add_change(struct table *now, const struct table *then, const char *
         return;
     }
     for (size_t row = 0; row < now->row_count; row++) {
-        const char *id = table_text(now, table_find(now, key), row);
+        const char *id = table_text_at(now, key, row);
         size_t old = 0;
         const bool was_there = id != NULL && table_find_row(then, key, id, &old);
         change->cells[row] = table_number(present, row) - (was_there ? table_number(past, old) : 0);

@@ -70,7 +70,7 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
     table_column(table, "trouble")->cells[row] = member->trouble;
     const struct table *alerts = frame_table(frame, "alerts");
     if (alerts != NULL && alerts->row_count > 0) {
-        set_text(table, row, "problem", table_text(alerts, table_find(alerts, "message"), 0));
+        set_text(table, row, "problem", table_text_at(alerts, "message", 0));
     }
     table_column(table, "alerts")->cells[row] = alerts != NULL ? (double)alerts->row_count : 0;
 }

@@ -48,7 +48,7 @@ double session_wall_time(struct session *session, double time)
 
 static const char *cell_text(const struct table *table, const char *column, size_t row)
 {
-    const char *text = table_text(table, table_find(table, column), row);
+    const char *text = table_text_at(table, column, row);
     return text != NULL ? text : "";
 }
 

@@ -1,6 +1,7 @@
 #include "source/finish.h"
 
 #include "base/memory.h"
+#include "frame/region.h"
 #include "source/secrets.h"
 
 #include <ctype.h>
@@ -8,10 +9,10 @@
 #include <string.h>
 
 /* The cell value that stands for a state; NaN, which equals nothing, when no region has had it. */
-static double state_id(const struct table *table, const char *name)
+static double state_id(const struct table *table, enum region_state state)
 {
     uint32_t id = 0;
-    return string_pool_find(&table->strings, name, &id) ? id : (double)NAN;
+    return string_pool_find(&table->strings, region_state_name(state), &id) ? id : (double)NAN;
 }
 
 static void add_region_figures(struct frame *frame)
@@ -22,8 +23,8 @@ static void add_region_figures(struct frame *frame)
     }
     const double *states = table_cells(table, "state");
     const double *sizes = table_cells(table, "size");
-    const double free_id = state_id(table, "free");
-    const double uncommitted_id = state_id(table, "uncommitted");
+    const double free_id = state_id(table, REGION_FREE);
+    const double uncommitted_id = state_id(table, REGION_UNCOMMITTED);
     double free_count = 0;
     double free_bytes = 0;
     double run = 0;

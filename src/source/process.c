@@ -237,10 +237,8 @@ bool proc_entry_id(const char *name, pid_t *id)
 
 bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context)
 {
-    int fd = openat(process->directory, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *tasks = fd >= 0 ? fdopendir(fd) : NULL;
+    DIR *tasks = file_list_at(process->directory, "task");
     if (tasks == NULL) {
-        file_close(&fd);
         return false;
     }
     bool more = true;
@@ -249,7 +247,7 @@ bool process_walk_threads(const struct process *process, thread_visitor *visit, 
         struct process_stat stat;
         char path[32];
         if (proc_entry_id(entry->d_name, &tid) && snprintf(path, sizeof path, "%d/stat", tid) > 0 &&
-            read_stat_at(fd, path, &stat)) {
+            read_stat_at(dirfd(tasks), path, &stat)) {
             more = visit(tid, &stat, context);
         }
     }

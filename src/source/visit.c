@@ -69,9 +69,8 @@ static void take_figures(struct candidate *candidate, const struct frame *frame)
     const struct table *sources = frame_table(frame, "sources");
     size_t row = 0;
     if (table_find_row(sources, "name", counter_file_source.name, &row) &&
-        !text_equals(table_text(sources, table_find(sources, "state"), row), "ok")) {
-        error_set(&candidate->problem, "%s",
-                  table_text(sources, table_find(sources, "detail"), row));
+        !text_equals(table_text_at(sources, "state", row), "ok")) {
+        error_set(&candidate->problem, "%s", table_text_at(sources, "detail", row));
     }
 }
 

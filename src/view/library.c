@@ -400,19 +400,12 @@ bool library_text(const struct library *library, const char *name, struct buffer
     return shown != NULL;
 }
 
-static void make_folders(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
 /* A file that is there already is left as it is. */
 static bool create_file(char *path, const struct buffer *text, struct error *err)
 {
-    make_folders(path);
+    if (!file_make_parents(path)) {
+        return error_set_errno(err, "cannot make the folder %s", path);
+    }
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     const bool created = fd >= 0 ? file_write_all(fd, text->bytes, text->length) : errno == EEXIST;
     file_close(&fd);

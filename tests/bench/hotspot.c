@@ -1,5 +1,6 @@
 /* What one sample of a JVM's memory costs, in bare reads of its counter file. */
 #include "source/hotspot/hotspot.h"
+#include "bench/support/meter.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 
@@ -54,11 +55,6 @@ static double bare_read(pid_t pid)
     return cost;
 }
 
-static int compare_costs(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 struct bench {
     struct child *jvm;
     struct hotspot *hotspot;
@@ -94,11 +90,10 @@ static void report(struct bench *bench, const struct run *run, enum load load)
         bare[i] = bare_read(bench->jvm->pid);
         costs[i] = sample_cost(bench, load);
     }
-    qsort(costs, ROUNDS, sizeof *costs, compare_costs);
-    qsort(bare, ROUNDS, sizeof *bare, compare_costs);
+    const double cost = median_of(costs, ROUNDS);
     printf("%-17s %4zu regions %5zu threads %-10s %6.0f us, %5.0f bare reads\n", run->setup,
            frame_table(bench->part, "regions")->row_count, hotspot_thread_count(bench->hotspot),
-           load_names[load], costs[ROUNDS / 2] * 1e6, costs[ROUNDS / 2] / bare[ROUNDS / 2]);
+           load_names[load], cost * 1e6, cost / median_of(bare, ROUNDS));
     fflush(stdout);
 }
 

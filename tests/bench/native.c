@@ -4,6 +4,7 @@
  *
  * WARM_UP and ITERATIONS in the environment set the number of batches.
  */
+#include "bench/support/meter.h"
 #include "live/support/native_checks.h"
 
 #include <sys/mman.h>
@@ -20,18 +21,6 @@ struct series {
     double cpu[MOST_BATCHES];
     double wall[MOST_BATCHES];
 };
-
-static int setting(const char *name, int otherwise, int least)
-{
-    const char *text = getenv(name);
-    char *end = NULL;
-    const long number = text != NULL ? strtol(text, &end, 10) : otherwise;
-    if (number < least || number > MOST_BATCHES ||
-        (text != NULL && (end == text || *end != '\0'))) {
-        fail_with("%s must be a number from %d to %d", name, least, MOST_BATCHES);
-    }
-    return (int)number;
-}
 
 static void print_memory_state(const char *when)
 {
@@ -79,15 +68,9 @@ static void run_batch(struct series *series, int index)
     series->wall[index] = talker_ask(&series->jvm, "elapsed") / 1e9;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_per_call(double *times, int count)
 {
-    qsort(times, (size_t)count, sizeof *times, compare_times);
-    return times[count / 2] / CALLS * 1e6;
+    return median_of(times, (size_t)count) / CALLS * 1e6;
 }
 
 static void start_jvm(struct series *series, const char *mode, bool watched)
@@ -121,8 +104,8 @@ static void print_churn(struct series *all, size_t count, int iterations)
 static void churn(void **state)
 {
     static struct series all[1 + 2 * COUNT_OF(modes)];
-    const int warm_up = setting("WARM_UP", 10, 0);
-    const int iterations = setting("ITERATIONS", 60, 1);
+    const int warm_up = (int)fmin(setting_or("WARM_UP", 10), MOST_BATCHES);
+    const int iterations = (int)fmax(1, fmin(setting_or("ITERATIONS", 60), MOST_BATCHES));
     printf("%d batches of %d calls, after %d to warm up\n", iterations, CALLS, warm_up);
     print_memory_state("before");
     for (size_t i = 1; i < COUNT_OF(all); i++) {

@@ -94,13 +94,6 @@ static void measure_list(void **state)
 static heaptop_counter counter;
 static __thread int64_t plain_total;
 
-static double thread_cpu(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 /* In a function of its own, as in real code: in a bare loop either add would be optimised away. */
 __attribute__((noinline)) static void add_plainly(int64_t amount)
 {
@@ -117,16 +110,16 @@ __attribute__((noinline)) static void add_published(int64_t amount)
 static void *time_adds(void *result)
 {
     double *seconds = result;
-    const double start = thread_cpu();
+    const double start = clock_thread_cpu();
     for (int64_t i = 0; i < ADDS; i++) {
         add_plainly(i);
     }
-    const double middle = thread_cpu();
+    const double middle = clock_thread_cpu();
     for (int64_t i = 0; i < ADDS; i++) {
         add_published(i);
     }
     seconds[0] = middle - start;
-    seconds[1] = thread_cpu() - middle;
+    seconds[1] = clock_thread_cpu() - middle;
     return NULL;
 }
 

@@ -39,12 +39,11 @@ static int open_descriptor(int folder, const char *name)
 
 static enum link_result find_memory(const struct process *process, int *fd)
 {
-    int folder = openat(process->directory, "fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = folder >= 0 ? fdopendir(folder) : NULL;
+    DIR *listing = file_list_at(process->directory, "fd");
     if (listing == NULL) {
-        file_close(&folder);
         return LINK_FAILED;
     }
+    const int folder = dirfd(listing);
     enum link_result result = LINK_NO_AGENT;
     for (const struct dirent *item; result == LINK_NO_AGENT && (item = readdir(listing)) != NULL;) {
         if (names_the_memory(folder, item->d_name)) {

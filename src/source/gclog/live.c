@@ -1,11 +1,11 @@
 #include "source/gclog/gclog.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/gclog/watch.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -54,11 +54,10 @@ static void resolve_pattern(const struct process *process, char path[PATH_MAX])
     /* The folders may be links, or relative: they only have to match if they hold a pattern. */
     make_glob(name != NULL && name < strchr(path, '%') ? name + 1 : path, process->inner_pid,
               &glob);
-    const int fd = openat(process->directory, "fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *directory = fd >= 0 ? fdopendir(fd) : NULL;
+    DIR *directory = file_list_at(process->directory, "fd");
     for (const struct dirent *entry; directory != NULL && (entry = readdir(directory)) != NULL;) {
         char target[PATH_MAX] = "";
-        if (readlinkat(fd, entry->d_name, target, sizeof target - 1) > 0 &&
+        if (readlinkat(dirfd(directory), entry->d_name, target, sizeof target - 1) > 0 &&
             fnmatch(buffer_text(&glob), target, 0) == 0) {
             memcpy(path, target, sizeof target);
             break;

@@ -8,19 +8,6 @@
 enum { USUAL_REGION_COUNT = 4096 };
 #define REGIONS_PER_SECOND 20000.0
 
-static const char *const state_names[REGION_STATE_LIMIT] = {
-    [REGION_UNCOMMITTED] = "uncommitted",
-    [REGION_FREE] = "free",
-    [REGION_EDEN] = "eden",
-    [REGION_SURVIVOR] = "survivor",
-    [REGION_OLD] = "old",
-    [REGION_REGULAR] = "regular",
-    [REGION_HUMONGOUS] = "humongous",
-    [REGION_CSET] = "cset",
-    [REGION_PINNED] = "pinned",
-    [REGION_TRASH] = "trash",
-};
-
 /* `sign` is 1, or -1 as an unsigned number. */
 static void count_region(struct region_totals *totals, const struct region *region, uint64_t sign)
 {
@@ -134,8 +121,8 @@ static void publish_live(const struct heap *heap, const struct frame *so_far, st
 static void fill_states(const struct heap *heap, struct table *table)
 {
     double words[REGION_STATE_LIMIT] = {NAN};
-    for (size_t state = REGION_UNKNOWN + 1; state < REGION_STATE_LIMIT; state++) {
-        words[state] = table_intern(table, state_names[state]);
+    for (enum region_state state = REGION_UNKNOWN + 1; state < REGION_STATE_LIMIT; state++) {
+        words[state] = table_intern(table, region_state_name(state));
     }
     double *indexes = table_column(table, "index")->cells;
     double *states = table_column(table, "state")->cells;
@@ -221,11 +208,6 @@ static double counted(const struct frame *so_far, const char *space, const char 
     return table != NULL && table_find_row(table, "name", space, &row)
                ? table_number(table_find(table, column), row)
                : (double)NAN;
-}
-
-static bool same_number(double a, double b)
-{
-    return a == b || (isnan(a) && isnan(b));
 }
 
 /* True when they differ from those that were published. */

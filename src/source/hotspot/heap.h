@@ -2,24 +2,10 @@
 #pragma once
 
 #include "frame/frame.h"
+#include "frame/region.h"
 #include "source/hotspot/vm.h"
 
 enum { MAX_REGIONS = 1 << 19, MAX_REGION_STRUCT_SIZE = 4096, MAX_SPACES = 4, NO_AGE = -1 };
-
-enum region_state {
-    REGION_UNKNOWN,
-    REGION_UNCOMMITTED,
-    REGION_FREE,
-    REGION_EDEN,
-    REGION_SURVIVOR,
-    REGION_OLD,
-    REGION_REGULAR,
-    REGION_HUMONGOUS,
-    REGION_CSET,
-    REGION_PINNED,
-    REGION_TRASH,
-    REGION_STATE_LIMIT,
-};
 
 struct region {
     uint64_t size;

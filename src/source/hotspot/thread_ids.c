@@ -5,7 +5,6 @@
 #include "source/hotspot/reader.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -65,10 +64,8 @@ void thread_ids_refresh(struct thread_ids *ids, const struct process *process)
     if (process->inner_pid == process->pid) {
         return;
     }
-    int fd = openat(process->directory, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *tasks = fd >= 0 ? fdopendir(fd) : NULL;
+    DIR *tasks = file_list_at(process->directory, "task");
     if (tasks == NULL) {
-        file_close(&fd);
         return;
     }
     note_living(ids, process, tasks);

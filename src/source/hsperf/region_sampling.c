@@ -1,6 +1,7 @@
 #include "source/hsperf/region_sampling.h"
 
 #include "base/memory.h"
+#include "frame/region.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,9 +24,9 @@ static const struct bit_field affiliation_bits = {56, 2};
 static const struct bit_field state_bits = {58, 6};
 
 /* By the protocol's numbers, which are not those of the JVM's own enum. */
-static const char *const state_names[] = {
-    "uncommitted", "free",   "regular", "humongous", "humongous",
-    "cset",        "pinned", "trash",   "cset",      "humongous",
+static const enum region_state protocol_states[] = {
+    REGION_UNCOMMITTED, REGION_FREE,   REGION_REGULAR, REGION_HUMONGOUS, REGION_HUMONGOUS,
+    REGION_CSET,        REGION_PINNED, REGION_TRASH,   REGION_CSET,      REGION_HUMONGOUS,
 };
 
 static unsigned bits(int64_t word, struct bit_field field)
@@ -78,9 +79,9 @@ static void fill_regions(const struct region_sampling *sampling, const struct sc
     struct column *sizes = table_column(table, "size");
     struct column *used = table_column(table, "used");
     struct column *live = table_column(table, "live");
-    double states[COUNT_OF(state_names)];
+    double states[COUNT_OF(protocol_states)];
     for (size_t i = 0; i < COUNT_OF(states); i++) {
-        states[i] = table_intern(table, state_names[i]);
+        states[i] = table_intern(table, region_state_name(protocol_states[i]));
     }
     for (size_t row = 0; row < sampling->count; row++) {
         const int64_t word = counters->items[sampling->slots[row]].integer;

@@ -1,5 +1,6 @@
 #include "source/native/native.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/native/budget.h"
@@ -23,13 +24,6 @@ struct resident {
     struct buffer statm;
     bool had_landmarks;
 };
-
-static double thread_cpu_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static struct footprint read_footprint(struct resident *resident, const struct process *process)
 {
@@ -171,12 +165,12 @@ static bool sample_source(void *state, const struct source_context *context, str
         }
         return true;
     }
-    const double before = thread_cpu_time();
+    const double before = clock_thread_cpu();
     if (!read_areas(resident, context, landmarks, part, err)) {
         return false;
     }
     resident->had_landmarks = landmarks != NULL;
-    resident->budget = (struct budget){context->uptime, thread_cpu_time() - before, footprint};
+    resident->budget = (struct budget){context->uptime, clock_thread_cpu() - before, footprint};
     frame_set(part, "smaps.cost", ceil(resident->budget.cost * 1000) / 1000);
     return true;
 }

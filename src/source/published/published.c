@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "frame/catalogue.h"
+#include "frame/region.h"
 #include "source/hsperf/interpreter.h"
 #include "source/published/ring.h"
 #include "source/published/threads.h"
@@ -45,9 +46,11 @@ static void adopt(const struct scalar *counter, struct frame *part)
 static void read_regions(const struct published_layout *layout, const struct scalars *counters,
                          struct frame *part)
 {
-    static const char *const state_names[] = {"free",   "uncommitted", "eden",      "survivor",
-                                              "old",    "regular",     "humongous", "cset",
-                                              "pinned", "trash"};
+    /* By enum heaptop_region_state. */
+    static const enum region_state states[] = {
+        REGION_FREE,    REGION_UNCOMMITTED, REGION_EDEN, REGION_SURVIVOR, REGION_OLD,
+        REGION_REGULAR, REGION_HUMONGOUS,   REGION_CSET, REGION_PINNED,   REGION_TRASH,
+    };
     const double count = scalars_number(counters, PUBLISHED_REGION_COUNT);
     const double size = scalars_number(counters, PUBLISHED_REGION_SIZE);
     struct table *table = frame_begin_table(part, "regions");
@@ -69,8 +72,8 @@ static void read_regions(const struct published_layout *layout, const struct sca
         const uint64_t code = word >> 2 * PUBLISHED_REGION_BITS;
         index->cells[row] = (double)row;
         sizes->cells[row] = size;
-        if (code < COUNT_OF(state_names)) {
-            table_set_text(table, state, row, state_names[code]);
+        if (code < COUNT_OF(states)) {
+            table_set_text(table, state, row, region_state_name(states[code]));
             used->cells[row] = (double)(word >> PUBLISHED_REGION_BITS & mask) * granule;
             live->cells[row] = (double)(word & mask) * granule;
         }

@@ -114,7 +114,7 @@ static void add_pacing(struct slot_history *history, size_t row, double from, do
     if (time > history->paced_time) {
         struct event event = event_make(EVENT_PACING, "Pacing", from,
                                         round_to_microseconds(time - history->paced_time));
-        const char *name = table_text(table, table_find(table, "name"), row);
+        const char *name = table_text_at(table, "name", row);
         text_copy(event.thread, sizeof event.thread, name != NULL ? name : "");
         event.exact = false;
         event.span = round_to_milliseconds(to - from);

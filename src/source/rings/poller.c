@@ -16,17 +16,10 @@ void poller_init(struct poller *poller, void (*poll)(void *context, double uptim
     pthread_cond_init(&poller->changed, NULL);
 }
 
-static double thread_cpu_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void *run(void *argument)
 {
     struct poller *poller = argument;
-    double cpu = thread_cpu_time();
+    double cpu = clock_thread_cpu();
     double cost = 0; /* of a round, waking up included */
     poller_lock(poller);
     while (!poller->stopping) {
@@ -36,7 +29,7 @@ static void *run(void *argument)
             continue;
         }
         poller->poll(poller->context, now - poller->origin);
-        const double spent = thread_cpu_time() - cpu;
+        const double spent = clock_thread_cpu() - cpu;
         cpu += spent;
         cost += SMOOTHING * (spent - cost);
         const double due = now + fmax(poller->period, cost / poller->budget);

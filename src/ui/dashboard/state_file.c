@@ -1,5 +1,7 @@
 #include "ui/dashboard/state_file.h"
 
+#include "base/file.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -28,14 +30,7 @@ static bool name_folder(char folder[PATH_MAX], struct error *err)
 
 static bool make_folder(char *folder, struct error *err)
 {
-    for (char *slash = strchr(folder + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) {
-            return error_set_errno(err, "cannot make the folder %s", folder);
-        }
-        *slash = '/';
-    }
-    return true;
+    return file_make_parents(folder) || error_set_errno(err, "cannot make the folder %s", folder);
 }
 
 /* The label may be a target's own name, so only its plain characters are kept. */

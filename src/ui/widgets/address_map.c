@@ -54,7 +54,7 @@ static double number_at(const struct table *table, const char *column, size_t ro
 
 static const char *text_at(const struct table *table, const char *column, size_t row)
 {
-    const char *text = table_text(table, table_find(table, column), row);
+    const char *text = table_text_at(table, column, row);
     return text != NULL ? text : "";
 }
 

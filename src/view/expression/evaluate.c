@@ -131,7 +131,7 @@ static struct result evaluate_or_repeat(const struct node *node, const struct sc
     for (size_t i = 0; i < repeat->column_count && same; i++) {
         const double before = table_number(repeat->columns[i], repeat->row);
         const double now = table_number(repeat->columns[i], scope->row);
-        same = before == now || (isnan(before) && isnan(now));
+        same = same_number(before, now);
     }
     if (!same) {
         repeat->result = evaluate(node, scope);

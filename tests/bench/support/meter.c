@@ -50,7 +50,12 @@ double median_of(double *samples, size_t count)
 double setting_or(const char *variable, double usual)
 {
     const char *text = getenv(variable);
-    return text != NULL ? strtod(text, NULL) : usual;
+    char *end = NULL;
+    const double number = text != NULL ? strtod(text, &end) : usual;
+    if (text != NULL && (end == text || *end != '\0' || !(number >= 0))) {
+        fail_with("%s must be a number, 0 or more", variable);
+    }
+    return number;
 }
 
 void judge(const char *what, double ratio, double target)

@@ -164,9 +164,7 @@ static void copy_track(struct field *field, const struct sheet *sheet)
 static bool same_as_row_before(const struct column *const *columns, size_t count, size_t row)
 {
     for (size_t i = 0; i < count && row > 0; i++) {
-        const double before = table_number(columns[i], row - 1);
-        const double now = table_number(columns[i], row);
-        if (before != now && !(isnan(before) && isnan(now))) {
+        if (!same_number(table_number(columns[i], row - 1), table_number(columns[i], row))) {
             return false;
         }
     }
