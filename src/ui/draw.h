@@ -44,4 +44,4 @@ void draw_time_axis(struct canvas *canvas, struct rect row, const struct widget_
 /* The time at the end of column `x` of such a plot, for a click. */
 double time_axis_at(struct rect plot, struct axis axis, int x);
 /* A seek to that time, if the click was on the plot. */
-struct outcome time_axis_click(struct rect plot, struct axis axis, int x, int y);
+struct widget_outcome time_axis_click(struct rect plot, struct axis axis, int x, int y);

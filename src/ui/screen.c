@@ -113,11 +113,11 @@ static struct slot *focused_slot(const struct screen *screen)
     return screen->shown != NULL ? board_focused(screen->shown) : NULL;
 }
 
-static struct outcome act_on(const struct screen *screen, const struct slot *slot,
-                             struct session *session, enum action action)
+static struct widget_outcome act_on(const struct screen *screen, const struct slot *slot,
+                                    struct session *session, enum action action)
 {
     if (slot->ops->act == NULL) {
-        return (struct outcome){.kind = OUTCOME_IGNORED};
+        return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
     char note[WIDGET_NOTE_SIZE];
     const struct widget_context context = board_context(screen->shown, slot, session, note);
@@ -125,15 +125,16 @@ static struct outcome act_on(const struct screen *screen, const struct slot *slo
 }
 
 /* Each press undoes one thing: what the panel has open, then its filter, then the zoom. */
-static struct outcome cancel(struct screen *screen, struct slot *slot, struct session *session)
+static struct widget_outcome cancel(struct screen *screen, struct slot *slot,
+                                    struct session *session)
 {
-    const struct outcome outcome = act_on(screen, slot, session, ACTION_CANCEL);
+    const struct widget_outcome outcome = act_on(screen, slot, session, ACTION_CANCEL);
     if (outcome.kind != OUTCOME_IGNORED || (slot->filter[0] == '\0' && !screen->shown->zoomed)) {
         return outcome;
     }
     screen->shown->zoomed = screen->shown->zoomed && slot->filter[0] != '\0';
     slot->filter[0] = '\0';
-    return (struct outcome){.kind = OUTCOME_HANDLED};
+    return (struct widget_outcome){.kind = OUTCOME_HANDLED};
 }
 
 /* Until the user turns to a panel, Enter belongs to the findings. NULL when it does not. */
@@ -148,11 +149,11 @@ static const struct slot *leading_slot(const struct screen *screen)
     return NULL;
 }
 
-static struct outcome pass_on(struct screen *screen, const struct slot *slot,
-                              struct session *session, enum action action)
+static struct widget_outcome pass_on(struct screen *screen, const struct slot *slot,
+                                     struct session *session, enum action action)
 {
     const struct slot *leader = leading_slot(screen);
-    struct outcome outcome = {.kind = OUTCOME_IGNORED};
+    struct widget_outcome outcome = {.kind = OUTCOME_IGNORED};
     if (leader != NULL && action == ACTION_SELECT) {
         outcome = act_on(screen, leader, session, action);
     }
@@ -165,21 +166,21 @@ static struct outcome pass_on(struct screen *screen, const struct slot *slot,
     return outcome;
 }
 
-struct outcome screen_act(struct screen *screen, struct session *session, enum action action)
+struct widget_outcome screen_act(struct screen *screen, struct session *session, enum action action)
 {
     struct slot *slot = focused_slot(screen);
     if (slot == NULL) {
-        return (struct outcome){.kind = OUTCOME_IGNORED};
+        return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
     switch (action) {
     case ACTION_NEXT_PANEL:
     case ACTION_PREVIOUS_PANEL:
         board_move_focus(screen->shown, action == ACTION_PREVIOUS_PANEL);
-        return (struct outcome){.kind = OUTCOME_HANDLED};
+        return (struct widget_outcome){.kind = OUTCOME_HANDLED};
     case ACTION_ZOOM_PANEL:
         board_focus(screen->shown, slot);
         screen->shown->zoomed = !screen->shown->zoomed;
-        return (struct outcome){.kind = OUTCOME_HANDLED};
+        return (struct widget_outcome){.kind = OUTCOME_HANDLED};
     case ACTION_CANCEL:
         return cancel(screen, slot, session);
     default:
@@ -248,25 +249,26 @@ static const struct slot *focus_at(struct screen *screen, int x, int y)
     return slot;
 }
 
-struct outcome screen_click(struct screen *screen, struct session *session, int x, int y)
+struct widget_outcome screen_click(struct screen *screen, struct session *session, int x, int y)
 {
     const struct slot *before = focused_slot(screen);
     const struct slot *slot = focus_at(screen, x, y);
     if (slot == NULL || slot->ops->click == NULL || !rect_contains(slot->inside, x, y)) {
-        return (struct outcome){.kind = slot != NULL ? OUTCOME_HANDLED : OUTCOME_IGNORED};
+        return (struct widget_outcome){.kind = slot != NULL ? OUTCOME_HANDLED : OUTCOME_IGNORED};
     }
     char note[WIDGET_NOTE_SIZE];
     const struct widget_context context = board_context(screen->shown, slot, session, note);
-    const struct outcome outcome = slot->ops->click(slot->state, &context, slot->inside, x, y);
+    const struct widget_outcome outcome =
+        slot->ops->click(slot->state, &context, slot->inside, x, y);
     /* A click that was meant to focus a chart must not also stop the clock. */
     const bool focuses_only = outcome.kind == OUTCOME_SEEK && slot != before;
-    return focuses_only ? (struct outcome){.kind = OUTCOME_HANDLED} : outcome;
+    return focuses_only ? (struct widget_outcome){.kind = OUTCOME_HANDLED} : outcome;
 }
 
-struct outcome screen_scroll(struct screen *screen, struct session *session, int x, int y,
-                             enum action action)
+struct widget_outcome screen_scroll(struct screen *screen, struct session *session, int x, int y,
+                                    enum action action)
 {
     const struct slot *slot = focus_at(screen, x, y);
     return slot != NULL ? act_on(screen, slot, session, action)
-                        : (struct outcome){.kind = OUTCOME_IGNORED};
+                        : (struct widget_outcome){.kind = OUTCOME_IGNORED};
 }

@@ -57,7 +57,8 @@ void screen_refresh(struct screen *screen, struct session *session, struct canva
 double screen_column_time(const struct screen *screen, struct session *session, int width);
 
 /* Moves the focus, zooms, or else hands the action to the panel that has the focus. */
-struct outcome screen_act(struct screen *screen, struct session *session, enum action action);
+struct widget_outcome screen_act(struct screen *screen, struct session *session,
+                                 enum action action);
 bool screen_is_zoomed(const struct screen *screen);
 /* Those of the panel that has the focus: up to WIDGET_MAX_HINTS. */
 size_t screen_hints(struct screen *screen, struct session *session, struct widget_hint *hints);
@@ -84,6 +85,6 @@ struct hit {
 
 struct hit screen_hit(const struct screen *screen, int x, int y);
 /* Each gives the focus to the panel at that place, and then the click or the wheel's action. */
-struct outcome screen_click(struct screen *screen, struct session *session, int x, int y);
-struct outcome screen_scroll(struct screen *screen, struct session *session, int x, int y,
-                             enum action action);
+struct widget_outcome screen_click(struct screen *screen, struct session *session, int x, int y);
+struct widget_outcome screen_scroll(struct screen *screen, struct session *session, int x, int y,
+                                    enum action action);

@@ -90,8 +90,9 @@ double time_axis_at(struct rect plot, struct axis axis, int x)
     return axis.start + axis.width * (double)axis.count * fmax(0, fmin(share, 1));
 }
 
-struct outcome time_axis_click(struct rect plot, struct axis axis, int x, int y)
+struct widget_outcome time_axis_click(struct rect plot, struct axis axis, int x, int y)
 {
-    return (struct outcome){.kind = rect_contains(plot, x, y) ? OUTCOME_SEEK : OUTCOME_HANDLED,
-                            .time = time_axis_at(plot, axis, x)};
+    return (struct widget_outcome){.kind =
+                                       rect_contains(plot, x, y) ? OUTCOME_SEEK : OUTCOME_HANDLED,
+                                   .time = time_axis_at(plot, axis, x)};
 }

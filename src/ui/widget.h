@@ -29,7 +29,7 @@ enum outcome_kind {
 };
 
 /* What an action or a click came to. */
-struct outcome {
+struct widget_outcome {
     enum outcome_kind kind;
     double time;
     char name[NAME_MAX_SIZE];
@@ -65,10 +65,11 @@ struct widget_ops {
     void (*refresh)(void *state, const struct widget_context *context, struct canvas *canvas);
 
     /* The wheel arrives as ACTION_UP and ACTION_DOWN. */
-    struct outcome (*act)(void *state, const struct widget_context *context, enum action action);
+    struct widget_outcome (*act)(void *state, const struct widget_context *context,
+                                 enum action action);
     /* `x` and `y` are on the canvas, inside the `area` that was last drawn. */
-    struct outcome (*click)(void *state, const struct widget_context *context, struct rect area,
-                            int x, int y);
+    struct widget_outcome (*click)(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y);
     /* Fills up to WIDGET_MAX_HINTS, the most useful first, and returns how many. */
     size_t (*hints)(const void *state, const struct widget_context *context,
                     struct widget_hint *hints);

@@ -10,7 +10,7 @@
     read_space(counters, prefix ".used", prefix ".capacity", prefix ".maxCapacity")
 #define COLLECTOR(index) "sun.gc.collector." #index
 #define READ_SLOT(counters, prefix)                                                                \
-    ((struct slot){                                                                                \
+    ((struct counted_slot){                                                                        \
         .started = scalars_number(counters, prefix ".invocations"),                                \
         .time = counter_seconds(counters, prefix ".time"),                                         \
         .last_entry = counter_seconds(counters, prefix ".lastEntryTime"),                          \
@@ -23,7 +23,7 @@ enum { HEAP_WORD = 8 };
 static const struct {
     const char *counter;
     const char *value;
-    struct collector collector;
+    struct counted_collector collector;
 } signs[] = {
     {"sun.gc.policy.name",
      "Copy:MSC",
@@ -64,7 +64,7 @@ static const struct {
     {SPACE(1, 0) ".name", "Heap", {"Epsilon", SHAPE_SINGLE, FORMULA_GROWTH, false, {{0}}}},
 };
 
-static const struct collector *identify(const struct scalars *counters)
+static const struct counted_collector *identify(const struct scalars *counters)
 {
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         const char *value = scalars_text(counters, signs[i].counter);
@@ -89,10 +89,10 @@ static double read_size(const struct scalars *counters, const char *name)
 }
 
 /* G1 up to JDK 17 pads each capacity by a few bytes. Real ones are whole KiB. */
-static struct space read_space(const struct scalars *counters, const char *used,
-                               const char *capacity, const char *max)
+static struct counted_space read_space(const struct scalars *counters, const char *used,
+                                       const char *capacity, const char *max)
 {
-    return (struct space){
+    return (struct counted_space){
         .used = read_size(counters, used),
         .capacity = floor(read_size(counters, capacity) / KIB) * KIB,
         .max = floor(read_size(counters, max) / KIB) * KIB,
@@ -147,12 +147,12 @@ double gc_reading_heap_used(const struct gc_reading *reading)
     }
 }
 
-bool slot_is_running(const struct slot *slot)
+bool slot_is_running(const struct counted_slot *slot)
 {
     return slot->last_entry > slot->last_exit;
 }
 
-double slot_finished(const struct slot *slot)
+double slot_finished(const struct counted_slot *slot)
 {
     return isnan(slot->started) ? 0 : slot->started - slot_is_running(slot);
 }

@@ -22,7 +22,7 @@ struct slot_meaning {
     const char *phase;
 };
 
-struct collector {
+struct counted_collector {
     const char *name;
     enum heap_shape shape;
     enum allocation_formula formula;
@@ -30,13 +30,13 @@ struct collector {
     struct slot_meaning slots[COLLECTOR_SLOTS];
 };
 
-struct space {
+struct counted_space {
     double used;
     double capacity;
     double max;
 };
 
-struct slot {
+struct counted_slot {
     double started; /* pauses begun */
     double time;
     double last_entry;
@@ -44,15 +44,15 @@ struct slot {
 };
 
 struct gc_reading {
-    const struct collector *collector; /* NULL when it is none that heaptop knows */
+    const struct counted_collector *collector; /* NULL when it is none that heaptop knows */
     double uptime;
     bool sampled; /* the JVM refreshes eden between collections, as it did up to JDK 21 */
-    struct space young;
-    struct space old;
-    struct space eden;
-    struct space survivors[2];
-    struct space tenured;
-    struct slot slots[COLLECTOR_SLOTS];
+    struct counted_space young;
+    struct counted_space old;
+    struct counted_space eden;
+    struct counted_space survivors[2];
+    struct counted_space tenured;
+    struct counted_slot slots[COLLECTOR_SLOTS];
     double tlab_bytes; /* allocated in TLABs between the last two collections */
     bool collecting;
     char cause[64]; /* of the collection under way, or else the last one; may be empty */
@@ -65,9 +65,9 @@ double counter_seconds(const struct scalars *counters, const char *name);
 
 bool gc_reading_is(const struct gc_reading *reading, const char *collector);
 double gc_reading_heap_used(const struct gc_reading *reading);
-bool slot_is_running(const struct slot *slot);
+bool slot_is_running(const struct counted_slot *slot);
 /* 0 for a slot that is not there. */
-double slot_finished(const struct slot *slot);
+double slot_finished(const struct counted_slot *slot);
 bool gc_reading_in_pause(const struct gc_reading *reading);
 /* Whether a collection ran, wholly or partly, between the two. */
 bool gc_reading_collected_since(const struct gc_reading *now, const struct gc_reading *before);

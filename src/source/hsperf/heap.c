@@ -7,7 +7,7 @@
 
 enum { MAX_AGE = 15 };
 
-static void add_space(struct table *table, const char *name, struct space space)
+static void add_space(struct table *table, const char *name, struct counted_space space)
 {
     const size_t row = table_add_row(table);
     table_set_text(table, table_column(table, "name"), row, name);
@@ -34,7 +34,7 @@ static void fill_spaces(const struct gc_reading *now, struct table *table)
     case SHAPE_SINGLE:
         /* Shenandoah gives the space its maximum as its capacity; the generation has the truth. */
         add_space(table, "heap",
-                  (struct space){now->tenured.used, now->old.capacity, now->old.max});
+                  (struct counted_space){now->tenured.used, now->old.capacity, now->old.max});
         return;
     }
     add_space(table, "old", now->tenured);

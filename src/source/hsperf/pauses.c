@@ -62,7 +62,7 @@ static struct event polled_event(enum event_kind kind, const char *name, double 
 static const char *cause_of_latest(const struct gc_reading *now, const struct gc_reading *before,
                                    size_t index)
 {
-    const struct slot *slot = &now->slots[index];
+    const struct counted_slot *slot = &now->slots[index];
     for (size_t i = 0; i < COLLECTOR_SLOTS && !now->collector->concurrent; i++) {
         if (now->collector->slots[i].name != NULL && now->slots[i].last_entry >= slot->last_exit &&
             i != index) {
@@ -76,8 +76,8 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
 static void add_slot_events(const struct gc_reading *now, const struct gc_reading *before,
                             size_t index, struct frame *part)
 {
-    const struct slot *slot = &now->slots[index];
-    const struct slot *earlier = &before->slots[index];
+    const struct counted_slot *slot = &now->slots[index];
+    const struct counted_slot *earlier = &before->slots[index];
     double count = slot_finished(slot) - slot_finished(earlier);
     double time = slot->time - earlier->time;
     if (!(count > 0)) {

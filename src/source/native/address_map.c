@@ -98,7 +98,7 @@ static void add_span(struct map_region *region, const struct map_span *span)
     region->spans[region->span_count++] = *span;
 }
 
-void address_map_add(struct address_map *map, const struct piece *piece)
+void address_map_add(struct address_map *map, const struct map_piece *piece)
 {
     struct map_region *open = &map->open;
     char name[MAP_NAME_SIZE];

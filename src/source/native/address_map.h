@@ -7,7 +7,7 @@
 enum { MAP_NAME_SIZE = 64, MAP_REGIONS_PER_AREA = 24, MAP_SPANS_PER_REGION = 128 };
 
 /* A range that is all of one area, and either committed or not. */
-struct piece {
+struct map_piece {
     uint64_t start;
     uint64_t end;
     uint64_t region; /* where its region starts; 0 joins it to a neighbour with the same labels */
@@ -51,7 +51,7 @@ struct address_map {
 };
 
 /* In order of address. */
-void address_map_add(struct address_map *map, const struct piece *piece);
+void address_map_add(struct address_map *map, const struct map_piece *piece);
 /* Fills an empty table that has the columns of `mappings`, and leaves the map empty. */
 void address_map_publish(struct address_map *map, struct table *table, bool has_resident);
 void address_map_clear(struct address_map *map);

@@ -22,19 +22,19 @@ static const struct {
     {NULL, AREA_LIMIT, NULL},
 };
 
-static void label_as(struct piece *piece, enum area area, const char *name)
+static void label_as(struct map_piece *piece, enum area area, const char *name)
 {
     piece->area = area;
     piece->name = name;
 }
 
-static void end_by(struct piece *piece, uint64_t end)
+static void end_by(struct map_piece *piece, uint64_t end)
 {
     piece->end = end < piece->end ? end : piece->end;
 }
 
 static void label_by_path(struct labeller *labeller, const struct mapping *mapping,
-                          struct piece *piece)
+                          struct map_piece *piece)
 {
     static const char deleted[] = " (deleted)";
     const char *path = mapping->path;
@@ -56,7 +56,7 @@ static void label_by_path(struct labeller *labeller, const struct mapping *mappi
 }
 
 static bool label_arena(struct labeller *labeller, const struct smaps_entry *entry,
-                        struct piece *piece)
+                        struct map_piece *piece)
 {
     struct range *arena = &labeller->arena;
     if (piece->start % ARENA_SIZE == 0 && entry->no_reserve &&
@@ -86,7 +86,7 @@ static uint64_t chunk_size_at(struct labeller *labeller, uint64_t address)
     return is_chunk ? header[1] - CHUNK_IS_MAPPED : 0;
 }
 
-static bool label_chunks(struct labeller *labeller, struct piece *piece)
+static bool label_chunks(struct labeller *labeller, struct map_piece *piece)
 {
     uint64_t at = piece->start;
     while (at < piece->end) {
@@ -104,7 +104,7 @@ static bool label_chunks(struct labeller *labeller, struct piece *piece)
 }
 
 static void label_anonymous(struct labeller *labeller, const struct smaps_entry *entry,
-                            struct piece *piece)
+                            struct map_piece *piece)
 {
     const uint64_t size = piece->end - piece->start;
     const bool adjoins = labeller->previous.end == piece->start;
@@ -138,10 +138,11 @@ static const struct claim *claim_from(struct labeller *labeller, uint64_t addres
     return labeller->next_claim < claims->count ? &claims->items[labeller->next_claim] : NULL;
 }
 
-struct piece label_next(struct labeller *labeller, const struct smaps_entry *entry, uint64_t start)
+struct map_piece label_next(struct labeller *labeller, const struct smaps_entry *entry,
+                            uint64_t start)
 {
     const struct mapping *mapping = &entry->mapping;
-    struct piece piece = {
+    struct map_piece piece = {
         .start = start,
         .end = mapping->end,
         .area = AREA_ANONYMOUS,

@@ -14,7 +14,7 @@ struct labeller {
     const char *program;         /* the path of its executable */
     size_t next_claim;
     struct range arena;
-    struct piece previous;
+    struct map_piece previous;
     bool after_guard;
     size_t probes;
     char file_name[MAP_NAME_SIZE];
@@ -24,4 +24,5 @@ struct labeller {
  * The piece of `entry` that begins at `start`, without its resident and swapped bytes. Ask in order
  * of address. Its name is good until the next mapping is asked about.
  */
-struct piece label_next(struct labeller *labeller, const struct smaps_entry *entry, uint64_t start);
+struct map_piece label_next(struct labeller *labeller, const struct smaps_entry *entry,
+                            uint64_t start);

@@ -90,7 +90,7 @@ struct detail {
     size_t entry_count;
     size_t entry_capacity;
     struct address_map map;
-    struct piece rest; /* of the present region, past its committed ranges so far */
+    struct map_piece rest; /* of the present region, past its committed ranges so far */
     struct site sites[NMT_MAX_SITES];
     size_t site_count;
     struct site site;
@@ -99,7 +99,7 @@ struct detail {
 /* Adds the region up to `end`. */
 static void advance(struct detail *detail, uint64_t end, bool committed)
 {
-    struct piece piece = detail->rest;
+    struct map_piece piece = detail->rest;
     piece.end = end < piece.end ? end : piece.end;
     piece.committed = committed;
     if (piece.start < piece.end) {
@@ -157,11 +157,11 @@ static void map_entries(struct detail *detail)
         if (entry->name == NULL) {
             advance(detail, entry->end, true);
         } else if (entry->start >= detail->rest.start) {
-            detail->rest = (struct piece){.start = entry->start,
-                                          .end = entry->end,
-                                          .region = entry->start,
-                                          .area = nmt_area(entry->name),
-                                          .name = entry->name};
+            detail->rest = (struct map_piece){.start = entry->start,
+                                              .end = entry->end,
+                                              .region = entry->start,
+                                              .area = nmt_area(entry->name),
+                                              .name = entry->name};
         }
     }
     advance(detail, UINT64_MAX, false);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static uint64_t size_of(const struct piece *piece)
+static uint64_t size_of(const struct map_piece *piece)
 {
     return piece->end - piece->start;
 }
@@ -18,7 +18,7 @@ static uint64_t draw_from(uint64_t *left, uint64_t wanted)
 }
 
 static struct page_count count_pages(struct survey *survey, const struct smaps_entry *entry,
-                                     const struct piece *piece)
+                                     const struct map_piece *piece)
 {
     struct page_count count;
     if (pages_count(survey->labeller.pages, piece->start, piece->end, &count)) {
@@ -35,8 +35,8 @@ static struct page_count count_pages(struct survey *survey, const struct smaps_e
  */
 static void share_out(struct survey *survey, const struct smaps_entry *entry, size_t count)
 {
-    struct piece *pieces = survey->pieces;
-    struct piece *largest = pieces;
+    struct map_piece *pieces = survey->pieces;
+    struct map_piece *largest = pieces;
     for (size_t i = 1; i < count; i++) {
         largest = size_of(&pieces[i]) > size_of(largest) ? &pieces[i] : largest;
     }
@@ -51,7 +51,7 @@ static void share_out(struct survey *survey, const struct smaps_entry *entry, si
     }
 }
 
-static void add_piece(struct survey *survey, const struct piece *piece)
+static void add_piece(struct survey *survey, const struct map_piece *piece)
 {
     struct area_total *total = &survey->totals.areas[piece->area];
     total->reserved += size_of(piece);
@@ -63,7 +63,7 @@ static void add_piece(struct survey *survey, const struct piece *piece)
             piece->committed ? piece->resident + piece->swapped : size_of(piece);
     }
     /* A guard belongs with the stack above it, so only a stack is counted as a region. */
-    struct piece mapped = *piece;
+    struct map_piece mapped = *piece;
     if (piece->area == AREA_STACKS && piece->region == 0) {
         mapped.region = piece->committed ? piece->start : piece->end;
     }

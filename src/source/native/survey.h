@@ -25,7 +25,7 @@ struct survey {
     struct survey_totals totals;
     struct labeller labeller;
     struct address_map map;
-    struct piece *pieces; /* of one mapping */
+    struct map_piece *pieces; /* of one mapping */
     size_t piece_capacity;
 };
 

@@ -123,7 +123,7 @@ static const struct handler {
 };
 
 /* False when the panel had no use for the action or click. */
-static bool follow(struct dashboard *dashboard, struct outcome outcome)
+static bool follow(struct dashboard *dashboard, struct widget_outcome outcome)
 {
     if (outcome.kind == OUTCOME_SEEK) {
         travel_to(dashboard, outcome.time);

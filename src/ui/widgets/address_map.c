@@ -282,7 +282,8 @@ static void toggle_region(struct address_panel *panel, const struct widget_conte
     }
 }
 
-static struct outcome act(void *state, const struct widget_context *context, enum action action)
+static struct widget_outcome act(void *state, const struct widget_context *context,
+                                 enum action action)
 {
     struct address_panel *panel = state;
     list_lines(panel, context);
@@ -294,8 +295,8 @@ static struct outcome act(void *state, const struct widget_context *context, enu
     return outcome_if(selection_act(&panel->selection, action, panel->count));
 }
 
-static struct outcome click(void *state, const struct widget_context *context, struct rect area,
-                            int x, int y)
+static struct widget_outcome click(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y)
 {
     struct address_panel *panel = state;
     (void)area;

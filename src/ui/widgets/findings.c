@@ -85,35 +85,36 @@ static struct size fit(void *state, const struct widget_context *context, int wi
     return (struct size){width, int_max(1, (int)outlook_of(context).findings->count)};
 }
 
-static struct outcome go_to(const struct widget_context *context, size_t index)
+static struct widget_outcome go_to(const struct widget_context *context, size_t index)
 {
     const struct findings *findings = outlook_of(context).findings;
     if (index >= findings->count) {
-        return (struct outcome){.kind = OUTCOME_IGNORED};
+        return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
     const struct finding *finding = &findings->items[index];
-    struct outcome outcome = {.kind = OUTCOME_SEEK,
-                              .time = fmin(finding->at + EVENT_DELAY, context->status.position)};
+    struct widget_outcome outcome = {
+        .kind = OUTCOME_SEEK, .time = fmin(finding->at + EVENT_DELAY, context->status.position)};
     text_copy(outcome.name, sizeof outcome.name, finding->view);
     return outcome;
 }
 
-static struct outcome act(void *state, const struct widget_context *context, enum action action)
+static struct widget_outcome act(void *state, const struct widget_context *context,
+                                 enum action action)
 {
     struct findings_panel *panel = state;
     if (action == ACTION_SELECT) {
         return go_to(context, panel->selected);
     }
     if ((action != ACTION_UP && action != ACTION_DOWN) || panel->shown < 2) {
-        return (struct outcome){.kind = OUTCOME_IGNORED};
+        return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
     panel->selected =
         (panel->selected + (action == ACTION_UP ? panel->shown - 1 : 1)) % panel->shown;
-    return (struct outcome){.kind = OUTCOME_HANDLED};
+    return (struct widget_outcome){.kind = OUTCOME_HANDLED};
 }
 
-static struct outcome click(void *state, const struct widget_context *context, struct rect area,
-                            int x, int y)
+static struct widget_outcome click(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y)
 {
     (void)state;
     (void)x;

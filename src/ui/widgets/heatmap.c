@@ -243,8 +243,8 @@ static void draw(void *state, const struct widget_context *context, struct canva
     draw_time_axis(canvas, times, context, map->axis);
 }
 
-static struct outcome click(void *state, const struct widget_context *context, struct rect area,
-                            int x, int y)
+static struct widget_outcome click(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y)
 {
     (void)context;
     (void)area;

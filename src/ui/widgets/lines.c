@@ -193,7 +193,8 @@ int scroll_settle(struct scroll *scroll, const struct widget_context *context, i
     return scroll->first;
 }
 
-struct outcome scroll_act(void *state, const struct widget_context *context, enum action action)
+struct widget_outcome scroll_act(void *state, const struct widget_context *context,
+                                 enum action action)
 {
     (void)context;
     struct scroll *scroll = state;
@@ -207,5 +208,5 @@ struct outcome scroll_act(void *state, const struct widget_context *context, enu
     };
     scroll->first = int_clamp(scroll->first + moves[action], 0, scroll->hidden);
     const bool scrolls = moves[action] != 0 && scroll->hidden > 0;
-    return (struct outcome){.kind = scrolls ? OUTCOME_HANDLED : OUTCOME_IGNORED};
+    return (struct widget_outcome){.kind = scrolls ? OUTCOME_HANDLED : OUTCOME_IGNORED};
 }

@@ -61,4 +61,5 @@ struct scroll {
 void *scroll_create(const struct panel *panel);
 /* Returns the first row to draw, and notes in the border how many more there are. */
 int scroll_settle(struct scroll *scroll, const struct widget_context *context, int rows, int page);
-struct outcome scroll_act(void *state, const struct widget_context *context, enum action action);
+struct widget_outcome scroll_act(void *state, const struct widget_context *context,
+                                 enum action action);

@@ -25,7 +25,7 @@ void selection_draw(const struct selection *selection, struct canvas *canvas, st
 void selection_draw_scroll_bar(const struct selection *selection, struct canvas *canvas,
                                struct rect track, size_t count);
 
-static inline struct outcome outcome_if(bool handled)
+static inline struct widget_outcome outcome_if(bool handled)
 {
-    return (struct outcome){.kind = handled ? OUTCOME_HANDLED : OUTCOME_IGNORED};
+    return (struct widget_outcome){.kind = handled ? OUTCOME_HANDLED : OUTCOME_IGNORED};
 }

@@ -190,7 +190,7 @@ static void test_selection_follows_its_row(void **state)
     assert_in_order(stage_text(stage, 80, 24), "worker-10 burst");
     assert_contains(selected_text(stage), "worker-10");
 
-    const struct outcome outcome = stage_act(stage, ACTION_SELECT);
+    const struct widget_outcome outcome = stage_act(stage, ACTION_SELECT);
     assert_int_equal(outcome.kind, OUTCOME_OPEN_ROW);
     assert_string_equal(outcome.name, "2");
     stage_close(stage);
@@ -326,7 +326,7 @@ static void test_counters_keep_their_own_units_and_can_be_charted(void **state)
     stage_feed(stage, 5);
     stage_click(stage, "b.count");
     assert_contains(stage_text(stage, 80, 24), "b.count = 9223372036854775806");
-    const struct outcome outcome = stage_act(stage, ACTION_SELECT);
+    const struct widget_outcome outcome = stage_act(stage, ACTION_SELECT);
     assert_int_equal(outcome.kind, OUTCOME_CHART_COUNTER);
     assert_string_equal(outcome.name, "b.count");
     stage_close(stage);

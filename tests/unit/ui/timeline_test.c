@@ -131,7 +131,7 @@ static void test_a_click_goes_to_that_time(void **state)
     add_event(stage->frame, EVENT_MARK, "deploy", 35, 0);
     stage_feed(stage, 50);
     stage_draw(stage, 120, 24);
-    const struct outcome outcome = stage_click(stage, "◆");
+    const struct widget_outcome outcome = stage_click(stage, "◆");
     assert_int_equal(outcome.kind, OUTCOME_SEEK);
     assert_near(outcome.time, 35, 1);
     stage_close(stage);

@@ -51,7 +51,7 @@ static void test_enter_goes_to_where_the_event_is_known(void **state)
     stage_draw(stage, 100, 24);
     assert_contains(selected_text(stage), "Full");
 
-    const struct outcome outcome = stage_act(stage, ACTION_SELECT);
+    const struct widget_outcome outcome = stage_act(stage, ACTION_SELECT);
     assert_int_equal(outcome.kind, OUTCOME_SEEK);
     assert_same(outcome.time, 6);
     assert_lacks(stage_text(stage, 100, 24), "ThreadDump");

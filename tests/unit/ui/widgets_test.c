@@ -125,7 +125,7 @@ static void test_a_click_on_a_chart_asks_for_that_time(void **state)
     while (!has_dots(&stage->canvas, x, y)) {
         x++;
     }
-    const struct outcome outcome = screen_click(stage->screen, stage->session, x, y);
+    const struct widget_outcome outcome = screen_click(stage->screen, stage->session, x, y);
     assert_int_equal(outcome.kind, OUTCOME_SEEK);
     assert_near(outcome.time, 30.5, 0.55);
     stage_close(stage);

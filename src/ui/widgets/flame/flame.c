@@ -288,7 +288,7 @@ static uint32_t climb(const struct flame *flame, uint32_t node, int rows)
     return node;
 }
 
-static struct outcome select_node(struct flame *flame, uint32_t node)
+static struct widget_outcome select_node(struct flame *flame, uint32_t node)
 {
     flame->has_selection = true;
     flame->selected_path = flame->tree.nodes[node].path;
@@ -296,7 +296,7 @@ static struct outcome select_node(struct flame *flame, uint32_t node)
 }
 
 /* The zoom goes first, then the selection. */
-static struct outcome step_out(struct flame *flame)
+static struct widget_outcome step_out(struct flame *flame)
 {
     const bool was_zoomed = flame->zoom_path != 0;
     const bool handled = was_zoomed || flame->has_selection;
@@ -305,7 +305,8 @@ static struct outcome step_out(struct flame *flame)
     return outcome_if(handled);
 }
 
-static struct outcome act(void *state, const struct widget_context *context, enum action action)
+static struct widget_outcome act(void *state, const struct widget_context *context,
+                                 enum action action)
 {
     struct flame *flame = state;
     if (!refresh(flame, context)) {
@@ -340,8 +341,8 @@ static struct outcome act(void *state, const struct widget_context *context, enu
 }
 
 /* A second click zooms. */
-static struct outcome click(void *state, const struct widget_context *context, struct rect area,
-                            int x, int y)
+static struct widget_outcome click(void *state, const struct widget_context *context,
+                                   struct rect area, int x, int y)
 {
     (void)area;
     struct flame *flame = state;

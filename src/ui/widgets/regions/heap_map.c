@@ -9,7 +9,7 @@
 /* A table of regions holds few distinct texts: each is looked up once. */
 enum { KNOWN_TEXTS = 32 };
 
-const struct state_style *state_style(enum region_state state)
+const struct state_style *state_style(enum map_state state)
 {
     static const struct state_style styles[STATE_LIMIT] = {
         [STATE_OLD] = {"old", 'O', ROLE_OLD},
@@ -29,9 +29,9 @@ const struct state_style *state_style(enum region_state state)
 }
 
 /* By prefix, since spaces are named survivor0 and survivor1. */
-static enum region_state state_named(const char *name)
+static enum map_state state_named(const char *name)
 {
-    for (enum region_state state = 0; state < STATE_LIMIT; state++) {
+    for (enum map_state state = 0; state < STATE_LIMIT; state++) {
         if (text_starts_with(name, state_style(state)->name)) {
             return state;
         }
@@ -41,7 +41,7 @@ static enum region_state state_named(const char *name)
 
 struct text_states {
     const struct table *table;
-    enum region_state states[KNOWN_TEXTS];
+    enum map_state states[KNOWN_TEXTS];
 };
 
 /* These run for every region of every frame, and so skip the checks of table_number. */
@@ -56,8 +56,8 @@ static double cell(const double *cells, size_t row)
     return cells != NULL ? cells[row] : (double)NAN;
 }
 
-static inline enum region_state state_in(const struct text_states *known, const double *ids,
-                                         size_t row)
+static inline enum map_state state_in(const struct text_states *known, const double *ids,
+                                      size_t row)
 {
     const struct string_pool *strings = &known->table->strings;
     const double id = cell(ids, row);
@@ -68,7 +68,7 @@ static inline enum region_state state_in(const struct text_states *known, const 
                             : state_named(string_pool_get(strings, (uint32_t)id));
 }
 
-static enum generation generation_of(enum region_state state)
+static enum generation generation_of(enum map_state state)
 {
     const bool young = state == STATE_EDEN || state == STATE_SURVIVOR || state == STATE_YOUNG;
     return young ? GENERATION_YOUNG : state == STATE_OLD ? GENERATION_OLD : GENERATION_NONE;
@@ -96,7 +96,7 @@ static void read_regions(struct heap_map *heap, const struct table *table)
             .live = cell(live, row),
             .age = cell(age, row),
         };
-        const enum region_state named = state_in(&known, generation, row);
+        const enum map_state named = state_in(&known, generation, row);
         region.generation = generation_of(named != STATE_OTHER ? named : region.state);
         /* In a heap of two generations, which one says more than "regular" does. */
         if (region.state == STATE_REGULAR && region.generation != GENERATION_NONE) {

@@ -5,7 +5,7 @@
 #include "view/theme.h"
 
 /* From the longest-lived up, which is how they are stacked. */
-enum region_state {
+enum map_state {
     STATE_OLD,
     STATE_REGULAR,
     STATE_HUMONGOUS,
@@ -27,16 +27,16 @@ struct state_style {
     enum role color;
 };
 
-const struct state_style *state_style(enum region_state state);
+const struct state_style *state_style(enum map_state state);
 
-static inline bool state_is_vacant(enum region_state state)
+static inline bool state_is_vacant(enum map_state state)
 {
     return state >= STATE_FREE;
 }
 
 /* Numbers are NaN where unknown. */
 struct region {
-    enum region_state state;
+    enum map_state state;
     enum generation generation;
     double index;
     double size; /* 1 where no size is known */

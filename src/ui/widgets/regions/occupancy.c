@@ -90,10 +90,10 @@ static void occupancy_destroy(void *state)
 static void draw_cell(struct canvas *canvas, int x, int y, const int ends[STATE_FREE], int foot)
 {
     int parts[STATE_FREE];
-    enum region_state lowest = STATE_FREE;
-    enum region_state widest = STATE_FREE;
+    enum map_state lowest = STATE_FREE;
+    enum map_state widest = STATE_FREE;
     int filled = 0;
-    for (enum region_state state = 0; state < STATE_FREE; state++) {
+    for (enum map_state state = 0; state < STATE_FREE; state++) {
         const int end = ends[state] - foot > EIGHTHS ? EIGHTHS : ends[state] - foot;
         parts[state] = end > filled ? end - filled : 0;
         filled += parts[state];
@@ -103,7 +103,7 @@ static void draw_cell(struct canvas *canvas, int x, int y, const int ends[STATE_
             widest = state;
         }
     }
-    const enum region_state main =
+    const enum map_state main =
         widest != STATE_FREE && parts[widest] > parts[lowest] ? widest : lowest;
     if (canvas->colorless || canvas->ascii) {
         const struct state_style *style = state_style(main);

@@ -135,8 +135,7 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
     if (colouring != REGIONS_BY_STATE) {
         add_bands(legend, heap, colouring);
     }
-    for (enum region_state state = legend->count > 0 ? STATE_FREE : 0; state < STATE_LIMIT;
-         state++) {
+    for (enum map_state state = legend->count > 0 ? STATE_FREE : 0; state < STATE_LIMIT; state++) {
         const struct state_total *total = &heap->totals[state];
         *states_seen |= total->count > 0 && !heap->of_spaces ? 1U << state : 0;
         if (total->count == 0 && (*states_seen & 1U << state) == 0) {

@@ -282,8 +282,8 @@ static bool move_cursor(struct region_map *map, enum action action)
     return true;
 }
 
-static struct outcome regions_act(void *state, const struct widget_context *context,
-                                  enum action action)
+static struct widget_outcome regions_act(void *state, const struct widget_context *context,
+                                         enum action action)
 {
     struct region_map *map = state;
     heap_map_read(&map->heap, context->frame);
@@ -305,8 +305,8 @@ static struct outcome regions_act(void *state, const struct widget_context *cont
     return outcome_if(move_cursor(map, action));
 }
 
-static struct outcome regions_click(void *state, const struct widget_context *context,
-                                    struct rect area, int x, int y)
+static struct widget_outcome regions_click(void *state, const struct widget_context *context,
+                                           struct rect area, int x, int y)
 {
     (void)area;
     struct region_map *map = state;

@@ -20,7 +20,7 @@ struct tiling tiling_choose(const struct heap_map *heap, int width, int height);
  * occupied part, and its shares are those of the whole tile. NaN where unknown.
  */
 struct tile {
-    enum region_state state;
+    enum map_state state;
     enum generation generation;
     size_t first; /* the regions that lie in it, whole or in part */
     size_t last;

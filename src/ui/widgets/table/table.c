@@ -306,7 +306,7 @@ static bool toggle_group(struct table_panel *table)
     return true;
 }
 
-static struct outcome open_selection(struct table_panel *table)
+static struct widget_outcome open_selection(struct table_panel *table)
 {
     const struct outline_line *line = selected_line(table);
     const struct rows *rows = &table->sheet.rows;
@@ -318,7 +318,8 @@ static struct outcome open_selection(struct table_panel *table)
     if (line->kind == LINE_GROUP || (line->kind == LINE_MEMBER && rows->units == NULL)) {
         return outcome_if(toggle_group(table));
     }
-    struct outcome outcome = {.kind = rows->units ? OUTCOME_CHART_COUNTER : OUTCOME_OPEN_ROW};
+    struct widget_outcome outcome = {.kind =
+                                         rows->units ? OUTCOME_CHART_COUNTER : OUTCOME_OPEN_ROW};
     const char *text = table_text(rows->table, rows->key_column, line->row);
     const struct formatted number =
         unit_format(table_number(rows->key_column, line->row), UNIT_NONE);
@@ -326,8 +327,8 @@ static struct outcome open_selection(struct table_panel *table)
     return outcome;
 }
 
-static struct outcome table_act(void *state, const struct widget_context *context,
-                                enum action action)
+static struct widget_outcome table_act(void *state, const struct widget_context *context,
+                                       enum action action)
 {
     struct table_panel *table = state;
     refresh(table, context);
@@ -364,8 +365,8 @@ static bool click_header(struct table_panel *table, int x)
 }
 
 /* A click selects a line, and a second one opens it. A group opens at the first. */
-static struct outcome table_click(void *state, const struct widget_context *context,
-                                  struct rect area, int x, int y)
+static struct widget_outcome table_click(void *state, const struct widget_context *context,
+                                         struct rect area, int x, int y)
 {
     struct table_panel *table = state;
     refresh(table, context);

@@ -257,8 +257,8 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
 }
 
 /* The moment of its part that ended last. */
-static struct outcome go_to_selection(const struct cycle_panel *cycles,
-                                      const struct widget_context *context)
+static struct widget_outcome go_to_selection(const struct cycle_panel *cycles,
+                                             const struct widget_context *context)
 {
     const struct collections *collections = &cycles->collections;
     const size_t place = cycles->places[cycles->selection.index];
@@ -272,8 +272,8 @@ static struct outcome go_to_selection(const struct cycle_panel *cycles,
     return moment_of(context, &last);
 }
 
-static struct outcome cycles_act(void *state, const struct widget_context *context,
-                                 enum action action)
+static struct widget_outcome cycles_act(void *state, const struct widget_context *context,
+                                        enum action action)
 {
     struct cycle_panel *cycles = state;
     refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->selection.page + 1);
@@ -286,8 +286,8 @@ static struct outcome cycles_act(void *state, const struct widget_context *conte
     return outcome_if(moved);
 }
 
-static struct outcome cycles_click(void *state, const struct widget_context *context,
-                                   struct rect area, int x, int y)
+static struct widget_outcome cycles_click(void *state, const struct widget_context *context,
+                                          struct rect area, int x, int y)
 {
     (void)area;
     struct cycle_panel *cycles = state;

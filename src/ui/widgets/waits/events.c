@@ -231,16 +231,16 @@ static void events_draw(void *state, const struct widget_context *context, struc
     }
 }
 
-static struct outcome go_to_selection(const struct event_panel *events,
-                                      const struct widget_context *context)
+static struct widget_outcome go_to_selection(const struct event_panel *events,
+                                             const struct widget_context *context)
 {
     const struct event event =
         session_event(context->session, events->entries[events->selection.index].index);
     return moment_of(context, &event);
 }
 
-static struct outcome events_act(void *state, const struct widget_context *context,
-                                 enum action action)
+static struct widget_outcome events_act(void *state, const struct widget_context *context,
+                                        enum action action)
 {
     struct event_panel *events = state;
     if (action == ACTION_SORT) {
@@ -259,8 +259,8 @@ static struct outcome events_act(void *state, const struct widget_context *conte
     return outcome_if(moved);
 }
 
-static struct outcome events_click(void *state, const struct widget_context *context,
-                                   struct rect area, int x, int y)
+static struct widget_outcome events_click(void *state, const struct widget_context *context,
+                                          struct rect area, int x, int y)
 {
     (void)x;
     struct event_panel *events = state;

@@ -33,7 +33,7 @@ static bool is_known(struct session *session, enum event_kind kind, double start
     return false;
 }
 
-struct outcome moment_of(const struct widget_context *context, const struct event *event)
+struct widget_outcome moment_of(const struct widget_context *context, const struct event *event)
 {
     struct session *session = context->session;
     session_set_paused(session, true);
@@ -42,5 +42,5 @@ struct outcome moment_of(const struct widget_context *context, const struct even
     for (int step = 0; step < MOST_STEPS && !is_known(session, event->kind, event->start); step++) {
         session_step(session, 1);
     }
-    return (struct outcome){.kind = OUTCOME_SEEK, .time = session_status(session).position};
+    return (struct widget_outcome){.kind = OUTCOME_SEEK, .time = session_status(session).position};
 }

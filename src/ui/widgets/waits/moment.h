@@ -17,4 +17,4 @@ struct event_list look_further_back(struct lookback *lookback, struct session *s
  * Pauses at the first frame that knows of the event, which sources deliver a little after its end.
  * The context's frame is no longer good afterwards.
  */
-struct outcome moment_of(const struct widget_context *context, const struct event *event);
+struct widget_outcome moment_of(const struct widget_context *context, const struct event *event);

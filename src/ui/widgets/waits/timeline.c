@@ -304,8 +304,8 @@ static void timeline_draw(void *state, const struct widget_context *context, str
              unit_format(timeline->strip.axis.width, UNIT_SECONDS).text);
 }
 
-static struct outcome timeline_click(void *state, const struct widget_context *context,
-                                     struct rect area, int x, int y)
+static struct widget_outcome timeline_click(void *state, const struct widget_context *context,
+                                            struct rect area, int x, int y)
 {
     (void)context;
     (void)area;
@@ -313,8 +313,8 @@ static struct outcome timeline_click(void *state, const struct widget_context *c
     if (!rect_contains(timeline->plot, x, y)) {
         return outcome_if(false);
     }
-    return (struct outcome){.kind = OUTCOME_SEEK,
-                            .time = time_axis_at(timeline->plot, timeline->strip.axis, x)};
+    return (struct widget_outcome){.kind = OUTCOME_SEEK,
+                                   .time = time_axis_at(timeline->plot, timeline->strip.axis, x)};
 }
 
 const struct widget_ops timeline_widget = {

@@ -39,12 +39,12 @@ void assert_in_order(const char *screen, const char *words)
     }
 }
 
-struct outcome stage_act(struct stage *stage, enum action action)
+struct widget_outcome stage_act(struct stage *stage, enum action action)
 {
     return screen_act(stage->screen, stage->session, action);
 }
 
-struct outcome stage_click(struct stage *stage, const char *text)
+struct widget_outcome stage_click(struct stage *stage, const char *text)
 {
     const struct rect place = find_on_canvas(&stage->canvas, text);
     return screen_click(stage->screen, stage->session, place.x, place.y);
@@ -84,7 +84,7 @@ void set_regions(struct frame *frame, const char *letters)
     struct table *table = frame_begin_table(frame, "regions");
     table_resize(table, strlen(letters));
     for (size_t row = 0; row < table->row_count; row++) {
-        enum region_state state = 0;
+        enum map_state state = 0;
         while (state_style(state)->letter != toupper(letters[row])) {
             state++;
         }

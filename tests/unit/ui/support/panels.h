@@ -9,9 +9,9 @@ char *line_from(const char *screen, const char *part);
 /* Fails unless the blank-separated words first occur in this order. */
 void assert_in_order(const char *screen, const char *words);
 
-struct outcome stage_act(struct stage *stage, enum action action);
+struct widget_outcome stage_act(struct stage *stage, enum action action);
 /* Clicks where `text` was last drawn. */
-struct outcome stage_click(struct stage *stage, const char *text);
+struct widget_outcome stage_click(struct stage *stage, const char *text);
 /* The line that was last drawn as selected, as line_from gives it; empty for none. */
 char *selected_text(const struct stage *stage);
 
