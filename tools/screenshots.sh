@@ -27,6 +27,10 @@ done
 picture overview-light --theme light
 picture overview-80x24 --size 80x24
 
+# The process list, from a recording of it.
+unshare --user --map-root-user --pid --fork --mount-proc --kill-child tools/record_host.sh "$scratch"
+recording=$(echo "$scratch"/heaptop/*) picture host --view host --size 140x16
+
 # The replay at twice its speed: a picture for each second, shown for half of one.
 for second in $(seq -w 10 29); do
     build/heaptop snapshot "$recording" --at "${second}s" --format svg --size 100x30 --theme dark |

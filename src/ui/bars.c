@@ -36,6 +36,7 @@ void scene_set_tabs(struct scene *scene, const struct view *tabs[SCREEN_MAX_TABS
                     const struct library *library, const char *current)
 {
     const struct frame *frame = session_frame(scene->session);
+    const bool alone = text_equals(current, HOST_VIEW) && frame_table(frame, "processes") != NULL;
     bool found = false;
     scene->views = tabs;
     scene->view_count = 0;
@@ -47,7 +48,8 @@ void scene_set_tabs(struct scene *scene, const struct view *tabs[SCREEN_MAX_TABS
             found = true;
             scene->current = scene->view_count;
             tabs[scene->view_count++] = view;
-        } else if (view != NULL && !view->hidden && scene->view_count + !found < SCREEN_MAX_TABS &&
+        } else if (view != NULL && !view->hidden && !alone &&
+                   scene->view_count + !found < SCREEN_MAX_TABS &&
                    (view->when == NULL ||
                     reading_is_true(expression_evaluate(view->when, frame)))) {
             tabs[scene->view_count++] = view;

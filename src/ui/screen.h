@@ -5,6 +5,8 @@
 #include "view/config.h"
 #include "view/library.h"
 
+#define HOST_VIEW "host"
+
 enum { SCREEN_MIN_WIDTH = 30, SCREEN_MIN_HEIGHT = 8, SCREEN_MAX_TABS = 64 };
 
 struct screen_hint {
@@ -34,6 +36,7 @@ struct scene {
 /*
  * Sets the scene's views, and `current` to the one named `current`, which always has a tab. Others
  * have none while hidden, broken from the start, or ruled out by their `when`. Set `session` first.
+ * The list of processes stands alone.
  */
 void scene_set_tabs(struct scene *scene, const struct view *tabs[SCREEN_MAX_TABS],
                     const struct library *library, const char *current);

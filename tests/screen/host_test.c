@@ -63,6 +63,13 @@ static void the_worst_comes_first_and_enter_opens_it(void **state)
     pty_wait_for(pty, "Serial");
     require(strstr(pty_text(pty), "Parallel") < strstr(pty_text(pty), "Serial"));
 
+    pty_press(pty, "r", "recording");
+    pty_press(pty, "r", "recorded to");
+    const char *recorded =
+        run_heaptop(textf("snapshot %s/* --view host", pty_home("state/heaptop"))).output;
+    assert_contains(recorded, "[1 Processes]\n");
+    assert_contains(recorded, "look at me");
+
     pty_press(pty, "g\r", "1 Overview");
     pty_wait_for(pty, "Parallel  up");
     pty_press(pty, " ", "PAUSED");

@@ -3,8 +3,6 @@
 
 #include "ui/dashboard/console.h"
 
-#define HOST_VIEW "host"
-
 struct dashboard;
 
 /* What it shows, and where the user can go from it. */

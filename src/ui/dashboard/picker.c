@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "session/host.h"
+#include "ui/screen.h"
 
 #include <pthread.h>
 #include <stdlib.h>
