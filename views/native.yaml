@@ -3,7 +3,14 @@ title: Native
 description: Where the process's memory is, and what grows outside the heap
 rows:
   - type: text
-    when: gc.collector == 'ZGC' and gc.mode != 'generational' and exists(process.rss)
+    when: not exists(process.state)
+    height: fit
+    border: false
+    color: muted
+    priority: 3
+    text: " Logs and counter files lack native memory: watch the process itself."
+  - type: text
+    when: gc.collector == 'ZGC' and gc.mode == 'single' and exists(process.rss)
     height: fit
     border: false
     color: muted
@@ -120,10 +127,18 @@ rows:
     priority: -2
     style: stacked
     series:
-      - {value: "sum(resident.bytes where area == 'heap')", label: heap, when: exists(gc.collector)}
-      - {value: "sum(resident.bytes where area == 'metaspace')", label: metaspace, when: exists(gc.collector)}
-      - {value: "sum(resident.bytes where area == 'code')", label: code, when: exists(gc.collector)}
-      - {value: "sum(resident.bytes where area == 'gc')", label: gc, when: exists(gc.collector)}
+      - value: sum(resident.bytes where area == 'heap')
+        label: heap
+        when: count(resident where area == 'heap') > 0
+      - value: sum(resident.bytes where area == 'metaspace')
+        label: metaspace
+        when: count(resident where area == 'metaspace') > 0
+      - value: sum(resident.bytes where area == 'code')
+        label: code
+        when: count(resident where area == 'code') > 0
+      - value: sum(resident.bytes where area == 'gc')
+        label: gc
+        when: count(resident where area == 'gc') > 0
       - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
       - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
       - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
@@ -133,6 +148,6 @@ rows:
     height: fit
     border: false
     priority: 3
-    when: exists(gc.collector) and not exists(native)
+    when: exists(gc.collector) and exists(process.state) and not exists(native)
     value: native.committed
     label: NMT

@@ -29,6 +29,12 @@ rows:
     border: false
     color: muted
     text: " ZGC tells of stalls only in its log: use --attach, or -Xlog:gc:file=FILE."
+  - type: text
+    when: gc.collector == 'ZGC' and exists(stall.time) and not exists(max(threads.stall_time))
+    height: fit
+    border: false
+    color: muted
+    text: " No thread has stalled since the GC log began."
   - height: 32%
     min_height: 8
     panels:
@@ -99,7 +105,7 @@ rows:
       - {value: abandoned_bytes, label: THEIR SIZE}
   - type: table
     title: Threads, by time stalled
-    when: gc.collector == 'ZGC'
+    when: gc.collector == 'ZGC' and exists(max(threads.stall_time))
     height: 3fr
     min_height: 9
     priority: 1
@@ -118,8 +124,8 @@ rows:
   - type: table
     title: Threads, by allocation
     when: >-
-      not exists(pacing.time)
-      and (gc.collector ?? '') != 'Shenandoah' and (gc.collector ?? '') != 'ZGC'
+      not exists(pacing.time) and (gc.collector ?? '') != 'Shenandoah'
+      and not exists(max(threads.stall_time))
     height: 3fr
     min_height: 9
     priority: 1

@@ -3,6 +3,13 @@ title: Threads
 description: Who allocates and who uses the CPU, with thread pools grouped
 rows:
   - type: text
+    when: not exists(process.state)
+    height: fit
+    border: false
+    color: muted
+    priority: 2
+    text: " Logs and counter files tell little of threads: watch the process itself."
+  - type: text
     when: >-
       exists(gc.collector)
       and count(sources where name == 'memory' and state != 'ok' and state != 'starting') > 0
@@ -24,8 +31,12 @@ rows:
         min_width: 44
         series:
           - {value: "process.cpu.with_threads ?? process.cpu", label: process}
-          - {value: "sum(threads.cpu where role == 'gc')", label: GC}
-          - {value: "sum(threads.cpu where role == 'jit')", label: JIT}
+          - value: sum(threads.cpu where role == 'gc')
+            label: GC
+            when: exists(gc.cpu.time)
+          - value: sum(threads.cpu where role == 'jit')
+            label: JIT
+            when: exists(jit.cpu.time)
   - priority: 1
     panels:
       - type: table
@@ -51,6 +62,7 @@ rows:
           - {value: stall_time, label: STALLED, optional: true}
       - type: table
         title: GC, JIT and VM threads
+        when: exists(process.state)
         min_width: 33
         table: threads
         filter: role != 'app'

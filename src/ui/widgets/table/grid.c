@@ -62,11 +62,16 @@ static int number_width(const struct field *field)
            (field->column.threshold_count > 0 ? 1 : 0);
 }
 
+/* "worker-* (8)" */
+static int summary_width(const struct outline_line *line)
+{
+    return canvas_measure(line->name) + snprintf(NULL, 0, " (%u)", line->member_count);
+}
+
 static int text_width(const struct grid *grid, const struct field *field, bool has_names)
 {
-    int widest = has_names && grid->sheet->panel->total
-                     ? canvas_measure(grid->outline->total.name) + COUNT_WIDTH
-                     : 3;
+    const bool has_total = has_names && grid->sheet->panel->total;
+    int widest = has_total ? summary_width(&grid->outline->total) : 3;
     for (size_t i = 0; i < grid->outline->count && i < MEASURED_LINES; i++) {
         const struct outline_line *line = &grid->outline->lines[i];
         const char *text = field->texts[line->row];
@@ -150,8 +155,9 @@ const char *grid_cut_text(const struct grid *grid, size_t column, const struct o
     const char *text = field->texts[line->row];
     if (column == name_column(grid->sheet) && is_grouped(grid->sheet)) {
         room -= MARKER_WIDTH * (line->kind == LINE_MEMBER ? 2 : 1);
-        room -= line->name != NULL ? snprintf(NULL, 0, " (%u)", line->member_count) : 0;
-        text = line->name != NULL ? line->name : text;
+        if (line->name != NULL) {
+            return summary_width(line) > room ? line->name : NULL;
+        }
     }
     return text != NULL && canvas_measure(text) > room ? text : NULL;
 }
