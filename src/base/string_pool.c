@@ -57,11 +57,6 @@ bool string_pool_find(const struct string_pool *pool, const char *text, uint32_t
     return slot != 0;
 }
 
-const char *string_pool_get(const struct string_pool *pool, uint32_t id)
-{
-    return (const char *)pool->chars.bytes + pool->offsets[id];
-}
-
 void string_pool_copy(struct string_pool *to, const struct string_pool *from)
 {
     string_pool_clear(to);

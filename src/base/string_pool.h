@@ -19,8 +19,12 @@ struct string_pool {
 /* `text` must not point into this pool. */
 uint32_t string_pool_intern(struct string_pool *pool, const char *text);
 bool string_pool_find(const struct string_pool *pool, const char *text, uint32_t *id);
+
 /* Valid until the pool next changes. */
-const char *string_pool_get(const struct string_pool *pool, uint32_t id);
+static inline const char *string_pool_get(const struct string_pool *pool, uint32_t id)
+{
+    return (const char *)pool->chars.bytes + pool->offsets[id];
+}
 
 void string_pool_copy(struct string_pool *to, const struct string_pool *from);
 void string_pool_clear(struct string_pool *pool);

@@ -166,11 +166,6 @@ void text_assign(struct text *text, const struct text *from)
     }
 }
 
-const char *text_get(const struct text *text)
-{
-    return text->chars != NULL ? text->chars : "";
-}
-
 void text_free(struct text *text)
 {
     free(text->chars);

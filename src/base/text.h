@@ -56,5 +56,9 @@ static inline void text_clear(struct text *text)
     }
 }
 
-const char *text_get(const struct text *text) __attribute__((returns_nonnull));
+static inline const char *text_get(const struct text *text)
+{
+    return text->chars != NULL ? text->chars : "";
+}
+
 void text_free(struct text *text);

@@ -218,8 +218,3 @@ void scalar_copy(struct scalar *to, const struct scalar *from)
         text_assign(&to->text, &from->text);
     }
 }
-
-bool scalar_is_blank(const struct scalar *scalar)
-{
-    return scalar->quality == QUALITY_ABSENT && scalar->note.length == 0;
-}

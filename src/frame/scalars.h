@@ -59,5 +59,9 @@ void scalar_set_text(struct scalar *scalar, const char *text);
 /* Lowers the quality, never raises it, and says why. QUALITY_ABSENT drops the value. */
 void scalar_qualify(struct scalar *scalar, enum quality quality, const char *note);
 void scalar_copy(struct scalar *to, const struct scalar *from);
+
 /* Absent, with no note. */
-bool scalar_is_blank(const struct scalar *scalar);
+static inline bool scalar_is_blank(const struct scalar *scalar)
+{
+    return scalar->quality == QUALITY_ABSENT && scalar->note.length == 0;
+}

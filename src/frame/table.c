@@ -191,11 +191,6 @@ const struct column *table_find(const struct table *table, const char *name)
     return index < table->column_count ? &table->columns[index] : NULL;
 }
 
-double table_number(const struct column *column, size_t row)
-{
-    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells[row] : (double)NAN;
-}
-
 const double *table_cells(const struct table *table, const char *name)
 {
     const struct column *column = table_find(table, name);
@@ -331,14 +326,4 @@ bool table_equal(const struct table *a, const struct table *b)
     return a->quality == b->quality && a->row_count == b->row_count &&
            text_equals(text_get(&a->note), text_get(&b->note)) && has_all_columns(a, b) &&
            has_all_columns(b, a);
-}
-
-bool table_is_blank(const struct table *table)
-{
-    return table->quality == QUALITY_ABSENT && text_get(&table->note)[0] == '\0';
-}
-
-bool column_is_blank(const struct column *column)
-{
-    return column->quality == QUALITY_ABSENT && text_get(&column->note)[0] == '\0';
 }

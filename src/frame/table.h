@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "frame/value.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -72,7 +73,12 @@ void table_set_text(struct table *table, struct column *column, size_t row, cons
 
 /* Also finds an absent column, for its note. */
 const struct column *table_find(const struct table *table, const char *name);
-double table_number(const struct column *column, size_t row);
+
+static inline double table_number(const struct column *column, size_t row)
+{
+    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells[row] : (double)NAN;
+}
+
 /* For a loop over many rows. NULL when the column is absent. */
 const double *table_cells(const struct table *table, const char *name);
 /* NULL when the cell is absent. */
@@ -86,6 +92,14 @@ bool table_follows(const struct table *table, uint64_t stamp);
 
 void table_copy(struct table *to, const struct table *from);
 bool table_equal(const struct table *a, const struct table *b);
+
 /* Absent, with no note. */
-bool table_is_blank(const struct table *table);
-bool column_is_blank(const struct column *column);
+static inline bool table_is_blank(const struct table *table)
+{
+    return table->quality == QUALITY_ABSENT && table->note.length == 0;
+}
+
+static inline bool column_is_blank(const struct column *column)
+{
+    return column->quality == QUALITY_ABSENT && column->note.length == 0;
+}
