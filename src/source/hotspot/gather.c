@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Another range costs the kernel about as much as copying a page, and a smaller gap is mapped. */
-enum { WIDEST_GAP = 4095, BYTES_AT_ONCE = 128 << 10, NOT_WANTED = UINT32_MAX >> 1 };
+enum { WIDEST_GAP = 4095, BYTES_AT_ONCE = 128 << 10 };
 
 struct gather_slot {
     uint64_t address;
@@ -29,17 +29,12 @@ void gather_add(struct gather *gather, uint64_t address, size_t index)
 }
 
 /* Returns the slot after the last one queued. */
-static size_t queue_from(struct gather *gather, size_t next, size_t size,
-                         const struct gather_visitor *visitor)
+static size_t queue_from(struct gather *gather, size_t next, size_t size)
 {
     struct batch *batch = &gather->batch;
     batch_clear(batch);
     for (uint64_t queued = 0; next < gather->count && queued < BYTES_AT_ONCE; next++) {
         struct gather_slot *slot = &gather->slots[next];
-        if (visitor->wants != NULL && !visitor->wants(visitor->context, slot->index)) {
-            slot->range = NOT_WANTED;
-            continue;
-        }
         struct range *last = batch->count > 0 ? &batch->ranges[batch->count - 1] : NULL;
         if (last != NULL && last->length > 0 &&
             slot->address - last->address <= last->length + WIDEST_GAP) {
@@ -63,16 +58,13 @@ void gather_run(struct gather *gather, const struct reader *reader, size_t size,
         gather->sorted = true;
     }
     for (size_t next = 0; next < gather->count;) {
-        const size_t end = queue_from(gather, next, size, visitor);
+        const size_t end = queue_from(gather, next, size);
         batch_run(&gather->batch, reader);
         for (; next < end; next++) {
             const struct gather_slot *slot = &gather->slots[next];
-            if (slot->range != NOT_WANTED) {
-                const uint64_t offset = slot->address - gather->batch.ranges[slot->range].address;
-                visitor->visit(
-                    visitor->context, slot->index,
-                    cursor_slice(batch_bytes(&gather->batch, slot->range), offset, size));
-            }
+            const uint64_t offset = slot->address - gather->batch.ranges[slot->range].address;
+            visitor->visit(visitor->context, slot->index,
+                           cursor_slice(batch_bytes(&gather->batch, slot->range), offset, size));
         }
     }
 }

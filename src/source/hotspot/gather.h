@@ -15,8 +15,6 @@ struct gather {
 };
 
 struct gather_visitor {
-    /* NULL wants them all. */
-    bool (*wants)(void *context, size_t index);
     /* In order of address. The cursor has failed for one that could not be read. */
     void (*visit)(void *context, size_t index, struct cursor structure);
     void *context;

@@ -34,7 +34,8 @@ struct g1 {
     uint64_t committed_bits; /* a bitmap that no table exports; 0 when it was not found */
     struct buffer known_pointers;
     struct buffer known_bits;
-    struct gather gather;
+    struct gather gather; /* all regions */
+    struct gather growable;
     struct batch batch;
     bool sweeping_all;
     struct range out_of_reach; /* free regions that a partial sweep leaves out */
@@ -81,16 +82,6 @@ static struct region make_region(const struct g1 *g1, enum region_state state, u
         region.generation = young ? GENERATION_YOUNG : GENERATION_OLD;
     }
     return region;
-}
-
-static bool wants_region(void *context, size_t index)
-{
-    const struct g1 *g1 = context;
-    const struct region *region = &g1->heap->regions[index];
-    const bool filling = region->state == REGION_EDEN && region->used < region->size;
-    return g1->sweeping_all || filling ||
-           (region->state <= REGION_FREE &&
-            index - g1->out_of_reach.address >= g1->out_of_reach.length);
 }
 
 static void visit_region(void *context, size_t index, struct cursor fields)
@@ -140,12 +131,32 @@ static void follow_pointers(struct g1 *g1, struct cursor pointers)
     }
 }
 
+static struct gather *list_growable(struct g1 *g1)
+{
+    struct cursor pointers = cursor_over(g1->known_pointers.bytes, g1->known_pointers.length);
+    gather_clear(&g1->growable);
+    for (size_t index = 0; index < g1->heap->region_count; index++) {
+        const struct region *region = &g1->heap->regions[index];
+        const bool filling = region->state == REGION_EDEN && region->used < region->size;
+        const bool in_reach = region->state <= REGION_FREE &&
+                              index - g1->out_of_reach.address >= g1->out_of_reach.length;
+        const uint64_t address =
+            filling || in_reach ? cursor_field(&pointers, (int64_t)(index * WORD_SIZE), WORD_SIZE)
+                                : 0;
+        if (address != 0) {
+            gather_add(&g1->growable, address, index);
+        }
+    }
+    return &g1->growable;
+}
+
 static void sweep_regions(struct g1 *g1, bool all)
 {
-    const struct gather_visitor visitor = {wants_region, visit_region, g1};
+    const struct gather_visitor visitor = {visit_region, g1};
     g1->sweeping_all = all;
     g1->faults = 0;
-    gather_run(&g1->gather, vm_reader(g1->vm), VM_EXTENT(g1->bottom, g1->top, g1->type), &visitor);
+    gather_run(all ? &g1->gather : list_growable(g1), vm_reader(g1->vm),
+               VM_EXTENT(g1->bottom, g1->top, g1->type), &visitor);
 }
 
 static bool read_summary(struct g1 *g1)
@@ -309,6 +320,7 @@ static void g1_close(void *state)
     buffer_free(&g1->known_pointers);
     buffer_free(&g1->known_bits);
     gather_free(&g1->gather);
+    gather_free(&g1->growable);
     batch_free(&g1->batch);
     free(g1);
 }

@@ -41,7 +41,9 @@ struct shenandoah {
     enum region_state states[STATE_VALUES];
     uint64_t affiliations_address; /* of a byte for each region; 0 with a single generation */
     uint64_t used_address;
-    struct gather gather;
+    uint64_t *addresses;  /* of each region */
+    struct gather gather; /* all regions */
+    struct gather growable;
     struct batch batch;
     double swept_at;
     double swept_all_at;
@@ -84,9 +86,8 @@ static void take_generation(struct shenandoah *self, size_t index, struct cursor
     }
 }
 
-static bool can_have_grown(void *context, size_t index)
+static bool can_have_grown(const struct shenandoah *self, size_t index)
 {
-    const struct shenandoah *self = context;
     const struct region *region = &self->heap->regions[index];
     if (region->state <= REGION_FREE) {
         return index - self->out_of_reach.address >= self->out_of_reach.length ||
@@ -142,11 +143,22 @@ static bool is_marking(const char *phase)
                              text_equals(phase, "degenerated") || text_equals(phase, "full"));
 }
 
+static struct gather *list_growable(struct shenandoah *self)
+{
+    gather_clear(&self->growable);
+    for (size_t index = 0; index < self->heap->region_count; index++) {
+        if (can_have_grown(self, index)) {
+            gather_add(&self->growable, self->addresses[index], index);
+        }
+    }
+    return &self->growable;
+}
+
 static void sweep_regions(struct shenandoah *self, bool all)
 {
-    const struct gather_visitor visitor = {all ? NULL : can_have_grown, visit_region, self};
+    const struct gather_visitor visitor = {visit_region, self};
     self->faults = self->live_faults = self->generation_faults = 0;
-    gather_run(&self->gather, vm_reader(self->vm),
+    gather_run(all ? &self->gather : list_growable(self), vm_reader(self->vm),
                VM_EXTENT(self->state, self->bottom, self->top, self->live, self->age), &visitor);
 }
 
@@ -250,7 +262,9 @@ static void read_layout(struct shenandoah *self)
 static void shenandoah_close(void *state)
 {
     struct shenandoah *self = state;
+    free(self->addresses);
     gather_free(&self->gather);
+    gather_free(&self->growable);
     batch_free(&self->batch);
     free(self);
 }
@@ -274,8 +288,10 @@ static void *shenandoah_open(const struct vm *vm, struct heap *heap)
     }
     heap->has_live = true;
     heap_resize(heap, count);
+    self->addresses = memory_alloc(count, sizeof *self->addresses);
     for (size_t index = 0; index < count; index++) {
-        gather_add(&self->gather, cursor_u64(&pointers), index);
+        self->addresses[index] = cursor_u64(&pointers);
+        gather_add(&self->gather, self->addresses[index], index);
     }
     return self;
 }
