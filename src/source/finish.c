@@ -86,8 +86,9 @@ static void add_thread_pools(struct frame *frame)
         return;
     }
     struct table *table = frame_add_table(frame, "threads");
-    const struct column *had = table_find(table, "pool");
-    if (had != NULL && had->quality != QUALITY_ABSENT) {
+    /* A GC log's table lasts, and gains rows at its end. */
+    const double *had = table_cells(table, "pool");
+    if (had != NULL && (table->row_count == 0 || !isnan(had[table->row_count - 1]))) {
         return;
     }
     table_touch(table);

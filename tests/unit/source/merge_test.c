@@ -162,10 +162,25 @@ static void test_a_rate_covers_about_a_second_and_no_fall(void **state)
     assert_same(rate_update(&rate, 63.1, 607), 10);
 }
 
+static void test_a_thread_added_to_a_lasting_table_gets_its_pool(void **state)
+{
+    struct finisher finisher = {0};
+    struct frame *frame = frame_new();
+    struct table *table = frame_begin_table(frame, "threads");
+    table_set_text(table, table_column(table, "name"), table_add_row(table), "main");
+    finish_frame(&finisher, frame);
+    table_set_text(table, table_column(table, "name"), table_add_row(table), "worker-7");
+    finish_frame(&finisher, frame);
+    assert_string_equal(cell_text(frame, "threads", "worker-7", "pool"), "worker-*");
+    finisher_free(&finisher);
+    frame_free(frame);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_thread_added_to_a_lasting_table_gets_its_pool),
         TEST(test_the_better_value_wins_and_else_the_later),
         TEST(test_threads_are_joined_by_tid_and_by_name),
         TEST(test_a_table_that_no_source_gives_any_more_is_gone),
