@@ -11,7 +11,7 @@
 enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
 /* Moving the cursor takes about as many bytes as writing this many cells again. */
 enum { WIDEST_BRIDGE = 3 };
-enum { NOWHERE = -1 };
+enum { NOWHERE = -1, KNOWN_MOVES = 512, MOVE_CODE_SIZE = 12 };
 
 static const struct {
     enum attribute attribute;
@@ -37,6 +37,12 @@ struct brush {
 
 static const struct brush plain = {.ink.number = COLOUR_DEFAULT, .paper.number = COLOUR_DEFAULT};
 
+/* The same few places change in frame after frame, and terminfo is slow to fill in a code. */
+struct known_move {
+    int16_t x, y;
+    char code[MOVE_CODE_SIZE];
+};
+
 struct painter {
     const char *move, *reset, *set_ink, *set_paper;
     const char *set_attribute[COUNT_OF(attributes)];
@@ -49,6 +55,7 @@ struct painter {
     bool has_brush[ROLE_LIMIT][ROLE_LIMIT]; /* each is worked out on first use */
     struct brush brushes[ROLE_LIMIT][ROLE_LIMIT];
     struct string_pool colour_codes;
+    struct known_move moves[KNOWN_MOVES];
 
     /* The terminal, as the bytes so far leave it. */
     struct canvas shown; /* it has no cells when they are unknown */
@@ -207,6 +214,22 @@ static bool can_bridge(struct painter *painter, const struct cell *row, int x, i
     return can;
 }
 
+static const char *move_code(struct painter *painter, int x, int y)
+{
+    struct known_move *known = &painter->moves[(y * painter->shown.width + x) % KNOWN_MOVES];
+    if (known->code[0] == '\0' || known->x != x || known->y != y) {
+        const char *code = terminfo_fill(painter->move, y, x);
+        const size_t size = strlen(code) + 1;
+        if (size > sizeof known->code) {
+            return code;
+        }
+        known->x = (int16_t)x;
+        known->y = (int16_t)y;
+        memcpy(known->code, code, size);
+    }
+    return known->code;
+}
+
 static void move_to(struct painter *painter, const struct cell *row, int x, int y,
                     struct buffer *out)
 {
@@ -218,7 +241,7 @@ static void move_to(struct painter *painter, const struct cell *row, int x, int 
         if (!painter->moves_when_styled) {
             take_brush(painter, plain, out);
         }
-        terminfo_put(out, terminfo_fill(painter->move, y, x));
+        terminfo_put(out, move_code(painter, x, y));
     }
 }
 
