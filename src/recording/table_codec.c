@@ -201,19 +201,36 @@ static uint32_t *forget_text_ids(struct table_encoder *encoder, size_t count)
     return memset(encoder->text_ids, 0, count * sizeof *encoder->text_ids);
 }
 
+/* `slot` comes in as the likely one. False when the name is new and there is no room for it. */
+static bool find_table_slot(struct table_encoder *encoder, const char *name, uint32_t *slot)
+{
+    struct string_pool *names = &encoder->names;
+    if (*slot < names->count && text_equals(string_pool_get(names, *slot), name)) {
+        return true;
+    }
+    if (names->count == FRAME_MAX_TABLES) {
+        return string_pool_find(names, name, slot);
+    }
+    *slot = string_pool_intern(names, name);
+    return true;
+}
+
 bool tables_encode(struct table_encoder *encoder, const struct frame *frame, struct wire_out *out)
 {
     static const struct table blank = {0};
     const size_t known = encoder->names.count;
-    for (size_t i = 0; i < frame->table_count && encoder->names.count < FRAME_MAX_TABLES; i++) {
-        if (!table_is_blank(frame->tables[i])) {
-            string_pool_intern(&encoder->names, frame->tables[i]->name);
+    const struct table *tables[FRAME_MAX_TABLES] = {0}; /* by slot */
+    for (size_t i = 0, likely = 0; i < frame->table_count; i++) {
+        const struct table *table = frame->tables[i];
+        uint32_t slot = (uint32_t)likely;
+        if (!table_is_blank(table) && find_table_slot(encoder, table->name, &slot)) {
+            tables[slot] = table;
+            likely = slot + 1;
         }
     }
     struct change change = {0};
     for (uint32_t i = 0; i < encoder->names.count; i++) {
-        const struct table *found = frame_find_table(frame, string_pool_get(&encoder->names, i));
-        struct table_job job = {.table = found != NULL ? found : &blank, .out = out};
+        struct table_job job = {.table = tables[i] != NULL ? tables[i] : &blank, .out = out};
         if (encoder->slots[i] == NULL) {
             encoder->slots[i] = memory_alloc(1, sizeof *job.slot);
         }
@@ -271,9 +288,16 @@ static void fill_new_rows(struct column *column, struct column_slot *slot, size_
     }
 }
 
+/* What a frame has done to a table. */
+struct table_news {
+    bool reshaped;
+    struct row_span rows;
+};
+
 static void decode_cells(struct wire_in *in, struct table *table, struct column *column,
-                         struct column_slot *slot)
+                         struct column_slot *slot, struct table_news *news)
 {
+    news->reshaped |= slot->cell_count != table->row_count;
     make_room(slot, table->row_count);
     for (struct change change = {0}; wire_take_change(in, &change, table->row_count);) {
         fill_new_rows(column, slot, change.next);
@@ -284,6 +308,8 @@ static void decode_cells(struct wire_in *in, struct table *table, struct column 
             take_cell(in, table, column->kind, cell);
         }
         column->cells[change.index] = cell->plain;
+        news->rows.from = change.index < news->rows.from ? change.index : news->rows.from;
+        news->rows.to = change.next > news->rows.to ? change.next : news->rows.to;
     }
     fill_new_rows(column, slot, table->row_count);
     slot->cell_count = table->row_count;
@@ -301,12 +327,14 @@ static void describe_column(struct wire_in *in, struct table *table, struct colu
     }
 }
 
-static void decode_columns(struct wire_in *in, struct table *table, struct table_slot *slot)
+static void decode_columns(struct wire_in *in, struct table *table, struct table_slot *slot,
+                           struct table_news *news)
 {
     for (struct change change = {0}; wire_take_change(in, &change, table->column_count + 1);) {
         if (change.index == table->column_count &&
             claim_cells(in, slot, table->row_count, change.next)) {
             table_add_column(table, wire_take_name(in), UNIT_NONE, KIND_GAUGE);
+            news->reshaped = true;
         }
         if (!wire_expect(in, change.index < table->column_count)) {
             return;
@@ -314,10 +342,11 @@ static void decode_columns(struct wire_in *in, struct table *table, struct table
         struct column *column = &table->columns[change.index];
         if (change.described) {
             describe_column(in, table, column);
+            news->reshaped = true;
             slot->columns[change.index].cell_count = 0;
         }
         if (column->quality != QUALITY_ABSENT) {
-            decode_cells(in, table, column, &slot->columns[change.index]);
+            decode_cells(in, table, column, &slot->columns[change.index], news);
         }
     }
 }
@@ -346,11 +375,16 @@ void tables_decode(struct table_decoder *decoder, struct wire_in *in, struct fra
             decoder->slots[change.index] = memory_alloc(1, sizeof(struct table_slot));
         }
         struct table *table = frame->tables[change.index];
-        table_touch(table);
+        struct table_news news = {.reshaped = change.described, .rows.from = table->row_count};
         if (change.described) {
             describe_table(in, table, decoder->slots[change.index]);
         }
-        decode_columns(in, table, decoder->slots[change.index]);
+        decode_columns(in, table, decoder->slots[change.index], &news);
+        if (news.reshaped) {
+            table_touch(table);
+        } else {
+            table_touch_rows(table, news.rows);
+        }
     }
 }
 

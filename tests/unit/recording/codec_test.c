@@ -30,6 +30,7 @@ static void random_frames_come_back_exactly(void **state)
         frame_decoder_reset(decoder);
         struct cursor in = cursor_over(chunk.bytes, chunk.length);
         struct frame *expected = frame_new();
+        struct frame *copy = frame_new();
         uint64_t seed = first_seed;
         for (size_t i = 0; i < 200; i++) {
             double uptime = 0;
@@ -40,8 +41,11 @@ static void random_frames_come_back_exactly(void **state)
             if (frame == NULL || !frame_equal(frame, expected)) {
                 fail_with("seed %d, frame %zu differs", (int)first_seed, i);
             }
+            frame_copy(copy, frame);
+            require(frame_equal(copy, expected));
         }
         require(frame_decode(decoder, &in) == NULL && !in.failed);
+        frame_free(copy);
         frame_free(expected);
     }
     buffer_free(&chunk);
@@ -208,6 +212,7 @@ static void a_table_that_changes_in_some_rows_is_copied_and_coded_whole(void **s
 {
     struct frame *frame = frame_new();
     struct frame *copy = frame_new();
+    struct frame *replayed = frame_new();
     struct frame_encoder *encoder = frame_encoder_new();
     struct frame_decoder *decoder = frame_decoder_new();
     struct buffer chunk = {0};
@@ -233,11 +238,14 @@ static void a_table_that_changes_in_some_rows_is_copied_and_coded_whole(void **s
             struct cursor in = cursor_over(chunk.bytes, chunk.length);
             const struct frame *decoded = frame_decode(decoder, &in);
             require(decoded != NULL && frame_equal(decoded, frame));
+            frame_copy(replayed, decoded);
+            require(frame_equal(replayed, frame));
         }
     }
     buffer_free(&chunk);
     frame_decoder_free(decoder);
     frame_encoder_free(encoder);
+    frame_free(replayed);
     frame_free(copy);
     frame_free(frame);
 }

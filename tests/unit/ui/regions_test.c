@@ -222,11 +222,42 @@ static void test_totals_stack_the_states_over_time(void **state)
     stage_close(stage);
 }
 
+static void test_a_map_that_follows_changed_rows_equals_one_read_afresh(void **state)
+{
+    static const char *const states[] = {"free", "eden", "old", "humongous"};
+    uint64_t seed = 3;
+    struct frame *frame = frame_new();
+    struct heap_map followed = heap_of(frame, "OOoEe___H_______");
+    struct table *table = frame_add_table(frame, "regions");
+    for (int round = 0; round < 500; round++) {
+        const size_t row = random_below(&seed, table->row_count);
+        table_touch_rows(table, (struct row_span){row, row + 1});
+        table_set_text(table, table_column(table, "state"), row, states[random_below(&seed, 4)]);
+        table_column(table, "used")->cells[row] =
+            random_below(&seed, 30) > 0 ? (double)random_below(&seed, 1000) : NAN;
+        table_column(table, "size")->cells[row] *= random_below(&seed, 30) > 0 ? 1 : 2;
+        struct heap_map fresh = {0};
+        heap_map_read(&fresh, frame);
+        heap_map_read(&followed, frame);
+        assert_same(followed.size, fresh.size);
+        assert_int_equal(followed.regions[row].state, fresh.regions[row].state);
+        for (size_t i = 0; i < STATE_LIMIT; i++) {
+            assert_int_equal(followed.totals[i].count, fresh.totals[i].count);
+            assert_same(followed.totals[i].size, fresh.totals[i].size);
+            require(same_number(followed.totals[i].used, fresh.totals[i].used));
+        }
+        heap_map_free(&fresh);
+    }
+    heap_map_free(&followed);
+    frame_free(frame);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_folded_tile_is_free_only_if_all_of_it_is),
         cmocka_unit_test(test_tiles_fit_and_account_for_every_byte),
+        cmocka_unit_test(test_a_map_that_follows_changed_rows_equals_one_read_afresh),
         cmocka_unit_test(test_few_regions_get_large_tiles),
         cmocka_unit_test(test_a_large_page_takes_its_share_of_the_map),
         cmocka_unit_test(test_legend_counts_regions_however_they_are_folded),

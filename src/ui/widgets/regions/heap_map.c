@@ -39,24 +39,19 @@ static enum map_state state_named(const char *name)
     return text_equals(name, "heap") ? STATE_REGULAR : STATE_OTHER;
 }
 
-struct text_states {
+/* A table, made ready for reading many rows. A column that is absent is NULL. */
+struct region_columns {
     const struct table *table;
     enum map_state states[KNOWN_TEXTS];
+    const double *state, *size, *generation, *index, *used, *live, *age;
 };
-
-/* These run for every region of every frame, and so skip the checks of table_number. */
-static const double *cells_of(const struct table *table, const char *name)
-{
-    const struct column *column = table_find(table, name);
-    return column != NULL && column->quality != QUALITY_ABSENT ? column->cells : NULL;
-}
 
 static double cell(const double *cells, size_t row)
 {
     return cells != NULL ? cells[row] : (double)NAN;
 }
 
-static inline enum map_state state_in(const struct text_states *known, const double *ids,
+static inline enum map_state state_in(const struct region_columns *known, const double *ids,
                                       size_t row)
 {
     const struct string_pool *strings = &known->table->strings;
@@ -74,40 +69,84 @@ static enum generation generation_of(enum map_state state)
     return young ? GENERATION_YOUNG : state == STATE_OLD ? GENERATION_OLD : GENERATION_NONE;
 }
 
+static struct region_columns find_columns(const struct table *table, bool of_spaces)
+{
+    struct region_columns columns = {
+        .table = table,
+        .state = table_cells(table, of_spaces ? "name" : "state"),
+        .size = table_cells(table, of_spaces ? "committed" : "size"),
+        .generation = table_cells(table, "generation"),
+        .index = table_cells(table, "index"),
+        .used = table_cells(table, "used"),
+        .live = table_cells(table, "live"),
+        .age = table_cells(table, "age"),
+    };
+    for (uint32_t id = 0; id < KNOWN_TEXTS && id < table->strings.count; id++) {
+        columns.states[id] = state_named(string_pool_get(&table->strings, id));
+    }
+    return columns;
+}
+
+static struct region read_region(const struct region_columns *columns, size_t row)
+{
+    struct region region = {
+        .state = state_in(columns, columns->state, row),
+        .index = cell(columns->index, row),
+        .size = cell(columns->size, row),
+        .used = cell(columns->used, row),
+        .live = cell(columns->live, row),
+        .age = cell(columns->age, row),
+    };
+    const enum map_state named = state_in(columns, columns->generation, row);
+    region.generation = generation_of(named != STATE_OTHER ? named : region.state);
+    /* In a heap of two generations, which one says more than "regular" does. */
+    if (region.state == STATE_REGULAR && region.generation != GENERATION_NONE) {
+        region.state = named;
+    }
+    region.index = isnan(region.index) ? (double)row : region.index;
+    return region;
+}
+
 static void read_regions(struct heap_map *heap, const struct table *table)
 {
-    struct text_states known = {.table = table};
-    for (uint32_t id = 0; id < KNOWN_TEXTS && id < table->strings.count; id++) {
-        known.states[id] = state_named(string_pool_get(&table->strings, id));
-    }
-    const double *state = cells_of(table, heap->of_spaces ? "name" : "state");
-    const double *size = cells_of(table, heap->of_spaces ? "committed" : "size");
-    const double *generation = cells_of(table, "generation");
-    const double *index = cells_of(table, "index");
-    const double *used = cells_of(table, "used");
-    const double *live = cells_of(table, "live");
-    const double *age = cells_of(table, "age");
+    const struct region_columns columns = find_columns(table, heap->of_spaces);
     for (size_t row = 0; row < table->row_count; row++) {
-        struct region region = {
-            .state = state_in(&known, state, row),
-            .index = cell(index, row),
-            .size = cell(size, row),
-            .used = cell(used, row),
-            .live = cell(live, row),
-            .age = cell(age, row),
-        };
-        const enum map_state named = state_in(&known, generation, row);
-        region.generation = generation_of(named != STATE_OTHER ? named : region.state);
-        /* In a heap of two generations, which one says more than "regular" does. */
-        if (region.state == STATE_REGULAR && region.generation != GENERATION_NONE) {
-            region.state = named;
-        }
-        region.index = isnan(region.index) ? (double)row : region.index;
+        const struct region region = read_region(&columns, row);
         if (!(region.size <= 0)) {
             heap->has_sizes = heap->has_sizes && isfinite(region.size);
             heap->regions[heap->count++] = region;
         }
     }
+}
+
+static void count_region(struct heap_map *heap, const struct region *region, int sign)
+{
+    struct state_total *total = &heap->totals[region->state];
+    total->count += (size_t)sign;
+    total->size += sign * region->size;
+    total->used += sign * region->used;
+}
+
+/* Reads only the rows that have changed. False when all must be read after all. */
+static bool follow_changes(struct heap_map *heap, const struct table *table)
+{
+    if (!table_follows(table, heap->stamp) || heap->of_spaces || !heap->has_sizes ||
+        heap->count != table->row_count) {
+        return false;
+    }
+    const struct region_columns columns = find_columns(table, false);
+    for (size_t row = table->changed.from; row < table->changed.to; row++) {
+        const struct region region = read_region(&columns, row);
+        struct region *held = &heap->regions[row];
+        if (region.size != held->size || !isfinite(region.used + held->used)) {
+            return false;
+        }
+        count_region(heap, held, -1);
+        count_region(heap, &region, 1);
+        *held = region;
+    }
+    heap->stamp = table->stamp;
+    return true;
 }
 
 static void add_up(struct heap_map *heap)
@@ -119,10 +158,7 @@ static void add_up(struct heap_map *heap)
             region->size = 1;
             region->used = region->live = NAN;
         }
-        struct state_total *total = &heap->totals[region->state];
-        total->count++;
-        total->size += region->size;
-        total->used += region->used;
+        count_region(heap, region, 1);
         heap->size += region->size;
         heap->grain = region->size < heap->grain ? region->size : heap->grain;
     }
@@ -138,7 +174,7 @@ void heap_map_read(struct heap_map *heap, const struct frame *frame)
 {
     const struct table *regions = frame_table(frame, "regions");
     const struct table *table = regions != NULL ? regions : frame_table(frame, "spaces");
-    if (table != NULL && table->stamp == heap->stamp) {
+    if (table != NULL && (table->stamp == heap->stamp || follow_changes(heap, table))) {
         return;
     }
     *heap = (struct heap_map){

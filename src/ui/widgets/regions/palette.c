@@ -257,7 +257,12 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
     if (face.level == 0 || (face.letter == '?' && !face.labelled)) {
         rect_cut_top(&area, area.height > 1 ? 1 : 0);
         const uint32_t shade = face.level > 0 ? GLYPH_MEDIUM_SHADE : GLYPH_LIGHT_SHADE;
-        canvas_fill(canvas, area, face.letter == '.' ? GLYPH_DOT : shade, pen_of(face.color));
+        const uint32_t glyph = face.letter == '.' ? GLYPH_DOT : shade;
+        if (area.width == 1 && area.height == 1) {
+            canvas_put(canvas, area.x, area.y, glyph, pen_of(face.color));
+        } else {
+            canvas_fill(canvas, area, glyph, pen_of(face.color));
+        }
         return;
     }
     /* Never quite to the top, which keeps the rows apart. */
