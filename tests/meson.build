@@ -39,9 +39,7 @@ test_arguments = [
   '-DHEAPTOP_VERSION="@0@"'.format(meson.project_version()),
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   '-DWORKLOADS_JAR="@0@"'.format(meson.current_build_dir() / 'workloads.jar'),
-  '-Wno-format-truncation',
-  '-Wno-unused-parameter',
-]
+] + cc.get_supported_arguments('-Wno-format-truncation', '-Wno-unused-parameter')
 support = declare_dependency(
   link_with: static_library(
     'support',

@@ -33,7 +33,6 @@ const char *const wanted_symbols[] = {
     "Events::_logs",
     "Events::_messages",
     "Events::_vm_operations",
-    "Events::_zgc_phase_switch",
     (VTABLE_PREFIX "GCHeapLog"),
 
     /* Memory outside the heap */
