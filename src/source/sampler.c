@@ -74,13 +74,14 @@ static bool applies(const struct sampler *sampler, size_t index,
             (entry->ops->applies == NULL || entry->ops->applies(context)));
 }
 
-static struct process_traits find_traits(const struct process *process)
+static struct process_traits find_traits(const struct process *process,
+                                         struct counter_file_place *place)
 {
-    struct counter_file_place place;
     struct error ignored;
-    const bool readable = counter_file_locate(process, &place, &ignored);
-    return (struct process_traits){.is_jvm = !readable || place.has_libjvm,
-                                   .maps_mmv = place.maps_mmv};
+    const bool readable = counter_file_locate(process, place, &ignored);
+    return (struct process_traits){.is_jvm = !readable || place->has_libjvm,
+                                   .maps_mmv = place->maps_mmv,
+                                   .counter_file = readable ? place : NULL};
 }
 
 static bool shows_a_target(const struct frame *frame)
@@ -118,14 +119,19 @@ static void wait_for_start_up(const struct sampler *sampler)
 /* With no counter file to say so, a JVM shows that it is ready only by being readable. */
 static bool identify_patiently(struct sampler *sampler, struct error *err)
 {
+    struct counter_file_place place;
+    sampler->traits = find_traits(&sampler->process, &place);
+    bool identified = identify(sampler, err);
+    sampler->traits.counter_file = NULL;
     const bool may_be_starting = sampler->traits.is_jvm && !sampler->options.light &&
                                  (sampler->requests & REQUEST_READ_MEMORY) != 0;
-    while (!identify(sampler, err)) {
+    while (!identified) {
         if (!may_be_starting || clock_boot() - sampler->process.start_time > START_UP_WAIT ||
             process_is_ending(&sampler->process)) {
             return false;
         }
         clock_sleep(10 * START_UP_POLL);
+        identified = identify(sampler, err);
     }
     return true;
 }
@@ -144,7 +150,6 @@ static bool take_hold(struct sampler *sampler, struct error *err)
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
     sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
-    sampler->traits = find_traits(process);
     struct error problem;
     if (!identify_patiently(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;

@@ -18,6 +18,7 @@ enum request {
     REQUEST_NMT_DETAIL = 1 << 5,
 };
 
+struct counter_file_place;
 struct library_cache;
 
 struct source_options {
@@ -35,6 +36,7 @@ struct source_options {
 struct process_traits {
     bool is_jvm; /* also when they may not be read, so that each source gets to say why */
     bool maps_mmv;
+    const struct counter_file_place *counter_file; /* while that is fresh; then NULL */
 };
 
 struct sampler;

@@ -129,10 +129,12 @@ struct counter_file {
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    struct counter_file_place place;
-    const int fd = counter_file_locate(context->process, &place, err)
-                       ? counter_file_open(context->process, &place, err)
-                       : -1;
+    struct counter_file_place found;
+    const struct counter_file_place *known = context->traits->counter_file;
+    if (known == NULL && !counter_file_locate(context->process, &found, err)) {
+        return NULL;
+    }
+    const int fd = counter_file_open(context->process, known != NULL ? known : &found, err);
     if (fd < 0) {
         return NULL;
     }
