@@ -1,7 +1,6 @@
 #include "frame/event.h"
 
 #include "base/text.h"
-#include "frame/value.h"
 
 #include <math.h>
 
@@ -27,18 +26,6 @@ double event_end(const struct event *event)
 {
     const double length = isnan(event->span) ? event->duration : event->span;
     return event->start + (isnan(length) ? 0 : length);
-}
-
-bool event_equal(const struct event *a, const struct event *b)
-{
-    return a->kind == b->kind && a->generation == b->generation && a->exact == b->exact &&
-           same_number(a->start, b->start) && same_number(a->duration, b->duration) &&
-           same_number(a->span, b->span) && same_number(a->count, b->count) &&
-           same_number(a->cycle, b->cycle) && same_number(a->to_safepoint, b->to_safepoint) &&
-           same_number(a->heap_before, b->heap_before) &&
-           same_number(a->heap_after, b->heap_after) && text_equals(a->name, b->name) &&
-           text_equals(a->cause, b->cause) && text_equals(a->thread, b->thread) &&
-           text_equals(a->detail, b->detail);
 }
 
 const char *event_kind_name(enum event_kind kind)

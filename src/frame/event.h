@@ -52,7 +52,6 @@ struct event {
 struct event event_make(enum event_kind kind, const char *name, double start, double duration);
 /* Where its span, or else its duration, ends. */
 double event_end(const struct event *event);
-bool event_equal(const struct event *a, const struct event *b);
 
 const char *event_kind_name(enum event_kind kind);
 /* Empty for GENERATION_NONE. */

@@ -65,33 +65,6 @@ void frame_copy(struct frame *to, const struct frame *from)
     }
 }
 
-static bool has_all_tables(const struct frame *frame, const struct frame *other)
-{
-    for (size_t i = 0; i < other->table_count; i++) {
-        const struct table *wanted = other->tables[i];
-        const struct table *found = frame_find_table(frame, wanted->name);
-        if (!table_is_blank(wanted) && (found == NULL || !table_equal(found, wanted))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool frame_equal(const struct frame *a, const struct frame *b)
-{
-    if (!same_number(a->time, b->time) || !same_number(a->uptime, b->uptime) || a->pid != b->pid ||
-        a->event_count != b->event_count) {
-        return false;
-    }
-    for (size_t i = 0; i < a->event_count; i++) {
-        if (!event_equal(&a->events[i], &b->events[i])) {
-            return false;
-        }
-    }
-    return scalars_equal(&a->metrics, &b->metrics) && scalars_equal(&a->counters, &b->counters) &&
-           has_all_tables(a, b) && has_all_tables(b, a);
-}
-
 static struct scalar *metric(struct frame *frame, const char *name)
 {
     const struct scalar *known = scalars_find(&frame->metrics, name);

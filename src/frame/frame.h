@@ -25,8 +25,6 @@ void frame_free(struct frame *frame);
 /* Makes everything absent. */
 void frame_clear(struct frame *frame);
 void frame_copy(struct frame *to, const struct frame *from);
-/* The same facts, in whatever order the names were added. */
-bool frame_equal(const struct frame *a, const struct frame *b);
 
 /*
  * Set a metric that the catalogue lists. A NaN number or a NULL text makes it absent. Each

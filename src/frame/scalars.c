@@ -125,39 +125,6 @@ void scalars_copy(struct scalars *to, const struct scalars *from)
     }
 }
 
-static bool scalar_equal(const struct scalar *a, const struct scalar *b)
-{
-    if (a->unit != b->unit || a->kind != b->kind || a->quality != b->quality ||
-        !text_equals(text_get(&a->note), text_get(&b->note))) {
-        return false;
-    }
-    if (a->quality == QUALITY_ABSENT) {
-        return true;
-    }
-    if (a->kind == KIND_TEXT) {
-        return text_equals(text_get(&a->text), text_get(&b->text));
-    }
-    return a->is_integer == b->is_integer &&
-           (a->is_integer ? a->integer == b->integer : a->number == b->number);
-}
-
-static bool contains_all(const struct scalars *set, const struct scalars *wanted)
-{
-    for (size_t i = 0; i < wanted->count; i++) {
-        const struct scalar *item = &wanted->items[i];
-        const struct scalar *found = scalars_find(set, item->name);
-        if (!scalar_is_blank(item) && (found == NULL || !scalar_equal(item, found))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool scalars_equal(const struct scalars *a, const struct scalars *b)
-{
-    return contains_all(a, b) && contains_all(b, a);
-}
-
 void scalars_free(struct scalars *set)
 {
     for (size_t i = 0; i < set->count; i++) {

@@ -49,7 +49,6 @@ const char *scalars_text(const struct scalars *set, const char *name);
 /* Makes every item absent, with no note. */
 void scalars_clear(struct scalars *set);
 void scalars_copy(struct scalars *to, const struct scalars *from);
-bool scalars_equal(const struct scalars *a, const struct scalars *b);
 void scalars_free(struct scalars *set);
 
 /* Each makes the scalar exact, with no note. A number that is not finite makes it absent. */

@@ -91,7 +91,6 @@ bool table_find_row(const struct table *table, const char *column, const char *t
 bool table_follows(const struct table *table, uint64_t stamp);
 
 void table_copy(struct table *to, const struct table *from);
-bool table_equal(const struct table *a, const struct table *b);
 
 /* Absent, with no note. */
 static inline bool table_is_blank(const struct table *table)

@@ -1,6 +1,7 @@
 /* `heaptop record`, on real JVMs. */
 #include "recording/reader.h"
 #include "source/sampler.h"
+#include "support/equality.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"

@@ -4,6 +4,7 @@
 #include "export/format.h"
 #include "recording/codec.h"
 #include "source/file_source.h"
+#include "support/equality.h"
 #include "ui/output.h"
 #include "ui/screen.h"
 

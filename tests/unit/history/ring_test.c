@@ -1,6 +1,7 @@
 #include "../session/support/story.h"
 #include "history/event_log.h"
 #include "history/ring.h"
+#include "support/equality.h"
 
 static void add_frames(struct ring *ring, size_t from, size_t until, size_t step)
 {

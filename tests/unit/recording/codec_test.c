@@ -1,6 +1,7 @@
 #include "recording/codec.h"
 #include "recording/compression.h"
 #include "recording/summary_codec.h"
+#include "support/equality.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"
 

@@ -2,6 +2,7 @@
 #include "recording/codec.h"
 #include "recording/reader.h"
 #include "recording/verify.h"
+#include "support/equality.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"
 

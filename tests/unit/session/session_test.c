@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "recording/writer.h"
 #include "support/child.h"
+#include "support/equality.h"
 #include "support/story.h"
 #include "view/config.h"
 

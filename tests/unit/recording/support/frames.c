@@ -1,6 +1,7 @@
 #include "unit/recording/support/frames.h"
 
 #include "recording/reader.h"
+#include "support/equality.h"
 #include "support/testing.h"
 
 #include <float.h>
