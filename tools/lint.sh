@@ -26,4 +26,4 @@ matching '\.([ch]|cpp)$' | xargs -r clang-format --dry-run --Werror
 matching '(\.(ba)?sh|^dev|^\.ci/run)$' | xargs -r shellcheck -x
 tools/includes.sh src
 matching '\.(c|cpp)$' | xargs -r -n 4 -P "$(nproc)" clang-tidy -p build-test --quiet \
-    2> >(grep -v 'warnings\? generated' >&2)
+    --extra-arg=-fno-caret-diagnostics # or it counts the warnings that it hides
