@@ -2,7 +2,11 @@
 datadir = get_option('datadir')
 
 install_data(built_in_views, install_dir: datadir / 'heaptop/views')
-install_data('../examples/collector.c', install_dir: datadir / 'heaptop/examples')
+install_data(
+  '../examples/collector.c',
+  '../examples/SlowRequests.java',
+  install_dir: datadir / 'heaptop/examples',
+)
 install_subdir('../contrib', install_dir: datadir / 'heaptop')
 install_subdir('../docs', install_dir: datadir / 'doc/heaptop', strip_directory: true)
 

@@ -32,26 +32,35 @@ clone_to() {
     git clone -q --upload-pack='git -c safe.directory="*" upload-pack' "file://$PWD" "$1"
 }
 
+# as_written PAGE START: the block of commands in that page whose first line starts so.
+as_written() {
+    sed -n "\|^$2|,/^\`\`\`/p" "docs/$1" | sed '$d' | grep . || fail "docs/$1 has no '$2'"
+}
+
 way_deb() {
-    local root=$work/deb
+    local root=$work/deb commands
     fresh_root "$root"
-    cp dist/heaptop_*.deb "$root/tmp/heaptop.deb"
-    apt_install "$root" /tmp/heaptop.deb
+    cp --parents dist/heaptop_*.deb "$root"
+    apt_install "$root" sudo "/$(echo dist/heaptop_*.deb)"
     has_every_part "$root/usr"
     use /tmp/run.heaptop "${enter[@]}" "$root" heaptop
     holds libmicrohttpd12 "${enter[@]}" "$root" sh -c '! heaptop serve --listen 0 2>&1'
-    apt_install "$root" "$(dpkg-deb -f "$root/tmp/heaptop.deb" Recommends)"
+    "${enter[@]}" "$root" dpkg --purge heaptop >/dev/null
+    [ -z "$(find "$root/usr" -name '*heaptop*')" ] || fail "purging leaves files behind"
+    commands=$(as_written install.md 'sudo apt-get install')
+    holds 'Setting up heaptop' "${enter[@]}" "$root" sh -ec "$commands" <<<y
     screen_open "${enter_alone[@]}" "$root" heaptop serve --listen 0
     screen_wait 60 'serving http://127.0.0.1:'
     terminal kill-session -t heaptop
-    "${enter[@]}" "$root" dpkg --purge heaptop >/dev/null
-    [ -z "$(find "$root/usr" -name '*heaptop*')" ] || fail "purging leaves files behind"
 }
 
 way_static() {
-    local root=$work/static
+    local root=$work/static commands
     mkdir -p "$root/proc"
-    tar -xf dist/heaptop-*-static-*.tar.gz -C "$root" --strip-components=1 --wildcards '*/heaptop'
+    ln -s "$PWD/dist" "$root"
+    commands=$(as_written install.md 'tar -xf')
+    holds 'heaptop ' env -C "$root" sh -ec "$commands"
+    rm "$root/dist"
     TERM=xterm-256color use /run.heaptop "${enter_empty[@]}" "$root" /heaptop
     dashboard_shows_jvm env TERM=unheard-of "${enter_empty[@]}" "$root" /heaptop replay /run.heaptop
     holds "leaves out 'serve'" sh -c '! "$@" 2>&1' sh "${enter_empty[@]}" "$root" /heaptop serve
@@ -68,6 +77,9 @@ way_archive() {
     use "$work/archive.heaptop" "$prefix/bin/heaptop"
     read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs heaptop)
     cc -o "$work/collector" "$prefix/share/heaptop/examples/collector.c" "${flags[@]}" -pthread
+    as_written libheaptop.md '#include' >"$work/program.c"
+    cc -o "$work/program" "$work/program.c" "${flags[@]}"
+    LD_LIBRARY_PATH=$prefix/lib "$work/program"
 }
 
 way_clone() {
@@ -78,13 +90,14 @@ way_clone() {
 
 # Plain Meson, with no JDK, C++ compiler, PCP or other program that only tests need.
 way_bare() {
-    local root=$work/bare
+    local root=$work/bare commands
     fresh_root "$root"
-    apt_install "$root" "${build_packages[@]}" libcmocka-dev libjansson-dev libvterm-dev
+    apt_install "$root" "${build_packages[@]}" sudo libcmocka-dev libjansson-dev libvterm-dev
     clone_to "$root/heaptop"
-    holds 'Ok:' "${enter_alone[@]}" "$root" bash -ec \
-        'cd /heaptop; meson setup build; meson test -C build --no-suite slow --print-errorlogs >&2
-         meson install -C build; heaptop views; cat build/meson-logs/testlog.txt'
+    commands=$(as_written install.md 'meson setup')
+    "${enter_alone[@]}" "$root" env -C /heaptop sh -ec "$commands" | grep -v '^\[\|^Installing'
+    holds overview "${enter[@]}" "$root" heaptop views
+    holds '[       OK ]' cat "$root"/heaptop/*/meson-logs/testlog.txt
 }
 
 # readme ROOT USER HOME: its two commands, among no processes but their own.
