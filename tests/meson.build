@@ -70,6 +70,8 @@ foreach file : found['tests']
     suite: suite,
     env: test_environment,
     depends: needed,
+    # Any other test that looks for JVMs would be held up by its blocked processes.
+    is_parallel: name != 'live/stuck',
     timeout: suite == 'slow' ? 3600 : 600,
   )
 endforeach

@@ -55,8 +55,9 @@ static void block_own_memory(void)
 static int unblock(void **state)
 {
     if (faults >= 0) {
-        munmap(library, LIBRARY_SIZE);
+        /* First, as a reader that waits for a page can hold up munmap. */
         file_close(&faults);
+        munmap(library, LIBRARY_SIZE);
     }
     return 0;
 }
