@@ -252,12 +252,40 @@ static void test_a_map_that_follows_changed_rows_equals_one_read_afresh(void **s
     frame_free(frame);
 }
 
+static void test_a_refresh_leaves_the_map_that_a_whole_draw_gives(void **state)
+{
+    uint64_t seed = 5;
+    static const size_t counts[] = {12, 60, 300, 650};
+    for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
+        struct stage *stage = stage_open_panel("type: regions, legend: false");
+        stage->canvas.colorless = i >= COUNT_OF(counts);
+        const size_t count = counts[i % COUNT_OF(counts)];
+        char letters[700] = {0};
+        memset(letters, '_', count);
+        set_regions(stage->frame, letters);
+        stage_feed(stage, 0);
+        stage_draw(stage, 60, 12);
+        for (int round = 1; round < 60; round++) {
+            for (size_t at = random_below(&seed, count), left = 3; at < count && left-- > 0; at++) {
+                letters[at] = "OoEeH_"[random_below(&seed, 6)];
+            }
+            set_regions(stage->frame, letters);
+            stage_feed(stage, round);
+            screen_refresh(stage->screen, stage->session, &stage->canvas);
+            const char *refreshed = text_of_canvas(&stage->canvas);
+            assert_string_equal(refreshed, stage_text(stage, 60, 12));
+        }
+        stage_close(stage);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_folded_tile_is_free_only_if_all_of_it_is),
         cmocka_unit_test(test_tiles_fit_and_account_for_every_byte),
         cmocka_unit_test(test_a_map_that_follows_changed_rows_equals_one_read_afresh),
+        cmocka_unit_test(test_a_refresh_leaves_the_map_that_a_whole_draw_gives),
         cmocka_unit_test(test_few_regions_get_large_tiles),
         cmocka_unit_test(test_a_large_page_takes_its_share_of_the_map),
         cmocka_unit_test(test_legend_counts_regions_however_they_are_folded),

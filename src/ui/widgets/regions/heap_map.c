@@ -145,6 +145,8 @@ static bool follow_changes(struct heap_map *heap, const struct table *table)
         count_region(heap, &region, 1);
         *held = region;
     }
+    heap->earlier_stamp = heap->stamp;
+    heap->changed = table->changed;
     heap->stamp = table->stamp;
     return true;
 }

@@ -62,6 +62,9 @@ struct heap_map {
     double grain; /* the size of which every region is a multiple; 0 when there is none */
     struct state_total totals[STATE_LIMIT];
     uint64_t stamp; /* of the table it was read from */
+    /* Unless 0, the stamp that it had before the last read, which changed only these regions. */
+    uint64_t earlier_stamp;
+    struct row_span changed;
 };
 
 /* Does nothing while the table is unchanged. */

@@ -23,7 +23,9 @@ struct region_map {
 
     /* As last drawn. */
     struct tiling tiling;
+    struct rect area;
     struct rect grid;
+    uint64_t stamp; /* the heap's */
 };
 
 static void *regions_create(const struct panel *panel)
@@ -60,13 +62,18 @@ static size_t cursor_tile(const struct region_map *map)
 }
 
 /* Each run of tiles that are alike starts with its letter: in the gap, where a low tile has one. */
-static void draw_tiles(const struct region_map *map, struct canvas *canvas)
+static void draw_tiles(const struct region_map *map, struct canvas *canvas, struct row_span tiles)
 {
     const struct tiling *tiling = &map->tiling;
     const bool in_gap = gap_of(tiling) > 0 && !tiles_are_letters(canvas);
     struct tile_walk walk = tiles_begin(&map->heap, tiling);
     char previous = '\0';
-    for (size_t number = 0; number < tiling->count; number++) {
+    if (tiles.from > 0) {
+        walk.region = (tiles.from - 1) * regions_per_tile(&map->heap, tiling);
+        const struct tile before = tiles_next(&walk);
+        previous = face_of(&before, map->colouring).letter;
+    }
+    for (size_t number = tiles.from; number < tiles.to; number++) {
         const struct tile tile = tiles_next(&walk);
         const struct face face = face_of(&tile, map->colouring);
         const struct rect area = tile_area(map, number);
@@ -77,6 +84,10 @@ static void draw_tiles(const struct region_map *map, struct canvas *canvas)
         }
         previous = face.letter;
     }
+}
+
+static void draw_cursor(const struct region_map *map, struct canvas *canvas)
+{
     if (map->has_cursor && map->tiling.count > 0) {
         const struct rect area = tile_area(map, cursor_tile(map));
         struct pen pen = pen_bold(ROLE_STRONG);
@@ -218,6 +229,8 @@ static void regions_draw(void *state, const struct widget_context *context, stru
 {
     struct region_map *map = state;
     heap_map_read(&map->heap, context->frame);
+    map->area = area;
+    map->stamp = map->heap.stamp;
     map->tiling = (struct tiling){0};
     if (map->heap.count == 0) {
         draw_absent(canvas, area, "regions: n/a", heap_map_absence(context->frame));
@@ -235,8 +248,39 @@ static void regions_draw(void *state, const struct widget_context *context, stru
     }
     map->grid = area;
     map->tiling = tiling_choose(&map->heap, area.width, area.height);
-    draw_tiles(map, canvas);
+    draw_tiles(map, canvas, (struct row_span){0, map->tiling.count});
+    draw_cursor(map, canvas);
     write_note(map, context);
+}
+
+/* Between collections a frame changes a few tiles. The legend then waits for the next draw. */
+static void regions_refresh(void *state, const struct widget_context *context,
+                            struct canvas *canvas)
+{
+    struct region_map *map = state;
+    const struct heap_map *heap = &map->heap;
+    heap_map_read(&map->heap, context->frame);
+    if (heap->stamp == map->stamp && !map->has_cursor) {
+        return;
+    }
+    const size_t each = regions_per_tile(heap, &map->tiling);
+    if (map->has_cursor || each == 0 || heap->earlier_stamp != map->stamp) {
+        canvas_fill(canvas, map->area, ' ', pen_of(ROLE_TEXT));
+        regions_draw(map, context, canvas, map->area);
+        return;
+    }
+    /* One more, since a tile's letter depends on the tile before it. */
+    const size_t end = (heap->changed.to + each - 1) / each + 1;
+    const struct row_span tiles = {heap->changed.from / each,
+                                   end < map->tiling.count ? end : map->tiling.count};
+    for (size_t number = tiles.from; number < tiles.to; number++) {
+        struct rect area = tile_area(map, number);
+        area.x -= gap_of(&map->tiling);
+        area.width = map->tiling.width;
+        canvas_fill(canvas, area, ' ', pen_of(ROLE_TEXT));
+    }
+    draw_tiles(map, canvas, tiles);
+    map->stamp = heap->stamp;
 }
 
 static void place_cursor(struct region_map *map, size_t region)
@@ -336,11 +380,11 @@ static size_t regions_hints(const void *state, const struct widget_context *cont
 
 const struct widget_ops regions_widget = {
     .least = {16, 2},
-    .live = true,
     .create = regions_create,
     .destroy = regions_destroy,
     .fit = regions_fit,
     .draw = regions_draw,
+    .refresh = regions_refresh,
     .act = regions_act,
     .click = regions_click,
     .hints = regions_hints,

@@ -44,6 +44,12 @@ struct tile_walk tiles_begin(const struct heap_map *heap, const struct tiling *t
     return (struct tile_walk){.heap = heap, .bytes = tiling->bytes};
 }
 
+size_t regions_per_tile(const struct heap_map *heap, const struct tiling *tiling)
+{
+    const bool are_equal = heap->grain > 0 && heap->size == heap->grain * (double)heap->count;
+    return are_equal ? (size_t)(tiling->bytes / heap->grain) : 0;
+}
+
 static double clamp(double number, double high)
 {
     return number < 0 ? 0 : number > high ? high : number;

@@ -37,6 +37,8 @@ struct tile_walk {
 };
 
 struct tile_walk tiles_begin(const struct heap_map *heap, const struct tiling *tiling);
+/* How many regions each tile holds; 0 unless that is the same whole number for all. */
+size_t regions_per_tile(const struct heap_map *heap, const struct tiling *tiling);
 /* Call it up to `tiling->count` times. */
 struct tile tiles_next(struct tile_walk *walk);
 /* The tile that holds the start of that region. */
