@@ -298,7 +298,16 @@ double round_rate(double rate)
     if (rate == 0 || !isfinite(rate)) {
         return rate;
     }
-    const double exponent = fmax(floor(log10(fabs(rate))) - 2, -6);
-    const double scale = pow(10, fabs(exponent));
-    return exponent < 0 ? round(rate * scale) / scale : round(rate / scale) * scale;
+    const double size = fabs(rate);
+    double scale = 1;
+    if (size < 100) {
+        while (size * scale < 100 && scale < 1e6) {
+            scale *= 10;
+        }
+        return round(rate * scale) / scale;
+    }
+    while (size / scale >= 1000) {
+        scale *= 10;
+    }
+    return round(rate / scale) * scale;
 }

@@ -74,7 +74,7 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
         .threads = fields[STAT_THREADS],
         .start_time = (double)fields[STAT_START_TIME] / ticks,
         .virtual_bytes = fields[STAT_VIRTUAL_BYTES],
-        .resident_bytes = fields[STAT_RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
+        .resident_bytes = fields[STAT_RESIDENT_PAGES] * (uint64_t)getpagesize(),
         .stack_start = fields[STAT_STACK_START],
         .exit_status = (int)fields[STAT_EXIT_STATUS],
     };

@@ -22,16 +22,18 @@ enum { NEAREST_BUFFER = 2 * WORD_SIZE, FARTHEST_BUFFER = 3 * WORD_SIZE };
 static void explain_absence(struct pacing_layout *layout, const struct vm *vm)
 {
     const double flag = vm_flag(vm, "ShenandoahPacing");
+    struct error why;
     if (!layout->applies) {
-        error_set(&layout->absent, "only Shenandoah paces threads");
+        error_set(&why, "only Shenandoah paces threads");
     } else if (isnan(flag)) {
-        error_set(&layout->absent, "this JDK's Shenandoah has no pacer");
+        error_set(&why, "this JDK's Shenandoah has no pacer");
     } else if (flag == 0) {
-        error_set(&layout->absent, "pacing is off (-XX:-ShenandoahPacing)");
+        error_set(&why, "pacing is off (-XX:-ShenandoahPacing)");
     } else {
-        error_set(&layout->absent, "the pacer's machine code was not recognised in this libjvm.so");
-        error_advise(&layout->absent, "-Xlog:gc+stats:file=gc.log gives it once a cycle");
+        error_set(&why, "the pacer's machine code was not recognised in this libjvm.so");
+        error_advise(&why, "-Xlog:gc+stats:file=gc.log gives it once a cycle");
     }
+    error_line(&why, layout->absent, sizeof layout->absent);
 }
 
 void pacing_layout_open(struct pacing_layout *layout, const struct vm *vm)

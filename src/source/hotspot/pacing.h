@@ -8,8 +8,8 @@ struct pacing_layout {
     int64_t time_offset;   /* in a thread; VM_NO_OFFSET when unknown */
     int64_t buffer_offset; /* of its pointer to an evacuation buffer; VM_NO_OFFSET until found */
     bool paces;
-    bool applies;        /* the collector is Shenandoah */
-    struct error absent; /* why there is no paced time */
+    bool applies;                 /* the collector is Shenandoah */
+    char absent[ERROR_LINE_SIZE]; /* why there is no paced time */
     struct range heap;
 };
 

@@ -61,10 +61,8 @@ static void publish_pacing(const struct threads *threads, struct table *table, s
 {
     struct column *column = table_column(table, "paced_time");
     if (!threads->pacing.paces) {
-        char line[ERROR_LINE_SIZE];
-        error_line(&threads->pacing.absent, line, sizeof line);
-        column_qualify(column, QUALITY_ABSENT, line);
-        frame_set_absent(part, "pacing.time", line);
+        column_qualify(column, QUALITY_ABSENT, threads->pacing.absent);
+        frame_set_absent(part, "pacing.time", threads->pacing.absent);
         return;
     }
     double sum = threads->ended.paced;

@@ -67,7 +67,7 @@ static double read_rss(const struct totals *totals, const struct process_stat *s
     char text[64] = "";
     const char *second =
         pread(totals->statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
-    const double bytes = second != NULL ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
+    const double bytes = second != NULL ? (double)strtoull(second, NULL, 10) * getpagesize() : 0;
     return bytes > 0 ? bytes : (double)stat->resident_bytes;
 }
 

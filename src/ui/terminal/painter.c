@@ -11,7 +11,7 @@
 enum { BASIC_COLOURS = 8, PALETTE_COLOURS = 256, DIRECT_COLOURS = 1 << 24 };
 /* Moving the cursor takes about as many bytes as writing this many cells again. */
 enum { WIDEST_BRIDGE = 3 };
-enum { NOWHERE = -1, KNOWN_MOVES = 512, MOVE_CODE_SIZE = 12 };
+enum { NOWHERE = -1, KNOWN_MOVES = 4096, MOVE_CODE_SIZE = 12 };
 
 static const struct {
     enum attribute attribute;
