@@ -18,9 +18,9 @@ static const struct consent consents[] = {
         REQUEST_ATTACH,
         "attach",
         "Attach to this JVM?",
-        "Attaching may send the JVM one SIGQUIT, which opens its attach socket, "
-        "and turns on GC logging to a file of heaptop's own. That gives exact "
-        "pauses, pacing and stalls. The same key, or quitting, turns the logging off again.",
+        "Attaching may send the JVM one SIGQUIT, which opens its attach socket, and turns on GC "
+        "logging to a file of heaptop's own. That gives exact pauses, pacing and stalls. The same "
+        "key, or quitting, turns the logging off again.",
     },
     {
         ACTION_AGENT,
@@ -39,8 +39,7 @@ static const struct consent consents[] = {
         "While the JVM writes this report it holds up any safepoint, so the program may stop for "
         "100 to 300 ms. Asking may also send it one SIGQUIT, which opens its attach socket. It is "
         "asked once. The JVM must have been started with -XX:NativeMemoryTracking=detail. The "
-        "Native "
-        "view then shows its regions and call sites, until the same key puts them away.",
+        "Native view then shows its regions and call sites, until the same key puts them away.",
     },
 };
 
