@@ -34,7 +34,7 @@ rows:
             when: exists(max(spaces.used where name == 'old'))
           - label: Committed
             value: heap.committed
-            max: heap.max
+            max: greatest(heap.max, heap.committed) # heap.max leaves out an empty survivor space
             color: series8
             when: not exists(heap.live) or not exists(max(spaces.used where name == 'old'))
       - type: value
