@@ -24,7 +24,10 @@ rows:
           - {label: Load time, value: class.load.time}
           - {label: Verifying, value: class.verify.time}
           - {label: Static init, value: class.init.time}
-          - {label: Jars opened, value: jar.opened, detail: "in {jar.open.time}"}
+          - label: Jars opened
+            value: jar.opened
+            detail: "in {jar.open.time}"
+            when: exists(jar.opened)
       - type: value
         title: Compiler
         min_width: 25
@@ -62,7 +65,7 @@ rows:
       - type: table
         title: Flags
         width: 3fr
-        min_width: 44
+        min_width: 56
         priority: 3
         when: count(flags) > 0
         table: flags

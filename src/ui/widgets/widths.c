@@ -47,6 +47,9 @@ static int grant_wanted(struct slot *slots, size_t count, int room)
         if (first == NULL) {
             break;
         }
+        if (first->width + room < first->useful) {
+            first->wanted = first->most = first->width;
+        }
         const int more = int_min(room, first->wanted - first->width);
         first->width += more;
         room -= more;

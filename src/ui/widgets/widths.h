@@ -7,7 +7,8 @@
 enum { COLUMN_GAP = 2 };
 
 struct slot {
-    int least; /* below this it is dropped; 0 hides it */
+    int least;  /* below this it is dropped; 0 hides it */
+    int useful; /* between `least` and this, more room would only be blank */
     int wanted;
     int most; /* what it takes of any room that is left over */
     int priority;

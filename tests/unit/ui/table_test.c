@@ -88,6 +88,19 @@ static void test_a_count_never_runs_into_the_next_column(void **state)
     stage_close(stage);
 }
 
+static void test_room_too_small_for_a_bar_goes_to_a_text(void **state)
+{
+    struct stage *stage = stage_open_panel(
+        THREADS "columns: [name, {value: alloc_rate, label: A, style: bar, priority: 1}, state]");
+    add_thread(stage->frame, "main", 1, MIB);
+    struct table *table = frame_add_table(stage->frame, "threads");
+    table_set_text(table, table_column(table, "state"), 0, "waiting on it");
+    stage_feed(stage, 1);
+    assert_string_equal(line_from(stage_text(stage, 35, 12), "main"),
+                        "main 1.00 MiB/s waiting on it");
+    stage_close(stage);
+}
+
 static void test_a_column_of_zeros_breaks_no_tie(void **state)
 {
     struct stage *stage = open_with_threads(
@@ -341,6 +354,7 @@ int main(void)
         cmocka_unit_test(test_a_selected_line_that_is_cut_is_shown_in_full),
         cmocka_unit_test(test_a_column_has_room_for_a_minus_sign),
         cmocka_unit_test(test_a_count_never_runs_into_the_next_column),
+        cmocka_unit_test(test_room_too_small_for_a_bar_goes_to_a_text),
         cmocka_unit_test(test_a_column_of_zeros_breaks_no_tie),
         cmocka_unit_test(test_enter_opens_the_process_that_was_selected_or_none),
         cmocka_unit_test(test_key_and_mouse_sort_names_by_their_numbers),

@@ -117,6 +117,7 @@ static struct slot natural_slot(const struct grid *grid, size_t column, int room
     const int number = int_max(number_width(field), label);
     const bool bar = field->column.style == COLUMN_BAR && field->present;
     return (struct slot){.least = number,
+                         .useful = number + (bar ? 1 + BAR_LEAST : 0),
                          .wanted = number + (bar ? BAR_WANTED : 0),
                          .most = number + (bar ? BAR_MOST : 0)};
 }
