@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# screenshots.sh [RECORDING]: makes screenshots/ anew, from a fresh recording of the demo.
+# screenshots.sh [RECORDING]: makes screenshots/ anew, from fresh recordings, mostly of the demo.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export LC_ALL=C.UTF-8 TZ=UTC XDG_CONFIG_HOME=/nonexistent XDG_CONFIG_DIRS=/nonexistent
@@ -22,10 +22,24 @@ picture() {
 mkdir -p screenshots
 for file in views/*.yaml; do
     view=$(basename "$file" .yaml)
-    grep -q '^hidden: true' "$file" || picture "$view" --view "$view"
+    case $view in
+    allocations | host) ;;
+    *) picture "$view" --view "$view" ;;
+    esac
 done
 picture overview-light --theme light
 picture overview-80x24 --size 80x24
+
+# The demo's stacks are too few to show what the agent is for, so that picture is of H2.
+javac -d "$scratch" tests/workloads/Healthy.java
+java -Xmx128m -cp "$scratch:/usr/share/java/h2.jar" Healthy h2 >/dev/null &
+h2=$!
+trap 'kill "$h2" 2>/dev/null; rm -rf "$scratch"' EXIT
+sleep 1
+build/heaptop record "$h2" --agent --agent-interval 128KiB --duration 30s --output "$scratch/h2.heaptop"
+kill "$h2"
+trap 'rm -rf "$scratch"' EXIT
+recording=$scratch/h2.heaptop picture allocations --view allocations
 
 # The process list, from a recording of it.
 unshare --user --map-root-user --pid --fork --mount-proc --kill-child tools/record_host.sh "$scratch"
