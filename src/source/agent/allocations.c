@@ -20,6 +20,7 @@ struct allocations {
     pthread_mutex_t mutex;
     pthread_cond_t stop;
     bool stopping;
+    bool has_published;
     struct profile *profile;
 };
 
@@ -84,12 +85,16 @@ static void *open_allocations(const struct source_context *context, struct error
 static bool sample_allocations(void *state, const struct source_context *context,
                                struct frame *part, struct error *err)
 {
-    (void)context;
     (void)err;
     struct allocations *allocations = state;
     pthread_mutex_lock(&allocations->mutex);
     profile_drain(allocations->profile);
     profile_publish(allocations->profile, clock_monotonic(), part);
+    /* The first time, the frame is from before the agent was loaded. */
+    if (allocations->has_published) {
+        profile_check(allocations->profile, context->so_far, part);
+    }
+    allocations->has_published = true;
     pthread_mutex_unlock(&allocations->mutex);
     frame_set(part, "agent.interval", allocations->interval);
     return true;

@@ -14,6 +14,8 @@
 #define GREATEST_WEIGHT 1e12
 
 enum { SHORTCUTS = 1 << 14, MAX_SITES = 1 << 14 };
+/* With this many, chance alone is about 5%. */
+enum { SAMPLES_TO_CHECK = 400 };
 
 static const struct site_limits kept_limits = {.sites = MAX_SITES - 2, .text = 16 << 20};
 static const struct site_limits thinned_limits = {.sites = MAX_SITES / 4, .text = 6 << 20};
@@ -37,6 +39,8 @@ struct profile {
     uint64_t read;
     uint64_t untracked;
     struct amount dropped;
+    struct amount since_check; /* all that was sampled since the first check */
+    double allocated_at_check; /* NaN before it */
     size_t period;
     double period_starts[SITE_PERIODS]; /* NaN before the first round */
     struct site_book book;
@@ -51,6 +55,7 @@ struct profile *profile_new(struct agent_sampling *shared, double time)
 {
     struct profile *profile = memory_alloc(1, sizeof *profile);
     profile->shared = shared;
+    profile->allocated_at_check = NAN;
     for (size_t i = 0; i < SITE_PERIODS; i++) {
         profile->period_starts[i] = i == 0 ? time : (double)NAN;
     }
@@ -128,6 +133,7 @@ static void charge(struct profile *profile, uint32_t index, struct amount amount
 {
     struct site *site = &profile->book.sites[index];
     amount_add(&site->total, amount);
+    amount_add(&profile->since_check, amount);
     site->recent_bytes[profile->period] += (float)amount.bytes;
     site->recent_samples[profile->period] += (float)amount.samples;
 }
@@ -299,4 +305,25 @@ void profile_publish(struct profile *profile, double time, struct frame *part)
     frame_set(part, "agent.dropped", profile->dropped.samples);
     frame_set(part, "agent.untracked", (double)profile->untracked);
     begin_period(profile, time);
+}
+
+void profile_check(struct profile *profile, const struct frame *now, struct frame *part)
+{
+    const struct scalar *total = scalars_find(&now->metrics, "alloc.total");
+    if (total == NULL || total->quality != QUALITY_EXACT) {
+        frame_set_absent(part, "agent.excess", "it takes an exact alloc.total to compare with");
+        return;
+    }
+    if (isnan(profile->allocated_at_check)) {
+        profile->allocated_at_check = total->number;
+        profile->since_check = (struct amount){0};
+    }
+    if (profile->since_check.samples < SAMPLES_TO_CHECK) {
+        frame_set_absent(part, "agent.excess", "there are too few samples so far");
+        return;
+    }
+    const double excess =
+        profile->since_check.bytes / (total->number - profile->allocated_at_check) - 1;
+    scalar_qualify(frame_set(part, "agent.excess", round(excess * 100) / 100), QUALITY_ESTIMATE,
+                   "chance has a part in it");
 }

@@ -107,6 +107,31 @@ static void test_the_rate_forgets_and_the_total_does_not(void **state)
     assert_same(number_at(sites, 0, "bytes"), 4000);
 }
 
+static double excess_after(struct stand_in *agent, struct frame *now, size_t samples,
+                           double allocated)
+{
+    for (size_t i = 0; i < samples; i++) {
+        add(agent, "[B", "", 1300);
+    }
+    publish(agent, 101);
+    frame_set(now, "alloc.total", allocated);
+    profile_check(agent->profile, now, agent->frame);
+    return frame_number(agent->frame, "agent.excess");
+}
+
+static void test_a_sampler_that_overstates_is_found_out(void **state)
+{
+    struct stand_in *agent = *state;
+    struct frame *now = frame_new();
+    assert_absent(excess_after(agent, now, 50, 9e6));
+    assert_absent(excess_after(agent, now, 100, 9e6 + 100e3));
+    assert_same(excess_after(agent, now, 400, 9e6 + 500e3), 0.3);
+    scalar_qualify(frame_set(now, "alloc.total", 9e6 + 500e3), QUALITY_LOWER_BOUND, "some ended");
+    profile_check(agent->profile, now, agent->frame);
+    assert_absent(frame_number(agent->frame, "agent.excess"));
+    frame_free(now);
+}
+
 static void test_live_bytes_are_absent_until_a_collection(void **state)
 {
     struct stand_in *agent = *state;
@@ -174,6 +199,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_samples_are_named_as_a_programmer_would, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(test_the_rate_forgets_and_the_total_does_not, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(test_a_sampler_that_overstates_is_found_out, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(test_live_bytes_are_absent_until_a_collection, set_up,
                                         tear_down),
