@@ -237,7 +237,7 @@ int dashboard_show(const struct arguments *arguments, const struct showing *show
     }
     close_target(&visit);
     settings_free(&visit.settings);
-    return status;
+    return (int)status;
 }
 
 static int run(const struct arguments *arguments, struct error *err)
