@@ -8,6 +8,7 @@ enum { TAR_BLOCK = 512, TAR_SIZE_AT = 124 };
 static void test_corpus(void **state)
 {
     const struct fuzz_target *target = *state;
+    need_program("xz");
     const char *path = scratch_path("corpus.tar");
     const struct outcome unpacked = run_shell(
         textf("xz -dc '" SOURCE_ROOT "/tests/fuzz/corpus/%s.tar.xz' >%s", target->name, path));

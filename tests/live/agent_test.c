@@ -129,6 +129,9 @@ static void test_it_loads_into_a_container_of_another_user_whose_tmp_is_noexec(v
 
 static void test_the_library_needs_only_an_old_libc(void **state)
 {
+    if (access(AGENT_LIBRARY, R_OK) != 0) {
+        skip_without("a JDK, to build the agent");
+    }
     const char *needs = run_shell("objdump -p " AGENT_LIBRARY " | grep -E 'NEEDED|GLIBC_' | "
                                   "grep -oE '[^ ]+$' | sort -u | tr '\\n' ' '")
                             .output;

@@ -232,8 +232,9 @@ static void jdk_8_takes_commands_but_has_no_log_to_start(void **state)
 static void root_reaches_another_users_jvm(void **state)
 {
     if (geteuid() != 0) {
-        skip();
+        skip_without("root");
     }
+    need_workloads();
     const char *jar = scratch_path("workloads.jar");
     assert_int_equal(run_shell(textf("install -m 644 " WORKLOADS_JAR " %s", jar)).status, 0);
     struct child *jvm = child_start(textf(

@@ -103,6 +103,7 @@ static void test_a_jvm_with_no_counter_file_is_listed_with_the_reason(void **sta
 static void test_another_users_jvm_is_seen_by_root_and_denied_to_others(void **state)
 {
     need_root();
+    need_workloads();
     struct child *jvm = child_start(textf("exec " AS_NOBODY "'%s' -cp '%s' Sleeper",
                                           jdk_tool(17, "java"), public_copy(WORKLOADS_JAR)));
     child_wait_for(jvm, "READY");

@@ -49,6 +49,7 @@ static void shell(const char *command)
 static pid_t hostile_jvm(void)
 {
     isolation_require();
+    need_workloads();
     if (jvm == NULL) {
         shell("mkdir -m 777 /tmp/logs && cp '" WORKLOADS_JAR "' /tmp/workloads.jar && "
               "echo '[0.1s][info][gc] Using G1' >" SECRET " && chmod 600 " SECRET);

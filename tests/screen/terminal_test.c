@@ -39,10 +39,17 @@ static void colours_are_those_that_the_terminal_has(void **state)
     require(palette.palette > 0 && palette.direct == 0);
     const struct colours basic = colours_with("TERM=xterm");
     require(basic.basic > 0 && basic.palette == 0 && basic.direct == 0);
-    const struct colours direct = colours_with("TERM=xterm-direct");
-    require(direct.direct > 0 && direct.palette == 0);
     const struct colours none = colours_with("NO_COLOR=1");
     assert_int_equal(none.basic + none.palette + none.direct, 0);
+}
+
+static void a_terminal_with_direct_colours_gets_them(void **state)
+{
+    if (run_shell("infocmp xterm-direct").status != 0) {
+        skip_without("the terminfo entry xterm-direct");
+    }
+    const struct colours direct = colours_with("TERM=xterm-direct");
+    require(direct.direct > 0 && direct.palette == 0);
 }
 
 static uint32_t rgb_at(struct pty *pty, const char *text)
@@ -236,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(colours_are_those_that_the_terminal_has),
+        cmocka_unit_test(a_terminal_with_direct_colours_gets_them),
         cmocka_unit_test(a_light_background_gets_the_light_theme),
         cmocka_unit_test(characters_suit_the_locale),
         cmocka_unit_test(an_unknown_terminal_is_driven_as_xterm),

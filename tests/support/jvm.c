@@ -87,11 +87,16 @@ const char *jdk_tool(int jdk, const char *tool)
     return path;
 }
 
-const char *jvm_command(int jdk, const char *arguments)
+void need_workloads(void)
 {
     if (access(WORKLOADS_JAR, R_OK) != 0) {
         skip_without("javac, to build the workloads");
     }
+}
+
+const char *jvm_command(int jdk, const char *arguments)
+{
+    need_workloads();
     return textf("'%s' -cp '%s' %s", jdk_tool(jdk, "java"), WORKLOADS_JAR, arguments);
 }
 

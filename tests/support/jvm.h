@@ -21,6 +21,8 @@ const struct jvm_setup *jvm_setup_labelled(const char *label);
 
 /* A program of JDK 8, 11, 17, 21 or 25. Without that JDK the test is skipped, or fails in CI. */
 const char *jdk_tool(int jdk, const char *tool);
+/* As skip_without, where no javac has built WORKLOADS_JAR. */
+void need_workloads(void);
 /* A java command line; `arguments` holds flags, a workload's class and its own arguments. */
 const char *jvm_command(int jdk, const char *arguments);
 /* Starts it and waits for the workload to print READY. */
