@@ -42,7 +42,7 @@ static void test_each_view_tells_something(void **state)
     const bool zgc = strcmp(setup->collector, "ZGC") == 0;
     assert_contains(pacing, "alloc-fast");
     assert_contains(pacing, shenandoah ? "by time paced"
-                            : zgc      ? "by time stalled"
+                            : zgc      ? "tells of stalls only in its log"
                                        : "does not pace");
 }
 
