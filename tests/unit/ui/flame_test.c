@@ -61,6 +61,18 @@ static void test_keys_walk_to_a_box_too_small_to_see_and_zoom_in(void **state)
     assert_contains(after(stage, ACTION_UP), "100% Main.main");
 }
 
+static void test_a_site_with_no_stack_hangs_from_the_root(void **state)
+{
+    struct stage *stage = *state;
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    add_site(sites, "Main.main", "char[]", 50, 0);
+    add_site(sites, NULL, "long[]", 50, 0);
+    stage_feed(stage, 2);
+    stage_draw(stage, 84, 20);
+    assert_int_equal(find_on_canvas(&stage->canvas, "long[]").y,
+                     find_on_canvas(&stage->canvas, "Main.main").y);
+}
+
 static void test_the_sort_key_changes_the_measure(void **state)
 {
     const char *screen = after(*state, ACTION_SORT);
@@ -128,6 +140,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_a_box_is_as_wide_as_its_share, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_keys_walk_to_a_box_too_small_to_see_and_zoom_in,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_site_with_no_stack_hangs_from_the_root, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(test_the_sort_key_changes_the_measure, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_a_selection_stays_with_its_frame_as_the_table_changes,
                                         set_up, tear_down),

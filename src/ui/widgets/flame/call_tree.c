@@ -62,8 +62,8 @@ static uint32_t add_stack(struct call_tree *tree, const char *stack, const char 
         }
         node = child;
     }
-    const uint32_t last =
-        leaf != NULL && !text_equals(leaf, stack) ? child_named(tree, node, leaf) : CALL_ROOT;
+    const bool has_leaf = leaf != NULL && (stack == NULL || !text_equals(leaf, stack));
+    const uint32_t last = has_leaf ? child_named(tree, node, leaf) : CALL_ROOT;
     tree->nodes[last].is_leaf = last != CALL_ROOT;
     return last != CALL_ROOT ? last : node;
 }
