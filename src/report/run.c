@@ -57,6 +57,25 @@ enum track run_hidden_waits(const struct run *run)
     return text_equals(collector, "ZGC") ? TRACK_STALLED : TRACK_LIMIT;
 }
 
+static void doubt_leak(struct run *run)
+{
+    const struct trend floor = trend_of(&run->analysis->course, TRACK_FLOOR);
+    if (floor.testable || findings_find(&run->findings, "heap-leak") != NULL) {
+        return;
+    }
+    if (floor.points < TREND_LEAST_POINTS) {
+        caveats_add(&run->caveats,
+                    "A heap leak cannot be ruled out: that takes %d collections of the old "
+                    "objects over %.0f s or more, and the data has %zu.",
+                    TREND_LEAST_POINTS, TREND_LEAST_SECONDS, floor.points);
+    } else {
+        caveats_add(&run->caveats,
+                    "A heap leak cannot be ruled out: that takes collections of the old objects "
+                    "over %.0f s or more, and those in the data span %s.",
+                    TREND_LEAST_SECONDS, unit_format(floor.to - floor.from, UNIT_SECONDS).text);
+    }
+}
+
 static void doubt_length(struct run *run)
 {
     const struct analysis *analysis = run->analysis;
@@ -75,13 +94,7 @@ static void doubt_length(struct run *run)
         caveats_add(&run->caveats, "The JVM restarted within this log, so no leak is looked for. "
                                    "Choose one life of it with --from and --to.");
     } else if (!isnan(analysis->gauges[GAUGE_HEAP_USED].last)) {
-        const struct trend floor = trend_of(&analysis->course, TRACK_FLOOR);
-        if (!floor.testable && findings_find(&run->findings, "heap-leak") == NULL) {
-            caveats_add(&run->caveats,
-                        "A heap leak cannot be ruled out: that takes %d collections of the old "
-                        "objects over %.0f s or more, and the data has %zu.",
-                        TREND_LEAST_POINTS, TREND_LEAST_SECONDS, floor.points);
-        }
+        doubt_leak(run);
     }
 }
 

@@ -304,6 +304,21 @@ static void zgc_without_a_log(struct frame *frame, int tick)
     table_qualify(frame_add_table(frame, "threads"), QUALITY_ABSENT, NULL);
 }
 
+static void burst_of_collections(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", 100 * MIB);
+    if (tick >= 100 && tick <= 160) {
+        old_collection(frame, tick, 10);
+    }
+}
+
+static void test_collections_close_together_are_not_called_too_few(void **state)
+{
+    struct run *run = made_up_run(60, burst_of_collections);
+    assert_contains(run->caveats.items[0], "those in the data span 6.00 s");
+    run_free(run);
+}
+
 static void test_what_is_missing_is_said(void **state)
 {
     struct run *runs[] = {made_up_run(-1, NULL), made_up_run(0, NULL), made_up_run(5, NULL),
@@ -392,6 +407,7 @@ int main(void)
         cmocka_unit_test(test_look_alikes_give_no_warning),
         cmocka_unit_test(test_a_long_run_keeps_its_one_spike_and_its_rates),
         cmocka_unit_test(test_a_death_leads_with_the_last_minute),
+        cmocka_unit_test(test_collections_close_together_are_not_called_too_few),
         cmocka_unit_test(test_what_is_missing_is_said),
         cmocka_unit_test(test_names_stay_text),
         cmocka_unit_test(test_wild_numbers_still_give_a_report),
