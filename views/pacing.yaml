@@ -94,7 +94,7 @@ rows:
     filter: (barrier_slow ?? 0) > 0
     sort: barrier_slow
     total: true
-    empty: No thread has taken the slow path so far
+    empty: No living thread has taken the slow path
     columns:
       - name
       - {value: barrier_slow, label: SLOW PATHS, style: bar, priority: 3}
