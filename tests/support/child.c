@@ -25,9 +25,10 @@ _Noreturn static void become(const struct child *child, int input, const char *c
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGQUIT, SIG_DFL);
-    signal(SIGPIPE, SIG_DFL);
+    /* Whatever runs the tests may ignore some signals, as nohup does. */
+    for (int number = 1; number < NSIG; number++) {
+        signal(number, SIG_DFL);
+    }
     dup2(input, STDIN_FILENO);
     dup2(open(child->output_path, O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO);
     dup2(open(child->errors_path, O_WRONLY | O_APPEND | O_CLOEXEC), STDERR_FILENO);

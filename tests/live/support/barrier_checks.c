@@ -10,6 +10,8 @@
 enum { LENGTH = 126, OBJECT_SIZE = 16 + 8 * LENGTH, WALKERS = 2, MOST_ROUNDS = 5 };
 /* Between two walks a thread also touches a few small objects, and allocates some. */
 enum { STRAYS_PER_ROUND = 100 };
+/* The JVM copies some of those for it, outside the slow path. Only the trap sees such a race. */
+enum { STRAY_RACES = 8 };
 
 enum { SLOW, COPIES, COPIED, ABANDONED, ABANDONED_BYTES, EVACUATED, COLUMNS };
 enum { TRAP_SLOW, TRAP_SLOW_NARROW, TRAP_UNDO, TRAP_ALLOCATE, TRAPS };
@@ -109,7 +111,7 @@ static void check_walker(const struct frame *frame, const struct walker *walker,
     assert_near(got[ABANDONED_BYTES] / OBJECT_SIZE, got[ABANDONED], 2);
     /* Each copy outside the buffer, kept or not, took one allocation from the heap. */
     const double outside = (got[COPIED] - got[EVACUATED]) / OBJECT_SIZE + got[ABANDONED] - undone;
-    require(got[ABANDONED] >= undone);
+    require(got[ABANDONED] >= undone - STRAY_RACES);
     require(outside >= -strays && outside <= allocations);
     if (!has_buffers) {
         assert_near(got[COPIES] + got[ABANDONED], allocations, strays);
