@@ -5,6 +5,9 @@
 
 /* Harm this far away ranks with the loss of half the application's time. */
 #define HALF_COST_HORIZON 600.0
+/* A leak of class loaders looks like a start-up that never ends. */
+#define LONGEST_EXCUSED_STARTUP 120.0
+#define LEAST_SHARE_IN_STARTUP 0.75
 
 PRINTF_LIKE(2, 0) static void write_line(char *line, const char *format, va_list arguments)
 {
@@ -112,4 +115,20 @@ void finding_foresee(struct finding *finding, double seconds)
 {
     finding->cost_inferred = true;
     finding->cost = seconds >= 0 ? HALF_COST_HORIZON / (HALF_COST_HORIZON + seconds) : 0;
+}
+
+bool finding_excuse_startup(struct finding *finding, const struct analysis *analysis,
+                            double until_full)
+{
+    const double end = analysis->startup.totals.uptime;
+    const bool is_within =
+        end - finding->from >= LEAST_SHARE_IN_STARTUP * (finding->to - finding->from);
+    if (!analysis->startup.watched || !is_within || end > LONGEST_EXCUSED_STARTUP ||
+        until_full < end) {
+        return false;
+    }
+    finding->severity = FINDING_NOTE;
+    finding_say(&finding->inferred, "This was start-up, when memory grows even without a leak.");
+    finding_say(&finding->advice, "Watch again once start-up is over.");
+    return true;
 }

@@ -48,6 +48,10 @@ void finding_tell_longest(struct finding *finding, const struct incidents *waits
 void finding_tell_pressure(struct finding *finding, const struct analysis *analysis);
 /* For harm that is `seconds` away. */
 void finding_foresee(struct finding *finding, double seconds);
+/* Makes a note of growth that start-up explains, and says whether it did. `until_full` may be NaN.
+ */
+bool finding_excuse_startup(struct finding *finding, const struct analysis *analysis,
+                            double until_full);
 
 /* The share of the heap's maximum that was in use after the last collection; NaN if unknown. */
 double heap_occupancy(const struct analysis *analysis);

@@ -58,6 +58,10 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
     describe_growth(&trend, most, until_full, finding);
     finding_warn_if(finding, confirmed);
     finding_foresee(finding, isnan(until_full) ? trend.last / trend.slope : until_full);
+    if (finding_excuse_startup(finding, analysis, until_full)) {
+        finding_title(finding, "Heap after GC grows %s during start-up", AS_RATE(trend.slope));
+        return true;
+    }
     if (!confirmed) {
         finding->cost /= DOUBT;
         finding_title(finding, "Heap after GC grows %s; too few old collections to call it a leak",

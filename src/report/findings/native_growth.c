@@ -55,12 +55,14 @@ static bool outgrows_untouched_heap(const struct analysis *analysis, const struc
     return !maps_heap_thrice && trend->last - most_at_first >= LEAST_GROWTH;
 }
 
-static void tell_areas(const struct analysis *analysis, struct finding *finding)
+static void tell_areas(const struct analysis *analysis, struct finding *finding, bool is_startup)
 {
     const struct culprits areas = growth_of(&analysis->resident, "heap");
     const struct culprits tracked = growth_of(&analysis->native, "Java Heap");
     finding_blame(finding, "areas", UNIT_BYTES, &areas);
-    finding_say(&finding->advice, "%s", advice_for(areas.count > 0 ? areas.items[0].name : ""));
+    if (!is_startup) {
+        finding_say(&finding->advice, "%s", advice_for(areas.count > 0 ? areas.items[0].name : ""));
+    }
     if (tracked.count > 0) {
         finding_say(&finding->measured, "Native Memory Tracking saw %s of growth, %s of it in %s.",
                     AS_SIZE(tracked.total), AS_SIZE(tracked.items[0].amount),
@@ -91,7 +93,9 @@ bool detect_native_growth(const struct analysis *analysis, struct finding *findi
     finding_figure(finding, "growth", trend.last - trend.first);
     finding_figure(finding, "confidence", trend.confidence);
     finding_figure(finding, "time_until_full", round(until_limit));
-    finding_title(finding, "Memory outside the heap grows %s", AS_RATE(trend.slope));
+    const bool is_startup = finding_excuse_startup(finding, analysis, until_limit);
+    finding_title(finding, "Memory outside the heap grows %s%s", AS_RATE(trend.slope),
+                  is_startup ? " during start-up" : "");
     finding_say(&finding->measured, "%s rose by %s in %s, and RSS is now %s.",
                 by_areas ? "Resident memory outside the heap" : "RSS less the committed heap",
                 AS_SIZE(trend.last - trend.first), AS_TIME(trend.to - trend.from), AS_SIZE(rss));
@@ -101,6 +105,6 @@ bool detect_native_growth(const struct analysis *analysis, struct finding *findi
                     "At this rate it reaches its cgroup's limit of %s, and is killed, within %s.",
                     AS_SIZE(limit), AS_TIME(until_limit));
     }
-    tell_areas(analysis, finding);
+    tell_areas(analysis, finding, is_startup);
     return true;
 }

@@ -258,6 +258,59 @@ static void test_look_alikes_give_no_warning(void **state)
     }
 }
 
+static double start_lasts;
+
+static void long_start(struct frame *frame, int tick)
+{
+    frame->uptime = tick / 10.0;
+    frame->event_count = 0;
+    frame_set(frame, "class.loaded", 100 * fmin(tick, 10 * start_lasts));
+    frame_set(frame, "class.load.time", 0.05 * fmin(tick, 10 * start_lasts));
+    frame_set(frame, "heap.max", 4 * GIB);
+}
+
+static void heap_grows_in_start(struct frame *frame, int tick)
+{
+    long_start(frame, tick);
+    heap_leak(frame, tick);
+}
+
+static void native_grows_in_start(struct frame *frame, int tick)
+{
+    long_start(frame, tick);
+    native_growth(frame, tick);
+}
+
+static void test_growth_that_start_up_explains_is_a_note(void **state)
+{
+    static const struct {
+        fault *plant;
+        const char *id;
+        int seconds;
+        double start;
+        bool is_note;
+    } cases[] = {
+        {heap_grows_in_start, "heap-leak", 60, 60, true},
+        {heap_grows_in_start, "heap-leak", 60, 20, false},   /* it goes on afterwards */
+        {heap_grows_in_start, "heap-leak", 150, 150, false}, /* start-up never ends */
+        {native_grows_in_start, "native-growth", 60, 60, true},
+        {native_grows_in_start, "native-growth", 60, 20, false},
+        {native_grows_in_start, "native-growth", 100, 100, false}, /* the limit is 60 s away */
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        start_lasts = cases[i].start;
+        struct run *run = made_up_run(cases[i].seconds, cases[i].plant);
+        const struct finding *growth = findings_find(&run->findings, cases[i].id);
+        require(growth != NULL);
+        if ((growth->severity == FINDING_NOTE) != cases[i].is_note ||
+            (strstr(growth->title, "during start-up") != NULL) != cases[i].is_note) {
+            fail_with("case %zu: %s", i, growth->title);
+        }
+        require(!cases[i].is_note || text_equals(run->findings.items[0].id, "slow-start"));
+        run_free(run);
+    }
+}
+
 static void test_a_long_run_keeps_its_one_spike_and_its_rates(void **state)
 {
     struct run *run = made_up_run(3000, long_pause);
@@ -405,6 +458,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_look_alikes_give_no_warning),
+        cmocka_unit_test(test_growth_that_start_up_explains_is_a_note),
         cmocka_unit_test(test_a_long_run_keeps_its_one_spike_and_its_rates),
         cmocka_unit_test(test_a_death_leads_with_the_last_minute),
         cmocka_unit_test(test_collections_close_together_are_not_called_too_few),
