@@ -379,23 +379,40 @@ static bool is_polled_stop(const struct event *event)
     return !event->exact && (event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT);
 }
 
+static void claim_for_due(struct event_merger *merger, double uptime, bool sums, enum claim claim)
+{
+    for (size_t i = 0; i < merger->held_count; i++) {
+        struct held_event *held = &merger->held[i];
+        if (held->due <= uptime && !held->replaced && is_polled_stop(&held->event) &&
+            sums == !isnan(held->event.span)) {
+            claim_exact(merger, held, claim);
+        }
+    }
+}
+
+/* NaN when no polled stop is due later. */
+static double next_due(const struct event_merger *merger, double after)
+{
+    double next = NAN;
+    for (size_t i = 0; i < merger->held_count; i++) {
+        const struct held_event *held = &merger->held[i];
+        next = held->due > after && is_polled_stop(&held->event) ? fmin(next, held->due) : next;
+    }
+    return next;
+}
+
+/* The surest claims come first. */
 static void settle_stops(struct event_merger *merger, double uptime)
 {
-    static const struct {
-        bool sums;
-        enum claim claim;
-    } surest_first[] = {
-        {false, CLAIM_BY_NAME}, {false, CLAIM_BY_TIME}, {true, CLAIM_BY_NAME},
-        {true, CLAIM_BY_TIME},  {true, CLAIM_BY_FRAME},
-    };
-    for (size_t round = 0; round < COUNT_OF(surest_first); round++) {
-        for (size_t i = 0; i < merger->held_count; i++) {
-            struct held_event *held = &merger->held[i];
-            if (held->due <= uptime && !held->replaced && is_polled_stop(&held->event) &&
-                surest_first[round].sums == !isnan(held->event.span)) {
-                claim_exact(merger, held, surest_first[round].claim);
-            }
-        }
+    claim_for_due(merger, uptime, false, CLAIM_BY_NAME);
+    claim_for_due(merger, uptime, false, CLAIM_BY_TIME);
+    /* A frame at a time, or the next one's sums would take stops that this one has yet to claim. */
+    double due = next_due(merger, -INFINITY);
+    while (due <= uptime) {
+        claim_for_due(merger, due, true, CLAIM_BY_NAME);
+        claim_for_due(merger, due, true, CLAIM_BY_TIME);
+        claim_for_due(merger, due, true, CLAIM_BY_FRAME);
+        due = next_due(merger, due);
     }
 }
 

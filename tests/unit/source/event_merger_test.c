@@ -99,6 +99,93 @@ static void a_polled_sum_keeps_only_what_no_exact_pause_explains(void **state)
     assert_near(rest->duration, 0.007, 1e-9);
 }
 
+enum { PAUSES = 120, SLOTS = 2 };
+
+struct real_pause {
+    double start;
+    size_t slot;
+};
+
+#define BRIEF 0.00002
+
+/* What one counter tells of pauses [first, limit): the latest, and a sum of the others. */
+static void add_counted(struct bench *bench, const struct real_pause *first,
+                        const struct real_pause *limit, size_t slot, double since, double now)
+{
+    double count = 0;
+    double latest = 0;
+    for (const struct real_pause *pause = first; pause < limit; pause++) {
+        count += pause->slot == slot;
+        latest = pause->slot == slot ? pause->start : latest;
+    }
+    const char *name = slot == 0 ? "Minor" : "Major";
+    const struct event sum =
+        polled(pause_event(name, since, (count - 1) * BRIEF), latest - since, count - 1);
+    const struct event last = polled(pause_event(name, latest, BRIEF), NAN, NAN);
+    if (count > 1) {
+        event_merger_add(bench->merger, &sum, COUNTERS, now);
+    }
+    if (count > 0) {
+        event_merger_add(bench->merger, &last, COUNTERS, now);
+    }
+}
+
+static double release_and_count(struct bench *bench, double uptime)
+{
+    double count = 0;
+    for (size_t i = release(bench, uptime); i-- > 0;) {
+        count += isnan(bench->frame->events[i].count) ? 1 : bench->frame->events[i].count;
+    }
+    return count;
+}
+
+/* As under generational ZGC. The log is read just after the counters, so it may be a pause ahead.
+ */
+static double count_after_merging(uint64_t seed, bool log_has_gaps)
+{
+    struct real_pause pauses[PAUSES + 1] = {[PAUSES].start = INFINITY};
+    double at = 1;
+    for (size_t i = 0; i < PAUSES; i++) {
+        at += 0.0003 + (double)random_below(&seed, random_below(&seed, 3) == 0 ? 10 : 300) / 1e4;
+        pauses[i] = (struct real_pause){at, random_below(&seed, SLOTS)};
+    }
+    struct bench bench = {event_merger_new(), frame_new()};
+    const struct real_pause *counted = pauses;
+    const struct real_pause *logged = pauses;
+    double count = 0;
+    for (int tick = 1; counted < pauses + PAUSES; tick++) {
+        const double now = 1 + tick / 10.0;
+        const struct real_pause *first = counted;
+        while (counted->start < now) {
+            counted++;
+        }
+        for (size_t slot = 0; slot < SLOTS; slot++) {
+            add_counted(&bench, first, counted, slot, now - 0.1, now);
+        }
+        for (; logged->start < now + 0.002; logged++) {
+            const double skew = (double)random_below(&seed, 400) / 1e6 - 0.0002;
+            const struct event line = pause_event("Mark", logged->start + skew, BRIEF);
+            if (!log_has_gaps || random_below(&seed, 4) > 0) {
+                event_merger_add(bench.merger, &line, LOG, now);
+            }
+        }
+        /* When a tick comes late, two frames fall due at once. */
+        count += tick % 2 == 0 ? release_and_count(&bench, now) : 0;
+    }
+    count += release_and_count(&bench, INFINITY);
+    event_merger_free(bench.merger);
+    frame_free(bench.frame);
+    return count;
+}
+
+static void pauses_of_two_counters_are_each_told_once(void **state)
+{
+    for (uint64_t seed = 1; seed <= 500; seed++) {
+        assert_same(count_after_merging(seed, false), PAUSES);
+        assert_same(count_after_merging(seed, true), PAUSES);
+    }
+}
+
 static void a_young_pause_inside_a_full_one_is_not_taken_for_it(void **state)
 {
     struct bench *bench = *state;
@@ -191,6 +278,7 @@ int main(void)
         TEST(three_accounts_become_one_with_the_best_of_each),
         TEST(pauses_closer_than_the_clocks_agree_stay_apart),
         TEST(a_polled_sum_keeps_only_what_no_exact_pause_explains),
+        TEST(pauses_of_two_counters_are_each_told_once),
         TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
         TEST(nested_phases_stay_and_a_polled_one_yields),
