@@ -16,6 +16,8 @@ enum { RANGE_THREAD, RANGE_TID, RANGE_EVACUATION, RANGES_PER_THREAD };
 #define UPTIME_SLACK 1.0
 /* A thread would need decades to allocate this much. */
 #define ABSURD_BYTES 0x1p62
+/* A rise of more than this may be an address, in a thread that is freed or has yet to run. */
+#define LEAP_BYTES 0x1p28
 
 static struct thread_layout read_layout(const struct vm *vm, const struct pacing_layout *pacing)
 {
@@ -75,6 +77,7 @@ static struct tracked_thread untracked(uint64_t address)
     return (struct tracked_thread){
         .known = {.address = address, .paced_time = NAN},
         .allocated = NAN,
+        .leap = NAN,
         .evacuated = NAN,
         .described_at = -INFINITY,
     };
@@ -216,6 +219,15 @@ static bool has_started_afresh(const struct tracked_thread *thread, double first
     return first < thread->allocated / 2 && second < thread->allocated / 2;
 }
 
+static void take_allocated(struct tracked_thread *thread, double bytes)
+{
+    if (isnan(thread->leap) && bytes > fmax(thread->allocated, 0) + LEAP_BYTES) {
+        thread->leap = bytes;
+    } else {
+        thread->allocated = fmax(thread->allocated, fmin(bytes, thread->leap));
+    }
+}
+
 /* `glanced` is an earlier reading: one taken as the thread changed buffers may be too high. */
 static void update(struct threads *threads, struct tracked_thread *thread, size_t position,
                    double glanced, double uptime)
@@ -234,7 +246,7 @@ static void update(struct threads *threads, struct tracked_thread *thread, size_
         optional_field(fields, layout->terminated, sizeof(int32_t)) != layout->not_terminated;
     /* On JDK 8 the buffer of a thread that has yet to run holds whatever was there before. */
     if (!isnan(glanced) && !isnan(allocated) && thread->vm_state != layout->starting) {
-        thread->allocated = fmax(thread->allocated, fmin(glanced, allocated));
+        take_allocated(thread, fmin(glanced, allocated));
     }
     thread->evacuated = fmax(
         thread->evacuated,
@@ -277,6 +289,26 @@ static void sweep_slice(struct threads *threads, struct tracked_thread *slice, s
     for (size_t i = 0; i < active_count; i++) {
         update(threads, active[i], i, glanced[i], uptime);
     }
+}
+
+/* A leap counts if the thread is still listed, and then reads as high. False if the list moved. */
+static bool confirm_leaps(struct threads *threads, double uptime)
+{
+    bool asked = false;
+    bool settled = true;
+    for (size_t i = 0; i < threads->count; i++) {
+        struct tracked_thread *thread = &threads->items[i];
+        if (isnan(thread->leap)) {
+            continue;
+        }
+        settled = asked ? settled : thread_list_read(&threads->list);
+        asked = true;
+        if (settled && thread_list_find(&threads->list, thread->known.address) != NULL) {
+            sweep_slice(threads, thread, 1, true, uptime);
+        }
+        thread->leap = NAN;
+    }
+    return settled;
 }
 
 /* A name that replaces another must be seen twice: one reading may be of a moving object. */
@@ -377,9 +409,10 @@ void threads_read(struct threads *threads, double uptime)
         sweep_slice(threads, threads->items + first,
                     left < THREADS_AT_ONCE ? left : THREADS_AT_ONCE, thorough, uptime);
     }
+    const bool confirmed = confirm_leaps(threads, uptime);
     drop_unidentified(threads);
     describe_due(threads);
-    if (settled) {
+    if (settled && confirmed) {
         add_up(threads, exited);
     }
 }

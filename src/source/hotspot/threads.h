@@ -15,6 +15,7 @@ struct tracked_thread {
     uint64_t vm_state;
     bool ending; /* the JVM may already count its bytes among those of ended threads */
     double allocated;
+    double leap; /* a much higher reading that has yet to be confirmed; else NaN */
     double evacuated;
     uint64_t evacuation_buffer;
     struct paced_time paced;

@@ -113,6 +113,57 @@ static void test_a_thread_that_attaches_again_is_not_counted_twice(void **state)
     fake_jvm_free(jvm);
 }
 
+static struct {
+    struct reader plain;
+    uint64_t thread; /* 0 once it is done */
+} doomed;
+
+/* Frees the thread after the list has been read. Its vtable and its id stay, as on JDK 8. */
+static size_t copy_as_a_thread_is_freed(const struct reader *reader, const struct range *ranges,
+                                        size_t count, void *into)
+{
+    struct fake_jvm *jvm = (struct fake_jvm *)reader->context;
+    for (size_t i = 0; i < count && doomed.thread != 0; i++) {
+        const uint64_t thread = doomed.thread;
+        if (ranges[i].address == thread) {
+            doomed.thread = 0;
+            const uint64_t vtable = fake_get(jvm, thread);
+            fake_end_newest_thread(jvm);
+            fake_put(jvm, thread, vtable);
+            fake_put(jvm, thread + FAKE_THREAD_ALLOCATED, 0x7F3A40001230);
+        }
+    }
+    return doomed.plain.copy(reader, ranges, count, into);
+}
+
+static void test_what_a_freed_thread_holds_is_not_its_count(void **state)
+{
+    struct fake_jvm *jvm = fake_jvm_new(NULL);
+    doomed.plain = jvm->reader;
+    jvm->reader.copy = copy_as_a_thread_is_freed;
+    const uint64_t thread = fake_start_thread(jvm, 103, 5000);
+    sample(jvm);
+    doomed.thread = thread;
+    sample(jvm);
+    assert_int_equal(doomed.thread, 0);
+    assert_same(thread_cell(jvm, 103, "alloc_total"), 5000);
+    sample(jvm);
+    assert_same(frame_number(jvm->part, "alloc.total"), 8000);
+    fake_jvm_free(jvm);
+}
+
+static void test_a_living_thread_may_allocate_any_amount(void **state)
+{
+    struct fake_jvm *jvm = fake_jvm_new(NULL);
+    const uint64_t thread = fake_start_thread(jvm, 103, 0x7F3A40001230);
+    sample(jvm);
+    assert_same(thread_cell(jvm, 103, "alloc_total"), 0x7F3A40001230);
+    fake_put(jvm, thread + FAKE_THREAD_ALLOCATED, 0x7F3B40001230);
+    sample(jvm);
+    assert_same(frame_number(jvm->part, "alloc.total"), 0x7F3B40001230 + 3000);
+    fake_jvm_free(jvm);
+}
+
 static void test_a_looping_list_leaves_the_known_threads(void **state)
 {
     struct fake_jvm *jvm = fake_jvm_new(NULL);
@@ -285,6 +336,8 @@ int main(void)
         cmocka_unit_test(test_an_ended_thread_stays_in_the_total),
         cmocka_unit_test(test_a_thread_at_a_reused_address_starts_afresh),
         cmocka_unit_test(test_a_thread_that_attaches_again_is_not_counted_twice),
+        cmocka_unit_test(test_what_a_freed_thread_holds_is_not_its_count),
+        cmocka_unit_test(test_a_living_thread_may_allocate_any_amount),
         cmocka_unit_test(test_a_looping_list_leaves_the_known_threads),
         cmocka_unit_test(test_regions_are_reread_only_when_they_can_have_changed),
         cmocka_unit_test(test_a_heap_that_makes_no_sense_is_withdrawn),
