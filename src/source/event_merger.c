@@ -308,9 +308,13 @@ static bool may_claim(const struct account *polled, const struct account *exact,
         are_young_and_full(polled, exact)) {
         return false;
     }
-    /* Sums that overlap may have taken one another's stops, and left those of the same frame. */
+    /*
+     * Sums that overlap may have taken one another's stops, and left those of the same frame. And a
+     * stop that only touches the sum may have been counted just as it ended.
+     */
     if (claim == CLAIM_BY_FRAME) {
-        return exact->due == polled->due && (exact->ranks & polled->ranks) == 0;
+        return (exact->due == polled->due && (exact->ranks & polled->ranks) == 0) ||
+               comparable(polled, exact);
     }
     return (claim == CLAIM_BY_TIME || exact->name == polled->name) && stands_for(polled, exact);
 }

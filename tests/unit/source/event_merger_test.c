@@ -99,6 +99,15 @@ static void a_polled_sum_keeps_only_what_no_exact_pause_explains(void **state)
     assert_near(rest->duration, 0.007, 1e-9);
 }
 
+static void a_pause_that_ends_as_the_counters_are_read_is_told_once(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, RINGS, pause_event("Mark End", 1.858047, 0.006827));
+    add(bench, COUNTERS, polled(pause_event("Minor", 1.865, 0.0001), 0.105, 1));
+    assert_int_equal(release(bench, INFINITY), 1);
+    assert_true(bench->frame->events[0].exact);
+}
+
 enum { PAUSES = 120, SLOTS = 2 };
 
 struct real_pause {
@@ -278,6 +287,7 @@ int main(void)
         TEST(three_accounts_become_one_with_the_best_of_each),
         TEST(pauses_closer_than_the_clocks_agree_stay_apart),
         TEST(a_polled_sum_keeps_only_what_no_exact_pause_explains),
+        TEST(a_pause_that_ends_as_the_counters_are_read_is_told_once),
         TEST(pauses_of_two_counters_are_each_told_once),
         TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
