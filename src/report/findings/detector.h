@@ -48,8 +48,7 @@ void finding_tell_longest(struct finding *finding, const struct incidents *waits
 void finding_tell_pressure(struct finding *finding, const struct analysis *analysis);
 /* For harm that is `seconds` away. */
 void finding_foresee(struct finding *finding, double seconds);
-/* Makes a note of growth that start-up explains, and says whether it did. `until_full` may be NaN.
- */
+/* True when start-up explains the growth, which then becomes a note. `until_full` may be NaN. */
 bool finding_excuse_startup(struct finding *finding, const struct analysis *analysis,
                             double until_full);
 
