@@ -21,14 +21,18 @@ static void stop_all(void)
     }
 }
 
+void child_reset_signals(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        signal(number, SIG_DFL);
+    }
+}
+
 _Noreturn static void become(const struct child *child, int input, const char *command)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Whatever runs the tests may ignore some signals, as nohup does. */
-    for (int number = 1; number < NSIG; number++) {
-        signal(number, SIG_DFL);
-    }
+    child_reset_signals();
     dup2(input, STDIN_FILENO);
     dup2(open(child->output_path, O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO);
     dup2(open(child->errors_path, O_WRONLY | O_APPEND | O_CLOEXEC), STDERR_FILENO);

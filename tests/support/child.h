@@ -39,3 +39,6 @@ struct outcome run_shell(const char *command);
 struct outcome run_heaptop(const char *arguments);
 /* Asserts the status, and that standard error is one line that holds `part`. */
 void assert_refusal(struct outcome outcome, int status, const char *part);
+
+/* For between fork and exec: whatever runs the tests may ignore some signals, as nohup does. */
+void child_reset_signals(void);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "support/child.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -63,9 +64,7 @@ _Noreturn static void become(const struct pty *pty, const char *command)
                                         "COLORTERM", "VISUAL",  "EDITOR"};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     login_tty(pty->slave);
-    for (int number = 1; number < NSIG; number++) {
-        signal(number, SIG_DFL);
-    }
+    child_reset_signals();
     for (size_t i = 0; i < COUNT_OF(unset); i++) {
         unsetenv(unset[i]);
     }

@@ -148,8 +148,7 @@ static double release_and_count(struct bench *bench, double uptime)
     return count;
 }
 
-/* As under generational ZGC. The log is read just after the counters, so it may be a pause ahead.
- */
+/* As under generational ZGC. The log is read after the counters, so it may be a pause ahead. */
 static double count_after_merging(uint64_t seed, bool log_has_gaps)
 {
     struct real_pause pauses[PAUSES + 1] = {[PAUSES].start = INFINITY};
