@@ -302,6 +302,15 @@ static bool has_exact_account(struct event_merger *merger, const struct held_eve
 /* How sure a polled account must be that an exact stop is one of those it counts. */
 enum claim { CLAIM_BY_NAME, CLAIM_BY_TIME, CLAIM_BY_FRAME };
 
+/* Other sources are read after the counters, so they may tell of a stop one frame sooner. */
+static bool was_told_meanwhile(const struct account *polled, const struct account *exact)
+{
+    const bool is_just_sooner = exact->due < polled->due &&
+                                exact->due - HOLD_BACK >= polled->start - CLOCK_SLACK &&
+                                overlap(polled, exact) > -HOLD_BACK;
+    return (exact->ranks & polled->ranks) == 0 && (exact->due == polled->due || is_just_sooner);
+}
+
 static bool may_claim(const struct account *polled, const struct account *exact, enum claim claim)
 {
     if (!exact->exact || exact->claimed || exact->kind != polled->kind ||
@@ -313,8 +322,7 @@ static bool may_claim(const struct account *polled, const struct account *exact,
      * stop that only touches the sum may have been counted just as it ended.
      */
     if (claim == CLAIM_BY_FRAME) {
-        return (exact->due == polled->due && (exact->ranks & polled->ranks) == 0) ||
-               comparable(polled, exact);
+        return was_told_meanwhile(polled, exact) || comparable(polled, exact);
     }
     return (claim == CLAIM_BY_TIME || exact->name == polled->name) && stands_for(polled, exact);
 }
@@ -416,6 +424,7 @@ static void settle_stops(struct event_merger *merger, double uptime)
         claim_for_due(merger, due, true, CLAIM_BY_NAME);
         claim_for_due(merger, due, true, CLAIM_BY_TIME);
         claim_for_due(merger, due, true, CLAIM_BY_FRAME);
+        claim_for_due(merger, due, false, CLAIM_BY_FRAME);
         due = next_due(merger, due);
     }
 }

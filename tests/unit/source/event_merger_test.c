@@ -194,6 +194,25 @@ static void pauses_of_two_counters_are_each_told_once(void **state)
     }
 }
 
+/* The rings place it at the start of a long wait for the threads, before the counters have it. */
+static double count_after_early_account(struct bench *bench, double told, struct event counted)
+{
+    const struct event early = pause_event("Mark Start", told - 0.022, 0.000167);
+    event_merger_add(bench->merger, &early, RINGS, told);
+    event_merger_add(bench->merger, &counted, COUNTERS, counted.start + 0.1);
+    return release_and_count(bench, INFINITY);
+}
+
+static void a_pause_told_a_frame_before_it_is_counted_is_told_once(void **state)
+{
+    const struct event sum = polled(pause_event("Minor", 1.206, BRIEF), 0.09, 1);
+    const struct event latest = polled(pause_event("Minor", 2.2056, BRIEF), NAN, NAN);
+    const struct event another = polled(pause_event("Minor", 3.306, BRIEF), 0.09, 1);
+    assert_same(count_after_early_account(*state, 1.206, sum), 1);
+    assert_same(count_after_early_account(*state, 2.206, latest), 1);
+    assert_same(count_after_early_account(*state, 3.206, another), 2);
+}
+
 static void a_young_pause_inside_a_full_one_is_not_taken_for_it(void **state)
 {
     struct bench *bench = *state;
@@ -288,6 +307,7 @@ int main(void)
         TEST(a_polled_sum_keeps_only_what_no_exact_pause_explains),
         TEST(a_pause_that_ends_as_the_counters_are_read_is_told_once),
         TEST(pauses_of_two_counters_are_each_told_once),
+        TEST(a_pause_told_a_frame_before_it_is_counted_is_told_once),
         TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
         TEST(nested_phases_stay_and_a_polled_one_yields),
