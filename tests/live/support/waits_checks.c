@@ -144,13 +144,16 @@ static const struct event *find_event(const struct observation *seen, const stru
     return best;
 }
 
+static bool is_well_inside(const struct observation *seen, const struct event *event)
+{
+    return event->start > seen->from + 0.002 && event_end(event) < seen->to - 0.002;
+}
+
 static size_t count_events(const struct observation *seen, enum event_kind kind)
 {
     size_t count = 0;
     for (size_t i = 0; i < seen->event_count; i++) {
-        const struct event *event = &seen->events[i];
-        count += event->kind == kind && event->start > seen->from + 0.002 &&
-                 event_end(event) < seen->to - 0.002;
+        count += seen->events[i].kind == kind && is_well_inside(seen, &seen->events[i]);
     }
     return count;
 }
@@ -255,20 +258,27 @@ double witness_paced_time(const char *log, const char *thread)
     return sum;
 }
 
-static size_t count_copies(const struct observation *seen, const struct witnessed *line)
+/* Two lines may be all but equal, so each takes the nearest event that no other has taken. */
+static bool take_copy(const struct observation *seen, const struct witnessed *line, bool *taken)
 {
-    size_t copies = 0;
+    size_t best = seen->event_count;
+    double least = 0.002;
     for (size_t i = 0; i < seen->event_count; i++) {
         const struct event *event = &seen->events[i];
-        copies += event->exact && event->cycle == line->id && names_match(line, event) &&
-                  fabs(event->duration - line->duration) < 1e-6 &&
-                  fabs(event_end(event) - line->end) < 0.002;
+        const double apart = fabs(event_end(event) - line->end);
+        if (!taken[i] && event->exact && event->cycle == line->id && names_match(line, event) &&
+            fabs(event->duration - line->duration) < 5e-7 && apart < least) {
+            least = apart;
+            best = i;
+        }
     }
-    return copies;
+    taken[best] = true;
+    return best < seen->event_count;
 }
 
 static void assert_each_line_once(const struct observation *seen)
 {
+    bool taken[MOST_EVENTS + 1] = {0};
     size_t pauses = 0;
     size_t phases = 0;
     for (size_t i = 0; i < seen->line_count; i++) {
@@ -278,17 +288,23 @@ static void assert_each_line_once(const struct observation *seen)
                               text_starts_with(line->text, "Coalescing ");
         if (is_watched(seen, line) && (is_pause || is_phase)) {
             pauses += is_pause;
-            phases += is_phase && strstr(line->text, " Cycle") == NULL;
-            if (count_copies(seen, line) != 1) {
-                fail_with("%zu events for GC(%.0f) %s at %.6f", count_copies(seen, line), line->id,
-                          line->text, line->end);
+            phases += is_phase;
+            if (!take_copy(seen, line, taken)) {
+                fail_with("no event for GC(%.0f) %s at %.6f", line->id, line->text, line->end);
             }
         }
     }
-    print_message("%zu pauses and %zu phases, each once\n", pauses, phases);
+    print_message("%zu pauses and %zu phases\n", pauses, phases);
     require(pauses > 0);
-    require(count_events(seen, EVENT_PAUSE) <= pauses);
-    require(count_events(seen, EVENT_PHASE) <= phases);
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        if ((event->kind == EVENT_PAUSE || event->kind == EVENT_PHASE) && !taken[i] &&
+            is_well_inside(seen, event)) {
+            fail_with("no line for the %s %s at %.6f, %.6f s long",
+                      event->exact ? "exact" : "polled", event->name, event->start,
+                      event->duration);
+        }
+    }
 }
 
 static void assert_stalls(const struct observation *seen)
