@@ -1,5 +1,6 @@
 /* Pacing from memory, from watchpoints, and from the log that the JVM's owner set up. */
 #include "live/support/waits_checks.h"
+#include "source/rings/rings.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -115,6 +116,56 @@ static void polling_counts_most_waits_and_a_watchpoint_all(void **state)
     end(jvm, polling);
 }
 
+/* Lets the JVM run until it has been paced some more, and stops it again. */
+static void pace_some_more(const struct child *jvm, struct sampler *witness)
+{
+    const struct frame *frame = watch_next(witness);
+    const double before = fast_thread(frame, "paced_time");
+    kill(jvm->pid, SIGCONT);
+    watch_until(witness, frame, fast_thread(frame, "paced_time") > before + 0.01);
+    freeze(jvm, witness, &(struct sums){0});
+}
+
+/* The pacing source by itself, so that the JVM can run between a frame's reading and its own. */
+static double sample_apart(void **pacing, const struct sampler *sampler, const struct frame *frame)
+{
+    const struct source_context context = {.state_of = sampler_source_state,
+                                           .sampler = sampler,
+                                           .uptime = frame->uptime,
+                                           .so_far = frame};
+    struct error err;
+    struct frame *part = frame_new();
+    *pacing = *pacing != NULL ? *pacing : pacing_source.open(&context, &err);
+    assert_ok(*pacing != NULL && pacing_source.sample(*pacing, &context, part, &err), &err);
+    double time = 0;
+    for (size_t i = 0; i < part->event_count; i++) {
+        time += strcmp(part->events[i].thread, FAST) == 0 ? part->events[i].duration : 0;
+    }
+    frame_free(part);
+    return time;
+}
+
+static void no_wait_is_lost_as_the_polling_begins(void **state)
+{
+    struct child *jvm = jvm_start(JDK, SHENANDOAH HEAVY_PRESSURE);
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    struct sampler *witness = watch(jvm->pid, REQUEST_READ_MEMORY);
+    const struct frame *frame = freeze(jvm, sampler, &(struct sums){0});
+    const double earlier = fast_thread(frame, "paced_time");
+    void *pacing = NULL;
+    double time = sample_apart(&pacing, sampler, frame);
+    pace_some_more(jvm, witness);
+    frame = watch_next(sampler);
+    pace_some_more(jvm, witness);
+    time += sample_apart(&pacing, sampler, frame);
+    frame = watch_next(sampler);
+    time += sample_apart(&pacing, sampler, frame);
+    pacing_source.close(pacing);
+    assert_near(time, fast_thread(frame, "paced_time") - earlier, 0.001);
+    watch_end(witness);
+    end(jvm, sampler);
+}
+
 static void attaching_keeps_what_was_paced_before(void **state)
 {
     struct child *jvm = jvm_start(JDK, SHENANDOAH HEAVY_PRESSURE);
@@ -143,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_owners_log_is_followed_through_rotation),
         cmocka_unit_test(polling_counts_most_waits_and_a_watchpoint_all),
+        cmocka_unit_test(no_wait_is_lost_as_the_polling_begins),
         cmocka_unit_test(attaching_keeps_what_was_paced_before),
     };
     return run_tests_in(tests);

@@ -22,6 +22,7 @@ struct java_thread {
     char name[THREAD_NAME_SIZE]; /* safe to print; empty when unknown */
     uint64_t paced_time_address; /* of a double, in seconds; 0 when the JVM has no pacer */
     double paced_time;           /* the total, across the JVM's resets; NaN when unknown */
+    double paced_reading;        /* what that double held, at the reading that gave the total */
 };
 
 /* The state of hotspot_source over a JVM that is open already, which it takes and will close. */

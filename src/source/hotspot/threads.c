@@ -255,6 +255,7 @@ static void update(struct threads *threads, struct tracked_thread *thread, size_
     if (threads->pacing.paces && paced >= 0 && paced <= uptime + UPTIME_SLACK) {
         threads->pacing_resets |= paced_time_update(&thread->paced, paced);
         thread->known.paced_time = thread->paced.total;
+        thread->known.paced_reading = paced;
     }
 }
 

@@ -125,16 +125,16 @@ static struct paced_thread *find_or_add(struct pacing *pacing, const struct java
     return &pacing->threads[pacing->count++];
 }
 
-static void follow_thread(struct pacing *pacing, struct paced_thread *thread, double reported,
-                          double uptime)
+static void follow_thread(const struct pacing *pacing, struct paced_thread *thread,
+                          const struct java_thread *known, double uptime)
 {
+    const double reported = known->paced_time;
     if (isnan(thread->seen) && reported > thread->reported) {
         add_rise(thread, reported - thread->reported, uptime);
         /* These waits lie anywhere since the last frame. */
         thread->recent.start = fmin(thread->recent.start, pacing->uptime);
-        double value = NAN;
-        reader_read(&pacing->reader, thread->address, &value, sizeof value);
-        thread->seen = value >= 0 ? value : (double)NAN;
+        /* A fresh reading would skip the waits that have ended since the frame's. */
+        thread->seen = known->paced_reading;
     } else if (!is_hot(thread, uptime)) {
         thread->seen = NAN;
     }
@@ -217,7 +217,7 @@ static bool follow_threads(struct pacing *pacing, const struct hotspot *hotspot,
         }
         struct paced_thread *thread = find_or_add(pacing, known, &likely);
         thread->alive = true;
-        follow_thread(pacing, thread, known->paced_time, context->uptime);
+        follow_thread(pacing, thread, known, context->uptime);
         count_waits(pacing, thread, (context->requests & REQUEST_COUNT_PACING) != 0);
         add_event(thread, known->name, part);
         any_hot |= !isnan(thread->seen);
