@@ -302,13 +302,17 @@ static bool has_exact_account(struct event_merger *merger, const struct held_eve
 /* How sure a polled account must be that an exact stop is one of those it counts. */
 enum claim { CLAIM_BY_NAME, CLAIM_BY_TIME, CLAIM_BY_FRAME };
 
-/* Other sources are read after the counters, so they may tell of a stop one frame sooner. */
-static bool was_told_meanwhile(const struct account *polled, const struct account *exact)
+/* Sources are read in turn, so a stop may be told a frame before or after it is counted. */
+static bool may_be_of_its_frame(const struct account *polled, const struct account *exact)
 {
-    const bool is_just_sooner = exact->due < polled->due &&
-                                exact->due - HOLD_BACK >= polled->start - CLOCK_SLACK &&
-                                overlap(polled, exact) > -HOLD_BACK;
-    return (exact->ranks & polled->ranks) == 0 && (exact->due == polled->due || is_just_sooner);
+    if (exact->due == polled->due) {
+        return true;
+    }
+    const bool fits =
+        exact->due < polled->due
+            ? exact->due - HOLD_BACK >= polled->start - CLOCK_SLACK
+            : exact->start - exact->to_safepoint <= polled->due - HOLD_BACK + CLOCK_SLACK;
+    return fits && overlap(polled, exact) > -HOLD_BACK;
 }
 
 static bool may_claim(const struct account *polled, const struct account *exact, enum claim claim)
@@ -322,7 +326,8 @@ static bool may_claim(const struct account *polled, const struct account *exact,
      * stop that only touches the sum may have been counted just as it ended.
      */
     if (claim == CLAIM_BY_FRAME) {
-        return was_told_meanwhile(polled, exact) || comparable(polled, exact);
+        return ((exact->ranks & polled->ranks) == 0 && may_be_of_its_frame(polled, exact)) ||
+               comparable(polled, exact);
     }
     return (claim == CLAIM_BY_TIME || exact->name == polled->name) && stands_for(polled, exact);
 }

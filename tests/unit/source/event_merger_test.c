@@ -148,8 +148,23 @@ static double release_and_count(struct bench *bench, double uptime)
     return count;
 }
 
-/* As under generational ZGC. The log is read after the counters, so it may be a pause ahead. */
-static double count_after_merging(uint64_t seed, bool log_has_gaps)
+enum teller { WHOLE_LOG, LOG_WITH_GAPS, LATE_RINGS };
+
+/* The rings share out the waits for threads, and so may place a pause well after its time. */
+static struct event exact_account(const struct real_pause *pause, enum teller teller,
+                                  uint64_t *seed)
+{
+    const double skew = (double)random_below(seed, 400) / 1e6 - 0.0002;
+    struct event event = pause_event("Mark", pause->start + skew, BRIEF);
+    if (teller == LATE_RINGS && random_below(seed, 4) == 0) {
+        event.to_safepoint = (double)random_below(seed, 100) / 1e4;
+        event.start += event.to_safepoint;
+    }
+    return event;
+}
+
+/* As under generational ZGC. The log may be a pause ahead of the counters, the rings one behind. */
+static double count_after_merging(uint64_t seed, enum teller teller)
 {
     struct real_pause pauses[PAUSES + 1] = {[PAUSES].start = INFINITY};
     double at = 1;
@@ -170,10 +185,9 @@ static double count_after_merging(uint64_t seed, bool log_has_gaps)
         for (size_t slot = 0; slot < SLOTS; slot++) {
             add_counted(&bench, first, counted, slot, now - 0.1, now);
         }
-        for (; logged->start < now + 0.002; logged++) {
-            const double skew = (double)random_below(&seed, 400) / 1e6 - 0.0002;
-            const struct event line = pause_event("Mark", logged->start + skew, BRIEF);
-            if (!log_has_gaps || random_below(&seed, 4) > 0) {
+        for (; logged->start < now + (teller == LATE_RINGS ? -0.001 : 0.002); logged++) {
+            const struct event line = exact_account(logged, teller, &seed);
+            if (teller != LOG_WITH_GAPS || random_below(&seed, 4) > 0) {
                 event_merger_add(bench.merger, &line, LOG, now);
             }
         }
@@ -189,8 +203,9 @@ static double count_after_merging(uint64_t seed, bool log_has_gaps)
 static void pauses_of_two_counters_are_each_told_once(void **state)
 {
     for (uint64_t seed = 1; seed <= 500; seed++) {
-        assert_same(count_after_merging(seed, false), PAUSES);
-        assert_same(count_after_merging(seed, true), PAUSES);
+        assert_same(count_after_merging(seed, WHOLE_LOG), PAUSES);
+        assert_same(count_after_merging(seed, LOG_WITH_GAPS), PAUSES);
+        assert_same(count_after_merging(seed, LATE_RINGS), PAUSES);
     }
 }
 
