@@ -233,7 +233,9 @@ static void read_paced_thread(struct log_parser *parser, const struct log_line *
         facts->reports_pacing = true;
         facts->collector = "Shenandoah";
     }
-    if (paced > 0 && !piece_equals(rest, "<total>") && !piece_starts_with(rest, "<average ")) {
+    if (piece_equals(rest, "<total>")) {
+        facts->past_first_report = true;
+    } else if (paced > 0 && !piece_starts_with(rest, "<average ")) {
         /* A wait that began before the last report counts in this one. */
         const double span = fmax(window, paced);
         struct event pacing = parser_event(parser, EVENT_PACING, span);

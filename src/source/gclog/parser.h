@@ -17,6 +17,7 @@ struct log_facts {
     bool from_start; /* the log began with the JVM */
     bool reports_pacing;
     bool pacing_from_start; /* its first pacing report reached back to the start of the JVM */
+    bool past_first_report; /* of pacing */
     enum log_clock clock;
     double origin;      /* that clock's reading where `start` is 0 */
     double wall_origin; /* the wall clock's */

@@ -133,8 +133,8 @@ static bool place(const struct watched_log *log, double uptime, struct event *ev
 /* The first report after logging is switched on sums all the time before: it is only a baseline. */
 static bool is_baseline(const struct log_facts *facts, const struct event *event)
 {
-    return event->kind == EVENT_PACING && !facts->from_start && event->cycle != 0 &&
-           event->start < JVM_START_SLACK;
+    return event->kind == EVENT_PACING && !facts->from_start && !facts->past_first_report &&
+           event->cycle != 0 && event->start < JVM_START_SLACK;
 }
 
 static void take_events(struct log_watch *watch, struct watched_log *log, double uptime,
