@@ -129,8 +129,8 @@ static double distance(const struct account *a, const struct account *b)
 {
     const double longer = fmax(a->duration, b->duration);
     const double apart = fabs(a->end - b->end) + 2 * fabs(a->duration - b->duration);
+    const double shorter = fmin(a->end - a->start, b->end - b->start);
     if (a->name == b->name) {
-        const double shorter = fmin(a->end - a->start, b->end - b->start);
         return overlap(a, b) + CLOCK_SLACK >= shorter / 2 ? apart : INFINITY;
     }
     /* Phases nest, so only the name tells them apart. Stops and cycles do not. */
@@ -138,7 +138,9 @@ static double distance(const struct account *a, const struct account *b)
                            ? longer < CLOCK_SLACK
                            : fabs(a->duration - b->duration) <= longer / 2 &&
                                  overlap(a, b) + CLOCK_SLACK >= longer / 2;
-    return a->kind != EVENT_PHASE && alike ? apart + 2 * CLOCK_SLACK : INFINITY;
+    /* One account of a pause may also hold the wait for threads to stop, however long. */
+    const bool inside = a->kind == EVENT_PAUSE && overlap(a, b) > shorter / 2;
+    return a->kind != EVENT_PHASE && (alike || inside) ? apart + 2 * CLOCK_SLACK : INFINITY;
 }
 
 static bool are_one_brief_pause(const struct account *a, const struct account *b)

@@ -228,6 +228,18 @@ static void a_pause_told_a_frame_before_it_is_counted_is_told_once(void **state)
     assert_same(count_after_early_account(*state, 3.206, another), 2);
 }
 
+static void a_logged_pause_inside_a_vaguely_named_one_is_the_same(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, RINGS, pause_event("Remark or Cleanup", 0.678796, 0.003195));
+    add(bench, LOG, pause_event("Remark", 0.681275, 0.000684));
+    add(bench, RINGS, pause_event("Remark or Cleanup", 1.959874, 0.006579));
+    add(bench, LOG, pause_event("Remark", 1.963140, 0.003260));
+    assert_int_equal(release(bench, INFINITY), 2);
+    assert_same(bench->frame->events[0].duration, 0.000684);
+    assert_same(bench->frame->events[1].duration, 0.003260);
+}
+
 static void a_young_pause_inside_a_full_one_is_not_taken_for_it(void **state)
 {
     struct bench *bench = *state;
@@ -323,6 +335,7 @@ int main(void)
         TEST(a_pause_that_ends_as_the_counters_are_read_is_told_once),
         TEST(pauses_of_two_counters_are_each_told_once),
         TEST(a_pause_told_a_frame_before_it_is_counted_is_told_once),
+        TEST(a_logged_pause_inside_a_vaguely_named_one_is_the_same),
         TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
         TEST(nested_phases_stay_and_a_polled_one_yields),
