@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define HOLD_BACK 0.3
 /* A pause this brief may be placed this far off, anywhere in the safepoint around it. */
@@ -21,6 +22,7 @@ struct account {
     enum event_kind kind;
     enum generation generation;
     bool exact;
+    bool vague; /* its name is a choice, as in "Remark or Cleanup" */
     bool delivered;
     bool claimed;   /* a polled count has been lowered for it */
     uint32_t ranks; /* a bit for each source that has told of it */
@@ -79,6 +81,7 @@ static struct account account_of(const struct event *event, size_t rank)
         .kind = event->kind,
         .generation = event->generation,
         .exact = event->exact,
+        .vague = strstr(event->name, " or ") != NULL,
         .ranks = 1U << (rank % RANK_BITS),
         .name = hash_until(event->name, '('),
         .thread = hash_until(event->thread, '\0'),
@@ -145,9 +148,9 @@ static double distance(const struct account *a, const struct account *b)
 
 static bool are_one_brief_pause(const struct account *a, const struct account *b)
 {
-    return a->kind == EVENT_PAUSE && b->kind == EVENT_PAUSE && a->name == b->name &&
-           a->generation == b->generation && (a->ranks & b->ranks) == 0 &&
-           fmin(a->duration, b->duration) < BRIEF_PAUSE &&
+    return a->kind == EVENT_PAUSE && b->kind == EVENT_PAUSE &&
+           (a->name == b->name || a->vague || b->vague) && a->generation == b->generation &&
+           (a->ranks & b->ranks) == 0 && fmin(a->duration, b->duration) < BRIEF_PAUSE &&
            -overlap(a, b) < BRIEF_PAUSE_SLACK + fmax(a->to_safepoint, b->to_safepoint);
 }
 

@@ -240,6 +240,15 @@ static void a_logged_pause_inside_a_vaguely_named_one_is_the_same(void **state)
     assert_same(bench->frame->events[1].duration, 0.003260);
 }
 
+static void a_vaguely_named_pause_may_be_misplaced_like_any_brief_one(void **state)
+{
+    struct bench *bench = *state;
+    add(bench, RINGS, pause_event("Remark or Cleanup", 1.358921, 0.000002));
+    add(bench, LOG, pause_event("Cleanup", 1.364, 0.00004));
+    assert_int_equal(release(bench, INFINITY), 1);
+    assert_string_equal(bench->frame->events[0].name, "Cleanup");
+}
+
 static void a_young_pause_inside_a_full_one_is_not_taken_for_it(void **state)
 {
     struct bench *bench = *state;
@@ -336,6 +345,7 @@ int main(void)
         TEST(pauses_of_two_counters_are_each_told_once),
         TEST(a_pause_told_a_frame_before_it_is_counted_is_told_once),
         TEST(a_logged_pause_inside_a_vaguely_named_one_is_the_same),
+        TEST(a_vaguely_named_pause_may_be_misplaced_like_any_brief_one),
         TEST(a_young_pause_inside_a_full_one_is_not_taken_for_it),
         TEST(an_account_that_comes_after_delivery_is_dropped),
         TEST(nested_phases_stay_and_a_polled_one_yields),
