@@ -4,6 +4,7 @@
 #include "source/counter_copy.h"
 #include "source/finish.h"
 #include "source/gclog/gclog.h"
+#include "source/masker.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ struct file_source {
     void *state;
     struct frame *frame;
     struct finisher finisher;
+    struct masker masker;
     bool show_secrets;
 };
 
@@ -67,7 +69,7 @@ enum file_step file_source_next(struct file_source *source, const struct frame *
     if (step == FILE_FRAME) {
         finish_frame(&source->finisher, source->frame);
         if (!source->show_secrets) {
-            finish_mask_secrets(&source->finisher, source->frame);
+            masker_apply(&source->masker, source->frame);
         }
         *frame = source->frame;
     }
@@ -84,6 +86,7 @@ void file_source_close(struct file_source *source)
     }
     file_stream_close(source->stream);
     finisher_free(&source->finisher);
+    masker_free(&source->masker);
     frame_free(source->frame);
     free(source);
 }

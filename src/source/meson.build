@@ -11,6 +11,7 @@ sources += files(
   'jvm_name.c',
   'launch.c',
   'maps.c',
+  'masker.c',
   'merge.c',
   'presence.c',
   'process.c',

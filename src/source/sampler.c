@@ -8,6 +8,7 @@
 #include "source/finish.h"
 #include "source/hsperf/counter_file.h"
 #include "source/interruption.h"
+#include "source/masker.h"
 #include "source/merge.h"
 #include "source/presence.h"
 #include "source/runner.h"
@@ -45,6 +46,7 @@ struct sampler {
     struct merge merge;
     struct event_merger *events;
     struct finisher finisher;
+    struct masker masker;
     struct ending_watch ending;
     double ending_due;
 };
@@ -204,6 +206,7 @@ void sampler_close(struct sampler *sampler)
     free(sampler->runners);
     ending_watch_close(&sampler->ending);
     finisher_free(&sampler->finisher);
+    masker_free(&sampler->masker);
     event_merger_free(sampler->events);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
@@ -360,7 +363,7 @@ struct frame *sampler_sample(struct sampler *sampler)
     interruption_withhold_rates(&sampler->interruption, frame);
     finish_frame(&sampler->finisher, frame);
     if (!sampler->options.show_secrets) {
-        finish_mask_secrets(&sampler->finisher, frame);
+        masker_apply(&sampler->masker, frame);
     }
     event_merger_release(sampler->events, sampler->ended ? (double)INFINITY : frame->uptime, frame);
     if (sampler->ended) {
