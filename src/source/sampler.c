@@ -6,6 +6,7 @@
 #include "source/ending.h"
 #include "source/event_merger.h"
 #include "source/finish.h"
+#include "source/hotspot/origin.h"
 #include "source/hsperf/counter_file.h"
 #include "source/interruption.h"
 #include "source/masker.h"
@@ -33,6 +34,8 @@ struct sampler {
     struct source_options options;
     _Atomic uint32_t requests;
     double origin; /* of the target's uptime, on the monotonic clock */
+    struct clock_lag clock_lag;
+    struct library_cache *own_libraries;
     uint64_t frame_count;
     bool ended;
     bool stat_is_old;
@@ -60,6 +63,7 @@ static struct source_context make_context(const struct sampler *sampler)
         .state_of = sampler_source_state,
         .sampler = sampler,
         .clock_origin = sampler->origin,
+        .clock_lag = sampler->clock_lag.seconds,
         .requests = sampler->requests,
         .uptime = round_to_milliseconds(clock_monotonic() - sampler->origin),
         .stat = &sampler->stat,
@@ -138,6 +142,22 @@ static bool identify_patiently(struct sampler *sampler, struct error *err)
     return true;
 }
 
+static double find_origin(const struct sampler *sampler)
+{
+    const struct process *process = &sampler->process;
+    const struct scalars *counters = &sampler->frame->counters;
+    const bool asks = sampler->traits.is_jvm && (sampler->requests & REQUEST_READ_MEMORY) != 0 &&
+                      !sampler->options.counters_only && !uptime_is_counted(counters);
+    const double noted = asks ? origin_read(process, sampler->options.libraries) : (double)NAN;
+    const double age = clock_boot() - process->start_time;
+    const double wall = clock_wall();
+    const double now = clock_monotonic();
+    const bool stopped = sampler->stat.state == 'T' || sampler->stat.state == 't';
+    return noted <= now && now - noted <= age + SETTLING_TIME
+               ? noted
+               : now - uptime_now(counters, age, wall, stopped);
+}
+
 static bool take_hold(struct sampler *sampler, struct error *err)
 {
     const struct process *process = &sampler->process;
@@ -161,10 +181,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     if (shows_a_target(sampler->frame) && process_stat_read(process, &now)) {
         sampler->stack_start = now.stack_start;
     }
-    const double age = clock_boot() - process->start_time;
-    const bool stopped = sampler->stat.state == 'T' || sampler->stat.state == 't';
-    const double wall = clock_wall();
-    sampler->origin = clock_monotonic() - uptime_now(&sampler->frame->counters, age, wall, stopped);
+    sampler->origin = find_origin(sampler);
     return true;
 }
 
@@ -177,6 +194,9 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     }
     sampler->stat_fd = options->light ? -1 : process_stat_open(&sampler->process);
     sampler->options = *options;
+    if (options->libraries == NULL) {
+        sampler->options.libraries = sampler->own_libraries = library_cache_new();
+    }
     sampler->requests = options->requests;
     sampler->frame = frame_new();
     sampler->status = frame_new();
@@ -204,6 +224,7 @@ void sampler_close(struct sampler *sampler)
         sampler->runners[i] = NULL;
     }
     free(sampler->runners);
+    library_cache_free(sampler->own_libraries);
     ending_watch_close(&sampler->ending);
     finisher_free(&sampler->finisher);
     masker_free(&sampler->masker);
@@ -228,7 +249,7 @@ static bool takes_part(const struct sampler *sampler, size_t index)
     return ops->pace == PACE_AT_ONCE || sampler->frame_count > 0 || sampler->options.patient;
 }
 
-static void run_sources(struct sampler *sampler, const struct source_context *context)
+static void run_sources(struct sampler *sampler, struct source_context *context)
 {
     const bool wait = context->last || (sampler->options.patient && sampler->frame_count == 0);
     merge_begin(&sampler->merge, sampler->frame);
@@ -238,6 +259,10 @@ static void run_sources(struct sampler *sampler, const struct source_context *co
         }
         const struct frame *part = runner_run(sampler->runners[i], context, wait)->part;
         merge_add(&sampler->merge, sampler->frame, part);
+        if (part->counters.count > 0) {
+            clock_lag_follow(&sampler->clock_lag, &sampler->frame->counters, context->uptime);
+            context->clock_lag = sampler->clock_lag.seconds;
+        }
         for (size_t event = 0; event < part->event_count; event++) {
             event_merger_add(sampler->events, &part->events[event], i, context->uptime);
         }

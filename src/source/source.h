@@ -55,6 +55,7 @@ struct source_context {
     uint32_t requests;               /* as they stand now */
     double uptime;                   /* of this frame; it follows the monotonic clock */
     double clock_origin;             /* where uptime is zero on that clock */
+    double clock_lag;                /* to add to a time that the JVM gives, to make it an uptime */
     bool last;                       /* the process has exited: take what can still be read */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *so_far;      /* what the earlier sources gave for this frame */

@@ -1,5 +1,6 @@
 #include "source/uptime.h"
 
+#include "base/memory.h"
 #include "source/hsperf/gc_reading.h"
 
 #include <math.h>
@@ -8,6 +9,8 @@
 #define START_TIME_SLACK 0.02
 /* The JVM's own ticks lag by up to 50 ms, and more on a busy machine. */
 #define TICKS_SLACK 2.0
+/* A thread may be put off between reading the clock and storing the stamp. */
+#define STAMP_SLACK 0.25
 
 double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped)
 {
@@ -22,4 +25,26 @@ double uptime_now(const struct scalars *counters, double process_age, double wal
         return by_wall;
     }
     return !stopped && ticks > 0 && ticks < process_age - TICKS_SLACK ? ticks : process_age;
+}
+
+bool uptime_is_counted(const struct scalars *counters)
+{
+    return counter_seconds(counters, "sun.os.hrt.ticks") > 0;
+}
+
+void clock_lag_follow(struct clock_lag *lag, const struct scalars *counters, double uptime)
+{
+    static const char *const stamps[] = {"sun.gc.collector.0.lastExitTime",
+                                         "sun.gc.collector.1.lastExitTime",
+                                         "sun.gc.collector.2.lastExitTime"};
+    double latest = 0;
+    for (size_t i = 0; i < COUNT_OF(stamps); i++) {
+        latest = fmax(latest, counter_seconds(counters, stamps[i]));
+    }
+    const double least = lag->read_at - latest;
+    if (lag->read_at > 0 && latest > lag->latest && least > STAMP_SLACK) {
+        lag->seconds = fmax(lag->seconds, round_to_milliseconds(least));
+    }
+    lag->latest = latest;
+    lag->read_at = uptime;
 }

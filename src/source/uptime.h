@@ -8,3 +8,15 @@
  * some milliseconds after the process, or much later under a wrapper that ends in exec.
  */
 double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped);
+/* Whether they hold the JVM's own clock, which stands still while the machine is suspended. */
+bool uptime_is_counted(const struct scalars *counters);
+
+/* How far the JVM's clock is behind the frames', where its origin could only be guessed. */
+struct clock_lag {
+    double seconds;
+    double latest;  /* the last time that the JVM stamped on a collection */
+    double read_at; /* 0 before the first reading */
+};
+
+/* A stamp that is new was made after the reading before, whatever time it gives. */
+void clock_lag_follow(struct clock_lag *lag, const struct scalars *counters, double uptime);

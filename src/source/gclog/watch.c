@@ -31,6 +31,7 @@ struct log_watch {
     bool sampled;
     struct tally tally;
     double cycle;
+    double clock_lag;
     struct joined_pauses pauses;
     struct joined_total stall_counts[2];
     struct joined_total stall_times[2];
@@ -103,7 +104,7 @@ static enum log_topic topic_of(const struct event *event, const char *collector)
 }
 
 /* What to add to a time in the log to make it an uptime. NaN for a log with no clock. */
-static double clock_offset(const struct log_facts *facts, double uptime)
+static double clock_offset(const struct log_facts *facts, double uptime, double lag)
 {
     switch (facts->clock) {
     case LOG_CLOCK_WALL:
@@ -112,16 +113,16 @@ static double clock_offset(const struct log_facts *facts, double uptime)
         return facts->origin <= uptime ? facts->origin
                                        : facts->origin - (clock_monotonic() - uptime);
     default:
-        return facts->origin;
+        return facts->origin + lag;
     }
 }
 
 /* Gives the event its place in uptime. False when it has none that could be trusted. */
-static bool place(const struct watched_log *log, double uptime, struct event *event)
+static bool place(const struct watched_log *log, double uptime, double lag, struct event *event)
 {
     const struct log_facts *facts = log_parser_facts(log->parser);
     if (facts->clock != LOG_CLOCK_NONE) {
-        event->start = round_to_microseconds(event->start + clock_offset(facts, uptime));
+        event->start = round_to_microseconds(event->start + clock_offset(facts, uptime, lag));
         return !isnan(event->start);
     }
     /* Other sources place pauses better than the moment that their line was read. */
@@ -149,7 +150,7 @@ static void take_events(struct log_watch *watch, struct watched_log *log, double
         watch->cycle = fmax(watch->cycle, taken->cycle);
         if (follower_backlog(log->follower) <= SHOWN_BACKLOG) {
             struct event event = *taken;
-            if (place(log, uptime, &event) && !is_baseline(facts, &event)) {
+            if (place(log, uptime, watch->clock_lag, &event) && !is_baseline(facts, &event)) {
                 frame_add_event(part, &event);
             }
         }
@@ -258,6 +259,7 @@ void log_watch_sample(struct log_watch *watch, const struct source_context *cont
 {
     const struct frame *so_far = context->so_far;
     const char *collector = frame_text(so_far, "gc.collector");
+    watch->clock_lag = context->clock_lag;
     bool lost = false;
     for (size_t i = 0; i < watch->log_count; i++) {
         lost |= read_log(watch, &watch->logs[i], context, part);
