@@ -137,8 +137,19 @@ static void cap_live_estimate(struct frame *frame)
     }
 }
 
+/* The two were read at different instants, or from different sources. */
+static void raise_to(struct frame *frame, const char *name, const char *least, const char *why)
+{
+    const double number = frame_number(frame, least);
+    if (frame_number(frame, name) < number) {
+        scalar_qualify(frame_set(frame, name, number), QUALITY_LOWER_BOUND, why);
+    }
+}
+
 void finish_frame(struct finisher *finisher, struct frame *frame)
 {
+    raise_to(frame, "heap.committed", "heap.used", "at least what is in use; the heap is growing");
+    raise_to(frame, "heap.max", "heap.committed", "at least what is committed");
     cap_live_estimate(frame);
     add_region_figures(frame);
     add_thread_pools(frame);

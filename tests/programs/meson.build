@@ -27,3 +27,11 @@ if is_variable('agent')
     override_options: 'b_sanitize=none',
   )
 endif
+
+programs += shared_library(
+  'numa',
+  'two_nodes.c',
+  soversion: 1,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'two_nodes.map',
+  override_options: 'b_sanitize=none',
+)

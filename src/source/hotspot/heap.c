@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { USUAL_REGION_COUNT = 4096 };
+enum { USUAL_REGION_COUNT = 4096, SMALLEST_REGION = 64 << 10 };
 #define REGIONS_PER_SECOND 20000.0
 
 /* `sign` is 1, or -1 as an unsigned number. */
@@ -83,38 +83,29 @@ double heap_sweep_period(const struct heap *heap)
                                                    : 0;
 }
 
-/* A concurrent cycle frees memory more than once: only its last fall counts. */
-void heap_follow_low_water(struct heap *heap, const struct moment *moment)
+/*
+ * No table exports it. It follows the capacity at that time, and the two are the only sizes among
+ * the pointers that come before the heap's reserved range.
+ */
+uint64_t heap_find_after_collection(const struct vm *vm)
 {
-    struct low_water *low = &heap->low_water;
-    if (moment->cycle != low->fall_cycle) {
-        low->live = low->after_fall;
+    const uint64_t end = vm_member(vm, vm_heap(vm), "CollectedHeap::_reserved");
+    const double most = vm_flag(vm, "MaxHeapSize");
+    for (uint64_t at = vm_heap(vm) + WORD_SIZE; at + WORD_SIZE < end; at += WORD_SIZE) {
+        const double capacity = reader_number(vm_reader(vm), at, WORD_SIZE);
+        if (capacity >= MIB && capacity <= most && fmod(capacity, SMALLEST_REGION) == 0 &&
+            reader_number(vm_reader(vm), at + WORD_SIZE, WORD_SIZE) <= capacity) {
+            return at + WORD_SIZE;
+        }
     }
-    if (heap->used < low->previous) {
-        low->after_fall = heap->used;
-        low->fall_cycle = moment->cycle;
-    }
-    if (moment->phase == NULL || text_equals(moment->phase, "idle")) {
-        low->live = low->after_fall;
-    }
-    low->previous = heap->used;
+    return 0;
 }
 
-/* The counters tell it only between cycles, and under pressure there is no such time. */
-static bool may_collect_without_rest(const struct frame *so_far)
+static void publish_live(const struct heap *heap, struct frame *part)
 {
-    const char *collector = frame_text(so_far, "gc.collector");
-    return collector != NULL &&
-           (text_equals(collector, "Shenandoah") || text_equals(collector, "ZGC"));
-}
-
-static void publish_live(const struct heap *heap, const struct frame *so_far, struct frame *part)
-{
-    const bool wanted = heap->low_water.live > 0 && (isnan(frame_number(so_far, "heap.live")) ||
-                                                     may_collect_without_rest(so_far));
-    struct scalar *live = frame_set(part, "heap.live", wanted ? heap->low_water.live : (double)NAN);
-    if (wanted) {
-        scalar_qualify(live, QUALITY_ESTIMATE, "as first seen after the collection");
+    struct scalar *live = frame_set(part, "heap.live", heap->live);
+    if (heap->old_note != NULL && !isnan(heap->live)) {
+        scalar_qualify(live, QUALITY_STALE, heap->old_note);
     }
 }
 
@@ -230,9 +221,24 @@ static bool complete_spaces(struct heap *heap, const struct frame *so_far)
     return changed;
 }
 
+/* The counters' column, if the reader has left any of the committed sizes to them. */
+static const struct column *borrowed_sizes(const struct heap *heap, const struct frame *so_far)
+{
+    return isnan(heap->spaces[0].committed) ? table_find(frame_table(so_far, "spaces"), "committed")
+                                            : NULL;
+}
+
 static void publish_spaces(struct heap *heap, const struct frame *so_far, struct frame *part)
 {
-    if (!complete_spaces(heap, so_far) && heap->published) {
+    if (heap->space_count == 0) {
+        table_qualify(frame_add_table(part, "spaces"), QUALITY_ABSENT, NULL);
+        return;
+    }
+    const struct column *borrowed = borrowed_sizes(heap, so_far);
+    const enum quality quality = borrowed != NULL ? borrowed->quality : QUALITY_EXACT;
+    const struct column *shown = table_find(frame_table(part, "spaces"), "committed");
+    if (!complete_spaces(heap, so_far) && heap->published && shown != NULL &&
+        shown->quality == quality) {
         return;
     }
     struct table *table = frame_begin_table(part, "spaces");
@@ -244,17 +250,22 @@ static void publish_spaces(struct heap *heap, const struct frame *so_far, struct
         table_column(table, "committed")->cells[row] = space->committed;
         table_column(table, "max")->cells[row] = space->max;
     }
+    if (quality != QUALITY_EXACT) {
+        column_qualify(table_column(table, "committed"), quality, text_get(&borrowed->note));
+    }
 }
 
 void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part)
 {
     frame_set(part, "heap.used", heap->used);
-    if (heap->used_only) {
+    frame_set(part, "heap.committed", heap->committed);
+    publish_live(heap, part);
+    publish_spaces(heap, so_far, part);
+    if (heap->sums_only || heap->no_map != NULL) {
+        table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, heap->no_map);
+        heap->published = false;
         return;
     }
-    frame_set(part, "heap.committed", heap->committed);
-    publish_live(heap, so_far, part);
-    publish_spaces(heap, so_far, part);
     if (heap->no_free_runs != NULL) {
         frame_set_absent(part, "regions.longest_free_run", heap->no_free_runs);
         frame_set_absent(part, "regions.fragmentation", heap->no_free_runs);
@@ -264,9 +275,9 @@ void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *p
 
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why)
 {
-    frame_set(part, "heap.used", NAN);
+    frame_set_absent(part, "heap.used", why);
+    frame_set_absent(part, "heap.committed", why);
     frame_set(part, "heap.live", NAN);
-    frame_set(part, "heap.committed", NAN);
     table_qualify(frame_add_table(part, "spaces"), QUALITY_ABSENT, NULL);
     table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, why);
     heap->published = false;

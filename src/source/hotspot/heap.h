@@ -33,14 +33,6 @@ struct region_totals {
     uint64_t filling; /* eden regions with room left */
 };
 
-/* Finds, from the falls in used bytes, how many a collection left. */
-struct low_water {
-    double previous;
-    double after_fall; /* 0 until there has been one */
-    double fall_cycle;
-    double live; /* 0 until a collection has ended */
-};
-
 /* Zero-initialised, it is empty. It is kept from sample to sample. */
 struct heap {
     struct region *regions;
@@ -60,8 +52,11 @@ struct heap {
     size_t space_count;
     double used;
     double committed;
-    struct low_water low_water;
-    bool used_only; /* set by the owner: a reader may then leave all else out */
+    uint64_t after_collection; /* where the JVM notes what its cycles leave in use; or 0 */
+    const char *old_note;      /* why that figure may be from an earlier cycle, or NULL */
+    double live;               /* NaN until a cycle has ended */
+    const char *no_map;        /* why there are sums and no regions, or NULL */
+    bool sums_only;            /* set by the owner: a reader may then leave the regions out */
 };
 
 /* What else is known at the time of a reading. */
@@ -100,8 +95,8 @@ bool heap_too_many_faults(const struct heap *heap, size_t faults);
 /* Seconds between sweeps that keep a very large heap as cheap to watch as a usual one. */
 double heap_sweep_period(const struct heap *heap);
 
-/* Call it after each good reading. */
-void heap_follow_low_water(struct heap *heap, const struct moment *moment);
+/* The address of CollectedHeap's used bytes at the last collection; 0 when it is not recognised. */
+uint64_t heap_find_after_collection(const struct vm *vm);
 
 /* `so_far` may know limits of the spaces that memory does not tell. */
 void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part);

@@ -2,6 +2,7 @@
 #include "source/hotspot/heap.h"
 
 #include "base/memory.h"
+#include "source/hotspot/numa.h"
 
 #include <stdlib.h>
 
@@ -10,16 +11,20 @@ enum place { EDEN, FIRST_SURVIVOR, SECOND_SURVIVOR, OLD };
 
 #define LARGEST_HEAP (UINT64_C(1) << 48)
 
+/* From the start of the heap. */
 struct bounds {
     uint64_t bottom;
     uint64_t top;
     uint64_t end;
+    enum place place;
 };
 
 struct contiguous {
     const struct vm *vm;
-    uint64_t spaces[MAX_SPACES]; /* by enum place; Epsilon has only the first */
+    /* By enum place, and then the further parts of an eden that is split. Epsilon has only one. */
+    uint64_t spaces[MAX_SPACES + MAX_NUMA_NODES];
     size_t count;
+    uint64_t from_address; /* of the pointer to the survivor space that holds objects */
     int64_t bottom, top, end;
     struct range reserved;
     uint64_t cut;
@@ -36,6 +41,7 @@ static void locate_serial(struct contiguous *self)
     const uint64_t old =
         array != 0 ? reader_pointer(vm_reader(vm), array + WORD_SIZE)
                    : vm_follow(vm, vm_heap(vm), "SerialHeap::_old_gen GenCollectedHeap::_old_gen");
+    self->from_address = vm_member(vm, young, "DefNewGeneration::_from_space");
     self->spaces[EDEN] = vm_follow(vm, young, "DefNewGeneration::_eden_space");
     self->spaces[FIRST_SURVIVOR] = vm_follow(vm, young, "DefNewGeneration::_from_space");
     self->spaces[SECOND_SURVIVOR] = vm_follow(vm, young, "DefNewGeneration::_to_space");
@@ -50,6 +56,7 @@ static void locate_parallel(struct contiguous *self)
         reader_pointer(vm_reader(vm), vm_static(vm, "ParallelScavengeHeap::_young_gen"));
     const uint64_t old =
         reader_pointer(vm_reader(vm), vm_static(vm, "ParallelScavengeHeap::_old_gen"));
+    self->from_address = vm_member(vm, young, "PSYoungGen::_from_space");
     self->spaces[EDEN] = vm_follow(vm, young, "PSYoungGen::_eden_space");
     self->spaces[FIRST_SURVIVOR] = vm_follow(vm, young, "PSYoungGen::_from_space");
     self->spaces[SECOND_SURVIVOR] = vm_follow(vm, young, "PSYoungGen::_to_space");
@@ -59,16 +66,30 @@ static void locate_parallel(struct contiguous *self)
     self->end = vm_offset(vm, "MutableSpace::_end ImmutableSpace::_end");
 }
 
-static bool read_bounds(struct contiguous *self, struct bounds bounds[MAX_SPACES])
+/* With -XX:+UseNUMA eden is a row of spaces, one for each node, and its own top is the highest. */
+static void split_eden(struct contiguous *self)
+{
+    uint64_t parts[MAX_NUMA_NODES];
+    const size_t count = numa_find_parts(self->vm, self->spaces[EDEN], parts);
+    self->spaces[EDEN] = count > 0 ? parts[0] : 0;
+    for (size_t i = 1; i < count; i++) {
+        self->spaces[self->count++] = parts[i];
+    }
+}
+
+/* `from` becomes the place of the survivor space that holds objects. */
+static bool read_bounds(struct contiguous *self, struct bounds *bounds, enum place *from)
 {
     batch_clear(&self->batch);
     for (size_t i = 0; i < self->count; i++) {
         batch_add(&self->batch, self->spaces[i], VM_EXTENT(self->bottom, self->top, self->end));
     }
+    batch_add(&self->batch, self->from_address, WORD_SIZE);
     batch_run(&self->batch, vm_reader(self->vm));
     for (size_t i = 0; i < self->count; i++) {
         struct cursor fields = batch_bytes(&self->batch, i);
         struct bounds *space = &bounds[i];
+        space->place = i < MAX_SPACES ? (enum place)i : EDEN;
         space->bottom = cursor_field(&fields, self->bottom, WORD_SIZE) - self->reserved.address;
         space->top = cursor_field(&fields, self->top, WORD_SIZE) - self->reserved.address;
         space->end = cursor_field(&fields, self->end, WORD_SIZE) - self->reserved.address;
@@ -79,10 +100,11 @@ static bool read_bounds(struct contiguous *self, struct bounds bounds[MAX_SPACES
     }
     /* The survivors swap roles at each collection; their numbers go by address. */
     if (self->count > 1 && bounds[FIRST_SURVIVOR].bottom > bounds[SECOND_SURVIVOR].bottom) {
-        const struct bounds higher = bounds[FIRST_SURVIVOR];
-        bounds[FIRST_SURVIVOR] = bounds[SECOND_SURVIVOR];
-        bounds[SECOND_SURVIVOR] = higher;
+        bounds[FIRST_SURVIVOR].place = SECOND_SURVIVOR;
+        bounds[SECOND_SURVIVOR].place = FIRST_SURVIVOR;
     }
+    const bool first = batch_word(&self->batch, self->count) == self->spaces[FIRST_SURVIVOR];
+    *from = bounds[first ? FIRST_SURVIVOR : SECOND_SURVIVOR].place;
     return true;
 }
 
@@ -109,7 +131,7 @@ static struct region cut_at(const struct contiguous *self, const struct bounds *
         region.used += used;
         if (used > most) {
             most = used;
-            region.state = (uint16_t)(self->count > 1 ? states[i] : REGION_REGULAR);
+            region.state = (uint16_t)(self->count > 1 ? states[bounds[i].place] : REGION_REGULAR);
             region.generation = i == OLD ? GENERATION_OLD : GENERATION_YOUNG;
         } else if (most == 0 &&
                    overlap(start, start + self->cut, bounds[i].bottom, bounds[i].end) > 0) {
@@ -125,21 +147,27 @@ static bool contiguous_read(void *state, const struct moment *moment, struct hea
     static const char *const names[MAX_SPACES] = {"eden", "survivor0", "survivor1", "old"};
     (void)moment;
     struct contiguous *self = state;
-    struct bounds bounds[MAX_SPACES] = {0};
-    if (!read_bounds(self, bounds)) {
+    struct bounds bounds[COUNT_OF(self->spaces)] = {0};
+    enum place from = FIRST_SURVIVOR;
+    if (!read_bounds(self, bounds, &from)) {
         return false;
     }
     heap->used = 0;
     heap->committed = 0;
     heap->space_count = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        heap_add_space(heap, self->count > 1 ? names[i] : "heap",
-                       (double)(bounds[i].top - bounds[i].bottom),
-                       (double)(bounds[i].end - bounds[i].bottom));
-        heap->used += heap->spaces[i].used;
-        heap->committed += heap->spaces[i].committed;
+    for (size_t i = 0; i < self->count && i < MAX_SPACES; i++) {
+        heap_add_space(heap, self->count > 1 ? names[i] : "heap", 0, 0);
     }
-    for (size_t index = 0; index < heap->region_count && !heap->used_only; index++) {
+    for (const struct bounds *part = bounds; part < bounds + self->count; part++) {
+        heap->spaces[part->place].used += (double)(part->top - part->bottom);
+        heap->spaces[part->place].committed += (double)(part->end - part->bottom);
+        /* The other survivor space is the collector's own, so the JVM leaves it out of both. */
+        if (part->place == EDEN || part->place == OLD || part->place == from) {
+            heap->used += (double)(part->top - part->bottom);
+            heap->committed += (double)(part->end - part->bottom);
+        }
+    }
+    for (size_t index = 0; index < heap->region_count && !heap->sums_only; index++) {
         const struct region region = cut_at(self, bounds, index * self->cut);
         heap_set_region(heap, index, &region);
     }
@@ -170,6 +198,9 @@ static void *contiguous_open(const struct vm *vm, struct heap *heap)
         self->count = 1;
     } else if (vm_flag(vm, "UseParallelGC") == 1) {
         locate_parallel(self);
+        if (vm_flag(vm, "UseNUMA") == 1) {
+            split_eden(self);
+        }
     } else {
         locate_serial(self);
     }

@@ -90,7 +90,9 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     const uint64_t bottom = cursor_field(&fields, g1->bottom, WORD_SIZE);
     const uint64_t top = cursor_field(&fields, g1->top, WORD_SIZE);
     enum region_state state = state_of(g1, cursor_field(&fields, g1->type, sizeof(uint32_t)));
+    /* A type that is read from the wrong place is mostly 0, which stands for free. */
     if (fields.failed || state == REGION_UNKNOWN || top < bottom ||
+        (state == REGION_FREE && top != bottom) ||
         bottom != g1->heap_start + index * g1->region_size) {
         g1->faults++;
         return;
@@ -220,9 +222,12 @@ static bool g1_read(void *state, const struct moment *moment, struct heap *heap)
     if (moment->uptime - g1->swept_at < heap_sweep_period(heap)) {
         return true;
     }
-    if (heap->used_only) {
+    if (heap->sums_only) {
         heap->used = reader_number(vm_reader(g1->vm), g1->sum_address, WORD_SIZE);
         if (heap->used >= (double)(SUM_SUFFICES_REGIONS * g1->region_size)) {
+            /* G1's counters have the rest, and are up to date. */
+            heap->committed = NAN;
+            heap->space_count = 0;
             return true;
         }
         g1->swept_all_at = moment->uptime;

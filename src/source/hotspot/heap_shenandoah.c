@@ -8,10 +8,12 @@
 #include <stdlib.h>
 
 /*
- * No table exports these. They lie after a region's top, behind two counts of allocated words, or
- * three where the JVM knows generations. Each sweep checks that the values fit.
+ * No table exports these. After a region's top come counts of allocated words, as many as the JVM
+ * has kinds of buffer; its live words; its pins; and a pointer into the region, which gives them
+ * all away. The age follows that.
  */
-enum { LIVE_AFTER_TOP = 24, LIVE_AFTER_TOP_GENERATIONAL = 32, AGE_AFTER_TOP = 56, OLDEST_AGE = 16 };
+enum { LIVE_BEFORE_WATERMARK = 16, AGE_AFTER_WATERMARK = 8, OLDEST_AGE = 16 };
+enum { NEAREST_WATERMARK = 24, FARTHEST_WATERMARK = 128, PROVING_REGIONS = 8 };
 enum affiliation { AFFILIATION_FREE, AFFILIATION_YOUNG, AFFILIATION_OLD };
 enum { STATE_VALUES = 32, SLACK_REGIONS = 2 };
 
@@ -41,6 +43,7 @@ struct shenandoah {
     enum region_state states[STATE_VALUES];
     uint64_t affiliations_address; /* of a byte for each region; 0 with a single generation */
     uint64_t used_address;
+    uint64_t committed_address;
     uint64_t *addresses;  /* of each region */
     struct gather gather; /* all regions */
     struct gather growable;
@@ -76,7 +79,8 @@ static void take_generation(struct shenandoah *self, size_t index, struct cursor
     struct cursor affiliations = self->affiliations;
     const uint64_t affiliation = cursor_field(&affiliations, (int64_t)index, 1);
     const uint64_t age = cursor_field(&fields, self->age, sizeof(uint32_t));
-    if (affiliations.failed || affiliation > AFFILIATION_OLD || age > OLDEST_AGE) {
+    if (affiliations.failed || affiliation == AFFILIATION_FREE || affiliation > AFFILIATION_OLD ||
+        age > OLDEST_AGE) {
         self->generation_faults++;
     } else if (affiliation == AFFILIATION_OLD) {
         region->generation = GENERATION_OLD;
@@ -111,10 +115,10 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     if (state > REGION_FREE) {
         self->newest = self->heap->regions[index].used == 0 ? index : self->newest;
         region.used = used;
-        if (state != REGION_TRASH) {
+        if (self->live >= 0 && state != REGION_TRASH) {
             take_live(self, index, fields, &region);
         }
-        if (self->affiliations_address != 0) {
+        if (self->affiliations_address != 0 && state != REGION_TRASH) {
             take_generation(self, index, fields, &region);
         }
     }
@@ -193,7 +197,8 @@ static bool sweep_all(struct shenandoah *self, const struct moment *moment)
     }
     /* A full collection moves objects before it corrects the live bytes. */
     const bool live =
-        self->marking ? heap->has_live : !heap_too_many_faults(heap, self->live_faults);
+        self->live >= 0 &&
+        (self->marking ? heap->has_live : !heap_too_many_faults(heap, self->live_faults));
     const bool generations =
         self->affiliations_address != 0 && !heap_too_many_faults(heap, self->generation_faults);
     heap->published &= live == heap->has_live && generations == heap->has_generations;
@@ -213,9 +218,11 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
     }
     const struct reader *reader = vm_reader(self->vm);
     const double used = reader_number(reader, self->used_address, WORD_SIZE);
-    if (heap->used_only && self->used_address != 0) {
+    if (heap->sums_only && self->used_address != 0 && self->committed_address != 0) {
         heap->used = used;
-        return used <= (double)(heap->region_count * self->region_size);
+        heap->committed = reader_number(reader, self->committed_address, WORD_SIZE);
+        heap->space_count = 0;
+        return fmax(used, heap->committed) <= (double)(heap->region_count * self->region_size);
     }
     self->affiliations =
         batch_fetch(&self->batch, reader, self->affiliations_address, heap->region_count);
@@ -233,29 +240,56 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
     return true;
 }
 
-static void read_layout(struct shenandoah *self)
+/* False when a state has no name, as its regions would be missing from the sums. */
+static bool read_layout(struct shenandoah *self)
 {
     const struct vm *vm = self->vm;
     const uint64_t global = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_global_generation");
-    const bool knows_generations = global != 0;
-    self->used_address = knows_generations ? vm_member(vm, global, "ShenandoahGeneration::_used")
-                                           : vm_member(vm, vm_heap(vm), "ShenandoahHeap::_used");
+    self->used_address = global != 0 ? vm_member(vm, global, "ShenandoahGeneration::_used")
+                                     : vm_member(vm, vm_heap(vm), "ShenandoahHeap::_used");
+    self->committed_address = vm_member(vm, vm_heap(vm), "ShenandoahHeap::_committed");
     self->state = vm_offset(vm, "ShenandoahHeapRegion::_state");
     self->bottom = vm_offset(vm, "ShenandoahHeapRegion::_bottom");
     self->top = vm_offset(vm, "ShenandoahHeapRegion::_top");
-    self->live =
-        vm_nested(self->top, knows_generations ? LIVE_AFTER_TOP_GENERATIONAL : LIVE_AFTER_TOP);
-    self->age = VM_NO_OFFSET;
-    if (knows_generations && shenandoah_is_generational(vm)) {
-        self->age = vm_nested(self->top, AGE_AFTER_TOP);
-        self->affiliations_address = reader_pointer(
-            vm_reader(vm), vm_member(vm, vm_heap(vm), "ShenandoahHeap::_regions") + WORD_SIZE);
-    }
     for (size_t i = 0; i < COUNT_OF(state_constants); i++) {
         const uint64_t value = (uint64_t)vm_constant(vm, state_constants[i].constant, -1);
-        if (value < STATE_VALUES) {
-            self->states[value] = state_constants[i].state;
+        if (value >= STATE_VALUES) {
+            return false;
         }
+        self->states[value] = state_constants[i].state;
+    }
+    return true;
+}
+
+static bool points_into_each_region(const struct shenandoah *self, int64_t offset)
+{
+    const struct reader *reader = vm_reader(self->vm);
+    for (size_t i = 0; i < PROVING_REGIONS; i++) {
+        const uint64_t region = self->addresses[i * self->heap->region_count / PROVING_REGIONS];
+        const uint64_t bottom = reader_pointer(reader, vm_at(region, self->bottom));
+        if (reader_pointer(reader, vm_at(region, offset)) - bottom > self->region_size) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void find_unexported(struct shenandoah *self)
+{
+    const struct vm *vm = self->vm;
+    self->live = self->age = VM_NO_OFFSET;
+    int64_t watermark = self->top + NEAREST_WATERMARK;
+    while (!points_into_each_region(self, watermark)) {
+        watermark += WORD_SIZE;
+        if (watermark > self->top + FARTHEST_WATERMARK) {
+            return;
+        }
+    }
+    self->live = watermark - LIVE_BEFORE_WATERMARK;
+    if (shenandoah_is_generational(vm)) {
+        self->age = watermark + AGE_AFTER_WATERMARK;
+        self->affiliations_address = reader_pointer(
+            vm_reader(vm), vm_member(vm, vm_heap(vm), "ShenandoahHeap::_regions") + WORD_SIZE);
     }
 }
 
@@ -273,7 +307,7 @@ static void *shenandoah_open(const struct vm *vm, struct heap *heap)
 {
     struct shenandoah *self = memory_alloc(1, sizeof *self);
     *self = (struct shenandoah){.vm = vm, .heap = heap, .swept_at = -INFINITY, .idle_cycle = NAN};
-    read_layout(self);
+    const bool known = read_layout(self);
     const struct reader *reader = vm_reader(vm);
     self->region_size =
         reader_pointer(reader, vm_static(vm, "ShenandoahHeapRegion::RegionSizeBytes"));
@@ -281,18 +315,21 @@ static void *shenandoah_open(const struct vm *vm, struct heap *heap)
     struct cursor pointers =
         batch_fetch(&self->batch, reader, vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_regions"),
                     count <= MAX_REGIONS ? count * WORD_SIZE : 0);
-    if (pointers.failed || self->region_size == 0 || self->region_size > UINT32_MAX ||
-        VM_EXTENT(self->state, self->bottom, self->live, self->age) > MAX_REGION_STRUCT_SIZE) {
+    if (!known || pointers.failed || count == 0 || self->region_size == 0 ||
+        self->region_size > UINT32_MAX ||
+        VM_EXTENT(self->state, self->bottom, self->top) > MAX_REGION_STRUCT_SIZE) {
         shenandoah_close(self);
         return NULL;
     }
-    heap->has_live = true;
     heap_resize(heap, count);
     self->addresses = memory_alloc(count, sizeof *self->addresses);
     for (size_t index = 0; index < count; index++) {
         self->addresses[index] = cursor_u64(&pointers);
         gather_add(&self->gather, self->addresses[index], index);
     }
+    find_unexported(self);
+    heap->has_live = self->live >= 0;
+    heap->after_collection = heap_find_after_collection(vm);
     return self;
 }
 

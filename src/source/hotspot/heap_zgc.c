@@ -220,7 +220,9 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
     const bool calm = idle && moment->cycle == zgc->idle_cycle &&
                       heap->used == (double)heap->totals.all_used &&
                       heap->committed == (double)heap->totals.committed;
-    if (!heap->used_only && !calm && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
+    /* Only the pages tell the generations apart. */
+    const bool sweeps = heap->no_map == NULL && !heap->sums_only;
+    if (sweeps && !calm && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
         if (!sweep_pages(zgc, heap)) {
             return false;
         }
@@ -228,11 +230,11 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
         zgc->idle_cycle = idle ? moment->cycle : (double)NAN;
     }
     heap->space_count = 0;
-    if (zgc->generational) {
+    if (zgc->generational && sweeps) {
         const double old = fmin((double)heap->totals.used_in[GENERATION_OLD], heap->used);
         heap_add_space(heap, "young", heap->used - old, heap->committed - old);
         heap_add_space(heap, "old", old, old);
-    } else {
+    } else if (!zgc->generational) {
         heap_add_space(heap, "heap", heap->used, heap->committed);
     }
     return true;
@@ -287,6 +289,19 @@ static void locate_table(struct zgc *zgc, uint64_t heap)
     }
 }
 
+static const char *why_no_map(const struct zgc *zgc)
+{
+    const bool keeps_freed_pages = zgc_offset(zgc->vm, "ZAddressRangeMapForPageTable::_map") >= 0;
+    if (zgc->table == 0 || zgc->windows[0].length == 0 || zgc->type < 0 || zgc->start < 0 ||
+        (keeps_freed_pages && zgc->users < 0) || zgc->granule_shift == 0 || zgc->large_type == 0 ||
+        VM_EXTENT(zgc->type, zgc->start, zgc->users) > MAX_REGION_STRUCT_SIZE) {
+        return "the layout of this JVM's pages was not recognised";
+    }
+    return zgc->max_capacity >> zgc->granule_shift > MAX_REGIONS / 2
+               ? "heaptop maps a ZGC heap of up to 512 GiB"
+               : NULL;
+}
+
 static void zgc_close(void *state)
 {
     struct zgc *zgc = state;
@@ -309,12 +324,13 @@ static void *zgc_open(const struct vm *vm, struct heap *heap)
     const uint64_t inner_heap = vm_at(vm_heap(vm), zgc_offset(vm, "ZCollectedHeap::_heap"));
     locate_allocator(zgc, inner_heap);
     locate_table(zgc, inner_heap);
-    if (zgc->table == 0 || zgc->windows[0].length == 0 || zgc->partitions == 0 || zgc->type < 0 ||
-        zgc->start < 0 || zgc->max_capacity >> zgc->granule_shift > MAX_REGIONS / 2 ||
-        VM_EXTENT(zgc->type, zgc->start, zgc->users) > MAX_REGION_STRUCT_SIZE) {
+    if (zgc->partitions == 0 || zgc->max_capacity == 0) {
         zgc_close(zgc);
         return NULL;
     }
+    heap->no_map = why_no_map(zgc);
+    heap->after_collection = heap_find_after_collection(vm);
+    heap->old_note = zgc->generational ? "as of the last major collection" : NULL;
     heap->has_generations = zgc->generational;
     heap->has_ages = zgc->generational;
     heap->no_free_runs = "ZGC maps free memory wherever it is needed, so it does not fragment";

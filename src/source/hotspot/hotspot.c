@@ -35,7 +35,7 @@ struct hotspot {
 /* For a list of many JVMs: no region map and no flags, and names only now and then. */
 static void lighten(struct hotspot *hotspot)
 {
-    hotspot->heap.used_only = true;
+    hotspot->heap.sums_only = true;
     hotspot->threads.describe_period = LIGHT_DESCRIBE_PERIOD;
     hotspot->flags_due = INFINITY;
     vm_forget_names(hotspot->vm);
@@ -49,7 +49,7 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
     identity_read(&hotspot->identity, vm);
     hotspot->has_threads =
         threads_open(&hotspot->threads, vm, context->process, &hotspot->no_threads);
-    hotspot->threads.pacing_resets = pacing_is_reset_by(text_get(&hotspot->identity.arguments));
+    hotspot->heap.live = NAN;
     const struct collector *collector = collector_of(vm);
     hotspot->collector = collector;
     hotspot->generational = collector != NULL && collector->is_generational(vm);
@@ -96,6 +96,18 @@ static void read_flags(struct hotspot *hotspot, double uptime)
     }
 }
 
+/* Until a cycle has ended, the JVM's note is of the heap as it started. */
+static void read_live(struct hotspot *hotspot, const struct frame *so_far)
+{
+    struct heap *heap = &hotspot->heap;
+    const char *cause = scalars_text(&so_far->counters, "sun.gc.lastCause");
+    const bool at_rest = hotspot->phase.word != NULL && text_equals(hotspot->phase.word, "idle");
+    const bool has_ended = !isnan(heap->live) || hotspot->phase.next_cycle > (at_rest ? 0 : 1) ||
+                           (cause != NULL && cause[0] != '\0' && !text_equals(cause, "No GC"));
+    const double live = reader_number(vm_reader(hotspot->vm), heap->after_collection, WORD_SIZE);
+    heap->live = has_ended && live > 0 ? live : (double)NAN;
+}
+
 static void read_all(struct hotspot *hotspot, const struct source_context *context)
 {
     phase_read(&hotspot->phase, context->so_far);
@@ -106,12 +118,12 @@ static void read_all(struct hotspot *hotspot, const struct source_context *conte
         const bool read =
             hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
         hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
-        if (read) {
-            heap_follow_low_water(&hotspot->heap, &moment);
-        }
+        read_live(hotspot, context->so_far);
     }
     if (hotspot->has_threads) {
         threads_read(&hotspot->threads, context->uptime);
+        hotspot->threads.pacing_resets |=
+            pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->so_far);
     }
     if (context->uptime >= hotspot->flags_due) {
         read_flags(hotspot, context->uptime);

@@ -1,6 +1,5 @@
 #include "source/hotspot/pacing.h"
 
-#include "source/gclog/options.h"
 #include "source/hotspot/code.h"
 
 #include <math.h>
@@ -18,6 +17,41 @@ enum {
 
 /* The pointer to it lies a few words before the paced time. */
 enum { NEAREST_BUFFER = 2 * WORD_SIZE, FARTHEST_BUFFER = 3 * WORD_SIZE };
+
+/* The pacer starts with its heap, the time of its last report, and an object with a vtable. */
+enum { PACER_REPORTED = WORD_SIZE, PACER_HISTORY = 2 * WORD_SIZE, LARGEST_HEAP_OBJECT = 1 << 14 };
+
+/* Less than any JVM takes to make its pacer; more than any pointer, read as a double. */
+#define EARLIEST_PACER 1e-6
+/* The counters give the end of start-up in whole milliseconds. */
+#define START_UP_SLACK 0.002
+
+static double read_double(const struct reader *reader, uint64_t address)
+{
+    double value = NAN;
+    return reader_read(reader, address, &value, sizeof value) ? value : (double)NAN;
+}
+
+/* No table exports the heap's pointer to its pacer. 0 unless exactly one field fits. */
+static uint64_t find_pacer(const struct vm *vm)
+{
+    const struct reader *reader = vm_reader(vm);
+    const size_t size = vm_type_size(vm, "ShenandoahHeap");
+    uint64_t found = 0;
+    for (size_t offset = 0; offset < size && offset < LARGEST_HEAP_OBJECT; offset += WORD_SIZE) {
+        const uint64_t pacer = reader_pointer(reader, vm_heap(vm) + offset);
+        if (reader_pointer(reader, pacer) == vm_heap(vm) &&
+            read_double(reader, pacer + PACER_REPORTED) >= EARLIEST_PACER &&
+            vm_in_library(vm,
+                          reader_pointer(reader, reader_pointer(reader, pacer + PACER_HISTORY)))) {
+            if (found != 0) {
+                return 0;
+            }
+            found = pacer;
+        }
+    }
+    return found;
+}
 
 static void explain_absence(struct pacing_layout *layout, const struct vm *vm)
 {
@@ -49,6 +83,7 @@ void pacing_layout_open(struct pacing_layout *layout, const struct vm *vm)
         layout->time_offset = code_paced_time_offset(vm);
     }
     layout->paces = layout->time_offset >= 0 && flag == 1;
+    layout->reset_address = layout->paces ? vm_at(find_pacer(vm), PACER_REPORTED) : 0;
     explain_absence(layout, vm);
 }
 
@@ -94,7 +129,12 @@ bool paced_time_update(struct paced_time *time, double value)
     return reset;
 }
 
-bool pacing_is_reset_by(const char *arguments)
+bool pacing_was_reset(const struct pacing_layout *layout, const struct reader *reader,
+                      const struct frame *so_far)
 {
-    return (log_topics_written(arguments) & TOPIC_PACING) != 0;
+    const double start_up = (scalars_number(&so_far->counters, "sun.rt.vmInitDoneTime") -
+                             scalars_number(&so_far->counters, "sun.rt.createVmBeginTime")) /
+                            1e3;
+    return layout->paces &&
+           !(read_double(reader, layout->reset_address) <= start_up + START_UP_SLACK);
 }

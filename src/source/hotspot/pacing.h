@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "frame/frame.h"
 #include "source/hotspot/vm.h"
 
 struct pacing_layout {
-    int64_t time_offset;   /* in a thread; VM_NO_OFFSET when unknown */
-    int64_t buffer_offset; /* of its pointer to an evacuation buffer; VM_NO_OFFSET until found */
+    int64_t time_offset;    /* in a thread; VM_NO_OFFSET when unknown */
+    int64_t buffer_offset;  /* of its pointer to an evacuation buffer; VM_NO_OFFSET until found */
+    uint64_t reset_address; /* of the uptime at which the pacer last reported; 0 when unknown */
     bool paces;
     bool applies;                 /* the collector is Shenandoah */
     char absent[ERROR_LINE_SIZE]; /* why there is no paced time */
@@ -29,5 +31,6 @@ double pacing_evacuated_bytes(const struct pacing_layout *layout, struct cursor 
 
 /* Takes the JVM's value. True when it had been reset, so that some time may have been missed. */
 bool paced_time_update(struct paced_time *time, double value);
-/* Whether JVM options turn on the logging that resets paced time. */
-bool pacing_is_reset_by(const char *arguments);
+/* True unless it is certain that the JVM has never done so, whoever had it log, and whenever. */
+bool pacing_was_reset(const struct pacing_layout *layout, const struct reader *reader,
+                      const struct frame *so_far);

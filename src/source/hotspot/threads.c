@@ -329,6 +329,9 @@ static const char *refine_state(const struct thread_layout *layout, uint64_t vm_
     if (state == NULL || !text_equals(state, "running")) {
         return state;
     }
+    if (layout->vm_state < 0 || layout->in_native == UINT64_MAX || layout->blocked == UINT64_MAX) {
+        return NULL;
+    }
     if (vm_state == layout->in_native) {
         return "native";
     }

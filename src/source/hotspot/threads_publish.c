@@ -5,7 +5,8 @@
 /* Threads are paced and evacuate only as they allocate, so so little unseen work cannot matter. */
 #define NEGLIGIBLE_SHARE 0.01
 
-static const char reset_note[] = "the JVM resets paced time each cycle while it logs gc+stats";
+static const char reset_note[] =
+    "the JVM resets paced time each cycle while it logs gc+stats, as under --attach";
 static const char unseen_note[] = "threads that ended unseen are missing";
 
 static void fill_allocation(struct threads *threads, double uptime, struct table *table)

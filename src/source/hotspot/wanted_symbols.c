@@ -29,6 +29,9 @@ const char *const wanted_symbols[] = {
     "ZGeneration::_young",
     "ZGeneration::phase_to_string",
 
+    /* The origin of its clock */
+    "initial_time_count",
+
     /* Event rings */
     "Events::_logs",
     "Events::_messages",

@@ -2,9 +2,14 @@
 
 #include <stdio.h>
 
-/* The flag exists only where there is a choice. */
+/* A young generation proves it. Without symbols the names must do, and the flag where there is one.
+ */
 bool zgc_is_generational(const struct vm *vm)
 {
+    const uint64_t young = vm_symbol(vm, "ZGeneration::_young").address;
+    if (young != 0) {
+        return reader_pointer(vm_reader(vm), young) != 0;
+    }
     return vm_offset(vm, "ZGlobalsForVMStructs::_ZPointerLoadShift") >= 0 &&
            vm_flag(vm, "ZGenerational") != 0;
 }

@@ -6,6 +6,11 @@
 /* Seconds over which the rate in quiet intervals is remembered, and the least that is trusted. */
 #define QUIET_MEMORY 2.0
 #define LEAST_QUIET_TIME 0.04
+#define LONGEST_GUESS 0.3
+/* An average between two collections is of the past once the first is this long ago. */
+#define RECENT_STEP 1.0
+
+enum { ZGC_PAUSES_A_CYCLE = 3 };
 
 static double pauses_since(const struct gc_reading *now, const struct gc_reading *before,
                            size_t slot)
@@ -17,8 +22,14 @@ static double pauses_since(const struct gc_reading *now, const struct gc_reading
 static double wrapped_bytes(const struct gc_reading *now, const struct gc_reading *before)
 {
     const double young = pauses_since(now, before, 0);
-    const bool emptied = pauses_since(now, before, 1) > 0 &&
-                         (!gc_reading_is(now, "CMS") || now->eden.used < before->eden.used);
+    const double full = pauses_since(now, before, 1);
+    const bool emptied =
+        full > 0 && (!gc_reading_is(now, "CMS") || now->eden.used < before->eden.used);
+    /* A full collection of a crowded heap leaves eden partly full, by an amount that nothing tells.
+     */
+    if (full > 0 && now->tenured.max - now->tenured.used < now->eden.capacity) {
+        return NAN;
+    }
     const double collections = young > 0 ? young : emptied;
     if (collections == 0) {
         return now->eden.used - before->eden.used;
@@ -43,6 +54,7 @@ static double quiet_bytes(struct allocation_estimate *estimate, const struct gc_
     if (growth >= 0 && !gc_reading_collected_since(now, before)) {
         estimate->quiet_bytes += growth;
         estimate->quiet_time += elapsed;
+        estimate->quiet_at = now->uptime;
         return growth;
     }
     const bool has_eden = now->collector->shape == SHAPE_G1;
@@ -53,6 +65,13 @@ static double quiet_bytes(struct allocation_estimate *estimate, const struct gc_
     }
     return known ? fmax(growth, elapsed * estimate->quiet_bytes / estimate->quiet_time)
                  : (double)NAN;
+}
+
+/* The rate of the quiet intervals says less and less of a collection that goes on. */
+static bool is_guessing(const struct allocation_estimate *estimate, const struct gc_reading *now)
+{
+    return now->collector->formula == FORMULA_QUIET && now->collector->concurrent &&
+           now->uptime - estimate->quiet_at > LONGEST_GUESS;
 }
 
 static void advance_smoothly(struct allocation_estimate *estimate, const struct gc_reading *now)
@@ -73,8 +92,8 @@ static void take_step(struct allocation_estimate *estimate, double time, double 
     estimate->total += bytes > 0 ? bytes : 0;
     estimate->step_gap = time - estimate->step_time;
     estimate->step_time = time;
-    const double rate = rate_update(&estimate->rate, time, estimate->total);
-    estimate->latest_rate = isnan(rate) ? estimate->latest_rate : rate;
+    const double rate = rate_update(&estimate->rate, time, isnan(bytes) ? bytes : estimate->total);
+    estimate->latest_rate = isnan(rate) && !isnan(bytes) ? estimate->latest_rate : rate;
 }
 
 static double last_collection(const struct gc_reading *reading)
@@ -93,6 +112,9 @@ static void advance_in_steps(struct allocation_estimate *estimate, const struct 
         /* A major cycle publishes twice in a row, and the second figure hides the first. */
         estimate->rate = (struct rate){0};
         take_step(estimate, now->uptime, 0);
+    } else if (now->safepoints - before->safepoints > ZGC_PAUSES_A_CYCLE + 1) {
+        /* Several cycles have published, and only the last one's figure is left. */
+        take_step(estimate, now->uptime, NAN);
     } else if (now->tlab_bytes != before->tlab_bytes) {
         take_step(estimate, now->uptime, estimate->rate.count > 0 ? now->tlab_bytes : 0);
     }
@@ -106,7 +128,8 @@ static bool moves_in_steps(const struct gc_reading *now)
 
 static void begin(struct allocation_estimate *estimate, const struct gc_reading *now)
 {
-    *estimate = (struct allocation_estimate){.started = true, .latest_rate = NAN};
+    *estimate =
+        (struct allocation_estimate){.started = true, .quiet_at = now->uptime, .latest_rate = NAN};
     if (!moves_in_steps(now)) {
         rate_update(&estimate->rate, now->uptime, 0);
     } else if (now->collector->formula == FORMULA_WRAP) {
@@ -125,16 +148,19 @@ static void publish(const struct allocation_estimate *estimate, const struct gc_
                    ? "the counters tell it only across collections" EXACT_REMEDY
                    : "it takes two readings with no collection between" EXACT_REMEDY;
     } else if (moves_in_steps(now)) {
-        const bool overdue = now->uptime - estimate->step_time > 2 * estimate->step_gap + 1;
-        quality = overdue ? QUALITY_STALE : QUALITY_ESTIMATE;
+        const bool recent = now->uptime - estimate->step_time + estimate->step_gap <= RECENT_STEP;
+        quality = recent ? QUALITY_ESTIMATE : QUALITY_STALE;
         note = now->collector->formula == FORMULA_TLAB
                    ? "the average between the last collections, without large arrays" EXACT_REMEDY
                    : "the average between the last collections" EXACT_REMEDY;
+    } else if (is_guessing(estimate, now)) {
+        quality = QUALITY_STALE;
+        note = "from before the collection that is under way" EXACT_REMEDY;
     }
     scalar_qualify(frame_set(part, "alloc.rate", estimate->latest_rate), quality, note);
     if (estimate->total > 0 || quality != QUALITY_ABSENT) {
-        quality = QUALITY_ESTIMATE;
-        note = "estimated, and counted since heaptop began to watch" EXACT_REMEDY;
+        quality = QUALITY_LOWER_BOUND;
+        note = "only what the counters have shown since heaptop began to watch" EXACT_REMEDY;
     }
     scalar_qualify(frame_set(part, "alloc.total", estimate->total), quality, note);
 }

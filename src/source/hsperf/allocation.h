@@ -8,6 +8,7 @@
 /* Zero-initialised, it has seen nothing. */
 struct allocation_estimate {
     bool started;
+    double quiet_at;          /* the end of the latest interval with no collection */
     struct gc_reading before; /* the last reading outside a pause */
     double total;
     struct rate rate;

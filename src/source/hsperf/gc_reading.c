@@ -119,6 +119,7 @@ void gc_reading_take(struct gc_reading *reading, const struct scalars *counters,
         .slots = {READ_SLOT(counters, COLLECTOR(0)), READ_SLOT(counters, COLLECTOR(1)),
                   READ_SLOT(counters, COLLECTOR(2))},
         .tlab_bytes = HEAP_WORD * read_size(counters, "sun.gc.tlab.alloc"),
+        .safepoints = scalars_number(counters, "sun.rt.safepoints"),
         .collecting = names_a_collection(cause),
     };
     if (!reading->collecting) {
@@ -175,4 +176,12 @@ bool gc_reading_collected_since(const struct gc_reading *now, const struct gc_re
         }
     }
     return now->collecting || before->collecting;
+}
+
+void gc_reading_shift(struct gc_reading *reading, double seconds)
+{
+    for (size_t i = 0; i < COLLECTOR_SLOTS; i++) {
+        reading->slots[i].last_entry += seconds;
+        reading->slots[i].last_exit += seconds;
+    }
 }

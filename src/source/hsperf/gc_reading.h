@@ -54,11 +54,14 @@ struct gc_reading {
     struct counted_space tenured;
     struct counted_slot slots[COLLECTOR_SLOTS];
     double tlab_bytes; /* allocated in TLABs between the last two collections */
+    double safepoints;
     bool collecting;
     char cause[64]; /* of the collection under way, or else the last one; may be empty */
 };
 
 void gc_reading_take(struct gc_reading *reading, const struct scalars *counters, double uptime);
+/* Moves its times from the JVM's clock to that of the frames. */
+void gc_reading_shift(struct gc_reading *reading, double seconds);
 
 /* A counter of ticks, in seconds. */
 double counter_seconds(const struct scalars *counters, const char *name);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define LIVE_REMEDY "; live figures need access to the JVM's memory (see 'heaptop doctor')"
+#define LIVE_NOTE "read after the collection, so it may include what was allocated since"
 
 enum { MAX_AGE = 15 };
 
@@ -72,20 +73,66 @@ static const char *why_stale(const struct gc_reading *now)
     return NULL;
 }
 
+static void qualify_cells(struct table *table, const char *name, enum quality quality,
+                          const char *why)
+{
+    struct column *column = table_column(table, name);
+    for (size_t row = 0; row < table->row_count && quality == QUALITY_ABSENT; row++) {
+        column->cells[row] = NAN;
+    }
+    column_qualify(column, quality, why);
+}
+
+/*
+ * A young collection empties eden. A full one leaves there what the old space cannot take, and the
+ * counters do not tell that from what has been allocated since.
+ */
+static void set_live_with_eden(const struct gc_reading *now, bool just_ended, struct frame *part)
+{
+    const double used = gc_reading_heap_used(now);
+    const bool after_full = now->collector->shape == SHAPE_SPACES &&
+                            now->slots[1].last_exit >= now->slots[0].last_entry;
+    const bool overflows = now->eden.used > now->tenured.max - now->tenured.used;
+    if (after_full && (just_ended || overflows || !now->sampled)) {
+        scalar_qualify(frame_set(part, "heap.live", used), QUALITY_ESTIMATE, LIVE_NOTE);
+    } else if (after_full) {
+        scalar_qualify(frame_set(part, "heap.live", used - now->eden.used), QUALITY_LOWER_BOUND,
+                       "without what the collection may have left in eden" LIVE_REMEDY);
+    } else {
+        scalar_qualify(frame_set(part, "heap.live", used - now->eden.used), QUALITY_ESTIMATE,
+                       LIVE_NOTE);
+    }
+}
+
 static void set_live(const struct gc_reading *now, const struct gc_reading *before,
                      struct frame *part)
 {
     const bool has_eden = !now->collector->concurrent;
-    const bool collected = before != NULL ? gc_reading_collected_since(now, before)
-                                          : has_eden && now->cause[0] != '\0';
-    if (collected && !now->collecting && !gc_reading_in_pause(now)) {
-        const double live = gc_reading_heap_used(now) - (has_eden ? now->eden.used : 0);
-        scalar_qualify(
-            frame_set(part, "heap.live", live), QUALITY_ESTIMATE,
-            "read shortly after the collection; it includes garbage that was not reached");
-    } else if (isnan(frame_number(part, "heap.live"))) {
-        frame_set_absent(part, "heap.live", "no collection has ended yet");
+    const bool has_collected = now->cause[0] != '\0';
+    const bool is_news = before != NULL ? gc_reading_collected_since(now, before) : has_collected;
+    const bool at_rest = !now->collecting && !gc_reading_in_pause(now);
+    const double known = frame_number(part, "heap.live");
+    if (is_news && at_rest && has_eden) {
+        set_live_with_eden(now, before != NULL, part);
+    } else if (is_news && at_rest && before != NULL) {
+        scalar_qualify(frame_set(part, "heap.live", gc_reading_heap_used(now)), QUALITY_ESTIMATE,
+                       LIVE_NOTE);
+    } else if (isnan(known)) {
+        frame_set_absent(part, "heap.live",
+                         has_collected ? "no collection has ended since heaptop began to watch"
+                                       : "no collection has ended yet");
+    } else if (is_news) {
+        scalar_qualify(frame_set(part, "heap.live", known), QUALITY_STALE,
+                       "from before the collection that is under way" LIVE_REMEDY);
     }
+}
+
+static void qualify_committed(enum quality quality, const char *why, struct table *spaces,
+                              struct frame *part)
+{
+    scalar_qualify(frame_set(part, "heap.committed", frame_number(part, "heap.committed")), quality,
+                   why);
+    qualify_cells(spaces, "committed", quality, why);
 }
 
 void heap_interpret(const struct gc_reading *now, const struct gc_reading *before,
@@ -96,6 +143,10 @@ void heap_interpret(const struct gc_reading *now, const struct gc_reading *befor
     set_sizes(now, part);
     set_live(now, before, part);
 
+    if (now->collector->shape == SHAPE_G1 && now->cause[0] == '\0') {
+        qualify_committed(QUALITY_ESTIMATE, "G1 counts its archive regions at its first collection",
+                          spaces, part);
+    }
     const double used = gc_reading_heap_used(now);
     struct scalar *total = frame_set(part, "heap.used", used);
     const char *stale = why_stale(now);
@@ -105,11 +156,11 @@ void heap_interpret(const struct gc_reading *now, const struct gc_reading *befor
     const enum quality quality = used > 0 ? QUALITY_STALE : QUALITY_ABSENT;
     scalar_qualify(total, quality, stale);
     table_qualify(spaces, QUALITY_STALE, stale);
-    struct column *column = table_column(spaces, "used");
-    for (size_t row = 0; row < spaces->row_count && quality == QUALITY_ABSENT; row++) {
-        column->cells[row] = NAN;
+    qualify_cells(spaces, "used", quality, stale);
+    /* The others commit memory only in a pause. */
+    if (gc_reading_is(now, "ZGC")) {
+        qualify_committed(quality, stale, spaces, part);
     }
-    column_qualify(column, quality, stale);
 }
 
 static void fill_ages(const struct scalars *counters, struct table *ages)

@@ -15,6 +15,7 @@
 
 struct interpreter {
     struct gc_reading before; /* its collector is NULL until there has been one */
+    double clock_lag;         /* by which its times were shifted */
     struct collection_watch watch;
     struct allocation_estimate allocation;
     struct region_sampling sampling;
@@ -52,6 +53,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     }
     struct gc_reading now;
     gc_reading_take(&now, counters, uptime);
+    gc_reading_shift(&now, interpreter->clock_lag);
     if (now.collector == NULL) {
         explain_unknown_collector(counters, part);
         return;
@@ -65,8 +67,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     if (before == NULL || gc_reading_collected_since(&now, before)) {
         tenuring_interpret(counters, &now, part);
     }
-    metaspace_interpret(counters,
-                        gc_reading_is(&now, "Shenandoah") || gc_reading_is(&now, "Epsilon"), part);
+    metaspace_interpret(counters, false, part);
     pauses_interpret(&now, before, part);
     allocation_interpret(&interpreter->allocation, &now, part);
     const char *sampled_phase =
@@ -97,6 +98,8 @@ static bool sample_source(void *state, const struct source_context *context, str
         interpreter->before.collector = NULL;
         return false;
     }
+    gc_reading_shift(&interpreter->before, context->clock_lag - interpreter->clock_lag);
+    interpreter->clock_lag = context->clock_lag;
     interpret(interpreter, &context->so_far->counters, context->uptime, part);
     return true;
 }

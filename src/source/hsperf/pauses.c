@@ -10,8 +10,12 @@ static void set_slot_totals(const struct gc_reading *now, const char *phase, con
     for (size_t i = 0; i < COLLECTOR_SLOTS; i++) {
         const struct slot_meaning *meaning = &now->collector->slots[i];
         if (meaning->name != NULL && text_equals(meaning->phase, phase)) {
-            frame_set(part, count, now->slots[i].started);
-            frame_set(part, time, now->slots[i].time);
+            const char *doubt = now->collector->concurrent
+                                    ? "includes the old generation's pauses during minor cycles"
+                                    : NULL;
+            const enum quality quality = doubt != NULL ? QUALITY_ESTIMATE : QUALITY_EXACT;
+            scalar_qualify(frame_set(part, count, now->slots[i].started), quality, doubt);
+            scalar_qualify(frame_set(part, time, now->slots[i].time), quality, doubt);
             return;
         }
     }

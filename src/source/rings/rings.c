@@ -119,25 +119,31 @@ static uint64_t find_heap_ring(const struct vm *vm)
     return 0;
 }
 
-static enum story_style style_of(const struct vm *vm)
+static bool has_one_generation(const struct frame *so_far)
 {
-    if (vm_flag(vm, "UseZGC") == 1) {
-        const double chosen = vm_flag(vm, "ZGenerational");
-        const bool only_kind = isnan(chosen) && vm_symbol(vm, "ZGeneration::_young").address != 0;
-        return chosen == 1 || only_kind ? STYLE_GENERATIONAL_ZGC : STYLE_ZGC;
-    }
-    if (vm_flag(vm, "UseShenandoahGC") == 1) {
-        return STYLE_SHENANDOAH;
-    }
-    if (vm_flag(vm, "UseG1GC") == 1) {
-        return STYLE_G1;
-    }
-    return vm_flag(vm, "UseConcMarkSweepGC") == 1 ? STYLE_CMS : STYLE_STOPPING;
+    const char *mode = frame_text(so_far, "gc.mode");
+    return mode != NULL && text_equals(mode, "single");
 }
 
-static bool find_rings(struct rings *rings, const struct vm *vm)
+static enum story_style style_of(const struct frame *so_far)
 {
-    const enum story_style style = style_of(vm);
+    static const struct {
+        const char *collector;
+        enum story_style style;
+    } styles[] = {
+        {"ZGC", STYLE_ZGC}, {"Shenandoah", STYLE_SHENANDOAH}, {"G1", STYLE_G1}, {"CMS", STYLE_CMS}};
+    const char *collector = frame_text(so_far, "gc.collector");
+    for (size_t i = 0; i < COUNT_OF(styles) && collector != NULL; i++) {
+        if (text_equals(collector, styles[i].collector)) {
+            const bool split = styles[i].style == STYLE_ZGC && !has_one_generation(so_far);
+            return split ? STYLE_GENERATIONAL_ZGC : styles[i].style;
+        }
+    }
+    return STYLE_STOPPING;
+}
+
+static bool find_rings(struct rings *rings, const struct vm *vm, enum story_style style)
+{
     const uint64_t messages =
         reader_pointer(&rings->reader, vm_symbol(vm, "Events::_messages").address);
     const uint64_t operations =
@@ -182,15 +188,14 @@ static void *open_rings(const struct source_context *context, struct error *err)
     }
     struct rings *rings = memory_alloc(1, sizeof *rings);
     rings->reader = *vm_reader(vm);
-    if (!find_rings(rings, vm)) {
+    if (!find_rings(rings, vm, style_of(context->so_far))) {
         explain_absence(vm, err);
         free(rings);
         return NULL;
     }
-    const char *mode = frame_text(context->so_far, "gc.mode");
-    rings->numbering.never_skips = rings->story.style == STYLE_ZGC ||
-                                   vm_flag(vm, "UseParallelGC") == 1 ||
-                                   (mode != NULL && text_equals(mode, "single"));
+    const char *collector = frame_text(context->so_far, "gc.collector");
+    rings->numbering.never_skips = has_one_generation(context->so_far) ||
+                                   (collector != NULL && text_equals(collector, "Parallel"));
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     rings->sums = rings->settled_sums = (struct stop_sums){NAN, NAN, NAN, NAN, NAN};
     rings->complete = true;
@@ -267,7 +272,7 @@ static void pace_polling(struct rings *rings, const struct source_context *conte
         watched->given = 0;
         watched->lost = false;
     }
-    if (turns_fast || context->last) {
+    if ((turns_fast && !context->options->light) || context->last) {
         poller_run_for(&rings->poller, context->uptime, context->last ? 0 : FAST_LINGER);
     }
 }
@@ -338,6 +343,7 @@ static bool sample_rings(void *state, const struct source_context *context, stru
 
     trim_stops(part, so_far, &rings->settled_sums, rings->story.operations_done);
     offer_totals(rings, misses_pauses, so_far, part);
+    frame_set(part, "heap.live", rings->story.heap_after);
     if (!rings->sampled && story_is_zgc(&rings->story)) {
         explain_stalls(part);
     }
@@ -353,6 +359,7 @@ const struct source_ops rings_source = {
     .name = "rings",
     .reads = "the JVM's own record of its latest pauses and phases",
     .pace = PACE_DEFERRED,
+    .light = true,
     .needs = REQUEST_READ_MEMORY,
     .enabler = "leave out --no-memory",
     .open = open_rings,

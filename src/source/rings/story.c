@@ -17,6 +17,7 @@ void story_init(struct story *story, enum story_style style, bool has_heap_ring)
         .operation.time = NAN,
         .heap.time = NAN,
         .full_collections = NAN,
+        .heap_after = NAN,
         .cycle = NAN,
         .latest_pause_end = NAN,
     };
@@ -152,6 +153,7 @@ static void add_heap(struct story *story, const struct record *record, struct fr
     if (record->done) {
         story->heap.time = NAN;
         story->full_collections = record->full_collections;
+        story->heap_after = record->heap_used;
     }
 }
 

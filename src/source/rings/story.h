@@ -34,6 +34,7 @@ struct story {
     bool operation_told;     /* a pause inside it has been given */
     struct record heap;      /* the latest "before"; likewise */
     double full_collections;
+    double heap_after; /* of the latest collection to end; NaN when unknown */
     struct record steps[STORY_MOST_NESTED];
     size_t step_count;
 

@@ -50,3 +50,5 @@ void test_damaged_reads(void **state);
 const char *java_with_own_library(int jdk, const char *name, const char *change);
 void check_stripped_library(const struct jvm_setup *setup);
 void check_pid_namespace(const struct jvm_setup *setup);
+/* Hides, one at a time, each name that these files of source/hotspot look up. */
+void check_hidden_names(const struct jvm_setup *setup, const char *files);

@@ -146,35 +146,6 @@ static void test_paced_time_across_resets(void **state)
     assert_true(paced_time_update(&time, 0.25));
     assert_false(paced_time_update(&time, 1));
     assert_same(time.total, 1.5);
-    assert_true(pacing_is_reset_by("-Xmx1g -Xlog:gc*:file=gc.log"));
-    assert_true(pacing_is_reset_by("-Xlog:safepoint -Xlog:gc,gc+stats=info"));
-    assert_false(pacing_is_reset_by("-Xlog:gc,gc+alloc:file=stats.log -Dall=1"));
-    assert_false(pacing_is_reset_by("-Xlog:gc*,gc+stats=off:file=gc.log"));
-    assert_false(pacing_is_reset_by("-Xlog:gc* -Xlog:gc+stats=off"));
-    assert_false(pacing_is_reset_by("-Xlog:gc* -Xlog:disable -Xlog:all=warning"));
-    assert_true(pacing_is_reset_by("-Xlog:gc*:stderr -Xlog:gc+stats=off"));
-    assert_true(pacing_is_reset_by("-Xlog -Xmx1g"));
-}
-
-static void test_live_heap_follows_cycles_that_run_back_to_back(void **state)
-{
-    static const struct {
-        double cycle, used;
-    } readings[] = {{5, 150}, {5, 110}, {6, 130}, {6, 115}, {7, 120}};
-    struct heap heap = {0};
-    for (size_t i = 0; i < COUNT_OF(readings); i++) {
-        heap.used = readings[i].used;
-        heap_follow_low_water(&heap, &(struct moment){.phase = "mark", .cycle = readings[i].cycle});
-    }
-    struct frame *counters = frame_new();
-    struct frame *part = frame_new();
-    frame_set_text(counters, "gc.collector", "Shenandoah");
-    frame_set(counters, "heap.live", 70);
-    heap_publish(&heap, counters, part);
-    assert_same(frame_number(part, "heap.live"), 115);
-    frame_free(part);
-    frame_free(counters);
-    heap_free(&heap);
 }
 
 static void test_shenandoah_phase_words(void **state)
@@ -230,7 +201,6 @@ int main(void)
         cmocka_unit_test(test_machine_code),
         cmocka_unit_test(test_java_strings),
         cmocka_unit_test(test_paced_time_across_resets),
-        cmocka_unit_test(test_live_heap_follows_cycles_that_run_back_to_back),
         cmocka_unit_test(test_shenandoah_phase_words),
         cmocka_unit_test(test_refusals_name_their_remedy),
     };
