@@ -28,15 +28,16 @@ struct objects objects_layout(const struct vm *vm)
         .class_shift = read_shift(vm, "CompressedKlassPointers::_shift "
                                       "CompressedKlassPointers::_narrow_klass._shift "
                                       "Universe::_narrow_klass._shift"),
+        .layout_helper_offset = vm_offset(vm, "Klass::_layout_helper"),
+        .array_tag_shift = (unsigned)vm_constant(vm, "Klass::_lh_array_tag_shift", 0) & 31,
+        .primitive_array_tag = (uint32_t)vm_constant(vm, "Klass::_lh_array_tag_type_value", 0),
+        .header_size_shift = (unsigned)vm_constant(vm, "Klass::_lh_header_size_shift", 0) & 31,
+        .element_size_shift =
+            (unsigned)vm_constant(vm, "Klass::_lh_log2_element_size_shift", 0) & 31,
     };
     forwarding_open(&objects.forwarding, vm);
     objects.array_length_offset =
         MARK_SIZE + (objects.compact_headers ? 0 : (int64_t)objects.class_size);
-    objects.array_data_offset = objects.array_length_offset + (int64_t)sizeof(int32_t);
-    /* Elements were word-aligned until the change that made way for compact headers. */
-    if (vm_constant(vm, "markWord::klass_shift", 0) == 0) {
-        objects.array_data_offset = (objects.array_data_offset + WORD_SIZE - 1) & -WORD_SIZE;
-    }
     return objects;
 }
 
@@ -56,4 +57,24 @@ uint64_t objects_class(const struct objects *objects, struct cursor *object)
                               : cursor_field(object, OBJECT_CLASS_OFFSET, objects->class_size);
     return objects->class_size == WORD_SIZE ? word
                                             : objects->class_base + (word << objects->class_shift);
+}
+
+struct array_layout objects_array_layout(const struct objects *objects, const struct reader *reader,
+                                         uint64_t klass)
+{
+    uint32_t helper = 0;
+    const bool is_array =
+        reader_read(reader, vm_at(klass, objects->layout_helper_offset), &helper, sizeof helper) &&
+        ((helper ^ objects->primitive_array_tag << objects->array_tag_shift) >>
+         objects->array_tag_shift) == 0;
+    const int64_t header_size = helper >> objects->header_size_shift & UINT8_MAX;
+    const unsigned element_bits = helper >> objects->element_size_shift & UINT8_MAX;
+    /* The length is the last field of the header, but for padding to a word. */
+    const int64_t length_end = objects->array_length_offset + (int64_t)sizeof(int32_t);
+    const bool fits =
+        header_size == length_end || header_size == ((length_end + WORD_SIZE - 1) & -WORD_SIZE);
+    if (!is_array || !fits || element_bits > 3) {
+        return (struct array_layout){.data_offset = VM_NO_OFFSET};
+    }
+    return (struct array_layout){header_size, (size_t)1 << element_bits};
 }

@@ -127,20 +127,43 @@ static void read_strings(struct thread_names *names, struct thread_description *
     }
 }
 
+/* Before strings had a coder, the array held chars rather than bytes. */
+static size_t element_size(const struct thread_names *names)
+{
+    return names->coder_offset >= 0 ? 1 : 2;
+}
+
+static bool holds_characters(struct thread_names *names, struct cursor *array)
+{
+    const uint64_t klass = objects_class(&names->objects, array);
+    if (!array->failed && klass != names->array_class) {
+        const struct array_layout layout =
+            objects_array_layout(&names->objects, names->reader, klass);
+        if (layout.data_offset >= 0 && layout.element_size == element_size(names)) {
+            names->array_class = klass;
+            names->data_offset = layout.data_offset;
+        }
+    }
+    return !array->failed && klass != 0 && klass == names->array_class;
+}
+
 static void read_characters(struct thread_names *names, struct thread_description *threads,
                             size_t count)
 {
-    read_next(names, threads, count, names->objects.array_length_offset, sizeof(int32_t));
+    const int64_t length_offset = names->objects.array_length_offset;
+    read_next(names, threads, count, 0, (size_t)length_offset + sizeof(int32_t));
     for (size_t i = 0; i < count; i++) {
-        /* Before strings had a coder, the array held chars rather than bytes. */
-        const uint64_t size = batch_word(&names->batch, i) * (names->coder_offset >= 0 ? 1 : 2);
+        struct cursor array = batch_bytes(&names->batch, i);
+        const uint64_t size =
+            holds_characters(names, &array)
+                ? cursor_field(&array, length_offset, sizeof(int32_t)) * element_size(names)
+                : 0;
         const size_t enough = 2 * THREAD_NAME_SIZE;
         threads[i].length = size > LONGEST_NAME ? 0 : size < enough ? size : enough;
     }
     batch_clear(&names->batch);
     for (size_t i = 0; i < count; i++) {
-        batch_add(&names->batch, vm_at(threads[i].next, names->objects.array_data_offset),
-                  threads[i].length);
+        batch_add(&names->batch, vm_at(threads[i].next, names->data_offset), threads[i].length);
     }
     batch_run(&names->batch, names->reader);
     for (size_t i = 0; i < count; i++) {

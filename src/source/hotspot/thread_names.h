@@ -18,6 +18,8 @@ struct thread_names {
     int64_t status_offset;
     int64_t value_offset;
     int64_t coder_offset; /* VM_NO_OFFSET when all strings are UTF-16 */
+    uint64_t array_class; /* of a string's characters; 0 until one has been met */
+    int64_t data_offset;  /* in such an array */
     struct batch batch;
 };
 
