@@ -16,6 +16,7 @@ enum request {
     REQUEST_AGENT = 1 << 3,
     REQUEST_BARRIERS = 1 << 4,
     REQUEST_NMT_DETAIL = 1 << 5,
+    REQUEST_PUBLIC_NAMES = 1 << 6, /* on in `serve` unless --show-names */
 };
 
 struct counter_file_place;
