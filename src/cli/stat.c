@@ -14,6 +14,7 @@ struct stat_request {
     bool chosen;
     bool timestamp;
     bool unsupported;
+    bool show_secrets;
     long header_every; /* rows; 0 for once, and below that for never */
     const char *target;
     double interval; /* 0 for one row */
@@ -70,6 +71,10 @@ static size_t parse_option(char *const *words, size_t count, struct stat_request
                            struct error *err)
 {
     const char *name = words[0] + 1;
+    if (text_equals(name, "-show-secrets")) {
+        request->show_secrets = true;
+        return 1;
+    }
     if (name[0] == 'h') {
         const bool apart = name[1] == '\0' && count > 1;
         if (!parse_whole(apart ? words[1] : name + 1, &request->header_every)) {
@@ -182,7 +187,8 @@ static enum status print_rows(const struct stat_request *request, struct error *
     struct target_request opening = {
         .use = TARGET_PRINTS,
         .operand = operand,
-        .options = {.interval = request->interval, .source.counters_only = true},
+        .options = {.interval = request->interval,
+                    .source = {.counters_only = true, .show_secrets = request->show_secrets}},
     };
     if (!resolve_identifier(request->target, operand, sizeof operand, &opening.files_only, err)) {
         return STATUS_USAGE;
@@ -227,7 +233,8 @@ const struct command stat_command = {
     .summary = "jstat's arguments and output, with no JVM to start",
     .details = "-OPTION is one that 'heaptop stat -options' lists, or -snap for the counters.\n"
                "-t adds the uptime, and -hN repeats the header every N rows. INTERVAL is 250,\n"
-               "250ms or 1s. TARGET may also be file:PATH.",
+               "250ms or 1s. TARGET may also be file:PATH. With --show-secrets before it,\n"
+               "-snap masks nothing.",
     .options = (const struct option_spec *const[]){NULL},
     .max_operands = SIZE_MAX,
     .parses_itself = true,

@@ -29,7 +29,7 @@ struct file_source;
  */
 struct file_source *file_source_open(int fd, const char *name, const void *taken,
                                      size_t taken_length, struct error *err);
-/* Values that look like secrets are masked until this is called. */
+/* Texts are masked until this is called. */
 void file_source_show_secrets(struct file_source *source);
 /* On FILE_FRAME, `*frame` is good until the next call. */
 enum file_step file_source_next(struct file_source *source, const struct frame **frame,

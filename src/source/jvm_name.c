@@ -12,18 +12,21 @@ static bool copy_name(const char *start, size_t length, char name[JVM_NAME_SIZE]
     return text_copy_bytes(name, JVM_NAME_SIZE, from, length - (size_t)(from - start)) > 0;
 }
 
-bool jvm_name_from_command(const char *command, char name[JVM_NAME_SIZE])
+bool jvm_name_from_command(const char *command, const char *class_path, char name[JVM_NAME_SIZE])
 {
     if (command == NULL) {
         return false;
     }
-    size_t length = strcspn(command, " ");
-    /* The folder of a jar may hold blanks. */
-    const char *jar = command[0] == '/' ? strstr(command, ".jar") : NULL;
-    if (jar != NULL && jar > command + length && memchr(command, '.', length) == NULL) {
-        length = (size_t)(jar - command) + strlen(".jar");
-    }
-    return copy_name(command, length, name);
+    /* The path of a jar may hold blanks. Under -jar it is the class path, which shows its end. */
+    const char *rest = class_path != NULL ? text_after(command, class_path) : NULL;
+    const bool is_jar = rest != NULL && rest > command && (*rest == ' ' || *rest == '\0');
+    return copy_name(command, is_jar ? (size_t)(rest - command) : strcspn(command, " "), name);
+}
+
+bool jvm_name_from_counters(const struct scalars *counters, char name[JVM_NAME_SIZE])
+{
+    return jvm_name_from_command(scalars_text(counters, "sun.rt.javaCommand"),
+                                 scalars_text(counters, JVM_CLASS_PATH_COUNTER), name);
 }
 
 static bool takes_a_value(const char *option)
@@ -56,8 +59,13 @@ bool jvm_name_from_arguments(const char *words, size_t length, char name[JVM_NAM
 {
     bool is_value = true; /* the launcher's own name is skipped like one */
     for (const char *word = words; word < words + length; word += strlen(word) + 1) {
-        if (!is_value && word[0] != '-' && word[0] != '@') {
-            return copy_name(word, strlen(word), name);
+        /* The file may name the main class, and then the next word is an argument. */
+        if (word[0] == '@') {
+            return false;
+        }
+        if (!is_value && (word[0] != '-' || text_starts_with(word, "--module="))) {
+            const char *main = word[0] == '-' ? text_after(word, "--module=") : word;
+            return copy_name(main, strlen(main), name);
         }
         is_value = !is_value && takes_a_value(word);
     }

@@ -1,12 +1,19 @@
-/* What to call a JVM: its main class, or its jar without the folder. */
+/* What to call a JVM: its main class, or its jar without the folder. Never an argument. */
 #pragma once
 
+#include "frame/scalars.h"
 #include "source/process.h"
 
 enum { JVM_NAME_SIZE = 128 };
 
-/* From the main class or jar and its arguments, as `sun.rt.javaCommand` has them. May be NULL. */
-bool jvm_name_from_command(const char *command, char name[JVM_NAME_SIZE]);
+#define JVM_CLASS_PATH_COUNTER "java.property.java.class.path"
+
+/*
+ * From the main class or jar and its arguments, as `sun.rt.javaCommand` has them. Either text may
+ * be NULL.
+ */
+bool jvm_name_from_command(const char *command, const char *class_path, char name[JVM_NAME_SIZE]);
+bool jvm_name_from_counters(const struct scalars *counters, char name[JVM_NAME_SIZE]);
 /* From a launcher's command line, its words separated by NULs. */
 bool jvm_name_from_arguments(const char *words, size_t length, char name[JVM_NAME_SIZE]);
 /* From its command line if it is `java`; otherwise, the name of its program. */

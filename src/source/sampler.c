@@ -11,6 +11,7 @@
 #include "source/masker.h"
 #include "source/merge.h"
 #include "source/presence.h"
+#include "source/public_names.h"
 #include "source/runner.h"
 #include "source/sources.h"
 #include "source/uptime.h"
@@ -47,6 +48,7 @@ struct sampler {
     struct event_merger *events;
     struct finisher finisher;
     struct masker masker;
+    struct public_names public_names;
     struct ending_watch ending;
     double ending_due;
 };
@@ -168,6 +170,15 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     return true;
 }
 
+static void learn_command_line(struct sampler *sampler)
+{
+    struct buffer words = {0};
+    if (process_read(&sampler->process, "cmdline", &words)) {
+        masker_learn_command_line(&sampler->masker, buffer_text(&words), words.length);
+    }
+    buffer_free(&words);
+}
+
 struct sampler *sampler_open(pid_t pid, const struct source_options *options, struct error *err)
 {
     struct sampler *sampler = memory_alloc(1, sizeof *sampler);
@@ -190,6 +201,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
         sampler_close(sampler);
         return NULL;
     }
+    learn_command_line(sampler);
     return sampler;
 }
 
@@ -207,6 +219,7 @@ void sampler_close(struct sampler *sampler)
     ending_watch_close(&sampler->ending);
     finisher_free(&sampler->finisher);
     masker_free(&sampler->masker);
+    public_names_free(&sampler->public_names);
     event_merger_free(sampler->events);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
@@ -348,6 +361,14 @@ static bool gather(struct sampler *sampler)
                                 clock_monotonic() - sampler->origin);
 }
 
+/* Last of all, as sources need the real text, and rows and events are joined by it. */
+static void mask(struct sampler *sampler, struct frame *frame)
+{
+    if (!sampler->options.show_secrets) {
+        masker_apply(&sampler->masker, frame);
+    }
+}
+
 struct frame *sampler_sample(struct sampler *sampler)
 {
     if (sampler->ended) {
@@ -362,10 +383,11 @@ struct frame *sampler_sample(struct sampler *sampler)
     }
     interruption_withhold_rates(&sampler->interruption, frame);
     finish_frame(&sampler->finisher, frame);
-    if (!sampler->options.show_secrets) {
-        masker_apply(&sampler->masker, frame);
-    }
     event_merger_release(sampler->events, sampler->ended ? (double)INFINITY : frame->uptime, frame);
+    if ((sampler->requests & REQUEST_PUBLIC_NAMES) != 0) {
+        public_names_apply(&sampler->public_names, &sampler->process, &sampler->stat, frame);
+    }
+    mask(sampler, frame);
     if (sampler->ended) {
         add_exit(sampler);
     } else if (frame->uptime >= sampler->ending_due && !process_is_ending(&sampler->process)) {
@@ -379,6 +401,7 @@ struct frame *sampler_sample(struct sampler *sampler)
 void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 {
     event_merger_release(sampler->events, INFINITY, frame);
+    mask(sampler, frame);
 }
 
 bool sampler_take_notice(struct sampler *sampler, struct error *notice)
@@ -395,6 +418,9 @@ bool sampler_take_notice(struct sampler *sampler, struct error *notice)
                    (sampler->announced & bit) == 0 && !is_early) {
             sampler->announced |= bit;
             *notice = report->problem;
+            if (!sampler->options.show_secrets) {
+                masker_apply_to_error(&sampler->masker, notice);
+            }
             return true;
         }
     }

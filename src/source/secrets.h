@@ -1,4 +1,7 @@
-/* Hides the values of arguments that look like secrets. */
+/*
+ * Masks what is not known to be harmless in one text. Each function appends the result to `out`,
+ * and leaves a text that it has masked before as it is.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,9 +10,23 @@
 
 #define SECRET_MASK "***"
 
-/*
- * Replaces `masked` with `text`, in which such values are SECRET_MASK: -Ddb.password=x,
- * --token x, ?secret=x&, and the password in scheme://user:x@host. True when it hid any.
- * Read the result with buffer_text.
- */
-bool secrets_mask(const char *text, struct buffer *masked);
+typedef void secrets_rule(const char *text, struct buffer *out);
+
+/* Anything but an empty text. */
+void secrets_mask_all(const char *text, struct buffer *out);
+/* From the first word that is not plain: a URL, a key=value, an option, or a random token. */
+void secrets_mask_name(const char *text, struct buffer *out);
+void secrets_mask_path(const char *text, struct buffer *out);
+/* As a name, after the prefix that the kernel gives to a named or memfd mapping. */
+void secrets_mask_mapping(const char *text, struct buffer *out);
+/* All the arguments that follow the main class or jar. */
+void secrets_mask_command(const char *text, struct buffer *out);
+/* The path in one of heaptop's own messages about a file that the target named. */
+void secrets_mask_message(const char *text, struct buffer *out);
+
+/* How much of these bytes is plain. `length` when they all are. */
+size_t secrets_plain_name(const char *text, size_t length);
+size_t secrets_plain_path(const char *text, size_t length);
+
+/* Whether a value's name, such as "db.password", says that even a plain word is a secret. */
+bool secrets_name_tells(const char *name);

@@ -47,7 +47,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
 {
     runtime_interpret(counters, part);
     char name[JVM_NAME_SIZE];
-    if (jvm_name_from_command(frame_text(part, "jvm.command"), name)) {
+    if (jvm_name_from_counters(counters, name)) {
         frame_set_text(part, "process.name", name);
     }
     struct gc_reading now;

@@ -2,6 +2,7 @@
 #include "fuzz/support/promises.h"
 #include "source/gclog/options.h"
 #include "source/jvm_name.h"
+#include "source/jvm_options.h"
 #include "source/maps.h"
 #include "source/proc/cgroup.h"
 #include "source/secrets.h"
@@ -47,13 +48,17 @@ static void read_cgroup(char *text)
 static void read_command(char *text)
 {
     char name[JVM_NAME_SIZE];
-    if (jvm_name_from_command(text, name)) {
+    if (jvm_name_from_command(text, NULL, name)) {
         check_text(name);
     }
-    struct buffer masked = {0};
-    require(secrets_mask(text, &masked) == (strcmp(buffer_text(&masked), text) != 0) ||
-            strstr(text, SECRET_MASK) != NULL);
-    buffer_free(&masked);
+    static secrets_rule *const rules[] = {jvm_options_mask, secrets_mask_command,
+                                          secrets_mask_message, secrets_mask_mapping};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        struct buffer masked = {0};
+        rules[i](text, &masked);
+        require(strlen(buffer_text(&masked)) == masked.length);
+        buffer_free(&masked);
+    }
     struct log_outputs outputs;
     log_outputs_parse(text, &outputs);
     require(outputs.count <= LOG_MAX_OUTPUTS);
