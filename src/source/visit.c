@@ -8,6 +8,7 @@
 #include "source/jvm_name.h"
 #include "source/presence.h"
 #include "source/sampler.h"
+#include "source/secrets.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -16,6 +17,14 @@
 #include <string.h>
 
 enum { STATUS_LIMIT = 1 << 20 };
+
+static void mask_name(struct candidate *candidate)
+{
+    struct buffer masked = {0};
+    secrets_mask_name(candidate->name, &masked);
+    text_copy(candidate->name, sizeof candidate->name, buffer_text(&masked));
+    buffer_free(&masked);
+}
 
 /* Its name, user, age and RSS, without a look inside. NULL when it is nothing to watch. */
 static struct candidate *describe(pid_t pid)
@@ -37,6 +46,7 @@ static struct candidate *describe(pid_t pid)
             .rss = (double)stat.resident_bytes,
         };
         jvm_name_of_process(&process, &stat, candidate->name);
+        mask_name(candidate);
         process_user_name(&process, candidate->user, sizeof candidate->user);
     }
     process_close(&process);
@@ -119,7 +129,7 @@ struct errands *visits_new(uint32_t requests, bool patient, double patience)
     struct source_options *options = memory_alloc(1, sizeof *options);
     /* Nothing that touches a process is ever done to a whole host. */
     *options = (struct source_options){
-        .requests = requests & REQUEST_READ_MEMORY,
+        .requests = requests & (REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES),
         .libraries = library_cache_new(),
         .light = true,
         .patient = patient,
@@ -155,6 +165,7 @@ bool visit_describe_silent(pid_t pid, struct candidate *candidate)
             .rss = rss != NULL ? strtod(rss, NULL) * KIB : (double)NAN,
         };
         text_copy_bytes(candidate->name, sizeof candidate->name, name, strcspn(name, "\n"));
+        mask_name(candidate);
         process_user_name(&(struct process){.uid = process_status_effective_id(text, "Uid")},
                           candidate->user, sizeof candidate->user);
         error_set(&candidate->problem,
