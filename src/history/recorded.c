@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "recording/reader.h"
+#include "source/masker.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -11,12 +12,14 @@ struct recorded {
     struct history history;
     pthread_mutex_t lock; /* a recording and its readers serve one thread at a time */
     struct recording *recording;
+    bool show_secrets;
 };
 
 struct recorded_tape {
     struct tape tape;
     struct recorded *recorded;
     struct reader *reader;
+    struct masker masker;
 };
 
 static struct recording *take(struct recorded *recorded)
@@ -116,6 +119,7 @@ static void recorded_tape_free(struct tape *base)
     take(tape->recorded);
     reader_free(tape->reader);
     release(tape->recorded, true);
+    masker_free(&tape->masker);
     free(tape);
 }
 
@@ -130,7 +134,7 @@ static struct reader *take_reader(struct tape *base)
 static bool arrive(struct tape *base, const struct frame *frame)
 {
     struct recorded_tape *tape = (struct recorded_tape *)base;
-    base->frame = frame;
+    base->frame = tape->recorded->show_secrets ? frame : masker_view(&tape->masker, frame);
     if (frame != NULL) {
         base->time = reader_position(tape->reader);
         base->number = reader_frame_number(tape->reader);
@@ -164,11 +168,12 @@ static const struct history_ops recorded_ops = {
     .seek = recorded_seek,
 };
 
-struct recorded *recorded_new(struct recording *recording)
+struct recorded *recorded_new(struct recording *recording, bool show_secrets)
 {
     struct recorded *recorded = memory_alloc(1, sizeof *recorded);
     recorded->history.ops = &recorded_ops;
     recorded->recording = recording;
+    recorded->show_secrets = show_secrets;
     pthread_mutex_init(&recorded->lock, NULL);
     return recorded;
 }

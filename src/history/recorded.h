@@ -5,7 +5,7 @@
 #include "recording/recording.h"
 
 /* Takes the recording. Close it as a history. */
-struct recorded *recorded_new(struct recording *recording);
+struct recorded *recorded_new(struct recording *recording, bool show_secrets);
 struct history *recorded_history(struct recorded *recorded);
 
 /* As their namesakes in recording.h, and safe while another thread reads a tape. */

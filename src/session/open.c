@@ -82,7 +82,7 @@ static struct session *replay(struct recording *recording, enum session_origin o
         return NULL;
     }
     struct session *session = session_new(origin, name, options);
-    session->recorded = recorded_new(recording);
+    session->recorded = recorded_new(recording, options->source.show_secrets);
     session->growing = recorded_is_growing(session->recorded);
     session->stored = true;
     vantage_init(&session->vantage, recorded_history(session->recorded), NAN,
