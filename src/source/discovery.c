@@ -1,10 +1,14 @@
 #include "source/discovery.h"
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "source/secrets.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define PATIENCE 3.0
 
@@ -81,21 +85,60 @@ void candidates_free(struct candidates *found)
     *found = (struct candidates){0};
 }
 
-/* A whole name beats a part of one, so that "App" can be told from "AppTest". */
-static void keep_matches(struct candidates *found, const char *target)
+typedef bool matcher(const struct candidate *candidate, const char *target);
+
+static bool has_name(const struct candidate *candidate, const char *target)
 {
-    bool exact = false;
-    for (size_t i = 0; i < found->count; i++) {
-        exact = exact || text_equals(found->items[i].name, target);
+    return text_equals(candidate->name, target);
+}
+
+static bool has_in_name(const struct candidate *candidate, const char *target)
+{
+    return strcasestr(candidate->name, target) != NULL;
+}
+
+/* One with no uptime is not answering, and its command line would block. */
+static bool has_in_command_line(const struct candidate *candidate, const char *target)
+{
+    struct process process;
+    if (isnan(candidate->uptime) || !process_open(&process, candidate->pid, &(struct error){0})) {
+        return false;
     }
+    struct buffer words = {0};
+    process_read(&process, "cmdline", &words);
+    for (size_t i = 0; i < words.length; i++) {
+        words.bytes[i] = words.bytes[i] != '\0' ? words.bytes[i] : ' ';
+    }
+    const bool found = strstr(buffer_text(&words), target) != NULL;
+    buffer_free(&words);
+    process_close(&process);
+    return found;
+}
+
+/* False, with all kept, when none matches. */
+static bool keep_matches(struct candidates *found, matcher *matches, const char *target)
+{
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
-        const char *name = found->items[i].name;
-        if (exact ? text_equals(name, target) : strcasestr(name, target) != NULL) {
+        if (matches(&found->items[i], target)) {
             found->items[kept++] = found->items[i];
         }
     }
-    found->count = kept;
+    found->count = kept > 0 ? kept : found->count;
+    return kept > 0;
+}
+
+/* A whole name beats a part of one, so that "App" can be told from "AppTest". */
+static void choose(struct candidates *found, const char *target)
+{
+    /* A log that cannot be read must not stand for the JVM that writes it. */
+    struct stat file;
+    const bool is_data =
+        stat(target, &file) == 0 && !S_ISDIR(file.st_mode) && !text_ends_with(target, ".jar");
+    if (!keep_matches(found, has_name, target) && !keep_matches(found, has_in_name, target) &&
+        (is_data || !keep_matches(found, has_in_command_line, target))) {
+        found->count = 0;
+    }
 }
 
 static void explain_several(const struct candidates *found, const char *target, struct error *err)
@@ -105,8 +148,10 @@ static void explain_several(const struct candidates *found, const char *target, 
         buffer_printf(&list, "%s%d %.48s", i > 0 ? ", " : "", found->items[i].pid,
                       found->items[i].name);
     }
-    error_set(err, "'%s' matches %zu processes (%s%s)", target, found->count, buffer_text(&list),
-              found->count > MATCHES_TO_NAME ? ", ..." : "");
+    /* A part of a command line is not repeated: it may be a secret. */
+    error_set(err, "'%s' matches %zu processes (%s%s)",
+              has_in_name(&found->items[0], target) ? target : SECRET_MASK, found->count,
+              buffer_text(&list), found->count > MATCHES_TO_NAME ? ", ..." : "");
     error_advise(err, "give the pid of one");
     buffer_free(&list);
 }
@@ -119,7 +164,7 @@ enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *
     struct candidates found = {0};
     if (target[strspn(target, "0123456789")] != '\0') {
         scan(&found, false);
-        keep_matches(&found, target);
+        choose(&found, target);
     }
     const size_t count = found.count;
     if (count == 1) {
