@@ -12,6 +12,8 @@ static const struct option_spec option_listen = {
     .name = "listen", .value = "ADDRESS", .help = "where to listen (default " DEFAULT_ADDRESS ")"};
 static const struct option_spec option_period = {
     .name = "interval", .value = "D", .help = "time between samples (default 2s)"};
+static const struct option_spec option_show_names = {
+    .name = "show-names", .help = "also publish names that /proc hides from other users"};
 
 static void publish_round(const struct host_round *round, void *context)
 {
@@ -62,6 +64,10 @@ static int run(const struct arguments *arguments, struct error *err)
         !target_read_options(arguments, &options, err)) {
         return STATUS_USAGE;
     }
+    /* Any user of the host can scrape it. */
+    if (!arguments_has(arguments, &option_show_names)) {
+        options.source.requests |= REQUEST_PUBLIC_NAMES;
+    }
     return (int)serve(&address, &options, err);
 }
 
@@ -70,6 +76,6 @@ const struct command serve_command = {
     .operands = "",
     .summary = "serve /metrics for every process on the host",
     .options = (const struct option_spec *const[]){&option_listen, &option_period,
-                                                   &option_no_memory, NULL},
+                                                   &option_no_memory, &option_show_names, NULL},
     .run = run,
 };
