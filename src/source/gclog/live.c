@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/gclog/watch.h"
+#include "source/hotspot/hotspot.h"
+#include "source/jvm_options.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,24 +12,28 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The JVM's options, separated by blanks. */
-static const char *jvm_options(const struct source_context *context, struct buffer *buffer)
+/* False when some may be missing. */
+static bool read_options(const struct source_context *context, struct buffer *options)
 {
-    const char *known = scalars_text(&context->so_far->counters, "java.rt.vmArgs");
-    if (known != NULL && strstr(known, "-Xlog") != NULL) {
-        return known;
+    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
+    const char *whole = hotspot != NULL ? hotspot_arguments(hotspot) : NULL;
+    const char *known = whole != NULL ? whole : frame_text(context->so_far, "jvm.arguments");
+    buffer_add_text(options, known != NULL ? known : "");
+    if (whole != NULL || (known != NULL && !jvm_options_are_cut(known))) {
+        return true;
     }
-    /* The counter may be missing, or cut short. */
+    /* The command line has the last of them, unless they come from an @file. */
+    options->length -= known != NULL ? strlen(OPTIONS_CUT_MARK) : 0;
     struct buffer words = {0};
     process_read(context->process, "cmdline", &words);
     const char *all = buffer_text(&words);
     for (const char *word = all; word < all + words.length; word += strlen(word) + 1) {
         if (word[0] == '-') {
-            buffer_printf(buffer, "%s ", word);
+            jvm_options_add(options, word);
         }
     }
     buffer_free(&words);
-    return buffer_text(buffer);
+    return false;
 }
 
 /* A glob for the names that a path with %p, %t or %hn can have been given. */
@@ -79,8 +85,6 @@ static int compare_by_topics(const void *left, const void *right)
 static struct log_watch *watch_outputs(const struct process *process, struct log_outputs *outputs,
                                        struct error *err)
 {
-    error_set(err, "the JVM writes no GC log to a file");
-    error_advise(err, "use --attach, or start it with -Xlog:gc*:file=gc.log");
     qsort(outputs->items, outputs->count, sizeof outputs->items[0], compare_by_topics);
     struct log_watch *watch = log_watch_new();
     bool any = false;
@@ -109,7 +113,15 @@ static void *open_logs(const struct source_context *context, struct error *err)
 {
     struct buffer buffer = {0};
     struct log_outputs *outputs = memory_alloc(1, sizeof *outputs);
-    log_outputs_parse(jvm_options(context, &buffer), outputs);
+    /* A log that jcmd has started is in no option, so none is said not to exist. */
+    if (read_options(context, &buffer)) {
+        error_set(err, "the JVM's options name no GC log file");
+        error_advise(err, "use --attach, or start it with -Xlog:gc*:file=gc.log");
+    } else {
+        error_set(err, "only some of the JVM's options can be read, and they name no GC log file");
+        error_advise(err, "let heaptop read its memory, or use --attach");
+    }
+    log_outputs_parse(buffer_text(&buffer), outputs);
     const char *version = frame_text(context->so_far, "jvm.version");
     struct log_watch *watch = NULL;
     if (version != NULL && text_starts_with(version, "1.")) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/jvm_options.h"
 
 #include <strings.h>
 
@@ -116,22 +117,12 @@ static void read_xlog(struct piece value, struct log_outputs *outputs)
     }
 }
 
-/* A path may hold blanks, so an option ends only where the next one starts. */
-static struct piece take_option(struct piece *rest)
-{
-    const char *next = memmem(rest->at, rest->length, " -", 2);
-    struct piece option = {rest->at, next != NULL ? (size_t)(next - rest->at) : rest->length};
-    piece_skip(rest, next != NULL ? option.length + 1 : option.length);
-    piece_trim_end(&option);
-    return option;
-}
-
 static void parse_with_streams(const char *arguments, struct log_outputs *outputs)
 {
     const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
     outputs->count = 0;
     for (struct piece rest = piece_of(arguments); rest.length > 0;) {
-        struct piece option = take_option(&rest);
+        struct piece option = jvm_options_take(&rest);
         if (piece_equals(option, "-Xlog:disable")) {
             outputs->count = 0;
         } else if (piece_take(&option, "-Xlog:") ||

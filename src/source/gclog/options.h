@@ -26,7 +26,7 @@ struct log_outputs {
     size_t count;
 };
 
-/* `arguments` are separated by blanks. Standard output and standard error are left out. */
+/* `arguments` are as in jvm_options.h. Standard output and standard error are left out. */
 void log_outputs_parse(const char *arguments, struct log_outputs *outputs);
 /* What any output holds, the standard streams too. */
 unsigned log_topics_written(const char *arguments);

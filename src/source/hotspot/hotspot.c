@@ -49,7 +49,8 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
     identity_read(&hotspot->identity, vm);
     hotspot->has_threads =
         threads_open(&hotspot->threads, vm, context->process, &hotspot->no_threads);
-    hotspot->threads.pacing_resets = pacing_is_reset_by(text_get(&hotspot->identity.arguments));
+    const char *arguments = hotspot->identity.arguments.text;
+    hotspot->threads.pacing_resets = arguments != NULL && pacing_is_reset_by(arguments);
     const struct collector *collector = collector_of(vm);
     hotspot->collector = collector;
     hotspot->generational = collector != NULL && collector->is_generational(vm);
@@ -173,6 +174,11 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
 const struct vm *hotspot_vm(const struct hotspot *hotspot)
 {
     return hotspot->vm;
+}
+
+const char *hotspot_arguments(const struct hotspot *hotspot)
+{
+    return hotspot->identity.arguments.is_cut ? NULL : hotspot->identity.arguments.text;
 }
 
 size_t hotspot_thread_count(const struct hotspot *hotspot)

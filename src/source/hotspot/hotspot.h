@@ -30,6 +30,8 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
 
 /* Good for as long as the source is open. */
 const struct vm *hotspot_vm(const struct hotspot *hotspot);
+/* The JVM's options, whole and unmasked; NULL when they could not all be read. */
+const char *hotspot_arguments(const struct hotspot *hotspot);
 
 /* The Java threads as of the latest sample. The pointers are good until the next one. */
 size_t hotspot_thread_count(const struct hotspot *hotspot);

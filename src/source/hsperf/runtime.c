@@ -2,13 +2,17 @@
 
 #include "base/memory.h"
 #include "source/hsperf/gc_reading.h"
+#include "source/jvm_options.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define NO_JAR "the JVM creates this counter when it opens its first jar"
 #define NO_LOADER "the JVM creates this counter when a URLClassLoader is first used"
 #define NO_TENURING "this collector publishes no tenuring figures"
 #define NO_JIT "this JVM runs without a compiler"
+
+enum { DEFAULT_TEXT_LIMIT = 1024 };
 
 enum conversion { AS_IS, FROM_TICKS, FROM_NANOSECONDS, AS_TEXT };
 
@@ -22,8 +26,6 @@ static const struct translation {
     {"jvm.version", "java.property.java.version", .conversion = AS_TEXT},
     {"jvm.name", "java.property.java.vm.name", .conversion = AS_TEXT},
     {"jvm.vendor", "java.property.java.vm.vendor", .conversion = AS_TEXT},
-    {"jvm.arguments", "java.rt.vmArgs", .conversion = AS_TEXT},
-    {"jvm.command", "sun.rt.javaCommand", .conversion = AS_TEXT},
     {"safepoint.count", "sun.rt.safepoints", .conversion = AS_IS},
     {"safepoint.time", "sun.rt.safepointTime", .conversion = FROM_TICKS},
     {"safepoint.sync.time", "sun.rt.safepointSyncTime", .conversion = FROM_TICKS},
@@ -67,8 +69,27 @@ static double convert(const struct scalars *counters, const struct translation *
     return isnan(extra) ? number : number + extra;
 }
 
+/* The JVM cuts these texts to a length that a flag sets, and leaves no sign of it. */
+static void interpret_command_line(const struct scalars *counters, struct frame *part)
+{
+    static const char flag[] = "-XX:PerfMaxStringConstLength=";
+    static const char *const metrics[] = {"jvm.arguments", "jvm.command"};
+    const char *texts[] = {scalars_text(counters, "java.rt.vmArgs"),
+                           scalars_text(counters, "sun.rt.javaCommand")};
+    const char *given = texts[0] != NULL ? strstr(texts[0], flag) : NULL;
+    const size_t limit =
+        given != NULL ? strtoul(given + strlen(flag), NULL, 0) : DEFAULT_TEXT_LIMIT;
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        const size_t length = texts[i] != NULL ? strlen(texts[i]) : 0;
+        jvm_options_publish(part, metrics[i], texts[i],
+                            length == limit || length >= TEXT_MAX_SIZE - UTF8_MAX_BYTES,
+                            "cut short by the JVM's counters; only its memory has the rest");
+    }
+}
+
 void runtime_interpret(const struct scalars *counters, struct frame *part)
 {
+    interpret_command_line(counters, part);
     for (size_t i = 0; i < COUNT_OF(translations); i++) {
         const struct translation *translation = &translations[i];
         struct scalar *scalar =
