@@ -217,8 +217,10 @@ struct comparison *comparison_new(const struct side sides[SIDES])
     comparison->by_run = sides[SIDE_A].count >= LEAST_RUNS && sides[SIDE_B].count >= LEAST_RUNS;
     comparison->threshold = comparison->by_run ? RUN_THRESHOLD : BLOCK_THRESHOLD;
     comparison->flags = table_new("flags");
-    comparison->knows_flags = flags_list_differences(
-        sides[SIDE_A].runs[0]->analysis, sides[SIDE_B].runs[0]->analysis, comparison->flags);
+    comparison->unknown_flags = table_new("flags");
+    comparison->knows_flags =
+        flags_list_differences(sides[SIDE_A].runs[0]->analysis, sides[SIDE_B].runs[0]->analysis,
+                               comparison->flags, comparison->unknown_flags);
     doubt_pairing(comparison);
     for (const struct side *side = sides; side < sides + SIDES; side++) {
         for (size_t i = 0; i < side->count; i++) {
@@ -235,6 +237,7 @@ void comparison_free(struct comparison *comparison)
 {
     if (comparison != NULL) {
         table_free(comparison->flags);
+        table_free(comparison->unknown_flags);
         free(comparison);
     }
 }

@@ -30,6 +30,7 @@ struct comparison {
     struct comparison_row rows[COMPARISON_MAX_ROWS];
     size_t row_count;
     struct table *flags; /* those that differ: name, a, b. A cell is absent where it is not set */
+    struct table *unknown_flags; /* those that are masked or cut off, in the same form */
     bool knows_flags;
     struct caveats caveats;
 };

@@ -33,6 +33,19 @@ static void put_sides(const struct comparison *comparison, const struct page *pa
     }
 }
 
+static void put_unknown_flags(const struct table *flags, const struct page *page)
+{
+    struct buffer names = {0};
+    for (size_t row = 0; row < flags->row_count; row++) {
+        buffer_printf(&names, "%s %s", row > 0 ? "," : "Masked or cut off, and so not compared:",
+                      table_text_at(flags, "name", row));
+    }
+    if (flags->row_count > 0) {
+        page->ops->paragraph(page->out, buffer_text(&names));
+    }
+    buffer_free(&names);
+}
+
 static void put_flags(const struct comparison *comparison, const struct page *page)
 {
     if (!comparison->knows_flags) {
@@ -40,7 +53,9 @@ static void put_flags(const struct comparison *comparison, const struct page *pa
     }
     page->ops->heading(page->out, "Flags that differ");
     if (comparison->flags->row_count == 0) {
-        page_say(page, "None.");
+        page_say(page, "%s",
+                 comparison->unknown_flags->row_count == 0 ? "None."
+                                                           : "None of those that can be compared.");
     }
     struct page_table table = {.layout = "lll"};
     page_table_add_all(&table, (const char *[]){"Flag", "A", "B", NULL});
@@ -52,6 +67,7 @@ static void put_flags(const struct comparison *comparison, const struct page *pa
         }
     }
     page_put_table(page, NULL, &table);
+    put_unknown_flags(comparison->unknown_flags, page);
 }
 
 static void add_row(struct page_table *table, const struct comparison_row *row)
@@ -185,6 +201,11 @@ void comparison_write_json(const struct comparison *comparison, struct buffer *o
             json_put_text(out, "a", flag_cell(comparison, "a", row));
             json_put_text(out, "b", flag_cell(comparison, "b", row));
             json_close_object(out);
+        }
+        json_close_array(out);
+        json_open_array(out, "flags_not_compared");
+        for (size_t row = 0; row < comparison->unknown_flags->row_count; row++) {
+            json_put_text(out, NULL, table_text_at(comparison->unknown_flags, "name", row));
         }
         json_close_array(out);
     }

@@ -1,6 +1,8 @@
 #include "report/flags.h"
 
 #include "base/memory.h"
+#include "source/jvm_options.h"
+#include "source/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,16 +43,16 @@ static void add_option(struct table *all, const char *side, char *option)
     }
 }
 
-static void add_options(struct table *all, const char *side, const struct analysis *analysis)
+static void add_options(struct table *all, const char *side, const char *options)
 {
-    char *arguments = memory_copy_text(analysis_identity(analysis, IDENTITY_ARGUMENTS));
-    for (char *rest = arguments; rest != NULL;) {
-        char *option = strsep(&rest, " ");
-        if (option[0] != '\0') {
-            add_option(all, side, option);
+    for (struct piece rest = piece_of(options); rest.length > 0;) {
+        const struct piece option = jvm_options_take(&rest);
+        char text[TEXT_MAX_SIZE];
+        if (text_copy_bytes(text, sizeof text, option.at, option.length) > 0 &&
+            !text_equals(text, OPTIONS_CUT_MARK)) {
+            add_option(all, side, text);
         }
     }
-    free(arguments);
 }
 
 static void add_flags(struct table *all, const char *side, const struct table *flags)
@@ -64,17 +66,30 @@ static void add_flags(struct table *all, const char *side, const struct table *f
     }
 }
 
-bool flags_list_differences(const struct analysis *a, const struct analysis *b, struct table *out)
+static bool is_masked(const char *text)
+{
+    return text != NULL && strstr(text, SECRET_MASK) != NULL;
+}
+
+/* A side's flags table makes up for the -XX flags that its options have lost, but for no others. */
+static bool may_be_lost(const char *name, const char *options, bool has_flags)
+{
+    return jvm_options_are_cut(options) && (name[0] == '-' || is_masked(name) || !has_flags);
+}
+
+bool flags_list_differences(const struct analysis *a, const struct analysis *b,
+                            struct table *different, struct table *unknown)
 {
     const bool has_options = a->has_arguments && b->has_arguments;
     const bool has_flags = a->flags->row_count > 0 && b->flags->row_count > 0;
+    const char *options_a = has_options ? analysis_identity(a, IDENTITY_ARGUMENTS) : "";
+    const char *options_b = has_options ? analysis_identity(b, IDENTITY_ARGUMENTS) : "";
     struct table *all = table_new("flags");
     table_reset(all);
-    table_reset(out);
-    if (has_options) {
-        add_options(all, "a", a);
-        add_options(all, "b", b);
-    }
+    table_reset(different);
+    table_reset(unknown);
+    add_options(all, "a", options_a);
+    add_options(all, "b", options_b);
     if (has_flags) {
         add_flags(all, "a", a->flags);
         add_flags(all, "b", b->flags);
@@ -83,15 +98,25 @@ bool flags_list_differences(const struct analysis *a, const struct analysis *b, 
         const char *name = table_text_at(all, "name", row);
         const char *in_a = table_text_at(all, "a", row);
         const char *in_b = table_text_at(all, "b", row);
-        if (name == NULL || (in_a != NULL && in_b != NULL && text_equals(in_a, in_b))) {
+        if (name == NULL) {
+            continue;
+        }
+        const bool in_both = in_a != NULL && in_b != NULL;
+        const bool is_unknown =
+            in_both ? is_masked(name) || is_masked(in_a) || is_masked(in_b)
+                    : may_be_lost(name, in_a == NULL ? options_a : options_b, has_flags);
+        if (!is_unknown && in_both && text_equals(in_a, in_b)) {
             continue;
         }
         if (in_a != NULL) {
-            set_flag(out, "a", name, in_a);
+            set_flag(is_unknown ? unknown : different, "a", name, in_a);
         }
         if (in_b != NULL) {
-            set_flag(out, "b", name, in_b);
+            set_flag(is_unknown ? unknown : different, "b", name, in_b);
         }
+    }
+    if (jvm_options_are_cut(options_a) || jvm_options_are_cut(options_b)) {
+        set_flag(unknown, "a", OPTIONS_CUT_MARK, NULL);
     }
     table_free(all);
     return has_options || has_flags;

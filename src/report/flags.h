@@ -4,7 +4,9 @@
 #include "report/analysis.h"
 
 /*
- * Fills `out` with the columns name, a and b: first the options as they were given, then the flags
- * that the JVMs set by themselves. False when neither is known of both.
+ * Fills both tables with the columns name, a and b: first the options as they were given, then the
+ * flags that the JVMs set by themselves. `unknown` gets those that are masked or cut off, and so
+ * may or may not differ. False when neither options nor flags are known of both.
  */
-bool flags_list_differences(const struct analysis *a, const struct analysis *b, struct table *out);
+bool flags_list_differences(const struct analysis *a, const struct analysis *b,
+                            struct table *different, struct table *unknown);
