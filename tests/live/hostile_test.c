@@ -279,12 +279,12 @@ static void no_name_reaches_the_terminal_as_a_command(void **state)
     static const char *const commands[] = {
         "list #",
         "list --format json #",
-        "doctor",
-        "stat -snap",
-        "export --count 3",
-        "export --count 3 --format trace",
-        "snapshot --size 250x80 --duration 200ms --view threads",
-        "snapshot --size 250x80 --duration 200ms --view runtime --format svg",
+        "doctor --show-secrets",
+        "stat -snap --show-secrets",
+        "export --show-secrets --count 3",
+        "export --show-secrets --count 3 --format trace",
+        "snapshot --show-secrets --size 250x80 --duration 200ms --view threads",
+        "snapshot --show-secrets --size 250x80 --duration 200ms --view runtime --format svg",
     };
     const pid_t pid = hostile_jvm();
     size_t named = 0;

@@ -137,8 +137,8 @@ static void test_odd_names_stay_text_in_every_format(void **state)
     need_program("/usr/bin/python3");
     struct publisher publisher = publisher_start();
     order(&publisher, "odd");
-    const char *export =
-        textf("'%s' export --count 2 %d --format", HEAPTOP_PROGRAM, publisher.child->pid);
+    const char *export = textf("'%s' export --count 2 --show-secrets %d --format", HEAPTOP_PROGRAM,
+                               publisher.child->pid);
     const struct outcome csv =
         run_shell(textf("%s csv | /usr/bin/python3 -c 'import csv, sys; [print(k, v) for r in "
                         "csv.DictReader(sys.stdin) for k, v in r.items()]'",

@@ -29,7 +29,8 @@ static char *seen_in_browser(const char *arguments)
     if (run_shell("command -v chromium").status != 0) {
         skip_without("chromium");
     }
-    const struct outcome page = run_heaptop(textf("report --format html %s", arguments));
+    const struct outcome page =
+        run_heaptop(textf("report --format html --show-secrets %s", arguments));
     assert_int_equal(page.status, 0);
     scratch_text("page.html", page.output);
     const struct outcome shown = run_shell(
