@@ -187,6 +187,11 @@ const struct vm *hotspot_vm(const struct hotspot *hotspot)
     return hotspot->vm;
 }
 
+const char *hotspot_arguments(const struct hotspot *hotspot)
+{
+    return hotspot->identity.arguments.is_cut ? NULL : hotspot->identity.arguments.text;
+}
+
 size_t hotspot_thread_count(const struct hotspot *hotspot)
 {
     return hotspot->threads.count;
