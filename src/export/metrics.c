@@ -37,18 +37,34 @@ static void add_info(struct writer *writer)
     add_point(writer, &uptime, frame->uptime);
 }
 
-static void add_metric(struct writer *writer, const struct scalar *metric)
+static void add_quality(struct writer *writer, const char *name, enum quality quality)
 {
     static const struct family_spec inexact = {"inexact", UNIT_NONE, KIND_GAUGE,
                                                "1 for each metric that is not exact"};
+    if (quality != QUALITY_ABSENT && quality != QUALITY_EXACT) {
+        exposition_add_label(&writer->labels, "metric", name);
+        exposition_add_label(&writer->labels, "quality", quality_name(quality));
+        add_point(writer, &inexact, 1);
+    }
+}
+
+static void add_metric(struct writer *writer, const struct scalar *metric)
+{
     const struct definition *definition = catalogue_metric(metric->name);
     const struct family_spec family = {metric->name, metric->unit, metric->kind,
                                        definition != NULL ? definition->meaning : metric->name};
     add_point(writer, &family, metric->number);
-    if (!isnan(metric->number) && metric->quality != QUALITY_EXACT) {
-        exposition_add_label(&writer->labels, "metric", metric->name);
-        exposition_add_label(&writer->labels, "quality", quality_name(metric->quality));
-        add_point(writer, &inexact, 1);
+    if (!isnan(metric->number)) {
+        add_quality(writer, metric->name, metric->quality);
+    }
+}
+
+static void add_column_quality(struct writer *writer, const char *name, const struct table *table,
+                               const struct column *column)
+{
+    if (column != NULL) {
+        add_quality(writer, name,
+                    column->quality < table->quality ? column->quality : table->quality);
     }
 }
 
@@ -86,6 +102,7 @@ static void add_table(struct writer *writer, const char *name, const char *label
             exposition_add_label(&writer->labels, label, table_text(table, keys, row));
             add_point(writer, &family, table_number(cells, row));
         }
+        add_column_quality(writer, full_name, table, cells);
     }
 }
 
@@ -163,6 +180,7 @@ static void add_pools(struct writer *writer)
         }
     }
     free(pools);
+    add_column_quality(writer, families[POOL_PACED].name, table, table_find(table, "paced_time"));
 }
 
 void metrics_add_frame(struct exposition *exposition, const struct frame *frame, bool every_counter)

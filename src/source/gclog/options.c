@@ -148,15 +148,3 @@ void log_outputs_parse(const char *arguments, struct log_outputs *outputs)
     }
     outputs->count = files;
 }
-
-unsigned log_topics_written(const char *arguments)
-{
-    struct log_outputs outputs;
-    parse_with_streams(arguments, &outputs);
-    const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
-    unsigned topics = details ? TOPIC_GC | TOPIC_PHASES | TOPIC_PACING : 0;
-    for (size_t i = 0; i < outputs.count; i++) {
-        topics |= outputs.items[i].topics;
-    }
-    return topics;
-}

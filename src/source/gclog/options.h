@@ -28,5 +28,3 @@ struct log_outputs {
 
 /* `arguments` are as in jvm_options.h. Standard output and standard error are left out. */
 void log_outputs_parse(const char *arguments, struct log_outputs *outputs);
-/* What any output holds, the standard streams too. */
-unsigned log_topics_written(const char *arguments);

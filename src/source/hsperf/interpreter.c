@@ -8,6 +8,7 @@
 #include "source/hsperf/region_sampling.h"
 #include "source/hsperf/runtime.h"
 #include "source/jvm_name.h"
+#include "source/jvm_options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,11 +27,17 @@ bool interpreter_applies(const struct scalars *counters)
     return !isnan(scalars_number(counters, "sun.rt.createVmBeginTime"));
 }
 
-static bool is_generational(const struct gc_reading *now, const struct scalars *counters)
+/* Only its options tell Shenandoah's mode. NULL when they are cut short before they do. */
+static const char *mode_of(const struct gc_reading *now, const struct frame *part)
 {
-    const char *arguments = scalars_text(counters, "java.rt.vmArgs");
-    return now->collector->shape != SHAPE_SINGLE ||
-           (arguments != NULL && strstr(arguments, "ShenandoahGCMode=generational") != NULL);
+    const char *arguments = frame_text(part, "jvm.arguments");
+    if (!gc_reading_is(now, "Shenandoah")) {
+        return now->collector->shape != SHAPE_SINGLE ? "generational" : "single";
+    }
+    if (arguments != NULL && strstr(arguments, "ShenandoahGCMode=generational") != NULL) {
+        return "generational";
+    }
+    return arguments != NULL && !jvm_options_are_cut(arguments) ? "single" : NULL;
 }
 
 static void explain_unknown_collector(const struct scalars *counters, struct frame *part)
@@ -60,14 +67,15 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     }
     const struct gc_reading *before =
         interpreter->before.collector == now.collector ? &interpreter->before : NULL;
-    const bool generational = is_generational(&now, counters);
+    const char *mode = mode_of(&now, part);
+    const bool generational = mode != NULL && text_equals(mode, "generational");
     frame_set_text(part, "gc.collector", now.collector->name);
-    frame_set_text(part, "gc.mode", generational ? "generational" : "single");
+    frame_set_text(part, "gc.mode", mode);
     heap_interpret(&now, before, part);
     if (before == NULL || gc_reading_collected_since(&now, before)) {
         tenuring_interpret(counters, &now, part);
     }
-    metaspace_interpret(counters, false, part);
+    metaspace_interpret(counters, part);
     pauses_interpret(&now, before, part);
     allocation_interpret(&interpreter->allocation, &now, part);
     const char *sampled_phase =

@@ -103,7 +103,7 @@ void runtime_interpret(const struct scalars *counters, struct frame *part)
     }
 }
 
-void metaspace_interpret(const struct scalars *counters, bool live, struct frame *part)
+void metaspace_interpret(const struct scalars *counters, struct frame *part)
 {
     static const struct {
         const char *metric;
@@ -121,8 +121,8 @@ void metaspace_interpret(const struct scalars *counters, bool live, struct frame
         struct scalar *scalar = frame_set(part, sizes[i].metric, size);
         if (size == 0) {
             scalar_qualify(scalar, QUALITY_ABSENT, "the JVM counts it at its first collection");
-        } else if (!live) {
-            scalar_qualify(scalar, QUALITY_STALE, "as of the last collection");
+        } else {
+            scalar_qualify(scalar, QUALITY_STALE, "as the JVM last counted it, when it collected");
         }
     }
 }

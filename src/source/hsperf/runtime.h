@@ -4,5 +4,4 @@
 #include "frame/frame.h"
 
 void runtime_interpret(const struct scalars *counters, struct frame *part);
-/* `live`: the collector keeps these counters fresh between collections. */
-void metaspace_interpret(const struct scalars *counters, bool live, struct frame *part);
+void metaspace_interpret(const struct scalars *counters, struct frame *part);
