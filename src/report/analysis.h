@@ -88,7 +88,8 @@ struct event_shelf {
 /* The lowest heap after GC since the old objects were last collected. */
 struct heap_floor {
     bool open;
-    bool moved; /* a collection has ended since */
+    bool moved;     /* a collection has ended since */
+    bool is_latest; /* the latest collection took in the old objects too */
     bool has_cycles;
     double time;
     double value;

@@ -110,6 +110,7 @@ static void notice_old_collection(struct analysis *analysis, const struct event 
     const bool ends_collection = event->kind == EVENT_CYCLE
                                      ? strstr(event->name, "Undo") == NULL
                                      : is_full(event) || !analysis->floor.has_cycles;
+    analysis->floor.is_latest = ends_collection && event->generation != GENERATION_YOUNG;
     if (ends_collection && event->generation != GENERATION_YOUNG &&
         event_end(event) >= analysis->start) {
         analysis_open_floor(analysis);

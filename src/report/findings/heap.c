@@ -93,7 +93,9 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     const double later_half = (analysis->start + analysis->end) / 2;
     const double lately = course_read_between(&analysis->course, TRACK_FLOOR, later_half, INFINITY);
     /* A heap that has not been collected lately is as full as it was left. */
-    const double least = isnan(lately) && analysis->floor.open ? analysis->floor.value : lately;
+    const double least = isnan(lately) && analysis->floor.is_latest
+                             ? analysis->gauges[GAUGE_HEAP_LIVE].last
+                             : lately;
     if (!(most > 0 && least >= FULL_HEAP * most)) {
         return false;
     }
