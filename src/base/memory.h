@@ -11,4 +11,10 @@ void *memory_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 /* Grows an array by doubling until it holds `needed` items. New items are zero. */
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
+/* Says so and exits with status 1. For a library's failed allocation too; any thread may call it.
+ */
+_Noreturn void memory_exhausted(void);
+/* `restore` then runs before the message. It must not allocate. */
+void memory_on_exhaustion(void (*restore)(void));
+
 char *memory_copy_text(const char *text) __attribute__((returns_nonnull));

@@ -5,6 +5,7 @@ sources += files(
   'error.c',
   'file.c',
   'memory.c',
+  'stop.c',
   'string_pool.c',
   'text.c',
   'thread.c',

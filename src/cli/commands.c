@@ -1,8 +1,7 @@
+#include "base/stop.h"
 #include "cli/command.h"
 
 #include "base/text.h"
-
-#include <stdio.h>
 
 extern const struct command dashboard_command;
 extern const struct command demo_command;
@@ -43,5 +42,5 @@ const struct command *command_named(const char *name)
 void command_warn(const struct error *warning)
 {
     char line[ERROR_LINE_SIZE];
-    fprintf(stderr, "heaptop: %s\n", error_line(warning, line, sizeof line));
+    stop_print("heaptop: %s\n", error_line(warning, line, sizeof line));
 }

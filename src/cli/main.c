@@ -5,6 +5,7 @@
 #include "view/suggest.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -93,6 +94,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 int main(int argc, char **argv)
 {
     struct error err = {0};
+    signal(SIGXFSZ, SIG_IGN); /* a file that reaches ulimit -f is an error like any other */
     int status = dispatch(argc, argv, &err);
     if (fflush(stdout) != 0 && errno != EPIPE && status == STATUS_DONE) {
         error_set_errno(&err, "cannot write the output");

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "base/file.h"
+#include "base/stop.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -8,13 +8,16 @@
 
 bool output_flush(struct buffer *text, enum status *status, struct error *err)
 {
-    /* Dying of either signal would skip undoing what was done to the target. */
+    /* Dying of this signal would skip undoing what was done to the target. */
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    const bool written = file_write_all(STDOUT_FILENO, text->bytes, text->length);
+    const bool written = stop_write(STDOUT_FILENO, text->bytes, text->length);
     buffer_clear(text);
     if (!written && errno != EPIPE) {
-        error_set_errno(err, "cannot write the output");
+        if (errno == ECANCELED) {
+            error_set(err, "stopped with output unwritten: nobody is reading it");
+        } else {
+            error_set_errno(err, "cannot write the output");
+        }
         *status = STATUS_UNREADABLE;
     }
     return written;

@@ -1,6 +1,7 @@
 /* heaptop record: frames into a file or a stream, without a screen. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "cli/settings.h"
 #include "cli/target.h"
@@ -88,7 +89,7 @@ static void show_progress(struct recorder *recorder, const struct frame *frame)
              pauses == 1 ? "" : "s");
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    fprintf(stderr, "\r%.*s\033[K", size.ws_col > 0 ? size.ws_col - 1 : PROGRESS_SIZE, line);
+    stop_print("\r%.*s\033[K", size.ws_col > 0 ? size.ws_col - 1 : PROGRESS_SIZE, line);
 }
 
 static bool record_frames(struct recorder *recorder, struct session *session, struct error *err)
@@ -122,18 +123,18 @@ static void print_highlights(const struct recorder *recorder)
     const struct event_summary *pauses = &summary->events[EVENT_PAUSE];
     const struct event_summary *end = &summary->events[EVENT_EXIT];
     if (!isnan(recorder->most_heap)) {
-        fprintf(stderr, "  heap    %s to %s used\n",
-                unit_format(recorder->least_heap, UNIT_BYTES).text,
-                unit_format(recorder->most_heap, UNIT_BYTES).text);
+        stop_print("  heap    %s to %s used\n", unit_format(recorder->least_heap, UNIT_BYTES).text,
+                   unit_format(recorder->most_heap, UNIT_BYTES).text);
     }
     if (pauses->count > 0) {
-        fprintf(stderr, "  pauses  %" PRIu64 " seen, %s in all, longest %s%s\n", pauses->count,
-                unit_format(pauses->total, UNIT_SECONDS).text, pauses->worst.exact ? "" : "about ",
-                unit_format(pauses->worst.duration, UNIT_SECONDS).text);
+        stop_print("  pauses  %" PRIu64 " seen, %s in all, longest %s%s\n", pauses->count,
+                   unit_format(pauses->total, UNIT_SECONDS).text,
+                   pauses->worst.exact ? "" : "about ",
+                   unit_format(pauses->worst.duration, UNIT_SECONDS).text);
     }
     if (end->count > 0) {
-        fprintf(stderr, "  exited  %s\n",
-                end->worst.cause[0] != '\0' ? end->worst.cause : "status unknown");
+        stop_print("  exited  %s\n",
+                   end->worst.cause[0] != '\0' ? end->worst.cause : "status unknown");
     }
 }
 
@@ -142,12 +143,12 @@ static void print_summary(const struct recorder *recorder, struct writer_totals 
     const bool to_stdout = text_equals(recorder->options.path, "-");
     char name[ERROR_PART_SIZE];
     text_copy(name, sizeof name, to_stdout ? "standard output" : recorder->options.path);
-    fprintf(stderr, "Recorded %" PRIu64 " frame%s over %s to %s (%s)\n", totals.frames,
-            totals.frames == 1 ? "" : "s", unit_format(totals.duration, UNIT_SECONDS).text, name,
-            unit_format((double)totals.file_bytes, UNIT_BYTES).text);
+    stop_print("Recorded %" PRIu64 " frame%s over %s to %s (%s)\n", totals.frames,
+               totals.frames == 1 ? "" : "s", unit_format(totals.duration, UNIT_SECONDS).text, name,
+               unit_format((double)totals.file_bytes, UNIT_BYTES).text);
     print_highlights(recorder);
     if (!to_stdout) {
-        fprintf(stderr, "Play it with: heaptop replay %s\n", name);
+        stop_print("Play it with: heaptop replay %s\n", name);
     }
 }
 
@@ -158,7 +159,7 @@ static bool record(struct recorder *recorder, struct session *session, struct er
     bool recorded = record_frames(recorder, session, err);
     recorded = writer_close(recorder->writer, &totals, recorded ? err : &ignored) && recorded;
     if (recorder->next_progress > 0 && is_foreground_terminal(STDERR_FILENO)) {
-        fputs("\r\033[K", stderr);
+        stop_print("\r\033[K");
     }
     if (recorded && totals.frames == 0) {
         recorded = error_set(err, "the target gave no frame, so nothing was recorded");
@@ -183,7 +184,6 @@ static int record_target(struct recorder *recorder, const struct arguments *argu
         return (int)opened;
     }
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     recorder->shows_progress =
         target.launch == NULL && !streams_to_program(&recorder->options) && isatty(STDERR_FILENO);
     const bool recorded = record(recorder, target.session, err);

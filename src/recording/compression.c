@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 /* Small tables keep a context near half a megabyte. A reader accepts no larger window. */
 enum { WINDOW_LOG = 17, HASH_LOG = 13, CHAIN_LOG = 14, LEVEL = 9, MIN_MATCH = 4 };
@@ -21,7 +22,7 @@ struct decompressor {
 static void insist(bool succeeded)
 {
     if (!succeeded) {
-        abort();
+        memory_exhausted();
     }
 }
 
@@ -102,6 +103,7 @@ bool decompressor_add(struct decompressor *decompressor, struct cursor piece, si
     for (bool filled = true; filled || input.pos < input.size;) {
         ZSTD_outBuffer output = {.dst = buffer_reserve(out, OUTPUT_STEP), .size = OUTPUT_STEP};
         const size_t result = ZSTD_decompressStream(decompressor->context, &output, &input);
+        insist(ZSTD_getErrorCode(result) != ZSTD_error_memory_allocation); /* it is no damage */
         if (ZSTD_isError(result) || out->length + output.pos > limit) {
             return false;
         }

@@ -2,7 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/stop.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,10 @@ static size_t take_backlog(struct backlog *backlog, void *bytes, size_t size)
 static ptrdiff_t read_fd(const struct file_stream *stream, void *bytes, size_t size,
                          struct error *err)
 {
-    const ssize_t count = read(stream->fd, bytes, size);
+    const ssize_t count = stop_read(stream->fd, bytes, size);
+    if (count < 0 && errno == ECANCELED) {
+        return 0;
+    }
     if (count < 0) {
         error_set_errno(err, "cannot read %s", stream->name);
     }
@@ -80,6 +85,9 @@ static ptrdiff_t inflate_some(struct file_stream *stream, void *bytes, size_t si
         stream->in_member = stream->in_member || inflater->avail_in > 0;
         const int result = inflate(inflater, Z_NO_FLUSH);
         raw->taken = raw->bytes.length - inflater->avail_in;
+        if (result == Z_MEM_ERROR) {
+            memory_exhausted();
+        }
         if (result == Z_STREAM_END) {
             stream->in_member = false;
             inflateReset(inflater);
@@ -88,8 +96,8 @@ static ptrdiff_t inflate_some(struct file_stream *stream, void *bytes, size_t si
             raw->taken = 0;
             const ptrdiff_t count = extend_raw(stream, err);
             if (count <= 0) {
-                return count == 0 && stream->in_member ? fail_as_damaged(stream, "cut short", err)
-                                                       : count;
+                const bool is_cut = count == 0 && stream->in_member && !stop_is_noted();
+                return is_cut ? fail_as_damaged(stream, "cut short", err) : count;
             }
         } else if (result != Z_OK && inflater->avail_out == room) {
             return fail_as_damaged(stream, "damaged", err);
@@ -140,9 +148,11 @@ struct file_stream *file_stream_open(int fd, const char *name, const void *taken
         count = extend_raw(stream, &stream->failure);
         stream->failed = count < 0;
     }
-    stream->compressed = raw->length >= sizeof gzip_magic &&
-                         memcmp(raw->bytes, gzip_magic, sizeof gzip_magic) == 0 &&
-                         inflateInit2(&stream->inflater, GZIP_WINDOW_BITS) == Z_OK;
+    stream->compressed =
+        raw->length >= sizeof gzip_magic && memcmp(raw->bytes, gzip_magic, sizeof gzip_magic) == 0;
+    if (stream->compressed && inflateInit2(&stream->inflater, GZIP_WINDOW_BITS) != Z_OK) {
+        memory_exhausted();
+    }
     return stream;
 }
 

@@ -1,4 +1,4 @@
-/* Reads a file or a pipe, through gzip where it is compressed. */
+/* Reads a file or a pipe, through gzip where it is compressed. A stop ends a silent pipe. */
 #pragma once
 
 #include "base/error.h"

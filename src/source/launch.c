@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "source/family.h"
 #include "source/presence.h"
 #include "source/process.h"
@@ -38,6 +39,7 @@ struct launch {
     double ended;                  /* when its end was first seen; NaN before */
     double first_sign;             /* when a starting JVM was first seen; NaN before */
     _Atomic int unanswered_signal; /* passed to a wrapper, which may die without passing it on */
+    atomic_bool was_asked_to_stop;
     struct buffer scratch;
 };
 
@@ -192,6 +194,18 @@ static void pass_on(struct launch *launch, const siginfo_t *info)
     }
 }
 
+/* The program decides whether a signal is the end. Once it has gone, no reader is waited for. */
+static void notice_stop(struct launch *launch, int signal_number)
+{
+    if (signal_number == SIGINT || signal_number == SIGTERM || signal_number == SIGHUP) {
+        launch->was_asked_to_stop = true;
+    }
+    siginfo_t end;
+    if (launch->was_asked_to_stop && child_state(launch->pid, &end) != CHILD_RUNNING) {
+        stop_note();
+    }
+}
+
 static void on_signal(int signal_number, siginfo_t *info, void *context)
 {
     (void)context;
@@ -201,6 +215,9 @@ static void on_signal(int signal_number, siginfo_t *info, void *context)
         pass_on_fatal_signal(launch);
     } else if (launch != NULL) {
         pass_on(launch, info);
+    }
+    if (launch != NULL) {
+        notice_stop(launch, signal_number);
     }
     errno = saved;
 }

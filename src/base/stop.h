@@ -1,0 +1,29 @@
+/*
+ * Reads and writes that wait for the other end only until heaptop is asked to stop. It has been
+ * asked once stop_note was called, and while a blocked SIGINT, SIGTERM or SIGHUP is pending.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Safe in a signal handler. */
+void stop_note(void);
+bool stop_is_noted(void);
+
+/*
+ * As file_write_all, for a pipe or a terminal. After a stop, a slow reader still gets everything;
+ * one that takes nothing for a second fails it with ECANCELED. For the main thread: it uses
+ * SIGALRM.
+ */
+bool stop_write(int fd, const void *bytes, size_t length);
+/* Prints to standard error through stop_write. */
+void stop_print(const char *format, ...) PRINTF_LIKE(1, 2);
+/* As read. After a stop, a silent pipe fails it with ECANCELED. */
+ssize_t stop_read(int fd, void *bytes, size_t size);
+
+/* A short text from a dying program, on any thread or in a handler. It waits a second at most. */
+void stop_write_last(int fd, const char *text);
