@@ -1,3 +1,4 @@
+#include "base/stop.h"
 #include "cli/target.h"
 #include "export/metrics.h"
 #include "export/server.h"
@@ -5,6 +6,8 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #define DEFAULT_ADDRESS "127.0.0.1:9464"
 
@@ -40,8 +43,9 @@ static enum status serve(const struct listen_address *address,
     struct server *server = server_start(address, err);
     struct host *host = server != NULL ? host_start(options, publish_round, server, err) : NULL;
     if (host != NULL) {
-        printf("serving %s\n", server_url(server));
-        fflush(stdout);
+        char line[ERROR_PART_SIZE];
+        snprintf(line, sizeof line, "serving %s\n", server_url(server));
+        stop_write(STDOUT_FILENO, line, strlen(line));
         int received = 0;
         sigwait(&stops, &received);
         host_stop(host);

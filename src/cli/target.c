@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "source/agent/launching.h"
 #include "source/discovery.h"
 #include "source/launch.h"
@@ -25,6 +26,7 @@ static volatile sig_atomic_t stop_fd = -1;
 static void ask_to_stop(int signal_number)
 {
     (void)signal_number;
+    stop_note();
     const int saved = errno;
     const uint64_t one = 1;
     const ssize_t ignored = write(stop_fd, &one, sizeof one);
@@ -32,7 +34,7 @@ static void ask_to_stop(int signal_number)
     errno = saved;
 }
 
-/* The same signal again ends the program at once, should its output be stuck. */
+/* The same signal again ends the program at once. */
 static void stop_on_signals(struct session *session)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
