@@ -42,11 +42,14 @@ static bool refuse(const struct reader *reader, struct place place, const char *
 static bool advance(struct reader *reader)
 {
     yaml_event_delete(&reader->event);
-    return yaml_parser_parse(&reader->parser, &reader->event) ||
-           document_blame(
-               reader->document,
-               syntax_explain(&reader->parser, reader->text, reader->length, reader->err),
-               reader->err);
+    const bool parsed = yaml_parser_parse(&reader->parser, &reader->event);
+    if (reader->parser.error == YAML_MEMORY_ERROR) {
+        memory_exhausted();
+    }
+    return parsed || document_blame(
+                         reader->document,
+                         syntax_explain(&reader->parser, reader->text, reader->length, reader->err),
+                         reader->err);
 }
 
 static bool within_limits(struct reader *reader, size_t bytes, size_t depth)
@@ -305,7 +308,7 @@ bool document_parse(struct document *document, const char *path, const char *tex
     struct reader reader = {.document = document, .text = text, .length = length, .err = err};
     reader.byte = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (!yaml_parser_initialize(&reader.parser)) {
-        return error_set(err, "%s: out of memory", path);
+        memory_exhausted();
     }
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
     const bool read = read_stream(&reader);

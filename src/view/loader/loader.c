@@ -143,6 +143,9 @@ static bool build(struct loaded *loaded, const struct shape *shape, const struct
     };
     const cyaml_err_t status = cyaml_load_data(checker->plain.bytes, checker->plain.length,
                                                &cyaml_settings, &loaded->top, &loaded->data, NULL);
+    if (status == CYAML_ERR_OOM || status == CYAML_ERR_LIBYAML_PARSER_INIT) {
+        memory_exhausted();
+    }
     if (status != CYAML_OK) {
         return error_set(checker->err, "%s: libcyaml failed: %s", checker->document->path,
                          cyaml_strerror(status));
