@@ -7,18 +7,15 @@
 #include "source/launch.h"
 
 #include <fcntl.h>
-#include <ftw.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAIN_CLASS "HeaptopDemo"
 #define START_TIMEOUT 120.0
 
-enum { REMOVAL_TRIES = 20, PATH_ROOM = PATH_MAX + 32 };
+enum { PATH_ROOM = PATH_MAX + 32 };
 
 extern const struct embedded_file demo_files[];
 enum { SOURCE_FILE, RECORDING_FILE };
@@ -78,60 +75,11 @@ bool workload_find_jdk(struct workload *workload)
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-/* Outlives heaptop, even after kill -9. A dying JVM may still add a file, so it tries again. */
-_Noreturn static void be_janitor(const char *folder, int fd)
-{
-    setsid();
-    signal(SIGTERM, SIG_IGN);
-    close(STDOUT_FILENO);
-    close(STDERR_FILENO);
-    char byte = 0;
-    while (read(fd, &byte, 1) > 0) {
-        /* Only the end of the pipe matters. */
-    }
-    for (int i = 0; i < REMOVAL_TRIES && access(folder, F_OK) == 0; i++) {
-        clock_sleep(i * 0.01);
-        nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    }
-    _exit(0);
-}
-
-static bool make_folder(struct workload *workload, struct error *err)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent != NULL && parent[0] == '/' ? parent : "/tmp";
-    snprintf(workload->folder, sizeof workload->folder, "%s/heaptop-demo-XXXXXX", parent);
-    if (mkdtemp(workload->folder) == NULL) {
-        error_set_errno(err, "cannot make a folder for the demo in %s", parent);
-        return error_advise(err, "set TMPDIR to one that you can write to");
-    }
-    int ends[2] = {-1, -1};
-    workload->janitor = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (workload->janitor == 0) {
-        close(ends[1]);
-        be_janitor(workload->folder, ends[0]);
-    }
-    file_close(&ends[0]);
-    workload->janitor_fd = ends[1];
-    if (workload->janitor < 0) {
-        error_set_errno(err, "cannot start the demo");
-        file_close(&workload->janitor_fd);
-        rmdir(workload->folder);
-    }
-    return workload->janitor > 0;
-}
-
 static bool write_source(const struct workload *workload, struct error *err)
 {
     const struct embedded_file *source = &demo_files[SOURCE_FILE];
     char path[PATH_ROOM];
-    snprintf(path, sizeof path, "%s/%s", workload->folder, source->name);
+    snprintf(path, sizeof path, "%s/%s", workload->folder.path, source->name);
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     const bool written = fd >= 0 && file_write_all(fd, source->bytes, source->length);
     file_close(&fd);
@@ -140,14 +88,14 @@ static bool write_source(const struct workload *workload, struct error *err)
 
 static const char *output_path(const struct workload *workload, char path[PATH_ROOM])
 {
-    snprintf(path, PATH_ROOM, "%s/output.txt", workload->folder);
+    snprintf(path, PATH_ROOM, "%s/output.txt", workload->folder.path);
     return path;
 }
 
 static struct launch *start_script(const struct workload *workload, const char *script,
                                    const char *collector, struct error *err)
 {
-    const char *const command[] = {"/bin/sh",       "-c",      script, workload->folder,
+    const char *const command[] = {"/bin/sh",       "-c",      script, workload->folder.path,
                                    workload->tools, collector, NULL};
     char path[PATH_ROOM];
     unlink(output_path(workload, path));
@@ -195,7 +143,7 @@ static bool run(struct workload *workload, const char *collector, struct error *
 
 bool workload_start(struct workload *workload, struct error *err)
 {
-    if (!make_folder(workload, err) || !write_source(workload, err)) {
+    if (!demo_folder_make(&workload->folder, err) || !write_source(workload, err)) {
         return false;
     }
     for (size_t i = 0; i < COUNT_OF(collectors); i++) {
@@ -209,8 +157,5 @@ bool workload_start(struct workload *workload, struct error *err)
 void workload_stop(struct workload *workload)
 {
     launch_close(workload->launch);
-    if (workload->janitor > 0) {
-        file_close(&workload->janitor_fd);
-        waitpid(workload->janitor, NULL, 0);
-    }
+    demo_folder_remove(&workload->folder);
 }

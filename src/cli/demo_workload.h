@@ -3,15 +3,14 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "cli/demo_folder.h"
 
 #include <limits.h>
 #include <sys/types.h>
 
 struct workload {
-    char tools[PATH_MAX];  /* the folder that has java and javac */
-    char folder[PATH_MAX]; /* for its class files and its GC log */
-    pid_t janitor;
-    int janitor_fd; /* closing it has the folder removed */
+    char tools[PATH_MAX];      /* the folder that has java and javac */
+    struct demo_folder folder; /* for its class files and its GC log */
     struct launch *launch;
     pid_t pid; /* of the JVM */
 };

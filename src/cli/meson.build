@@ -5,6 +5,7 @@ sources += files(
   'completion.c',
   'dashboard.c',
   'demo.c',
+  'demo_folder.c',
   'demo_workload.c',
   'doctor.c',
   'export.c',

@@ -9,6 +9,7 @@ sources += files(
   'reader.c',
   'recording.c',
   'scalar_codec.c',
+  'spare.c',
   'store.c',
   'store_search.c',
   'summary.c',

@@ -3,18 +3,20 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "recording/block.h"
+#include "recording/spare.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define READER_POLL_SECONDS 0.05
 enum { COPY_STEP = 4 << 20, PRIVATE_MODE = 0600 };
 
 bool output_is_in_use(int fd)
@@ -88,29 +90,58 @@ static bool write_failed(const struct output *output, struct error *err)
     if (errno == EPIPE) {
         return error_set(err, "cannot write %s: the pipe is closed", name);
     }
+    if (errno == ECANCELED) {
+        return error_set(err, "stopped with the recording unfinished: nobody is reading %s", name);
+    }
     if (errno == EFBIG) {
         return error_set(err, "cannot write %s: the file size limit is reached (ulimit -f)", name);
     }
     return error_set_errno(err, "cannot write %s", name);
 }
 
+static bool write_bytes(const struct output *output, int fd, const struct buffer *bytes)
+{
+    return (output->is_stream ? stop_write : file_write_all)(fd, bytes->bytes, bytes->length);
+}
+
 /* Where locks do not work, readers take the file as finished; nothing worse happens. */
-static bool begin_file(int fd, uint64_t id, uint64_t dropped)
+static bool begin_file(const struct output *output, int fd, uint64_t dropped)
 {
     fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
     struct buffer header = {0};
-    header_put(&header, id, dropped);
-    const bool written = file_write_all(fd, header.bytes, header.length);
+    header_put(&header, output->id, dropped);
+    const bool written = write_bytes(output, fd, &header);
     buffer_free(&header);
     return written;
+}
+
+/* A named pipe waits for its reader, but not past a stop. */
+static int open_stream(const char *path)
+{
+    for (;;) {
+        const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        if (fd >= 0) {
+            fcntl(fd, F_SETFL, 0);
+        }
+        struct stat status;
+        if (fd >= 0 || errno != ENXIO || stat(path, &status) != 0 || !S_ISFIFO(status.st_mode)) {
+            return fd;
+        }
+        if (stop_is_noted()) {
+            errno = ECANCELED;
+            return -1;
+        }
+        clock_sleep(READER_POLL_SECONDS);
+    }
 }
 
 static void open_path(struct output *output, bool force)
 {
     if (is_stream_path(output->path)) {
-        output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+        output->fd = open_stream(output->path);
         return;
     }
+    spare_sweep(output->path);
     if (force) {
         unlink(output->path); /* a new file, so that the old one's owner and mode do not linger */
     }
@@ -131,29 +162,19 @@ bool output_open(struct output *output, const struct writer_options *options, st
         open_path(output, options->force);
     }
     struct stat status;
-    if (output->fd < 0 || fstat(output->fd, &status) != 0 ||
-        !begin_file(output->fd, output->id, 0)) {
+    const bool opened = output->fd >= 0 && fstat(output->fd, &status) == 0;
+    output->is_stream = opened && !S_ISREG(status.st_mode);
+    if (!opened || !begin_file(output, output->fd, 0)) {
         write_failed(output, err);
         output_close(output, &(struct error){0});
         return false;
     }
-    output->is_stream = !S_ISREG(status.st_mode);
     return true;
-}
-
-static void abandon_copy(struct output *output)
-{
-    if (output->copy.fd >= 0) {
-        unlink(output->copy.path);
-    }
-    file_close(&output->copy.fd);
-    free(output->copy.path);
-    output->copy.path = NULL;
 }
 
 bool output_close(struct output *output, struct error *err)
 {
-    abandon_copy(output);
+    spare_abandon(&output->copy.fd, output->path, output->id);
     if (output->is_created && output->end == 0) {
         unlink(output->path);
     }
@@ -164,7 +185,7 @@ bool output_close(struct output *output, struct error *err)
 
 bool output_write(struct output *output, const struct buffer *blocks, struct error *err)
 {
-    if (!file_write_all(output->fd, blocks->bytes, blocks->length)) {
+    if (!write_bytes(output, output->fd, blocks)) {
         return write_failed(output, err);
     }
     output->end += blocks->length;
@@ -173,12 +194,9 @@ bool output_write(struct output *output, const struct buffer *blocks, struct err
 
 static bool begin_copy(struct output *output, uint64_t offset)
 {
-    struct buffer path = {0};
-    buffer_printf(&path, "%s.XXXXXX", output->path);
-    output->copy.path = buffer_text(&path);
-    output->copy.fd = mkostemp(output->copy.path, O_CLOEXEC);
+    output->copy.fd = spare_open(output->path, output->id);
     output->copy.begin = output->copy.end = offset;
-    return output->copy.fd >= 0 && begin_file(output->copy.fd, output->id, offset);
+    return output->copy.fd >= 0 && begin_file(output, output->copy.fd, offset);
 }
 
 static bool extend_copy(struct output *output)
@@ -201,14 +219,13 @@ static bool adopt_copy(struct output *output)
         errno = EEXIST; /* another file has taken the name, and is not ours to replace */
         return false;
     }
-    if (rename(output->copy.path, output->path) != 0) {
+    if (!spare_promote(output->copy.fd, output->path, output->id)) {
         return false;
     }
     file_close(&output->fd);
     output->fd = output->copy.fd;
     output->begin = output->copy.begin;
     output->copy.fd = -1;
-    abandon_copy(output);
     return true;
 }
 

@@ -14,7 +14,6 @@ struct output {
     uint64_t begin; /* the offsets of the blocks that it holds */
     uint64_t end;
     struct { /* the shorter copy, while one is being made */
-        char *path;
         int fd;
         uint64_t begin;
         uint64_t end;

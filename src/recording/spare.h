@@ -1,0 +1,18 @@
+/*
+ * The file that is written beside a recording to take its place. It has no name until the instant
+ * before, where the file system allows that. Each leaves errno set when it fails.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `id` is that of the recording at `path`. Write its header first. -1 on failure. */
+int spare_open(const char *path, uint64_t id);
+/* Gives it the name `path` in one step. */
+bool spare_promote(int fd, const char *path, uint64_t id);
+/* Closes one that will not be promoted. */
+void spare_abandon(int *fd, const char *path, uint64_t id);
+
+/* Removes those that killed recorders of this user have left in the folder of `path`. */
+void spare_sweep(const char *path);
