@@ -29,7 +29,8 @@ static struct cost watch_with(const char *arguments)
     for (int i = 0; i < KEY_PRESSES; i++) {
         pump_for(pty, 0.037);
         const double start = clock_monotonic();
-        pty_press(pty, "?", "Keys");
+        pty_paste(pty, "?"); /* with no pause before it */
+        pty_wait_for(pty, "Keys");
         cost.key = fmax(cost.key, clock_monotonic() - start);
         pty_send(pty, "?");
         pty_wait_for_no(pty, "Keys");

@@ -126,7 +126,8 @@ static void attach_waits_for_a_yes(void **state)
     wait_for_a_tick(pty);
     wait_for_a_tick(pty);
     require(access(socket, F_OK) != 0);
-    pty_press(pty, "ay", "turning attach on");
+    pty_press(pty, "a", "y: yes");
+    pty_press(pty, "y", "turning attach on");
     pty_wait_for(pty, "ATTACH");
     pty_wait_until(pty, access(socket, F_OK) == 0);
     pty_press(pty, "a", "turning attach off");
@@ -140,7 +141,8 @@ static void the_agent_waits_for_a_yes_and_shows_while_it_is_on(void **state)
     pty_press(pty, "A", "Load the agent into this JVM?");
     pty_press(pty, "n", "the agent stays off");
     assert_lacks(read_file(textf("/proc/%d/maps", jvm->pid), NULL), "heaptop");
-    pty_press(pty, "Ay", "AGENT");
+    pty_press(pty, "A", "y: yes");
+    pty_press(pty, "y", "AGENT");
     pty_wait_for(pty, "byte[]");
     pty_press(pty, "A", "press A");
     assert_lacks(pty_text(pty), "AGENT");

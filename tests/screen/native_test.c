@@ -12,7 +12,8 @@ static void nmt_detail_is_asked_for_only_after_a_yes(void **state)
     pty_press(pty, "D", "It can pause the JVM");
     pty_press(pty, "n", "NMT detail stays off");
     require(access(socket, F_OK) != 0);
-    pty_press(pty, "Dy", "Call sites");
+    pty_press(pty, "D", "y: yes");
+    pty_press(pty, "y", "Call sites");
     require(access(socket, F_OK) == 0);
     pty_send(pty, "D");
     pty_wait_for_no(pty, "Call sites");

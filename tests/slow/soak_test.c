@@ -57,12 +57,22 @@ static void check_alive(struct soak *soak)
     }
 }
 
+/* No question comes where the key went to a prompt, or turned something off. */
+static void agree_if_asked(struct pty *pty)
+{
+    const double end = clock_monotonic() + 0.5;
+    while (clock_monotonic() < end && !pty_shows(pty, "y: yes")) {
+        pty_pump(pty);
+    }
+    pty_send(pty, "y");
+}
+
 /* Any key but those that quit or suspend, and any click but on the row of hints, which can quit. */
 static void act(struct soak *soak)
 {
     static const char plain[] = "123456789[]\t\t\tzekjjjhlgGsS/\r\r\r Tt,.Nn{}w:<>+-rm?\f";
-    static const char *const others[] = {HOME, END,  END, "\033[5~", "\033[6~", "\033[Z",
-                                         "ay", "Ay", "é", "pj\r",    "pjj\r"};
+    static const char *const others[] = {HOME, END, END, "\033[5~", "\033[6~", "\033[Z",
+                                         "a",  "A", "é", "pj\r",    "pjj\r"};
     struct pty *pty = soak->pty;
     const size_t kind = random_below(&soak->seed, 100);
     if (kind < 3) {
@@ -75,7 +85,11 @@ static void act(struct soak *soak)
                  1 + random_below(&soak->seed, (size_t)pty->height - 1));
         pty_send(pty, click);
     } else if (kind < 25) {
-        pty_send(pty, others[random_below(&soak->seed, COUNT_OF(others))]);
+        const char *keys = others[random_below(&soak->seed, COUNT_OF(others))];
+        pty_send(pty, keys);
+        if (strcasecmp(keys, "a") == 0) {
+            agree_if_asked(pty);
+        }
     } else {
         pty_send(pty, (char[]){plain[random_below(&soak->seed, sizeof plain - 1)], '\0'});
     }

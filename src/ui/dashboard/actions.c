@@ -10,6 +10,7 @@
 void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text)
 {
     dashboard->prompt = prompt;
+    dashboard->pasted_break = false;
     text_copy(dashboard->typed, sizeof dashboard->typed, text);
 }
 
@@ -228,9 +229,44 @@ static void turn_wheel(struct dashboard *dashboard, struct input input)
     }
 }
 
+/* Lines are joined by a blank. No other control key, and no sequence, has any effect. */
+static void insert(struct dashboard *dashboard, uint32_t key)
+{
+    if (key == ENTER_KEY || key == TAB_KEY) {
+        dashboard->pasted_break = dashboard->typed[0] != '\0';
+    } else if (key >= ' ' && key != BACKSPACE_KEY && key < UP_KEY) {
+        if (dashboard->pasted_break) {
+            type(dashboard, ' ');
+        }
+        dashboard->pasted_break = false;
+        type(dashboard, key);
+    }
+}
+
+/* What may have been pasted reaches a prompt and nothing else. */
+static void paste(struct dashboard *dashboard, struct input input)
+{
+    const uint32_t key = input.kind == INPUT_KEY ? input.key : NO_KEY;
+    if (dashboard->question != NULL) {
+        consent_answer(dashboard, NO_KEY);
+    } else if (dashboard->prompt == NULL) {
+        notices_say(dashboard->notices, "pasted text is ignored outside a prompt");
+    } else if (input.origin == INPUT_DOUBTFUL) {
+        type(dashboard, key);
+    } else {
+        insert(dashboard, key);
+    }
+    dashboard->console->changed = true;
+    dashboard->next_whole_draw = 0;
+}
+
 void actions_handle(struct dashboard *dashboard, struct input input)
 {
     const bool covered = dashboard->help.open || dashboard->question != NULL;
+    if (input.origin != INPUT_TYPED) {
+        paste(dashboard, input);
+        return;
+    }
     switch (input.kind) {
     case INPUT_KEY:
         press(dashboard, input.key);
@@ -257,8 +293,7 @@ void actions_handle(struct dashboard *dashboard, struct input input)
     case INPUT_END:
         dashboard->exit = DASHBOARD_QUIT;
         break;
-    case INPUT_NONE:
-    case INPUT_BACKGROUND:
+    default:
         break;
     }
 }

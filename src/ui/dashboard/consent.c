@@ -1,8 +1,14 @@
 /* Whatever does more to the target than read it is asked for twice: by its key, and by "y". */
+#include "base/clock.h"
 #include "ui/dashboard/state.h"
 
 #include "base/memory.h"
 #include "ui/dashboard/overlay.h"
+
+#include <math.h>
+
+/* The question is drawn once the keys have rested this long, so that no run of text answers it. */
+#define QUIET_SECONDS 0.25
 
 struct consent {
     enum action action;
@@ -67,13 +73,22 @@ void consent_ask(struct dashboard *dashboard, enum action action)
             request(dashboard, consent, false);
         } else {
             dashboard->question = consent;
+            dashboard->question_due = clock_monotonic() + QUIET_SECONDS;
         }
     }
 }
 
 void consent_answer(struct dashboard *dashboard, uint32_t key)
 {
-    if (key == 'y' || key == 'Y') {
+    const bool agrees = key == 'y' || key == 'Y';
+    if (agrees && isfinite(dashboard->question_due)) {
+        dashboard->question_due = clock_monotonic() + QUIET_SECONDS;
+        return;
+    }
+    if (agrees && !terminal_has_shown(dashboard->console->terminal)) {
+        return;
+    }
+    if (agrees) {
         request(dashboard, dashboard->question, true);
     } else {
         notices_say(dashboard->notices, "%s stays off", dashboard->question->name);
@@ -81,7 +96,21 @@ void consent_answer(struct dashboard *dashboard, uint32_t key)
     dashboard->question = NULL;
 }
 
-void consent_draw(const struct consent *question, struct canvas *canvas)
+double consent_timeout(const struct dashboard *dashboard)
 {
-    overlay_question(canvas, question->title, question->explanation);
+    return dashboard->question != NULL ? dashboard->question_due - clock_monotonic()
+                                       : (double)INFINITY;
+}
+
+void consent_show(struct dashboard *dashboard, struct canvas *canvas)
+{
+    const struct consent *question = dashboard->question;
+    const bool is_new = consent_timeout(dashboard) <= 0;
+    if (is_new) {
+        dashboard->question_due = INFINITY;
+    }
+    if (question != NULL && isinf(dashboard->question_due)) {
+        overlay_question(canvas, question->title, question->explanation);
+    }
+    (is_new ? terminal_show_first : terminal_show)(dashboard->console->terminal);
 }

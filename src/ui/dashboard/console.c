@@ -1,12 +1,14 @@
 #include "ui/dashboard/console.h"
 
 #include "base/clock.h"
+#include "base/stop.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { FIRST_FRAME_MILLISECONDS = 150 };
 
@@ -43,7 +45,7 @@ bool console_open(struct console *console, const struct theme *theme, bool follo
 void console_close(struct console *console)
 {
     terminal_close(console->terminal);
-    fputs(buffer_text(&console->farewell), stderr);
+    stop_write(STDERR_FILENO, console->farewell.bytes, console->farewell.length);
     buffer_free(&console->farewell);
 }
 
@@ -86,7 +88,7 @@ struct input console_wait(struct console *console, struct session *session, doub
         terminal_wait(console->terminal, frames_fd(console, session), timeout);
     take_frames(console, session);
     console->changed |= notices_expire(&console->notices, clock_monotonic());
-    if (input.kind == INPUT_KEY || input.kind == INPUT_CLICK) {
+    if (input.origin == INPUT_TYPED && (input.kind == INPUT_KEY || input.kind == INPUT_CLICK)) {
         notices_dismiss(&console->notices);
     }
     collect_warnings(console, session);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Frames may come far faster than anyone can see. Keys are always answered at once. */
+/* Frames may come far faster than anyone can see. Typed keys are always answered at once. */
 #define LEAST_DRAW_INTERVAL 0.05
 /* Plots and lists are drawn when time has moved by a column, and at least this often. */
 #define LONGEST_DRAW_INTERVAL 0.45
@@ -95,10 +95,7 @@ static void draw(struct dashboard *dashboard, bool focus_may_move)
     if (dashboard->help.open) {
         help_draw(&dashboard->help, &console->config->keys, canvas);
     }
-    if (dashboard->question != NULL) {
-        consent_draw(dashboard->question, canvas);
-    }
-    terminal_show(console->terminal);
+    consent_show(dashboard, canvas);
     console->changed = false;
     dashboard->views_changed = false;
     dashboard->is_behind = false;
@@ -147,7 +144,8 @@ enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_pl
         }
         /* The frame that would have brought the next whole draw may never come. */
         console->changed |= dashboard->is_behind && now >= dashboard->next_whole_draw;
-        const bool urgent = input.kind != INPUT_NONE || dashboard->views_changed;
+        const bool urgent = (input.kind != INPUT_NONE && input.origin == INPUT_TYPED) ||
+                            dashboard->views_changed || consent_timeout(dashboard) <= 0;
         if (urgent || (console->changed && now >= next_draw)) {
             if (!urgent && may_refresh(dashboard, now)) {
                 refresh(dashboard);
@@ -157,7 +155,8 @@ enum dashboard_exit dashboard_run(struct dashboard *dashboard, enum dashboard_pl
             next_draw = now + LEAST_DRAW_INTERVAL;
         }
         const double timeout = console->changed ? next_draw - clock_monotonic() : RELOAD_INTERVAL;
-        input = console_wait(console, dashboard->session, timeout);
+        input =
+            console_wait(console, dashboard->session, fmin(timeout, consent_timeout(dashboard)));
         actions_handle(dashboard, input);
     }
     dashboard->reloads_seen = console->reloads;

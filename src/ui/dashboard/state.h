@@ -56,7 +56,9 @@ struct dashboard {
     struct help help;
     const struct prompt *prompt; /* NULL when none is open */
     char typed[WIDGET_FILTER_SIZE];
+    bool pasted_break;              /* a line break or a tab was the last thing pasted there */
     const struct consent *question; /* NULL when none is open */
+    double question_due;            /* when it is to be drawn; INFINITY once it has been */
     struct input grip;              /* the click that took hold of the scrub bar; else INPUT_NONE */
     char recording[PATH_MAX];       /* the file that a key began; empty for none */
 };
@@ -110,7 +112,10 @@ void keep_finish(struct dashboard *dashboard);
 /* consent.c: asks if `action` is one that raises the level of access. */
 void consent_ask(struct dashboard *dashboard, enum action action);
 void consent_answer(struct dashboard *dashboard, uint32_t key);
-void consent_draw(const struct consent *question, struct canvas *canvas);
+/* Seconds until the question is to be drawn for the first time; INFINITY when none waits. */
+double consent_timeout(const struct dashboard *dashboard);
+/* Shows the canvas, with the question over it if one is due. */
+void consent_show(struct dashboard *dashboard, struct canvas *canvas);
 
 /* hints.c: chooses the keys that the footer names. */
 void hints_update(struct dashboard *dashboard);

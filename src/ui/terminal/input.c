@@ -101,6 +101,14 @@ static size_t read_byte_mouse(const char *bytes, size_t length, struct input *in
     return 6;
 }
 
+static enum input_kind kind_of_sequence(const char *parameters)
+{
+    return text_starts_with(parameters, "200~")   ? INPUT_PASTE_BEGIN
+           : text_starts_with(parameters, "201~") ? INPUT_PASTE_END
+           : text_starts_with(parameters, "0n")   ? INPUT_STATUS
+                                                  : INPUT_UNKNOWN;
+}
+
 /* "ESC [", parameters, and a final byte. */
 static size_t read_control_sequence(const char *bytes, size_t length, struct input *input)
 {
@@ -114,7 +122,9 @@ static size_t read_control_sequence(const char *bytes, size_t length, struct inp
     if (bytes[end] == 'M' && end == 2) {
         return read_byte_mouse(bytes, length, input);
     }
-    if (bytes[end] == 'M' && bytes[2] == '<') {
+    if (bytes[2] != '<') {
+        input->kind = kind_of_sequence(bytes + 2);
+    } else if (bytes[end] == 'M') {
         *input = parse_mouse(bytes + 3);
     }
     return bytes[end] == ESCAPE_KEY ? end : end + 1;
@@ -145,10 +155,9 @@ static size_t read_answer(const char *bytes, size_t length, struct input *input)
         return INCOMPLETE;
     }
     const char *colour = text_after(bytes + 2, "11;rgb:");
-    if (colour != NULL) {
-        *input = parse_background(colour);
-    }
-    return size;
+    *input = colour != NULL ? parse_background(colour) : (struct input){.kind = INPUT_UNKNOWN};
+    /* Any other escape starts a sequence of its own, such as the end of a paste. */
+    return bytes[end] == ESCAPE_KEY && bytes[end + 1] != '\\' ? end : size;
 }
 
 static size_t read_escape(const struct input_decoder *decoder, struct input *input)
@@ -171,7 +180,8 @@ static size_t read_escape(const struct input_decoder *decoder, struct input *inp
     case ']':
         return read_answer(bytes, length, input);
     case 'O':
-        return 3;
+        input->kind = INPUT_UNKNOWN;
+        return bytes[2] == ESCAPE_KEY ? 2 : 3;
     default:
         *input = key_input(ESCAPE_KEY);
         return 1;
@@ -187,7 +197,9 @@ static size_t read_character(const char *bytes, size_t length, struct input *inp
     }
     uint32_t character = 0;
     const size_t taken = utf8_decode(bytes, length, &character);
-    if (character != UTF8_INVALID && character != NO_KEY) {
+    if (character == UTF8_INVALID || character == NO_KEY) {
+        input->kind = INPUT_UNKNOWN;
+    } else {
         *input = key_input(character == '\n'   ? ENTER_KEY
                            : character == '\b' ? BACKSPACE_KEY
                                                : character);

@@ -11,12 +11,23 @@ enum input_kind {
     INPUT_WHEEL_UP,
     INPUT_WHEEL_DOWN,
     INPUT_BACKGROUND, /* the terminal told its background colour */
-    INPUT_REDRAW,     /* the size changed, or the screen was lent out */
-    INPUT_END,        /* the terminal is gone, or a signal asks to quit */
+    INPUT_STATUS,     /* it answered that it has taken in all that was sent before */
+    INPUT_PASTE_BEGIN,
+    INPUT_PASTE_END,
+    INPUT_UNKNOWN, /* a sequence or a byte that means nothing here */
+    INPUT_REDRAW,  /* the size changed, or the screen was lent out */
+    INPUT_END,     /* the terminal is gone, or a signal asks to quit */
+};
+
+enum input_origin {
+    INPUT_TYPED,
+    INPUT_DOUBTFUL, /* it came alone, but so soon after a paste that it may be a piece of it */
+    INPUT_PASTED,
 };
 
 struct input {
     enum input_kind kind;
+    enum input_origin origin; /* paste.h sets it */
     uint32_t key;
     int x, y;   /* of the mouse, from 0 */
     bool light; /* of the background */
@@ -39,7 +50,8 @@ struct input_decoder {
 };
 
 /*
- * Takes the next input from the bytes held, dropping sequences that mean nothing here. False when
- * the rest is only the start of one. `settled` says that no more is coming: a lone Esc is a key.
+ * Takes the next input from the bytes held, dropping mouse reports that mean nothing here. False
+ * when the rest is only the start of one. `settled` says that no more is coming: a lone Esc is a
+ * key.
  */
 bool input_decode(struct input_decoder *decoder, bool settled, struct input *input);

@@ -3,6 +3,7 @@ sources += files(
   'input.c',
   'keyboard.c',
   'painter.c',
+  'paste.c',
   'rescue.c',
   'signals.c',
   'terminal.c',

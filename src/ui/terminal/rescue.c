@@ -1,12 +1,11 @@
 #include "ui/terminal/rescue.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/stop.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
@@ -26,7 +25,7 @@ static void restore(void)
 {
     if (rescue.armed) {
         rescue.armed = false;
-        file_write_all(rescue.fd, rescue.reset, strlen(rescue.reset));
+        stop_write_last(rescue.fd, rescue.reset);
         tcsetattr(rescue.fd, TCSANOW, &rescue.modes);
     }
 }
@@ -58,6 +57,7 @@ static void install(void)
         }
     }
     atexit(restore);
+    memory_on_exhaustion(restore);
     rescue.installed = true;
 }
 

@@ -1,4 +1,4 @@
-/* Puts the terminal back when the program crashes or exits in mid-screen. */
+/* Puts the terminal back when the program crashes, runs out of memory or exits in mid-screen. */
 #pragma once
 
 #include <termios.h>

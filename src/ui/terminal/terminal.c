@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "ui/output.h"
 #include "ui/terminal/charset.h"
@@ -26,15 +27,23 @@
 #define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
 #define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
 #define ASK_BACKGROUND "\033]11;?\a"
+#define ASK_STATUS "\033[5n"
+#define PASTE_MARKERS_ON "\033[?2004h"
+#define PASTE_MARKERS_OFF "\033[?2004l"
 
 #define LONGEST_WAIT 3600.0
+/* A write that takes this long has waited for the terminal. */
+#define SLOW_WRITE 0.25
 
 /* For a terminal that tells neither the kernel nor terminfo its size. */
 enum { USUAL_WIDTH = 80, USUAL_HEIGHT = 24 };
 
 struct terminal {
     bool has_screen; /* false while the shell or another program has it */
+    bool is_blank;   /* nothing has been shown since the screen was entered */
+    bool like_xterm;
     bool mouse;
+    bool asked_status, tells_status, awaits_status;
     int width, height;
     struct termios shell_modes;
     struct signals signals;
@@ -54,20 +63,19 @@ static void put_code(struct terminal *terminal, const char *name)
     terminfo_put(&terminal->unsent, terminfo_code(name));
 }
 
-/* Another program on this terminal may have made it non-blocking. */
-static void send_all(struct terminal *terminal)
+/* When heaptop must end and nobody reads, the queued pictures make room for the farewell. */
+static bool send_all(struct terminal *terminal)
 {
     struct buffer *unsent = &terminal->unsent;
-    for (size_t sent = 0; sent < unsent->length;) {
-        const ssize_t count = write(STDOUT_FILENO, unsent->bytes + sent, unsent->length - sent);
-        if (count < 0 && errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-        } else if (count < 0 && errno != EINTR) {
-            break;
-        }
-        sent += count > 0 ? (size_t)count : 0;
+    const bool sent = stop_write(STDOUT_FILENO, unsent->bytes, unsent->length);
+    if (!sent && errno == ECANCELED) {
+        tcflush(STDOUT_FILENO, TCOFLUSH);
+        /* Only the pair undoes a Ctrl-S. */
+        tcflow(STDOUT_FILENO, TCOOFF);
+        tcflow(STDOUT_FILENO, TCOON);
     }
     buffer_clear(unsent);
+    return sent;
 }
 
 static const char *named_type(void)
@@ -149,13 +157,14 @@ static void set_screen_modes(const struct terminal *terminal)
     modes.c_oflag &= ~(tcflag_t)ONLCR;
     modes.c_cc[VMIN] = 1;
     modes.c_cc[VTIME] = 0;
-    tcsetattr(STDOUT_FILENO, TCSADRAIN, &modes);
+    tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
 }
 
 /* Where there is no second screen to leave, the shell's prompt goes below the last picture. */
 static void put_farewell(struct terminal *terminal)
 {
     buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_OFF : "");
+    buffer_add_text(&terminal->unsent, terminal->like_xterm ? PASTE_MARKERS_OFF : "");
     put_code(terminal, "sgr0");
     terminfo_put(&terminal->unsent, terminfo_fill(terminfo_code("cup"), terminal->height - 1, 0));
     put_code(terminal, "el");
@@ -173,10 +182,12 @@ static void enter_screen(struct terminal *terminal)
     set_screen_modes(terminal);
     if (!terminal->has_screen) {
         put_code(terminal, "smcup");
+        terminal->is_blank = true;
     }
     put_code(terminal, "smkx");
     put_code(terminal, "civis");
     buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_ON : "");
+    buffer_add_text(&terminal->unsent, terminal->like_xterm ? PASTE_MARKERS_ON : "");
     send_all(terminal);
     terminal->has_screen = true;
 }
@@ -185,10 +196,13 @@ static void leave_screen(struct terminal *terminal)
 {
     if (terminal->has_screen) {
         put_farewell(terminal);
-        send_all(terminal);
+        if (!send_all(terminal)) {
+            put_farewell(terminal);
+            send_all(terminal);
+        }
         /* Mouse reports and answers must not turn up at the shell's prompt. */
         keyboard_discard(&terminal->keyboard);
-        tcsetattr(STDOUT_FILENO, TCSADRAIN, &terminal->shell_modes);
+        tcsetattr(STDOUT_FILENO, TCSANOW, &terminal->shell_modes);
         rescue_disarm();
         terminal->has_screen = false;
     }
@@ -201,8 +215,8 @@ static void start_screen(struct terminal *terminal, const struct terminal_option
         error_set(&terminal->notice, "terminal type '%s' is unknown, so " FALLBACK_TYPE " is used",
                   named_type());
     }
-    const bool like_xterm = terminfo_code("kmous")[0] != '\0' && !text_starts_with(type, "linux");
-    terminal->mouse = options->mouse && like_xterm;
+    terminal->like_xterm = terminfo_code("kmous")[0] != '\0' && !text_starts_with(type, "linux");
+    terminal->mouse = options->mouse && terminal->like_xterm;
     terminal->canvas.ascii = !charset_choose(options->glyphs, type);
     terminal->painter = painter_new();
     tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
@@ -210,7 +224,7 @@ static void start_screen(struct terminal *terminal, const struct terminal_option
     learn_keys(&terminal->keyboard);
     enter_screen(terminal);
     buffer_add_text(&terminal->unsent,
-                    options->asks_background && like_xterm ? ASK_BACKGROUND : "");
+                    options->asks_background && terminal->like_xterm ? ASK_BACKGROUND : "");
     send_all(terminal);
 }
 
@@ -268,9 +282,36 @@ struct canvas *terminal_canvas(struct terminal *terminal)
     return &terminal->canvas;
 }
 
+/* A terminal answers in order, so what comes after its status was typed after the picture. */
+void terminal_show_first(struct terminal *terminal)
+{
+    if (!terminal->has_screen) {
+        return;
+    }
+    painter_paint(terminal->painter, &terminal->canvas, &terminal->unsent);
+    terminal->awaits_status =
+        terminal->like_xterm && (!terminal->asked_status || terminal->tells_status);
+    buffer_add_text(&terminal->unsent, terminal->awaits_status ? ASK_STATUS : "");
+    terminal->asked_status = true;
+    terminal->is_blank = false;
+    keyboard_skip(&terminal->keyboard);
+    const double began = clock_monotonic();
+    send_all(terminal);
+    if (clock_monotonic() - began > SLOW_WRITE) {
+        keyboard_skip(&terminal->keyboard);
+    }
+}
+
+bool terminal_has_shown(const struct terminal *terminal)
+{
+    return !terminal->awaits_status;
+}
+
 void terminal_show(struct terminal *terminal)
 {
-    if (terminal->has_screen) {
+    if (terminal->is_blank) {
+        terminal_show_first(terminal);
+    } else if (terminal->has_screen) {
         painter_paint(terminal->painter, &terminal->canvas, &terminal->unsent);
         send_all(terminal);
     }
@@ -310,6 +351,7 @@ static enum input_kind answer_signal(struct terminal *terminal, int number)
 {
     const bool lent = terminal->borrower != 0;
     if (number == SIGTERM || number == SIGHUP || (number == SIGINT && !lent)) {
+        stop_note();
         return INPUT_END;
     }
     if (number == SIGTSTP) {
@@ -336,23 +378,27 @@ static bool may_come_back(const struct terminal *terminal)
     return foreground < 0 || foreground == getpgrp();
 }
 
-struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
+static struct input take_input(struct terminal *terminal)
+{
+    for (struct input input; keyboard_take(&terminal->keyboard, &input);) {
+        if (input.kind != INPUT_STATUS) {
+            return input;
+        }
+        terminal->tells_status = true;
+        terminal->awaits_status = false;
+    }
+    return (struct input){0};
+}
+
+static struct input wait_once(struct terminal *terminal, int fd, double timeout)
 {
     struct input input = {0};
-    if (input_decode(&terminal->keyboard.decoder, false, &input)) {
-        return input;
-    }
-    if (may_come_back(terminal)) {
-        enter_screen(terminal);
-        return (struct input){.kind = INPUT_REDRAW};
-    }
+    const struct timespec limit = clock_timespec(fmin(timeout, LONGEST_WAIT));
     struct pollfd watched[] = {
         {.fd = terminal->signals.fd, .events = POLLIN},
         {.fd = terminal->keyboard.fd, .events = terminal->has_screen ? POLLIN : 0},
         {.fd = fd, .events = POLLIN},
     };
-    const double wait = fmin(fmin(timeout, keyboard_timeout(&terminal->keyboard)), LONGEST_WAIT);
-    const struct timespec limit = clock_timespec(fmax(wait, 0));
     ppoll(watched, COUNT_OF(watched), &limit, NULL);
     if (watched[0].revents != 0) {
         input.kind = answer_signal(terminal, signals_next(&terminal->signals));
@@ -360,8 +406,25 @@ struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
                (watched[1].revents != 0 && !keyboard_read(&terminal->keyboard))) {
         input.kind = INPUT_END;
     } else {
-        input_decode(&terminal->keyboard.decoder, keyboard_timeout(&terminal->keyboard) <= 0,
-                     &input);
+        input = take_input(terminal);
+    }
+    return input;
+}
+
+struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
+{
+    struct input input = take_input(terminal);
+    if (input.kind != INPUT_NONE) {
+        return input;
+    }
+    if (may_come_back(terminal)) {
+        enter_screen(terminal);
+        return (struct input){.kind = INPUT_REDRAW};
+    }
+    input = wait_once(terminal, fd, fmin(timeout, keyboard_timeout(&terminal->keyboard)));
+    /* Whether more follows a key at once can only be told while nothing else is being done. */
+    while (input.kind == INPUT_NONE && keyboard_timeout(&terminal->keyboard) <= PASTE_BURST_GAP) {
+        input = wait_once(terminal, -1, keyboard_timeout(&terminal->keyboard));
     }
     return input;
 }

@@ -29,6 +29,10 @@ void terminal_set_theme(struct terminal *terminal, const struct theme *theme);
 struct canvas *terminal_canvas(struct terminal *terminal);
 /* Sends the cells that have changed. */
 void terminal_show(struct terminal *terminal);
+/* As terminal_show, for a picture that the user must see first: keys pressed so far are dropped. */
+void terminal_show_first(struct terminal *terminal);
+/* Whether the input that was last returned came after that picture had reached the terminal. */
+bool terminal_has_shown(const struct terminal *terminal);
 /* The next terminal_show sends every cell. */
 void terminal_repaint(struct terminal *terminal);
 

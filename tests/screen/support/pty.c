@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "support/child.h"
+#include "ui/terminal/paste.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -124,6 +125,8 @@ void pty_pump(struct pty *pty)
         }
         buffer_add(&pty->received, bytes, (size_t)count);
         vterm_input_write(pty->vterm, bytes, (size_t)count);
+        const size_t answered = vterm_output_read(pty->vterm, bytes, sizeof bytes);
+        require(!pty->answers || file_write_all(pty->master, bytes, answered));
     }
 }
 
@@ -196,9 +199,38 @@ char *pty_find(struct pty *pty, const char *text, int *x, int *y)
     return textf("%.*s", (int)strcspn(row, "\n"), row);
 }
 
+void pty_paste(struct pty *pty, const char *bytes)
+{
+    require(file_write_all(pty->master, bytes, strlen(bytes)));
+}
+
+bool pty_is_drained(struct pty *pty)
+{
+    return poll(&(struct pollfd){.fd = pty->slave, .events = POLLIN}, 1, 0) == 0 ||
+           pty_has_ended(pty);
+}
+
+static size_t length_of_key(const char *keys)
+{
+    if (text_starts_with(keys, "\033]")) {
+        return strlen(keys);
+    }
+    if (text_starts_with(keys, "\033[") || text_starts_with(keys, "\033O")) {
+        return strnlen(keys, 3 + strspn(keys + 2, "0123456789;<"));
+    }
+    uint32_t character = 0;
+    return utf8_decode(keys, strlen(keys), &character);
+}
+
 void pty_send(struct pty *pty, const char *keys)
 {
-    require(file_write_all(pty->master, keys, strlen(keys)));
+    for (size_t length = 0; *keys != '\0'; keys += length) {
+        length = length_of_key(keys);
+        /* The pause counts from the read, so a program that is held up sees it too. */
+        pty_wait_until(pty, pty_is_drained(pty));
+        clock_sleep(1.1 * PASTE_BURST_GAP);
+        require(file_write_all(pty->master, keys, length));
+    }
 }
 
 void pty_press(struct pty *pty, const char *keys, const char *text)

@@ -30,6 +30,7 @@ struct pty {
     bool alternate_screen;
     bool cursor_visible;
     bool reports_mouse;
+    bool answers; /* set it to have the emulator answer the program's questions */
     bool ended;
     int status; /* once ended: its exit status, or 128 + the signal */
 };
@@ -60,7 +61,12 @@ VTermScreenCell pty_cell(const struct pty *pty, int x, int y);
 void pty_wait_for(struct pty *pty, const char *text);
 void pty_wait_for_no(struct pty *pty, const char *text);
 
+/* Types the keys one by one, as fast as can still be told from a paste. */
 void pty_send(struct pty *pty, const char *keys);
+/* Sends the bytes at once, with no markers but their own. */
+void pty_paste(struct pty *pty, const char *bytes);
+/* Whether the program has read all that was sent. */
+bool pty_is_drained(struct pty *pty);
 /* Sends keys, and waits for the text that they bring. */
 void pty_press(struct pty *pty, const char *keys, const char *text);
 void pty_click(struct pty *pty, int x, int y);

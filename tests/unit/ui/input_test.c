@@ -9,7 +9,11 @@ static void feed(struct input_decoder *decoder, const char *bytes, size_t length
 
 static void describe(struct input input, char *words, size_t size)
 {
-    const char *word = input.kind == INPUT_KEY ? textf("%s", key_label(input.key).text)
+    const char *word = input.kind == INPUT_KEY           ? textf("%s", key_label(input.key).text)
+                       : input.kind == INPUT_UNKNOWN     ? "?"
+                       : input.kind == INPUT_STATUS      ? "status"
+                       : input.kind == INPUT_PASTE_BEGIN ? "begin"
+                       : input.kind == INPUT_PASTE_END   ? "end"
                        : input.kind == INPUT_BACKGROUND
                            ? (input.light ? "light" : "dark")
                            : textf("%s@%d,%d",
@@ -54,8 +58,10 @@ static void bytes_mean_the_same_however_they_are_split(void **state)
         {"\033]11;rgb:ffff/ffff/dddd\a1", "light 1"},
         {"\033]11;rgb:1e/1e/2e\033\\1", "dark 1"},
         /* What is not understood must not be taken for the keys that it is spelt with. */
-        {"\033[1;5Aq\033Oz\033]52;c;cXE=\a\033[<0;0;99999999999999999999M", "q"},
-        {"\xff\x80q\033[12", "q"},
+        {"\033[1;5Aq\033Oz\033]52;c;cXE=\a\033[<0;0;99999999999999999999M", "? q ? ?"},
+        {"\xff\x80q\033[12", "? ? q"},
+        {"\033[200~a\033[201~\033[0n", "begin a end status"},
+        {"\033]title\033[201~\033O\033[201~", "? end ? end"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_string_equal(decode(cases[i][0], INPUT_BUFFER_SIZE), cases[i][1]);
