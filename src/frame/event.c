@@ -28,6 +28,15 @@ double event_end(const struct event *event)
     return event->start + (isnan(length) ? 0 : length);
 }
 
+void event_drop_into(struct event *gap, const struct event *dropped)
+{
+    const double start = fmin(gap->start, dropped->start);
+    const double end = fmax(event_end(gap), event_end(dropped));
+    *gap = event_make(EVENT_GAP, "Events lost", start, end - start);
+    text_copy(gap->detail, sizeof gap->detail,
+              "more came than one sample can hold; use a shorter --interval");
+}
+
 const char *event_kind_name(enum event_kind kind)
 {
     static const char *const names[EVENT_KIND_LIMIT] = {

@@ -52,6 +52,8 @@ struct event {
 struct event event_make(enum event_kind kind, const char *name, double start, double duration);
 /* Where its span, or else its duration, ends. */
 double event_end(const struct event *event);
+/* Makes `gap` a gap, if it is none yet, that also covers an event for which there is no room. */
+void event_drop_into(struct event *gap, const struct event *dropped);
 
 const char *event_kind_name(enum event_kind kind);
 /* Empty for GENERATION_NONE. */

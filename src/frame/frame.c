@@ -159,6 +159,7 @@ const struct table *frame_table(const struct frame *frame, const char *name)
 bool frame_add_event(struct frame *frame, const struct event *event)
 {
     if (frame->event_count == FRAME_MAX_EVENTS) {
+        event_drop_into(&frame->events[FRAME_MAX_EVENTS - 1], event);
         return false;
     }
     frame->events = memory_grow(frame->events, &frame->event_capacity, frame->event_count + 1,

@@ -47,5 +47,5 @@ const struct table *frame_table(const struct frame *frame, const char *name);
 /* Also finds an absent table, for its note. */
 const struct table *frame_find_table(const struct frame *frame, const char *name);
 
-/* False when the frame is full. */
+/* False when the frame is full: its last event is then a gap that covers this one. */
 bool frame_add_event(struct frame *frame, const struct event *event);

@@ -275,7 +275,8 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
     }
     for (size_t i = 0; i < frame->event_count; i++) {
         const struct event *event = &frame->events[i];
-        if (event->start >= analysis->from && event->start <= analysis->to &&
+        const double reaches = event->kind == EVENT_GAP ? event_end(event) : event->start;
+        if (reaches >= analysis->from && event->start <= analysis->to &&
             fabs(event->start) < LATEST_TIME && fabs(event_end(event)) < LATEST_TIME) {
             analysis_add_event(analysis, event);
         }

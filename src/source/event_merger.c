@@ -51,6 +51,7 @@ struct event_merger {
     struct held_event *held;
     size_t held_count;
     size_t held_capacity;
+    struct event overflow; /* a gap, once there was no room to hold an event */
 };
 
 struct event_merger *event_merger_new(void)
@@ -271,6 +272,8 @@ void event_merger_add(struct event_merger *merger, const struct event *event, si
         }
     }
     if (merger->held_count == MOST_HELD) {
+        merger->overflow = merger->overflow.kind == EVENT_GAP ? merger->overflow : *event;
+        event_drop_into(&merger->overflow, event);
         return;
     }
     account.serial = merger->next_serial++;
@@ -487,4 +490,8 @@ void event_merger_release(struct event_merger *merger, double uptime, struct fra
         }
     }
     merger->held_count = kept;
+    if (merger->overflow.kind == EVENT_GAP) {
+        frame_add_event(frame, &merger->overflow);
+        merger->overflow = (struct event){0};
+    }
 }
