@@ -71,14 +71,13 @@ static bool read_gates(struct job *job, struct error *err)
 static enum status read_side(struct job *job, size_t side, size_t first, size_t limit,
                              struct error *err)
 {
-    const struct gates none = {0};
     const bool is_judged = side == SIDE_B || !compares(job);
     struct side *runs = &job->sides[side];
     enum status status = STATUS_DONE;
     for (size_t i = first; i < limit && status == STATUS_DONE; i++) {
         const char *operand =
             i < job->arguments->operand_count ? job->arguments->operands[i] : NULL;
-        status = report_read(job->arguments, operand, is_judged ? &job->gates : &none, &job->target,
+        status = report_read(job->arguments, operand, &job->gates, is_judged, &job->target,
                              &runs->runs[runs->count++], err);
         if (status == STATUS_DONE && operand != NULL) {
             target_close(&job->target);

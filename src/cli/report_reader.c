@@ -1,5 +1,6 @@
 #include "cli/report_reader.h"
 
+#include "base/stop.h"
 #include "recording/recording.h"
 #include "session/position.h"
 
@@ -103,7 +104,7 @@ static bool place(struct bound *bound, struct session *session, struct error *er
         return true;
     }
     bound->anchor = ANCHOR_UPTIME;
-    return session_parse_time(session, bound->text, &bound->seconds, err);
+    return session_parse_file_time(session, bound->text, &bound->seconds, err);
 }
 
 /* Opens the file a second time, to turn the bounds that depend on its end into uptimes. */
@@ -216,10 +217,28 @@ static enum status read_frames(const struct arguments *arguments, const char *op
     return pull(target->session, &span, gates, analysis, err);
 }
 
-enum status report_read(const struct arguments *arguments, const char *operand,
-                        const struct gates *gates, struct target *target, struct run **run,
-                        struct error *err)
+/* Stopping is the way to end the watch of a process, but leaves any other input half read. */
+static bool lost_frames(const struct session *session, const struct run *run, struct error *why)
 {
+    if (session == NULL) {
+        return false;
+    }
+    if (stop_is_noted() && session_status(session).origin != ORIGIN_PROCESS) {
+        error_set(why, "a signal stopped heaptop before the end of %s", run->name);
+        return true;
+    }
+    if (!session_lost_frames(session, run->analysis->from, run->analysis->to, why)) {
+        return false;
+    }
+    error_advise(why, "choose an intact span with --from and --to");
+    return true;
+}
+
+enum status report_read(const struct arguments *arguments, const char *operand,
+                        const struct gates *all_gates, bool is_judged, struct target *target,
+                        struct run **run, struct error *err)
+{
+    const struct gates *gates = is_judged ? all_gates : &(const struct gates){0};
     for (size_t i = 0; i < gates->count; i++) {
         gate_begin_run(gates->items[i]);
     }
@@ -240,6 +259,11 @@ enum status report_read(const struct arguments *arguments, const char *operand,
     run_conclude(*run);
     for (size_t i = 0; i < gates->count; i++) {
         gate_end_run(gates->items[i], *run);
+    }
+    struct error why;
+    const bool lost = lost_frames(target->session, *run, &why);
+    for (size_t i = 0; i < all_gates->count; i++) {
+        gate_add_losses(all_gates->items[i], *run, is_judged, lost ? &why : NULL);
     }
     return STATUS_DONE;
 }

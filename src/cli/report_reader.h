@@ -17,8 +17,9 @@ bool report_check_span(const struct arguments *arguments, struct error *err);
 
 /*
  * `operand` is NULL for a launched command. With STATUS_DONE, `*run` is concluded and the caller
- * closes `target`, which waits for such a command. `gates` see every frame.
+ * closes `target`, which waits for such a command. If the run is judged, the gates see
+ * every frame.
  */
 enum status report_read(const struct arguments *arguments, const char *operand,
-                        const struct gates *gates, struct target *target, struct run **run,
-                        struct error *err);
+                        const struct gates *all_gates, bool is_judged, struct target *target,
+                        struct run **run, struct error *err);

@@ -229,10 +229,16 @@ const struct loss *recording_loss(const struct recording *recording, size_t inde
     return index < recording->losses.count ? &recording->losses.items[index] : NULL;
 }
 
+bool recording_failure(const struct recording *recording, struct error *err)
+{
+    return !recording->closed && store_failure(&recording->archive.store, err);
+}
+
 bool recording_damage(const struct recording *recording, struct error *warning)
 {
     const struct store *store = &recording->archive.store;
-    return losses_describe(&recording->losses, store->name, recording->frames.start,
+    return recording_failure(recording, warning) ||
+           losses_describe(&recording->losses, store->name, recording->frames.start,
                            !recording->closed && !store->has_writer, warning);
 }
 

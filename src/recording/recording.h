@@ -55,7 +55,9 @@ struct loss {
 
 /* The losses that readers have met so far, by time. NULL past the last one. */
 const struct loss *recording_loss(const struct recording *recording, size_t index);
-/* Whether any damage has been met. If so, `warning` names the lost spans. */
+/* Whether heaptop had to give up a stream before its end, which is no fault of the stream. */
+bool recording_failure(const struct recording *recording, struct error *err);
+/* Whether that, or any damage, has been met. For damage, `warning` names the lost spans. */
 bool recording_damage(const struct recording *recording, struct error *warning);
 /* Meets all damage now, by reading every checksum: about a millisecond for each megabyte. */
 void recording_scan(struct recording *recording);

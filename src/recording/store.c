@@ -53,15 +53,46 @@ bool store_open_bytes(struct store *store, struct cursor bytes, const char *name
     return true;
 }
 
-/* A file with no name: on disk where that is allowed, so that a long stream costs no memory. */
-static int open_spool(void)
+static const char *spool_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    const int fd = open(folder != NULL ? folder : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    return fd >= 0 ? fd : memfd_create("heaptop-stream", MFD_CLOEXEC);
+    return folder != NULL ? folder : "/var/tmp";
 }
 
-/* False at the end of the stream. */
+/* A file with no name: on disk where that is allowed, so that a long stream costs no memory. */
+static void open_spool(struct store *store)
+{
+    store->spooled = true;
+    store->fd = open(spool_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    store->spooled_in_memory = store->fd < 0;
+    if (store->spooled_in_memory) {
+        store->fd = memfd_create("heaptop-stream", MFD_CLOEXEC);
+    }
+}
+
+static bool fail_to_spool(struct store *store)
+{
+    error_set_errno(&store->failure, "cannot hold %s in %s", store->name,
+                    store->spooled_in_memory ? "memory" : spool_folder());
+    return error_advise(&store->failure, "%s, or name the file in place of a pipe",
+                        errno == EFBIG ? "raise 'ulimit -f'" : "set TMPDIR to a folder with room");
+}
+
+static bool fail_to_read(struct store *store)
+{
+    return error_set_errno(&store->failure, "cannot read %s", store->name);
+}
+
+bool store_failure(const struct store *store, struct error *err)
+{
+    const bool failed = store->failure.cause[0] != '\0';
+    if (failed) {
+        *err = store->failure;
+    }
+    return failed;
+}
+
+/* False at the end of the stream, and on a failure. */
 static bool spool_more(struct store *store, double timeout)
 {
     struct pollfd waiting = {.fd = store->pipe, .events = POLLIN};
@@ -72,9 +103,9 @@ static bool spool_more(struct store *store, double timeout)
     uint8_t *space = buffer_reserve(&store->window, PIPE_READ_SIZE);
     const ssize_t count = read(store->pipe, space, PIPE_READ_SIZE);
     if (count < 0) {
-        return errno == EINTR || errno == EAGAIN;
+        return errno == EINTR || errno == EAGAIN || fail_to_read(store);
     }
-    return count > 0 && file_write_all(store->fd, space, (size_t)count);
+    return count > 0 && (file_write_all(store->fd, space, (size_t)count) || fail_to_spool(store));
 }
 
 static uint64_t file_size(int fd)
@@ -83,18 +114,18 @@ static uint64_t file_size(int fd)
     return fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-static bool begin_spool(struct store *store, int fd, struct cursor already_read)
+static void begin_spool(struct store *store, int fd, struct cursor already_read)
 {
-    store->spooled = true;
-    store->fd = open_spool();
+    open_spool(store);
+    if (store->fd < 0 || !file_write_all(store->fd, already_read.next, already_read.left)) {
+        fail_to_spool(store);
+        return;
+    }
     store->pipe = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    if (store->fd < 0 || store->pipe < 0 ||
-        !file_write_all(store->fd, already_read.next, already_read.left)) {
-        return false;
+    bool more = store->pipe >= 0 || fail_to_read(store);
+    while (more && file_size(store->fd) < HEADER_SIZE) {
+        more = spool_more(store, INFINITY);
     }
-    while (file_size(store->fd) < HEADER_SIZE && spool_more(store, INFINITY)) {
-    }
-    return true;
 }
 
 bool store_open_fd(struct store *store, int fd, struct cursor already_read, const char *name,
@@ -102,11 +133,14 @@ bool store_open_fd(struct store *store, int fd, struct cursor already_read, cons
 {
     store_init(store, name);
     struct stat status;
-    bool opened = fstat(fd, &status) == 0;
+    const bool opened = fstat(fd, &status) == 0;
     if (opened && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
         store->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    } else {
-        opened = opened && begin_spool(store, fd, already_read);
+    } else if (opened) {
+        begin_spool(store, fd, already_read);
+    }
+    if (store_failure(store, err)) {
+        return false;
     }
     uint8_t header[HEADER_SIZE];
     const ssize_t count = opened ? pread(store->fd, header, sizeof header, 0) : -1;
@@ -117,7 +151,7 @@ bool store_open_fd(struct store *store, int fd, struct cursor already_read, cons
         return false;
     }
     store_refresh(store, 0);
-    return true;
+    return !store_failure(store, err);
 }
 
 void store_close(struct store *store)

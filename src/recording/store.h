@@ -6,9 +6,11 @@
 
 struct store {
     char *name;
-    int fd;                /* the file or the spool; -1 for memory */
-    int pipe;              /* -1 unless a stream is still open */
-    bool spooled;          /* `fd` is ours to shorten */
+    int fd;       /* the file or the spool; -1 for memory */
+    int pipe;     /* -1 unless a stream is still open */
+    bool spooled; /* `fd` is ours to shorten */
+    bool spooled_in_memory;
+    struct error failure;  /* why a stream was given up; its cause is empty if it was not */
     const uint8_t *memory; /* the whole file, when it is in memory */
     struct header header;
     uint64_t begin; /* the offsets that can be read */
@@ -25,6 +27,8 @@ bool store_open_fd(struct store *store, int fd, struct cursor already_read, cons
 bool store_open_bytes(struct store *store, struct cursor bytes, const char *name,
                       struct error *err);
 void store_close(struct store *store);
+/* Whether a stream was given up before its end, and why. */
+bool store_failure(const struct store *store, struct error *err);
 /* Waits up to `timeout` for `begin`, `end` or `has_writer` to change. */
 bool store_refresh(struct store *store, double timeout);
 

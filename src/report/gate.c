@@ -11,7 +11,15 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 
+/* What a condition depends on, beside the frames of the runs that are judged. */
+struct needs {
+    bool events;
+    bool both_sides;
+};
+
 struct gate {
+    struct needs needs;
+    struct error loss; /* why it cannot pass; the cause is empty while it can */
     char *source;
     struct expression *expression;
     struct expression_state *state; /* NULL for one that is judged at the end */
@@ -95,8 +103,20 @@ static struct frame *names_of(const struct run *run, const struct comparison *co
     return names;
 }
 
+/* The rest of a report's figures are made of events. */
+static bool is_sampled(const char *name)
+{
+    static const char *const keys[] = {"alloc_rate", "cpu", "gc_cpu", "heap_peak", "rss_peak"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (text_equals(name + strcspn(name, ".") + 1, keys[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool add_name(struct buffer *out, const char *name, const struct frame *names, bool compares,
-                     struct error *err)
+                     struct needs *needs, struct error *err)
 {
     if (text_starts_with(name, "change.") && !compares) {
         error_set(err, "--fail-if: %s needs two runs to compare", name);
@@ -104,6 +124,8 @@ static bool add_name(struct buffer *out, const char *name, const struct frame *n
     }
     if (scalars_find(&names->counters, name) != NULL) {
         buffer_printf(out, "counter('%s')", name);
+        needs->events |= !is_sampled(name);
+        needs->both_sides |= text_starts_with(name, "change.");
         return true;
     }
     struct buffer others = {0};
@@ -125,7 +147,8 @@ static bool add_name(struct buffer *out, const char *name, const struct frame *n
     return is_foreign;
 }
 
-static bool translate(const char *source, bool compares, struct buffer *out, struct error *err)
+static bool translate(const char *source, bool compares, struct buffer *out, struct needs *needs,
+                      struct error *err)
 {
     struct run *blank = run_new("");
     struct frame *names = names_of(blank, NULL);
@@ -135,7 +158,7 @@ static bool translate(const char *source, bool compares, struct buffer *out, str
         if (length > 0 && length < NAME_MAX_SIZE) {
             char name[NAME_MAX_SIZE];
             text_copy_bytes(name, sizeof name, source, length);
-            good = add_name(out, name, names, compares, err);
+            good = add_name(out, name, names, compares, needs, err);
         } else {
             const char *closing =
                 strchr("'\"", *source) != NULL ? strchr(source + 1, *source) : NULL;
@@ -167,7 +190,8 @@ struct gate *gate_new(const char *source, bool compares, struct error *err)
 {
     struct buffer translated = {0};
     struct expression *expression = NULL;
-    if (translate(source, compares, &translated, err)) {
+    struct needs needs = {0};
+    if (translate(source, compares, &translated, &needs, err)) {
         expression = expression_compile(buffer_text(&translated), NULL, NULL, err);
         if (expression == NULL) {
             const struct error inner = *err;
@@ -184,6 +208,8 @@ struct gate *gate_new(const char *source, bool compares, struct error *err)
     struct gate *gate = memory_alloc(1, sizeof *gate);
     gate->source = memory_copy_text(source);
     gate->expression = expression;
+    gate->needs = needs;
+    gate->needs.events |= (expression_facts(expression)->reads & READS_EVENTS) != 0;
     gate->state = at_end ? NULL : expression_state_new(expression);
     return gate;
 }
@@ -254,6 +280,22 @@ void gate_end_run(struct gate *gate, const struct run *run)
     }
 }
 
+void gate_add_losses(struct gate *gate, const struct run *run, bool is_judged,
+                     const struct error *lost_frames)
+{
+    const struct incidents *gaps = &run->analysis->gaps;
+    if (gate->loss.cause[0] != '\0' || !(is_judged || gate->needs.both_sides)) {
+        return;
+    }
+    if (lost_frames != NULL) {
+        gate->loss = *lost_frames;
+    } else if (gate->needs.events && gaps->count > 0) {
+        error_set(&gate->loss, "events of %s were lost for %s, first at %s", run_label(run).text,
+                  unit_format(gaps->total, UNIT_SECONDS).text, run_moment(run, gaps->first).text);
+        error_advise(&gate->loss, "%s", gaps->worst.detail);
+    }
+}
+
 enum verdict gate_judge(struct gate *gate, const struct side *judged,
                         const struct comparison *comparison, struct error *err)
 {
@@ -263,6 +305,12 @@ enum verdict gate_judge(struct gate *gate, const struct side *judged,
         take_reading(gate, expression_evaluate(gate->expression, names), NAN);
         settle(gate, judged->runs[i]);
         frame_free(names);
+    }
+    if (gate->verdict == VERDICT_PASSED && gate->loss.cause[0] != '\0') {
+        gate->verdict = VERDICT_UNKNOWN;
+        error_set(&gate->reason, "--fail-if '%s' cannot be judged: %s", gate->source,
+                  gate->loss.cause);
+        error_advise(&gate->reason, "%s", gate->loss.remedy);
     }
     *err = gate->reason;
     return gate->verdict;

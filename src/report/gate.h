@@ -20,6 +20,13 @@ void gate_begin_run(struct gate *gate);
 void gate_add(struct gate *gate, const struct frame *frame, double time);
 void gate_end_run(struct gate *gate, const struct run *run);
 
+/*
+ * For every run, also those that are only compared with: a gate that needs what a run has lost
+ * cannot pass. `lost_frames` says why frames are missing from its span, or is NULL.
+ */
+void gate_add_losses(struct gate *gate, const struct run *run, bool is_judged,
+                     const struct error *lost_frames);
+
 /* `comparison` is NULL for one run. Any verdict but PASSED sets `err`. */
 enum verdict gate_judge(struct gate *gate, const struct side *judged,
                         const struct comparison *comparison, struct error *err);

@@ -25,11 +25,13 @@ struct session {
     struct pump *pump;
     struct intake *intake;
     struct recorded *recorded;
-    int file_fd;            /* that the recording is read from */
-    struct vantage vantage; /* its history is NULL where no history is kept */
+    const struct recording *recording; /* that `recorded` owns; only for pulling */
+    int file_fd;                       /* that the recording is read from */
+    struct vantage vantage;            /* its history is NULL where no history is kept */
     struct frame *no_frame;
     bool growing;
-    bool whole_file; /* small enough to check for damage in one go, and not checked yet */
+    double dropped_start; /* of a file that is too long to hold; else NaN */
+    bool whole_file;      /* small enough to check for damage in one go, and not checked yet */
 
     /* Pulling. */
     bool stored; /* frames are pulled from the history */

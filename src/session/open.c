@@ -28,7 +28,7 @@ static struct session *session_new(enum session_origin origin, const char *name,
     session->no_frame = frame_new();
     session->file_fd = session->stop_fd = session->ready_fd = -1;
     session->speed = 1;
-    session->updated_at = session->grew_at = NAN;
+    session->updated_at = session->grew_at = session->dropped_start = NAN;
     return session;
 }
 
@@ -83,6 +83,7 @@ static struct session *replay(struct recording *recording, enum session_origin o
     }
     struct session *session = session_new(origin, name, options);
     session->recorded = recorded_new(recording);
+    session->recording = recording;
     session->growing = recorded_is_growing(session->recorded);
     session->stored = true;
     vantage_init(&session->vantage, recorded_history(session->recorded), NAN,
@@ -109,8 +110,10 @@ static bool load(struct session *session, struct error *err)
 {
     const struct frame *frame = NULL;
     enum session_step step = SESSION_FRAME;
+    double start = NAN;
     while (step == SESSION_FRAME) {
         step = pump_next(session->pump, &frame, err);
+        start = isnan(start) && step == SESSION_FRAME ? frame_axis_time(frame, NAN) : start;
     }
     struct vantage *vantage = &session->vantage;
     vantage_refresh(vantage);
@@ -122,6 +125,7 @@ static bool load(struct session *session, struct error *err)
         *err = (struct error){0};
     }
     if (vantage->frames.first > 0) {
+        session->dropped_start = start;
         struct error warning;
         error_set(&warning, "%s is too long to hold: its frames before %s are left out",
                   session->name, unit_format(vantage->frames.start, UNIT_SECONDS).text);

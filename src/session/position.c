@@ -148,7 +148,7 @@ static double on_day(double wall, int days, double time_of_day)
 
 /* Of the days that the frames cover, the one nearest to the position. */
 static bool find_time_of_day(struct session *session, const char *text, double time_of_day,
-                             double *time, struct error *err)
+                             double start, double *time, struct error *err)
 {
     const struct vantage *vantage = &session->vantage;
     const double wall = session_wall_time(session, vantage->position);
@@ -157,7 +157,7 @@ static bool find_time_of_day(struct session *session, const char *text, double t
         return error_advise(err, "give a time from the start, such as 5m");
     }
     /* "14:02" is a whole minute, and the frames may begin within it. */
-    const double earliest = vantage->frames.start - MINUTE;
+    const double earliest = start - MINUTE;
     *time = INFINITY;
     for (int days = -1; days <= 1; days++) {
         const double found = vantage->position + on_day(wall, days, time_of_day) - wall;
@@ -176,7 +176,8 @@ static bool scan_share(const char *text, double *share)
     return end != NULL && *end == '\0' && unit == UNIT_RATIO && *share >= 0 && *share <= 1;
 }
 
-bool session_parse_time(struct session *session, const char *text, double *time, struct error *err)
+static bool parse_time(struct session *session, const char *text, double start, double *time,
+                       struct error *err)
 {
     const struct frame_range *frames = &session->vantage.frames;
     const bool relative = *text == '-' || *text == '+';
@@ -185,17 +186,28 @@ bool session_parse_time(struct session *session, const char *text, double *time,
         return error_set(err, "there are no frames yet");
     }
     if (text_equals(text, "start") || text_equals(text, "end") || text_equals(text, "now")) {
-        *time = text_equals(text, "start") ? frames->start : frames->end;
+        *time = text_equals(text, "start") ? start : frames->end;
     } else if (scan_time_of_day(text, &number)) {
-        return find_time_of_day(session, text, number, time, err);
+        return find_time_of_day(session, text, number, start, time, err);
     } else if (!relative && scan_share(text, &number)) {
-        *time = frames->start + number * (frames->end - frames->start);
+        *time = start + number * (frames->end - start);
     } else if (unit_parse_duration(text + relative, &number, err)) {
-        *time = (relative ? session->vantage.position : frames->start) +
-                (*text == '-' ? -number : number);
+        *time = (relative ? session->vantage.position : start) + (*text == '-' ? -number : number);
     } else {
         error_set(err, "'%s' is not a time", text);
         return error_advise(err, "try 5m, -30s, +1m, 14:02:31, 50%%, start or end");
     }
     return true;
+}
+
+bool session_parse_time(struct session *session, const char *text, double *time, struct error *err)
+{
+    return parse_time(session, text, session->vantage.frames.start, time, err);
+}
+
+bool session_parse_file_time(struct session *session, const char *text, double *time,
+                             struct error *err)
+{
+    const double start = fmin(session->dropped_start, session->vantage.frames.start);
+    return parse_time(session, text, start, time, err);
 }

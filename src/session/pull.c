@@ -89,14 +89,34 @@ enum session_step session_next(struct session *session, const struct frame **fra
         return step;
     }
     if (!next_stored(session)) {
+        const bool failed =
+            session->recording != NULL && recording_failure(session->recording, err);
+        if (failed) {
+            session->damage = *err; /* so that it is not a warning as well */
+        }
         session_report_problems(session);
-        return SESSION_END;
+        return failed ? SESSION_FAILED : SESSION_END;
     }
     *frame = session->pulling->frame;
     if (session->options.history_bytes > 0) {
         vantage_move(&session->vantage, session->pulling->time);
     }
     return SESSION_FRAME;
+}
+
+bool session_lost_frames(const struct session *session, double from, double to, struct error *why)
+{
+    if (session->recording == NULL || session->pulled == 0) {
+        return false;
+    }
+    const double last = fmin(to, session->pulling->time);
+    const struct loss *loss = NULL;
+    for (size_t i = 0; (loss = recording_loss(session->recording, i)) != NULL; i++) {
+        if (!(loss->after > last) && !(loss->before <= from)) {
+            return recording_damage(session->recording, why);
+        }
+    }
+    return false;
 }
 
 bool session_gather(struct session *session, struct error *err)

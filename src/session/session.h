@@ -57,6 +57,8 @@ enum session_step { SESSION_FRAME, SESSION_END, SESSION_FAILED };
  */
 enum session_step session_next(struct session *session, const struct frame **frame,
                                struct error *err);
+/* Whether the frames that were pulled between two times lack some, through damage. */
+bool session_lost_frames(const struct session *session, double from, double to, struct error *why);
 /* Takes all frames, up to the duration or count, into the history and goes to the last one. */
 bool session_gather(struct session *session, struct error *err);
 /* Once `fd` is readable, a process gives one last frame and the session ends. */
