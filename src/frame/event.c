@@ -18,8 +18,30 @@ struct event event_make(enum event_kind kind, const char *name, double start, do
         .heap_before = NAN,
         .heap_after = NAN,
     };
-    text_copy(event.name, sizeof event.name, name);
+    event_set_name(&event, name);
     return event;
+}
+
+void event_set_name(struct event *event, const char *name)
+{
+    text_copy(event->name, sizeof event->name, name);
+    event_classify(event);
+}
+
+void event_set_cause(struct event *event, const char *cause)
+{
+    text_copy(event->cause, sizeof event->cause, cause);
+    event_classify(event);
+}
+
+void event_add_detail(struct event *event, const char *detail)
+{
+    size_t used = strlen(event->detail);
+    if (used > 0) {
+        used += text_copy(event->detail + used, sizeof event->detail - used, ", ");
+    }
+    text_copy(event->detail + used, sizeof event->detail - used, detail);
+    event_classify(event);
 }
 
 double event_end(const struct event *event)
@@ -43,7 +65,7 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_PAUSE] = "pause",         [EVENT_PHASE] = "phase", [EVENT_PACING] = "pacing",
         [EVENT_STALL] = "stall",         [EVENT_ALERT] = "alert", [EVENT_MARK] = "mark",
         [EVENT_SAFEPOINT] = "safepoint", [EVENT_EXIT] = "exit",   [EVENT_CYCLE] = "cycle",
-        [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",
+        [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",     [EVENT_PAUSE_SUM] = "pause",
     };
     return names[kind];
 }

@@ -1,12 +1,14 @@
 /* Something that happened, with its place in the target's uptime. */
 #pragma once
 
+#include "frame/event_type.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 /* Recordings store these numbers: add at the end. */
 enum event_kind {
-    EVENT_PAUSE,     /* stop-the-world GC time, and nothing else */
+    EVENT_PAUSE,     /* one stop of all threads for the collector */
     EVENT_PHASE,     /* a concurrent phase of a collection */
     EVENT_PACING,    /* time that `thread` was held back by the pacer, within `span` */
     EVENT_STALL,     /* `thread` waited for memory */
@@ -17,6 +19,8 @@ enum event_kind {
     EVENT_CYCLE,    /* a whole concurrent collection, around its pauses and phases */
     EVENT_THROTTLE, /* time that the cgroup withheld the CPU, within `span` */
     EVENT_GAP,      /* a time in which events or frames were lost */
+    /* `count` pauses within `span` that took `duration` together. Neither length is a pause's. */
+    EVENT_PAUSE_SUM,
     EVENT_KIND_LIMIT,
 };
 
@@ -29,11 +33,12 @@ enum generation {
     GENERATION_LIMIT,
 };
 
-/* Numbers are NaN, and texts empty, where unknown. Fill the texts with text_copy. */
+/* Numbers are NaN, and texts empty, where unknown. The texts are for people. */
 struct event {
     enum event_kind kind;
     enum generation generation;
-    bool exact; /* false where the bounds come from polling */
+    struct event_type type; /* event_make and the setters keep it in step with the texts */
+    bool exact;             /* false where the bounds come from polling */
     double start;
     double duration;
     double span;         /* when set, `duration` is a sum of waits inside start..start+span */
@@ -50,6 +55,25 @@ struct event {
 
 /* An exact event with all else unknown. */
 struct event event_make(enum event_kind kind, const char *name, double start, double duration);
+void event_set_name(struct event *event, const char *name);
+void event_set_cause(struct event *event, const char *cause);
+void event_add_detail(struct event *event, const char *detail);
+/* For a parser that has filled the kind and the texts itself. */
+void event_classify(struct event *event);
+
+/* A pause, or a sum of them. */
+static inline bool event_is_pause_time(const struct event *event)
+{
+    return event->kind == EVENT_PAUSE || event->kind == EVENT_PAUSE_SUM;
+}
+
+/* The whole heap was collected with all threads stopped, from its start or as a last resort. */
+static inline bool event_is_full(const struct event *event)
+{
+    return event_is_pause_time(event) &&
+           (event->type.phase == PHASE_FULL || (event->type.flags & EVENT_UPGRADED) != 0);
+}
+
 /* Where its span, or else its duration, ends. */
 double event_end(const struct event *event);
 /* Makes `gap` a gap, if it is none yet, that also covers an event for which there is no room. */

@@ -8,6 +8,7 @@ sources += files(
   'catalogue/runtime.c',
   'catalogue/threads.c',
   'event.c',
+  'event_type.c',
   'frame.c',
   'region.c',
   'scalars.c',

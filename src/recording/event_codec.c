@@ -53,7 +53,10 @@ bool event_decode(struct event_state *state, struct wire_in *in, struct event *e
     if (kind >= EVENT_KIND_LIMIT) {
         return false;
     }
-    event->kind = (enum event_kind)kind;
+    /* The first release told a sum from a pause by its span alone. */
+    const bool is_sum = kind == EVENT_PAUSE && !isnan(event->span);
+    event->kind = is_sum ? EVENT_PAUSE_SUM : (enum event_kind)kind;
+    event_classify(event);
     event->exact = (flags & 1) != 0;
     event->generation = flags >> 1 < GENERATION_LIMIT ? flags >> 1 : GENERATION_NONE;
     return true;

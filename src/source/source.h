@@ -26,6 +26,8 @@ struct source_options {
     uint32_t requests;
     struct library_cache *libraries; /* may be NULL; many samplers can share one */
     uint32_t agent_interval;         /* mean bytes between samples; 0 for the default */
+    double interval;                 /* between frames, in seconds; 0 when unknown */
+    double look_back;                /* seconds of earlier events that are wanted; 0 for a few */
     bool show_secrets;
     bool any_process;   /* watch it even if it is no JVM and publishes nothing */
     bool patient;       /* the first frame waits for every source; a dashboard's does not */

@@ -95,6 +95,7 @@ void title_parse(struct piece title, struct event *event)
     while (title.length > 0 && title.at[0] == '(') {
         read_group(take_group(&title), event);
     }
+    event_classify(event);
 }
 
 const char *title_collector(const struct event *event)

@@ -104,6 +104,7 @@ static void add_slot_events(const struct gc_reading *now, const struct gc_readin
         event.start = round_to_microseconds(fmin(start, slot->last_entry - time));
         event.span = round_to_microseconds(slot->last_entry - event.start);
         event.count = count;
+        event.kind = EVENT_PAUSE_SUM;
         frame_add_event(part, &event);
     }
     if (latest.duration >= 0) {
