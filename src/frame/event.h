@@ -24,6 +24,8 @@ enum event_kind {
     EVENT_KIND_LIMIT,
 };
 
+#define EVENT_BIT(kind) (UINT32_C(1) << (kind))
+
 /* Recordings store these numbers: add at the end. */
 enum generation {
     GENERATION_NONE,

@@ -25,6 +25,7 @@ void frame_free(struct frame *frame)
         table_free(frame->tables[i]);
     }
     free(frame->events);
+    free(frame->coverages.items);
     free(frame);
 }
 
@@ -39,6 +40,8 @@ void frame_clear(struct frame *frame)
         table_qualify(frame->tables[i], QUALITY_ABSENT, NULL);
     }
     frame->event_count = 0;
+    frame->coverages.count = 0;
+    frame->pause_counts.known = false;
 }
 
 void frame_copy(struct frame *to, const struct frame *from)
@@ -59,6 +62,8 @@ void frame_copy(struct frame *to, const struct frame *from)
             table_copy(copy, from->tables[i]);
         }
     }
+    coverages_copy(&to->coverages, &from->coverages);
+    to->pause_counts = from->pause_counts;
     to->event_count = 0;
     for (size_t i = 0; i < from->event_count; i++) {
         frame_add_event(to, &from->events[i]);

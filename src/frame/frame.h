@@ -1,6 +1,7 @@
 /* All that was known of one process at one instant. A frame is reused, and keeps its memory. */
 #pragma once
 
+#include "frame/coverage.h"
 #include "frame/event.h"
 #include "frame/scalars.h"
 #include "frame/table.h"
@@ -18,6 +19,9 @@ struct frame {
     struct event *events;
     size_t event_count;
     size_t event_capacity;
+    /* Only in a source's part, where they last as its values do. */
+    struct coverages coverages;
+    struct pause_counts pause_counts;
 };
 
 struct frame *frame_new(void);

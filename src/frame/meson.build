@@ -7,6 +7,7 @@ sources += files(
   'catalogue/process.c',
   'catalogue/runtime.c',
   'catalogue/threads.c',
+  'coverage.c',
   'event.c',
   'event_type.c',
   'frame.c',

@@ -77,6 +77,7 @@ struct intake *intake_open_process(pid_t pid, const struct session_options *opti
     if (intake == NULL) {
         return NULL;
     }
+    intake->options.source.interval = intake->options.interval;
     intake->sampler = sampler_open(pid, &intake->options.source, err);
     if (intake->sampler == NULL) {
         intake_close(intake);

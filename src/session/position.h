@@ -8,7 +8,6 @@
 #define SESSION_DEFAULT_SPAN 60.0
 
 /* A set of event kinds. */
-#define EVENT_BIT(kind) (UINT32_C(1) << (kind))
 #define ALL_EVENTS (EVENT_BIT(EVENT_KIND_LIMIT) - 1)
 
 /* Playing on to the newest frame follows it. Playing from the end of a file starts it again. */

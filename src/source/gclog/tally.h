@@ -17,11 +17,6 @@ enum total_kind {
 /* Threads past this many get no row, and still count in the totals. */
 enum { TALLY_MAX_THREADS = 4096 };
 
-struct total {
-    double count;
-    double time;
-};
-
 struct thread_waits {
     double paced_time;
     struct total stalls;
