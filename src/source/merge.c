@@ -167,9 +167,14 @@ static void merge_table(struct merge *merge, struct frame *merged, const struct 
     }
 }
 
-void merge_add(struct merge *merge, struct frame *merged, const struct frame *part)
+void merge_metrics(struct frame *merged, const struct frame *part)
 {
     merge_scalars(&merged->metrics, &part->metrics);
+}
+
+void merge_add(struct merge *merge, struct frame *merged, const struct frame *part)
+{
+    merge_metrics(merged, part);
     merge_scalars(&merged->counters, &part->counters);
     for (size_t i = 0; i < part->table_count; i++) {
         if (!table_is_blank(part->tables[i])) {

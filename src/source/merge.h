@@ -15,6 +15,8 @@ struct merge {
 void merge_begin(struct merge *merge, struct frame *merged);
 /* Values and tables, not events. Tables named `threads` are joined, by tid or else by name. */
 void merge_add(struct merge *merge, struct frame *merged, const struct frame *part);
+/* The same for its metrics alone, also over a finished frame. */
+void merge_metrics(struct frame *merged, const struct frame *part);
 /* Drops the tables that no part gave this time. */
 void merge_end(const struct merge *merge, struct frame *merged);
 void merge_free(struct merge *merge);

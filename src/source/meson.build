@@ -2,7 +2,6 @@ sources += files(
   'counter_copy.c',
   'discovery.c',
   'ending.c',
-  'event_merger.c',
   'family.c',
   'file_source.c',
   'file_stream.c',
@@ -23,6 +22,7 @@ sources += files(
   'sampler.c',
   'secrets.c',
   'sources.c',
+  'tally.c',
   'uptime.c',
   'visit.c',
 )

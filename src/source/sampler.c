@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/ending.h"
-#include "source/event_merger.h"
 #include "source/finish.h"
 #include "source/hotspot/origin.h"
 #include "source/hsperf/counter_file.h"
@@ -15,6 +14,7 @@
 #include "source/public_names.h"
 #include "source/runner.h"
 #include "source/sources.h"
+#include "source/timeline/timeline.h"
 #include "source/uptime.h"
 
 #include <errno.h>
@@ -48,7 +48,7 @@ struct sampler {
     struct frame *status; /* holds table `sources` */
     uint64_t status_digest;
     struct merge merge;
-    struct event_merger *events;
+    struct timeline *timeline;
     struct finisher finisher;
     struct masker masker;
     struct public_names public_names;
@@ -211,7 +211,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     sampler->requests = options->requests;
     sampler->frame = frame_new();
     sampler->status = frame_new();
-    sampler->events = event_merger_new();
+    sampler->timeline = timeline_new();
     sampler->runners = memory_alloc(source_count, sizeof(struct runner *));
     for (size_t i = 0; i < source_count; i++) {
         sampler->runners[i] = runner_new(source_entries[i].ops);
@@ -241,7 +241,7 @@ void sampler_close(struct sampler *sampler)
     finisher_free(&sampler->finisher);
     masker_free(&sampler->masker);
     public_names_free(&sampler->public_names);
-    event_merger_free(sampler->events);
+    timeline_free(sampler->timeline);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
     frame_free(sampler->status);
@@ -276,9 +276,7 @@ static void run_sources(struct sampler *sampler, struct source_context *context)
             clock_lag_follow(&sampler->clock_lag, &sampler->frame->counters, context->uptime);
             context->clock_lag = sampler->clock_lag.seconds;
         }
-        for (size_t event = 0; event < part->event_count; event++) {
-            event_merger_add(sampler->events, &part->events[event], i, context->uptime);
-        }
+        timeline_take(sampler->timeline, i, part);
     }
 }
 
@@ -394,6 +392,18 @@ static void mask(struct sampler *sampler, struct frame *frame)
     }
 }
 
+/* The best sources of events join a frame late, and no time is given away before they have. */
+static void add_timeline(struct sampler *sampler, struct frame *frame)
+{
+    if (sampler->frame_count > 0 || sampler->options.patient || sampler->ended ||
+        !sampler->traits.is_jvm) {
+        merge_add(&sampler->merge, frame,
+                  timeline_deliver(sampler->timeline, frame, sampler->ended));
+    } else {
+        timeline_withhold_totals(frame);
+    }
+}
+
 struct frame *sampler_sample(struct sampler *sampler)
 {
     if (sampler->ended) {
@@ -407,8 +417,8 @@ struct frame *sampler_sample(struct sampler *sampler)
         interruption_mark_old_stat(&sampler->interruption, frame);
     }
     interruption_withhold_rates(&sampler->interruption, frame);
+    add_timeline(sampler, frame);
     finish_frame(&sampler->finisher, frame);
-    event_merger_release(sampler->events, sampler->ended ? (double)INFINITY : frame->uptime, frame);
     if ((sampler->requests & REQUEST_PUBLIC_NAMES) != 0) {
         public_names_apply(&sampler->public_names, &sampler->process, &sampler->stat, frame);
     }
@@ -425,7 +435,7 @@ struct frame *sampler_sample(struct sampler *sampler)
 
 void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 {
-    event_merger_release(sampler->events, INFINITY, frame);
+    merge_metrics(frame, timeline_deliver(sampler->timeline, frame, true));
     mask(sampler, frame);
 }
 

@@ -13,7 +13,8 @@ void sampler_close(struct sampler *sampler);
  * on, NULL. One thread at a time may call.
  */
 struct frame *sampler_sample(struct sampler *sampler);
-/* Events still held back for merging, added to `frame`. Call it on stopping before the process. */
+/* Events that wait for a better source, added to `frame`. Call it on stopping before the process.
+ */
 void sampler_flush_events(struct sampler *sampler, struct frame *frame);
 
 /* Why a source that the user counts on does not work. Each is given once. */

@@ -4,7 +4,7 @@
 #include "support/testing.h"
 
 #include "recording/writer.h"
-#include "source/event_merger.h"
+#include "source/timeline/timeline.h"
 
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -135,20 +135,26 @@ static void events_that_overflow_a_frame_count_as_lost(void **state)
     assert_unjudged(report(textf("%s" GATE, record("full.heaptop", add_too_many))), "--interval");
 }
 
-static void events_that_overflow_the_merger_count_as_lost(void **state)
+static void events_that_overflow_the_timeline_count_as_lost(void **state)
 {
-    struct event_merger *merger = event_merger_new();
+    struct timeline *timeline = timeline_new();
     struct frame *frame = frame_new();
-    for (int i = 0; i < FRAME_MAX_EVENTS + 5; i++) {
+    struct frame *part = frame_new();
+    for (int i = 0; i < 2 * FRAME_MAX_EVENTS; i++) {
         const struct event mark = event_make(EVENT_MARK, "step", i, 0);
-        event_merger_add(merger, &mark, 0, i);
+        part->event_count = 0;
+        frame_add_event(part, &mark);
+        timeline_take(timeline, 0, part);
     }
-    event_merger_release(merger, INFINITY, frame);
-    const struct event *last = &frame->events[frame->event_count - 1];
-    assert_int_equal(last->kind, EVENT_GAP);
-    assert_same(event_end(last), FRAME_MAX_EVENTS + 4);
+    timeline_deliver(timeline, frame, true);
+    const struct event *gap = &frame->events[0];
+    assert_int_equal(gap->kind, EVENT_GAP);
+    assert_same(gap->start, 0);
+    assert_same(event_end(gap) + 1, frame->events[1].start);
+    assert_same(frame->events[frame->event_count - 1].start, 2 * FRAME_MAX_EVENTS - 1);
+    frame_free(part);
     frame_free(frame);
-    event_merger_free(merger);
+    timeline_free(timeline);
 }
 
 int main(void)
@@ -159,7 +165,7 @@ int main(void)
         cmocka_unit_test(frames_that_are_lost_from_the_span_are_not_judged),
         cmocka_unit_test(lost_events_stop_only_the_conditions_that_need_them),
         cmocka_unit_test(events_that_overflow_a_frame_count_as_lost),
-        cmocka_unit_test(events_that_overflow_the_merger_count_as_lost),
+        cmocka_unit_test(events_that_overflow_the_timeline_count_as_lost),
     };
     return run_tests_in(tests);
 }

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "source/gclog/lines.h"
 #include "source/gclog/parser.h"
-#include "source/gclog/tally.h"
 #include "source/rate.h"
+#include "source/tally.h"
 
 #include <math.h>
 #include <stdlib.h>

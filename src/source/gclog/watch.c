@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "source/gclog/follower.h"
 #include "source/gclog/parser.h"
-#include "source/gclog/tally.h"
+#include "source/tally.h"
 
 #include <math.h>
 #include <stdlib.h>

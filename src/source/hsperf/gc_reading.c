@@ -50,7 +50,7 @@ static const struct {
       SHAPE_G1,
       FORMULA_QUIET,
       false,
-      {{"Young", "young"}, {"Full", "full"}, {"Remark or Cleanup", "mark"}}}},
+      {{"Young or Mixed", "young"}, {"Full", "full"}, {"Remark or Cleanup", "mark"}}}},
     {COLLECTOR(1) ".name",
      "Shenandoah full",
      {"Shenandoah", SHAPE_SINGLE, FORMULA_QUIET, true, {{0}}}},

@@ -76,7 +76,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
         tenuring_interpret(counters, &now, part);
     }
     metaspace_interpret(counters, part);
-    pauses_interpret(&now, before, part);
+    pauses_interpret(&interpreter->watch, &now, before, part);
     allocation_interpret(&interpreter->allocation, &now, part);
     const char *sampled_phase =
         region_sampling_interpret(&interpreter->sampling, counters, generational, part);

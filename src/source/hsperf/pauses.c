@@ -1,8 +1,10 @@
 #include "source/hsperf/pauses.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define EXACT_REMEDY "; exact figures need access to the JVM's memory, or --attach"
+#define ROUNDING 1e-7
 
 static void set_slot_totals(const struct gc_reading *now, const char *phase, const char *count,
                             const char *time, struct frame *part)
@@ -58,7 +60,7 @@ static struct event polled_event(enum event_kind kind, const char *name, double 
 {
     struct event event = event_make(kind, name, start, NAN);
     event.exact = false;
-    text_copy(event.cause, sizeof event.cause, now->cause);
+    event_set_cause(&event, now->cause);
     return event;
 }
 
@@ -76,44 +78,86 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
     return now->cause;
 }
 
-/* The counters keep the bounds of the latest pause; of the others, only a count and a sum. */
-static void add_slot_events(const struct gc_reading *now, const struct gc_reading *before,
-                            size_t index, struct frame *part)
+/* The counters keep the bounds of each slot's latest pause. Returns until when any are lost, or 0.
+ */
+static double add_latest_pause(const struct gc_reading *now, const struct gc_reading *before,
+                               size_t index, struct frame *part)
 {
     const struct counted_slot *slot = &now->slots[index];
-    const struct counted_slot *earlier = &before->slots[index];
-    double count = slot_finished(slot) - slot_finished(earlier);
-    double time = slot->time - earlier->time;
-    if (!(count > 0)) {
-        return;
+    const double count = slot_finished(slot) - slot_finished(&before->slots[index]);
+    if (!slot_is_running(slot) && slot->last_exit > before->slots[index].last_exit + ROUNDING) {
+        const struct slot_meaning *meaning = &now->collector->slots[index];
+        struct event pause = polled_event(EVENT_PAUSE, meaning->name, slot->last_entry, now);
+        pause.duration = round_to_microseconds(slot->last_exit - slot->last_entry);
+        pause.generation =
+            text_equals(meaning->phase, "young") ? GENERATION_YOUNG : GENERATION_NONE;
+        event_set_cause(&pause, cause_of_latest(now, before, index));
+        frame_add_event(part, &pause);
     }
-    const struct slot_meaning *meaning = &now->collector->slots[index];
-    const double start = slot_is_running(earlier) ? earlier->last_entry : before->uptime;
-    struct event event = polled_event(EVENT_PAUSE, meaning->name, start, now);
-    event.generation = text_equals(meaning->phase, "young") ? GENERATION_YOUNG : GENERATION_NONE;
-    struct event latest = event;
-    if (!slot_is_running(slot)) {
-        latest.start = slot->last_entry;
-        latest.duration = round_to_microseconds(slot->last_exit - slot->last_entry);
-        text_copy(latest.cause, sizeof latest.cause, cause_of_latest(now, before, index));
-        count--;
-        time -= latest.duration;
-    }
-    if (count > 0 && time > 0) {
-        event.duration = round_to_microseconds(time);
-        event.start = round_to_microseconds(fmin(start, slot->last_entry - time));
-        event.span = round_to_microseconds(slot->last_entry - event.start);
-        event.count = count;
-        event.kind = EVENT_PAUSE_SUM;
-        frame_add_event(part, &event);
-    }
-    if (latest.duration >= 0) {
-        frame_add_event(part, &latest);
-    }
+    return count > (slot_is_running(slot) ? 0 : 1) ? slot->last_entry : 0;
 }
 
-void pauses_interpret(const struct gc_reading *now, const struct gc_reading *before,
-                      struct frame *part)
+static int compare_ends(const void *left, const void *right)
+{
+    return (event_end(left) > event_end(right)) - (event_end(left) < event_end(right));
+}
+
+static struct total total_of(const struct counted_slot *slot)
+{
+    return (struct total){slot_finished(slot), isnan(slot->time) ? 0 : slot->time};
+}
+
+static struct pause_counts count_pauses(const struct gc_reading *now)
+{
+    const struct slot_meaning *meanings = now->collector->slots;
+    struct pause_counts counts = {
+        .known = gc_reading_is(now, "Epsilon"),
+        .by_class = !now->collector->concurrent &&
+                    (meanings[1].name == NULL || text_equals(meanings[1].phase, "full")),
+        .incomplete = gc_reading_is(now, "G1") && isnan(now->slots[2].started),
+        .young = total_of(&now->slots[0]),
+        .full = total_of(&now->slots[1]),
+    };
+    for (size_t i = 0; i < COLLECTOR_SLOTS; i++) {
+        const struct counted_slot *slot = &now->slots[i];
+        if (meanings[i].name != NULL && !isnan(slot->started)) {
+            counts.known = true;
+            counts.all.count += slot_finished(slot);
+            counts.all.time += slot->time;
+            /* The start of one that is under way has replaced that of the one before. */
+            counts.latest =
+                fmax(counts.latest, slot_is_running(slot) ? slot->last_exit : slot->last_entry);
+        }
+    }
+    return counts;
+}
+
+static void cover_pauses(struct collection_watch *watch, const struct gc_reading *now,
+                         const struct gc_reading *before, struct frame *part)
+{
+    const struct pause_counts counts = count_pauses(now);
+    if (!counts.known) {
+        return;
+    }
+    part->pause_counts = counts;
+    if (before == NULL) {
+        watch->covered_from = counts.all.count == 0 ? 0 : now->uptime;
+    }
+    const size_t first = part->event_count;
+    for (size_t i = 0; i < COLLECTOR_SLOTS && before != NULL; i++) {
+        if (now->collector->slots[i].name != NULL) {
+            watch->covered_from = fmax(watch->covered_from, add_latest_pause(now, before, i, part));
+        }
+    }
+    if (part->event_count > first + 1) {
+        qsort(part->events + first, part->event_count - first, sizeof *part->events, compare_ends);
+    }
+    coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), watch->covered_from,
+                     fmax(watch->covered_from, now->uptime));
+}
+
+void pauses_interpret(struct collection_watch *watch, const struct gc_reading *now,
+                      const struct gc_reading *before, struct frame *part)
 {
     set_totals(now, part);
     frame_set_text(part, "gc.cause", now->cause[0] != '\0' ? now->cause : NULL);
@@ -122,11 +166,7 @@ void pauses_interpret(const struct gc_reading *now, const struct gc_reading *bef
         scalar_qualify(frame_set(part, "gc.cycle", collections > 0 ? collections - 1 : (double)NAN),
                        QUALITY_ESTIMATE, "counted from the pauses");
     }
-    for (size_t i = 0; i < COLLECTOR_SLOTS && before != NULL; i++) {
-        if (now->collector->slots[i].name != NULL) {
-            add_slot_events(now, before, i, part);
-        }
-    }
+    cover_pauses(watch, now, before, part);
 }
 
 static const char *current_phase(const struct gc_reading *now, const char *sampled_phase)
@@ -184,6 +224,9 @@ void phase_interpret(struct collection_watch *watch, const struct gc_reading *no
         }
         watch_phase(watch, now, now->collecting ? sampled_phase : NULL, part);
         watch_cycle(watch, now, part);
+        watch->polled_from = watch->polled_from > 0 ? watch->polled_from : now->uptime;
+        coverages_extend(&part->coverages, EVENT_BIT(EVENT_PHASE) | EVENT_BIT(EVENT_CYCLE),
+                         watch->polled_from, now->uptime);
     } else if (text_equals(phase, "idle") &&
                (gc_reading_is(now, "G1") || gc_reading_is(now, "CMS"))) {
         scalar_qualify(scalar, QUALITY_ESTIMATE, "the counters do not show concurrent marking");

@@ -10,11 +10,13 @@ struct collection_watch {
     bool in_cycle;
     const char *phase; /* NULL outside a phase */
     double phase_start;
+    double covered_from; /* each pause that has ended since then was given */
+    double polled_from;
 };
 
 /* Needs the safepoint metrics in `part`. `before` is NULL for the first reading. */
-void pauses_interpret(const struct gc_reading *now, const struct gc_reading *before,
-                      struct frame *part);
+void pauses_interpret(struct collection_watch *watch, const struct gc_reading *now,
+                      const struct gc_reading *before, struct frame *part);
 
 /* `sampled_phase` is what Shenandoah's region sampling says, or NULL. */
 void phase_interpret(struct collection_watch *watch, const struct gc_reading *now,

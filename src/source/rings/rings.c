@@ -1,12 +1,12 @@
 #include "source/rings/rings.h"
 
 #include "base/memory.h"
-#include "source/gclog/tally.h"
 #include "source/hotspot/hotspot.h"
 #include "source/rings/numbering.h"
 #include "source/rings/poller.h"
 #include "source/rings/ring.h"
 #include "source/rings/trim.h"
+#include "source/tally.h"
 
 #include <math.h>
 #include <stdlib.h>

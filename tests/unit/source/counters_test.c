@@ -203,17 +203,18 @@ static void test_zgc_has_no_heap_figure_before_its_first_cycle(void **state)
 static void test_several_pauses_in_one_interval_keep_their_count_and_sum(void **state)
 {
     struct player player = player_of("jdk17-serial");
-    play(&player, 10);
+    const struct pause_counts before = play(&player, 10)->pause_counts;
     change(&player, "sun.gc.collector.0.invocations", 3);
     change(&player, "sun.gc.collector.0.time", 12e6);
     set(&player, "sun.gc.collector.0.lastEntryTime", 10.08e9);
     set(&player, "sun.gc.collector.0.lastExitTime", 10.085e9);
     const struct frame *frame = play(&player, 10.1);
-    assert_int_equal(frame->event_count, 2);
-    assert_same(frame->events[0].count, 2);
-    assert_same(frame->events[0].duration, 0.007);
-    assert_same(frame->events[1].start, 10.08);
-    assert_same(frame->events[1].duration, 0.005);
+    assert_same(frame->pause_counts.young.count - before.young.count, 3);
+    assert_near(frame->pause_counts.all.time - before.all.time, 0.012, 1e-9);
+    assert_int_equal(frame->event_count, 1);
+    assert_same(frame->events[0].start, 10.08);
+    assert_same(frame->events[0].duration, 0.005);
+    assert_same(frame->coverages.items[frame->coverages.count - 1].from, 10.08);
     assert_int_equal(play(&player, 10.2)->event_count, 0);
     player_free(&player);
 }

@@ -1,4 +1,4 @@
-#include "source/gclog/tally.h"
+#include "source/tally.h"
 
 #include "base/memory.h"
 
@@ -20,27 +20,27 @@ struct total_names total_names(enum total_kind kind)
     return names[kind];
 }
 
+bool tally_is_young(const struct event *pause)
+{
+    return pause->type.phase == PHASE_YOUNG || pause->type.phase == PHASE_MIXED ||
+           (pause->type.phase == PHASE_UNKNOWN && pause->generation == GENERATION_YOUNG);
+}
+
 static unsigned totals_of(const struct event *event)
 {
-    const char *name = event->name;
-    switch (event->kind) {
-    case EVENT_PACING:
+    if (event->kind == EVENT_PACING) {
         return 1U << TOTAL_PACING;
-    case EVENT_STALL:
-        return 1U << (text_starts_with(name, "Relocation") ? TOTAL_RELOCATION_STALLS
-                                                           : TOTAL_STALLS);
-    case EVENT_PAUSE:
-        break;
-    default:
+    }
+    if (event->kind == EVENT_STALL) {
+        const bool relocates = (event->type.flags & EVENT_RELOCATION) != 0;
+        return 1U << (relocates ? TOTAL_RELOCATION_STALLS : TOTAL_STALLS);
+    }
+    if (!event_is_pause_time(event)) {
         return 0;
     }
-    unsigned totals = 1U << TOTAL_PAUSES;
-    if (text_equals(name, "Young") || text_equals(name, "Mixed")) {
-        totals |= 1U << TOTAL_YOUNG;
-    } else if (text_equals(name, "Full") || strstr(event->detail, "upgraded to full") != NULL) {
-        totals |= 1U << TOTAL_FULL;
-    }
-    return text_equals(name, "Degenerated GC") ? totals | 1U << TOTAL_DEGENERATED : totals;
+    return 1U << TOTAL_PAUSES | (unsigned)tally_is_young(event) << TOTAL_YOUNG |
+           (unsigned)event_is_full(event) << TOTAL_FULL |
+           (unsigned)(event->type.phase == PHASE_DEGENERATED) << TOTAL_DEGENERATED;
 }
 
 static struct thread_waits *waits_of(struct tally *tally, const char *thread)
@@ -60,10 +60,11 @@ static struct thread_waits *waits_of(struct tally *tally, const char *thread)
 unsigned tally_add(struct tally *tally, const struct event *event)
 {
     const unsigned changed = totals_of(event);
+    const double count = isnan(event->count) ? 1 : event->count;
     for (size_t kind = 0; changed >> kind != 0; kind++) {
         if (changed & 1U << kind) {
-            tally->totals[kind].count++;
-            tally->totals[kind].time += event->duration;
+            tally->totals[kind].count += count;
+            tally->totals[kind].time += fmax(event->duration, 0);
         }
     }
     if (event->kind == EVENT_PAUSE) {
@@ -74,7 +75,7 @@ unsigned tally_add(struct tally *tally, const struct event *event)
     if (waits != NULL && event->kind == EVENT_PACING) {
         waits->paced_time += event->duration;
     } else if (waits != NULL) {
-        waits->stalls.count++;
+        waits->stalls.count += count;
         waits->stalls.time += event->duration;
     }
     return changed;
@@ -133,34 +134,6 @@ void tally_free(struct tally *tally)
     *tally = (struct tally){0};
 }
 
-void total_offer(struct joined_total *total, const char *name, double own, enum coverage coverage,
-                 const struct frame *so_far, struct frame *part)
-{
-    const struct scalar *earlier = scalars_find(&so_far->metrics, name);
-    const enum quality quality = earlier != NULL ? earlier->quality : QUALITY_ABSENT;
-    const double said = quality != QUALITY_ABSENT ? earlier->number : NAN;
-    if (!total->joined && !isnan(said)) {
-        total->base = coverage == COVERS_ALL ? 0 : fmax(0, said - own);
-        total->joined = true;
-    } else if (coverage == COVERS_GAP) {
-        total->base += fmax(0, (said - total->earlier) - (own - total->own));
-    }
-    total->earlier = said;
-    total->own = own;
-    if (quality == QUALITY_EXACT) {
-        frame_set(part, name, NAN);
-        return;
-    }
-    struct scalar *scalar = frame_set(part, name, round_to_microseconds(total->base + own));
-    if (coverage != COVERS_ALL && total->joined && quality != QUALITY_LOWER_BOUND) {
-        scalar_qualify(scalar, QUALITY_ESTIMATE,
-                       "exact for the events that heaptop saw; estimated for the time before");
-    } else if (coverage != COVERS_ALL) {
-        scalar_qualify(scalar, QUALITY_LOWER_BOUND,
-                       "counts the events that heaptop saw, which do not go back to the start");
-    }
-}
-
 bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector)
 {
     if (tally->totals[kind].count > 0 || collector == NULL) {
@@ -180,27 +153,5 @@ bool tally_applies(const struct tally *tally, enum total_kind kind, const char *
         return !is_zgc;
     default:
         return kind == TOTAL_PAUSES;
-    }
-}
-
-void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum coverage coverage, const struct frame *so_far, struct frame *part)
-{
-    const char *collector = frame_text(so_far, "gc.collector");
-    for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
-        if (tally_applies(tally, kind, collector)) {
-            const struct total *own = &tally->totals[kind];
-            const struct total_names names = total_names(kind);
-            total_offer(&joined->counts[kind], names.count, own->count, coverage, so_far, part);
-            total_offer(&joined->times[kind], names.time, own->time, coverage, so_far, part);
-        }
-    }
-    const struct scalar *earlier = scalars_find(&so_far->metrics, "gc.pause.max");
-    const bool adds =
-        coverage != COVERS_ALL && earlier != NULL && earlier->quality >= QUALITY_LOWER_BOUND;
-    const double longest = fmax(tally->longest_pause, adds ? earlier->number : 0);
-    struct scalar *scalar = frame_set(part, "gc.pause.max", longest > 0 ? longest : NAN);
-    if (longest > 0 && coverage != COVERS_ALL) {
-        scalar_qualify(scalar, QUALITY_LOWER_BOUND, "of the pauses that heaptop saw");
     }
 }

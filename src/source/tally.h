@@ -38,6 +38,8 @@ struct total_names {
 
 struct total_names total_names(enum total_kind kind);
 
+/* Whether it counts in `gc.young.*`, as a mixed pause does, and one that may be either. */
+bool tally_is_young(const struct event *pause);
 /* Returns a bit for each total that changed. */
 unsigned tally_add(struct tally *tally, const struct event *event);
 /* Replaces the frame's `threads` table, with the columns of pacing or else those of stalls. */
@@ -46,34 +48,5 @@ struct table *tally_write_threads(const struct tally *tally, bool pacing, struct
 void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame);
 void tally_free(struct tally *tally);
 
-/*
- * A total that is counted from some moment on, joined to what earlier sources say of the time
- * before. Zero-initialised, it is not yet joined.
- */
-struct joined_total {
-    bool joined;
-    double base;
-    double earlier; /* what they said last time */
-    double own;
-};
-
-enum coverage {
-    COVERS_ALL,    /* every event since the JVM started */
-    COVERS_RECENT, /* every event since some moment */
-    COVERS_GAP,    /* the same, but for some since the last call */
-};
-
-/* Sets the metric in `part`, unless `so_far` knows it better. It never falls. */
-void total_offer(struct joined_total *total, const char *name, double own, enum coverage coverage,
-                 const struct frame *so_far, struct frame *part);
-
-/* The totals of pauses, offered together. */
-struct joined_pauses {
-    struct joined_total counts[TOTAL_DEGENERATED + 1];
-    struct joined_total times[TOTAL_DEGENERATED + 1];
-};
-
-void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum coverage coverage, const struct frame *so_far, struct frame *part);
 /* Whether the collector has such pauses at all. A NULL collector may have any that were seen. */
 bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector);

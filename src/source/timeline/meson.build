@@ -1,0 +1,1 @@
+sources += files('ownership.c', 'sums.c', 'timeline.c', 'totals.c')

@@ -1,0 +1,110 @@
+#include "source/timeline/sums.h"
+
+#include "base/units.h"
+#include "source/tally.h"
+#include "source/timeline/ownership.h"
+
+#include <math.h>
+
+/* Sources are read one after another. With no pause for this long, they have all seen the same. */
+#define QUIET_TIME 0.05
+
+enum sum_class sum_class_of(const struct event *pause)
+{
+    return event_is_full(pause) ? SUM_FULL : tally_is_young(pause) ? SUM_YOUNG : SUM_REST;
+}
+
+struct event sum_make(enum sum_class class, double from, double to)
+{
+    static const char *const names[SUM_CLASS_LIMIT] = {"Young", "Full", "Pauses"};
+    static const enum generation generations[SUM_CLASS_LIMIT] = {GENERATION_YOUNG,
+                                                                 GENERATION_GLOBAL};
+    struct event sum = event_make(EVENT_PAUSE_SUM, names[class], round_to_microseconds(from), 0);
+    sum.generation = generations[class];
+    sum.exact = false;
+    sum.span = round_to_microseconds(to - from);
+    sum.count = 0;
+    return sum;
+}
+
+void pause_sums_note_hole(struct pause_sums *sums, double from, double to)
+{
+    sums->from = sums->owes && !sums->has_paid ? fmin(sums->from, from) : from;
+    sums->to = fmax(sums->to, to);
+    sums->owes = true;
+    sums->has_paid = false;
+}
+
+void pause_sums_note_delivered(struct pause_sums *sums, const struct event *event)
+{
+    struct total *accounted = &sums->accounted[sum_class_of(event)];
+    const double count = event->kind == EVENT_PAUSE_SUM ? event->count : 1;
+    accounted->count += count;
+    accounted->time += fmax(event->duration, 0);
+    /* The JVM counts both halves of it. */
+    sums->accounted[SUM_YOUNG].count += (event->type.flags & EVENT_AFTER_YOUNG) != 0 ? count : 0;
+}
+
+static struct total less(struct total a, struct total b)
+{
+    return (struct total){a.count - b.count, a.time - b.time};
+}
+
+static struct total owed(const struct pause_sums *sums, enum sum_class class)
+{
+    const struct pause_counts *counts = &sums->counts;
+    const struct total *accounted = sums->accounted;
+    const struct total young = counts->by_class ? counts->young : accounted[SUM_YOUNG];
+    const struct total full = counts->by_class ? counts->full : accounted[SUM_FULL];
+    const struct total counted[SUM_CLASS_LIMIT] = {young, full,
+                                                   less(less(counts->all, young), full)};
+    return less(counted[class], accounted[class]);
+}
+
+static struct event sum_of(const struct pause_sums *sums, enum sum_class class, struct total total)
+{
+    /* The sources' clocks differ by microseconds a pause, which can outweigh a few lost ones. */
+    const double mean = sums->counts.all.time / sums->counts.all.count;
+    const double time = round_to_microseconds(total.time <= 0 ? mean * total.count : total.time);
+    struct event sum = sum_make(class, fmax(0, fmin(sums->from, sums->to - time)), sums->to);
+    sum.count = total.count;
+    sum.duration = time;
+    return sum;
+}
+
+size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
+                         struct event due[SUM_CLASS_LIMIT])
+{
+    const double latest = sums->counts.latest;
+    const bool is_quiet = fmax(latest, progress.last_end) + QUIET_TIME < progress.now;
+    /* A log may stamp a short pause's end before its start. */
+    const bool all_decided =
+        progress.last_end > latest || progress.decided_until >= progress.now ||
+        (sums->owes && latest < progress.deadline && progress.decided_until + CLOCK_SLACK > latest);
+    if (!sums->counts.known || !(all_decided || progress.is_last)) {
+        return 0;
+    }
+    /* A long pause that was delivered after the count was read can hide the time of many. */
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT && !is_quiet && !progress.is_last;
+         class ++) {
+        if (owed(sums, class).count >= 1 && owed(sums, class).time <= 0) {
+            return 0;
+        }
+    }
+    size_t count = 0;
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
+        const struct total total = owed(sums, class);
+        if (sums->owes && total.count >= 1) {
+            due[count++] = sum_of(sums, class, total);
+        } else if (is_quiet) {
+            /* With nothing lost, any difference is one between clocks, or ways of counting. */
+            sums->accounted[class].count += total.count;
+            sums->accounted[class].time += isnan(total.time) ? 0 : total.time;
+        }
+    }
+    /* Pauses that came after the count may have hidden some, so more can be due until it is quiet.
+     */
+    sums->has_paid = sums->owes;
+    sums->owes &= !is_quiet;
+    return count;
+}

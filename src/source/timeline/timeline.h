@@ -1,0 +1,22 @@
+/* Makes one timeline of what all sources give: each event once, or inside one sum. */
+#pragma once
+
+#include "frame/frame.h"
+
+struct timeline;
+
+struct timeline *timeline_new(void);
+void timeline_free(struct timeline *timeline);
+
+/*
+ * Takes a source's events, coverage and counts. `rank` is its place among the sources, and a later
+ * one is better. The events of a source that covers nothing are delivered as they are.
+ */
+void timeline_take(struct timeline *timeline, size_t rank, const struct frame *part);
+/*
+ * Adds to `frame` the events that are decided by its uptime, in order of start; with `is_last`, all
+ * of them. Returns the totals, as a part to merge over it.
+ */
+const struct frame *timeline_deliver(struct timeline *timeline, struct frame *frame, bool is_last);
+/* For a frame that is given before the timeline has begun, as the next one's could be lower. */
+void timeline_withhold_totals(struct frame *frame);

@@ -1,0 +1,19 @@
+/* The totals of pauses, stalls and pacing, worked out once, from what the timeline delivered. */
+#pragma once
+
+#include "source/tally.h"
+
+/* Zero-initialised, it is empty and whole. */
+struct totals {
+    struct tally tally;
+    uint32_t covered;        /* the kinds that some source has covered, by EVENT_BIT */
+    uint32_t holed;          /* those of which some may be missing */
+    bool pauses_are_counted; /* so the holes in them become sums */
+    bool sums_are_due;
+    bool sums_hide_classes; /* some full or degenerated pauses may be in a sum of the rest */
+    bool sums_hide_longest;
+    bool sums_lack_time;
+};
+
+/* Fills `part`, to be merged over `so_far`, which holds what the sources say themselves. */
+void totals_publish(const struct totals *totals, const struct frame *so_far, struct frame *part);
