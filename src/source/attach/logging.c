@@ -70,8 +70,9 @@ static bool turn_on(struct attached_log *log, const char *collector, struct erro
         return false;
     }
     struct log_output output = {
-        .topics = TOPIC_GC | TOPIC_PHASES | TOPIC_PACING | TOPIC_SAFEPOINTS,
+        .topics = TOPIC_GC | TOPIC_PHASES | TOPIC_MARKING | TOPIC_PACING | TOPIC_SAFEPOINTS,
         .file_count = LOG_FOLDER_ARCHIVES,
+        .is_new = true,
     };
     text_copy(output.path, sizeof output.path, log->folder.log_path);
     /* The status is 0 even when the command fails: the proof is that the file is there. */

@@ -54,6 +54,7 @@ static void apply_selections(struct piece selections, struct log_output *output)
     } tag_sets[] = {
         {TOPIC_GC, "gc", NULL},
         {TOPIC_PHASES, "gc", "phases"},
+        {TOPIC_MARKING, "gc", "marking"},
         {TOPIC_PACING, "gc", "stats"},
         {TOPIC_SAFEPOINTS, "safepoint", NULL},
     };
@@ -98,6 +99,7 @@ static struct log_output *output_named(struct log_outputs *outputs, struct piece
     memcpy(output->path, name.at, name.length);
     output->path[name.length] = '\0';
     output->topics = 0;
+    output->is_new = false;
     output->file_count = LOG_DEFAULT_FILE_COUNT;
     return output;
 }

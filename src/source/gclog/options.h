@@ -11,14 +11,16 @@ enum log_topic {
     TOPIC_PHASES = 1 << 1, /* ZGC's pauses and phases */
     TOPIC_PACING = 1 << 2,
     TOPIC_SAFEPOINTS = 1 << 3,
+    TOPIC_MARKING = 1 << 4, /* G1's phases */
 };
 
-enum { LOG_MAX_OUTPUTS = 8, LOG_DEFAULT_FILE_COUNT = 5 };
+enum { LOG_TOPIC_COUNT = 5, LOG_MAX_OUTPUTS = 8, LOG_DEFAULT_FILE_COUNT = 5 };
 
 struct log_output {
     char path[PATH_MAX]; /* as given, so it may be relative and hold %p or %t */
     unsigned topics;
     int file_count; /* archives that rotation keeps */
+    bool is_new;    /* heaptop has just switched it on */
 };
 
 struct log_outputs {

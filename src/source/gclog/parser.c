@@ -20,6 +20,8 @@ struct log_parser *log_parser_new(void)
         .origin = NAN,
         .wall_origin = NAN,
         .now = NAN,
+        .paced_from = NAN,
+        .paced_until = NAN,
         .heap_max = NAN,
         .heap_committed = NAN,
         .safepoint_count = NAN,
@@ -84,7 +86,8 @@ void parser_emit(struct log_parser *parser, const struct event *event)
     parser->saw_event = true;
     if (parser->queued < PARSER_QUEUE_SIZE) {
         parser->queued_committed[parser->queued] = parser->heap_committed;
-        parser->queue[parser->queued++] = *event;
+        parser->queue[parser->queued] = *event;
+        event_classify(&parser->queue[parser->queued++]);
     }
 }
 
@@ -226,15 +229,13 @@ static void read_paced_thread(struct log_parser *parser, const struct log_line *
     }
     parser_read_clock(parser, line);
     if (!facts->reports_pacing) {
-        /* The first report covers all the time since the one before, to whichever log that went. */
-        facts->pacing_from_start =
-            facts->from_start ||
-            (facts->clock == LOG_CLOCK_UPTIME && parser->line_time - window < JVM_START_SLACK);
+        /* A report covers the time since the one before, unless the log begins inside it. */
+        facts->paced_from = parser->line_time - (parser->saw_line ? window : 0);
         facts->reports_pacing = true;
         facts->collector = "Shenandoah";
     }
     if (piece_equals(rest, "<total>")) {
-        facts->past_first_report = true;
+        facts->paced_until = parser->line_time;
     } else if (paced > 0 && !piece_starts_with(rest, "<average ")) {
         /* A wait that began before the last report counts in this one. */
         const double span = fmax(window, paced);
@@ -370,6 +371,7 @@ static void feed(struct log_parser *parser, struct piece text, bool whole)
 void log_parser_feed(struct log_parser *parser, struct piece line)
 {
     feed(parser, line, true);
+    parser->saw_line = true;
 }
 
 void log_parser_feed_last(struct log_parser *parser, struct piece line)
@@ -389,6 +391,11 @@ void log_parser_finish(struct log_parser *parser)
 {
     parser_release_pause(parser);
     parser_finish_cycle(parser);
+}
+
+double log_parser_held_cycle(const struct log_parser *parser)
+{
+    return parser->builder.open ? parser->builder.cycle.start : NAN;
 }
 
 const struct event *log_parser_take(struct log_parser *parser)

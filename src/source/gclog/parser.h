@@ -16,8 +16,8 @@ struct log_facts {
     bool generational;
     bool from_start; /* the log began with the JVM */
     bool reports_pacing;
-    bool pacing_from_start; /* its first pacing report reached back to the start of the JVM */
-    bool past_first_report; /* of pacing */
+    double paced_from;  /* where the window of the first whole pacing report begins */
+    double paced_until; /* and where that of the latest ends */
     enum log_clock clock;
     double origin;      /* that clock's reading where `start` is 0 */
     double wall_origin; /* the wall clock's */
@@ -45,6 +45,9 @@ void log_parser_feed_last(struct log_parser *parser, struct piece line);
 void log_parser_rest(struct log_parser *parser, bool quiet);
 /* The log has ended: gives up all that is held. */
 void log_parser_finish(struct log_parser *parser);
+
+/* The start of a cycle that may have ended, and has not been given. NaN for none. */
+double log_parser_held_cycle(const struct log_parser *parser);
 
 /* NULL when there is none. Good until the parser is next fed. */
 const struct event *log_parser_take(struct log_parser *parser);

@@ -16,6 +16,7 @@ struct log_parser {
     struct log_facts facts;
     double shift; /* added to the times of a later run of the JVM in the same file */
     double line_time;
+    bool saw_line;
     bool saw_event;
 
     struct event queue[PARSER_QUEUE_SIZE];

@@ -4,44 +4,56 @@
 #include "base/memory.h"
 #include "source/gclog/follower.h"
 #include "source/gclog/parser.h"
-#include "source/gclog/tally.h"
+#include "source/gclog/sums.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    MOST_LOGS = 4,
     COUNTED_BACKLOG = 32 << 20, /* of what was logged before, this much goes into the totals */
-    SHOWN_BACKLOG = 512 << 10,  /* and this much gives events */
+    SHOWN_BACKLOG = 512 << 10,  /* and this much gives single events */
     MOST_LINES_A_SAMPLE = 1 << 20,
+    MOST_EVENTS_A_LINE = 8,
+};
+
+/* Lines are stamped to the millisecond, so more may follow with the time of the latest. */
+#define STAMP_STEP 0.001
+
+/* Of one kind, since the latest loss. Each is NaN until it is known. */
+struct interval {
+    double from;
+    double given; /* the latest end */
 };
 
 struct watched_log {
     struct follower *follower;
     struct log_parser *parser;
     unsigned topics;
-    bool lost_lines;
+    double switched_on; /* on the monotonic clock; NaN unless heaptop did that */
+    double first_line;  /* the time of the first since the latest loss, or NaN */
+    double read_at;     /* the latest time at which its line can have been written */
+    bool saw_banner;
+    struct interval intervals[EVENT_KIND_LIMIT];
 };
 
 struct log_watch {
-    struct watched_log logs[MOST_LOGS];
+    struct watched_log logs[LOG_TOPIC_COUNT];
     size_t log_count;
     unsigned topics;
     char *path;
-    bool sampled;
-    struct tally tally;
+    char collector[32]; /* empty while unknown */
+    double began;       /* the uptime of the first sample, or NaN */
     double cycle;
     double clock_lag;
-    struct joined_pauses pauses;
-    struct joined_total stall_counts[2];
-    struct joined_total stall_times[2];
-    double paced_time;
+    double wall_origin; /* where uptime is zero */
+    double monotonic_origin;
+    struct sums sums;
 };
 
 struct log_watch *log_watch_new(void)
 {
     struct log_watch *watch = memory_alloc(1, sizeof *watch);
-    watch->cycle = NAN;
+    watch->began = watch->cycle = NAN;
     return watch;
 }
 
@@ -54,9 +66,20 @@ void log_watch_free(struct log_watch *watch)
         follower_close(watch->logs[i].follower);
         log_parser_free(watch->logs[i].parser);
     }
-    tally_free(&watch->tally);
+    sums_free(&watch->sums);
     free(watch->path);
     free(watch);
+}
+
+/* Nothing that the lines before a loss have begun goes on after it. */
+static void start_afresh(struct watched_log *log)
+{
+    log_parser_free(log->parser);
+    log->parser = log_parser_new();
+    log->first_line = NAN;
+    for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
+        log->intervals[kind] = (struct interval){NAN, NAN};
+    }
 }
 
 bool log_watch_add(struct log_watch *watch, const struct process *process,
@@ -71,216 +94,240 @@ bool log_watch_add(struct log_watch *watch, const struct process *process,
     if (follower == NULL) {
         return false;
     }
-    watch->logs[watch->log_count++] =
-        (struct watched_log){.follower = follower, .parser = log_parser_new(), .topics = topics};
+    struct watched_log *log = &watch->logs[watch->log_count++];
+    *log = (struct watched_log){
+        .follower = follower,
+        .topics = topics,
+        .switched_on = output->is_new ? clock_monotonic() : NAN,
+    };
+    start_afresh(log);
     watch->topics |= topics;
     watch->path = watch->path != NULL ? watch->path : memory_copy_text(output->path);
     return true;
 }
 
-static bool is_zgc(const char *collector)
+/* The topic under which this collector logs all events of a kind. 0 for none. */
+static unsigned topic_of(enum event_kind kind, const char *collector)
 {
-    return collector != NULL && text_equals(collector, "ZGC");
-}
-
-static enum log_topic pause_topic(const char *collector)
-{
-    return is_zgc(collector) ? TOPIC_PHASES : TOPIC_GC;
-}
-
-static enum log_topic topic_of(const struct event *event, const char *collector)
-{
-    switch (event->kind) {
+    const bool is_zgc = text_equals(collector, "ZGC");
+    switch (kind) {
+    case EVENT_PAUSE:
+        return is_zgc ? TOPIC_PHASES : TOPIC_GC;
+    case EVENT_PHASE:
+        return is_zgc ? TOPIC_PHASES : text_equals(collector, "G1") ? TOPIC_MARKING : TOPIC_GC;
+    case EVENT_CYCLE:
+        return TOPIC_GC;
+    case EVENT_STALL:
+        return is_zgc ? TOPIC_GC : 0;
     case EVENT_PACING:
         return TOPIC_PACING;
     case EVENT_SAFEPOINT:
         return TOPIC_SAFEPOINTS;
-    case EVENT_PAUSE:
-    case EVENT_PHASE:
-        return pause_topic(collector);
     default:
-        return TOPIC_GC;
+        return 0;
     }
 }
 
-/* What to add to a time in the log to make it an uptime. NaN for a log with no clock. */
-static double clock_offset(const struct log_facts *facts, double uptime, double lag)
+static bool is_timeless(const struct watched_log *log)
 {
-    switch (facts->clock) {
-    case LOG_CLOCK_WALL:
-        return facts->origin - (clock_wall() - uptime);
-    case LOG_CLOCK_MONOTONIC:
-        return facts->origin <= uptime ? facts->origin
-                                       : facts->origin - (clock_monotonic() - uptime);
-    default:
-        return facts->origin + lag;
-    }
+    return log_parser_facts(log->parser)->clock == LOG_CLOCK_NONE && isnan(log->switched_on);
 }
 
-/* Gives the event its place in uptime. False when it has none that could be trusted. */
-static bool place(const struct watched_log *log, double uptime, double lag, struct event *event)
+/* Other sources place all but stalls better than the moment at which their line was read. */
+static bool gives(const struct log_watch *watch, const struct watched_log *log,
+                  enum event_kind kind)
+{
+    return (topic_of(kind, watch->collector) & log->topics) != 0 &&
+           (kind == EVENT_STALL || !is_timeless(log));
+}
+
+/* Makes an uptime of a time in the log. */
+static double to_uptime(const struct log_watch *watch, const struct log_facts *facts, double time)
+{
+    double offset = facts->origin + watch->clock_lag;
+    if (facts->clock == LOG_CLOCK_WALL) {
+        offset = facts->origin - watch->wall_origin;
+    } else if (facts->clock == LOG_CLOCK_MONOTONIC &&
+               facts->origin > clock_monotonic() - watch->monotonic_origin) {
+        offset = facts->origin - watch->monotonic_origin;
+    }
+    return round_to_microseconds(time + offset);
+}
+
+static double line_time(const struct log_watch *watch, const struct watched_log *log)
 {
     const struct log_facts *facts = log_parser_facts(log->parser);
-    if (facts->clock != LOG_CLOCK_NONE) {
-        event->start = round_to_microseconds(event->start + clock_offset(facts, uptime, lag));
-        return !isnan(event->start);
-    }
-    /* Other sources place pauses better than the moment that their line was read. */
-    event->start = uptime - (isnan(event->span) ? event->duration : event->span);
-    event->exact = false;
-    return event->kind == EVENT_STALL && follower_backlog(log->follower) == 0;
+    return is_timeless(log) ? log->read_at : to_uptime(watch, facts, facts->now);
 }
 
-/* The first report after logging is switched on sums all the time before: it is only a baseline. */
-static bool is_baseline(const struct log_facts *facts, const struct event *event)
+/* Pacing reports say themselves where they begin, and a cycle may be half over. */
+static void cover_from(struct watched_log *log, double time, bool with_pauses)
 {
-    return event->kind == EVENT_PACING && !facts->from_start && !facts->past_first_report &&
-           event->cycle != 0 && event->start < JVM_START_SLACK;
+    log->intervals[EVENT_PAUSE].from = with_pauses ? time : NAN;
+    log->intervals[EVENT_PHASE].from = time;
+    log->intervals[EVENT_STALL].from = time;
+    log->intervals[EVENT_SAFEPOINT].from = time;
 }
 
-static void take_events(struct log_watch *watch, struct watched_log *log, double uptime,
-                        struct frame *part)
+/* Begins the intervals that the line just read lets begin. */
+static void note_line(struct log_watch *watch, struct watched_log *log)
 {
     const struct log_facts *facts = log_parser_facts(log->parser);
+    if (watch->collector[0] == '\0' && facts->collector != NULL) {
+        text_copy(watch->collector, sizeof watch->collector, facts->collector);
+    }
+    if (isnan(log->first_line) && isnan(log->intervals[EVENT_PAUSE].from)) {
+        log->first_line = line_time(watch, log);
+        cover_from(log, log->first_line - STAMP_STEP, false);
+    }
+    if (facts->from_start && !log->saw_banner) {
+        log->saw_banner = true;
+        cover_from(log, 0, true);
+        log->intervals[EVENT_CYCLE].from = 0;
+    }
+    if (facts->reports_pacing && isnan(log->intervals[EVENT_PACING].from)) {
+        const double from = to_uptime(watch, facts, facts->paced_from);
+        log->intervals[EVENT_PACING].from = facts->from_start || from < JVM_START_SLACK ? 0 : from;
+    }
+}
+
+/* G1 gives a cycle's length in its last line. Shenandoah's is whole if its trigger was read. */
+static bool is_whole(const struct log_watch *watch, const struct event *event)
+{
+    return event->kind != EVENT_CYCLE ||
+           (!isnan(event->duration) &&
+            (event->cause[0] != '\0' || text_equals(watch->collector, "G1")));
+}
+
+static void give(struct log_watch *watch, struct watched_log *log, const struct event *event,
+                 bool is_old, struct frame *part)
+{
+    struct interval *interval = &log->intervals[event->kind];
+    const double end = event_end(event);
+    if (isnan(interval->from)) {
+        interval->from = is_whole(watch, event) ? fmin(event->start, end - STAMP_STEP) : end;
+    }
+    if (!(end > interval->from)) {
+        return;
+    }
+    if (!is_old) {
+        sums_give(&watch->sums, part);
+        frame_add_event(part, event);
+    } else if (!sums_add(&watch->sums, event)) {
+        interval->from = end;
+    }
+    interval->given = fmax(interval->given, end);
+}
+
+static void take_events(struct log_watch *watch, struct watched_log *log, struct frame *part)
+{
     for (const struct event *taken; (taken = log_parser_take(log->parser)) != NULL;) {
-        if (taken->kind == EVENT_MARK || (topic_of(taken, facts->collector) & log->topics) == 0) {
+        watch->cycle = fmax(watch->cycle, taken->cycle);
+        if (!gives(watch, log, taken->kind)) {
             continue;
         }
-        tally_add(&watch->tally, taken);
-        watch->cycle = fmax(watch->cycle, taken->cycle);
-        if (follower_backlog(log->follower) <= SHOWN_BACKLOG) {
-            struct event event = *taken;
-            if (place(log, uptime, watch->clock_lag, &event) && !is_baseline(facts, &event)) {
-                frame_add_event(part, &event);
-            }
+        struct event event = *taken;
+        bool is_old = follower_backlog(log->follower) > SHOWN_BACKLOG;
+        if (is_timeless(log)) {
+            is_old = log->read_at <= watch->began;
+            event.start = log->read_at - event.duration;
+            event.exact = false;
+        } else {
+            event.start = to_uptime(watch, log_parser_facts(log->parser), event.start);
         }
+        give(watch, log, &event, is_old, part);
     }
 }
 
-/* Returns whether lines were lost. */
-static bool read_log(struct log_watch *watch, struct watched_log *log,
+/* The end of the file proves nothing, as a JVM may write its lines late. Their times do. */
+static void write_coverage(const struct log_watch *watch, const struct watched_log *log,
+                           struct frame *part)
+{
+    const struct log_facts *facts = log_parser_facts(log->parser);
+    for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
+        const struct interval *interval = &log->intervals[kind];
+        if (isnan(interval->from) || !gives(watch, log, kind)) {
+            continue;
+        }
+        double until = line_time(watch, log) - STAMP_STEP;
+        if (kind == EVENT_PAUSE) {
+            until = interval->given;
+        } else if (kind == EVENT_PACING) {
+            until = to_uptime(watch, facts, facts->paced_until);
+        } else if (kind == EVENT_CYCLE) {
+            until = fmin(until, to_uptime(watch, facts, log_parser_held_cycle(log->parser)));
+        }
+        coverages_extend(&part->coverages, EVENT_BIT(kind), interval->from,
+                         fmax(interval->from, fmax(interval->given, until)));
+    }
+}
+
+static bool has_room(const struct log_watch *watch, const struct frame *part)
+{
+    return part->event_count + watch->sums.keys.count + MOST_EVENTS_A_LINE <= FRAME_MAX_EVENTS;
+}
+
+static void read_log(struct log_watch *watch, struct watched_log *log,
                      const struct source_context *context, struct frame *part)
 {
-    const double began = clock_monotonic();
-    bool lost = false;
     enum follower_step step = FOLLOWER_LINE;
-    for (size_t count = 0; count < MOST_LINES_A_SAMPLE && step != FOLLOWER_END; count++) {
+    for (size_t count = 0;
+         count < MOST_LINES_A_SAMPLE && step != FOLLOWER_END && has_room(watch, part); count++) {
+        const bool was_there = follower_backlog(log->follower) > 0;
         struct piece line;
         step = follower_next(log->follower, &line);
-        lost |= step == FOLLOWER_LOST;
+        if (step == FOLLOWER_LINE && piece_ends_with(line, " dropped due to async logging")) {
+            step = FOLLOWER_LOST;
+        }
         if (step == FOLLOWER_LINE) {
+            log->read_at = was_there ? watch->began : clock_monotonic() - context->clock_origin;
             log_parser_feed(log->parser, line);
-        } else if (context->last) {
+            note_line(watch, log);
+        } else if (step == FOLLOWER_END && context->last) {
             log_parser_finish(log->parser);
         } else {
-            log_parser_rest(log->parser, count == 0);
+            log_parser_rest(log->parser, step == FOLLOWER_END && count == 0);
         }
-        const bool needs_time = log_parser_facts(log->parser)->clock != LOG_CLOCK_UPTIME;
-        take_events(watch, log, context->uptime + (needs_time ? clock_monotonic() - began : 0),
-                    part);
+        take_events(watch, log, part);
+        if (step == FOLLOWER_LOST) {
+            sums_give(&watch->sums, part);
+            write_coverage(watch, log, part);
+            start_afresh(log);
+        }
     }
-    log->lost_lines |= lost;
-    return lost;
+    sums_give(&watch->sums, part);
+    write_coverage(watch, log, part);
 }
 
-static const struct watched_log *log_with(const struct log_watch *watch, enum log_topic topic)
+static void begin(struct log_watch *watch, const struct source_context *context)
 {
+    watch->began = context->uptime;
     for (size_t i = 0; i < watch->log_count; i++) {
-        if (watch->logs[i].topics & topic) {
-            return &watch->logs[i];
-        }
-    }
-    return NULL;
-}
-
-static enum coverage coverage_of(const struct watched_log *log, bool lost)
-{
-    if (log_parser_facts(log->parser)->from_start && !log->lost_lines) {
-        return COVERS_ALL;
-    }
-    return lost ? COVERS_GAP : COVERS_RECENT;
-}
-
-/* Raises each thread's total to what earlier sources say of the thread with that name. */
-static struct column *raise_to_earlier(struct table *table, const char *name,
-                                       const struct frame *so_far)
-{
-    const struct column *names = table_find(table, "name");
-    struct column *column = table_column(table, name);
-    const struct table *earlier = frame_table(so_far, "threads");
-    const struct column *said = table_find(earlier, name);
-    for (size_t row = 0, found = 0; said != NULL && row < table->row_count; row++) {
-        if (table_find_row(earlier, "name", table_text(table, names, row), &found)) {
-            column->cells[row] = fmax(column->cells[row], table_number(said, found));
-        }
-    }
-    return column;
-}
-
-static void offer_stalls(struct log_watch *watch, enum coverage coverage,
-                         const struct frame *so_far, struct frame *part)
-{
-    for (enum total_kind kind = TOTAL_STALLS; kind <= TOTAL_RELOCATION_STALLS; kind++) {
-        const struct total *own = &watch->tally.totals[kind];
-        const size_t i = kind - TOTAL_STALLS;
-        const struct total_names names = total_names(kind);
-        total_offer(&watch->stall_counts[i], names.count, own->count, coverage, so_far, part);
-        total_offer(&watch->stall_times[i], names.time, own->time, coverage, so_far, part);
-    }
-    struct table *table = tally_write_threads(&watch->tally, false, part);
-    if (coverage != COVERS_ALL) {
-        static const char why[] = "counts the stalls since the log began";
-        column_qualify(raise_to_earlier(table, "stall_time", so_far), QUALITY_LOWER_BOUND, why);
-        column_qualify(raise_to_earlier(table, "stall_count", so_far), QUALITY_LOWER_BOUND, why);
-    }
-}
-
-/*
- * A report comes only when a cycle ends, while earlier sources see pacing as it happens but lose
- * some to the reset that each report causes. Neither overstates, so the greater is the better.
- */
-static void offer_pacing(struct log_watch *watch, const struct watched_log *log,
-                         const struct frame *so_far, struct frame *part)
-{
-    static const char why[] = "the pacing reports do not go back to the start of the JVM";
-    struct table *table = tally_write_threads(&watch->tally, true, part);
-    struct column *times = raise_to_earlier(table, "paced_time", so_far);
-    const double own = round_to_microseconds(watch->tally.totals[TOTAL_PACING].time);
-    watch->paced_time = fmax(watch->paced_time, fmax(own, frame_number(so_far, "pacing.time")));
-    struct scalar *total = frame_set(part, "pacing.time", watch->paced_time);
-    if (!log_parser_facts(log->parser)->pacing_from_start || log->lost_lines) {
-        scalar_qualify(total, QUALITY_LOWER_BOUND, why);
-        column_qualify(times, QUALITY_LOWER_BOUND, why);
+        struct watched_log *log = &watch->logs[i];
+        cover_from(log, round_to_microseconds(log->switched_on - context->clock_origin), true);
     }
 }
 
 void log_watch_sample(struct log_watch *watch, const struct source_context *context,
                       struct frame *part)
 {
-    const struct frame *so_far = context->so_far;
-    const char *collector = frame_text(so_far, "gc.collector");
+    const char *collector = frame_text(context->so_far, "gc.collector");
+    if (collector != NULL) {
+        text_copy(watch->collector, sizeof watch->collector, collector);
+    }
     watch->clock_lag = context->clock_lag;
-    bool lost = false;
+    watch->wall_origin = clock_wall() - (clock_monotonic() - context->clock_origin);
+    watch->monotonic_origin = context->clock_origin;
+    if (isnan(watch->began)) {
+        begin(watch, context);
+    }
     for (size_t i = 0; i < watch->log_count; i++) {
-        lost |= read_log(watch, &watch->logs[i], context, part);
-        collector = collector ? collector : log_parser_facts(watch->logs[i].parser)->collector;
+        read_log(watch, &watch->logs[i], context, part);
     }
-    const struct watched_log *log = log_with(watch, pause_topic(collector));
-    /* Partial totals join the earlier sources' at the second frame: the first's predate the log. */
-    if (log != NULL && (watch->sampled || coverage_of(log, lost) == COVERS_ALL)) {
-        tally_offer_pauses(&watch->tally, &watch->pauses, coverage_of(log, lost), so_far, part);
-    }
-    log = log_with(watch, TOPIC_GC);
-    if (log != NULL && is_zgc(collector)) {
-        offer_stalls(watch, coverage_of(log, lost), so_far, part);
-    }
-    log = log_with(watch, TOPIC_PACING);
-    if (log != NULL && log_parser_facts(log->parser)->reports_pacing) {
-        offer_pacing(watch, log, so_far, part);
-    }
-    const struct scalar *cycle = scalars_find(&so_far->metrics, "gc.cycle");
+    const double longest = watch->sums.longest_pause;
+    frame_set(part, "gc.pause.max", longest > 0 ? longest : NAN);
+    const struct scalar *cycle = scalars_find(&context->so_far->metrics, "gc.cycle");
     frame_set(part, "gc.cycle",
               cycle == NULL || cycle->quality != QUALITY_EXACT ? watch->cycle : NAN);
     frame_set_text(part, "gclog.path", watch->path);
-    watch->sampled = true;
 }

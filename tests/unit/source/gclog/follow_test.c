@@ -1,6 +1,5 @@
 #include "source/gclog/follower.h"
 #include "source/gclog/options.h"
-#include "source/gclog/watch.h"
 #include "support/testing.h"
 
 #include <errno.h>
@@ -92,29 +91,9 @@ static void a_fifo_is_never_opened(void **state)
     assert_int_equal(errno, EINVAL);
 }
 
-static void only_the_first_pacing_report_is_a_baseline(void **state)
-{
-    struct log_output output = {.topics = TOPIC_PACING};
-    text_copy(output.path, sizeof output.path,
-              scratch_text("paced.log", "[0.150s]   40 of   140 ms ( 28.6%): worker\n"
-                                        "[0.150s]   40 of   140 ms ( 28.6%): <total>\n"
-                                        "[0.900s]  700 of   750 ms ( 93.3%): worker\n"
-                                        "[0.900s]  700 of   750 ms ( 93.3%): <total>\n"));
-    struct log_watch *watch = log_watch_new();
-    struct frame *so_far = frame_new();
-    struct frame *part = frame_new();
-    require(log_watch_add(watch, &self, &output));
-    log_watch_sample(watch, &(struct source_context){.uptime = 1, .so_far = so_far}, part);
-    assert_int_equal(part->event_count, 1);
-    assert_near(part->events[0].duration, 0.7, 1e-9);
-    frame_free(part);
-    frame_free(so_far);
-    log_watch_free(watch);
-}
-
 static void options_name_the_files_and_their_topics(void **state)
 {
-    enum { ALL_GC = TOPIC_GC | TOPIC_PHASES | TOPIC_PACING };
+    enum { ALL_GC = TOPIC_GC | TOPIC_PHASES | TOPIC_MARKING | TOPIC_PACING };
     static const struct {
         const char *arguments, *path;
         unsigned topics;
@@ -125,7 +104,7 @@ static void options_name_the_files_and_their_topics(void **state)
          "/my logs/%p.log", ALL_GC | TOPIC_SAFEPOINTS, 12},
         {"-Xlog:stats+gc=debug:file=\"a:b.log\"", "a:b.log", TOPIC_PACING, 5},
         {"-Xlog:gc*,gc+stats=off:a -Xlog:safepoint:file=a", "a",
-         TOPIC_GC | TOPIC_PHASES | TOPIC_SAFEPOINTS, 5},
+         TOPIC_GC | TOPIC_PHASES | TOPIC_MARKING | TOPIC_SAFEPOINTS, 5},
         {"-Xlog:gc:a -Xlog:disable -Xlog::b::filecount=0", "b", ALL_GC | TOPIC_SAFEPOINTS, 0},
         {"-Xloggc:old.log -XX:+PrintGCDetails", "old.log", ALL_GC, 5},
         {"-Xlog:all=warning:w.log", "w.log", 0, 5},
@@ -152,7 +131,6 @@ int main(void)
         cmocka_unit_test(rotations_lose_no_line),
         cmocka_unit_test(truncation_is_seen_even_when_the_file_has_grown_again),
         cmocka_unit_test(a_fifo_is_never_opened),
-        cmocka_unit_test(only_the_first_pacing_report_is_a_baseline),
         cmocka_unit_test(options_name_the_files_and_their_topics),
     };
     return run_tests_in(tests);

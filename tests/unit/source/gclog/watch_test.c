@@ -1,0 +1,240 @@
+#include "source/gclog/watch.h"
+#include "support/testing.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define UPTIME 1000.0
+#define BANNER "[0.010s] Using G1\n"
+#define YOUNG "Pause Young (Normal) (G1 Evacuation Pause) 9M->2M(64M) 2.000ms\n"
+
+static struct process self;
+static struct log_watch *watch;
+static struct frame *part;
+static struct frame *so_far;
+static struct source_options options;
+static struct source_context context;
+static const char *path;
+
+static int set_up(void **state)
+{
+    static int count;
+    path = scratch_text(textf("%d.log", count++), "");
+    watch = log_watch_new();
+    part = frame_new();
+    so_far = frame_new();
+    options = (struct source_options){0};
+    context = (struct source_context){.process = &self,
+                                      .options = &options,
+                                      .so_far = so_far,
+                                      .uptime = UPTIME,
+                                      .clock_origin = clock_monotonic() - UPTIME};
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    log_watch_free(watch);
+    frame_free(part);
+    frame_free(so_far);
+    return 0;
+}
+
+static void append(const char *text)
+{
+    FILE *file = fopen(path, "a");
+    require(file != NULL);
+    fputs(text, file);
+    fclose(file);
+}
+
+/* One pause in each hundredth of a second. */
+static void append_pauses(int first, int count)
+{
+    FILE *file = fopen(path, "a");
+    require(file != NULL);
+    for (int id = first; id < first + count; id++) {
+        fprintf(file, "[%.3fs] GC(%d) " YOUNG, 1 + id / 100.0, id);
+    }
+    fclose(file);
+}
+
+/* With the option -Xlog:TAGS:FILE:REST. */
+static void follow(const char *tags, const char *rest)
+{
+    static struct log_outputs outputs;
+    log_outputs_parse(textf("-Xlog:%s:%s:%s", tags, path, rest), &outputs);
+    require(log_watch_add(watch, &self, &outputs.items[0]));
+}
+
+static void sample(const char *text)
+{
+    append(text);
+    part->event_count = 0;
+    log_watch_sample(watch, &context, part);
+}
+
+static const char *covered(enum event_kind kind)
+{
+    const char *all = "";
+    for (size_t i = 0; i < part->coverages.count; i++) {
+        const struct coverage *item = &part->coverages.items[i];
+        if (item->kinds & EVENT_BIT(kind)) {
+            all = textf("%s(%.3f %.3f]", all, item->from, item->until);
+        }
+    }
+    return all;
+}
+
+static struct total total_of(enum event_kind kind)
+{
+    struct total total = {0};
+    for (size_t i = 0; i < part->event_count; i++) {
+        if (part->events[i].kind == kind) {
+            total.count += isnan(part->events[i].count) ? 1 : part->events[i].count;
+            total.time += part->events[i].duration;
+        }
+    }
+    return total;
+}
+
+static void coverage_follows_the_lines_and_the_tags(void **state)
+{
+    follow("gc", "");
+    sample(BANNER);
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 0.000]");
+    sample("[2.000s] GC(0) " YOUNG "[3.000s] GC(1) Concurrent Mark Cycle 900.000ms\n");
+    sample("");
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 2.000]");
+    assert_string_equal(covered(EVENT_CYCLE), "(0.000 3.000]");
+    assert_string_equal(covered(EVENT_PHASE), "");
+    assert_string_equal(covered(EVENT_STALL), "");
+    assert_string_equal(covered(EVENT_SAFEPOINT), "");
+    assert_absent(frame_number(part, "gc.pause.count"));
+    assert_same(frame_number(part, "gc.cycle"), 1);
+    assert_string_equal(frame_text(part, "gclog.path"), path);
+}
+
+static void lost_lines_end_an_interval(void **state)
+{
+    follow("gc", "");
+    sample("[2.000s] GC(5) " YOUNG "[9.000s][warning][ ]    130 messages dropped due to async "
+           "logging\n[4.000s] GC(70) " YOUNG);
+    assert_int_equal(part->event_count, 2);
+    require(truncate(path, 0) == 0);
+    sample("[6.000s] GC(90) " YOUNG);
+    assert_string_equal(covered(EVENT_PAUSE), "(1.998 2.000](3.998 4.000](5.998 6.000]");
+}
+
+static void a_cycle_is_covered_only_when_it_is_whole_and_given(void **state)
+{
+    follow("gc", "");
+    sample("[1.000s] GC(3) Concurrent evacuation 100.000ms\n"
+           "[2.000s] Trigger: Free (8306K) is below minimum threshold (26214K)\n"
+           "[2.100s] GC(4) Concurrent reset 100.000ms\n"
+           "[2.500s] GC(4) Concurrent marking 300.000ms\n");
+    assert_same(total_of(EVENT_CYCLE).count, 0);
+    assert_string_equal(covered(EVENT_CYCLE), "(1.000 2.000]");
+    assert_string_equal(covered(EVENT_PHASE), "(0.999 2.500]");
+}
+
+static void a_new_log_covers_from_when_it_was_switched_on(void **state)
+{
+    struct log_output output = {.topics = TOPIC_GC, .is_new = true};
+    text_copy(output.path, sizeof output.path, path);
+    require(log_watch_add(watch, &self, &output));
+    const double latest = clock_monotonic() - context.clock_origin;
+    sample("");
+    const struct coverage empty = part->coverages.items[0];
+    require(empty.kinds == EVENT_BIT(EVENT_PAUSE) && empty.from == empty.until);
+    require(empty.from >= UPTIME && empty.from <= latest + 1e-6);
+    sample("[999.000s] GC(5) " YOUNG "[2000.000s] GC(6) " YOUNG);
+    assert_int_equal(part->event_count, 1);
+    assert_string_equal(covered(EVENT_PAUSE), textf("(%.3f 2000.000]", empty.from));
+}
+
+static void a_log_with_no_clock_gives_only_stalls(void **state)
+{
+    append("Using The Z Garbage Collector\nGC(0) Pause Mark Start 0.010ms\n"
+           "Allocation Stall (main) 3.000ms\nAllocation Stall (main) 4.000ms\n");
+    follow("gc*", "none");
+    sample("");
+    assert_int_equal(part->event_count, 1);
+    assert_same(total_of(EVENT_STALL).count, 2);
+    assert_string_equal(covered(EVENT_PAUSE), "");
+    assert_string_equal(covered(EVENT_STALL), "(0.000 1000.000]");
+}
+
+static void pacing_is_covered_by_the_windows_of_its_reports(void **state)
+{
+    follow("gc+stats", "");
+    sample("[5.150s] Allocation pacing accrued:\n"
+           "[5.150s]   40 of  5140 ms (  0.8%): worker\n"
+           "[5.150s]   40 of  5140 ms (  0.8%): <total>\n"
+           "[5.900s]    0 of   750 ms (  0.0%): <total>\n");
+    assert_near(total_of(EVENT_PACING).time, 0.04, 1e-9);
+    require(truncate(path, 0) == 0);
+    sample("[9.000s] Allocation pacing accrued:\n[9.000s]    0 of   500 ms (  0.0%): <total>\n");
+    assert_string_equal(covered(EVENT_PACING), "(0.000 5.900](8.500 9.000]");
+}
+
+static void the_older_backlog_comes_as_sums(void **state)
+{
+    append(BANNER "[0.500s] GC(0) Pause Full (System.gc()) 5M->1M(8M) 70.000ms\n"
+                  "[0.900s] GC(0) Concurrent Mark Cycle 100.000ms\n");
+    append_pauses(1, 30000);
+    follow("gc", "");
+    sample("");
+    const struct total sums = total_of(EVENT_PAUSE_SUM);
+    const struct total singles = total_of(EVENT_PAUSE);
+    require(singles.count > 1000 && event_is_full(&part->events[0]));
+    assert_same(sums.count + singles.count, 30001);
+    assert_near(sums.time + singles.time, 60.07, 1e-6);
+    assert_same(frame_number(part, "gc.pause.max"), 0.07);
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 301.000]");
+    assert_string_equal(covered(EVENT_CYCLE), "(0.900 300.999]");
+}
+
+/* Samples until nothing more comes, and checks that each pause of append_pauses comes once. */
+static void assert_single_pauses(int first, int count)
+{
+    int id = first;
+    do {
+        sample("");
+        for (size_t i = 0; i < part->event_count; i++) {
+            if (part->events[i].kind != EVENT_PAUSE_SUM) {
+                assert_same(part->events[i].cycle, id++);
+            }
+        }
+        assert_contains(covered(EVENT_PAUSE), textf(" %.3f]", 1 + (id - 1) / 100.0));
+    } while (part->event_count > 0);
+    assert_int_equal(id, first + count);
+}
+
+static void what_a_frame_cannot_hold_waits_for_the_next(void **state)
+{
+    follow("gc", "");
+    sample(BANNER);
+    append_pauses(0, 40000);
+    assert_single_pauses(0, 40000);
+}
+
+#define WATCH_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+    struct error err;
+    assert_ok(process_open(&self, getpid(), &err), &err);
+    const struct CMUnitTest tests[] = {
+        WATCH_TEST(coverage_follows_the_lines_and_the_tags),
+        WATCH_TEST(lost_lines_end_an_interval),
+        WATCH_TEST(a_cycle_is_covered_only_when_it_is_whole_and_given),
+        WATCH_TEST(a_new_log_covers_from_when_it_was_switched_on),
+        WATCH_TEST(a_log_with_no_clock_gives_only_stalls),
+        WATCH_TEST(pacing_is_covered_by_the_windows_of_its_reports),
+        WATCH_TEST(the_older_backlog_comes_as_sums),
+        WATCH_TEST(what_a_frame_cannot_hold_waits_for_the_next),
+    };
+    return run_tests_in(tests);
+}
