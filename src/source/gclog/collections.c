@@ -161,15 +161,16 @@ static void close_cycle(struct log_parser *parser, struct event *cycle)
 
 static void finish_pause(struct log_parser *parser, struct event *pause)
 {
-    const size_t used = strlen(pause->detail);
-    const char *separator = used > 0 ? ", " : "";
-    if (parser->upgraded && text_equals(pause->name, "Degenerated GC")) {
-        snprintf(pause->detail + used, sizeof pause->detail - used, "%supgraded to full",
-                 separator);
-    } else if (parser->longest_step > 0 && text_equals(pause->name, "Full")) {
-        snprintf(pause->detail + used, sizeof pause->detail - used, "%slongest step: %s, %s",
-                 separator, parser->longest_step_name,
+    if (pause->cycle == parser->exhausted_id) {
+        event_add_detail(pause, DETAIL_EVACUATION_FAILED);
+    }
+    if (parser->upgraded && pause->type.phase == PHASE_DEGENERATED) {
+        event_add_detail(pause, DETAIL_UPGRADED);
+    } else if (parser->longest_step > 0 && pause->type.phase == PHASE_FULL) {
+        char step[sizeof pause->detail];
+        snprintf(step, sizeof step, "longest step: %s, %s", parser->longest_step_name,
                  unit_format(parser->longest_step, UNIT_SECONDS).text);
+        event_add_detail(pause, step);
     }
     parser->pause_id = NAN;
     parser->upgraded = false;
@@ -195,6 +196,35 @@ static bool infers_cycles(const struct log_facts *facts)
            (text_equals(facts->collector, "Shenandoah") || text_equals(facts->collector, "CMS"));
 }
 
+/*
+ * Up to JDK 12, Serial and CMS run a full collection inside the young one that could not make room.
+ * The inner one has the later id and ends first, so it seems to skip an id.
+ */
+static bool may_be_inside_young(const struct log_parser *parser, const struct event *pause)
+{
+    const char *collector = parser->facts.collector;
+    return pause->type.phase == PHASE_FULL && pause->type.cause == CAUSE_ALLOCATION &&
+           !(pause->cycle <= parser->ended_id + 1) &&
+           (collector == NULL || text_equals(collector, "Serial") || text_equals(collector, "CMS"));
+}
+
+/* The two are one pause. False when `young` is not around the latest pause. */
+static bool join_with_full(struct log_parser *parser, const struct event *young)
+{
+    struct event *full = &parser->held_pause;
+    if (young->kind != EVENT_PAUSE || young->type.phase != PHASE_YOUNG ||
+        young->cycle + 1 != parser->full_id || young->duration < full->duration) {
+        return false;
+    }
+    full->start = young->start;
+    full->duration = young->duration;
+    full->heap_before = young->heap_before;
+    event_add_detail(full, DETAIL_AFTER_YOUNG);
+    parser->full_id = NAN;
+    parser->awaits_young = false;
+    return true;
+}
+
 static void read_end(struct log_parser *parser, const struct statement *statement)
 {
     struct event event = parser_event(parser, EVENT_PHASE, statement->duration);
@@ -206,28 +236,34 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     event.cycle = statement->id;
     event.heap_before = statement->heap_before;
     event.heap_after = statement->heap_after;
+    if (join_with_full(parser, &event)) {
+        return;
+    }
     parser_release_pause(parser);
     learn_from(parser, statement, &event);
     if (event.kind == EVENT_CYCLE) {
         close_cycle(parser, &event);
         if (statement->aborted) {
-            text_copy(event.detail, sizeof event.detail, "aborted");
+            event_add_detail(&event, "aborted");
         }
     } else if (infers_cycles(&parser->facts)) {
         if (cycle_builder_is_past(&parser->builder, &event)) {
             parser_finish_cycle(parser);
         }
         cycle_builder_add(&parser->builder, &event);
-    } else if (event.kind == EVENT_PAUSE && text_equals(event.name, "Mark Start")) {
+    } else if (event.kind == EVENT_PAUSE && event.type.phase == PHASE_MARK_START) {
         open_cycle(parser, event.cycle, event.start);
     }
     if (event.kind == EVENT_PAUSE) {
         finish_pause(parser, &event);
         parser->held_pause = event;
         parser->holds_pause = true;
+        parser->awaits_young = may_be_inside_young(parser, &event);
+        parser->full_id = event.type.phase == PHASE_FULL ? event.cycle : NAN;
     } else {
         parser_emit(parser, &event);
     }
+    parser->ended_id = fmax(parser->ended_id, event.cycle);
 }
 
 static void read_untimed(struct log_parser *parser, const struct log_line *line,
@@ -260,6 +296,9 @@ void parser_read_collection(struct log_parser *parser, const struct log_line *li
     }
     const bool announced = is_announced(statement.title);
     if (!announced && isnan(statement.duration)) {
+        if (piece_equals(statement.title, "To-space exhausted")) {
+            parser->exhausted_id = statement.id;
+        }
         return;
     }
     parser->last_id = statement.id;

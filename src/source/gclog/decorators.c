@@ -102,8 +102,8 @@ struct stamp log_line_stamp(const struct log_line *line)
         const char *close = memchr(rest.at, ']', rest.length);
         struct piece field = {rest.at + 1, (size_t)(close - rest.at) - 1};
         piece_skip(&rest, field.length + 2);
+        piece_trim_end(&field);
         if (is_digit(field.at[0])) {
-            piece_trim_end(&field);
             read_clock(field, &stamp);
         } else if (piece_equals(field, "debug") || piece_equals(field, "trace")) {
             stamp.verbose = true;

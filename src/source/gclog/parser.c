@@ -12,6 +12,7 @@
 #define LATEST_FIRST_LINE 10.0
 /* Lines are stamped to the millisecond, and a little after the fact. */
 #define STAMP_SLACK 0.002
+#define LONGEST_WAIT_FOR_YOUNG 0.5
 
 struct log_parser *log_parser_new(void)
 {
@@ -27,6 +28,7 @@ struct log_parser *log_parser_new(void)
         .safepoint_count = NAN,
     };
     parser->line_time = parser->pause_id = parser->last_id = parser->heap_committed = NAN;
+    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
     for (size_t i = 0; i < PARSER_OPEN_CYCLES; i++) {
         parser->open_cycles[i].id = NAN;
     }
@@ -112,13 +114,14 @@ void parser_finish_cycle(struct log_parser *parser)
 static void note_restart(struct log_parser *parser)
 {
     log_parser_finish(parser);
+    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
     if (parser->facts.clock == LOG_CLOCK_UPTIME && parser->line_time < parser->facts.now) {
         const double uptime = parser->line_time - parser->shift;
         parser->shift = parser->facts.now;
         parser->facts.now = parser->line_time = parser->shift + uptime;
     }
     const struct event mark =
-        event_make(EVENT_MARK, "JVM restarted", round_to_microseconds(parser->line_time), NAN);
+        event_make(EVENT_MARK, MARK_RESTART, round_to_microseconds(parser->line_time), NAN);
     parser_emit(parser, &mark);
 }
 
@@ -379,10 +382,12 @@ void log_parser_feed_last(struct log_parser *parser, struct piece line)
     feed(parser, line, false);
 }
 
-void log_parser_rest(struct log_parser *parser, bool quiet)
+void log_parser_rest(struct log_parser *parser, double quiet)
 {
-    parser_release_pause(parser);
-    if (quiet && parser->builder.may_be_over) {
+    if (!parser->awaits_young || quiet > LONGEST_WAIT_FOR_YOUNG) {
+        parser_release_pause(parser);
+    }
+    if (quiet > 0 && parser->builder.may_be_over) {
         parser_finish_cycle(parser);
     }
 }

@@ -40,9 +40,9 @@ void log_parser_feed(struct log_parser *parser, struct piece line);
 void log_parser_feed_last(struct log_parser *parser, struct piece line);
 /*
  * The writer has no more for now: gives up a pause that waits for its safepoint line and, when the
- * log has been `quiet` for a while, a cycle that looks complete.
+ * log has been `quiet` for some seconds, what looks complete and may not be.
  */
-void log_parser_rest(struct log_parser *parser, bool quiet);
+void log_parser_rest(struct log_parser *parser, double quiet);
 /* The log has ended: gives up all that is held. */
 void log_parser_finish(struct log_parser *parser);
 

@@ -27,10 +27,14 @@ struct log_parser {
 
     bool holds_pause; /* the safepoint line that follows a pause adds to it */
     struct event held_pause;
+    double ended_id;    /* of the latest pause or phase, or NaN */
+    double full_id;     /* of the latest pause if that was a full collection, or NaN */
+    bool awaits_young;  /* the held pause may be the inner part of one that is yet to end */
     char operation[64]; /* of the safepoint under way, on JDK 9 to 12 */
 
-    double pause_id; /* of the pause under way, or NaN */
-    bool upgraded;   /* that pause has turned into a full collection */
+    double pause_id;     /* of the pause under way, or NaN */
+    bool upgraded;       /* that pause has turned into a full collection */
+    double exhausted_id; /* of the latest pause that ran out of to-space, or NaN */
     double longest_step;
     char longest_step_name[64];
 

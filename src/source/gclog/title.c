@@ -55,7 +55,7 @@ static void read_group(struct piece group, struct event *event)
     } else if (piece_equals(group, "Global")) {
         event->generation = GENERATION_GLOBAL;
     } else if (event->kind == EVENT_PHASE || event->cause[0] != '\0' ||
-               starts_with_any(group, qualifiers) || text_starts_with(event->name, "Degenerated")) {
+               starts_with_any(group, qualifiers) || event->type.phase == PHASE_DEGENERATED) {
         add_detail(event, group);
     } else {
         text_copy_bytes(event->cause, sizeof event->cause, group.at, group.length);
@@ -92,8 +92,16 @@ void title_parse(struct piece title, struct event *event)
     piece_trim_end(&name);
     classify(&name, event);
     text_copy_bytes(event->name, sizeof event->name, name.at, name.length);
+    event_classify(event);
     while (title.length > 0 && title.at[0] == '(') {
         read_group(take_group(&title), event);
+    }
+    /* G1's name on JDK 9 and 10 for a young pause that starts a marking. CMS's has no cause. */
+    if (event->kind == EVENT_PAUSE && piece_equals(name, "Initial Mark") &&
+        event->cause[0] != '\0') {
+        event->generation = GENERATION_YOUNG;
+        event_set_name(event, "Young");
+        event_add_detail(event, DETAIL_CONCURRENT_START);
     }
     event_classify(event);
 }

@@ -32,6 +32,7 @@ struct watched_log {
     double switched_on; /* on the monotonic clock; NaN unless heaptop did that */
     double first_line;  /* the time of the first since the latest loss, or NaN */
     double read_at;     /* the latest time at which its line can have been written */
+    double heard_at;    /* the latest sample that had a line */
     bool saw_banner;
     struct interval intervals[EVENT_KIND_LIMIT];
 };
@@ -283,10 +284,12 @@ static void read_log(struct log_watch *watch, struct watched_log *log,
             log->read_at = was_there ? watch->began : clock_monotonic() - context->clock_origin;
             log_parser_feed(log->parser, line);
             note_line(watch, log);
+            log->heard_at = context->uptime;
         } else if (step == FOLLOWER_END && context->last) {
             log_parser_finish(log->parser);
         } else {
-            log_parser_rest(log->parser, step == FOLLOWER_END && count == 0);
+            log_parser_rest(log->parser,
+                            step == FOLLOWER_END ? context->uptime - log->heard_at : 0);
         }
         take_events(watch, log, part);
         if (step == FOLLOWER_LOST) {

@@ -82,14 +82,19 @@ static void real_logs_agree_with_awk(void **state)
         {"jdk25-zgc", "ZGC"},
     };
     static const char pause[] = "GC\\([0-9]+\\) ([YyO]: )?Pause .*ms$";
+    /* The length of a full collection that was logged inside this young one. */
+    static const char inner[] = "id = substr($0, index($0, \"GC(\") + 3) + 0; "
+                                "inner = /Young/ && id < last ? full : 0; "
+                                "last = id; full = /Full/ ? v : 0;";
     for (size_t i = 0; i < COUNT_OF(logs); i++) {
         const char *path = textf(LOGS "%s.log.gz", logs[i][0]);
         read_path(path);
         assert_string_equal(frame_text(given.last, "gc.collector"), logs[i][1]);
         require(count_kind(EVENT_PAUSE) > 0);
-        assert_same(count_kind(EVENT_PAUSE), by_awk(path, pause, "x++"));
+        assert_same(count_kind(EVENT_PAUSE), by_awk(path, pause, textf("%s x += !inner", inner)));
         assert_same(metric("gc.pause.count"), count_kind(EVENT_PAUSE));
-        assert_near(metric("gc.pause.time"), by_awk(path, pause, "x += v") / 1e3, 1e-6);
+        assert_near(metric("gc.pause.time"),
+                    by_awk(path, pause, textf("%s x += v - inner", inner)) / 1e3, 1e-6);
         assert_near(metric("gc.pause.max"), by_awk(path, pause, "if (v > x) x = v") / 1e3, 1e-6);
         assert_same(count_kind(EVENT_PHASE),
                     by_awk(path, "GC\\([0-9]+\\) ([YyO]: )?(Concurrent|Coalescing) .*ms$",
@@ -199,6 +204,64 @@ static void a_pause_is_taken_apart(void **state)
     assert_same(given.events[1].to_safepoint, 0.3);
     assert_string_equal(given.events[2].cause, "System.gc()");
     assert_same(metric("heap.committed"), 8 * MIB);
+}
+
+static void a_full_inside_a_young_is_one_pause(void **state)
+{
+    const char *path = LOGS "jdk11-serial-nested.log.gz";
+    read_path(path);
+    assert_same(metric("gc.pause.count"), 15);
+    assert_near(metric("gc.pause.time"), 0.1618, 0.00005);
+    assert_same(metric("gc.full.count"), by_awk(path, "Pause Full.*ms$", "x++"));
+    read_text("[5.100s] GC(1) Pause Full (Allocation Failure) 61M->30M(64M) 100.000ms\n"
+              "[5.100s] GC(0) Pause Young (Allocation Failure) 60M->30M(64M) 100.200ms\n"
+              "[6.000s] GC(2) Pause Young (Allocation Failure) 60M->30M(64M) 200.000ms\n");
+    assert_int_equal(given.count, 2);
+    require(event_is_full(&given.events[0]));
+    assert_int_equal(given.events[0].type.flags, EVENT_AFTER_YOUNG);
+    assert_near(given.events[0].duration, 0.1002, 1e-9);
+    assert_same(given.events[0].heap_before, 60 * MIB);
+}
+
+static void every_wording_gives_its_type(void **state)
+{
+    static const struct {
+        const char *lines;
+        enum phase_class phase;
+        unsigned flags;
+    } cases[] = {
+        {"Pause Initial Mark (G1 Humongous Allocation)", PHASE_YOUNG, EVENT_CONCURRENT_START},
+        {"Pause Initial Mark", PHASE_MARK_START, 0},
+        {"To-space exhausted\nGC(1) Pause Mixed (G1 Evacuation Pause)", PHASE_MIXED,
+         EVENT_EVACUATION_FAILED},
+        {"To-space exhausted\nGC(2) Pause Young (G1 Evacuation Pause)", PHASE_YOUNG, 0},
+        {"To-space exhausted\nGC(1) Pause Young (Mixed) (G1 Evacuation Pause)", PHASE_MIXED,
+         EVENT_EVACUATION_FAILED},
+        {"Pause Young (Concurrent Start) (G1 Evacuation Pause) (Evacuation Failure)", PHASE_YOUNG,
+         EVENT_CONCURRENT_START | EVENT_EVACUATION_FAILED},
+        {"Pause Young (Prepare Mixed) (G1 Evacuation Pause) (Evacuation Failure: Allocation / "
+         "Pinned)",
+         PHASE_YOUNG, EVENT_EVACUATION_FAILED},
+        {"Pause Degenerated GC (Mark)\nCancelling GC: Upgrade To Full GC\nGC(1) Pause Degenerated "
+         "GC (Mark)",
+         PHASE_DEGENERATED, EVENT_UPGRADED},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        read_text(textf("[1.0s][info][gc] GC(1) %s 9M->2M(64M) 1.000ms\n", cases[i].lines));
+        assert_int_equal(given.count, 1);
+        assert_int_equal(given.events[0].type.phase, cases[i].phase);
+        assert_int_equal(given.events[0].type.flags, cases[i].flags);
+    }
+    read_text("[1.0s][info][gc] Relocation Stall (main) 1.000ms\n");
+    assert_int_equal(given.events[0].type.flags, EVENT_RELOCATION);
+}
+
+static void a_padded_level_is_still_debug(void **state)
+{
+    read_text("[1.3s][info   ][gc] GC(3) Concurrent marking 1.000ms\n"
+              "[1.4s][debug  ][gc] GC(3) Concurrent detail 1.000ms\n"
+              "[1.5s][trace  ][gc] GC(3) Concurrent trifle 1.000ms\n");
+    assert_int_equal(count_kind(EVENT_PHASE), 1);
 }
 
 static void new_wording_is_kept_or_skipped_quietly(void **state)
@@ -322,6 +385,9 @@ int main(void)
         cmocka_unit_test(any_decorators_give_the_same_pauses),
         cmocka_unit_test(commas_marks_and_any_line_ends_are_read),
         cmocka_unit_test(a_pause_is_taken_apart),
+        cmocka_unit_test(a_full_inside_a_young_is_one_pause),
+        cmocka_unit_test(every_wording_gives_its_type),
+        cmocka_unit_test(a_padded_level_is_still_debug),
         cmocka_unit_test(new_wording_is_kept_or_skipped_quietly),
         cmocka_unit_test(zgc_without_pause_lines_has_no_pause_total),
         cmocka_unit_test(cut_lines_give_nothing_and_spoil_nothing),

@@ -220,6 +220,29 @@ static void what_a_frame_cannot_hold_waits_for_the_next(void **state)
     assert_single_pauses(0, 40000);
 }
 
+static void a_full_waits_for_the_young_around_it(void **state)
+{
+    follow("gc", "");
+    sample("[0.010s] Using Serial\n[1.000s] GC(0) Pause Young (Allocation Failure) 1.000ms\n"
+           "[2.000s] GC(1) Pause Full (Allocation Failure) 50.000ms\n"
+           "[3.000s] GC(3) Pause Full (Allocation Failure) 50.000ms\n");
+    assert_int_equal(part->event_count, 2);
+    context.uptime += 0.1;
+    sample("");
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 2.000]");
+    sample("[3.001s] GC(2) Pause Young (Allocation Failure) 60.000ms\n");
+    assert_int_equal(part->event_count, 1);
+    assert_int_equal(part->events[0].type.flags, EVENT_AFTER_YOUNG);
+    assert_near(part->events[0].duration, 0.06, 1e-9);
+
+    sample("[4.000s] GC(5) Pause Full (Allocation Failure) 50.000ms\n");
+    context.uptime += 1;
+    sample("");
+    assert_int_equal(part->event_count, 1);
+    sample("[4.001s] GC(4) Pause Young (Allocation Failure) 60.000ms\n");
+    assert_int_equal(part->event_count, 0);
+}
+
 #define WATCH_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -235,6 +258,7 @@ int main(void)
         WATCH_TEST(pacing_is_covered_by_the_windows_of_its_reports),
         WATCH_TEST(the_older_backlog_comes_as_sums),
         WATCH_TEST(what_a_frame_cannot_hold_waits_for_the_next),
+        WATCH_TEST(a_full_waits_for_the_young_around_it),
     };
     return run_tests_in(tests);
 }
