@@ -4,6 +4,9 @@
 #include "source/hsperf/gc_reading.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* /proc gives start times in hundredths of a second. */
 #define START_TIME_SLACK 0.02
@@ -11,6 +14,32 @@
 #define TICKS_SLACK 2.0
 /* A thread may be put off between reading the clock and storing the stamp. */
 #define STAMP_SLACK 0.25
+
+/* How far its time namespace sets the monotonic clock ahead. A kernel without them has no file. */
+static double monotonic_offset(const struct process *process)
+{
+    static const char key[] = "monotonic";
+    struct buffer text = {0};
+    const char *line =
+        process_read(process, "timens_offsets", &text) ? strstr(buffer_text(&text), key) : NULL;
+    char *rest = NULL;
+    double offset = line != NULL ? strtod(line + strlen(key), &rest) : 0;
+    offset += line != NULL ? strtod(rest, NULL) / 1e9 : 0;
+    buffer_free(&text);
+    return offset;
+}
+
+double monotonic_lead(const struct process *process)
+{
+    struct error ignored;
+    struct process self;
+    if (!process_open(&self, getpid(), &ignored)) {
+        return NAN;
+    }
+    const double lead = monotonic_offset(process) - monotonic_offset(&self);
+    process_close(&self);
+    return lead;
+}
 
 double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped)
 {

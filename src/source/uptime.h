@@ -2,6 +2,10 @@
 #pragma once
 
 #include "frame/scalars.h"
+#include "source/process.h"
+
+/* How far time namespaces set its monotonic clock ahead of heaptop's. NaN when unknown. */
+double monotonic_lead(const struct process *process);
 
 /*
  * The JVM's uptime now, given the age of its process and the wall clock. The JVM starts its clock

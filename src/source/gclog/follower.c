@@ -3,11 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "source/gclog/archives.h"
 #include "source/gclog/lines.h"
 #include "source/process_file.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,12 +17,10 @@
 enum { TAIL_SIZE = 64, CHECKS_AFTER_A_WRITE = 3, MOST_BYTES_IN_A_ROW = 64 << 20 };
 
 struct follower {
-    const struct process *process;
-    char *path;
-    int file_count;
+    struct archives archives;
     int fd;
     off_t offset;
-    off_t first_size;
+    off_t first_size; /* from the start of the open file to where the log ended at first */
     off_t backlog;
     off_t taken;       /* since it was last at the end */
     bool skips_a_line; /* it starts in the middle of one */
@@ -36,24 +33,32 @@ struct follower {
     struct lines lines;
 };
 
+bool follower_rewind(struct follower *follower, off_t backlog, double since)
+{
+    const int fd = process_file_open(follower->archives.process, follower->archives.path);
+    if (fd < 0) {
+        return false;
+    }
+    file_close(&follower->fd);
+    *follower = (struct follower){.archives = follower->archives, .backlog = backlog};
+    follower->fd = archives_go_back(&follower->archives, fd, backlog, since, &follower->first_size);
+    follower->skips_a_line = follower->first_size > backlog;
+    follower->offset = follower->skips_a_line ? follower->first_size - backlog : 0;
+    return follower->skips_a_line;
+}
+
 struct follower *follower_open(const struct process *process, const char *path, int file_count,
                                size_t backlog)
 {
-    int fd = process_file_open(process, path);
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0) {
-        file_close(&fd);
+    struct follower *follower = memory_alloc(1, sizeof *follower);
+    follower->archives = (struct archives){.process = process, .path = memory_copy_text(path)};
+    follower->fd = -1;
+    follower_rewind(follower, (off_t)backlog, 0);
+    if (follower->fd < 0) {
+        follower_close(follower);
         return NULL;
     }
-    struct follower *follower = memory_alloc(1, sizeof *follower);
-    follower->process = process;
-    follower->path = memory_copy_text(path);
-    follower->file_count = file_count;
-    follower->fd = fd;
-    follower->first_size = status.st_size;
-    follower->backlog = (off_t)backlog;
-    follower->skips_a_line = status.st_size > (off_t)backlog;
-    follower->offset = follower->skips_a_line ? status.st_size - (off_t)backlog : 0;
+    follower->archives.count = file_count;
     return follower;
 }
 
@@ -61,7 +66,7 @@ void follower_close(struct follower *follower)
 {
     if (follower != NULL) {
         file_close(&follower->fd);
-        free(follower->path);
+        free(follower->archives.path);
         free(follower);
     }
 }
@@ -125,52 +130,6 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool is_older(const struct stat *a, const struct stat *b)
-{
-    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec < b->st_mtim.tv_sec
-                                                  : a->st_mtim.tv_nsec < b->st_mtim.tv_nsec;
-}
-
-static int open_with_status(const struct follower *follower, const char *path, struct stat *status)
-{
-    int fd = process_file_open(follower->process, path);
-    if (fd >= 0 && fstat(fd, status) != 0) {
-        file_close(&fd);
-    }
-    return fd;
-}
-
-static int open_archive(const struct follower *follower, int index, struct stat *status)
-{
-    char path[PATH_MAX];
-    const int width = snprintf(NULL, 0, "%d", follower->file_count - 1);
-    snprintf(path, sizeof path, "%s.%0*d", follower->path, width, index % follower->file_count);
-    return open_with_status(follower, path, status);
-}
-
-/*
- * The archive that was written next after the file `ours`, or -1. Archives are numbered in a
- * circle. `lost` says that ours is no longer among them, so those after it may be gone too.
- */
-static int open_next_archive(const struct follower *follower, const struct stat *ours, bool *lost)
-{
-    struct stat status;
-    for (int index = 0; index < follower->file_count; index++) {
-        int fd = open_archive(follower, index, &status);
-        const bool found = fd >= 0 && is_same_file(&status, ours);
-        file_close(&fd);
-        if (found) {
-            fd = open_archive(follower, index + 1, &status);
-            if (fd >= 0 && !is_older(ours, &status)) {
-                file_close(&fd);
-            }
-            return fd;
-        }
-    }
-    *lost = ours->st_nlink == 0;
-    return -1;
-}
-
 /* At the end of the open file: moves to the one that has taken its name, if any has. */
 static bool follow_rotation(struct follower *follower, bool *lost)
 {
@@ -182,8 +141,9 @@ static bool follow_rotation(struct follower *follower, bool *lost)
     follower->checked_at = clock_monotonic();
     struct stat named;
     struct stat ours;
-    int fd = open_with_status(follower, follower->path, &named);
-    if (fd < 0 || fstat(follower->fd, &ours) != 0 || is_same_file(&named, &ours)) {
+    int fd = process_file_open(follower->archives.process, follower->archives.path);
+    if (fd < 0 || fstat(fd, &named) != 0 || fstat(follower->fd, &ours) != 0 ||
+        is_same_file(&named, &ours)) {
         file_close(&fd);
         return false;
     }
@@ -192,7 +152,7 @@ static bool follow_rotation(struct follower *follower, bool *lost)
         file_close(&fd);
         return true;
     }
-    const int archive = open_next_archive(follower, &ours, lost);
+    const int archive = archives_open_next(&follower->archives, follower->fd, lost);
     if (archive >= 0) {
         file_close(&fd);
         fd = archive;
@@ -200,7 +160,9 @@ static bool follow_rotation(struct follower *follower, bool *lost)
     file_close(&follower->fd);
     follower->fd = fd;
     follower->checks_owed = CHECKS_AFTER_A_WRITE;
+    const off_t left = follower->first_size - follower->offset;
     start_over(follower);
+    follower->first_size = left > 0 && !*lost ? left : 0;
     return true;
 }
 

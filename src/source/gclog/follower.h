@@ -13,6 +13,11 @@ struct follower;
  */
 struct follower *follower_open(const struct process *process, const char *path, int file_count,
                                size_t backlog);
+/*
+ * Starts again at most `backlog` bytes before the end, counting the archives that were made after
+ * `since`, on the wall clock. Returns whether they hold more than that.
+ */
+bool follower_rewind(struct follower *follower, off_t backlog, double since);
 void follower_close(struct follower *follower);
 
 enum follower_step {
@@ -23,5 +28,5 @@ enum follower_step {
 
 /* The line is good until the next call. */
 enum follower_step follower_next(struct follower *follower, struct piece *line);
-/* Bytes that were in the file when it was opened, and are yet to be given as lines. */
+/* Bytes that were in the log when it was opened, and are yet to be given as lines. */
 size_t follower_backlog(const struct follower *follower);

@@ -99,9 +99,24 @@ static struct log_output *output_named(struct log_outputs *outputs, struct piece
     memcpy(output->path, name.at, name.length);
     output->path[name.length] = '\0';
     output->topics = 0;
-    output->is_new = false;
+    output->has_host_clock = output->is_new = false;
     output->file_count = LOG_DEFAULT_FILE_COUNT;
     return output;
+}
+
+static bool has_host_clock(struct piece decorators)
+{
+    bool found = false;
+    while (decorators.length > 0) {
+        const struct piece name = take_field(&decorators, ',');
+        if (is_word(name, "u") || is_word(name, "um") || is_word(name, "un") ||
+            is_word(name, "uptime") || is_word(name, "uptimemillis") ||
+            is_word(name, "uptimenanos")) {
+            return false;
+        }
+        found |= is_word(name, "tn") || is_word(name, "timenanos");
+    }
+    return found;
 }
 
 /* SELECTIONS:OUTPUT:DECORATORS:OPTIONS */
@@ -113,6 +128,8 @@ static void read_xlog(struct piece value, struct log_outputs *outputs)
         return;
     }
     apply_selections(selections, output);
+    struct piece rest = value;
+    output->has_host_clock = has_host_clock(take_field(&rest, ':'));
     if (piece_take_through(&value, "filecount=")) {
         const double count = piece_take_number(&value);
         output->file_count = count <= MOST_FILES ? (int)count : LOG_DEFAULT_FILE_COUNT;

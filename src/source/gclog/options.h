@@ -19,8 +19,9 @@ enum { LOG_TOPIC_COUNT = 5, LOG_MAX_OUTPUTS = 8, LOG_DEFAULT_FILE_COUNT = 5 };
 struct log_output {
     char path[PATH_MAX]; /* as given, so it may be relative and hold %p or %t */
     unsigned topics;
-    int file_count; /* archives that rotation keeps */
-    bool is_new;    /* heaptop has just switched it on */
+    int file_count;      /* archives that rotation keeps */
+    bool has_host_clock; /* its nanoseconds are the monotonic clock's, and not the uptime */
+    bool is_new;         /* heaptop has just switched it on */
 };
 
 struct log_outputs {

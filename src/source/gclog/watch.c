@@ -5,6 +5,7 @@
 #include "source/gclog/follower.h"
 #include "source/gclog/parser.h"
 #include "source/gclog/sums.h"
+#include "source/uptime.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +15,12 @@ enum {
     SHOWN_BACKLOG = 512 << 10,  /* and this much gives single events */
     MOST_LINES_A_SAMPLE = 1 << 20,
     MOST_EVENTS_A_LINE = 8,
+    MOST_LINES_TO_A_CLOCK = 16,
 };
 
+#define LONGEST_BACKLOG ((off_t)16 << 30)
+/* Files are stamped by a coarse clock. */
+#define FILE_TIME_SLACK 0.05
 /* Lines are stamped to the millisecond, so more may follow with the time of the latest. */
 #define STAMP_STEP 0.001
 
@@ -29,6 +34,8 @@ struct watched_log {
     struct follower *follower;
     struct log_parser *parser;
     unsigned topics;
+    bool has_host_clock;
+    double clock_lead;  /* of that clock over ours */
     double switched_on; /* on the monotonic clock; NaN unless heaptop did that */
     double first_line;  /* the time of the first since the latest loss, or NaN */
     double read_at;     /* the latest time at which its line can have been written */
@@ -44,6 +51,7 @@ struct log_watch {
     char *path;
     char collector[32]; /* empty while unknown */
     double began;       /* the uptime of the first sample, or NaN */
+    double horizon;     /* events after it are wanted singly, however many they are */
     double cycle;
     double clock_lag;
     double wall_origin; /* where uptime is zero */
@@ -99,6 +107,8 @@ bool log_watch_add(struct log_watch *watch, const struct process *process,
     *log = (struct watched_log){
         .follower = follower,
         .topics = topics,
+        .has_host_clock = output->has_host_clock,
+        .clock_lead = output->has_host_clock ? monotonic_lead(process) : 0,
         .switched_on = output->is_new ? clock_monotonic() : NAN,
     };
     start_afresh(log);
@@ -143,22 +153,19 @@ static bool gives(const struct log_watch *watch, const struct watched_log *log,
 }
 
 /* Makes an uptime of a time in the log. */
-static double to_uptime(const struct log_watch *watch, const struct log_facts *facts, double time)
+static double to_uptime(const struct log_watch *watch, const struct watched_log *log, double time)
 {
-    double offset = facts->origin + watch->clock_lag;
-    if (facts->clock == LOG_CLOCK_WALL) {
-        offset = facts->origin - watch->wall_origin;
-    } else if (facts->clock == LOG_CLOCK_MONOTONIC &&
-               facts->origin > clock_monotonic() - watch->monotonic_origin) {
-        offset = facts->origin - watch->monotonic_origin;
-    }
-    return round_to_microseconds(time + offset);
+    const struct log_facts *facts = log_parser_facts(log->parser);
+    const double zero = facts->clock == LOG_CLOCK_WALL ? watch->wall_origin
+                        : log->has_host_clock          ? watch->monotonic_origin + log->clock_lead
+                                                       : -watch->clock_lag;
+    return round_to_microseconds(time + (facts->origin - zero));
 }
 
 static double line_time(const struct log_watch *watch, const struct watched_log *log)
 {
     const struct log_facts *facts = log_parser_facts(log->parser);
-    return is_timeless(log) ? log->read_at : to_uptime(watch, facts, facts->now);
+    return is_timeless(log) ? log->read_at : to_uptime(watch, log, facts->now);
 }
 
 /* Pacing reports say themselves where they begin, and a cycle may be half over. */
@@ -187,7 +194,7 @@ static void note_line(struct log_watch *watch, struct watched_log *log)
         log->intervals[EVENT_CYCLE].from = 0;
     }
     if (facts->reports_pacing && isnan(log->intervals[EVENT_PACING].from)) {
-        const double from = to_uptime(watch, facts, facts->paced_from);
+        const double from = to_uptime(watch, log, facts->paced_from);
         log->intervals[EVENT_PACING].from = facts->from_start || from < JVM_START_SLACK ? 0 : from;
     }
 }
@@ -228,13 +235,15 @@ static void take_events(struct log_watch *watch, struct watched_log *log, struct
             continue;
         }
         struct event event = *taken;
-        bool is_old = follower_backlog(log->follower) > SHOWN_BACKLOG;
+        bool is_old = false;
         if (is_timeless(log)) {
             is_old = log->read_at <= watch->began;
             event.start = log->read_at - event.duration;
             event.exact = false;
         } else {
-            event.start = to_uptime(watch, log_parser_facts(log->parser), event.start);
+            event.start = to_uptime(watch, log, event.start);
+            is_old = follower_backlog(log->follower) > SHOWN_BACKLOG &&
+                     event_end(&event) < watch->horizon;
         }
         give(watch, log, &event, is_old, part);
     }
@@ -254,9 +263,9 @@ static void write_coverage(const struct log_watch *watch, const struct watched_l
         if (kind == EVENT_PAUSE) {
             until = interval->given;
         } else if (kind == EVENT_PACING) {
-            until = to_uptime(watch, facts, facts->paced_until);
+            until = to_uptime(watch, log, facts->paced_until);
         } else if (kind == EVENT_CYCLE) {
-            until = fmin(until, to_uptime(watch, facts, log_parser_held_cycle(log->parser)));
+            until = fmin(until, to_uptime(watch, log, log_parser_held_cycle(log->parser)));
         }
         coverages_extend(&part->coverages, EVENT_BIT(kind), interval->from,
                          fmax(interval->from, fmax(interval->given, until)));
@@ -302,12 +311,42 @@ static void read_log(struct log_watch *watch, struct watched_log *log,
     write_coverage(watch, log, part);
 }
 
+/* Reads the first lines of the backlog. False also when they have no time. */
+static bool begins_after_horizon(const struct log_watch *watch, struct watched_log *log)
+{
+    struct piece line;
+    for (int i = 0;
+         i < MOST_LINES_TO_A_CLOCK && follower_next(log->follower, &line) == FOLLOWER_LINE; i++) {
+        log_parser_feed(log->parser, line);
+    }
+    const double time = to_uptime(watch, log, log_parser_facts(log->parser)->now);
+    start_afresh(log);
+    return time > watch->horizon;
+}
+
+static void rewind_log(const struct log_watch *watch, struct watched_log *log)
+{
+    const double since = watch->wall_origin - FILE_TIME_SLACK;
+    off_t backlog = COUNTED_BACKLOG;
+    while (watch->horizon < INFINITY && backlog < LONGEST_BACKLOG &&
+           follower_rewind(log->follower, backlog, since) && begins_after_horizon(watch, log)) {
+        backlog *= 2;
+    }
+    follower_rewind(log->follower, backlog, since);
+}
+
 static void begin(struct log_watch *watch, const struct source_context *context)
 {
+    const double look_back = context->options->look_back;
     watch->began = context->uptime;
+    watch->horizon = look_back > 0 ? watch->began - look_back : INFINITY;
     for (size_t i = 0; i < watch->log_count; i++) {
         struct watched_log *log = &watch->logs[i];
-        cover_from(log, round_to_microseconds(log->switched_on - context->clock_origin), true);
+        if (isnan(log->switched_on)) {
+            rewind_log(watch, log);
+        } else {
+            cover_from(log, round_to_microseconds(log->switched_on - context->clock_origin), true);
+        }
     }
 }
 

@@ -243,6 +243,103 @@ static void a_full_waits_for_the_young_around_it(void **state)
     assert_int_equal(part->event_count, 0);
 }
 
+/* As the JVM does it. `written` is on the wall clock. */
+static void rotate(int number, double written)
+{
+    const struct timespec time = {(time_t)written, (long)(fmod(written, 1) * 1e9)};
+    require(utimensat(AT_FDCWD, path, (struct timespec[]){time, time}, 0) == 0);
+    require(rename(path, textf("%s.%d", path, number)) == 0);
+    append("");
+}
+
+static void files_written_in_one_tick_give_each_event_once(void **state)
+{
+    const double now = clock_wall();
+    follow("gc", ":filecount=3");
+    sample(BANNER);
+    for (int round = 0; round < 3; round++) {
+        for (int i = 2 * round; i < 2 * round + 2; i++) {
+            append_pauses(200 * i, 200);
+            rotate(i % 3, now);
+        }
+        assert_single_pauses(400 * round, 400);
+    }
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 12.990]");
+}
+
+static void write_rotated_run(int pauses_a_file)
+{
+    append(BANNER);
+    for (int i = 0; i < 3; i++) {
+        append_pauses(i * pauses_a_file, pauses_a_file);
+        rotate((i + 3) % 5, clock_wall() + DEADLINE + i);
+    }
+    append_pauses(3 * pauses_a_file, 1);
+    const struct timespec later = {.tv_sec = (time_t)(clock_wall() + 2 * DEADLINE)};
+    require(utimensat(AT_FDCWD, path, (struct timespec[]){later, later}, 0) == 0);
+    follow("gc", "");
+}
+
+static void the_totals_go_back_through_the_archives(void **state)
+{
+    write_rotated_run(10000);
+    sample("");
+    require(total_of(EVENT_PAUSE_SUM).count > 20000);
+    assert_same(total_of(EVENT_PAUSE_SUM).count + total_of(EVENT_PAUSE).count, 30001);
+    assert_string_equal(covered(EVENT_PAUSE), "(0.000 301.000]");
+}
+
+static void looking_back_gives_single_events_from_the_archives(void **state)
+{
+    write_rotated_run(10000);
+    options.look_back = UPTIME - 50.995;
+    assert_single_pauses(5000, 25001);
+}
+
+static void looking_back_goes_past_the_usual_backlog(void **state)
+{
+    append(BANNER);
+    append_pauses(0, 100);
+    const char *filler = textf("[2.000s] %4000s\n", "x");
+    for (int i = 0; i < 9000; i++) {
+        append(filler);
+    }
+    append_pauses(100, 100);
+    follow("gc", "");
+    options.look_back = INFINITY;
+    assert_single_pauses(0, 200);
+}
+
+static void an_earlier_runs_archive_is_left_alone(void **state)
+{
+    options.look_back = INFINITY;
+    append(BANNER "[0.500s] GC(77) " YOUNG);
+    rotate(0, clock_wall());
+    /* This run begins now, and the earlier one still writes, if that can be told. */
+    const double ended = clock_monotonic();
+    wait_until(clock_monotonic() > ended + 0.1);
+    context.clock_origin = clock_monotonic();
+    struct statx status;
+    require(statx(AT_FDCWD, path, 0, STATX_BTIME, &status) == 0);
+    require(!(status.stx_mask & STATX_BTIME) ||
+            utimensat(AT_FDCWD, textf("%s.0", path), NULL, 0) == 0);
+    require(unlink(path) == 0);
+    append_pauses(0, 5);
+    follow("gc", "");
+    assert_single_pauses(0, 5);
+    assert_string_equal(covered(EVENT_PAUSE), "(0.998 1.040]");
+}
+
+static void nothing_is_read_before_the_banner(void **state)
+{
+    append("[0.500s] GC(77) " YOUNG);
+    rotate(0, clock_wall() - 1);
+    append(BANNER);
+    append_pauses(0, 5);
+    follow("gc", "");
+    assert_single_pauses(0, 5);
+}
+
 #define WATCH_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -259,6 +356,12 @@ int main(void)
         WATCH_TEST(the_older_backlog_comes_as_sums),
         WATCH_TEST(what_a_frame_cannot_hold_waits_for_the_next),
         WATCH_TEST(a_full_waits_for_the_young_around_it),
+        WATCH_TEST(files_written_in_one_tick_give_each_event_once),
+        WATCH_TEST(the_totals_go_back_through_the_archives),
+        WATCH_TEST(looking_back_gives_single_events_from_the_archives),
+        WATCH_TEST(looking_back_goes_past_the_usual_backlog),
+        WATCH_TEST(an_earlier_runs_archive_is_left_alone),
+        WATCH_TEST(nothing_is_read_before_the_banner),
     };
     return run_tests_in(tests);
 }
