@@ -12,6 +12,7 @@
 #define LATEST_FIRST_LINE 10.0
 /* Lines are stamped to the millisecond, and a little after the fact. */
 #define STAMP_SLACK 0.002
+#define LONGEST_WAIT_FOR_YOUNG 0.5
 
 struct log_parser *log_parser_new(void)
 {
@@ -20,11 +21,14 @@ struct log_parser *log_parser_new(void)
         .origin = NAN,
         .wall_origin = NAN,
         .now = NAN,
+        .paced_from = NAN,
+        .paced_until = NAN,
         .heap_max = NAN,
         .heap_committed = NAN,
         .safepoint_count = NAN,
     };
     parser->line_time = parser->pause_id = parser->last_id = parser->heap_committed = NAN;
+    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
     for (size_t i = 0; i < PARSER_OPEN_CYCLES; i++) {
         parser->open_cycles[i].id = NAN;
     }
@@ -84,7 +88,8 @@ void parser_emit(struct log_parser *parser, const struct event *event)
     parser->saw_event = true;
     if (parser->queued < PARSER_QUEUE_SIZE) {
         parser->queued_committed[parser->queued] = parser->heap_committed;
-        parser->queue[parser->queued++] = *event;
+        parser->queue[parser->queued] = *event;
+        event_classify(&parser->queue[parser->queued++]);
     }
 }
 
@@ -109,13 +114,14 @@ void parser_finish_cycle(struct log_parser *parser)
 static void note_restart(struct log_parser *parser)
 {
     log_parser_finish(parser);
+    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
     if (parser->facts.clock == LOG_CLOCK_UPTIME && parser->line_time < parser->facts.now) {
         const double uptime = parser->line_time - parser->shift;
         parser->shift = parser->facts.now;
         parser->facts.now = parser->line_time = parser->shift + uptime;
     }
     const struct event mark =
-        event_make(EVENT_MARK, "JVM restarted", round_to_microseconds(parser->line_time), NAN);
+        event_make(EVENT_MARK, MARK_RESTART, round_to_microseconds(parser->line_time), NAN);
     parser_emit(parser, &mark);
 }
 
@@ -226,15 +232,13 @@ static void read_paced_thread(struct log_parser *parser, const struct log_line *
     }
     parser_read_clock(parser, line);
     if (!facts->reports_pacing) {
-        /* The first report covers all the time since the one before, to whichever log that went. */
-        facts->pacing_from_start =
-            facts->from_start ||
-            (facts->clock == LOG_CLOCK_UPTIME && parser->line_time - window < JVM_START_SLACK);
+        /* A report covers the time since the one before, unless the log begins inside it. */
+        facts->paced_from = parser->line_time - (parser->saw_line ? window : 0);
         facts->reports_pacing = true;
         facts->collector = "Shenandoah";
     }
     if (piece_equals(rest, "<total>")) {
-        facts->past_first_report = true;
+        facts->paced_until = parser->line_time;
     } else if (paced > 0 && !piece_starts_with(rest, "<average ")) {
         /* A wait that began before the last report counts in this one. */
         const double span = fmax(window, paced);
@@ -370,6 +374,7 @@ static void feed(struct log_parser *parser, struct piece text, bool whole)
 void log_parser_feed(struct log_parser *parser, struct piece line)
 {
     feed(parser, line, true);
+    parser->saw_line = true;
 }
 
 void log_parser_feed_last(struct log_parser *parser, struct piece line)
@@ -377,10 +382,12 @@ void log_parser_feed_last(struct log_parser *parser, struct piece line)
     feed(parser, line, false);
 }
 
-void log_parser_rest(struct log_parser *parser, bool quiet)
+void log_parser_rest(struct log_parser *parser, double quiet)
 {
-    parser_release_pause(parser);
-    if (quiet && parser->builder.may_be_over) {
+    if (!parser->awaits_young || quiet > LONGEST_WAIT_FOR_YOUNG) {
+        parser_release_pause(parser);
+    }
+    if (quiet > 0 && parser->builder.may_be_over) {
         parser_finish_cycle(parser);
     }
 }
@@ -389,6 +396,11 @@ void log_parser_finish(struct log_parser *parser)
 {
     parser_release_pause(parser);
     parser_finish_cycle(parser);
+}
+
+double log_parser_held_cycle(const struct log_parser *parser)
+{
+    return parser->builder.open ? parser->builder.cycle.start : NAN;
 }
 
 const struct event *log_parser_take(struct log_parser *parser)
