@@ -53,7 +53,7 @@ void event_cache_jump(struct event_cache *cache, double left, double time, uint6
         return;
     }
     for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        struct coverage *coverage = &cache->coverage[kind];
+        struct filed_span *coverage = &cache->coverage[kind];
         /* A shelf that overflowed has lost events that would fit again now. */
         if (coverage->from > time || isfinite(cache->log.shelves[kind].lost_until)) {
             coverage->from = just_after(time);
@@ -69,7 +69,7 @@ void event_cache_trim(struct vantage *vantage)
 {
     struct event_cache *cache = vantage->events;
     for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        struct coverage *coverage = &cache->coverage[kind];
+        struct filed_span *coverage = &cache->coverage[kind];
         const struct shelf *shelf = &cache->log.shelves[kind];
         if (shelf->count <= FEW_EVENTS || shelf->count < coverage->trim_at) {
             continue;
@@ -129,7 +129,7 @@ static uint32_t also_wanting(const struct vantage *vantage, double to)
 {
     uint32_t kinds = 0;
     for (unsigned kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        const struct coverage *coverage = &vantage->events->coverage[kind];
+        const struct filed_span *coverage = &vantage->events->coverage[kind];
         const bool few = vantage->events->log.shelves[kind].count < FEW_EVENTS;
         if (coverage->from == to && (few || vantage->position - coverage->wanted < to)) {
             kinds |= EVENT_BIT(kind);
@@ -168,7 +168,7 @@ void event_cache_reach(struct vantage *vantage, uint32_t kinds, double from)
     /* The margin covers the sway of a column axis, and a few steps back. */
     const double lookback = 1.05 * (vantage->position - from);
     for (unsigned kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        struct coverage *coverage = &vantage->events->coverage[kind];
+        struct filed_span *coverage = &vantage->events->coverage[kind];
         if ((kinds & EVENT_BIT(kind)) != 0 && (lookback >= 0.95 * coverage->wanted ||
                                                !vantage_is_recent(vantage, coverage->wanted_in))) {
             coverage->wanted = lookback;

@@ -6,7 +6,7 @@
 #include "session/query.h"
 #include "session/vantage.h"
 
-struct coverage {
+struct filed_span {
     double from;   /* the frames from here to the position are filed; -INFINITY for all of them */
     double wanted; /* the longest lookback asked for lately, and the round in which it was */
     uint64_t wanted_in;
@@ -31,7 +31,7 @@ struct lane {
 
 struct event_cache {
     struct event_log log;
-    struct coverage coverage[EVENT_KIND_LIMIT];
+    struct filed_span coverage[EVENT_KIND_LIMIT];
     double jump_time;
     uint64_t jump_number; /* later frames with that same time were filed as they came */
 
