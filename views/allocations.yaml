@@ -10,14 +10,6 @@ rows:
     text: >-
       The agent's buffers were full: {agent.dropped} samples count as [dropped], and
       {agent.untracked} are missing from what is live. A larger --agent-interval gives fewer.
-  - type: text
-    when: agent.excess > 0.1
-    height: fit
-    border: false
-    color: warning
-    text: >-
-      These figures are too high: the samples add up to {agent.excess} more than was allocated.
-      Before JDK 25, the JVM samples arrays of several KiB too often.
   - when: exists(sites)
     height: 2fr
     min_height: 7

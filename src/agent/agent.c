@@ -111,6 +111,8 @@ static bool prepare(JavaVM *vm)
     const jvmtiEventCallbacks callbacks = {
         .VMInit = start_thread,
         .SampledObjectAlloc = sampling_on_allocation,
+        .ThreadStart = sampling_on_thread_start,
+        .ThreadEnd = sampling_on_thread_end,
     };
     return (*agent.jvmti)->SetEventCallbacks(agent.jvmti, &callbacks, sizeof callbacks) == 0 &&
            (agent.memory != NULL || share_memory());

@@ -1,10 +1,18 @@
 #include "agent/libjvm.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+/* The first versions of these, which every container's libc has. */
+__asm__(".symver dlopen, dlopen@GLIBC_2.2.5");
+__asm__(".symver dlsym, dlsym@GLIBC_2.2.5");
+__asm__(".symver dlclose, dlclose@GLIBC_2.2.5");
+#endif
 
 /* These hold the program headers and the build id. */
 enum { IDENTIFYING_BYTES = 1024 };
@@ -79,6 +87,25 @@ static bool search(const struct library *library, struct libjvm_symbol *symbols,
         }
     }
     return false;
+}
+
+const char *library_path_of(uintptr_t address)
+{
+    struct library library = {.known_address = address};
+    dl_iterate_phdr(consider, &library);
+    return library.path;
+}
+
+const void *libjvm_export(JavaVM *vm, const char *name)
+{
+    const char *path = library_path_of((uintptr_t)(*vm)->GetEnv);
+    void *library = path != NULL ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (library == NULL) {
+        return NULL;
+    }
+    const void *address = dlsym(library, name);
+    dlclose(library);
+    return address;
 }
 
 bool libjvm_find(JavaVM *vm, const char *const *names, struct libjvm_symbol *symbols, size_t count)

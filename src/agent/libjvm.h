@@ -17,6 +17,12 @@ struct libjvm_symbol {
  */
 bool libjvm_find(JavaVM *vm, const char *const *names, struct libjvm_symbol *symbols, size_t count);
 
+/* One that it does export, so it is there in a stripped library too. NULL when it is not. */
+const void *libjvm_export(JavaVM *vm, const char *name);
+
+/* The file of the loaded library that holds `address`, or NULL. */
+const char *library_path_of(uintptr_t address);
+
 /* Gives the JVM's own record of the calling thread. */
 #define CURRENT_THREAD_SYMBOL "_ZN18ThreadLocalStorage6threadEv"
 typedef uint8_t *current_thread_function(void);

@@ -1,5 +1,6 @@
 #include "agent/sampling.h"
 
+#include "agent/counts.h"
 #include "agent/names.h"
 #include "agent/survivors.h"
 
@@ -14,11 +15,12 @@ enum { FIRST_VERSION_WITH_SAMPLING = 11, LEAVE_POLL_NANOSECONDS = 1000 * 1000 };
 /* The JVM's callback brings no argument of ours. */
 static struct {
     atomic_bool is_on;
-    _Atomic uint32_t visitors; /* threads inside the callback */
+    _Atomic uint32_t visitors; /* threads inside a callback */
     _Atomic uint64_t tickets;
     uint32_t interval;
     JNIEnv *own_thread;
     struct agent_sampling *shared;
+    struct counts *counts; /* NULL when the JVM does not tell them */
     struct names *names;
     struct survivors *survivors;
 } sampling = {.interval = AGENT_JVM_INTERVAL};
@@ -123,6 +125,7 @@ static bool publish(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object
     sample->tracked =
         has_ticket ? survivors_track(sampling.survivors, reference, ticket) : AGENT_MAX_TRACKED;
     if (has_ticket) {
+        counts_keep(sampling.counts, sample);
         struct agent_sample *slot = &sampling.shared->ring[ticket % AGENT_RING_SIZE];
         const size_t start = offsetof(struct agent_sample, size);
         memcpy((char *)slot + start, (const char *)sample + start, sizeof *sample - start);
@@ -140,11 +143,36 @@ void JNICALL sampling_on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
     sampling.visitors++;
     if (sampling.is_on && size > 0 && jni != sampling.own_thread) {
         struct agent_sample sample = {.size = (uint64_t)size, .weight = weigh(jvmti, size)};
+        if (sampling.counts != NULL) {
+            counts_stamp(sampling.counts, jni, &sample);
+        }
         if (!next_has_room(&(uint64_t){0}) ||
             !publish(jvmti, jni, thread, object, class, &sample)) {
-            sampling.shared->dropped_bytes += (uint64_t)sample.weight;
+            sampling.shared->dropped_bytes += sample.serial != 0 ? counts_drop(sampling.counts, &sample) : (uint64_t)sample.weight;
             sampling.shared->dropped++;
         }
+    }
+    sampling.visitors--;
+}
+
+/* These two hear only of platform threads, as the agent does not ask for virtual ones. */
+void JNICALL sampling_on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    sampling.visitors++;
+    if (sampling.is_on && sampling.counts != NULL) {
+        counts_start_thread(sampling.counts, jni, thread);
+    }
+    sampling.visitors--;
+}
+
+void JNICALL sampling_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    (void)thread;
+    sampling.visitors++;
+    if (sampling.is_on && sampling.counts != NULL) {
+        counts_end_thread(sampling.counts, jni);
     }
     sampling.visitors--;
 }
@@ -176,10 +204,22 @@ static bool set_interval(jvmtiEnv *jvmti, JNIEnv *jni, uint32_t interval)
     return (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval) == 0;
 }
 
-static bool set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
+static bool set_event(jvmtiEnv *jvmti, jvmtiEventMode mode, jvmtiEvent event)
 {
-    return (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
-                                              NULL) == 0;
+    return (*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL) == 0;
+}
+
+/* In this order, so that every thread is counted by the time of its first sample. */
+static bool start_events(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    if (!set_event(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END) ||
+        !set_event(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START)) {
+        return false;
+    }
+    if (sampling.counts != NULL) {
+        counts_add_running(sampling.counts, jni);
+    }
+    return set_event(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
 }
 
 enum agent_verdict sampling_start(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sampling *shared,
@@ -191,12 +231,14 @@ enum agent_verdict sampling_start(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sam
     }
     sampling.own_thread = jni;
     sampling.shared = shared;
+    shared->interval = interval;
     sampling.tickets = 0;
     sampling.names = names_new(shared->names);
     sampling.survivors = survivors_new(shared);
+    sampling.counts = counts_new(jvmti, jni, shared);
     sampling.is_on =
         sampling.names != NULL && sampling.survivors != NULL && set_interval(jvmti, jni, interval);
-    if (!sampling.is_on || !set_events(jvmti, JVMTI_ENABLE)) {
+    if (!sampling.is_on || !start_events(jvmti, jni)) {
         sampling_stop(jvmti, jni);
         return VERDICT_FAILED;
     }
@@ -205,18 +247,24 @@ enum agent_verdict sampling_start(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sam
 
 void sampling_tick(JNIEnv *jni)
 {
+    if (sampling.counts != NULL) {
+        counts_tick(sampling.counts, jni);
+    }
     survivors_tick(sampling.survivors, jni, sampling.tickets);
 }
 
 void sampling_stop(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     sampling.is_on = false;
-    set_events(jvmti, JVMTI_DISABLE);
+    set_event(jvmti, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
+    set_event(jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_START);
+    set_event(jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_END);
     while (sampling.visitors != 0) {
         nanosleep(&(struct timespec){.tv_nsec = LEAVE_POLL_NANOSECONDS}, NULL);
     }
     set_interval(jvmti, jni, AGENT_JVM_INTERVAL);
     (*jvmti)->RelinquishCapabilities(jvmti, &capabilities);
+    counts_free(sampling.counts);
     names_free(sampling.names);
     survivors_free(sampling.survivors, jni);
     if (madvise(sampling.shared, sizeof *sampling.shared, MADV_REMOVE) != 0) {

@@ -15,3 +15,5 @@ void sampling_stop(jvmtiEnv *jvmti, JNIEnv *jni);
 /* Runs in the thread that allocated, and waits for neither the agent's thread nor heaptop. */
 void JNICALL sampling_on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
                                     jclass class, jlong size);
+void JNICALL sampling_on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void JNICALL sampling_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);

@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* Any change to this file needs a new number: a JVM keeps its agent while heaptop is upgraded. */
-#define AGENT_MEMORY_NAME "heaptop-agent-1"
+#define AGENT_MEMORY_NAME "heaptop-agent-2"
 #define AGENT_BARRIERS_OPTION "barriers"
 
 enum {
@@ -23,6 +23,8 @@ enum {
     AGENT_NAME_SIZE = 320,
     AGENT_MAX_TRACKED = 1 << 16,
     AGENT_MAX_THREADS = 4096,
+    AGENT_COUNTED_THREADS = 1 << 14,
+    AGENT_POOLS = 128, /* the last takes all that come too late for one */
     AGENT_PAGE = 1 << 16, /* the largest page size of any platform */
 
     AGENT_LEAST_INTERVAL = 1 << 10,
@@ -40,7 +42,10 @@ enum agent_verdict {
 struct agent_sample {
     _Atomic uint64_t ready; /* its ticket + 1, once the rest is written */
     uint64_t size;
-    double weight;    /* the bytes that it stands for */
+    double weight;    /* the bytes that it would stand for, were the JVM's sampler fair */
+    uint64_t serial; /* of the thread or carrier; 0 when its bytes are not counted */
+    uint64_t allocated; /* that thread's count, this object included */
+    uint64_t pool; /* threads whose names differ only in their last number */
     uint32_t tracked; /* its index in `tracked`, or AGENT_MAX_TRACKED for none */
     uint32_t depth;   /* above AGENT_MAX_DEPTH when the stack is deeper */
     char signature[AGENT_CLASS_SIZE];
@@ -48,12 +53,22 @@ struct agent_sample {
     uint32_t frames[AGENT_MAX_DEPTH]; /* innermost first; offsets in `names`, 0 for unknown */
 };
 
+/* It lies at its serial modulo AGENT_COUNTED_THREADS. */
+struct agent_thread {
+    _Atomic uint64_t serial;
+    _Atomic uint64_t allocated; /* exact bytes since sampling began, less `dropped_bytes` */
+    _Atomic uint32_t has_ended;
+};
+
 /* Emptied each time that sampling stops. */
 struct agent_sampling {
     _Atomic uint64_t read; /* tickets below this are free again; the watcher writes it */
     _Atomic uint64_t dropped;
     _Atomic uint64_t dropped_bytes;
+    _Atomic uint64_t pools[AGENT_POOLS]; /* the sum of their threads' counts, ended ones too */
+    _Atomic uint32_t interval;
     _Atomic uint32_t has_collected;
+    struct agent_thread threads[AGENT_COUNTED_THREADS];
     struct agent_sample ring[AGENT_RING_SIZE];
     /* The ticket + 1 of a sample that has survived a collection and is alive; else 0. */
     _Atomic uint64_t tracked[AGENT_MAX_TRACKED];

@@ -5,7 +5,7 @@ static const struct definition metrics[] = {
     {"agent.samples", UNIT_COUNT, KIND_COUNTER, "objects sampled since sampling began"},
     {"agent.dropped", UNIT_COUNT, KIND_COUNTER, "samples that found the agent's buffer full"},
     {"agent.untracked", UNIT_COUNT, KIND_COUNTER, "samples whose life could not be followed"},
-    {"agent.excess", UNIT_RATIO, KIND_GAUGE, "how far the samples overstate what was allocated"},
+    {"agent.excess", UNIT_RATIO, KIND_GAUGE, "how far the sites add up to more than alloc.total"},
     {"barrier.slow", UNIT_COUNT, KIND_COUNTER, "slow paths of the load-reference barrier"},
     {"barrier.copies", UNIT_COUNT, KIND_COUNTER, "slow paths that copied the object"},
     {"barrier.copied_bytes", UNIT_BYTES, KIND_COUNTER, "the size of those copies"},

@@ -6,5 +6,6 @@ sources += files(
   'link.c',
   'naming.c',
   'profile.c',
+  'scaling.c',
   'sites.c',
 )

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "source/agent/naming.h"
+#include "source/agent/scaling.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -10,6 +11,7 @@
 #include <zlib.h>
 
 #define DROPPED "[dropped]"
+#define UNSAMPLED "[unsampled]"
 #define RATE_WINDOW 4.75
 #define GREATEST_WEIGHT 1e12
 
@@ -39,22 +41,27 @@ struct profile {
     uint64_t read;
     uint64_t untracked;
     struct amount dropped;
-    struct amount since_check; /* all that was sampled since the first check */
+    struct amount since_check; /* all that was charged since the first check */
     double allocated_at_check; /* NaN before it */
     size_t period;
     double period_starts[SITE_PERIODS]; /* NaN before the first round */
     struct site_book book;
     struct site_book folded;
     struct naming naming;
+    struct scaling *scaling;
     uint32_t moves[MAX_SITES];
     struct shortcut shortcuts[SHORTCUTS];
     struct tracked_sample tracked[AGENT_MAX_TRACKED];
 };
 
+static void charge_bytes(void *context, const struct payee *payee, double bytes);
+static void write_off(void *context, bool was_dropped, double bytes);
+
 struct profile *profile_new(struct agent_sampling *shared, double time)
 {
     struct profile *profile = memory_alloc(1, sizeof *profile);
     profile->shared = shared;
+    profile->scaling = scaling_new(shared, (struct scaling_output){profile, charge_bytes, write_off});
     profile->allocated_at_check = NAN;
     for (size_t i = 0; i < SITE_PERIODS; i++) {
         profile->period_starts[i] = i == 0 ? time : (double)NAN;
@@ -64,6 +71,7 @@ struct profile *profile_new(struct agent_sampling *shared, double time)
 
 void profile_free(struct profile *profile)
 {
+    scaling_free(profile->scaling);
     site_book_free(&profile->book);
     site_book_free(&profile->folded);
     free(profile);
@@ -93,6 +101,7 @@ static void thin_out(struct profile *profile)
     for (size_t i = 0; i < AGENT_MAX_TRACKED; i++) {
         profile->tracked[i].site = profile->moves[profile->tracked[i].site];
     }
+    scaling_move_sites(profile->scaling, profile->moves);
     memset(profile->shortcuts, 0, sizeof profile->shortcuts);
 }
 
@@ -138,20 +147,41 @@ static void charge(struct profile *profile, uint32_t index, struct amount amount
     site->recent_samples[profile->period] += (float)amount.samples;
 }
 
+static void charge_to_name(struct profile *profile, const char *name, struct amount amount)
+{
+    charge(profile, add_site(profile, (struct site_names){name, "", name, name}), amount);
+}
+
+static void write_off(void *context, bool was_dropped, double bytes)
+{
+    charge_to_name(context, was_dropped ? DROPPED : UNSAMPLED, (struct amount){.bytes = bytes});
+}
+
+static void charge_bytes(void *context, const struct payee *payee, double bytes)
+{
+    struct profile *profile = context;
+    const double objects = bytes / payee->size;
+    charge(profile, payee->site, (struct amount){.bytes = bytes, .objects = objects});
+    if (payee->tracked < AGENT_MAX_TRACKED && profile->tracked[payee->tracked].ready == payee->ready) {
+        profile->tracked[payee->tracked].bytes += (float)bytes;
+        profile->tracked[payee->tracked].objects += (float)objects;
+    }
+}
+
 static void take_sample(struct profile *profile, const struct agent_sample *sample, uint64_t ready)
 {
     if (sample->size == 0 || !(sample->weight >= 1 && sample->weight <= GREATEST_WEIGHT)) {
         return;
     }
-    const struct amount amount = {sample->weight, sample->weight / (double)sample->size, 1};
     const uint32_t site = site_of(profile, sample);
-    charge(profile, site, amount);
+    charge(profile, site, (struct amount){.samples = 1});
     if (sample->tracked < AGENT_MAX_TRACKED) {
         profile->tracked[sample->tracked] =
-            (struct tracked_sample){ready, site, (float)amount.bytes, (float)amount.objects};
+            (struct tracked_sample){.ready = ready, .site = site};
     } else {
         profile->untracked++;
     }
+    scaling_add(profile->scaling, sample, (struct payee){site, sample->tracked, ready, (double)sample->size});
 }
 
 void profile_drain(struct profile *profile)
@@ -159,16 +189,17 @@ void profile_drain(struct profile *profile)
     for (size_t taken = 0; taken < AGENT_RING_SIZE; taken++) {
         const struct agent_sample *slot = &profile->shared->ring[profile->read % AGENT_RING_SIZE];
         if (slot->ready != profile->read + 1) {
-            return;
+            break;
         }
         struct agent_sample sample;
         memcpy(&sample, slot, sizeof sample);
         profile->shared->read = ++profile->read;
         take_sample(profile, &sample, profile->read);
     }
+    scaling_settle(profile->scaling);
 }
 
-/* The agent knows what they weighed, so the sum over all sites stays right. */
+/* The agent knows their bytes, so the sum over all sites stays right. */
 static void charge_dropped(struct profile *profile)
 {
     const struct amount more = {
@@ -176,8 +207,7 @@ static void charge_dropped(struct profile *profile)
         .samples = (double)profile->shared->dropped - profile->dropped.samples,
     };
     if (more.bytes > 0 && more.samples > 0) {
-        charge(profile, add_site(profile, (struct site_names){DROPPED, "", DROPPED, DROPPED}),
-               more);
+        charge_to_name(profile, DROPPED, more);
         amount_add(&profile->dropped, more);
     }
 }
@@ -265,7 +295,7 @@ static void add_columns(const struct profile *profile, struct table *table, bool
     for (size_t i = 0; i < COUNT_OF(text_columns); i++) {
         table_column(table, text_columns[i]);
     }
-    const char *note = "estimated from samples";
+    const char *note = "each thread's exact bytes, shared out by its samples";
     if (profile->dropped.samples > 0) {
         note = "the agent's buffer was full, and some samples count as " DROPPED
                "; a larger --agent-interval gives fewer";

@@ -16,6 +16,6 @@ void profile_free(struct profile *profile);
 /* Takes the samples that wait, and so makes room for more. */
 void profile_drain(struct profile *profile);
 void profile_publish(struct profile *profile, double time, struct frame *part);
-/* Sets `agent.excess`: the samples against the JVM's own count, which `now` holds as of this
+/* Sets `agent.excess`: the sites against the JVM's own count, which `now` holds as of this
  * moment. */
 void profile_check(struct profile *profile, const struct frame *now, struct frame *part);
