@@ -16,6 +16,7 @@ sources += files(
   'process.c',
   'process_file.c',
   'rate.c',
+  'rights.c',
   'runner.c',
   'sampler.c',
   'secrets.c',

@@ -2,101 +2,21 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-struct identity {
-    uid_t uid;
-    gid_t gid;
-    size_t group_count;
-    gid_t groups[BORROWED_GROUPS];
-};
-
-static size_t read_ids(const char *status, const char *key, uint32_t *ids, size_t capacity)
-{
-    const char *next = process_status_field(status, key);
-    size_t count = 0;
-    while (next != NULL && count < capacity && *next >= '0' && *next <= '9') {
-        char *end = NULL;
-        ids[count++] = (uint32_t)strtoul(next, &end, 10);
-        next = end + strspn(end, " \t");
-    }
-    return count;
-}
-
-/* It counts as root only if it was when first seen, still is, and is no setuid program. */
-static bool read_identity(const struct process *process, struct identity *identity)
-{
-    enum { REAL, EFFECTIVE };
-    struct buffer status = {0};
-    const bool read = process_read(process, "status", &status);
-    const char *text = read ? buffer_text(&status) : "";
-    uint32_t uids[2] = {0};
-    uint32_t gids[2] = {0};
-    read_ids(text, "Uid", uids, COUNT_OF(uids));
-    read_ids(text, "Gid", gids, COUNT_OF(gids));
-    const size_t which = uids[EFFECTIVE] != 0 ? EFFECTIVE : REAL;
-    identity->uid = process->uid != 0 ? process->uid : uids[which];
-    identity->gid = process->uid != 0 ? process->gid : gids[which];
-    identity->group_count = read_ids(text, "Groups", identity->groups, BORROWED_GROUPS);
-    const int number = errno;
-    buffer_free(&status);
-    errno = number;
-    return read || process->uid != 0 || process_has_exited(process);
-}
-
-bool process_rights_borrow(const struct process *process, struct borrowed_rights *saved)
-{
-    saved->borrowed = false;
-    struct identity theirs;
-    if (geteuid() != 0) {
-        return true;
-    }
-    if (!read_identity(process, &theirs)) {
-        return false;
-    }
-    if (theirs.uid == 0) {
-        return true;
-    }
-    saved->group_count = getgroups((int)COUNT_OF(saved->groups), saved->groups);
-    /* The raw call changes this thread; glibc's setgroups would change them all. */
-    if (saved->group_count < 0 || syscall(SYS_setgroups, theirs.group_count, theirs.groups) != 0) {
-        return false;
-    }
-    saved->borrowed = true;
-    setfsgid(theirs.gid);
-    setfsuid(theirs.uid);
-    /* Neither reports failure, but each returns the id that was in force. */
-    if ((gid_t)setfsgid(theirs.gid) != theirs.gid || (uid_t)setfsuid(theirs.uid) != theirs.uid) {
-        process_rights_return(saved);
-        errno = EPERM;
-        return false;
-    }
-    return true;
-}
-
-void process_rights_return(const struct borrowed_rights *saved)
-{
-    if (saved->borrowed) {
-        const int number = errno;
-        setfsuid(geteuid());
-        setfsgid(getegid());
-        syscall(SYS_setgroups, saved->group_count, saved->groups);
-        errno = number;
-    }
-}
 
 /* For kernels before 5.6: refusing symbolic links and ".." also keeps a path inside the root. */
 static int locate_without_links(int root, const char *path)
@@ -146,11 +66,7 @@ static bool is_kernels_own(int located)
 static bool is_open_to(const struct process *process, int located)
 {
     struct stat status;
-    if (geteuid() == 0 || geteuid() == process->uid || process->uid == 0) {
-        return true;
-    }
-    const bool is_open = fstat(located, &status) == 0 &&
-                         (status.st_uid == process->uid || (status.st_mode & S_IROTH) != 0);
+    const bool is_open = fstat(located, &status) == 0 && process_may_read(process, &status);
     errno = EACCES;
     return is_open;
 }
@@ -168,11 +84,6 @@ static int open_located(int located, mode_t type)
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", located);
     return open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-}
-
-int located_file_open(int located)
-{
-    return open_located(located, S_IFREG);
 }
 
 static bool make_absolute(const struct process *process, const char *path, char *out, size_t size)
@@ -212,4 +123,41 @@ int process_file_open(const struct process *process, const char *path)
 int process_directory_open(const struct process *process, const char *path)
 {
     return open_as_process(process, path, S_IFDIR);
+}
+
+const char *process_inner_path(const struct process *process, const char *path)
+{
+    char root[PATH_MAX] = {0};
+    struct borrowed_rights saved;
+    if (readlinkat(process->directory, "root", root, sizeof root - 1) < 0 &&
+        process_rights_borrow(process, &saved)) {
+        const ssize_t length = readlinkat(process->directory, "root", root, sizeof root - 1);
+        root[length > 0 ? length : 0] = '\0';
+        process_rights_return(&saved);
+    }
+    const char *inner = text_after(path, root);
+    return inner != NULL && inner[0] == '/' ? inner : path;
+}
+
+static int open_mapping(const struct process *process, const char *name)
+{
+    int located = openat(process->directory, name, O_PATH | O_CLOEXEC);
+    const int fd = located >= 0 ? open_located(located, S_IFREG) : -1;
+    file_close(&located);
+    return fd;
+}
+
+int process_mapping_open(const struct process *process, uint64_t start, uint64_t end)
+{
+    char name[64];
+    snprintf(name, sizeof name, "map_files/%" PRIx64 "-%" PRIx64, start, end);
+    int fd = open_mapping(process, name);
+    /* The folder is its user's, and closed to a root that lacks CAP_DAC_READ_SEARCH. */
+    const uint64_t needed = CAPABILITY_BIT(CAP_CHECKPOINT_RESTORE) | CAPABILITY_BIT(CAP_SYS_ADMIN);
+    struct borrowed_rights saved;
+    if (fd < 0 && errno == EACCES && process_rights_borrow_keeping(process, needed, &saved)) {
+        fd = open_mapping(process, name);
+        process_rights_return(&saved);
+    }
+    return fd;
 }

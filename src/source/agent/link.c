@@ -89,7 +89,7 @@ enum link_result agent_link_open(struct agent_link *link, const struct process *
     }
     if (result == LINK_FAILED) {
         error_set_errno(err, "cannot look for the agent among the JVM's open files");
-        error_advise(err, "run heaptop as the JVM's user, or with sudo");
+        rights_advise(err, "the JVM's user", "CAP_SYS_PTRACE, CAP_SETUID and CAP_SETGID");
     } else if (result == LINK_OPEN && !map_memory(link, err)) {
         agent_link_close(link);
         result = LINK_FAILED;

@@ -7,8 +7,6 @@
 #include "source/process_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,21 +82,11 @@ static int keep_if_loaded(int fd, const struct image *image)
     return fd;
 }
 
-/* Reaches a file that has no name any more. The kernel lets only root do so. */
-static int open_mapped_file(const struct process *process, const struct libjvm_place *place)
-{
-    char name[64];
-    snprintf(name, sizeof name, "map_files/%" PRIx64 "-%" PRIx64, place->start, place->end);
-    int located = openat(process->directory, name, O_PATH | O_CLOEXEC);
-    const int fd = located >= 0 ? located_file_open(located) : -1;
-    file_close(&located);
-    return fd;
-}
-
 int libjvm_open(const struct process *process, const struct libjvm_place *place,
                 const struct image *image, struct error *err)
 {
-    const int fd = keep_if_loaded(process_file_open(process, place->path), image);
+    const int fd =
+        keep_if_loaded(process_file_open(process, process_inner_path(process, place->path)), image);
     if (fd >= 0) {
         return fd;
     }
@@ -107,8 +95,9 @@ int libjvm_open(const struct process *process, const struct libjvm_place *place,
     } else {
         error_set_errno(err, "cannot open %s", place->path);
     }
-    error_advise(err, "root can still read the loaded copy: run heaptop with sudo");
-    return keep_if_loaded(open_mapped_file(process, place), image);
+    rights_advise(err, NULL, "CAP_CHECKPOINT_RESTORE (before Linux 5.9, CAP_SYS_ADMIN)");
+    error_advise(err, "to read the loaded copy, %s", err->remedy);
+    return keep_if_loaded(process_mapping_open(process, place->start, place->end), image);
 }
 
 static bool recall(struct library_cache *cache, const struct stat *file, const struct image *image,

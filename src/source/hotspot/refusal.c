@@ -64,8 +64,10 @@ bool refusal_explain(const struct circumstances *known, struct error *err)
     }
     error_set(err, "a security module or a user namespace keeps heaptop out of process %d",
               known->pid);
-    return error_advise(err, "run heaptop as root on the host, or look for an AppArmor or SELinux "
-                             "denial of ptrace in the audit log");
+    return error_advise(err,
+                        "run heaptop %son the host, or look for an AppArmor or SELinux "
+                        "denial of ptrace in the audit log",
+                        known->root ? "" : "as root ");
 }
 
 static const char *read_small_file(const char *path, struct buffer *scratch)

@@ -46,10 +46,7 @@ static bool refuse_for_permission(const struct process *process, struct error *e
     char user[64];
     process_user_name(process, user, sizeof user);
     error_set(err, "permission denied: process %d belongs to %s", process->pid, user);
-    return error_advise(err,
-                        geteuid() == 0 ? "give heaptop CAP_SYS_PTRACE, or run it as %s"
-                                       : "run heaptop as %s, or with sudo",
-                        user);
+    return rights_advise(err, user, "CAP_SYS_PTRACE, CAP_SETUID and CAP_SETGID");
 }
 
 bool counter_file_locate(const struct process *process, struct counter_file_place *place,
@@ -100,14 +97,9 @@ int counter_file_open(const struct process *process, const struct counter_file_p
         explain_no_file(process, place, err);
         return -1;
     }
-    int fd = process_file_open(process, place->path);
-    /* The path of a process in a chroot is shown from our root, not from its own. */
-    const char *inner_path = strstr(place->path, "/tmp/h");
-    if (fd < 0 && inner_path != NULL) {
-        fd = process_file_open(process, inner_path);
-    }
+    int fd = process_file_open(process, process_inner_path(process, place->path));
     struct stat status;
-    if (fd < 0 && errno == EACCES) {
+    if (fd < 0 && (errno == EACCES || errno == EPERM)) {
         refuse_for_permission(process, err);
     } else if (fd < 0 || fstat(fd, &status) != 0) {
         error_set_errno(err, "cannot open the counter file %s", place->path);
