@@ -5,6 +5,7 @@
 #include "source/agent/launching.h"
 #include "source/discovery.h"
 #include "source/launch.h"
+#include "source/rights.h"
 #include "ui/dashboard/state_file.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ static struct session *open_path(const char *path, const struct session_options 
     if (fd < 0) {
         error_set_errno(err, "cannot open %s", path);
         if (errno == EACCES) {
-            error_advise(err, "run heaptop as the file's owner, or with sudo");
+            rights_advise(err, "the file's owner", "CAP_DAC_READ_SEARCH");
         }
         return NULL;
     }

@@ -6,6 +6,7 @@
 #include "source/native/budget.h"
 #include "source/native/landmarks.h"
 #include "source/native/survey.h"
+#include "source/rights.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,7 +46,7 @@ static FILE *open_smaps(const struct process *process, struct error *err)
     if (file == NULL) {
         error_set_errno(err, "cannot read /proc/%d/smaps", process->pid);
         if (errno == EACCES || errno == EPERM) {
-            error_advise(err, "run heaptop as the process's user, or with sudo");
+            rights_advise(err, "the process's user", "CAP_SYS_PTRACE");
         }
         file_close(&fd);
     }

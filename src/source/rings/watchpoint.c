@@ -1,4 +1,5 @@
 #include "source/rings/watchpoint.h"
+#include "source/rights.h"
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
@@ -25,7 +26,8 @@ int watchpoint_open(pid_t tid, uint64_t address, struct error *err)
     }
     error_set_errno(err, "cannot set a hardware watchpoint on thread %d", (int)tid);
     if (errno == EACCES || errno == EPERM) {
-        error_advise(err, "run heaptop as root, or set kernel.perf_event_paranoid to 2 or less");
+        rights_advise(err, NULL, "CAP_PERFMON");
+        error_advise(err, "%s, or set kernel.perf_event_paranoid to 2 or less", err->remedy);
     } else if (errno == ENOSPC) {
         error_advise(err, "a debugger or profiler holds the thread's debug registers");
     }
