@@ -58,6 +58,8 @@ struct source_context {
     bool last;                       /* the process has exited: take what can still be read */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *so_far;      /* what the earlier sources gave for this frame */
+    /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */
+    const _Atomic double *give_up_at;
 };
 
 enum source_pace {
