@@ -1,11 +1,14 @@
 /* The agent's entry points, and its one thread, which sleeps until a watcher asks for samples. */
 #include "agent/barriers.h"
+#include "agent/libjvm.h"
 #include "agent/sampling.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <linux/memfd.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -118,11 +121,28 @@ static bool prepare(JavaVM *vm)
            (agent.memory != NULL || share_memory());
 }
 
+/* This JVM may start others with its own options, so the next heaptop must leave the library. */
+static void hold_folder(void)
+{
+    const char *path = library_path_of((uintptr_t)&agent);
+    const char *name = path != NULL ? strrchr(path, '/') : NULL;
+    char folder[PATH_MAX] = {0};
+    if (name == NULL || name - path >= PATH_MAX || strstr(path, "/" AGENT_FOLDER_PREFIX) == NULL) {
+        return;
+    }
+    memcpy(folder, path, (size_t)(name - path));
+    const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        flock(fd, LOCK_SH | LOCK_NB);
+    }
+}
+
 /* It always reports success: a failure here would keep the JVM from starting. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it so */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
+    hold_folder();
     if (!prepare(vm)) {
         return JNI_OK;
     }

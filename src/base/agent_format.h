@@ -12,6 +12,8 @@
 
 /* Any change to this file needs a new number: a JVM keeps its agent while heaptop is upgraded. */
 #define AGENT_MEMORY_NAME "heaptop-agent-2"
+/* A JVM that starts with the library in such a folder holds a shared flock on the folder. */
+#define AGENT_FOLDER_PREFIX "heaptop-agent-"
 #define AGENT_BARRIERS_OPTION "barriers"
 
 enum {
@@ -24,7 +26,7 @@ enum {
     AGENT_MAX_TRACKED = 1 << 16,
     AGENT_MAX_THREADS = 4096,
     AGENT_COUNTED_THREADS = 1 << 14,
-    AGENT_POOLS = 128, /* the last takes all that come too late for one */
+    AGENT_POOLS = 128,    /* the last takes all that come too late for one */
     AGENT_PAGE = 1 << 16, /* the largest page size of any platform */
 
     AGENT_LEAST_INTERVAL = 1 << 10,
@@ -42,12 +44,12 @@ enum agent_verdict {
 struct agent_sample {
     _Atomic uint64_t ready; /* its ticket + 1, once the rest is written */
     uint64_t size;
-    double weight;    /* the bytes that it would stand for, were the JVM's sampler fair */
-    uint64_t serial; /* of the thread or carrier; 0 when its bytes are not counted */
+    double weight;      /* the bytes that it would stand for, were the JVM's sampler fair */
+    uint64_t serial;    /* of the thread or carrier; 0 when its bytes are not counted */
     uint64_t allocated; /* that thread's count, this object included */
-    uint64_t pool; /* threads whose names differ only in their last number */
-    uint32_t tracked; /* its index in `tracked`, or AGENT_MAX_TRACKED for none */
-    uint32_t depth;   /* above AGENT_MAX_DEPTH when the stack is deeper */
+    uint64_t pool;      /* threads whose names differ only in their last number */
+    uint32_t tracked;   /* its index in `tracked`, or AGENT_MAX_TRACKED for none */
+    uint32_t depth;     /* above AGENT_MAX_DEPTH when the stack is deeper */
     char signature[AGENT_CLASS_SIZE];
     char thread[AGENT_THREAD_SIZE];
     uint32_t frames[AGENT_MAX_DEPTH]; /* innermost first; offsets in `names`, 0 for unknown */

@@ -12,6 +12,10 @@
 #define FIRST_RETRY 0.05
 #define LONGEST_RETRY 30.0
 #define LONGEST_WAIT 10.0
+/* A JVM that is frozen or in a long pause holds up a frame, and the end, for only so long. */
+#define LONGEST_WAIT_FOR_JVM 1.0
+#define CLOSING_TIME 0.25
+#define ASKS_THE_JVM (REQUEST_ATTACH | REQUEST_AGENT | REQUEST_NMT_DETAIL)
 /* Frames never come exactly on time: without this a period of 1 s would often take 1.1. */
 #define EARLINESS 0.02
 
@@ -37,6 +41,7 @@ struct runner {
     double due; /* in uptime */
     double retry_delay;
     struct background *background;
+    _Atomic double give_up_at;
 };
 
 struct runner *runner_new(const struct source_ops *ops)
@@ -46,6 +51,7 @@ struct runner *runner_new(const struct source_ops *ops)
     runner->working.part = frame_new();
     runner->due = -INFINITY;
     runner->retry_delay = FIRST_RETRY;
+    runner->give_up_at = INFINITY;
     return runner;
 }
 
@@ -219,9 +225,13 @@ static void take_finished(struct runner *runner)
     }
 }
 
-static void wait_until_idle(struct background *background)
+static void wait_until_idle(const struct runner *runner, const struct source_context *context)
 {
-    const double deadline = clock_monotonic() + LONGEST_WAIT;
+    struct background *background = runner->background;
+    /* From the frame's start, so that all sources that ask the JVM share the one wait. */
+    const bool asks = (runner->ops->needs & ASKS_THE_JVM) != 0 && !context->last;
+    const double deadline = asks ? context->clock_origin + context->uptime + LONGEST_WAIT_FOR_JVM
+                                 : clock_monotonic() + LONGEST_WAIT;
     while (background->busy &&
            thread_wait_until(&background->changed, &background->mutex, deadline)) {
     }
@@ -240,11 +250,12 @@ static void run_in_background(struct runner *runner, const struct source_context
         background->context = *context;
         background->context.so_far = background->so_far;
         background->context.stat = &background->stat;
+        background->context.give_up_at = &runner->give_up_at;
         background->busy = true;
         pthread_cond_broadcast(&background->changed);
     }
     if (wait) {
-        wait_until_idle(background);
+        wait_until_idle(runner, context);
         take_finished(runner);
     }
     pthread_mutex_unlock(&background->mutex);
@@ -283,6 +294,7 @@ void runner_free(struct runner *runner)
 {
     struct background *background = runner->background;
     if (background != NULL) {
+        runner->give_up_at = clock_monotonic() + CLOSING_TIME;
         pthread_mutex_lock(&background->mutex);
         background->stopping = true;
         pthread_cond_broadcast(&background->changed);

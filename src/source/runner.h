@@ -18,7 +18,8 @@ void runner_free(struct runner *runner);
 
 /*
  * Samples the source if it is due, and returns its latest report, good until the next call. The
- * part holds only events that no earlier report held. With `wait`, a background source finishes.
+ * part holds only events that no earlier report held. With `wait`, a background source finishes,
+ * unless it is waiting for a JVM that does not answer.
  */
 const struct source_report *runner_run(struct runner *runner, const struct source_context *context,
                                        bool wait);

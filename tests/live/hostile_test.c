@@ -153,7 +153,7 @@ static void a_log_folder_is_emptied_with_the_users_rights(void **state)
           "/tmp/heaptop-log-0123456789abcdef/gc.log");
     struct piece listing = piece_of("#2: file=/tmp/heaptop-log-0123456789abcdef/gc.log all=off");
     struct log_folder folder;
-    require(log_folder_adopt_next(&folder, &process, &listing));
+    require(log_folder_adopt_next(&folder, &(struct attach_target){.process = &process}, &listing));
     log_folder_remove(&folder);
     log_folder_close(&folder);
     require(access("/tmp/heaptop-log-0123456789abcdef/gc.log", F_OK) == 0);
@@ -166,12 +166,12 @@ static void the_agents_folder_is_made_and_removed_with_the_users_rights(void **s
     struct agent_library library;
     struct error err;
     struct stat status;
-    assert_ok(agent_library_place(&library, &process, &err), &err);
+    assert_ok(agent_library_place(&library, &process, "/tmp", &err), &err);
     require(stat(library.path, &status) == 0 && status.st_uid == process.uid);
     agent_library_close(&library, true);
     require(access(textf("/tmp/%s", library.name), F_OK) != 0);
 
-    assert_ok(agent_library_place(&library, &process, &err), &err);
+    assert_ok(agent_library_place(&library, &process, "/tmp", &err), &err);
     const char *folder = textf("/tmp/%s", library.name);
     shell(textf("mv %s /tmp/moved && chown -R root /tmp/moved && mkdir %s", folder, folder));
     agent_library_close(&library, true);

@@ -38,7 +38,7 @@ static void *drain(void *argument)
 }
 
 static bool reach_agent(struct agent_link *link, const struct source_context *context,
-                        struct error *err)
+                        const struct attach_target *target, struct error *err)
 {
     const char *version = frame_text(context->so_far, "jvm.version");
     if (version != NULL && text_starts_with(version, "1.")) {
@@ -48,9 +48,7 @@ static bool reach_agent(struct agent_link *link, const struct source_context *co
     if (result != LINK_NO_AGENT) {
         return result == LINK_OPEN;
     }
-    const struct attach_target target =
-        attach_target_of(context->process, &context->so_far->counters);
-    if (!agent_library_load(&target, err)) {
+    if (!agent_library_load(target, err)) {
         return false;
     }
     result = agent_link_open(link, context->process, err);
@@ -68,9 +66,10 @@ static void *open_allocations(const struct source_context *context, struct error
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .stop = PTHREAD_COND_INITIALIZER,
     };
-    if (reach_agent(&allocations->link, context, err) &&
-        agent_link_start_sampling(&allocations->link, context->process, allocations->interval,
-                                  err)) {
+    const struct attach_target target = attach_target_of_source(context);
+    agent_library_sweep(context->process, temp_folder_for_commands(&target.temp));
+    if (reach_agent(&allocations->link, context, &target, err) &&
+        agent_link_start_sampling(&allocations->link, &target, allocations->interval, err)) {
         allocations->profile = profile_new(&allocations->link.memory->sampling, clock_monotonic());
         if (thread_start(&allocations->thread, drain, allocations, err)) {
             return allocations;

@@ -12,7 +12,7 @@
 struct agent_launch {
     struct process self;
     struct agent_library library;
-    char option[160];
+    char option[sizeof(struct agent_library) + 64];
     char **command;
 };
 
@@ -26,11 +26,12 @@ struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers,
 {
     struct agent_launch *launch = memory_alloc(1, sizeof *launch);
     if (!process_open(&launch->self, getpid(), err) ||
-        !agent_library_place(&launch->library, &launch->self, err)) {
+        !agent_library_place(&launch->library, &launch->self, USUAL_TEMP_FOLDER, err)) {
         process_close(&launch->self);
         free(launch);
         return NULL;
     }
+    agent_library_sweep(&launch->self, USUAL_TEMP_FOLDER);
     snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", launch->library.path,
              wraps_barriers ? "=" AGENT_BARRIERS_OPTION : "");
     size_t count = 1;

@@ -118,10 +118,13 @@ static bool accept_verdict(uint32_t verdict, struct error *err)
     }
 }
 
-bool agent_link_start_sampling(const struct agent_link *link, const struct process *process,
+bool agent_link_start_sampling(const struct agent_link *link, const struct attach_target *target,
                                uint32_t interval, struct error *err)
 {
     struct agent_memory *memory = link->memory;
+    if (!attach_check_running(target->process, err)) {
+        return false;
+    }
     if (fcntl(link->fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0) {
         error_set(err, "another heaptop is using this JVM's agent");
         return error_advise(err, "this one takes over when that one stops");
@@ -131,9 +134,9 @@ bool agent_link_start_sampling(const struct agent_link *link, const struct proce
     syscall(SYS_futex, &memory->request, FUTEX_WAKE, 1, NULL, NULL, 0);
     const double deadline = clock_monotonic() + ANSWER_TIMEOUT;
     while (memory->answer != request) {
-        if (clock_monotonic() > deadline || process_is_ending(process)) {
+        if (attach_wait_is_over(target, deadline)) {
             error_set(err, "the agent does not answer");
-            return error_advise(err, "the JVM may be stopped, or in a long pause");
+            return error_advise(err, "the JVM may be frozen, or in a long pause");
         }
         clock_sleep(ANSWER_POLL);
     }

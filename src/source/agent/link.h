@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/agent_format.h"
-#include "source/process.h"
+#include "source/attach/client.h"
 
 struct agent_link {
     int fd;
@@ -19,7 +19,7 @@ enum link_result {
 enum link_result agent_link_open(struct agent_link *link, const struct process *process,
                                  struct error *err);
 /* Has the agent sample until the link closes or heaptop ends. It waits for the answer. */
-bool agent_link_start_sampling(const struct agent_link *link, const struct process *process,
+bool agent_link_start_sampling(const struct agent_link *link, const struct attach_target *target,
                                uint32_t interval, struct error *err);
 void agent_link_close(struct agent_link *link);
 

@@ -5,23 +5,37 @@
 #include "source/attach/listener.h"
 
 #include <errno.h>
-#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
-enum { READ_SIZE = 16 * 1024, QUOTED_LENGTH = 200 };
+enum { READ_SIZE = 16 * 1024, QUOTED_LENGTH = 200, POLL_MILLISECONDS = 20 };
 
 struct attach_target attach_target_of(const struct process *process, const struct scalars *counters)
 {
     /* Counters are readable only once the JVM has started, which is after it handles signals. */
     const char *capabilities = scalars_text(counters, "sun.rt.jvmCapabilities");
-    struct attach_target target = {.process = process, .support = ATTACH_UNKNOWN};
+    struct attach_target target = {
+        .process = process, .support = ATTACH_UNKNOWN, .temp = temp_folder_find(process, counters)};
     if (capabilities != NULL && capabilities[0] != '\0') {
         target.support = capabilities[0] == '1' ? ATTACH_ENABLED : ATTACH_DISABLED;
     }
     return target;
+}
+
+struct attach_target attach_target_of_source(const struct source_context *context)
+{
+    struct attach_target target = attach_target_of(context->process, &context->so_far->counters);
+    target.give_up_at = context->give_up_at;
+    return target;
+}
+
+bool attach_wait_is_over(const struct attach_target *target, double deadline)
+{
+    const double now = clock_monotonic();
+    return now >= deadline || (target->give_up_at != NULL && now >= *target->give_up_at) ||
+           process_is_ending(target->process);
 }
 
 static bool encode(const struct attach_request *request, struct buffer *message, struct error *err)
@@ -40,9 +54,10 @@ static bool encode(const struct attach_request *request, struct buffer *message,
     return true;
 }
 
-static bool receive(int fd, double deadline, struct buffer *reply, struct error *err)
+static bool receive(const struct attach_target *target, int fd, double deadline,
+                    struct buffer *reply, struct error *err)
 {
-    for (double left; (left = deadline - clock_monotonic()) > 0;) {
+    do {
         const ssize_t count = recv(fd, buffer_reserve(reply, READ_SIZE), READ_SIZE, 0);
         if (count == 0) {
             return true;
@@ -50,14 +65,14 @@ static bool receive(int fd, double deadline, struct buffer *reply, struct error 
         if (count > 0) {
             reply->length += (size_t)count;
         } else if (errno == EAGAIN || errno == EINTR) {
-            poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)ceil(fmin(left, 1) * 1e3));
+            poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, POLL_MILLISECONDS);
         } else {
             return error_set_errno(err, "the JVM broke off its reply");
         }
         if (reply->length > ATTACH_REPLY_LIMIT) {
             return error_set(err, "the JVM's reply is over %d MiB", ATTACH_REPLY_LIMIT >> 20);
         }
-    }
+    } while (!attach_wait_is_over(target, deadline));
     error_set(err, "the JVM did not answer in time");
     return error_advise(err, "it may be in a long pause, or serving another tool");
 }
@@ -88,6 +103,11 @@ static bool refuse_stopped(struct error *err)
     return error_advise(err, "heaptop attaches once it runs again");
 }
 
+bool attach_check_running(const struct process *process, struct error *err)
+{
+    return !listener_is_stopped(process) || refuse_stopped(err);
+}
+
 enum attach_result attach_run(const struct attach_target *target,
                               const struct attach_request *request, struct buffer *reply,
                               struct error *err)
@@ -109,7 +129,7 @@ enum attach_result attach_run(const struct attach_target *target,
     if (fd < 0) {
         return ATTACH_FAILED;
     }
-    const bool answered = stopped ? refuse_stopped(err) : receive(fd, deadline, reply, err);
+    const bool answered = stopped ? refuse_stopped(err) : receive(target, fd, deadline, reply, err);
     file_close(&fd);
     if (!answered) {
         return ATTACH_UNANSWERED;

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "frame/scalars.h"
-#include "source/process.h"
+#include "source/attach/temp_folder.h"
+#include "source/source.h"
 
 enum { ATTACH_ARGUMENTS = 3, ATTACH_ARGUMENT_LIMIT = 1000, ATTACH_REPLY_LIMIT = 64 << 20 };
 
@@ -14,11 +14,19 @@ enum attach_support { ATTACH_UNKNOWN, ATTACH_DISABLED, ATTACH_ENABLED };
 struct attach_target {
     const struct process *process;
     enum attach_support support;
+    struct temp_folder temp;          /* an empty path stands for the usual one */
+    const _Atomic double *give_up_at; /* ends any wait early; may be NULL */
 };
 
 /* `counters` are the process's own, as a frame has them. The result may be kept. */
 struct attach_target attach_target_of(const struct process *process,
                                       const struct scalars *counters);
+struct attach_target attach_target_of_source(const struct source_context *context);
+
+/* Whether a wait for the JVM is over: by its deadline, by the source's closing, or by its end. */
+bool attach_wait_is_over(const struct attach_target *target, double deadline);
+/* False, with `err`, while the JVM is stopped by a signal or a debugger. */
+bool attach_check_running(const struct process *process, struct error *err);
 
 struct attach_request {
     const char *operation;                   /* such as "jcmd" or "load" */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "source/hsperf/counter_file.h"
 #include "source/process_file.h"
 
@@ -20,12 +21,21 @@
 /* Until a trigger file is this old, whoever made it may still be waiting for the socket. */
 #define TRIGGER_LIFE 15.0
 
-/* The JVM's /tmp, and its two names there. */
+enum { MOST_PLACES = 2 };
+
+/* A temporary folder of the JVM's, and its two names there. */
 struct meeting_place {
     const struct process *process;
+    const char *path;
     int directory;
     char socket[32];
     char trigger[32];
+};
+
+/* Those that the JVM may be using, the likelier first. */
+struct places {
+    struct meeting_place items[MOST_PLACES];
+    size_t count;
 };
 
 bool listener_is_stopped(const struct process *process)
@@ -57,7 +67,7 @@ bool listener_may_signal(const struct signal_evidence *evidence, struct error *e
     }
     if (!mask_has_quit(status, "SigCgt") || mask_has_quit(status, "SigIgn")) {
         error_set(err, "the JVM has no attach socket and does not handle SIGQUIT, as with -Xrs");
-        return error_advise(err, "restart it, and keep its socket in /tmp from being deleted");
+        return error_advise(err, "restart it, and keep its socket from being deleted");
     }
     if (state == NULL || state[0] == 'T' || state[0] == 't' || mask_has_quit(status, "ShdPnd")) {
         error_set(err, "the JVM is stopped, or has yet to handle an earlier signal");
@@ -81,10 +91,16 @@ static bool check_signal_is_safe(const struct attach_target *target, struct erro
     return safe;
 }
 
-static bool has_socket(const struct meeting_place *place)
+static const struct meeting_place *find_socket(const struct places *places)
 {
-    struct stat status;
-    return fstatat(place->directory, place->socket, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    for (size_t i = 0; i < places->count; i++) {
+        const struct meeting_place *place = &places->items[i];
+        struct stat status;
+        if (fstatat(place->directory, place->socket, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+            return place;
+        }
+    }
+    return NULL;
 }
 
 enum trigger { TRIGGER_MADE, TRIGGER_TAKEN, TRIGGER_FAILED };
@@ -136,25 +152,50 @@ static bool send_quit(const struct process *process)
     return sent;
 }
 
-static bool start_listener(const struct attach_target *target, const struct meeting_place *place,
+static void remove_triggers(const struct places *places)
+{
+    for (size_t i = 0; i < places->count; i++) {
+        remove_trigger(&places->items[i]);
+    }
+}
+
+/* In every place: a JVM that found none would print a thread dump. */
+static enum trigger make_triggers(const struct places *places, struct error *err)
+{
+    enum trigger trigger = TRIGGER_MADE;
+    for (size_t i = 0; i < places->count && trigger == TRIGGER_MADE; i++) {
+        const struct meeting_place *place = &places->items[i];
+        trigger = make_trigger(place);
+        /* An option that names a writable folder is often there because /tmp is not. */
+        if (i > 0 && trigger == TRIGGER_FAILED) {
+            return TRIGGER_MADE;
+        }
+        if (trigger == TRIGGER_FAILED) {
+            error_set_errno(err, "cannot make %s in the JVM's %s", place->trigger, place->path);
+            error_advise(err, "attaching needs a %s that the JVM can write to", place->path);
+        }
+    }
+    return trigger;
+}
+
+static bool start_listener(const struct attach_target *target, const struct places *places,
                            double deadline, struct error *err)
 {
     if (!check_signal_is_safe(target, err)) {
         return false;
     }
-    const enum trigger trigger = make_trigger(place);
+    const enum trigger trigger = make_triggers(places, err);
     if (trigger == TRIGGER_FAILED) {
-        error_set_errno(err, "cannot make %s in the JVM's /tmp", place->trigger);
-        return error_advise(err, "attaching needs a /tmp that the JVM can write to");
-    }
-    /* With the socket there, the signal would print a thread dump: so look once more. */
-    if (trigger == TRIGGER_MADE && !has_socket(place) && !send_quit(place->process)) {
-        error_set_errno(err, "cannot signal the JVM");
-        remove_trigger(place);
         return false;
     }
-    while (!has_socket(place)) {
-        if (clock_monotonic() >= deadline) {
+    /* With the socket there, the signal would print a thread dump: so look once more. */
+    if (trigger == TRIGGER_MADE && find_socket(places) == NULL && !send_quit(target->process)) {
+        error_set_errno(err, "cannot signal the JVM");
+        remove_triggers(places);
+        return false;
+    }
+    while (find_socket(places) == NULL) {
+        if (attach_wait_is_over(target, deadline)) {
             /* The trigger stays: without it, a signal handled late would print a thread dump. */
             error_set(err, "the JVM did not open its attach socket in time");
             return error_advise(err, "it may be in a long pause; heaptop tries again");
@@ -191,8 +232,8 @@ static bool check_peer(int fd, const struct meeting_place *place, struct error *
         peer.pid == place->process->pid) {
         return true;
     }
-    error_set(err, "%s in the JVM's /tmp belongs to another process", place->socket);
-    return error_advise(err, "give each container a /tmp of its own");
+    error_set(err, "%s in the JVM's %s belongs to another process", place->socket, place->path);
+    return error_advise(err, "give each container a %s of its own", place->path);
 }
 
 /* Through a descriptor, so that a link in the socket's place leads nowhere. */
@@ -203,7 +244,8 @@ static int connect_socket(const struct meeting_place *place, struct error *err)
     int fd = -1;
     if (located < 0 || fstat(located, &status) != 0 || !S_ISSOCK(status.st_mode) ||
         status.st_uid != place->process->uid) {
-        error_set(err, "%s in the JVM's /tmp is not a socket of the JVM's user", place->socket);
+        error_set(err, "%s in the JVM's %s is not a socket of the JVM's user", place->socket,
+                  place->path);
         error_advise(err, "remove it");
     } else {
         struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -220,6 +262,20 @@ static int connect_socket(const struct meeting_place *place, struct error *err)
     return fd;
 }
 
+static bool add_place(struct places *places, const struct process *process, const char *path)
+{
+    struct meeting_place *place = &places->items[places->count];
+    *place = (struct meeting_place){
+        .process = process, .path = path, .directory = process_directory_open(process, path)};
+    if (place->directory < 0) {
+        return false;
+    }
+    snprintf(place->socket, sizeof place->socket, ".java_pid%d", (int)process->inner_pid);
+    snprintf(place->trigger, sizeof place->trigger, ".attach_pid%d", (int)process->inner_pid);
+    places->count++;
+    return true;
+}
+
 int listener_connect(const struct attach_target *target, double deadline, struct error *err)
 {
     const struct process *process = target->process;
@@ -228,20 +284,25 @@ int listener_connect(const struct attach_target *target, double deadline, struct
         error_advise(err, "run heaptop as that user, or as root");
         return -1;
     }
-    struct meeting_place place = {process, process_directory_open(process, "/tmp"), "", ""};
-    if (place.directory < 0) {
-        error_set_errno(err, "cannot open the JVM's /tmp");
+    const char *path = target->temp.path[0] != '\0' ? target->temp.path : USUAL_TEMP_FOLDER;
+    struct places places = {0};
+    if (!add_place(&places, process, path)) {
+        error_set_errno(err, "cannot open the JVM's %s", path);
         return -1;
     }
-    snprintf(place.socket, sizeof place.socket, ".java_pid%d", (int)process->inner_pid);
-    snprintf(place.trigger, sizeof place.trigger, ".attach_pid%d", (int)process->inner_pid);
+    if (!target->temp.is_proven && !text_equals(path, USUAL_TEMP_FOLDER)) {
+        add_place(&places, process, USUAL_TEMP_FOLDER);
+    }
     int fd = -1;
-    if (has_socket(&place) || start_listener(target, &place, deadline, err)) {
-        fd = connect_socket(&place, err);
+    if (find_socket(&places) != NULL || start_listener(target, &places, deadline, err)) {
+        const struct meeting_place *place = find_socket(&places);
+        fd = connect_socket(place != NULL ? place : &places.items[0], err);
     }
     if (fd >= 0) {
-        remove_trigger(&place);
+        remove_triggers(&places);
     }
-    file_close(&place.directory);
+    for (size_t i = 0; i < places.count; i++) {
+        file_close(&places.items[i].directory);
+    }
     return fd;
 }

@@ -17,12 +17,14 @@
 
 enum { ID_DIGITS = 16 };
 
-static bool begin(struct log_folder *folder, const struct process *process, const char *id)
+static bool begin(struct log_folder *folder, const struct attach_target *target, const char *id)
 {
+    const struct process *process = target->process;
+    const char *parent = temp_folder_for_commands(&target->temp);
     *folder = (struct log_folder){
-        .process = process, .parent = process_directory_open(process, "/tmp"), .fd = -1};
+        .process = process, .parent = process_directory_open(process, parent), .fd = -1};
     snprintf(folder->name, sizeof folder->name, PREFIX "%.*s", ID_DIGITS, id);
-    snprintf(folder->log_path, sizeof folder->log_path, "/tmp/%s/" LOG_NAME, folder->name);
+    snprintf(folder->log_path, sizeof folder->log_path, "%s/%s/" LOG_NAME, parent, folder->name);
     return folder->parent >= 0;
 }
 
@@ -40,18 +42,20 @@ static bool lock(struct log_folder *folder, bool make)
     return folder->fd >= 0 && flock(folder->fd, LOCK_EX | LOCK_NB) == 0;
 }
 
-bool log_folder_make(struct log_folder *folder, const struct process *process, struct error *err)
+bool log_folder_make(struct log_folder *folder, const struct attach_target *target,
+                     struct error *err)
 {
     uint64_t random = 0;
     const bool is_random = getrandom(&random, sizeof random, 0) == sizeof random;
     char id[ID_DIGITS + 1];
     snprintf(id, sizeof id, "%016" PRIx64, random);
-    if (begin(folder, process, id) && is_random && lock(folder, true)) {
+    if (begin(folder, target, id) && is_random && lock(folder, true)) {
         return true;
     }
-    error_set_errno(err, "cannot make a folder for the log in the JVM's /tmp");
+    const char *parent = temp_folder_for_commands(&target->temp);
+    error_set_errno(err, "cannot make a folder for the log in the JVM's %s", parent);
     log_folder_close(folder);
-    return error_advise(err, "attaching needs a /tmp that the JVM can write to");
+    return error_advise(err, "attaching needs a %s that the JVM can write to", parent);
 }
 
 static bool names_a_log(struct piece rest)
@@ -66,14 +70,16 @@ static bool names_a_log(struct piece rest)
     return piece_starts_with(rest, "/" LOG_NAME " ");
 }
 
-bool log_folder_adopt_next(struct log_folder *folder, const struct process *process,
+bool log_folder_adopt_next(struct log_folder *folder, const struct attach_target *target,
                            struct piece *listing)
 {
-    while (piece_take_through(listing, ": file=/tmp/" PREFIX)) {
+    char start[TEMP_FOLDER_SIZE + 32];
+    snprintf(start, sizeof start, ": file=%s/" PREFIX, temp_folder_for_commands(&target->temp));
+    while (piece_take_through(listing, start)) {
         if (!names_a_log(*listing)) {
             continue;
         }
-        if (begin(folder, process, listing->at) && (lock(folder, false) || errno == ENOENT)) {
+        if (begin(folder, target, listing->at) && (lock(folder, false) || errno == ENOENT)) {
             return true;
         }
         log_folder_close(folder);

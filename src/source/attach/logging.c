@@ -49,8 +49,7 @@ static bool clear_leftovers(struct attached_log *log, struct error *err)
     }
     struct piece listing = piece_of(buffer_text(&log->reply));
     struct log_folder leftover;
-    for (int i = 0;
-         i < MOST_LEFTOVERS && log_folder_adopt_next(&leftover, log->target.process, &listing);
+    for (int i = 0; i < MOST_LEFTOVERS && log_folder_adopt_next(&leftover, &log->target, &listing);
          i++) {
         turn_off(&log->target, &leftover);
     }
@@ -101,9 +100,9 @@ static void *open_log(const struct source_context *context, struct error *err)
         return NULL;
     }
     struct attached_log *log = memory_alloc(1, sizeof *log);
-    log->target = attach_target_of(context->process, &context->so_far->counters);
+    log->target = attach_target_of_source(context);
     log->watch = log_watch_new();
-    if (!clear_leftovers(log, err) || !log_folder_make(&log->folder, context->process, err)) {
+    if (!clear_leftovers(log, err) || !log_folder_make(&log->folder, &log->target, err)) {
         free_log(log);
         return NULL;
     }

@@ -77,7 +77,7 @@ static void explain_no_file(const struct process *process, const struct counter_
 {
     if (place->deleted) {
         error_set(err, "the counter file of process %d was deleted", process->pid);
-        error_advise(err, "keep /tmp cleaners away from /tmp/hsperfdata_*, " LOG_INSTEAD);
+        error_advise(err, "keep cleaners of temporary files away from hsperfdata_*, " LOG_INSTEAD);
     } else if (place->has_libjvm) {
         error_set(err,
                   "JVM %d publishes no counter file (-XX:+PerfDisableSharedMem, -XX:-UsePerfData, "
@@ -166,7 +166,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (result == PERFDATA_DAMAGED) {
         error_set(err, "the counter file of process %d is damaged: %s", context->process->pid,
                   err->cause);
-        error_advise(err, "find what else writes to /tmp/hsperfdata_*, " LOG_INSTEAD);
+        error_advise(err, "find what else writes to its hsperfdata_* folder, " LOG_INSTEAD);
     }
     return result == PERFDATA_READY;
 }

@@ -23,7 +23,7 @@ static void *open_asker(const struct source_context *context, struct error *err)
 {
     (void)err;
     struct asker *asker = memory_alloc(1, sizeof *asker);
-    asker->target = attach_target_of(context->process, &context->so_far->counters);
+    asker->target = attach_target_of_source(context);
     return asker;
 }
 
