@@ -21,28 +21,27 @@ static struct {
     jvmtiEnv *jvmti;
     int fd;
     struct agent_memory *memory;
+    struct agent_barriers *barriers;
     bool has_thread;
 } agent;
 
 /* The raw calls here spare the library symbols that an older container's libc lacks. */
-static bool share_memory(void)
+static void *share_memory(const char *name, size_t size, int *fd)
 {
-    const size_t size = sizeof *agent.memory;
-    agent.fd = (int)syscall(SYS_memfd_create, AGENT_MEMORY_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (agent.fd < 0) {
-        return false;
+    *fd = (int)syscall(SYS_memfd_create, name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (*fd < 0) {
+        return NULL;
     }
     void *memory = MAP_FAILED;
-    if (ftruncate(agent.fd, (off_t)size) == 0 &&
-        syscall(SYS_fcntl, agent.fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
-        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, agent.fd, 0);
+    if (ftruncate(*fd, (off_t)size) == 0 &&
+        syscall(SYS_fcntl, *fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
+        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
     }
     if (memory == MAP_FAILED) {
-        close(agent.fd);
-        return false;
+        close(*fd);
+        return NULL;
     }
-    agent.memory = memory;
-    return true;
+    return memory;
 }
 
 /* The kernel drops a watcher's lock however the watcher ends. */
@@ -106,6 +105,10 @@ static void JNICALL start_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread current)
                                                                   JVMTI_THREAD_NORM_PRIORITY) == 0;
 }
 
+/*
+ * From JDK 21, merely asking for a JVMTI environment has the JVM report each switch of a virtual
+ * thread until it ends, even if the environment is disposed of. So only sampling asks for one.
+ */
 static bool prepare(JavaVM *vm)
 {
     if (agent.jvmti == NULL && (*vm)->GetEnv(vm, (void **)&agent.jvmti, JVMTI_VERSION_1_2) != 0) {
@@ -117,8 +120,13 @@ static bool prepare(JavaVM *vm)
         .ThreadStart = sampling_on_thread_start,
         .ThreadEnd = sampling_on_thread_end,
     };
-    return (*agent.jvmti)->SetEventCallbacks(agent.jvmti, &callbacks, sizeof callbacks) == 0 &&
-           (agent.memory != NULL || share_memory());
+    if ((*agent.jvmti)->SetEventCallbacks(agent.jvmti, &callbacks, sizeof callbacks) != 0) {
+        return false;
+    }
+    if (agent.memory == NULL) {
+        agent.memory = share_memory(AGENT_MEMORY_NAME, sizeof *agent.memory, &agent.fd);
+    }
+    return agent.memory != NULL;
 }
 
 /* This JVM may start others with its own options, so the next heaptop must leave the library. */
@@ -143,14 +151,16 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
     hold_folder();
-    if (!prepare(vm)) {
-        return JNI_OK;
+    const char *wanted = options != NULL && options[0] != '\0' ? options : AGENT_SAMPLING_OPTION;
+    if (strstr(wanted, AGENT_SAMPLING_OPTION) != NULL && prepare(vm)) {
+        (*agent.jvmti)
+            ->SetEventNotificationMode(agent.jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     }
-    (*agent.jvmti)->SetEventNotificationMode(agent.jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
-    struct agent_barriers *barriers = &agent.memory->barriers;
-    if (options != NULL && strcmp(options, AGENT_BARRIERS_OPTION) == 0 &&
-        barriers->state == BARRIERS_OFF) {
-        barriers->state = barriers_wrap(vm, barriers);
+    if (strstr(wanted, AGENT_BARRIERS_OPTION) != NULL && agent.barriers == NULL) {
+        agent.barriers = share_memory(AGENT_BARRIERS_NAME, sizeof *agent.barriers, &(int){0});
+        if (agent.barriers != NULL) {
+            agent.barriers->state = barriers_wrap(vm, agent.barriers);
+        }
     }
     return JNI_OK;
 }

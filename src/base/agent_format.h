@@ -12,9 +12,12 @@
 
 /* Any change to this file needs a new number: a JVM keeps its agent while heaptop is upgraded. */
 #define AGENT_MEMORY_NAME "heaptop-agent-2"
+#define AGENT_BARRIERS_NAME "heaptop-barriers-1" /* holds a struct agent_barriers */
 /* A JVM that starts with the library in such a folder holds a shared flock on the folder. */
 #define AGENT_FOLDER_PREFIX "heaptop-agent-"
+/* Options of -agentpath, joined by commas. With none, the agent gets ready to sample. */
 #define AGENT_BARRIERS_OPTION "barriers"
+#define AGENT_SAMPLING_OPTION "sampling"
 
 enum {
     AGENT_RING_SIZE = 4096,
@@ -122,5 +125,4 @@ struct agent_memory {
     _Atomic uint32_t interval;
     _Atomic uint32_t answer;
     _Atomic uint32_t verdict;
-    struct agent_barriers barriers;
 };

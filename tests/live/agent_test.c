@@ -35,7 +35,7 @@ static void assert_refused(struct child *jvm, const char *why)
 
 static void test_jdk_8_is_refused(void **state)
 {
-    struct child *jvm = jvm_start(8, "-agentpath:" AGENT_LIBRARY "=barriers Sites");
+    struct child *jvm = jvm_start(8, "-agentpath:" AGENT_LIBRARY "=barriers,sampling Sites");
     assert_refused(jvm, "needs JDK 11 or later");
     assert_string_equal(child_errors(jvm), "");
     child_stop(jvm);

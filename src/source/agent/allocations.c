@@ -44,14 +44,14 @@ static bool reach_agent(struct agent_link *link, const struct source_context *co
     if (version != NULL && text_starts_with(version, "1.")) {
         return agent_refuse_old_jdk(err);
     }
-    enum link_result result = agent_link_open(link, context->process, err);
+    enum link_result result = agent_link_open(link, LINK_SAMPLING, context->process, err);
     if (result != LINK_NO_AGENT) {
         return result == LINK_OPEN;
     }
     if (!agent_library_load(target, err)) {
         return false;
     }
-    result = agent_link_open(link, context->process, err);
+    result = agent_link_open(link, LINK_SAMPLING, context->process, err);
     return result == LINK_NO_AGENT ? error_set(err, "the agent was loaded, but shares no memory")
                                    : result == LINK_OPEN;
 }
@@ -70,7 +70,8 @@ static void *open_allocations(const struct source_context *context, struct error
     agent_library_sweep(context->process, temp_folder_for_commands(&target.temp));
     if (reach_agent(&allocations->link, context, &target, err) &&
         agent_link_start_sampling(&allocations->link, &target, allocations->interval, err)) {
-        allocations->profile = profile_new(&allocations->link.memory->sampling, clock_monotonic());
+        struct agent_memory *memory = allocations->link.memory;
+        allocations->profile = profile_new(&memory->sampling, clock_monotonic());
         if (thread_start(&allocations->thread, drain, allocations, err)) {
             return allocations;
         }

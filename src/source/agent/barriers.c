@@ -1,5 +1,6 @@
 #include "source/agent/agent.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/agent/link.h"
 #include "source/hotspot/thread_ids.h"
@@ -46,6 +47,8 @@ static const struct {
 struct barriers {
     struct agent_link link;
     struct thread_ids ids;
+    pid_t *tids; /* scratch */
+    size_t capacity;
 };
 
 static void explain(uint32_t state, struct error *err)
@@ -69,14 +72,17 @@ static void close_barriers(void *state)
     struct barriers *barriers = state;
     agent_link_close(&barriers->link);
     thread_ids_free(&barriers->ids);
+    free(barriers->tids);
     free(barriers);
 }
 
 static void *open_barriers(const struct source_context *context, struct error *err)
 {
     struct barriers *barriers = memory_alloc(1, sizeof *barriers);
-    const enum link_result result = agent_link_open(&barriers->link, context->process, err);
-    const uint32_t state = result == LINK_OPEN ? barriers->link.memory->barriers.state : 0;
+    const enum link_result result =
+        agent_link_open(&barriers->link, LINK_BARRIERS, context->process, err);
+    const struct agent_barriers *shared = barriers->link.memory;
+    const uint32_t state = result == LINK_OPEN ? shared->state : 0;
     if (figures_counted(state) > 0) {
         return barriers;
     }
@@ -98,6 +104,53 @@ static void add_thread(const struct barrier_counters *counters, pid_t tid, size_
         table_column(table, figures[i].column)->cells[row] =
             (double)(counters->totals[i] - inherited);
     }
+}
+
+static int compare_tids(const void *left, const void *right)
+{
+    return (*(const pid_t *)left > *(const pid_t *)right) -
+           (*(const pid_t *)left < *(const pid_t *)right);
+}
+
+/* Appends a table's tids to the first `count`, and sorts those. Returns the new count. */
+static size_t add_tids(struct barriers *barriers, size_t count, const struct table *table)
+{
+    const double *cells = table_cells(table, "tid");
+    const size_t rows = cells != NULL ? table->row_count : 0;
+    barriers->tids =
+        memory_grow(barriers->tids, &barriers->capacity, count + rows + 1, sizeof(pid_t));
+    for (size_t row = 0; row < rows; row++) {
+        barriers->tids[count + row] =
+            cells[row] > 0 && cells[row] <= INT32_MAX ? (pid_t)cells[row] : 0;
+    }
+    qsort(barriers->tids + count, rows, sizeof(pid_t), compare_tids);
+    return count + rows;
+}
+
+/*
+ * A thread has counters from its first slow path to its end. So one that was listed before the
+ * counters were read, had none, and still runs, has taken no slow path.
+ */
+static void add_other_threads(struct barriers *barriers, const struct source_context *context,
+                              size_t count, struct table *table)
+{
+    static const struct barrier_counters zeros;
+    const size_t counted = add_tids(barriers, 0, table);
+    const size_t listed =
+        add_tids(barriers, counted, frame_table(context->so_far, "threads")) - counted;
+    DIR *tasks = file_list_at(context->process->directory, "task");
+    if (tasks == NULL) {
+        return;
+    }
+    for (const struct dirent *task = NULL; (task = readdir(tasks)) != NULL;) {
+        pid_t tid = 0;
+        if (proc_entry_id(task->d_name, &tid) &&
+            bsearch(&tid, barriers->tids, counted, sizeof tid, compare_tids) == NULL &&
+            bsearch(&tid, barriers->tids + counted, listed, sizeof tid, compare_tids) != NULL) {
+            add_thread(&zeros, tid, count, table);
+        }
+    }
+    closedir(tasks);
 }
 
 static void publish_totals(const struct agent_barriers *shared, const double *totals,
@@ -124,7 +177,7 @@ static bool sample_barriers(void *state, const struct source_context *context, s
 {
     (void)err;
     struct barriers *barriers = state;
-    const struct agent_barriers *shared = &barriers->link.memory->barriers;
+    const struct agent_barriers *shared = barriers->link.memory;
     const uint32_t wrapping = shared->state;
     const uint32_t used = shared->used;
     thread_ids_refresh(&barriers->ids, context->process);
@@ -141,6 +194,9 @@ static bool sample_barriers(void *state, const struct source_context *context, s
         if (tid > 0) {
             add_thread(counters, tid, figures_counted(wrapping), table);
         }
+    }
+    if (!shared->overflowed) {
+        add_other_threads(barriers, context, figures_counted(wrapping), table);
     }
     publish_totals(shared, totals, wrapping, part, table);
     return true;

@@ -22,7 +22,16 @@ bool agent_launch_is_possible(char *const *command)
            (text_equals(command[0], "java") || text_ends_with(command[0], "/java"));
 }
 
-struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers, struct error *err)
+static const char *options_for(uint32_t requests)
+{
+    if ((requests & REQUEST_BARRIERS) == 0) {
+        return "";
+    }
+    return (requests & REQUEST_AGENT) != 0 ? "=" AGENT_BARRIERS_OPTION "," AGENT_SAMPLING_OPTION
+                                           : "=" AGENT_BARRIERS_OPTION;
+}
+
+struct agent_launch *agent_launch_new(char *const *command, uint32_t requests, struct error *err)
 {
     struct agent_launch *launch = memory_alloc(1, sizeof *launch);
     if (!process_open(&launch->self, getpid(), err) ||
@@ -33,7 +42,7 @@ struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers,
     }
     agent_library_sweep(&launch->self, USUAL_TEMP_FOLDER);
     snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", launch->library.path,
-             wraps_barriers ? "=" AGENT_BARRIERS_OPTION : "");
+             options_for(requests));
     size_t count = 1;
     while (command[count] != NULL) {
         count++;

@@ -15,29 +15,38 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define LINK_TEXT "/memfd:" AGENT_MEMORY_NAME " (deleted)"
+#define LINK_TEXT(name) "/memfd:" name " (deleted)"
 #define ANSWER_TIMEOUT 8.0
 #define ANSWER_POLL 0.002
 
-static bool names_the_memory(int folder, const char *name)
+static const struct {
+    const char *text;
+    size_t size;
+} kinds[] = {
+    [LINK_SAMPLING] = {LINK_TEXT(AGENT_MEMORY_NAME), sizeof(struct agent_memory)},
+    [LINK_BARRIERS] = {LINK_TEXT(AGENT_BARRIERS_NAME), sizeof(struct agent_barriers)},
+};
+
+static bool names_the_memory(enum link_kind kind, int folder, const char *name)
 {
-    char text[sizeof LINK_TEXT + 1] = {0};
-    return readlinkat(folder, name, text, sizeof text - 1) > 0 && text_equals(text, LINK_TEXT);
+    char text[64] = {0};
+    return readlinkat(folder, name, text, sizeof text - 1) > 0 &&
+           text_equals(text, kinds[kind].text);
 }
 
 /* The process can swap a descriptor at any time, so it is held, then checked, then opened. */
-static int open_descriptor(int folder, const char *name)
+static int open_descriptor(enum link_kind kind, int folder, const char *name)
 {
     int held = openat(folder, name, O_PATH | O_CLOEXEC);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", held);
     const int fd =
-        held >= 0 && names_the_memory(AT_FDCWD, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+        held >= 0 && names_the_memory(kind, AT_FDCWD, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
     file_close(&held);
     return fd;
 }
 
-static enum link_result find_memory(const struct process *process, int *fd)
+static enum link_result find_memory(enum link_kind kind, const struct process *process, int *fd)
 {
     DIR *listing = file_list_at(process->directory, "fd");
     if (listing == NULL) {
@@ -46,8 +55,8 @@ static enum link_result find_memory(const struct process *process, int *fd)
     const int folder = dirfd(listing);
     enum link_result result = LINK_NO_AGENT;
     for (const struct dirent *item; result == LINK_NO_AGENT && (item = readdir(listing)) != NULL;) {
-        if (names_the_memory(folder, item->d_name)) {
-            *fd = open_descriptor(folder, item->d_name);
+        if (names_the_memory(kind, folder, item->d_name)) {
+            *fd = open_descriptor(kind, folder, item->d_name);
             result = *fd >= 0 ? LINK_OPEN : LINK_FAILED;
         }
     }
@@ -63,28 +72,28 @@ static bool map_memory(struct agent_link *link, struct error *err)
     const int seals = fcntl(link->fd, F_GET_SEALS);
     struct stat status;
     if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || fstat(link->fd, &status) != 0 ||
-        status.st_size != sizeof *link->memory) {
+        status.st_size != (off_t)kinds[link->kind].size) {
         return error_set(err, "the agent's memory is not laid out as this heaptop expects");
     }
     void *memory =
-        mmap(NULL, sizeof *link->memory, PROT_READ | PROT_WRITE, MAP_SHARED, link->fd, 0);
+        mmap(NULL, kinds[link->kind].size, PROT_READ | PROT_WRITE, MAP_SHARED, link->fd, 0);
     if (memory == MAP_FAILED) {
         return error_set_errno(err, "cannot map the agent's memory");
     }
     /* In a child, the mapping would hold the lock. */
-    madvise(memory, sizeof *link->memory, MADV_DONTFORK);
+    madvise(memory, kinds[link->kind].size, MADV_DONTFORK);
     link->memory = memory;
     return true;
 }
 
-enum link_result agent_link_open(struct agent_link *link, const struct process *process,
-                                 struct error *err)
+enum link_result agent_link_open(struct agent_link *link, enum link_kind kind,
+                                 const struct process *process, struct error *err)
 {
-    *link = (struct agent_link){.fd = -1};
+    *link = (struct agent_link){.fd = -1, .kind = kind};
     struct borrowed_rights saved;
     enum link_result result = LINK_FAILED;
     if (process_rights_borrow(process, &saved)) {
-        result = find_memory(process, &link->fd);
+        result = find_memory(kind, process, &link->fd);
         process_rights_return(&saved);
     }
     if (result == LINK_FAILED) {
@@ -146,7 +155,7 @@ bool agent_link_start_sampling(const struct agent_link *link, const struct attac
 void agent_link_close(struct agent_link *link)
 {
     if (link->memory != NULL) {
-        munmap(link->memory, sizeof *link->memory);
+        munmap(link->memory, kinds[link->kind].size);
         link->memory = NULL;
     }
     file_close(&link->fd);

@@ -5,9 +5,12 @@
 #include "base/agent_format.h"
 #include "source/attach/client.h"
 
+enum link_kind { LINK_SAMPLING, LINK_BARRIERS };
+
 struct agent_link {
     int fd;
-    struct agent_memory *memory;
+    enum link_kind kind;
+    void *memory; /* a struct agent_memory, or a struct agent_barriers */
 };
 
 enum link_result {
@@ -16,8 +19,8 @@ enum link_result {
     LINK_FAILED, /* `err` says why */
 };
 
-enum link_result agent_link_open(struct agent_link *link, const struct process *process,
-                                 struct error *err);
+enum link_result agent_link_open(struct agent_link *link, enum link_kind kind,
+                                 const struct process *process, struct error *err);
 /* Has the agent sample until the link closes or heaptop ends. It waits for the answer. */
 bool agent_link_start_sampling(const struct agent_link *link, const struct attach_target *target,
                                uint32_t interval, struct error *err);

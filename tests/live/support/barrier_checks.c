@@ -82,8 +82,7 @@ static const struct frame *walk(struct child *jvm, struct sampler *sampler, int 
 
 static double figure(const struct frame *frame, const struct walker *walker, size_t column)
 {
-    const double value = cell_number(frame, "threads", walker->name, columns[column]);
-    return (isnan(value) ? 0 : value) - walker->first[column];
+    return cell_number(frame, "threads", walker->name, columns[column]) - walker->first[column];
 }
 
 static double of_both(const struct frame *frame, const struct walker *walkers, size_t column)
