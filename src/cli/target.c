@@ -181,7 +181,7 @@ static enum status open_launched(struct target *target, char *const *command, en
     const uint32_t requests = options->source.requests;
     /* A script's JVM gets the agent by attach, once it runs. */
     if ((requests & (REQUEST_AGENT | REQUEST_BARRIERS)) != 0 && agent_launch_is_possible(command)) {
-        target->agent = agent_launch_new(command, (requests & REQUEST_BARRIERS) != 0, err);
+        target->agent = agent_launch_new(command, requests, err);
         if (target->agent == NULL) {
             return STATUS_UNREADABLE;
         }
@@ -202,6 +202,17 @@ static enum status open_launched(struct target *target, char *const *command, en
     return status != STATUS_DONE ? (enum status)status : STATUS_UNREADABLE;
 }
 
+/* The flag stands for the dashboard's question, so whoever typed it hears what cannot be undone. */
+static void warn_of_agent(const struct session_options *options)
+{
+    if ((options->source.requests & REQUEST_AGENT) != 0 && isatty(STDERR_FILENO)) {
+        struct error notice;
+        error_set(&notice, "on JDK 21 and later, --agent slows each switch of a virtual thread "
+                           "by about 0.1 microseconds until the JVM ends");
+        command_warn(&notice);
+    }
+}
+
 enum status target_open(struct target *target, const struct arguments *arguments,
                         const struct target_request *request, struct error *err)
 {
@@ -213,6 +224,7 @@ enum status target_open(struct target *target, const struct arguments *arguments
     if (!target_read_options(arguments, &options, err)) {
         return STATUS_USAGE;
     }
+    warn_of_agent(&options);
     const char *operand = request->operand;
     if (operand == NULL && arguments->operand_count > 0) {
         operand = arguments->operands[0];

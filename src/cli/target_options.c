@@ -15,8 +15,8 @@ const struct option_spec option_attach = {"attach", 0, NULL,
                                           "also send diagnostic commands, undone on exit"};
 const struct option_spec option_count_pacing = {"count-pacing", 0, NULL,
                                                 "count pacing exactly, by a hardware watchpoint"};
-const struct option_spec option_agent = {"agent", 0, NULL,
-                                         "sample allocations, by loading an agent into the JVM"};
+const struct option_spec option_agent = {
+    "agent", 0, NULL, "sample allocations; slows virtual threads until the JVM ends"};
 const struct option_spec option_agent_interval = {
     "agent-interval", 0, "SIZE", "mean bytes between the agent's samples (default 2MiB)"};
 const struct option_spec option_barriers = {
