@@ -30,7 +30,7 @@ static const struct consent consents[] = {
         "This attaches to the JVM and loads a small library, which samples what is allocated and "
         "where. JDK 21 and later print a warning on their console. The same key, or quitting, "
         "stops the sampling. Until the JVM ends, the library stays, idle, and each switch of a "
-        "virtual thread takes about 0.1 microseconds longer, up to 70% more.",
+        "virtual thread takes about 0.1 microseconds longer, up to 75% more.",
     },
     {
         ACTION_NMT_DETAIL,
