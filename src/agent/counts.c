@@ -266,12 +266,12 @@ void counts_stamp(struct counts *counts, JNIEnv *jni, struct agent_sample *sampl
     sample->serial = serial_of(counts, thread_own_address(&counts->layout, jni));
     uint64_t bytes = 0;
     if (sample->serial != 0) {
-        const struct counted_thread *thread = &counts->threads[sample->serial % AGENT_COUNTED_THREADS];
+        const struct counted_thread *thread =
+            &counts->threads[sample->serial % AGENT_COUNTED_THREADS];
         sample->pool = thread->pool;
-        sample->allocated =
-            thread_own_bytes(&counts->layout, jni, &bytes)
-                ? counted_part(counts, sample->serial, bytes)
-                : thread->at_last_sample;
+        sample->allocated = thread_own_bytes(&counts->layout, jni, &bytes)
+                                ? counted_part(counts, sample->serial, bytes)
+                                : thread->at_last_sample;
     }
 }
 

@@ -148,7 +148,9 @@ void JNICALL sampling_on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
         }
         if (!next_has_room(&(uint64_t){0}) ||
             !publish(jvmti, jni, thread, object, class, &sample)) {
-            sampling.shared->dropped_bytes += sample.serial != 0 ? counts_drop(sampling.counts, &sample) : (uint64_t)sample.weight;
+            sampling.shared->dropped_bytes += sample.serial != 0
+                                                  ? counts_drop(sampling.counts, &sample)
+                                                  : (uint64_t)sample.weight;
             sampling.shared->dropped++;
         }
     }

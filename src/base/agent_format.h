@@ -15,7 +15,10 @@
 #define AGENT_BARRIERS_NAME "heaptop-barriers-1" /* holds a struct agent_barriers */
 /* A JVM that starts with the library in such a folder holds a shared flock on the folder. */
 #define AGENT_FOLDER_PREFIX "heaptop-agent-"
-/* Options of -agentpath, joined by commas. With none, the agent gets ready to sample. */
+/*
+ * Options of -agentpath, joined by commas. With none, the agent gets ready to sample; with
+ * only another word, it just serves heaptop.Probe.
+ */
 #define AGENT_BARRIERS_OPTION "barriers"
 #define AGENT_SAMPLING_OPTION "sampling"
 

@@ -14,6 +14,7 @@
 #define LONGEST_WAIT 10.0
 /* A JVM that is frozen or in a long pause holds up a frame, and the end, for only so long. */
 #define LONGEST_WAIT_FOR_JVM 1.0
+#define LEAST_WAIT_FOR_JVM 0.25
 #define CLOSING_TIME 0.25
 #define ASKS_THE_JVM (REQUEST_ATTACH | REQUEST_AGENT | REQUEST_NMT_DETAIL)
 /* Frames never come exactly on time: without this a period of 1 s would often take 1.1. */
@@ -230,8 +231,9 @@ static void wait_until_idle(const struct runner *runner, const struct source_con
     struct background *background = runner->background;
     /* From the frame's start, so that all sources that ask the JVM share the one wait. */
     const bool asks = (runner->ops->needs & ASKS_THE_JVM) != 0 && !context->last;
-    const double deadline = asks ? context->clock_origin + context->uptime + LONGEST_WAIT_FOR_JVM
-                                 : clock_monotonic() + LONGEST_WAIT;
+    const double shared = context->clock_origin + context->uptime + LONGEST_WAIT_FOR_JVM;
+    const double now = clock_monotonic();
+    const double deadline = asks ? fmax(shared, now + LEAST_WAIT_FOR_JVM) : now + LONGEST_WAIT;
     while (background->busy &&
            thread_wait_until(&background->changed, &background->mutex, deadline)) {
     }

@@ -3,8 +3,6 @@
 
 #include <jansson.h>
 
-enum { INTERVAL = 256 << 10 };
-
 /* Of the latest whole line; NaN when it has no table. */
 static double exported_bytes(const struct child *heaptop, const char *site)
 {
@@ -50,15 +48,16 @@ static void check_job(struct child *jvm, const struct child *heaptop, const char
     assert_near(ratio, 1, 0.03);
 }
 
-static void check_threads_of_each_kind(int jdk)
+static void check_threads_of_each_kind(int jdk, int interval)
 {
     struct child *jvm = jvm_start(jdk, "-Xmx64m -XX:+UseG1GC Allocators");
     struct child *heaptop = child_start(textf("exec " HEAPTOP_PROGRAM " export %d --agent "
                                               "--no-memory --agent-interval %d --interval 600ms "
-                                              "--metrics sites", jvm->pid, INTERVAL));
-    check_job(jvm, heaptop, "busy", 400, true);
+                                              "--metrics sites",
+                                              jvm->pid, interval));
+    check_job(jvm, heaptop, "busy", 1500, true);
     if (jdk >= 21) {
-        check_job(jvm, heaptop, "virtual", 200, true);
+        check_job(jvm, heaptop, "virtual", 1000, true);
     } else {
         check_job(jvm, heaptop, "ended", 200, false);
         check_job(jvm, heaptop, "idle", 100, false);
@@ -69,12 +68,12 @@ static void check_threads_of_each_kind(int jdk)
 
 static void arrays_of_16_kib_in_busy_ended_and_idle_threads(void **state)
 {
-    check_threads_of_each_kind(17);
+    check_threads_of_each_kind(17, 256 << 10);
 }
 
 static void arrays_of_16_kib_in_virtual_threads(void **state)
 {
-    check_threads_of_each_kind(21);
+    check_threads_of_each_kind(21, 2 << 20);
 }
 
 int main(void)

@@ -26,9 +26,10 @@ static struct outcome export_stacks(pid_t pid)
 /* It says why, and the JVM runs on. */
 static void assert_refused(struct child *jvm, const char *why)
 {
-    const struct outcome outcome = export_stacks(jvm->pid);
+    /* On a busy machine, a run may end before the JVM has answered. */
+    struct outcome outcome;
+    wait_until((outcome = export_stacks(jvm->pid), strstr(outcome.errors, why) != NULL));
     assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.errors, why);
     assert_string_equal(outcome.output, "");
     require(sites_run(jvm, "large", 1) > 0);
 }

@@ -165,7 +165,7 @@ static void a_process_that_is_no_jvm_survives(void **state)
     struct error err;
     assert_ok(process_open(&process, shell->pid, &err), &err);
     struct buffer reply = {0};
-    const struct attach_target mistaken = {&process, ATTACH_ENABLED};
+    const struct attach_target mistaken = {.process = &process, .support = ATTACH_ENABLED};
     assert_int_equal(attach_command(&mistaken, "VM.version", 1, &reply, &err), ATTACH_FAILED);
     assert_contains(err.cause, "no HotSpot JVM");
     child_send(shell, "alive\n");

@@ -36,17 +36,19 @@ static void check_attach(const char *java, const char *flags, const char *folder
     struct child *jvm = child_start(
         textf("exec %s -Xmx32m -XX:+UseSerialGC -cp " WORKLOADS_JAR " %s Sleeper", java, flags));
     child_wait_for(jvm, "READY");
-    struct child *heaptop = child_start(textf(
-        "exec " HEAPTOP_PROGRAM " export %d --attach --agent --metrics sources", jvm->pid));
+    struct child *heaptop = child_start(
+        textf("exec " HEAPTOP_PROGRAM " export %d --attach --agent --metrics sources", jvm->pid));
     wait_until(strstr(child_output(jvm), "thread dump") != NULL ||
                (strstr(child_output(heaptop), "\"attach\",\"state\":\"ok\"") != NULL &&
                 strstr(child_output(heaptop), "\"agent\",\"state\":\"ok\"") != NULL));
     assert_string_equal(child_output(jvm), "READY\n");
-    const char *files = run_shell(textf("cd /proc/%d && readlink fd/* && cat maps", jvm->pid)).output;
+    const char *files =
+        run_shell(textf("cd /proc/%d && readlink fd/* && cat maps", jvm->pid)).output;
     assert_contains(files, textf("%s/heaptop-log-", folder));
     assert_contains(files, textf("%s/heaptop-agent-", folder));
     child_stop(heaptop);
-    assert_string_equal(run_shell("ls -A /tmp " MOVED " | grep -E '^(heaptop-(log|agent)|.attach)'").output, "");
+    assert_string_equal(
+        run_shell("ls -A /tmp " MOVED " | grep -E '^(heaptop-(log|agent)|.attach)'").output, "");
     child_stop(jvm);
 }
 
@@ -73,7 +75,8 @@ static void only_an_absolute_path_that_fits_is_taken(void **state)
     require(temp_folder_of_counter_file("/a/hsperfdata_1/hsperfdata_app/7", path));
     assert_string_equal(path, "/a/hsperfdata_1");
     require(!temp_folder_of_counter_file("/tmp/heaptop_0/7", path));
-    require(temp_folder_of_options("-XX:AltTempDir=/a -XX:AltTempDir=/b -Dx=-XX:AltTempDir=/c", path));
+    require(
+        temp_folder_of_options("-XX:AltTempDir=/a -XX:AltTempDir=/b -Dx=-XX:AltTempDir=/c", path));
     assert_string_equal(path, "/b");
     require(!temp_folder_of_options("-XX:AltTempDir=a", path));
     require(!temp_folder_of_options(textf("-XX:AltTempDir=/%0200d", 0), path));

@@ -61,7 +61,8 @@ struct profile *profile_new(struct agent_sampling *shared, double time)
 {
     struct profile *profile = memory_alloc(1, sizeof *profile);
     profile->shared = shared;
-    profile->scaling = scaling_new(shared, (struct scaling_output){profile, charge_bytes, write_off});
+    profile->scaling =
+        scaling_new(shared, (struct scaling_output){profile, charge_bytes, write_off});
     profile->allocated_at_check = NAN;
     for (size_t i = 0; i < SITE_PERIODS; i++) {
         profile->period_starts[i] = i == 0 ? time : (double)NAN;
@@ -162,7 +163,8 @@ static void charge_bytes(void *context, const struct payee *payee, double bytes)
     struct profile *profile = context;
     const double objects = bytes / payee->size;
     charge(profile, payee->site, (struct amount){.bytes = bytes, .objects = objects});
-    if (payee->tracked < AGENT_MAX_TRACKED && profile->tracked[payee->tracked].ready == payee->ready) {
+    if (payee->tracked < AGENT_MAX_TRACKED &&
+        profile->tracked[payee->tracked].ready == payee->ready) {
         profile->tracked[payee->tracked].bytes += (float)bytes;
         profile->tracked[payee->tracked].objects += (float)objects;
     }
@@ -176,12 +178,12 @@ static void take_sample(struct profile *profile, const struct agent_sample *samp
     const uint32_t site = site_of(profile, sample);
     charge(profile, site, (struct amount){.samples = 1});
     if (sample->tracked < AGENT_MAX_TRACKED) {
-        profile->tracked[sample->tracked] =
-            (struct tracked_sample){.ready = ready, .site = site};
+        profile->tracked[sample->tracked] = (struct tracked_sample){.ready = ready, .site = site};
     } else {
         profile->untracked++;
     }
-    scaling_add(profile->scaling, sample, (struct payee){site, sample->tracked, ready, (double)sample->size});
+    scaling_add(profile->scaling, sample,
+                (struct payee){site, sample->tracked, ready, (double)sample->size});
 }
 
 void profile_drain(struct profile *profile)

@@ -40,7 +40,7 @@ struct claims {
 };
 
 struct pool {
-    double charged; /* to all of its threads */
+    double charged;       /* to all of its threads */
     struct claims claims; /* of those with no account of their own */
 };
 
@@ -168,7 +168,8 @@ static void close_own(struct scaling *scaling, size_t index)
     struct account *account = scaling->own[index];
     scaling->own[index] = scaling->own[--scaling->own_count];
     free(account->claims.items);
-    *account = (struct account){.serial = account->serial, .pool = account->pool, .charged = account->charged};
+    *account = (struct account){
+        .serial = account->serial, .pool = account->pool, .charged = account->charged};
 }
 
 static struct account *account_of(struct scaling *scaling, const struct agent_sample *sample)
@@ -184,7 +185,8 @@ static struct account *account_of(struct scaling *scaling, const struct agent_sa
             close_own(scaling, i);
         }
     }
-    *account = (struct account){.serial = serial, .pool = &scaling->pools[sample->pool % AGENT_POOLS]};
+    *account =
+        (struct account){.serial = serial, .pool = &scaling->pools[sample->pool % AGENT_POOLS]};
     return account;
 }
 
@@ -196,7 +198,10 @@ void scaling_add(struct scaling *scaling, const struct agent_sample *sample, str
     }
     struct account *account = account_of(scaling, sample);
     const double certain = fmin(payee.size, sample->weight);
-    const struct claim claim = {.payee = payee, .serial = sample->serial, .pool = account->pool, .bytes = sample->weight - certain};
+    const struct claim claim = {.payee = payee,
+                                .serial = sample->serial,
+                                .pool = account->pool,
+                                .bytes = sample->weight - certain};
     pay(scaling, &claim, certain);
     account->allocated = (double)sample->allocated;
     if (!account->is_own && ++account->samples >= SAMPLES_FOR_OWN_ACCOUNT) {
@@ -213,7 +218,8 @@ static bool read_count(const struct scaling *scaling, struct account *account)
 {
     const struct agent_thread *thread =
         &scaling->shared->threads[account->serial % AGENT_COUNTED_THREADS];
-    /* In this order: an ended thread's count is final, and a new thread's comes after its serial. */
+    /* In this order: an ended thread's count is final, and a new thread's comes after its serial.
+     */
     const bool has_ended = thread->has_ended != 0;
     const double allocated = (double)thread->allocated;
     if (thread->serial != account->serial) {

@@ -123,7 +123,8 @@ static void damaged_counts_charge_nothing_negative_or_infinite(void **state)
     uint64_t seed = 3;
     for (int i = 0; i < 20000; i++) {
         const uint64_t serial = random_below(&seed, 6) + (i / 500 % 2 ? AGENT_COUNTED_THREADS : 0);
-        sample(agent, serial, (uint32_t)random_below(&seed, SITES), 700, 1 + random_below(&seed, 5000));
+        sample(agent, serial, (uint32_t)random_below(&seed, SITES), 700,
+               1 + random_below(&seed, 5000));
         if (i % 100 == 0) {
             random_damage(&seed, (uint8_t *)agent->shared.threads, 6 * sizeof(struct agent_thread));
             random_damage(&seed, (uint8_t *)agent->shared.pools, sizeof agent->shared.pools);
