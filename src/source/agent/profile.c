@@ -18,6 +18,8 @@
 enum { SHORTCUTS = 1 << 14, MAX_SITES = 1 << 14 };
 /* With this many, chance alone is about 5%. */
 enum { SAMPLES_TO_CHECK = 400 };
+/* The JVM's own hidden threads are not counted, and allocate next to nothing. */
+enum { NEGLIGIBLE_ONE_IN = 100 };
 
 static const struct site_limits kept_limits = {.sites = MAX_SITES - 2, .text = 16 << 20};
 static const struct site_limits thinned_limits = {.sites = MAX_SITES / 4, .text = 6 << 20};
@@ -40,6 +42,7 @@ struct profile {
     struct agent_sampling *shared;
     uint64_t read;
     uint64_t untracked;
+    uint64_t unscaled;
     struct amount dropped;
     struct amount since_check; /* all that was charged since the first check */
     double allocated_at_check; /* NaN before it */
@@ -182,6 +185,7 @@ static void take_sample(struct profile *profile, const struct agent_sample *samp
     } else {
         profile->untracked++;
     }
+    profile->unscaled += sample->serial == 0;
     scaling_add(profile->scaling, sample,
                 (struct payee){site, sample->tracked, ready, (double)sample->size});
 }
@@ -298,6 +302,9 @@ static void add_columns(const struct profile *profile, struct table *table, bool
         table_column(table, text_columns[i]);
     }
     const char *note = "each thread's exact bytes, shared out by its samples";
+    if (profile->unscaled > profile->read / NEGLIGIBLE_ONE_IN) {
+        note = "estimated from samples alone, as the exact bytes of some threads are not known";
+    }
     if (profile->dropped.samples > 0) {
         note = "the agent's buffer was full, and some samples count as " DROPPED
                "; a larger --agent-interval gives fewer";
