@@ -19,6 +19,7 @@ sources += files(
   'process_file.c',
   'public_names.c',
   'rate.c',
+  'rights.c',
   'runner.c',
   'sampler.c',
   'secrets.c',
