@@ -30,6 +30,7 @@ enum { PIDFD_WANTS_EXIT = 1 << 3 };
 
 void ending_watch_open(struct ending_watch *watch, const struct process *process)
 {
+    watch->process = process;
     watch->pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0);
     watch->oom_counter = cgroup_open(process, "memory", "memory.oom_control", "memory.events");
     ending_watch_refresh(watch);
@@ -38,6 +39,10 @@ void ending_watch_open(struct ending_watch *watch, const struct process *process
 void ending_watch_refresh(struct ending_watch *watch)
 {
     watch->oom_kills = cgroup_number(watch->oom_counter, "oom_kill");
+    struct process_stat stat;
+    if (process_stat_read(watch->process, &stat) && stat.virtual_bytes > 0) {
+        watch->first_thread_ended = stat.first_thread_ended;
+    }
 }
 
 void ending_watch_close(struct ending_watch *watch)
@@ -53,10 +58,13 @@ static bool find_status(const struct ending_watch *watch, const struct process *
     while (!process_has_exited(process) && clock_monotonic() < deadline) {
         clock_sleep(TEARDOWN_POLL);
     }
-    /* A zombie shows its status, but shows 0 to those who may not know. */
+    /*
+     * A zombie shows its status, but shows 0 to those who may not know. Before Linux 5.17 it also
+     * shows the 0 of a first thread that ended early.
+     */
     struct process_stat stat;
     if (process_stat_read(process, &stat) && stat.state == 'Z' &&
-        (stat.exit_status != 0 || process->uid == geteuid())) {
+        (stat.exit_status != 0 || (process->uid == geteuid() && !watch->first_thread_ended))) {
         *status = stat.exit_status;
         return true;
     }

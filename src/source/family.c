@@ -57,10 +57,13 @@ void family_add_children(struct family *family, pid_t parent, struct buffer *scr
     }
 }
 
-/* One that is exiting has no words left. */
+/* One that is exiting has no words left, and neither has a first thread that has ended. */
 bool family_is_only_a_question(pid_t pid, struct buffer *scratch)
 {
     const char *words = read_proc(pid, "cmdline", scratch);
+    if (scratch->length == 0) {
+        words = read_proc(process_live_thread(pid), "cmdline", scratch);
+    }
     const char *last = words;
     for (size_t at = 0; at < scratch->length; at += strlen(words + at) + 1) {
         last = words + at;

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum { PROC_FILE_LIMIT = 64 << 20, PASSWD_LIMIT = 4 << 20, STAT_SIZE = 2048 };
 /* Field numbers as in proc(5). */
 enum stat_field {
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
     STAT_MINOR_FAULTS = 10,
     STAT_MAJOR_FAULTS = 12,
     STAT_USER_TIME = 14,
@@ -25,8 +27,11 @@ enum stat_field {
     STAT_VIRTUAL_BYTES = 23,
     STAT_RESIDENT_PAGES = 24,
     STAT_STACK_START = 28,
+    STAT_PENDING_SIGNALS = 31,
     STAT_EXIT_STATUS = 52,
 };
+
+enum { FLAG_EXITING = 0x4, FLAG_SIGNALED = 0x400 };
 
 bool process_read(const struct process *process, const char *name, struct buffer *out)
 {
@@ -65,8 +70,11 @@ bool process_stat_parse(const char *text, struct process_stat *stat)
     }
     const double ticks = (double)sysconf(_SC_CLK_TCK);
     *stat = (struct process_stat){
+        .id = (pid_t)strtol(text, NULL, 10),
         .state = close[2],
         .parent = (pid_t)fields[STAT_PARENT],
+        .is_dying = (fields[STAT_FLAGS] & (FLAG_EXITING | FLAG_SIGNALED)) != 0 ||
+                    (fields[STAT_PENDING_SIGNALS] >> (SIGKILL - 1) & 1) != 0,
         .minor_faults = fields[STAT_MINOR_FAULTS],
         .major_faults = fields[STAT_MAJOR_FAULTS],
         .user_time = (double)fields[STAT_USER_TIME] / ticks,
@@ -87,7 +95,7 @@ int process_stat_open(const struct process *process)
     return openat(process->directory, "stat", O_RDONLY | O_CLOEXEC);
 }
 
-bool process_stat_read_from(int fd, struct process_stat *stat)
+static bool read_stat(int fd, struct process_stat *stat)
 {
     char text[STAT_SIZE];
     const ssize_t length = pread(fd, text, sizeof text - 1, 0);
@@ -102,14 +110,120 @@ bool process_stat_read_from(int fd, struct process_stat *stat)
 static bool read_stat_at(int directory, const char *path, struct process_stat *stat)
 {
     int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
-    const bool parsed = fd >= 0 && process_stat_read_from(fd, stat);
+    const bool parsed = fd >= 0 && read_stat(fd, stat);
     file_close(&fd);
     return parsed;
 }
 
+static int open_directory(pid_t id)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", id);
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static bool lives(const struct process_stat *stat)
+{
+    return stat->virtual_bytes > 0 && !stat->is_dying;
+}
+
+static bool note_live_thread(pid_t tid, const struct process_stat *stat, void *context)
+{
+    *(pid_t *)context = lives(stat) ? tid : 0;
+    return !lives(stat);
+}
+
+static pid_t live_thread_at(int directory)
+{
+    pid_t tid = 0;
+    process_walk_threads(&(struct process){.directory = directory}, note_live_thread, &tid);
+    return tid;
+}
+
+pid_t process_live_thread(pid_t pid)
+{
+    int directory = open_directory(pid);
+    const pid_t tid = directory >= 0 ? live_thread_at(directory) : 0;
+    file_close(&directory);
+    return tid;
+}
+
+/* The descriptor keeps its number, so other threads may be using it. */
+static void move_directory(const struct process *process, int to)
+{
+    dup3(to, process->directory, O_CLOEXEC);
+}
+
+static bool move_to_live_thread(const struct process *process, int first,
+                                struct process_stat *thread)
+{
+    enum { ATTEMPTS = 3 };
+    bool moved = false;
+    pid_t tid = 0;
+    for (int i = 0; i < ATTEMPTS && !moved && (tid = live_thread_at(first)) != 0; i++) {
+        int directory = open_directory(tid);
+        /* By now the id may be another process's. */
+        char member[32];
+        snprintf(member, sizeof member, "task/%d", process->pid);
+        moved = directory >= 0 && faccessat(directory, member, F_OK, 0) == 0 &&
+                read_stat_at(directory, "stat", thread) && lives(thread);
+        if (moved) {
+            move_directory(process, directory);
+        }
+        file_close(&directory);
+    }
+    return moved;
+}
+
+/* `held` is what `directory` tells, or NULL. The name and the start time stay the first thread's.
+ */
+static bool read_stat_anew(const struct process *process, const struct process_stat *held,
+                           struct process_stat *stat)
+{
+    int first = open_directory(process->pid);
+    bool found = first >= 0 && read_stat_at(first, "stat", stat);
+    if (found && stat->start_time != process->start_time) {
+        errno = ESRCH;
+        found = false;
+    }
+    struct process_stat thread = held != NULL ? *held : (struct process_stat){0};
+    if (found && stat->virtual_bytes == 0 && stat->threads > 1 &&
+        (lives(&thread) || move_to_live_thread(process, first, &thread))) {
+        memcpy(thread.name, stat->name, sizeof thread.name);
+        thread.id = stat->id;
+        thread.start_time = stat->start_time;
+        thread.threads--;
+        thread.first_thread_ended = true;
+        *stat = thread;
+    } else if (found) {
+        move_directory(process, first);
+    }
+    file_close(&first);
+    return found;
+}
+
+static bool tells_all(const struct process *process, const struct process_stat *stat)
+{
+    return stat->id == process->pid && (stat->virtual_bytes > 0 || stat->threads <= 1);
+}
+
 bool process_stat_read(const struct process *process, struct process_stat *stat)
 {
-    return read_stat_at(process->directory, "stat", stat);
+    struct process_stat held;
+    if (!read_stat_at(process->directory, "stat", &held)) {
+        return (errno == ENOENT || errno == ESRCH) && read_stat_anew(process, NULL, stat);
+    }
+    if (!tells_all(process, &held)) {
+        return read_stat_anew(process, &held, stat);
+    }
+    *stat = held;
+    return true;
+}
+
+bool process_stat_read_from(const struct process *process, int fd, struct process_stat *stat)
+{
+    return (fd >= 0 && read_stat(fd, stat) && tells_all(process, stat)) ||
+           process_stat_read(process, stat);
 }
 
 bool process_has_exited(const struct process *process)
@@ -118,7 +232,7 @@ bool process_has_exited(const struct process *process)
     if (!process_stat_read(process, &stat)) {
         return errno == ENOENT || errno == ESRCH;
     }
-    /* A main thread that ended before the others is a zombie too. */
+    /* The first thread is a zombie while the others are still ending. */
     return stat.state == 'X' || (stat.state == 'Z' && stat.threads <= 1);
 }
 
@@ -162,7 +276,8 @@ uint32_t process_status_effective_id(const char *status, const char *key)
 static bool read_identity(struct process *process, struct buffer *scratch, struct error *err)
 {
     struct process_stat stat;
-    if (!process_read(process, "status", scratch) || !process_stat_read(process, &stat)) {
+    if (!process_read(process, "status", scratch) ||
+        !read_stat_at(process->directory, "stat", &stat)) {
         return error_set_errno(err, "cannot read process %d", process->pid);
     }
     const char *status = buffer_text(scratch);
@@ -177,23 +292,21 @@ static bool read_identity(struct process *process, struct buffer *scratch, struc
     process->uid = process_status_effective_id(status, "Uid");
     process->gid = process_status_effective_id(status, "Gid");
     process->start_time = stat.start_time;
+    if (!tells_all(process, &stat)) {
+        read_stat_anew(process, NULL, &stat);
+    }
     return true;
 }
 
 bool process_open(struct process *process, pid_t pid, struct error *err)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d", pid);
-    *process = (struct process){
-        .pid = pid,
-        .directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-    };
+    *process = (struct process){.pid = pid, .directory = open_directory(pid)};
     if (process->directory < 0 && errno == ENOENT) {
         error_set(err, "no process has pid %d", pid);
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
     if (process->directory < 0) {
-        return error_set_errno(err, "cannot open %s", path);
+        return error_set_errno(err, "cannot open /proc/%d", pid);
     }
     struct buffer scratch = {0};
     const bool identified = read_identity(process, &scratch, err);

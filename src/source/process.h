@@ -13,15 +13,18 @@ struct process {
     pid_t inner_pid; /* in its own pid namespace */
     uid_t uid;       /* effective */
     gid_t gid;
-    int directory;     /* /proc/PID */
+    int directory;     /* /proc/PID; see process_stat_read for when its first thread has ended */
     double start_time; /* on clock_boot() */
 };
 
 /* What /proc/PID/stat and /proc/PID/task/TID/stat say. */
 struct process_stat {
+    pid_t id; /* of the process or the thread */
     char name[64];
     char state; /* R, S, D, T, t, Z or X */
     pid_t parent;
+    bool is_dying; /* it is exiting, or has been told to */
+    bool first_thread_ended;
     uint64_t minor_faults;
     uint64_t major_faults;
     double user_time;
@@ -40,10 +43,16 @@ void process_close(struct process *process);
 /* A file under /proc/PID, up to 64 MiB. False, with errno, when it cannot be read. */
 bool process_read(const struct process *process, const char *name, struct buffer *out);
 bool process_stat_parse(const char *text, struct process_stat *stat);
+/*
+ * A first thread that ends before the others leaves /proc/PID without memory, files or a root. This
+ * call notices that, and points `directory` at /proc/TID of a thread that lives, which has them
+ * all.
+ */
 bool process_stat_read(const struct process *process, struct process_stat *stat);
 /* For reading it often, as opening costs as much as reading. -1 when it cannot be opened. */
 int process_stat_open(const struct process *process);
-bool process_stat_read_from(int fd, struct process_stat *stat);
+/* As process_stat_read, through that descriptor where it will do. */
+bool process_stat_read_from(const struct process *process, int fd, struct process_stat *stat);
 /* Gone, or a zombie that nobody has reaped. */
 bool process_has_exited(const struct process *process);
 /* Also true a moment earlier, from when the kernel takes its memory away. */
@@ -65,5 +74,7 @@ bool proc_entry_id(const char *name, pid_t *id);
 /* Returns false to stop the walk. */
 typedef bool thread_visitor(pid_t tid, const struct process_stat *stat, void *context);
 bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context);
+/* The oldest thread of process `pid` that is not ending; 0 when there is none. */
+pid_t process_live_thread(pid_t pid);
 /* The id on the host of the thread that the process knows as `inner`; 0 when there is none. */
 pid_t process_host_tid(const struct process *process, pid_t inner);

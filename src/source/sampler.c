@@ -316,8 +316,7 @@ static void add_exit(struct sampler *sampler)
 static bool notice_end(struct sampler *sampler)
 {
     struct process_stat stat;
-    const bool has_stat = sampler->stat_fd >= 0 ? process_stat_read_from(sampler->stat_fd, &stat)
-                                                : process_stat_read(&sampler->process, &stat);
+    const bool has_stat = process_stat_read_from(&sampler->process, sampler->stat_fd, &stat);
     sampler->stat_is_old = !has_stat || stat.virtual_bytes == 0;
     if (!sampler->stat_is_old) {
         sampler->stat = stat;

@@ -26,4 +26,11 @@ if is_variable('agent')
     c_args: jdk_arguments,
     override_options: 'b_sanitize=none',
   )
+  programs += executable(
+    'embedder',
+    'embedder.c',
+    c_args: jdk_arguments,
+    dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
+    override_options: 'b_sanitize=none',
+  )
 endif

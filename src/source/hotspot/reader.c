@@ -2,13 +2,34 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/process.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 enum { SMALLEST_PAGE = 4096, LONGEST_TEXT = 1024 };
+
+/* Once its first thread has ended, a process's memory is reached by the id of another. */
+static ssize_t copy_by_other_thread(pid_t pid, const struct iovec *local,
+                                    const struct iovec *remote, size_t count)
+{
+    static _Thread_local pid_t thread;
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%d/task/%d", pid, thread);
+    if (access(path, F_OK) == 0) {
+        const ssize_t copied = process_vm_readv(thread, local, 1, remote, count, 0);
+        if (copied >= 0 || errno != ESRCH) {
+            return copied;
+        }
+    }
+    thread = process_live_thread(pid);
+    errno = ESRCH;
+    return thread != 0 ? process_vm_readv(thread, local, 1, remote, count, 0) : -1;
+}
 
 static size_t copy_from_process(const struct reader *reader, const struct range *ranges,
                                 size_t count, void *into)
@@ -20,7 +41,10 @@ static size_t copy_from_process(const struct reader *reader, const struct range 
         remote[i].iov_len = ranges[i].length;
         local.iov_len += ranges[i].length;
     }
-    const ssize_t copied = process_vm_readv(reader->pid, &local, 1, remote, count, 0);
+    ssize_t copied = process_vm_readv(reader->pid, &local, 1, remote, count, 0);
+    if (copied < 0 && errno == ESRCH) {
+        copied = copy_by_other_thread(reader->pid, &local, remote, count);
+    }
     return copied > 0 ? (size_t)copied : 0;
 }
 

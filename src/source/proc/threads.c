@@ -131,6 +131,9 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
 {
     struct sweep *sweep = context;
     struct threads *threads = sweep->threads;
+    if (stat->state == 'Z') {
+        return true;
+    }
     const struct thread_time thread = {tid,
                                        round_to_milliseconds(stat->user_time + stat->system_time)};
     struct thread_times *now = &threads->now;
