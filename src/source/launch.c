@@ -153,8 +153,8 @@ static pid_t receiver_of(const struct launch *launch)
     if (child_state(launch->pid, &end) == CHILD_RUNNING) {
         return launch->pid;
     }
-    const bool has_its_pid =
-        launch->has_jvm && faccessat(launch->jvm.directory, "stat", F_OK, 0) == 0;
+    struct process_stat stat;
+    const bool has_its_pid = launch->has_jvm && process_stat_read(&launch->jvm, &stat);
     return has_its_pid && launch->jvm.pid != launch->pid ? launch->jvm.pid : 0;
 }
 
