@@ -29,11 +29,11 @@ groups:
           summary: "{{ $labels.name }} has {{ $value | humanizePercentage }} of its heap in use after GC"
 
       - alert: ProcessNearMemoryLimit
-        expr: heaptop_process_rss_bytes / heaptop_cgroup_memory_limit_bytes > 0.9
+        expr: heaptop_cgroup_memory_used_bytes / heaptop_cgroup_memory_limit_bytes > 0.9
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.name }} is at {{ $value | humanizePercentage }} of its memory limit"
+          summary: "The cgroup of {{ $labels.name }} is at {{ $value | humanizePercentage }} of its memory limit"
 
       - alert: HeaptopCannotRead
         expr: heaptop_processes{readable="false"} > 0

@@ -35,7 +35,7 @@ rows:
         thresholds: [{above: 5%}, {above: 25%, color: critical}]
       - {value: cpu, priority: 1}
       - {value: rss, priority: 6}
-      - value: rss / rss_limit
+      - value: cgroup_used / rss_limit
         label: OF LIMIT
         priority: 4
         optional: true

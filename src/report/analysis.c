@@ -20,6 +20,8 @@ static const struct {
     [GAUGE_HEAP_MAX] = {"heap.max", TRACK_LIMIT},
     [GAUGE_RSS] = {"process.rss", TRACK_RSS},
     [GAUGE_MEMORY_LIMIT] = {"cgroup.memory.limit", TRACK_LIMIT},
+    [GAUGE_MEMORY_HIGH] = {"cgroup.memory.high", TRACK_LIMIT},
+    [GAUGE_MEMORY_CHARGED] = {"cgroup.memory.used", TRACK_LIMIT},
     [GAUGE_ALLOCATED] = {"alloc.total", TRACK_ALLOCATED},
     [GAUGE_CPU_TIME] = {"process.cpu.time", TRACK_CPU},
     [GAUGE_GC_CPU_TIME] = {"gc.cpu.time", TRACK_GC_CPU},

@@ -103,6 +103,14 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
     }
 }
 
+/* It is time on the clock, so it cannot be more than its span, whatever a recording says. */
+static void add_throttling(struct analysis *analysis, struct event event)
+{
+    event.duration = fmax(fmin(event.duration, event.span), 0);
+    incidents_add(&analysis->waits[WAIT_THROTTLE], &event, NULL);
+    add_wait(analysis, &event, TRACK_THROTTLED);
+}
+
 /* Where no cycles are told of, the pauses of a marking stand for it. */
 static void notice_old_collection(struct analysis *analysis, const struct event *event)
 {
@@ -139,8 +147,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         add_wait(analysis, event, TRACK_STALLED);
         break;
     case EVENT_THROTTLE:
-        incidents_add(&analysis->waits[WAIT_THROTTLE], event, NULL);
-        add_wait(analysis, event, TRACK_THROTTLED);
+        add_throttling(analysis, *event);
         break;
     case EVENT_CYCLE:
         if (text_equals(event->cause, "Allocation Stall")) {

@@ -62,8 +62,9 @@ static double memory_trouble(const struct frame *frame, const char *used, const 
 static double trouble_of(const struct host_member *member)
 {
     const double waiting = fmax(fading_share_of(&member->stopped), fading_share_of(&member->paced));
-    const double memory = fmax(memory_trouble(member->frame, "heap.live", "heap.max"),
-                               memory_trouble(member->frame, "process.rss", "cgroup.memory.limit"));
+    const double memory =
+        fmax(memory_trouble(member->frame, "heap.live", "heap.max"),
+             memory_trouble(member->frame, "cgroup.memory.used", "cgroup.memory.limit"));
     const struct table *alerts = frame_table(member->frame, "alerts");
     const double worst = fmax(fmax(waiting / WAITING_LIMIT, memory), 0);
     return round(worst * 100) / 100 + (alerts != NULL ? (double)alerts->row_count : 0);

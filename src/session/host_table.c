@@ -49,6 +49,7 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
             {"rss", "process.rss"},
             {"cpu", "process.cpu"},
             {"rss_limit", "cgroup.memory.limit"},
+            {"cgroup_used", "cgroup.memory.used"},
         },
       texts[] = {
           {"name", "process.name"},      {"jdk", "jvm.version"},

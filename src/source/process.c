@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -253,6 +254,12 @@ const char *process_status_field(const char *status, const char *key)
         }
     }
     return NULL;
+}
+
+double process_status_bytes(const char *status, const char *key)
+{
+    const char *value = process_status_field(status, key);
+    return value != NULL ? (double)strtoull(value, NULL, 10) * 1024 : (double)NAN;
 }
 
 pid_t process_status_inner_id(const char *status)

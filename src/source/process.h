@@ -60,6 +60,8 @@ bool process_is_ending(const struct process *process);
 
 /* What follows "KEY:" and its blanks in a file like /proc/PID/status, or NULL. */
 const char *process_status_field(const char *status, const char *key);
+/* Of a field that counts in kB. NaN when there is none. */
+double process_status_bytes(const char *status, const char *key);
 /* Of "Uid" or "Gid". UINT32_MAX when there is none. */
 uint32_t process_status_effective_id(const char *status, const char *key);
 /* The last number of an NSpid field: the id in the innermost namespace. 0 when there is none. */

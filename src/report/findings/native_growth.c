@@ -48,11 +48,8 @@ static const char *advice_for(const char *area)
 static bool outgrows_untouched_heap(const struct analysis *analysis, const struct trend *trend)
 {
     const struct followed *gauges = analysis->gauges;
-    const bool maps_heap_thrice =
-        text_equals(analysis_identity(analysis, IDENTITY_COLLECTOR), "ZGC") &&
-        !text_equals(analysis_identity(analysis, IDENTITY_MODE), "generational");
     const double most_at_first = gauges[GAUGE_RSS].first - fmax(gauges[GAUGE_HEAP_USED].first, 0);
-    return !maps_heap_thrice && trend->last - most_at_first >= LEAST_GROWTH;
+    return trend->last - most_at_first >= LEAST_GROWTH;
 }
 
 static void tell_areas(const struct analysis *analysis, struct finding *finding, bool is_startup)
@@ -84,7 +81,8 @@ bool detect_native_growth(const struct analysis *analysis, struct finding *findi
     }
     const double rss = analysis->gauges[GAUGE_RSS].last;
     const double limit = analysis->gauges[GAUGE_MEMORY_LIMIT].last;
-    const double until_limit = limit > 0 ? fmax(0, limit - rss) / trend.slope : (double)NAN;
+    const double room = limit - analysis->gauges[GAUGE_MEMORY_CHARGED].last;
+    const double until_limit = (room < 0 ? 0 : room) / trend.slope;
     finding->severity = FINDING_WARNING;
     finding->from = trend.from;
     finding->at = finding->to = trend.to;
@@ -101,9 +99,10 @@ bool detect_native_growth(const struct analysis *analysis, struct finding *findi
                 AS_SIZE(trend.last - trend.first), AS_TIME(trend.to - trend.from), AS_SIZE(rss));
     finding_say(&finding->inferred, "Neither -Xmx nor a heap dump covers this memory.");
     if (!isnan(until_limit)) {
+        const bool is_soft = analysis->gauges[GAUGE_MEMORY_HIGH].last == limit;
         finding_say(&finding->inferred,
-                    "At this rate it reaches its cgroup's limit of %s, and is killed, within %s.",
-                    AS_SIZE(limit), AS_TIME(until_limit));
+                    "At this rate it reaches its cgroup's limit of %s, and is %s, within %s.",
+                    AS_SIZE(limit), is_soft ? "slowed down" : "killed", AS_TIME(until_limit));
     }
     tell_areas(analysis, finding, is_startup);
     return true;

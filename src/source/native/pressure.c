@@ -8,12 +8,10 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The host's figures move all the time, and finer steps would only fill recordings. */
 #define HOST_STEP (16 * MIB)
-#define CGROUP_STEP (MIB / 4)
 
 static void set_or_explain(struct frame *part, const char *name, double number, const char *why)
 {
@@ -38,57 +36,36 @@ static double read_pressure(int fd)
     return value != NULL ? round(strtod(value, NULL) * 10) / 1000 : (double)NAN;
 }
 
-static double read_kib(const char *text, const char *key)
-{
-    const char *value = process_status_field(text, key);
-    return value != NULL ? strtod(value, NULL) * KIB : (double)NAN;
-}
-
 static const char *read_text(int fd, struct buffer *text)
 {
     return fd >= 0 && file_read_fd(fd, 1 << 20, text) ? buffer_text(text) : "";
 }
 
-/* Version 1 has "total_" before the figures that include the groups below, as version 2's all do.
- */
-static double read_statistic(const char *statistics, const char *v1_line, const char *v2_line)
-{
-    const char *line = strstr(statistics, v1_line);
-    line = line != NULL ? line : strstr(statistics, v2_line);
-    return line != NULL ? strtod(strchr(line, ' '), NULL) : (double)NAN;
-}
-
-static void publish_cgroup(struct pressure_files *files, struct frame *part)
-{
-    static const char none[] = "it is in no memory cgroup that can be read";
-    const char *statistics = read_text(files->cgroup_statistics, &files->text);
-    const double inactive =
-        read_statistic(statistics, "\ntotal_inactive_file ", "\ninactive_file ");
-    const double cache = read_statistic(statistics, "\ntotal_cache ", "\nfile ");
-    const double used = cgroup_number(files->cgroup_usage, NULL) - inactive;
-    set_or_explain(part, "cgroup.memory.used", in_steps(used < 0 ? 0 : used, CGROUP_STEP), none);
-    set_or_explain(part, "cgroup.memory.cache", in_steps(cache, MIB), none);
-    set_or_explain(part, "cgroup.memory.pressure", read_pressure(files->cgroup_pressure),
-                   "only a version 2 cgroup tells its pressure");
-}
-
 static void publish_host(struct pressure_files *files, struct frame *part)
 {
     const char *memory = read_text(files->host_memory, &files->text);
-    const double swap = read_kib(memory, "SwapTotal");
-    frame_set(part, "host.memory.available", in_steps(read_kib(memory, "MemAvailable"), HOST_STEP));
-    frame_set(part, "host.memory.cache", in_steps(read_kib(memory, "Cached"), HOST_STEP));
+    const double swap = process_status_bytes(memory, "SwapTotal");
+    frame_set(part, "host.memory.available",
+              in_steps(process_status_bytes(memory, "MemAvailable"), HOST_STEP));
+    frame_set(part, "host.memory.cache",
+              in_steps(process_status_bytes(memory, "Cached"), HOST_STEP));
     frame_set(part, "host.swap.total", swap);
-    frame_set(part, "host.swap.used", in_steps(swap - read_kib(memory, "SwapFree"), MIB));
+    frame_set(part, "host.swap.used",
+              in_steps(swap - process_status_bytes(memory, "SwapFree"), MIB));
     set_or_explain(part, "host.memory.pressure", read_pressure(files->host_pressure),
                    "this kernel does not track pressure; boot it with psi=1");
     frame_set(part, "process.mappings.max", cgroup_number(files->most_mappings, NULL));
 }
 
-void pressure_publish(struct pressure_files *files, struct frame *part)
+void pressure_publish(struct pressure_files *files, const struct process *process,
+                      struct frame *part)
 {
-    frame_set(part, "process.swap", read_kib(read_text(files->status, &files->text), "VmSwap"));
-    publish_cgroup(files, part);
+    const char *status =
+        process_read(process, "status", &files->text) ? buffer_text(&files->text) : "";
+    frame_set(part, "process.swap", process_status_bytes(status, "VmSwap"));
+    frame_set(part, "process.huge.explicit", process_status_bytes(status, "HugetlbPages"));
+    set_or_explain(part, "cgroup.memory.pressure", read_pressure(files->cgroup_pressure),
+                   "only a version 2 cgroup tells its pressure");
     publish_host(files, part);
 }
 
@@ -98,9 +75,6 @@ static void *open_source(const struct source_context *context, struct error *err
     const struct process *process = context->process;
     struct pressure_files *files = memory_alloc(1, sizeof *files);
     *files = (struct pressure_files){
-        .status = openat(process->directory, "status", O_RDONLY | O_CLOEXEC),
-        .cgroup_usage = cgroup_open(process, "memory", "memory.usage_in_bytes", "memory.current"),
-        .cgroup_statistics = cgroup_open(process, "memory", "memory.stat", "memory.stat"),
         .cgroup_pressure = cgroup_open(process, "memory", "memory.pressure", "memory.pressure"),
         .host_memory = open("/proc/meminfo", O_RDONLY | O_CLOEXEC),
         .host_pressure = open("/proc/pressure/memory", O_RDONLY | O_CLOEXEC),
@@ -116,15 +90,12 @@ static bool sample_source(void *state, const struct source_context *context, str
         return error_set(err, "the process has exited");
     }
     frame_set(part, "process.faults.major", (double)context->stat->major_faults);
-    pressure_publish(state, part);
+    pressure_publish(state, context->process, part);
     return true;
 }
 
 void pressure_close(struct pressure_files *files)
 {
-    file_close(&files->status);
-    file_close(&files->cgroup_usage);
-    file_close(&files->cgroup_statistics);
     file_close(&files->cgroup_pressure);
     file_close(&files->host_memory);
     file_close(&files->host_pressure);

@@ -3,12 +3,10 @@
 
 #include "base/buffer.h"
 #include "frame/frame.h"
+#include "source/process.h"
 
-/* Open files, each -1 where there is none. Those of the cgroup may be of either version. */
+/* Open files, each -1 where there is none. */
 struct pressure_files {
-    int status;
-    int cgroup_usage;
-    int cgroup_statistics;
     int cgroup_pressure;
     int host_memory;
     int host_pressure;
@@ -16,5 +14,6 @@ struct pressure_files {
     struct buffer text;
 };
 
-void pressure_publish(struct pressure_files *files, struct frame *part);
+void pressure_publish(struct pressure_files *files, const struct process *process,
+                      struct frame *part);
 void pressure_close(struct pressure_files *files);

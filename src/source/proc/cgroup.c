@@ -4,14 +4,11 @@
 #include "base/text.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { CGROUP_FILE_SIZE = 8192 };
 
 static bool list_holds(char *list, const char *word)
 {
@@ -40,14 +37,6 @@ const char *cgroup_path(char *listing, const char *controller, bool *unified)
     return unified_path;
 }
 
-static int open_in_group(const char *mount, const char *group, const char *name)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "/sys/fs/cgroup/%s/%s/%s", mount, group, name);
-    /* A group outside our own cgroup namespace is shown as "/../..". */
-    return strstr(group, "/..") == NULL ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-}
-
 static bool is_our_own_group(const char *controller, const char *group)
 {
     const struct process self = {.directory = open("/proc/self", O_PATH | O_CLOEXEC)};
@@ -62,67 +51,88 @@ static bool is_our_own_group(const char *controller, const char *group)
     return same;
 }
 
+static bool place_group(struct cgroup *group, const char *controller, const char *path)
+{
+    const size_t size = sizeof group->folder;
+    group->top = (size_t)snprintf(group->folder, size, "/sys/fs/cgroup%s%s",
+                                  group->unified ? "" : "/", group->unified ? "" : controller);
+    const size_t room = size - group->top;
+    /* A group outside our own cgroup namespace is shown as "/../..". */
+    return strstr(path, "/..") == NULL &&
+           (size_t)snprintf(group->folder + group->top, room, "%s",
+                            text_equals(path, "/") ? "" : path) < room &&
+           access(group->folder, F_OK) == 0;
+}
+
+bool cgroup_find(const struct process *process, const char *controller, struct cgroup *group)
+{
+    struct buffer listing = {0};
+    const char *path = process_read(process, "cgroup", &listing)
+                           ? cgroup_path(buffer_text(&listing), controller, &group->unified)
+                           : NULL;
+    /* A container with no cgroup namespace has its own group mounted as the top. */
+    const bool found = path != NULL && (place_group(group, controller, path) ||
+                                        (!group->unified && is_our_own_group(controller, path) &&
+                                         place_group(group, controller, "/")));
+    buffer_free(&listing);
+    return found;
+}
+
+bool cgroup_go_up(struct cgroup *group)
+{
+    char *slash = strrchr(group->folder + group->top, '/');
+    if (slash != NULL) {
+        *slash = '\0';
+    }
+    return slash != NULL;
+}
+
+int cgroup_open_file(const struct cgroup *group, const char *name)
+{
+    char path[2 * CGROUP_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s", group->folder, name);
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
 int cgroup_open(const struct process *process, const char *controller, const char *v1_name,
                 const char *v2_name)
 {
-    struct buffer listing = {0};
-    bool unified = false;
-    const char *group = process_read(process, "cgroup", &listing)
-                            ? cgroup_path(buffer_text(&listing), controller, &unified)
-                            : NULL;
-    int fd = -1;
-    if (group != NULL) {
-        const char *mount = unified ? "" : controller;
-        const char *name = unified ? v2_name : v1_name;
-        fd = open_in_group(mount, group, name);
-        /* A container with no cgroup namespace has its own group mounted as the top. */
-        if (fd < 0 && !unified && is_our_own_group(controller, group)) {
-            fd = open_in_group(mount, "", name);
-        }
-    }
-    buffer_free(&listing);
-    return fd;
+    struct cgroup group;
+    return cgroup_find(process, controller, &group)
+               ? cgroup_open_file(&group, group.unified ? v2_name : v1_name)
+               : -1;
 }
 
-double cgroup_number(int fd, const char *key)
+double cgroup_number_in(const char *text, const char *key)
 {
-    char text[CGROUP_FILE_SIZE];
-    const ssize_t length = fd >= 0 ? pread(fd, text, sizeof text - 1, 0) : -1;
-    if (length <= 0) {
-        return NAN;
-    }
-    text[length] = '\0';
-    char *rest = text;
-    for (const char *line = strsep(&rest, "\n"); line != NULL; line = strsep(&rest, "\n")) {
+    for (const char *line = text; line != NULL; line = strchr(line, '\n')) {
+        line += *line == '\n';
         const char *value = key != NULL ? text_after(line, key) : line;
         if (value != NULL && (key == NULL || *value == ' ')) {
-            char *end = NULL;
-            const double number = strtod(value, &end);
-            return end != value ? number : (double)NAN;
+            value += *value == ' ';
+            return *value >= '0' && *value <= '9' ? (double)strtoull(value, NULL, 10) : (double)NAN;
         }
     }
     return NAN;
 }
 
-double cgroup_memory_limit(const struct process *process)
+const char *cgroup_read_fd(int fd, char text[CGROUP_FILE_SIZE])
 {
-    /* Version 1 works out the lowest limit itself, and gives a huge number for none. */
-    int fd = cgroup_open(process, "memory", "memory.stat", "memory.max");
-    double limit = fmin(cgroup_number(fd, "hierarchical_memory_limit"), cgroup_number(fd, NULL));
+    const ssize_t length = fd >= 0 ? pread(fd, text, CGROUP_FILE_SIZE - 1, 0) : -1;
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
+const char *cgroup_read(const struct cgroup *group, const char *name, char text[CGROUP_FILE_SIZE])
+{
+    int fd = cgroup_open_file(group, name);
+    cgroup_read_fd(fd, text);
     file_close(&fd);
-    struct buffer listing = {0};
-    bool unified = false;
-    const char *found = process_read(process, "cgroup", &listing)
-                            ? cgroup_path(buffer_text(&listing), "memory", &unified)
-                            : NULL;
-    char group[PATH_MAX];
-    snprintf(group, sizeof group, "%s", found != NULL && unified ? found : "");
-    buffer_free(&listing);
-    for (char *slash = strrchr(group, '/'); slash != NULL; slash = strrchr(group, '/')) {
-        *slash = '\0';
-        fd = open_in_group("", group, "memory.max");
-        limit = fmin(limit, cgroup_number(fd, NULL));
-        file_close(&fd);
-    }
-    return limit < 0x1p62 ? limit : (double)NAN;
+    return text;
+}
+
+double cgroup_number(int fd, const char *key)
+{
+    char text[CGROUP_FILE_SIZE];
+    return cgroup_number_in(cgroup_read_fd(fd, text), key);
 }

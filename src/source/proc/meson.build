@@ -1,5 +1,6 @@
 sources += files(
   'cgroup.c',
+  'memory_limit.c',
   'threads.c',
   'throttle.c',
   'totals.c',

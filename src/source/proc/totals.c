@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm_name.h"
-#include "source/proc/cgroup.h"
+#include "source/proc/memory_limit.h"
 #include "source/rate.h"
 
 #include <fcntl.h>
@@ -14,13 +14,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LIMIT_PERIOD 10.0
+#define LIMITED_PERIOD 2.0
+#define UNLIMITED_PERIOD 5.0
 
 struct totals {
     char name[JVM_NAME_SIZE];
     char user[64];
     char container[32];
-    double memory_limit;
+    struct memory_limit limit;
     double limit_due;
     struct rate cpu;
     int statm;
@@ -51,14 +52,11 @@ static void set_memory_limit(struct totals *totals, const struct source_context 
                              struct frame *part)
 {
     if (context->uptime >= totals->limit_due) {
-        totals->memory_limit = cgroup_memory_limit(context->process);
-        totals->limit_due = context->uptime + LIMIT_PERIOD;
+        totals->limit = memory_limit_read(context->process);
+        totals->limit_due =
+            context->uptime + (isnan(totals->limit.limit) ? UNLIMITED_PERIOD : LIMITED_PERIOD);
     }
-    if (isnan(totals->memory_limit)) {
-        frame_set_absent(part, "cgroup.memory.limit", "no cgroup that can be read limits it");
-    } else {
-        frame_set(part, "cgroup.memory.limit", totals->memory_limit);
-    }
+    memory_limit_publish(&totals->limit, part);
 }
 
 /* The RSS in stat lags by a few dozen pages for each CPU. Newer kernels add those in for statm. */

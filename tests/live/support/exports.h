@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/units.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 

@@ -120,6 +120,7 @@ static void native_growth(struct frame *frame, int tick)
         bytes->cells[row] = sizes[row];
     }
     frame_set(frame, "process.rss", sizes[0] + sizes[1] + sizes[2]);
+    frame_set(frame, "cgroup.memory.used", sizes[0] + sizes[1] + sizes[2]);
     frame_set(frame, "cgroup.memory.limit", 1400 * MIB);
 }
 

@@ -239,48 +239,24 @@ static void damaged_reports_give_only_sound_numbers(void **state)
     frame_free(frame);
 }
 
-static int open_text(const char *name, const char *text)
+static void swap_and_pressure_are_read(void **state)
 {
-    return text != NULL ? open(scratch_text(name, text), O_RDONLY) : -1;
-}
-
-static struct frame *pressure_of(const char *usage, const char *statistics, const char *pressure)
-{
-    struct pressure_files files = {
-        .status = open_text("status", "Name:\tjava\nVmSwap:\t    2048 kB\n"),
-        .cgroup_usage = open_text("usage", usage),
-        .cgroup_statistics = open_text("stat", statistics),
-        .cgroup_pressure = open_text("pressure", pressure),
-        .host_memory = -1,
-        .host_pressure = -1,
-        .most_mappings = -1,
-    };
+    scratch_text("status", "Name:\tjava\nVmSwap:\t    2048 kB\nHugetlbPages:\t 4096 kB\n");
+    struct process process = {.directory = open(scratch_path(""), O_RDONLY)};
+    const char *pressure = scratch_text("psi", "some avg10=12.50 avg60=1.00\nfull avg10=3.00\n");
+    struct pressure_files files = {.cgroup_pressure = open(pressure, O_RDONLY),
+                                   .host_memory = -1,
+                                   .host_pressure = -1,
+                                   .most_mappings = -1};
     struct frame *frame = frame_new();
-    pressure_publish(&files, frame);
+    pressure_publish(&files, &process, frame);
+    assert_same(frame_number(frame, "cgroup.memory.pressure"), 0.125);
+    assert_absent(frame_number(frame, "host.swap.used"));
+    assert_same(frame_number(frame, "process.swap"), 2 * MIB);
+    assert_same(frame_number(frame, "process.huge.explicit"), 4 * MIB);
+    frame_free(frame);
     pressure_close(&files);
-    return frame;
-}
-
-static void cgroups_of_both_versions_are_read(void **state)
-{
-    struct frame *v1 = pressure_of(
-        "104857600\n",
-        "cache 1\ninactive_file 2\ntotal_cache 31457280\ntotal_inactive_file 10485760\n", NULL);
-    struct frame *v2 = pressure_of("104857600\n", "anon 5\nfile 31457280\ninactive_file 10485760\n",
-                                   "some avg10=12.50 avg60=1.00\nfull avg10=3.00\n");
-    struct frame *none = pressure_of(NULL, NULL, NULL);
-    assert_same(frame_number(v1, "cgroup.memory.used"), 90 * MIB);
-    assert_same(frame_number(v2, "cgroup.memory.used"), 90 * MIB);
-    assert_same(frame_number(v1, "cgroup.memory.cache"), 30 * MIB);
-    assert_same(frame_number(v2, "cgroup.memory.cache"), 30 * MIB);
-    assert_same(frame_number(v2, "cgroup.memory.pressure"), 0.125);
-    assert_absent(frame_number(none, "cgroup.memory.used"));
-    assert_contains(metric_note(none, "cgroup.memory.used"), "no memory cgroup");
-    assert_absent(frame_number(none, "host.swap.used"));
-    assert_same(frame_number(none, "process.swap"), 2 * MIB);
-    frame_free(v1);
-    frame_free(v2);
-    frame_free(none);
+    process_close(&process);
 }
 
 int main(void)
@@ -294,7 +270,7 @@ int main(void)
         cmocka_unit_test(a_summary_takes_unknown_categories),
         cmocka_unit_test(detail_gives_regions_and_sites),
         cmocka_unit_test(damaged_reports_give_only_sound_numbers),
-        cmocka_unit_test(cgroups_of_both_versions_are_read),
+        cmocka_unit_test(swap_and_pressure_are_read),
     };
     return run_tests_in(tests);
 }
