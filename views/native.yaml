@@ -9,13 +9,6 @@ rows:
     color: muted
     priority: 3
     text: " Logs and counter files lack native memory: watch the process itself."
-  - type: text
-    when: gc.collector == 'ZGC' and gc.mode == 'single' and exists(process.rss)
-    height: fit
-    border: false
-    color: muted
-    priority: 3
-    text: " This ZGC maps its heap three times, and the kernel's RSS counts each."
   - height: fit
     priority: 3
     panels:
@@ -54,7 +47,8 @@ rows:
             thresholds: 90% * direct.max
           - {value: process.swap, label: swapped, thresholds: 1KiB}
           - {value: "rate(process.faults.major, 10s)", label: major faults}
-          - {value: process.huge.transparent + process.huge.explicit, label: huge pages}
+          - {value: process.huge.transparent, label: huge pages}
+          - {value: process.huge.explicit, label: hugetlb, when: process.huge.explicit > 0}
           - {value: process.mappings, label: mappings, thresholds: 90% * process.mappings.max}
           - value: cgroup.memory.pressure ?? host.memory.pressure
             label: pressure
@@ -71,7 +65,7 @@ rows:
           - {value: host.swap.used, label: swap used}
           - {value: host.swap.total, label: swap size}
           - {value: host.memory.pressure, label: pressure, thresholds: 5%}
-          - {value: smaps.cost, label: smaps took}
+          - {value: smaps.cost, label: counting took}
       - type: chart
         title: Totals
         width: 3fr

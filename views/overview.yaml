@@ -42,12 +42,7 @@ rows:
         width: 27
         priority: 1
         series:
-          - label: RSS
-            value: process.rss
-            when: (gc.collector ?? '') != 'ZGC' or (gc.mode ?? '') != 'single' or not exists(process.rss)
-          - label: RSS, heap x3
-            value: process.rss
-            when: gc.collector == 'ZGC' and gc.mode == 'single' and exists(process.rss)
+          - {label: RSS, value: process.rss}
           - {label: CPU, value: "process.cpu.with_threads ?? process.cpu"}
           - label: In GC pauses
             value: rate(gc.pause.time, 10s)

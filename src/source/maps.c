@@ -69,6 +69,13 @@ bool mapping_is_libjvm(const struct mapping *mapping)
     return mapping->offset == 0 && text_ends_with(mapping->path, "/libjvm.so");
 }
 
+bool mapping_is_heap_file(const struct mapping *mapping)
+{
+    const char *name = strrchr(mapping->path, '/');
+    return mapping->access[3] == 's' && name != NULL &&
+           (text_starts_with(name, "/memfd:java_heap") || text_starts_with(name, "/java_heap."));
+}
+
 bool mapping_is_mmv(const struct mapping *mapping)
 {
     const char *folder = strstr(mapping->path, "/mmv/");

@@ -1,4 +1,4 @@
-/* The lines of /proc/PID/maps, which also head each block of smaps. */
+/* The lines of /proc/PID/maps. */
 #pragma once
 
 #include "source/process.h"
@@ -28,5 +28,7 @@ bool maps_walk(const struct process *process, mapping_visitor *visit, void *cont
 /* Whether it is where a program writes Performance Co-Pilot values: a file in a folder named mmv.
  */
 bool mapping_is_mmv(const struct mapping *mapping);
+/* Whether it is a part of the file that holds ZGC's heap. */
+bool mapping_is_heap_file(const struct mapping *mapping);
 /* Whether this is the start of HotSpot's library. */
 bool mapping_is_libjvm(const struct mapping *mapping);

@@ -28,7 +28,7 @@ const struct source_entry source_entries[] = {
     {.ops = &count_pacing_source, .jvm_only = true, .announces = true},
     {.ops = &pressure_source},
     {.ops = &landmarks_source, .jvm_only = true},
-    {.ops = &smaps_source},
+    {.ops = &resident_source},
     {.ops = &direct_buffers_source, .jvm_only = true},
     {.ops = &nmt_source, .jvm_only = true},
     {.ops = &gclog_source, .jvm_only = true},

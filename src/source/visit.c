@@ -7,6 +7,7 @@
 #include "source/hsperf/counter_file.h"
 #include "source/jvm_name.h"
 #include "source/presence.h"
+#include "source/proc/rss.h"
 #include "source/sampler.h"
 
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 
 enum { STATUS_LIMIT = 1 << 20 };
 
-/* Its name, user, age and RSS, without a look inside. NULL when it is nothing to watch. */
+/* Its name, user and age, without a look inside. NULL when it is nothing to watch. */
 static struct candidate *describe(pid_t pid)
 {
     struct process process;
@@ -34,7 +35,7 @@ static struct candidate *describe(pid_t pid)
             .uptime = round_to_milliseconds(clock_boot() - process.start_time),
             .heap_used = NAN,
             .heap_max = NAN,
-            .rss = (double)stat.resident_bytes,
+            .rss = NAN,
         };
         jvm_name_of_process(&process, &stat, candidate->name);
         process_user_name(&process, candidate->user, sizeof candidate->user);
@@ -63,6 +64,7 @@ static void take_figures(struct candidate *candidate, const struct frame *frame)
     copy_metric(frame, "jvm.version", candidate->version, sizeof candidate->version);
     copy_metric(frame, "gc.collector", candidate->collector, sizeof candidate->collector);
     candidate->uptime = frame->uptime;
+    candidate->rss = frame_number(frame, "process.rss");
     candidate->heap_max = frame_number(frame, "heap.max");
     candidate->heap_used = visit_fresh_number(frame, "heap.used");
 
@@ -74,11 +76,30 @@ static void take_figures(struct candidate *candidate, const struct frame *frame)
     }
 }
 
+/* For a process that no sampler can open. */
+static double measure_rss(pid_t pid)
+{
+    struct process process;
+    struct process_stat stat;
+    struct error ignored;
+    if (!process_open(&process, pid, &ignored)) {
+        return NAN;
+    }
+    struct rss_meter meter = {0};
+    const double rss = process_stat_read(&process, &stat)
+                           ? rss_measure(&meter, &process, (double)stat.resident_bytes).bytes
+                           : (double)NAN;
+    rss_meter_free(&meter);
+    process_close(&process);
+    return rss;
+}
+
 static void run(void *subject, void *options)
 {
     struct process_visit *visit = subject;
     if (visit->candidate == NULL && (visit->candidate = describe(visit->pid)) != NULL) {
         visit->sampler = sampler_open(visit->pid, options, &visit->candidate->problem);
+        visit->candidate->rss = visit->sampler == NULL ? measure_rss(visit->pid) : (double)NAN;
     }
     if (visit->candidate == NULL || visit->sampler == NULL) {
         return;
@@ -145,14 +166,13 @@ bool visit_describe_silent(pid_t pid, struct candidate *candidate)
     const char *text =
         file_read_at(AT_FDCWD, path, STATUS_LIMIT, &status) ? buffer_text(&status) : "";
     const char *name = process_status_field(text, "Name");
-    const char *rss = process_status_field(text, "VmRSS");
     if (name != NULL) {
         *candidate = (struct candidate){
             .pid = pid,
             .uptime = NAN,
             .heap_used = NAN,
             .heap_max = NAN,
-            .rss = rss != NULL ? strtod(rss, NULL) * KIB : (double)NAN,
+            .rss = rss_if_certain(text),
         };
         text_copy_bytes(candidate->name, sizeof candidate->name, name, strcspn(name, "\n"));
         process_user_name(&(struct process){.uid = process_status_effective_id(text, "Uid")},

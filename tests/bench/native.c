@@ -1,6 +1,6 @@
 /*
  * What reserving, committing, uncommitting and releasing memory costs: as bare system calls, in a
- * JVM, with Native Memory Tracking, and while heaptop watches. Then what reading smaps costs.
+ * JVM, with Native Memory Tracking, and while heaptop watches. Then what counting pages costs.
  *
  * WARM_UP and ITERATIONS in the environment set the number of batches.
  */
@@ -127,7 +127,7 @@ static void churn(void **state)
     }
 }
 
-static void smaps(void **state)
+static void counting(void **state)
 {
     static const int heaps[] = {64, 1024, 4096};
     printf("%12s %10s %14s\n", "RSS", "mappings", "one reading");
@@ -147,6 +147,6 @@ static void smaps(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(churn), cmocka_unit_test(smaps)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(churn), cmocka_unit_test(counting)};
     return run_tests_in(tests);
 }

@@ -1,5 +1,6 @@
 # Programs that the tests watch.
 programs = [example_collector]
+programs += executable('mapper', 'mapper.c', override_options: 'b_sanitize=none')
 
 if add_languages('cpp', native: false, required: false)
   programs += executable(

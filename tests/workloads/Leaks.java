@@ -8,6 +8,7 @@ import java.io.RandomAccessFile;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryUsage;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import java.util.concurrent.locks.LockSupport;
  * threads COUNT         threads, each of which first fills its stack of 1 MiB
  * classes COUNT         classes with about 60 KB of code each
  * files COUNT SIZE DIR  mapped files, read once and deleted
+ * metaspace 0           leaks nothing; the answer is what metaspace has committed
+ * metaspace 1           the same for what is in use
  * </pre>
  */
 public final class Leaks extends ClassLoader {
@@ -34,7 +37,7 @@ public final class Leaks extends ClassLoader {
     public static void main(String[] args) throws Exception {
         Leaks leaks = new Leaks();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
-        metaspaceUsed();
+        metaspace();
         System.out.println("READY");
         int answered = 0;
         for (String line; (line = input.readLine()) != null; ) {
@@ -54,6 +57,8 @@ public final class Leaks extends ClassLoader {
                 return leakClasses(count);
             case "files":
                 return leakFiles(count, Integer.parseInt(words[2]), new File(words[3]));
+            case "metaspace":
+                return count == 0 ? metaspace().getCommitted() : metaspace().getUsed();
             default:
                 throw new IllegalArgumentException(words[0]);
         }
@@ -97,22 +102,22 @@ public final class Leaks extends ClassLoader {
         }
     }
 
-    private static long metaspaceUsed() {
+    private static MemoryUsage metaspace() {
         for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
             if (pool.getName().equals("Metaspace")) {
-                return pool.getUsage().getUsed();
+                return pool.getUsage();
             }
         }
         throw new IllegalStateException("no metaspace pool");
     }
 
     private long leakClasses(int count) throws IOException {
-        long before = metaspaceUsed();
+        long before = metaspace().getUsed();
         for (int i = 0; i < count; i++) {
             byte[] file = classFile("Leaked" + KEPT.size());
             KEPT.add(defineClass(null, file, 0, file.length));
         }
-        return metaspaceUsed() - before;
+        return metaspace().getUsed() - before;
     }
 
     /** A class with one static method, which is a long run of nop instructions. */

@@ -15,7 +15,6 @@ struct map_piece {
     const char *name;
     bool committed;
     uint64_t resident;
-    uint64_t swapped;
 };
 
 struct map_span {

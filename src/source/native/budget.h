@@ -1,14 +1,11 @@
-/*
- * When smaps may be read again. The kernel walks the target's page tables for it, under the lock
- * that mmap and munmap need, so the share of time spent on it is capped.
- */
+/* When a process's pages may be counted again. It takes time by the gigabyte, so that is capped. */
 #pragma once
 
 #include <stdbool.h>
 
 /* Shares of time: the most that is ever spent, and what is spent while nothing much changes. */
-#define SMAPS_BUDGET 0.005
-#define SMAPS_QUIET_BUDGET 0.0001
+#define SURVEY_BUDGET 0.005
+#define SURVEY_QUIET_BUDGET 0.0001
 
 /* What /proc/PID/statm tells for next to nothing, in bytes. */
 struct footprint {

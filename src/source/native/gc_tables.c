@@ -5,11 +5,15 @@
 #include "source/native/gc_tables.h"
 
 #include "base/memory.h"
+#include "source/hotspot/zgc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_ALIGNMENT = 4096, MAX_OBJECTS = 2048, LARGEST_HEAP_OBJECT = 16 << 10 };
 enum { NEAR_OBJECT_SIZE = 384, FAR_OBJECT_SIZE = 128, LEAST_GRANULES = 256 };
+enum { MARK_STACK_WORDS = 4, MARK_STACK_STEP = 32 << 20 };
+#define TERABYTE (UINT64_C(1) << 40)
 #define LOWEST_POINTER (UINT64_C(1) << 32)
 #define HIGHEST_POINTER (UINT64_C(1) << 48)
 
@@ -101,6 +105,42 @@ static void claim_region_block(const struct vm *vm, struct claims *claims)
         claims_add(claims, first, count * stride / LEAST_ALIGNMENT * LEAST_ALIGNMENT, AREA_GC,
                    "regions");
     }
+}
+
+/*
+ * ZGC keeps a start, a top and an end of its mark stacks after a lock, and grows them in steps.
+ * JDK 11 keeps no start: it gives them a terabyte of their own.
+ */
+static struct range as_mark_stacks(const struct vm *vm, const uint64_t words[MARK_STACK_WORDS])
+{
+    const bool is_fixed = vm_flag(vm, "ZMarkStacksMax") > 0;
+    const uint64_t top = words[2];
+    const uint64_t end = words[3];
+    const uint64_t start = is_fixed ? end - end % TERABYTE : words[1];
+    const double most = vm_flag(vm, is_fixed ? "ZMarkStacksMax" : "ZMarkStackSpaceLimit");
+    const bool fits = words[is_fixed ? 1 : 0] == 0 && start >= LOWEST_POINTER &&
+                      start % LEAST_ALIGNMENT == 0 && start <= top && top <= end &&
+                      (end - start) % MARK_STACK_STEP == 0 && (double)(end - start) <= most &&
+                      most <= (double)TERABYTE && (!is_fixed || start < top);
+    return (struct range){start, fits ? (is_fixed ? TERABYTE : (uint64_t)most) : 0};
+}
+
+void gc_tables_claim_mark_stacks(const struct vm *vm, struct claims *claims)
+{
+    char names[ZGC_NAMES_SIZE];
+    const size_t size = vm_type_size(vm, zgc_names(vm, "ZCollectedHeap", names));
+    struct batch heap = {0};
+    struct cursor object = batch_fetch(&heap, vm_reader(vm), vm_heap(vm), size % VM_MAX_OFFSET);
+    uint64_t words[MARK_STACK_WORDS] = {0};
+    for (uint64_t word = cursor_u64(&object); !object.failed; word = cursor_u64(&object)) {
+        memmove(words, words + 1, sizeof words - sizeof word);
+        words[MARK_STACK_WORDS - 1] = word;
+        if (word >= LOWEST_POINTER && word % LEAST_ALIGNMENT == 0) {
+            const struct range stacks = as_mark_stacks(vm, words);
+            claims_add(claims, stacks.address, stacks.length, AREA_GC, "mark stacks");
+        }
+    }
+    batch_free(&heap);
 }
 
 static void add_parallel_roots(const struct vm *vm, struct batch *roots)

@@ -5,7 +5,12 @@
 /* glibc aligns the heaps of its arenas to their size, and flags a chunk that has its own mapping.
  */
 enum { ARENA_SIZE = 64 << 20, CHUNK_IS_MAPPED = 2, MAX_PROBES = 1 << 16 };
-enum { LARGEST_GUARD = 256 << 10, SMALLEST_STACK = 16 << 10, LARGEST_STACK = 16 << 20 };
+enum { GUARD_PAGES = 5, SMALL_GUARD = 64 << 10 };
+enum { SMALLEST_STACK = 16 << 10, LARGEST_STACK = 16 << 20 };
+/* The kernel puts mappings that ask for no address above this, and a JVM its heap below. */
+#define LOWEST_ARENA (UINT64_C(1) << 38)
+
+enum header { HEADER_READ, HEADER_UNUSED, HEADER_HIDDEN };
 
 static const struct {
     const char *prefix;
@@ -16,7 +21,6 @@ static const struct {
     {"[stack", AREA_STACKS, "stack"},
     {"[v", AREA_LIBRARIES, "kernel"},
     {"[", AREA_ANONYMOUS, NULL},
-    {"/memfd:java_heap", AREA_HEAP, "Java heap"},
     {"/anon_hugepage", AREA_ANONYMOUS, "huge pages"},
     {"/dev/zero", AREA_ANONYMOUS, "shared"},
     {NULL, AREA_LIMIT, NULL},
@@ -38,6 +42,10 @@ static void label_by_path(struct labeller *labeller, const struct mapping *mappi
 {
     static const char deleted[] = " (deleted)";
     const char *path = mapping->path;
+    if (mapping_is_heap_file(mapping)) {
+        label_as(piece, AREA_HEAP, "Java heap");
+        return;
+    }
     for (size_t i = 0; special_paths[i].prefix != NULL; i++) {
         if (text_starts_with(path, special_paths[i].prefix)) {
             label_as(piece, special_paths[i].area,
@@ -55,35 +63,80 @@ static void label_by_path(struct labeller *labeller, const struct mapping *mappi
     label_as(piece, is_library ? AREA_LIBRARIES : AREA_FILES, name);
 }
 
-static bool label_arena(struct labeller *labeller, const struct smaps_entry *entry,
-                        struct map_piece *piece)
+/* A page that is not in memory is left so. */
+static enum header read_header(struct labeller *labeller, uint64_t address, void *into, size_t size)
+{
+    struct page_count count = {0};
+    const struct page_range page = {.start = address, .end = address + labeller->pages->size};
+    if (labeller->probes++ >= MAX_PROBES || !pages_count(labeller->pages, &page, &count) ||
+        count.swapped > 0) {
+        return HEADER_HIDDEN;
+    }
+    if (count.anonymous + count.shared == 0) {
+        return HEADER_UNUSED;
+    }
+    return labeller->reader != NULL && reader_read(labeller->reader, address, into, size)
+               ? HEADER_READ
+               : HEADER_HIDDEN;
+}
+
+static bool is_closed_and_nameless(const struct mapping *mapping)
+{
+    return mapping->path[0] == '\0' && text_equals(mapping->access, "---p");
+}
+
+/* An arena's heap is either full, or the rest of it is reserved. */
+static bool has_arena_shape(const struct mapping *mapping, const struct mapping *next,
+                            uint64_t start)
+{
+    return start >= LOWEST_ARENA && (mapping->end % ARENA_SIZE == 0 ||
+                                     (is_closed_and_nameless(next) && next->start == mapping->end &&
+                                      next->end / ARENA_SIZE > mapping->end / ARENA_SIZE));
+}
+
+static bool starts_arena(struct labeller *labeller, const struct mapping *mapping,
+                         const struct mapping *next, uint64_t start)
+{
+    enum { OWNER, PREVIOUS, USED, OPENED, WORDS, LARGEST_HEADER = 256 };
+    uint64_t words[WORDS];
+    const enum header header = read_header(labeller, start, words, sizeof words);
+    labeller->arena_is_unproven = header == HEADER_HIDDEN;
+    if (header != HEADER_READ) {
+        return header == HEADER_HIDDEN && has_arena_shape(mapping, next, start);
+    }
+    /* The arena itself follows the header of its first heap. */
+    return words[OWNER] > ARENA_SIZE && words[OWNER] % ARENA_SIZE - 1 < LARGEST_HEADER &&
+           words[PREVIOUS] % ARENA_SIZE == 0 && words[USED] > 0 && words[USED] <= ARENA_SIZE &&
+           words[OPENED] <= ARENA_SIZE;
+}
+
+static bool label_arena(struct labeller *labeller, const struct mapping *mapping,
+                        const struct mapping *next, struct map_piece *piece)
 {
     struct range *arena = &labeller->arena;
-    if (piece->start % ARENA_SIZE == 0 && entry->no_reserve &&
-        text_equals(entry->mapping.access, "rw-p")) {
+    if (piece->start % ARENA_SIZE == 0 && text_equals(mapping->access, "rw-p") &&
+        starts_arena(labeller, mapping, next, piece->start)) {
         *arena = (struct range){piece->start, ARENA_SIZE};
     }
-    if (piece->start - arena->address >= arena->length || !entry->no_reserve) {
+    if (piece->start - arena->address >= arena->length) {
         return false;
     }
     label_as(piece, AREA_MALLOC, "arena");
     piece->region = arena->address;
     end_by(piece, arena->address + arena->length);
+    labeller->is_unproven = labeller->arena_is_unproven;
     return true;
 }
 
-/* The size of the malloc chunk that starts here, or 0. A page that is not in memory is left so. */
+/* The size of the malloc chunk that starts here, or 0. */
 static uint64_t chunk_size_at(struct labeller *labeller, uint64_t address)
 {
-    struct page_count count;
-    uint64_t header[2];
-    if (labeller->reader == NULL || labeller->probes++ >= MAX_PROBES ||
-        !pages_count(labeller->pages, address, address + 1, &count) || count.resident == 0 ||
-        !reader_read(labeller->reader, address, header, sizeof header)) {
-        return 0;
-    }
-    const bool is_chunk = header[0] == 0 && header[1] % labeller->pages->size == CHUNK_IS_MAPPED;
-    return is_chunk ? header[1] - CHUNK_IS_MAPPED : 0;
+    uint64_t words[2];
+    const enum header header = read_header(labeller, address, words, sizeof words);
+    labeller->is_unproven = header == HEADER_HIDDEN;
+    const bool is_chunk = header == HEADER_READ && words[0] == 0 &&
+                          words[1] % labeller->pages->size == CHUNK_IS_MAPPED;
+    return is_chunk ? words[1] - CHUNK_IS_MAPPED : 0;
 }
 
 static bool label_chunks(struct labeller *labeller, struct map_piece *piece)
@@ -99,27 +152,40 @@ static bool label_chunks(struct labeller *labeller, struct map_piece *piece)
     if (at > piece->start) {
         label_as(piece, AREA_MALLOC, "large blocks");
         piece->end = at;
+        labeller->is_unproven = false;
     }
     return piece->area == AREA_MALLOC;
 }
 
-static void label_anonymous(struct labeller *labeller, const struct smaps_entry *entry,
-                            struct map_piece *piece)
+static bool has_stack_size(uint64_t size)
+{
+    return size >= SMALLEST_STACK && size <= LARGEST_STACK;
+}
+
+static bool is_guard(const struct labeller *labeller, const struct mapping *next,
+                     const struct map_piece *piece)
 {
     const uint64_t size = piece->end - piece->start;
+    return !piece->committed &&
+           (size <= SMALL_GUARD || size <= GUARD_PAGES * labeller->pages->size) &&
+           next->start == piece->end && next->path[0] == '\0' &&
+           (text_equals(next->access, "rw-p") ? next->end - next->start >= SMALLEST_STACK
+                                              : next->end - next->start <= SMALL_GUARD);
+}
+
+static void label_anonymous(struct labeller *labeller, const struct mapping *mapping,
+                            const struct mapping *next, struct map_piece *piece)
+{
     const bool adjoins = labeller->previous.end == piece->start;
-    const bool is_data = text_equals(entry->mapping.access, "rw-p");
-    if (label_arena(labeller, entry, piece) ||
-        (is_data && entry->resident > 0 && label_chunks(labeller, piece))) {
+    const bool is_data = text_equals(mapping->access, "rw-p");
+    if (label_arena(labeller, mapping, next, piece) || (is_data && label_chunks(labeller, piece))) {
         return;
     }
-    /* Address space that is only reserved is mapped with MAP_NORESERVE; a guard is not. */
-    const bool is_guard = !piece->committed && !entry->no_reserve && size <= LARGEST_GUARD;
-    const bool is_guarded = is_data && adjoins && labeller->after_guard && size >= SMALLEST_STACK &&
-                            size <= LARGEST_STACK;
-    if (is_guard || is_guarded) {
+    if (is_guard(labeller, next, piece) || (is_data && adjoins && labeller->after_guard &&
+                                            has_stack_size(piece->end - piece->start))) {
         label_as(piece, AREA_STACKS, "stack");
-    } else if (entry->mapping.access[2] == 'x') {
+        labeller->is_unproven = false;
+    } else if (mapping->access[2] == 'x') {
         label_as(piece, AREA_CODE, "generated code");
     } else if (!piece->committed && adjoins && labeller->previous.area == AREA_HEAP &&
                labeller->previous.region == 0) {
@@ -138,10 +204,10 @@ static const struct claim *claim_from(struct labeller *labeller, uint64_t addres
     return labeller->next_claim < claims->count ? &claims->items[labeller->next_claim] : NULL;
 }
 
-struct map_piece label_next(struct labeller *labeller, const struct smaps_entry *entry,
-                            uint64_t start)
+struct map_piece label_next(struct labeller *labeller, const struct mapping *mapping,
+                            const struct mapping *next, uint64_t start)
 {
-    const struct mapping *mapping = &entry->mapping;
+    labeller->is_unproven = false;
     struct map_piece piece = {
         .start = start,
         .end = mapping->end,
@@ -160,7 +226,7 @@ struct map_piece label_next(struct labeller *labeller, const struct smaps_entry 
         label_as(&piece, claim->area, claim->name);
         piece.region = claim->start;
     } else {
-        label_anonymous(labeller, entry, &piece);
+        label_anonymous(labeller, mapping, next, &piece);
     }
     labeller->previous = piece;
     labeller->after_guard = piece.area == AREA_STACKS && !piece.committed;

@@ -3,26 +3,27 @@
 
 #include "source/hotspot/reader.h"
 #include "source/native/address_map.h"
-#include "source/native/pages.h"
-#include "source/native/smaps.h"
+#include "source/proc/pages.h"
 
 /* For one walk over the mappings. Set the first four members, and zero the rest. */
 struct labeller {
     const struct claims *claims;
-    const struct pages *pages;
+    struct pages *pages;
     const struct reader *reader; /* NULL when the process's memory is not to be read */
     const char *program;         /* the path of its executable */
     size_t next_claim;
     struct range arena;
     struct map_piece previous;
     bool after_guard;
+    bool arena_is_unproven;
+    bool is_unproven; /* the last piece may be of malloc or not: its header could not be read */
     size_t probes;
     char file_name[MAP_NAME_SIZE];
 };
 
 /*
- * The piece of `entry` that begins at `start`, without its resident and swapped bytes. Ask in order
- * of address. Its name is good until the next mapping is asked about.
+ * The piece of `mapping` that begins at `start`, without its resident bytes. Ask in order of
+ * address. Its name is good until the next mapping is asked about.
  */
-struct map_piece label_next(struct labeller *labeller, const struct smaps_entry *entry,
-                            uint64_t start);
+struct map_piece label_next(struct labeller *labeller, const struct mapping *mapping,
+                            const struct mapping *next, uint64_t start);

@@ -75,17 +75,25 @@ static void claim_stacks(const struct landmarks *landmarks, struct landmark_scra
     }
 }
 
+static void add_all(struct claims *claims, const struct claims *more)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        const struct claim *claim = &more->items[i];
+        claims_add(claims, claim->start, claim->end - claim->start, claim->area, claim->name);
+    }
+}
+
 bool landmarks_claim(const struct landmarks *landmarks, struct landmark_scratch *scratch,
                      struct claims *claims)
 {
     const struct reader *reader = &landmarks->reader;
-    if (landmarks->has_nmt && nmt_memory_claim(&landmarks->nmt, reader, claims)) {
+    const bool by_nmt = landmarks->has_nmt && nmt_memory_claim(&landmarks->nmt, reader, claims);
+    add_all(claims, &landmarks->untracked);
+    if (by_nmt) {
+        claims_settle(claims);
         return true;
     }
-    for (size_t i = 0; i < landmarks->fixed.count; i++) {
-        const struct claim *claim = &landmarks->fixed.items[i];
-        claims_add(claims, claim->start, claim->end - claim->start, claim->area, claim->name);
-    }
+    add_all(claims, &landmarks->fixed);
     claim_metaspace(reader, &landmarks->metaspace, "metaspace", claims);
     claim_metaspace(reader, &landmarks->class_space, "class space", claims);
     if (landmarks->has_threads) {
@@ -132,7 +140,7 @@ static struct metaspace_list find_list(const struct vm *vm, const char *context,
     return (struct metaspace_list){holder != 0 ? holder : vm_static(vm, list), holder != 0};
 }
 
-/* It has no `needs`, so that it is not closed while the smaps thread uses it. */
+/* It has no `needs`, so that it is not closed while the thread that counts pages uses it. */
 static void *open_source(const struct source_context *context, struct error *err)
 {
     const struct vm *vm = landmarks_vm(context, err);
@@ -142,7 +150,9 @@ static void *open_source(const struct source_context *context, struct error *err
     struct landmarks *landmarks = memory_alloc(1, sizeof *landmarks);
     landmarks->reader = *vm_reader(vm);
     /* ZGC's range spans terabytes that are not its own. Its file's name tells its heap instead. */
-    if (vm_flag(vm, "UseZGC") != 1) {
+    if (vm_flag(vm, "UseZGC") == 1) {
+        gc_tables_claim_mark_stacks(vm, &landmarks->untracked);
+    } else {
         const struct range heap = vm_heap_range(vm);
         claims_add(&landmarks->fixed, heap.address, heap.length, AREA_HEAP, "Java heap");
     }
@@ -174,6 +184,7 @@ static void close_source(void *state)
 {
     struct landmarks *landmarks = state;
     claims_free(&landmarks->fixed);
+    claims_free(&landmarks->untracked);
     free(landmarks);
 }
 

@@ -16,6 +16,7 @@ struct metaspace_list {
 struct landmarks {
     struct reader reader;
     struct claims fixed;
+    struct claims untracked; /* fixed ones that NMT may lack */
     struct metaspace_list metaspace;
     struct metaspace_list class_space;
     struct thread_list threads; /* never read: it is copied into each scratch */

@@ -11,9 +11,8 @@ sources += files(
   'nmt_memory.c',
   'nmt_passive.c',
   'nmt_text.c',
-  'pages.c',
   'pressure.c',
+  'residency.c',
   'resident.c',
-  'smaps.c',
   'survey.c',
 )

@@ -8,7 +8,7 @@ extern const struct source_ops pressure_source;
 /* Where a JVM's areas lie. Its state is a struct landmarks. */
 extern const struct source_ops landmarks_source;
 /* The tables `resident` and `mappings`. */
-extern const struct source_ops smaps_source;
+extern const struct source_ops resident_source;
 extern const struct source_ops direct_buffers_source;
 
 /* Native Memory Tracking: its summary from the JVM's memory, or else by attach; and its detail. */

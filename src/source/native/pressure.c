@@ -63,7 +63,6 @@ void pressure_publish(struct pressure_files *files, const struct process *proces
     const char *status =
         process_read(process, "status", &files->text) ? buffer_text(&files->text) : "";
     frame_set(part, "process.swap", process_status_bytes(status, "VmSwap"));
-    frame_set(part, "process.huge.explicit", process_status_bytes(status, "HugetlbPages"));
     set_or_explain(part, "cgroup.memory.pressure", read_pressure(files->cgroup_pressure),
                    "only a version 2 cgroup tells its pressure");
     publish_host(files, part);

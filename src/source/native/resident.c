@@ -38,22 +38,16 @@ static struct footprint read_footprint(struct resident *resident, const struct p
     return (struct footprint){bytes[SIZE], bytes[RESIDENT], bytes[DATA]};
 }
 
-static FILE *open_smaps(const struct process *process, struct error *err)
+static void explain_no_maps(const struct process *process, struct error *err)
 {
-    int fd = openat(process->directory, "smaps", O_RDONLY | O_CLOEXEC);
-    FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
-    if (file == NULL) {
-        error_set_errno(err, "cannot read /proc/%d/smaps", process->pid);
-        if (errno == EACCES || errno == EPERM) {
-            error_advise(err, "run heaptop as the process's user, or with sudo");
-        }
-        file_close(&fd);
+    const bool is_refused = errno == EACCES || errno == EPERM;
+    error_set_errno(err, "cannot read /proc/%d/maps", process->pid);
+    if (is_refused) {
+        error_advise(err, "run heaptop as the process's user, or with sudo");
     }
-    return file;
 }
 
-static bool take_survey(struct resident *resident, const struct source_context *context,
-                        FILE *smaps)
+static bool take_survey(struct resident *resident, const struct source_context *context)
 {
     const struct process *process = context->process;
     char program[PATH_MAX] = "";
@@ -61,55 +55,60 @@ static bool take_survey(struct resident *resident, const struct source_context *
         program[0] = '\0';
     }
     const struct reader reader = reader_of_process(process->pid);
-    struct pages pages = {.fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC),
-                          .size = (uint64_t)sysconf(_SC_PAGESIZE)};
+    struct pages pages;
+    pages_open(&pages, process);
     const struct labeller labeller = {
         .claims = &resident->claims,
         .pages = &pages,
         .reader = (context->requests & REQUEST_READ_MEMORY) != 0 ? &reader : NULL,
         .program = program,
     };
-    const bool taken = survey_take(&resident->survey, smaps, &labeller);
-    file_close(&pages.fd);
+    const bool taken = survey_take(&resident->survey, process, &labeller);
+    pages_close(&pages);
     return taken;
 }
 
 /* For a JVM, "anonymous" is a much poorer answer when it hides these. */
-static void say_what_is_hidden(const struct survey_totals *totals, struct frame *part)
+static void say_what_is_hidden(const struct survey_totals *totals, bool has_landmarks,
+                               struct table *table)
 {
-    const char *why = NULL;
-    if (totals->areas[AREA_METASPACE].reserved == 0) {
-        why = totals->areas[AREA_HEAP].reserved == 0
-                  ? "heap, metaspace and gc count as anonymous, as the JVM's memory is not read; "
-                    "'heaptop doctor' says why"
-                  : "metaspace counts as anonymous; 'heaptop doctor' says why";
-        column_qualify(table_column(frame_add_table(part, "resident"), "bytes"), QUALITY_ESTIMATE,
-                       why);
+    if (totals->areas[AREA_METASPACE].reserved > 0) {
+        return;
+    }
+    const char *why = has_landmarks ? "metaspace counts as anonymous; 'heaptop doctor' says why"
+                      : totals->areas[AREA_HEAP].reserved == 0
+                          ? "heap, metaspace and gc count as anonymous, as the JVM's memory is not "
+                            "read; 'heaptop doctor' says why"
+                          : "metaspace and gc count as anonymous, as the JVM's memory is not read; "
+                            "'heaptop doctor' says why";
+    static const char *const names[] = {"bytes", "swapped", "committed", "reserved"};
+    for (size_t i = totals->has_pages ? 0 : 2; i < COUNT_OF(names); i++) {
+        column_qualify(table_column(table, names[i]), QUALITY_ESTIMATE, why);
     }
 }
 
 static bool read_areas(struct resident *resident, const struct source_context *context,
                        const struct landmarks *landmarks, struct frame *part, struct error *err)
 {
-    FILE *smaps = open_smaps(context->process, err);
-    if (smaps == NULL) {
-        return false;
-    }
     resident->claims.count = 0;
     const bool by_nmt =
         landmarks != NULL && landmarks_claim(landmarks, &resident->scratch, &resident->claims);
-    const bool taken = take_survey(resident, context, smaps);
-    fclose(smaps);
-    if (!taken) {
-        return error_set(err, "process %d shows no mappings", context->process->pid);
-    }
     const struct survey_totals *totals = &resident->survey.totals;
+    if (!take_survey(resident, context) || process_is_ending(context->process)) {
+        return error_set(err, "the mappings of process %d cannot be read, or are too many",
+                         context->process->pid);
+    }
     survey_publish(&resident->survey, part);
-    if (by_nmt) {
-        frame_set(part, "native.stacks", (double)totals->claimed_stacks);
+    frame_set(part, "native.stacks",
+              by_nmt && totals->has_pages ? (double)totals->claimed_stacks : (double)NAN);
+    struct table *table = frame_add_table(part, "resident");
+    if (totals->residency.has_shared_memory &&
+        frame_number(context->so_far, "host.swap.used") > 0) {
+        column_qualify(table_column(table, "swapped"), QUALITY_LOWER_BOUND,
+                       "shared memory, such as ZGC's heap, does not show when it is swapped out");
     }
     if (context->traits->is_jvm) {
-        say_what_is_hidden(totals, part);
+        say_what_is_hidden(totals, landmarks != NULL, table);
     }
     return true;
 }
@@ -117,7 +116,7 @@ static bool read_areas(struct resident *resident, const struct source_context *c
 static void mark_stale(struct frame *part)
 {
     static const char why[] =
-        "the RSS has changed since; smaps is read rarely, as it is costly here";
+        "the RSS has changed since; its pages are counted rarely, as that is costly here";
     static const char *const names[] = {"resident", "mappings"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct table *table = frame_add_table(part, names[i]);
@@ -177,11 +176,12 @@ static bool sample_source(void *state, const struct source_context *context, str
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    FILE *smaps = open_smaps(context->process, err);
-    if (smaps == NULL) {
+    int maps = openat(context->process->directory, "maps", O_RDONLY | O_CLOEXEC);
+    if (maps < 0) {
+        explain_no_maps(context->process, err);
         return NULL;
     }
-    fclose(smaps);
+    file_close(&maps);
     return memory_alloc(1, sizeof(struct resident));
 }
 
@@ -197,9 +197,9 @@ static void close_source(void *state)
 
 static const char *const provided[] = {"resident", "mappings", "process.mappings", NULL};
 
-const struct source_ops smaps_source = {
-    .name = "smaps",
-    .reads = "RSS by area, from /proc",
+const struct source_ops resident_source = {
+    .name = "pages",
+    .reads = "RSS by area, from maps and pagemap in /proc",
     .pace = PACE_BACKGROUND,
     .period = 1,
     .provides = provided,

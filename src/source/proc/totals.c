@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "source/jvm_name.h"
 #include "source/proc/memory_limit.h"
+#include "source/proc/rss.h"
 #include "source/rate.h"
 
 #include <fcntl.h>
@@ -25,6 +26,8 @@ struct totals {
     double limit_due;
     struct rate cpu;
     int statm;
+    struct rss_meter meter;
+    struct rss rss;
 };
 
 /* Container runtimes name a cgroup by an id of 64 hex digits, and show its first twelve. */
@@ -69,10 +72,27 @@ static double read_rss(const struct totals *totals, const struct process_stat *s
     return bytes > 0 ? bytes : (double)stat->resident_bytes;
 }
 
+/* The last figure stands once the process has let go of its memory. */
+static void set_rss(struct totals *totals, const struct source_context *context, struct frame *part)
+{
+    const struct rss rss =
+        rss_measure(&totals->meter, context->process, read_rss(totals, context->stat));
+    if (!isnan(rss.bytes) || !process_is_ending(context->process)) {
+        totals->rss = rss;
+    }
+    if (totals->rss.quality == QUALITY_ABSENT) {
+        frame_set_absent(part, "process.rss", totals->rss.note);
+    } else {
+        scalar_qualify(frame_set(part, "process.rss", totals->rss.bytes), totals->rss.quality,
+                       totals->rss.note);
+    }
+}
+
 static void close_source(void *state)
 {
     struct totals *totals = state;
     file_close(&totals->statm);
+    rss_meter_free(&totals->meter);
     free(totals);
 }
 
@@ -101,7 +121,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     frame_set_text(part, "process.container",
                    totals->container[0] != '\0' ? totals->container : NULL);
     frame_set_text(part, "process.state", stopped ? "stopped" : "running");
-    frame_set(part, "process.rss", read_rss(totals, stat));
+    set_rss(totals, context, part);
     frame_set(part, "process.threads", (double)stat->threads);
     frame_set(part, "process.cpu.time", cpu_time);
     if (context->last) {

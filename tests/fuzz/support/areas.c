@@ -5,20 +5,38 @@
 #include "source/native/native.h"
 #include "source/native/survey.h"
 
-enum { SAMPLES = 2, RESIDENT_KIB = 4096 };
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { SAMPLES = 2, RESIDENT_KIB = 4096, PAGE = 4096 };
+
+/* All of its address space is mapped. It starts with the resident pages; most is only reserved. */
+static const struct process *made_up_process(struct pages *pages)
+{
+    static struct process process;
+    static int pagemap;
+    if (pagemap == 0) {
+        static uint64_t entries[1 + RESIDENT_KIB * 1024 / PAGE];
+        for (size_t i = 1; i < COUNT_OF(entries); i++) {
+            entries[i] = UINT64_C(1) << 63 | UINT64_C(1) << 56;
+        }
+        pagemap = open(scratch_file("pagemap", entries, sizeof entries), O_RDWR);
+        require(ftruncate(pagemap, (off_t)1 << 38) == 0);
+        scratch_text("maps", "1000-4000000 rw-p 00000000 00:00 0\n"
+                             "4000000-7f0000000000 ---p 00000000 00:00 0\n");
+        process.directory = open(scratch_path(""), O_RDONLY);
+    }
+    *pages = (struct pages){.fd = pagemap, .size = PAGE};
+    return &process;
+}
 
 /* Whatever the JVM claims, the areas add up to what the kernel says. */
 static void check_survey(const struct claims *claims, struct frame *part)
 {
-    static char smaps[] = "1000-7f0000000000 rw-p 00000000 00:00 0\n"
-                          "Rss: 4096 kB\n"
-                          "VmFlags: rd wr\n";
     static struct survey survey;
-    const struct pages pages = {.fd = -1, .size = 4096};
-    FILE *file = fmemopen(smaps, strlen(smaps), "r");
-    require(survey_take(&survey, file,
+    struct pages pages;
+    require(survey_take(&survey, made_up_process(&pages),
                         &(struct labeller){.claims = claims, .pages = &pages, .program = ""}));
-    fclose(file);
     uint64_t resident = 0;
     for (enum area area = 0; area < AREA_LIMIT; area++) {
         resident += survey.totals.areas[area].resident;

@@ -60,3 +60,20 @@ double kernel_bytes(pid_t pid, const char *file, const char *key)
     require(value != NULL);
     return strtod(value, NULL) * 1024;
 }
+
+double kernel_rss_once(pid_t pid)
+{
+    FILE *smaps = fopen(textf("/proc/%d/smaps", pid), "re");
+    require(smaps != NULL);
+    const char *key = "Rss:";
+    double kib = 0;
+    for (char line[8192]; fgets(line, sizeof line, smaps) != NULL;) {
+        if (line[0] < 'A' || line[0] > 'Z') {
+            key = strstr(line, "memfd:java_heap") != NULL ? "Pss:" : "Rss:";
+        } else if (strncmp(line, key, strlen(key)) == 0) {
+            kib += strtod(line + strlen(key), NULL);
+        }
+    }
+    fclose(smaps);
+    return kib * KIB;
+}

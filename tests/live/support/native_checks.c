@@ -1,5 +1,7 @@
 #include "live/support/native_checks.h"
 
+#include "live/support/exports.h"
+
 #include <unistd.h>
 
 /* Without a compiler or a collection, nothing grows but what a test asks for. */
@@ -34,8 +36,7 @@ static bool areas_add_up(const struct frame *frame, double tolerance)
     for (size_t row = 0; table != NULL && row < table->row_count; row++) {
         sum += table_number(table_find(table, "bytes"), row);
     }
-    const char *rollup = read_file(textf("/proc/%d/smaps_rollup", frame->pid), NULL);
-    const double rss = strtod(strstr(rollup, "Rss:") + strlen("Rss:"), NULL) * KIB;
+    const double rss = kernel_rss_once(frame->pid);
     return fabs(sum - rss) <= tolerance * rss;
 }
 
@@ -59,27 +60,56 @@ static double assert_leak(struct talker *leaks, struct sampler *sampler, const c
     return leaked;
 }
 
+/* The ZGC of JDK 11 maps less than -Xms at first. Each of its three views holds all of that. */
+static void assert_heap_is_committed(const struct jvm_setup *setup, const struct frame *frame)
+{
+    const double committed = area_number(frame, "heap", "committed");
+    if (!text_equals(setup->label, "jdk11-zgc")) {
+        require(committed >= 128 * MIB);
+        return;
+    }
+    const char *sum = "awk '/^[0-9a-f]+-/ { heap = /java_heap/ } heap && /^Size:/ { kib += $2 } "
+                      "END { print kib }'";
+    const double kib = strtod(run_shell(textf("%s /proc/%d/smaps", sum, frame->pid)).output, NULL);
+    assert_same(committed, kib * KIB / 3);
+}
+
+/* Against MemoryPoolMXBean. A little of what is in use is never written to. */
+static void assert_metaspace(struct talker *leaks)
+{
+    talker_ask(leaks, "metaspace 1");
+    const double used = talker_ask(leaks, "metaspace 1");
+    const double committed = talker_ask(leaks, "metaspace 0");
+    struct sampler *fresh = watch(leaks->child->pid, REQUEST_READ_MEMORY);
+    const struct frame *frame = watch_next(fresh);
+    const double resident = area_number(frame, "metaspace", "bytes");
+    print_message("metaspace: %.0f KiB resident, %.0f used; %.0f committed, by the JVM %.0f\n",
+                  resident / KIB, used / KIB, area_number(frame, "metaspace", "committed") / KIB,
+                  committed / KIB);
+    assert_same(area_number(frame, "metaspace", "committed"), committed);
+    require(resident >= 0.9 * used && resident <= committed);
+    watch_end(fresh);
+}
+
 void check_leaks_show_in_their_areas(void **state)
 {
     struct talker leaks = {jvm_start_setup(*state, STILL " Leaks"), "LEAKED", 0};
     struct sampler *sampler = watch(leaks.child->pid, REQUEST_READ_MEMORY);
     const struct frame *frame = watch_until_areas_add_up(sampler, 0.02);
     assert_int_equal(table_find(frame_table(frame, "resident"), "bytes")->quality, QUALITY_EXACT);
-    require(area_number(frame, "heap", "committed") >= 128 * MIB);
+    assert_heap_is_committed(*state, frame);
     require(area_number(frame, "code", "bytes") > 0);
-    require(area_number(frame, "metaspace", "bytes") > 0);
-    /* That ZGC keeps its mark stacks at an address that its tables do not name. */
-    const struct jvm_setup *setup = *state;
-    const double unnamed = text_equals(setup->label, "jdk11-zgc") ? 32 * MIB : 0;
-    require(area_number(frame, "anonymous", "bytes") - unnamed <
-            0.05 * frame_number(frame, "process.rss"));
+    require(area_number(frame, "anonymous", "bytes") < 0.05 * frame_number(frame, "process.rss"));
     assert_contains(text_get(&frame_find_table(frame, "native")->note), "NativeMemoryTracking");
+
+    assert_metaspace(&leaks);
 
     const double held = assert_leak(&leaks, sampler, "buffers 32 1000000", "malloc");
     watch_until(sampler, frame, frame_number(frame, "direct.used") == held);
     assert_same(frame_number(frame, "direct.count"), 32);
     assert_leak(&leaks, sampler, "threads 24", "stacks");
     assert_leak(&leaks, sampler, "classes 400", "metaspace");
+    assert_metaspace(&leaks);
     assert_leak(&leaks, sampler, textf("files 8 4000000 %s", scratch_path("")), "files");
     watch_end(sampler);
     child_stop(leaks.child);

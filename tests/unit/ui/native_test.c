@@ -85,22 +85,16 @@ static void the_view_tells_when_the_limit_is_reached(void **state)
     stage_close(stage);
 }
 
-static void a_small_screen_tells_how_to_get_nmt_and_why_zgc_looks_large(void **state)
+static void a_small_screen_tells_how_to_get_nmt(void **state)
 {
     struct stage *stage = stage_open(read_file(SOURCE_ROOT "/views/native.yaml", NULL));
     stage_feed_everything(stage, 2, 1);
-    frame_set_text(stage->frame, "gc.collector", "ZGC");
-    frame_set_text(stage->frame, "gc.mode", "single");
     table_qualify(frame_begin_table(stage->frame, "native"), QUALITY_ABSENT, NULL);
     frame_set_absent(stage->frame, "native.committed",
                      "Native Memory Tracking is off; start the JVM with "
                      "-XX:NativeMemoryTracking=summary");
     stage_feed(stage, 3);
     assert_contains(stage_text(stage, 80, 23), "with -XX:NativeMemoryTracking=summary");
-    assert_contains(stage_text(stage, 80, 23), "heap three times");
-    frame_set_text(stage->frame, "gc.mode", "generational");
-    stage_feed(stage, 4);
-    assert_lacks(stage_text(stage, 80, 23), "heap three times");
     stage_close(stage);
 }
 
@@ -110,7 +104,7 @@ int main(void)
         cmocka_unit_test(the_map_draws_ranges_in_place_and_lists_them),
         cmocka_unit_test(the_baseline_compares_rows_that_come_and_go),
         cmocka_unit_test(the_view_tells_when_the_limit_is_reached),
-        cmocka_unit_test(a_small_screen_tells_how_to_get_nmt_and_why_zgc_looks_large),
+        cmocka_unit_test(a_small_screen_tells_how_to_get_nmt),
     };
     return run_tests_in(tests);
 }
