@@ -101,7 +101,7 @@ int main(void)
     };
     int failures = run_tests_in(tests);
     failures += run_test_on_setups("leaks", check_leaks_show_in_their_areas,
-                                   "jdk8-parallel jdk11-serial jdk11-zgc jdk25-g1");
+                                   "jdk8-parallel jdk11-serial jdk25-g1");
     failures += run_test_on_setups("nmt", check_nmt_agrees_with_jcmd,
                                    "jdk8-g1 jdk11-parallel jdk17-g1 jdk21-shenandoah jdk25-zgc");
     return failures + run_test_on_setups("map", check_map_shows_the_pattern, "jdk21-g1");

@@ -89,6 +89,7 @@ static void a_small_screen_tells_how_to_get_nmt(void **state)
 {
     struct stage *stage = stage_open(read_file(SOURCE_ROOT "/views/native.yaml", NULL));
     stage_feed_everything(stage, 2, 1);
+    frame_set_text(stage->frame, "gc.collector", "G1");
     table_qualify(frame_begin_table(stage->frame, "native"), QUALITY_ABSENT, NULL);
     frame_set_absent(stage->frame, "native.committed",
                      "Native Memory Tracking is off; start the JVM with "
