@@ -47,8 +47,12 @@ rows:
             thresholds: 90% * direct.max
           - {value: process.swap, label: swapped, thresholds: 1KiB}
           - {value: "rate(process.faults.major, 10s)", label: major faults}
-          - {value: process.huge.transparent, label: huge pages}
-          - {value: process.huge.explicit, label: hugetlb, when: process.huge.explicit > 0}
+          - value: process.huge.transparent + process.huge.explicit
+            label: huge pages
+            when: exists(process.huge.transparent)
+          - value: process.huge.explicit
+            label: hugetlb pages
+            when: not exists(process.huge.transparent)
           - {value: process.mappings, label: mappings, thresholds: 90% * process.mappings.max}
           - value: cgroup.memory.pressure ?? host.memory.pressure
             label: pressure
