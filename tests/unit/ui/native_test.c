@@ -91,6 +91,8 @@ static void a_small_screen_tells_how_to_get_nmt(void **state)
     stage_feed_everything(stage, 2, 1);
     frame_set_text(stage->frame, "gc.collector", "G1");
     table_qualify(frame_begin_table(stage->frame, "native"), QUALITY_ABSENT, NULL);
+    table_qualify(frame_begin_table(stage->frame, "native_regions"), QUALITY_ABSENT, NULL);
+    table_qualify(frame_begin_table(stage->frame, "native_sites"), QUALITY_ABSENT, NULL);
     frame_set_absent(stage->frame, "native.committed",
                      "Native Memory Tracking is off; start the JVM with "
                      "-XX:NativeMemoryTracking=summary");
