@@ -1,5 +1,6 @@
 # Programs that the tests watch.
 programs = [example_collector]
+programs += executable('mapper', 'mapper.c', override_options: 'b_sanitize=none')
 
 if add_languages('cpp', native: false, required: false)
   programs += executable(
@@ -24,6 +25,13 @@ if is_variable('agent')
     'other_profiler',
     'other_profiler.c',
     c_args: jdk_arguments,
+    override_options: 'b_sanitize=none',
+  )
+  programs += executable(
+    'embedder',
+    'embedder.c',
+    c_args: jdk_arguments,
+    dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
     override_options: 'b_sanitize=none',
   )
 endif
