@@ -64,9 +64,22 @@ test_environment = {
 foreach file : found['tests']
   name = file.replace('_test.c', '')
   suite = name.split('/')[0]
+  program = executable(name.replace('/', '-'), file, dependencies: support)
+  if name == 'unit/audit/catalogue' and not meson.is_cross_build()
+    # A metric that nobody vouches for does not build.
+    custom_target(
+      'vouched',
+      output: 'vouched.txt',
+      command: program,
+      capture: true,
+      depend_files: '../docs/accuracy.md',
+      env: test_environment,
+      build_by_default: true,
+    )
+  endif
   test(
     name,
-    executable(name.replace('/', '-'), file, dependencies: support),
+    program,
     suite: suite,
     env: test_environment,
     depends: needed,

@@ -130,8 +130,10 @@ static bool was_said(struct testimonies said, const char *text)
 static void compare(const struct hearing *hearing, const struct claim *claim,
                     const struct testimonies *series)
 {
-    struct span window = {hearing->sighting->when.from - claim->rule->age,
-                          hearing->sighting->when.to};
+    const struct span when = hearing->sighting->when;
+    /* Nothing was read before the witness first spoke, whatever age is allowed. */
+    const double earliest = fmin(series->items[0].when.to, when.from);
+    const struct span window = {fmax(when.from - claim->rule->age, earliest), when.to};
     const struct testimonies said = testimonies_for(claim, series, witness_around(series, window));
     if (said.count == 0) {
         return;
