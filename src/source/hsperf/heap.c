@@ -112,7 +112,10 @@ static void set_live(const struct gc_reading *now, const struct gc_reading *befo
     const bool is_news = before != NULL ? gc_reading_collected_since(now, before) : has_collected;
     const bool at_rest = !now->collecting && !gc_reading_in_pause(now);
     const double known = frame_number(part, "heap.live");
-    if (is_news && at_rest && has_eden) {
+    if (gc_reading_is(now, "ZGC")) {
+        frame_set_absent(part, "heap.live",
+                         "ZGC updates its counters before it frees memory" LIVE_REMEDY);
+    } else if (is_news && at_rest && has_eden) {
         set_live_with_eden(now, before != NULL, part);
     } else if (is_news && at_rest && before != NULL) {
         scalar_qualify(frame_set(part, "heap.live", gc_reading_heap_used(now)), QUALITY_ESTIMATE,
