@@ -15,7 +15,7 @@ enum {
     KERNEL_NAME_LENGTH = 15,
 };
 
-#define NAME_PUNCTUATION "-_.,#$()[]*+|~%\\"
+#define NAME_PUNCTUATION "-_.,#$()[]{}*+|~%\\"
 
 static const char *const telling_words[] = {"password", "passwd", "passphrase", "secret",
                                             "token",    "bearer", "credential"};

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "source/rights.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,9 +80,21 @@ enum backing mapping_backing(const struct mapping *mapping)
                                      : BACKING_NONE;
 }
 
+/* Only its owner may read it, which root is not without CAP_DAC_READ_SEARCH. */
+static int open_pagemap(const struct process *process)
+{
+    int fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC);
+    struct borrowed_rights saved;
+    if (fd < 0 && process_rights_borrow(process, &saved)) {
+        fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC);
+        process_rights_return(&saved);
+    }
+    return fd;
+}
+
 bool pages_open(struct pages *pages, const struct process *process)
 {
-    *pages = (struct pages){.fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC),
+    *pages = (struct pages){.fd = open_pagemap(process),
                             .size = (uint64_t)getpagesize(),
                             .rested_at = clock_monotonic()};
     struct scan_request nothing = {.size = sizeof nothing};

@@ -208,8 +208,8 @@ struct rss rss_measure(struct rss_meter *meter, const struct process *process, d
         return rss;
     }
     return (struct rss){NAN, QUALITY_ABSENT,
-                        "ZGC maps its heap three times, and its pages cannot be counted; run "
-                        "heaptop as the JVM's user, or with sudo"};
+                        "ZGC maps its heap three times, and its pages cannot be counted; "
+                        "'heaptop doctor' says what that needs"};
 }
 
 void rss_meter_free(struct rss_meter *meter)
