@@ -11,8 +11,16 @@
 #include <stdint.h>
 
 /* Any change to this file needs a new number: a JVM keeps its agent while heaptop is upgraded. */
-#define AGENT_MEMORY_NAME "heaptop-agent-1"
+#define AGENT_MEMORY_NAME "heaptop-agent-2"
+#define AGENT_BARRIERS_NAME "heaptop-barriers-1" /* holds a struct agent_barriers */
+/* A JVM that starts with the library in such a folder holds a shared flock on the folder. */
+#define AGENT_FOLDER_PREFIX "heaptop-agent-"
+/*
+ * Options of -agentpath, joined by commas. With none, the agent gets ready to sample; with
+ * only another word, it just serves heaptop.Probe.
+ */
 #define AGENT_BARRIERS_OPTION "barriers"
+#define AGENT_SAMPLING_OPTION "sampling"
 
 enum {
     AGENT_RING_SIZE = 4096,
@@ -23,6 +31,8 @@ enum {
     AGENT_NAME_SIZE = 320,
     AGENT_MAX_TRACKED = 1 << 16,
     AGENT_MAX_THREADS = 4096,
+    AGENT_COUNTED_THREADS = 1 << 14,
+    AGENT_POOLS = 128,    /* the last takes all that come too late for one */
     AGENT_PAGE = 1 << 16, /* the largest page size of any platform */
 
     AGENT_LEAST_INTERVAL = 1 << 10,
@@ -40,12 +50,22 @@ enum agent_verdict {
 struct agent_sample {
     _Atomic uint64_t ready; /* its ticket + 1, once the rest is written */
     uint64_t size;
-    double weight;    /* the bytes that it stands for */
-    uint32_t tracked; /* its index in `tracked`, or AGENT_MAX_TRACKED for none */
-    uint32_t depth;   /* above AGENT_MAX_DEPTH when the stack is deeper */
+    double weight;      /* the bytes that it would stand for, were the JVM's sampler fair */
+    uint64_t serial;    /* of the thread or carrier; 0 when its bytes are not counted */
+    uint64_t allocated; /* that thread's count, this object included */
+    uint64_t pool;      /* threads whose names differ only in their last number */
+    uint32_t tracked;   /* its index in `tracked`, or AGENT_MAX_TRACKED for none */
+    uint32_t depth;     /* above AGENT_MAX_DEPTH when the stack is deeper */
     char signature[AGENT_CLASS_SIZE];
     char thread[AGENT_THREAD_SIZE];
     uint32_t frames[AGENT_MAX_DEPTH]; /* innermost first; offsets in `names`, 0 for unknown */
+};
+
+/* It lies at its serial modulo AGENT_COUNTED_THREADS. */
+struct agent_thread {
+    _Atomic uint64_t serial;
+    _Atomic uint64_t allocated; /* exact bytes since sampling began, less `dropped_bytes` */
+    _Atomic uint32_t has_ended;
 };
 
 /* Emptied each time that sampling stops. */
@@ -53,7 +73,10 @@ struct agent_sampling {
     _Atomic uint64_t read; /* tickets below this are free again; the watcher writes it */
     _Atomic uint64_t dropped;
     _Atomic uint64_t dropped_bytes;
+    _Atomic uint64_t pools[AGENT_POOLS]; /* the sum of their threads' counts, ended ones too */
+    _Atomic uint32_t interval;
     _Atomic uint32_t has_collected;
+    struct agent_thread threads[AGENT_COUNTED_THREADS];
     struct agent_sample ring[AGENT_RING_SIZE];
     /* The ticket + 1 of a sample that has survived a collection and is alive; else 0. */
     _Atomic uint64_t tracked[AGENT_MAX_TRACKED];
@@ -105,5 +128,4 @@ struct agent_memory {
     _Atomic uint32_t interval;
     _Atomic uint32_t answer;
     _Atomic uint32_t verdict;
-    struct agent_barriers barriers;
 };

@@ -26,16 +26,17 @@ static struct outcome export_stacks(pid_t pid)
 /* It says why, and the JVM runs on. */
 static void assert_refused(struct child *jvm, const char *why)
 {
-    const struct outcome outcome = export_stacks(jvm->pid);
+    /* On a busy machine, a run may end before the JVM has answered. */
+    struct outcome outcome;
+    wait_until((outcome = export_stacks(jvm->pid), strstr(outcome.errors, why) != NULL));
     assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.errors, why);
     assert_string_equal(outcome.output, "");
     require(sites_run(jvm, "large", 1) > 0);
 }
 
 static void test_jdk_8_is_refused(void **state)
 {
-    struct child *jvm = jvm_start(8, "-agentpath:" AGENT_LIBRARY "=barriers Sites");
+    struct child *jvm = jvm_start(8, "-agentpath:" AGENT_LIBRARY "=barriers,sampling Sites");
     assert_refused(jvm, "needs JDK 11 or later");
     assert_string_equal(child_errors(jvm), "");
     child_stop(jvm);

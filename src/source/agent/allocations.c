@@ -38,22 +38,20 @@ static void *drain(void *argument)
 }
 
 static bool reach_agent(struct agent_link *link, const struct source_context *context,
-                        struct error *err)
+                        const struct attach_target *target, struct error *err)
 {
     const char *version = frame_text(context->so_far, "jvm.version");
     if (version != NULL && text_starts_with(version, "1.")) {
         return agent_refuse_old_jdk(err);
     }
-    enum link_result result = agent_link_open(link, context->process, err);
+    enum link_result result = agent_link_open(link, LINK_SAMPLING, context->process, err);
     if (result != LINK_NO_AGENT) {
         return result == LINK_OPEN;
     }
-    const struct attach_target target =
-        attach_target_of(context->process, &context->so_far->counters);
-    if (!agent_library_load(&target, err)) {
+    if (!agent_library_load(target, err)) {
         return false;
     }
-    result = agent_link_open(link, context->process, err);
+    result = agent_link_open(link, LINK_SAMPLING, context->process, err);
     return result == LINK_NO_AGENT ? error_set(err, "the agent was loaded, but shares no memory")
                                    : result == LINK_OPEN;
 }
@@ -68,10 +66,12 @@ static void *open_allocations(const struct source_context *context, struct error
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .stop = PTHREAD_COND_INITIALIZER,
     };
-    if (reach_agent(&allocations->link, context, err) &&
-        agent_link_start_sampling(&allocations->link, context->process, allocations->interval,
-                                  err)) {
-        allocations->profile = profile_new(&allocations->link.memory->sampling, clock_monotonic());
+    const struct attach_target target = attach_target_of_source(context);
+    agent_library_sweep(context->process, temp_folder_for_commands(&target.temp));
+    if (reach_agent(&allocations->link, context, &target, err) &&
+        agent_link_start_sampling(&allocations->link, &target, allocations->interval, err)) {
+        struct agent_memory *memory = allocations->link.memory;
+        allocations->profile = profile_new(&memory->sampling, clock_monotonic());
         if (thread_start(&allocations->thread, drain, allocations, err)) {
             return allocations;
         }

@@ -12,7 +12,7 @@
 struct agent_launch {
     struct process self;
     struct agent_library library;
-    char option[160];
+    char option[sizeof(struct agent_library) + 64];
     char **command;
 };
 
@@ -22,17 +22,27 @@ bool agent_launch_is_possible(char *const *command)
            (text_equals(command[0], "java") || text_ends_with(command[0], "/java"));
 }
 
-struct agent_launch *agent_launch_new(char *const *command, bool wraps_barriers, struct error *err)
+static const char *options_for(uint32_t requests)
+{
+    if ((requests & REQUEST_BARRIERS) == 0) {
+        return "";
+    }
+    return (requests & REQUEST_AGENT) != 0 ? "=" AGENT_BARRIERS_OPTION "," AGENT_SAMPLING_OPTION
+                                           : "=" AGENT_BARRIERS_OPTION;
+}
+
+struct agent_launch *agent_launch_new(char *const *command, uint32_t requests, struct error *err)
 {
     struct agent_launch *launch = memory_alloc(1, sizeof *launch);
     if (!process_open(&launch->self, getpid(), err) ||
-        !agent_library_place(&launch->library, &launch->self, err)) {
+        !agent_library_place(&launch->library, &launch->self, USUAL_TEMP_FOLDER, err)) {
         process_close(&launch->self);
         free(launch);
         return NULL;
     }
+    agent_library_sweep(&launch->self, USUAL_TEMP_FOLDER);
     snprintf(launch->option, sizeof launch->option, "-agentpath:%s%s", launch->library.path,
-             wraps_barriers ? "=" AGENT_BARRIERS_OPTION : "");
+             options_for(requests));
     size_t count = 1;
     while (command[count] != NULL) {
         count++;
