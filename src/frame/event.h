@@ -76,6 +76,13 @@ static inline bool event_is_full(const struct event *event)
            (event->type.phase == PHASE_FULL || (event->type.flags & EVENT_UPGRADED) != 0);
 }
 
+/* These read its texts, so they are in event_type.c. */
+bool event_is_clean_exit(const struct event *event);
+/* Its name says no more than its kind does. */
+bool event_name_is_kind(const struct event *event);
+/* Without a leading "Concurrent". */
+const char *event_short_name(const struct event *event);
+
 /* Where its span, or else its duration, ends. */
 double event_end(const struct event *event);
 /* Makes `gap` a gap, if it is none yet, that also covers an event for which there is no room. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 /* In lower case. `$` ties a part to the end of the name, and `^` to its start. */
 struct sign {
@@ -128,6 +129,23 @@ void event_classify(struct event *event)
         type.flags = EVENT_RESTART;
     }
     event->type = type;
+}
+
+bool event_is_clean_exit(const struct event *event)
+{
+    return event->kind == EVENT_EXIT && text_equals(event->cause, "exit status 0");
+}
+
+bool event_name_is_kind(const struct event *event)
+{
+    const char *kind = event->kind == EVENT_PAUSE_SUM ? "pauses" : event_kind_name(event->kind);
+    return event->name[0] == '\0' || strcasecmp(event->name, kind) == 0;
+}
+
+const char *event_short_name(const struct event *event)
+{
+    const char *rest = text_after(event->name, "Concurrent ");
+    return rest != NULL ? rest : event->name;
 }
 
 const char *phase_class_name(enum phase_class phase)
