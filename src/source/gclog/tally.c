@@ -133,7 +133,7 @@ void tally_free(struct tally *tally)
     *tally = (struct tally){0};
 }
 
-void total_offer(struct joined_total *total, const char *name, double own, enum coverage coverage,
+void total_offer(struct joined_total *total, const char *name, double own, enum tally_coverage coverage,
                  const struct frame *so_far, struct frame *part)
 {
     const struct scalar *earlier = scalars_find(&so_far->metrics, name);
@@ -184,7 +184,7 @@ bool tally_applies(const struct tally *tally, enum total_kind kind, const char *
 }
 
 void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum coverage coverage, const struct frame *so_far, struct frame *part)
+                        enum tally_coverage coverage, const struct frame *so_far, struct frame *part)
 {
     const char *collector = frame_text(so_far, "gc.collector");
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {

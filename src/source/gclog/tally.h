@@ -57,14 +57,14 @@ struct joined_total {
     double own;
 };
 
-enum coverage {
+enum tally_coverage {
     COVERS_ALL,    /* every event since the JVM started */
     COVERS_RECENT, /* every event since some moment */
     COVERS_GAP,    /* the same, but for some since the last call */
 };
 
 /* Sets the metric in `part`, unless `so_far` knows it better. It never falls. */
-void total_offer(struct joined_total *total, const char *name, double own, enum coverage coverage,
+void total_offer(struct joined_total *total, const char *name, double own, enum tally_coverage coverage,
                  const struct frame *so_far, struct frame *part);
 
 /* The totals of pauses, offered together. */
@@ -74,6 +74,6 @@ struct joined_pauses {
 };
 
 void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum coverage coverage, const struct frame *so_far, struct frame *part);
+                        enum tally_coverage coverage, const struct frame *so_far, struct frame *part);
 /* Whether the collector has such pauses at all. A NULL collector may have any that were seen. */
 bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector);

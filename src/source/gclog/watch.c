@@ -193,7 +193,7 @@ static const struct watched_log *log_with(const struct log_watch *watch, enum lo
     return NULL;
 }
 
-static enum coverage coverage_of(const struct watched_log *log, bool lost)
+static enum tally_coverage coverage_of(const struct watched_log *log, bool lost)
 {
     if (log_parser_facts(log->parser)->from_start && !log->lost_lines) {
         return COVERS_ALL;
@@ -217,7 +217,7 @@ static struct column *raise_to_earlier(struct table *table, const char *name,
     return column;
 }
 
-static void offer_stalls(struct log_watch *watch, enum coverage coverage,
+static void offer_stalls(struct log_watch *watch, enum tally_coverage coverage,
                          const struct frame *so_far, struct frame *part)
 {
     for (enum total_kind kind = TOTAL_STALLS; kind <= TOTAL_RELOCATION_STALLS; kind++) {

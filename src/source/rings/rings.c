@@ -302,7 +302,7 @@ static void offer_totals(struct rings *rings, bool misses_pauses, const struct f
         }
     }
     rings->complete &= !misses_pauses;
-    const enum coverage partial = misses_pauses ? COVERS_GAP : COVERS_RECENT;
+    const enum tally_coverage partial = misses_pauses ? COVERS_GAP : COVERS_RECENT;
     tally_offer_pauses(&rings->tally, &rings->joined, rings->complete ? COVERS_ALL : partial,
                        so_far, part);
     /* JDK 11's ZGC has no counter of pause time to trim its operations by. */
