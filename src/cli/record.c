@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/settings.h"
 #include "cli/target.h"
+#include "history/hidden_pauses.h"
 #include "recording/codec.h"
 #include "recording/summary.h"
 #include "recording/writer.h"
@@ -31,6 +32,7 @@ struct recorder {
     struct writer *writer;
     /* Of all frames, also those that --keep has dropped. */
     struct summary summary; /* their events */
+    struct pause_sight sight;
     double least_heap, most_heap;
     bool shows_progress;
     double next_progress;
@@ -72,6 +74,11 @@ static bool streams_to_program(const struct writer_options *options)
            (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
 }
 
+static uint64_t pause_count(const struct summary *summary)
+{
+    return summary->events[EVENT_PAUSE].count + summary->events[EVENT_PAUSE_SUM].count;
+}
+
 static void show_progress(struct recorder *recorder, const struct frame *frame)
 {
     const double now = clock_monotonic();
@@ -80,7 +87,7 @@ static void show_progress(struct recorder *recorder, const struct frame *frame)
     }
     recorder->next_progress = now + PROGRESS_SECONDS;
     const struct writer_totals totals = writer_totals(recorder->writer);
-    const uint64_t pauses = recorder->summary.events[EVENT_PAUSE].count;
+    const uint64_t pauses = pause_count(&recorder->summary);
     char line[PROGRESS_SIZE];
     snprintf(line, sizeof line, "Recording: %s, %s, heap %s, %" PRIu64 " pause%s. Ctrl-C stops.",
              unit_format(floor(totals.duration), UNIT_SECONDS).text,
@@ -108,6 +115,7 @@ static bool record_frames(struct recorder *recorder, struct session *session, st
             return false;
         }
         summary_add_events(&recorder->summary, frame);
+        pause_sight_add(&recorder->sight, frame, 0);
         const double heap = frame_number(frame, "heap.used");
         recorder->least_heap = fmin(recorder->least_heap, heap);
         recorder->most_heap = fmax(recorder->most_heap, heap);
@@ -117,21 +125,40 @@ static bool record_frames(struct recorder *recorder, struct session *session, st
     }
 }
 
+static void print_pauses(const struct recorder *recorder)
+{
+    const struct event_summary *pauses = &recorder->summary.events[EVENT_PAUSE];
+    const struct event_summary *sums = &recorder->summary.events[EVENT_PAUSE_SUM];
+    const char *why_not = pause_sight_why_not(&recorder->sight, INFINITY);
+    if (pause_count(&recorder->summary) == 0) {
+        if (why_not != NULL) {
+            stop_print("  pauses  unknown: %s\n", why_not);
+        }
+        return;
+    }
+    const bool is_hidden = sums->count > 0 && !(sums->worst.duration < pauses->worst.duration);
+    stop_print("  pauses  %" PRIu64 " seen, %s%s in all, longest %s%s\n",
+               pause_count(&recorder->summary), isnan(sums->worst.duration) ? "at least " : "",
+               unit_format(pauses->total + sums->total, UNIT_SECONDS).text,
+               pauses->count == 0    ? "unknown"
+               : is_hidden           ? "at least "
+               : pauses->worst.exact ? ""
+                                     : "about ",
+               pauses->count > 0 ? unit_format(pauses->worst.duration, UNIT_SECONDS).text : "");
+    if (is_hidden) {
+        stop_print("          %s\n", SUMS_NOTE);
+    }
+}
+
 static void print_highlights(const struct recorder *recorder)
 {
     const struct summary *summary = &recorder->summary;
-    const struct event_summary *pauses = &summary->events[EVENT_PAUSE];
     const struct event_summary *end = &summary->events[EVENT_EXIT];
     if (!isnan(recorder->most_heap)) {
         stop_print("  heap    %s to %s used\n", unit_format(recorder->least_heap, UNIT_BYTES).text,
                    unit_format(recorder->most_heap, UNIT_BYTES).text);
     }
-    if (pauses->count > 0) {
-        stop_print("  pauses  %" PRIu64 " seen, %s in all, longest %s%s\n", pauses->count,
-                   unit_format(pauses->total, UNIT_SECONDS).text,
-                   pauses->worst.exact ? "" : "about ",
-                   unit_format(pauses->worst.duration, UNIT_SECONDS).text);
-    }
+    print_pauses(recorder);
     if (end->count > 0) {
         stop_print("  exited  %s\n",
                    end->worst.cause[0] != '\0' ? end->worst.cause : "status unknown");

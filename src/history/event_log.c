@@ -117,7 +117,7 @@ void event_log_add(struct event_log *log, const struct event *event, double deli
 {
     struct shelf *shelf = &log->shelves[event->kind];
     const double start = isfinite(event->start) ? event->start : delivered;
-    const size_t limit = event->kind == EVENT_PAUSE ? PAUSE_SHELF_LIMIT : SHELF_LIMIT;
+    const size_t limit = event_is_pause_time(event) ? PAUSE_SHELF_LIMIT : SHELF_LIMIT;
     if (!shelf_make_room(shelf, limit, start)) {
         return;
     }
@@ -142,6 +142,7 @@ void event_log_add(struct event_log *log, const struct event *event, double deli
         .kind = (uint8_t)event->kind,
         .generation = (uint8_t)event->generation,
         .exact = event->exact,
+        .type = event->type,
     };
     shelf->reach = fmax(shelf->reach, filed_event_end(filed) - start);
 }
@@ -178,6 +179,7 @@ struct event event_log_expand(const struct event_log *log, const struct filed_ev
         .kind = filed->kind,
         .generation = filed->generation,
         .exact = filed->exact,
+        .type = filed->type,
         .start = filed->start,
         .duration = filed->duration,
         .span = filed->span,

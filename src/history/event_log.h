@@ -26,6 +26,7 @@ struct filed_event {
     uint8_t kind;
     uint8_t generation;
     bool exact;
+    struct event_type type;
 };
 
 /* The events of one kind, in order of start. When it is full, the oldest give way. */

@@ -60,7 +60,8 @@ bool tape_seek(struct tape *tape, double time)
 void brief_events_add(struct brief_events *events, const struct event *event)
 {
     const double duration = event->duration > 0 ? event->duration : 0;
-    brief_events_merge(events, &(struct brief_events){1, duration, duration, event->start});
+    brief_events_merge(
+        events, &(struct brief_events){summary_weight(event), duration, duration, event->start});
 }
 
 void brief_events_merge(struct brief_events *events, const struct brief_events *other)

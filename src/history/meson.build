@@ -1,6 +1,7 @@
 sources += files(
   'digest.c',
   'event_log.c',
+  'hidden_pauses.c',
   'histogram.c',
   'history.c',
   'recorded.c',

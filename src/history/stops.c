@@ -5,20 +5,42 @@
 #include <math.h>
 #include <stdlib.h>
 
+struct hold hold_of(const struct event *event)
+{
+    const double reaching = fmax(event->to_safepoint, 0);
+    return (struct hold){event->start - reaching, event_end(event),
+                         fmax(event->duration, 0) + reaching,
+                         event->kind == EVENT_PAUSE_SUM || !isnan(event->span)};
+}
+
+double hold_within(const struct hold *hold, double from, double to)
+{
+    if (hold->end < from || hold->start > to) {
+        return 0;
+    }
+    const double length = hold->end - hold->start;
+    return length > 0 ? hold->seconds * (fmin(hold->end, to) - fmax(hold->start, from)) / length
+                      : 0;
+}
+
+double event_stopped(const struct event *event)
+{
+    const bool stops = (EVENT_BIT(event->kind) & STOP_KINDS) != 0 && !isnan(event->duration);
+    return stops ? hold_of(event).seconds : (double)NAN;
+}
+
 void stops_add(struct stops *stops, double start, double end)
 {
-    double stopped_before = 0;
-    if (stops->count > 0) {
-        struct stop *last = &stops->items[stops->count - 1];
-        if (start <= last->end) {
-            last->end = fmax(last->end, end);
-            return;
-        }
-        stopped_before = last->stopped_before + (last->end - last->start);
+    /* The wait for a safepoint may reach back over several. */
+    for (; stops->count > 0 && start <= stops->items[stops->count - 1].end; stops->count--) {
+        start = fmin(start, stops->items[stops->count - 1].start);
+        end = fmax(end, stops->items[stops->count - 1].end);
     }
+    const struct stop *last = stops->count > 0 ? &stops->items[stops->count - 1] : NULL;
+    const double before = last != NULL ? last->stopped_before + (last->end - last->start) : 0;
     stops->items =
         memory_grow(stops->items, &stops->capacity, stops->count + 1, sizeof *stops->items);
-    stops->items[stops->count++] = (struct stop){start, end, stopped_before};
+    stops->items[stops->count++] = (struct stop){start, end, before};
 }
 
 void stops_free(struct stops *stops)

@@ -1,7 +1,30 @@
-/* The times at which a program was stopped, and how much of any stretch they left to it. */
+/*
+ * The time in which the application stood still: GC pauses, other safepoints, and the wait for the
+ * last thread before each. Panels, reports and exports all take it from here.
+ */
 #pragma once
 
+#include "frame/event.h"
+
 #include <stddef.h>
+
+#define PAUSE_KINDS (EVENT_BIT(EVENT_PAUSE) | EVENT_BIT(EVENT_PAUSE_SUM))
+#define STOP_KINDS (PAUSE_KINDS | EVENT_BIT(EVENT_SAFEPOINT))
+
+/* `seconds` of waiting within start..end. */
+struct hold {
+    double start;
+    double end;
+    double seconds;
+    bool is_sum; /* so they do not fill it, and where they lie is unknown */
+};
+
+/* Of a stop, or of one thread's wait. */
+struct hold hold_of(const struct event *event);
+/* Its seconds within from..to. Those of a sum are taken to be spread evenly. */
+double hold_within(const struct hold *hold, double from, double to);
+/* The seconds for which it stopped the application; NaN for a kind that does not. */
+double event_stopped(const struct event *event);
 
 struct stop {
     double start;
@@ -16,7 +39,7 @@ struct stops {
     size_t capacity;
 };
 
-/* In order of start. Time that two stops share counts once. */
+/* In order of start, or of end. Time that two stops share counts once. */
 void stops_add(struct stops *stops, double start, double end);
 void stops_free(struct stops *stops);
 

@@ -55,12 +55,18 @@ static void merge_range(struct frame_range *range, struct frame_range later)
     }
 }
 
+uint64_t summary_weight(const struct event *event)
+{
+    const bool is_counted = event->kind == EVENT_PAUSE_SUM && event->count >= 1;
+    return is_counted ? (uint64_t)fmin(event->count, INT32_MAX) : 1;
+}
+
 void summary_add_events(struct summary *summary, const struct frame *frame)
 {
     for (size_t i = 0; i < frame->event_count; i++) {
         const struct event *event = &frame->events[i];
         const double duration = isfinite(event->duration) ? event->duration : 0;
-        merge_events(&summary->events[event->kind], 1, duration, event);
+        merge_events(&summary->events[event->kind], summary_weight(event), duration, event);
     }
 }
 

@@ -41,11 +41,14 @@ struct summary {
     struct event_summary events[EVENT_KIND_LIMIT];
 };
 
+/* What it adds to a count: 1, or the pauses in a sum. */
+uint64_t summary_weight(const struct event *event);
+
 void summary_add_frame(struct summary *summary, const struct frame *frame, uint64_t number,
                        double position);
-/* `later` follows `summary` in time. */
 /* Only its events. */
 void summary_add_events(struct summary *summary, const struct frame *frame);
+/* `later` follows `summary` in time. */
 void summary_merge(struct summary *summary, const struct summary *later);
 /* NULL when the metric never had a value. */
 const struct metric_summary *summary_metric(const struct summary *summary, const char *name);

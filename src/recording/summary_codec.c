@@ -85,6 +85,7 @@ bool summary_decode(struct cursor record, struct wire_in *in, struct summary *su
     struct event_state state = {0};
     for (struct event_summary events; (events.count = varint_take(&in->codes)) > 0;) {
         events.total = wire_take_number(in, &(struct number){0});
+        /* The first release kept sums among the pauses. Where one was longest, all pass as sums. */
         if (event_decode(&state, in, &events.worst)) {
             summary->events[events.worst.kind] = events;
         }

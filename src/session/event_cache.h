@@ -43,7 +43,7 @@ struct event_cache {
     size_t lane_capacity;
     struct pause_stats pauses;
     struct stops stops;
-    uint64_t pauses_stamp;
+    uint64_t pauses_stamp; /* each summed over the shelves of stops */
     size_t first_pause;
 };
 

@@ -4,7 +4,12 @@
 #include "session/internal.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* An event comes this soon after the JVM has counted it. */
+#define EVENT_DELAY 2.0
+#define SIGHT_LOOKBACK 60.0
 
 /* The first event on the shelf that might last until `time`. */
 static size_t first_reaching(const struct shelf *shelf, double time)
@@ -197,53 +202,116 @@ const struct lane_column *session_lane(struct session *session, enum event_kind 
     return lane->columns;
 }
 
-static void count_pauses(struct event_cache *cache, size_t first)
+static const enum event_kind stop_kinds[] = {EVENT_PAUSE, EVENT_SAFEPOINT, EVENT_PAUSE_SUM};
+
+/* One that began before `from` may reach past it, and so stop the program within the span. */
+static void count_pauses(struct event_cache *cache, double from)
 {
-    const struct shelf *shelf = &cache->log.shelves[EVENT_PAUSE];
-    memset(&cache->pauses.durations, 0, sizeof cache->pauses.durations);
-    cache->pauses.exact = true;
+    struct pause_stats *stats = &cache->pauses;
+    memset(&stats->durations, 0, sizeof stats->durations);
+    stats->sums = (struct summed_pauses){0};
+    stats->exact = true;
     cache->stops.count = 0;
-    /* The one before may reach into the span, and so stop the program within it. */
-    for (size_t i = first > 0 ? first - 1 : 0; i < shelf->count; i++) {
-        const struct filed_event *pause = shelf_at(shelf, i);
-        stops_add(&cache->stops, pause->start, filed_event_end(pause));
-        if (i >= first) {
-            histogram_add(&cache->pauses.durations, pause->duration);
-            cache->pauses.exact = cache->pauses.exact && pause->exact;
+    size_t next[EVENT_KIND_LIMIT] = {0};
+    size_t end[EVENT_KIND_LIMIT] = {0};
+    for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
+        next[stop_kinds[i]] = first_reaching(&cache->log.shelves[stop_kinds[i]], from);
+        end[stop_kinds[i]] = cache->log.shelves[stop_kinds[i]].count;
+    }
+    for (uint32_t kind; (kind = earliest_kind(&cache->log, next, end)) != EVENT_KIND_LIMIT;) {
+        const struct event event =
+            event_log_expand(&cache->log, shelf_at(&cache->log.shelves[kind], next[kind]++));
+        const struct hold hold = hold_of(&event);
+        if (!hold.is_sum) {
+            stops_add(&cache->stops, hold.start, hold.end);
+        }
+        if (kind == EVENT_PAUSE && event.start >= from) {
+            histogram_add(&stats->durations, event.duration);
+            stats->exact = stats->exact && event.exact;
+        } else if (kind == EVENT_PAUSE_SUM && event.start >= from) {
+            summed_pauses_add(&stats->sums, &event);
+            stats->exact = stats->exact && event.exact;
         }
     }
-    cache->pauses_stamp = shelf->stamp;
-    cache->first_pause = first;
+}
+
+/* No sum can be split, so the span begins with the one that `from` falls into. */
+static double start_of_whole_sums(const struct shelf *sums, double from)
+{
+    for (size_t i = first_reaching(sums, from); i < shelf_find(sums, from); i++) {
+        if (filed_event_end(shelf_at(sums, i)) > from) {
+            return shelf_at(sums, i)->start;
+        }
+    }
+    return from;
 }
 
 const struct pause_stats *session_pauses(struct session *session, double span)
 {
     struct vantage *vantage = &session->vantage;
     struct event_cache *cache = vantage->events;
-    const struct shelf *shelf = &cache->log.shelves[EVENT_PAUSE];
+    const struct shelf *shelves = cache->log.shelves;
     const double asked_from = vantage->position - (span > 0 ? span : vantage->span);
-    event_cache_reach(vantage, EVENT_BIT(EVENT_PAUSE), asked_from);
+    event_cache_reach(vantage, STOP_KINDS, asked_from);
 
-    double known_from = event_cache_known_from(cache, EVENT_PAUSE);
-    if (isinf(known_from)) {
-        known_from =
-            fmin(vantage->watched_from, shelf->count > 0 ? shelf_at(shelf, 0)->start : (double)NAN);
+    double known_from = -INFINITY;
+    double earliest = vantage->watched_from;
+    for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
+        const struct shelf *shelf = &shelves[stop_kinds[i]];
+        known_from = fmax(known_from, event_cache_known_from(cache, stop_kinds[i]));
+        if (shelf->count > 0 && stop_kinds[i] != EVENT_SAFEPOINT) {
+            earliest = fmin(earliest, shelf_at(shelf, 0)->start);
+        }
     }
     struct pause_stats *stats = &cache->pauses;
     stats->to = vantage->position;
-    stats->from = fmin(stats->to, fmax(asked_from, known_from));
-    const size_t first = shelf_find(shelf, stats->from);
-    if (cache->pauses_stamp != shelf->stamp || cache->first_pause != first) {
-        count_pauses(cache, first);
+    stats->from = fmin(stats->to, fmax(asked_from, isinf(known_from) ? earliest : known_from));
+    stats->from = start_of_whole_sums(&shelves[EVENT_PAUSE_SUM], stats->from);
+    uint64_t stamp = 0;
+    size_t first = 0;
+    for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
+        stamp += shelves[stop_kinds[i]].stamp;
+        first += shelf_find(&shelves[stop_kinds[i]], stats->from);
+    }
+    if (cache->pauses_stamp != stamp || cache->first_pause != first) {
+        cache->pauses_stamp = stamp;
+        cache->first_pause = first;
+        count_pauses(cache, stats->from);
     }
     const double length = stats->to - stats->from;
-    stats->share =
-        length > 0 ? stops_between(&cache->stops, stats->from, stats->to) / length : (double)NAN;
+    const double stopped = stops_between(&cache->stops, stats->from, stats->to) + stats->sums.total;
+    stats->share = length > 0 && stopped >= 0 ? fmin(1, stopped / length) : (double)NAN;
     return stats;
 }
 
 double session_mutator_utilisation(struct session *session, double span, double window)
 {
     const struct pause_stats *stats = session_pauses(session, span);
-    return stops_least_utilisation(&session->vantage.events->stops, stats->from, stats->to, window);
+    const double least =
+        stops_least_utilisation(&session->vantage.events->stops, stats->from, stats->to, window);
+    /* Sums can only lower it. */
+    return stats->sums.count == 0 || least < 1e-9 ? least : (double)NAN;
+}
+
+static void *sight_create(const void *argument)
+{
+    (void)argument;
+    return memory_alloc(1, sizeof(struct pause_sight));
+}
+
+static void sight_add(void *state, const struct frame *frame, double time)
+{
+    pause_sight_add(state, frame, time);
+}
+
+static void sight_reset(void *state)
+{
+    memset(state, 0, sizeof(struct pause_sight));
+}
+
+const char *session_why_no_pauses(struct session *session)
+{
+    static const struct fold_ops ops = {sight_create, sight_add, sight_reset, free};
+    return pause_sight_why_not(session_fold(session, &ops, "", NULL, SIGHT_LOOKBACK),
+                               session->vantage.position - EVENT_DELAY);
 }

@@ -5,8 +5,10 @@
  */
 #pragma once
 
+#include "history/hidden_pauses.h"
 #include "history/histogram.h"
 #include "history/series.h"
+#include "history/stops.h"
 #include "session/position.h"
 #include "view/expression.h"
 
@@ -80,14 +82,20 @@ struct event session_event(const struct session *session, size_t index);
 struct pause_stats {
     double from; /* what they cover, which is less than asked where less is known */
     double to;
-    struct histogram durations; /* count, total, max and percentiles */
-    double share;               /* of from..to spent stopped; NaN when that is no time */
-    bool exact;                 /* none came from polling */
+    struct histogram durations; /* of those that were seen one by one */
+    struct summed_pauses sums;  /* the rest */
+    double share; /* of from..to in which the application stood still; NaN when that is no time */
+    bool exact;   /* none came from polling */
 };
 
 /* Over the `span` up to the position; 0 takes the session's. It lasts until the next call. */
 const struct pause_stats *session_pauses(struct session *session, double span);
-/* The least share of any `window` within that span left to the program. NaN if it does not fit. */
+/* Why pauses cannot be seen here, and how they can; NULL when they can. */
+const char *session_why_no_pauses(struct session *session);
+/*
+ * The least share of any `window` within that span left to the program. NaN if it does not fit, or
+ * if sums hide it.
+ */
 double session_mutator_utilisation(struct session *session, double span, double window);
 
 /* Anything else: a state built from the recent frames. */

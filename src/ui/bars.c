@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ui/draw.h"
 #include "ui/glyph.h"
+#include "ui/widgets/waits/event_style.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -154,11 +155,10 @@ static void draw_error_banner(struct canvas *canvas, struct rect *area, const ch
 static void draw_alert_banner(struct canvas *canvas, struct rect banner, struct session *session,
                               const struct event *alert)
 {
-    const bool critical = text_equals(alert->cause, severity_name(SEVERITY_CRITICAL));
-    const bool warning = text_equals(alert->cause, severity_name(SEVERITY_WARNING));
-    const struct pen pen = pen_of(critical  ? ROLE_BANNER_CRITICAL
-                                  : warning ? ROLE_BANNER_WARNING
-                                            : ROLE_BANNER_INFO);
+    const enum role color = event_style(alert).color;
+    const struct pen pen = pen_of(color == ROLE_CRITICAL  ? ROLE_BANNER_CRITICAL
+                                  : color == ROLE_WARNING ? ROLE_BANNER_WARNING
+                                                          : ROLE_BANNER_INFO);
     size_t count = 1;
     for (struct event other; session_alert(session, count, &other);) {
         count++;
@@ -171,9 +171,9 @@ static void draw_alert_banner(struct canvas *canvas, struct rect banner, struct 
         canvas_label(canvas, rect_cut_right(&banner, width), text, ALIGN_RIGHT, pen);
     }
     snprintf(text, sizeof text, "%s %s: %s",
-             critical  ? "!!"
-             : warning ? "!"
-                       : "i",
+             color == ROLE_CRITICAL  ? "!!"
+             : color == ROLE_WARNING ? "!"
+                                     : "i",
              alert->name, alert->detail);
     rect_cut_left(&banner, canvas_label(canvas, banner, text, ALIGN_LEFT, pen));
     if (snprintf(text, sizeof text, "  since %s",

@@ -42,7 +42,8 @@ static const char *units(size_t index)
 
 static const char *event_kinds(size_t index)
 {
-    return index < EVENT_KIND_LIMIT ? event_kind_name((enum event_kind)index) : NULL;
+    /* Sums go by the name of pauses. */
+    return index < EVENT_PAUSE_SUM ? event_kind_name((enum event_kind)index) : NULL;
 }
 
 static const struct field threshold_fields[] = {

@@ -47,7 +47,10 @@ static void describe(struct dashboard *dashboard, const struct event *event)
                 event->name[0] != '\0' ? ": " : "", event->name, lasts ? ", " : "",
                 lasts && !event->exact ? "~" : "",
                 lasts ? unit_format(event->duration, UNIT_SECONDS).text : "",
-                event->thread[0] != '\0' ? ", thread " : "", event->thread);
+                event->kind == EVENT_PAUSE_SUM ? " for several"
+                : event->thread[0] != '\0'     ? ", thread "
+                                               : "",
+                event->thread);
 }
 
 static void travel_among(struct dashboard *dashboard, int direction, uint32_t kinds,

@@ -78,27 +78,31 @@ void numbers_add(struct numbers *numbers, double number)
     numbers->items[numbers->count++] = number;
 }
 
-bool numbers_from_events(const struct widget_context *context, double from, double to,
-                         struct numbers *durations, struct numbers *starts)
+const char *numbers_from_events(const struct widget_context *context, double from, double to,
+                                struct numbers *durations, struct numbers *starts)
 {
     const struct panel *panel = context->panel;
-    uint32_t kinds = panel->kind_count == 0 ? EVENT_BIT(EVENT_PAUSE) : 0;
+    uint32_t kinds = panel->kind_count == 0 ? PAUSE_KINDS : 0;
     for (size_t i = 0; i < panel->kind_count; i++) {
-        kinds |= EVENT_BIT(panel->kinds[i]);
+        kinds |= panel->kinds[i] == EVENT_PAUSE ? PAUSE_KINDS : EVENT_BIT(panel->kinds[i]);
     }
     const struct event_list list = session_events(context->session, kinds, from, to);
+    const char *missing = list.complete ? NULL : "the oldest are missing";
     durations->count = 0;
     if (starts != NULL) {
         starts->count = 0;
     }
     for (size_t i = 0; i < list.count; i++) {
         const struct event event = session_event(context->session, i);
-        if (event.start >= from && isfinite(event.duration)) {
+        if (event.kind == EVENT_PAUSE_SUM) {
+            missing = SUMS_NOTE;
+        } else if (event.start >= from && isfinite(event.duration)) {
             numbers_add(durations, event.duration);
             if (starts != NULL) {
                 numbers_add(starts, event.start);
             }
         }
     }
-    return list.complete;
+    const bool lacks_pauses = missing == NULL && list.count == 0 && (kinds & PAUSE_KINDS) != 0;
+    return lacks_pauses ? session_why_no_pauses(context->session) : missing;
 }

@@ -26,7 +26,7 @@ struct numbers {
 void numbers_add(struct numbers *numbers, double number);
 /*
  * Replaces `durations`, and `starts` unless it is NULL, with those of the panel's kinds of event
- * (pauses by default) that start within from..to. False when the oldest are missing.
+ * (pauses by default) that start within from..to. Returns why some are missing, or NULL.
  */
-bool numbers_from_events(const struct widget_context *context, double from, double to,
-                         struct numbers *durations, struct numbers *starts);
+const char *numbers_from_events(const struct widget_context *context, double from, double to,
+                                struct numbers *durations, struct numbers *starts);

@@ -20,6 +20,7 @@ struct heatmap {
     char labels[BUCKETS_MAX][96];
     int rows;
     enum unit unit;
+    const char *missing; /* why not all events are among those */
     struct numbers durations;
     struct numbers starts;
 };
@@ -85,9 +86,11 @@ static void read_events(struct heatmap *map, const struct widget_context *contex
 {
     const struct axis axis = map->axis;
     struct buckets buckets = {.count = 0};
-    if (!numbers_from_events(context, axis.start, context->status.position, &map->durations,
-                             &map->starts)) {
-        snprintf(context->note, WIDGET_NOTE_SIZE, "the oldest are missing");
+    map->missing = numbers_from_events(context, axis.start, context->status.position,
+                                       &map->durations, &map->starts);
+    if (map->missing != NULL) {
+        snprintf(context->note, WIDGET_NOTE_SIZE, "%.*s", (int)strcspn(map->missing, ";"),
+                 map->missing);
     }
     if (map->durations.count > 0) {
         buckets_make(&buckets, map->durations.items, map->durations.count, UNIT_SECONDS, true,
@@ -185,12 +188,12 @@ static struct scale_request range_of(const struct heatmap *map,
     return request;
 }
 
-static void draw_nothing(struct canvas *canvas, struct rect area,
+static void draw_nothing(const struct heatmap *map, struct canvas *canvas, struct rect area,
                          const struct widget_context *context, const struct lines *lines)
 {
     const struct panel *panel = context->panel;
     if (panel->series_count == 0) {
-        draw_absent(canvas, area, "None seen", NULL);
+        draw_absent(canvas, area, map->missing == NULL ? "None seen" : "n/a", map->missing);
     } else if (panel->table != NULL) {
         const struct table *table = frame_find_table(context->frame, panel->table);
         const char *why = table == NULL ? NULL : text_get(&table->note);
@@ -232,7 +235,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
     }
     const struct scale_request range = range_of(map, context);
     if (isnan(range.most)) {
-        draw_nothing(canvas, area, context, &lines);
+        draw_nothing(map, canvas, area, context, &lines);
         return;
     }
     const struct value_scale scale = scale_make(&range);

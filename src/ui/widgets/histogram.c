@@ -135,13 +135,13 @@ static void read_history(struct bar_chart *chart, const struct widget_context *c
 static void read_events(struct bar_chart *chart, const struct widget_context *context, int rows)
 {
     const double now = context->status.position;
-    const bool complete =
+    const char *missing =
         numbers_from_events(context, now - context->span, now, &chart->numbers, NULL);
     count_numbers(chart, context->panel, UNIT_SECONDS, rows, 1);
     chart->unit = UNIT_COUNT;
-    chart->quality = complete ? QUALITY_EXACT : QUALITY_LOWER_BOUND;
-    chart->what = "None seen";
-    chart->why = NULL;
+    chart->quality = missing == NULL ? QUALITY_EXACT : QUALITY_LOWER_BOUND;
+    chart->what = missing == NULL ? "None seen" : "n/a";
+    chart->why = missing;
     snprintf(context->note, WIDGET_NOTE_SIZE, "last %s",
              unit_format(fmin(context->span, now - context->status.start), UNIT_SECONDS).text);
 }

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "history/hidden_pauses.h"
 #include "view/expression/operators.h"
 #include "view/expression/window.h"
 #include "view/pattern.h"
@@ -85,6 +86,9 @@ static struct result read_member(const struct node *node, const struct scope *sc
     if (scope->event == NULL) {
         return result_number(1, UNIT_COUNT);
     }
+    if (scope->event->kind == EVENT_PAUSE_SUM) {
+        return result_absent(UNIT_SECONDS, SUMS_NOTE);
+    }
     /* An alert or a mark has no duration, and takes no time. */
     const double duration = scope->event->duration;
     struct result result = result_number(isnan(duration) ? 0 : duration, UNIT_SECONDS);
@@ -149,11 +153,13 @@ struct tally {
     size_t count;
     size_t judged;       /* members that `where` and the value could tell about */
     const char *why_not; /* from the first that they could not */
+    bool hidden;         /* a sum of pauses stood for members that the result needs */
     struct repeat value;
     struct repeat where;
 };
 
-static void tally_add(struct tally *tally, struct result member)
+/* `weight` is how many members it counts as. */
+static void tally_add_many(struct tally *tally, struct result member, size_t weight)
 {
     const enum operation operation = tally->node->operation;
     const bool counts = operation == OP_COUNT || operation == OP_EXISTS;
@@ -167,7 +173,7 @@ static void tally_add(struct tally *tally, struct result member)
     if (counts && tally->node->operands[0]->type == TYPE_CONDITION && member.reading.number == 0) {
         return;
     }
-    member.reading.number = counts ? 1 : member.reading.number;
+    member.reading.number = counts ? (double)weight : member.reading.number;
     if (tally->window != NULL) {
         window_add(tally->window, member);
     } else if (tally->count == 0) {
@@ -181,7 +187,12 @@ static void tally_add(struct tally *tally, struct result member)
         tally->folded.rising = tally->folded.rising && member.rising;
         result_lower(&tally->folded, member.reading.quality, member.reading.note);
     }
-    tally->count++;
+    tally->count += weight;
+}
+
+static void tally_add(struct tally *tally, struct result member)
+{
+    tally_add_many(tally, member, 1);
 }
 
 /* True when the member was counted. */
@@ -244,6 +255,34 @@ static void walk_counters(struct tally *tally, struct scope scope)
     tally->folded.origin = tally->folded.rising ? tally->count : 0;
 }
 
+/* It gives a count and a total, and its mean is a bound on its longest pause. It has no length. */
+static void visit_pause_sum(struct tally *tally, const struct scope *scope)
+{
+    const struct node *node = tally->node;
+    const struct event *event = scope->event;
+    const struct result verdict = node->operands[1] != NULL ? evaluate(node->operands[1], scope)
+                                                            : result_number(1, UNIT_NONE);
+    if (result_is_present(verdict) && !reading_is_true(verdict.reading)) {
+        tally->judged++;
+        /* One of no known class may hold pauses of any name. */
+        tally->hidden |= event->type.phase == PHASE_UNKNOWN;
+        return;
+    }
+    const bool is_plain = result_is_present(verdict) && node->operands[0]->operation == OP_MEMBER;
+    const bool adds_up =
+        node->operation == OP_SUM || node->operation == OP_COUNT || node->operation == OP_EXISTS;
+    tally->hidden |= !(is_plain && adds_up);
+    if (is_plain && (adds_up || node->operation == OP_MAX)) {
+        struct summed_pauses sum = {0};
+        summed_pauses_add(&sum, event);
+        tally->hidden |= node->operation == OP_SUM && isnan(sum.total);
+        struct result member =
+            result_number(adds_up ? fmax(sum.total, 0) : sum.at_least, UNIT_SECONDS);
+        result_lower(&member, event->exact ? QUALITY_EXACT : QUALITY_ESTIMATE, "timed by polling");
+        tally_add_many(tally, member, (size_t)sum.count);
+    }
+}
+
 static void walk_events(struct tally *tally, struct scope scope)
 {
     const struct node *node = tally->node;
@@ -253,6 +292,9 @@ static void walk_events(struct tally *tally, struct scope scope)
         const bool is_old = node->has_window && event_end(scope.event) < scope.time - node->window;
         if (scope.event->kind == node->set.event_kind && !is_old) {
             tally_visit(tally, &scope);
+        } else if (scope.event->kind == EVENT_PAUSE_SUM && node->set.event_kind == EVENT_PAUSE &&
+                   !is_old) {
+            visit_pause_sum(tally, &scope);
         }
     }
 }
@@ -309,10 +351,16 @@ static struct result reduce_set(const struct node *node, const struct scope *sco
         break;
     }
     note_that_none_fitted(&tally);
-    /* Most frames bring no event, and the window still has its earlier ones. */
-    return window != NULL && node->set.kind == SET_EVENTS
-               ? (struct result){.reading = window_read(window)}
-               : tally_result(&tally);
+    if (window != NULL && node->set.kind == SET_EVENTS) {
+        window->hidden_at = tally.hidden ? window->now : window->hidden_at;
+        /* Most frames bring no event, and the window still has its earlier ones. */
+        return (struct result){.reading = window_read(window)};
+    }
+    struct result result = tally_result(&tally);
+    if (tally.hidden && !tally_is_settled(&tally)) {
+        result.reading = reading_behind_sums(node, result.reading);
+    }
+    return result;
 }
 
 static struct result reduce_remembering(const struct node *node, const struct scope *scope)

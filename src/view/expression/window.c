@@ -1,6 +1,7 @@
 #include "view/expression/window.h"
 
 #include "base/memory.h"
+#include "history/hidden_pauses.h"
 #include "view/expression/dimensions.h"
 
 #include <math.h>
@@ -63,6 +64,7 @@ void window_reset(struct window *window)
     start_again(window);
     window->sampled = false;
     window->now = NAN;
+    window->hidden_at = NAN;
     window->repeated = false;
     window->stride = 1;
     window->skipped = 0;
@@ -306,7 +308,18 @@ static void qualify(const struct window *window, struct reading *reading)
     }
 }
 
-struct reading window_read(const struct window *window)
+struct reading reading_behind_sums(const struct node *node, struct reading reading)
+{
+    const bool can_only_grow =
+        node->operation == OP_MAX || node->operation == OP_COUNT || node->operation == OP_SUM;
+    const bool is_bound = can_only_grow && !isnan(reading.number);
+    reading.number = is_bound ? reading.number : (double)NAN;
+    reading.quality = is_bound ? QUALITY_LOWER_BOUND : QUALITY_ABSENT;
+    reading.note = SUMS_NOTE;
+    return reading;
+}
+
+static struct reading read_samples(const struct window *window)
 {
     const struct node *node = window->node;
     struct reading reading = window->latest.reading;
@@ -330,4 +343,11 @@ struct reading window_read(const struct window *window)
     }
     qualify(window, &reading);
     return reading;
+}
+
+struct reading window_read(const struct window *window)
+{
+    const struct reading reading = read_samples(window);
+    const bool is_hidden = window->now - window->hidden_at + SLACK < window->node->window;
+    return is_hidden ? reading_behind_sums(window->node, reading) : reading;
 }

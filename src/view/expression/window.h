@@ -21,8 +21,9 @@ struct window {
     size_t count;
     double began; /* NaN until the first sample */
     double now;
-    bool sampled;  /* at `now` */
-    bool repeated; /* `now` has been stepped before, so its samples are in already */
+    double hidden_at; /* when a sum last stood in for samples; NaN for never */
+    bool sampled;     /* at `now` */
+    bool repeated;    /* `now` has been stepped before, so its samples are in already */
     double newest_bucket;
     uint32_t stride; /* a percentile keeps one sample in this many */
     uint32_t skipped;
@@ -37,3 +38,6 @@ void window_free(struct window *window);
 void window_advance(struct window *window, double time);
 void window_add(struct window *window, struct result sample);
 struct reading window_read(const struct window *window);
+
+/* What is left of the node's `reading` when a sum of pauses hides some of its samples. */
+struct reading reading_behind_sums(const struct node *node, struct reading reading);

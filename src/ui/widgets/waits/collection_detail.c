@@ -132,9 +132,9 @@ static void draw_step(const struct collection *collection, const struct event *e
     const bool both =
         collection->generation != event->generation && event->generation != GENERATION_NONE;
     /* A step that is no pause is concurrent, so the word can go where room is short. */
-    const char *shorter = row.width < 2 * NAME_MOST ? text_after(event->name, "Concurrent ") : NULL;
+    const char *shown = row.width < 2 * NAME_MOST ? event_short_name(event) : event->name;
     snprintf(name, sizeof name, "%s%s%s%s", both ? generation_name(event->generation) : "",
-             both ? ": " : "", pause ? "Pause " : "", shorter != NULL ? shorter : event->name);
+             both ? ": " : "", pause ? "Pause " : "", shown);
     draw_entry(canvas, &row, name, pen_of(pause ? style.color : ROLE_TEXT),
                show_duration(event).text,
                pause ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));

@@ -50,6 +50,11 @@ static bool is_beside(const struct event *event, const struct collection *collec
     return event->generation == GENERATION_OLD && collection->generation == GENERATION_YOUNG;
 }
 
+static bool is_unknown_pause(const struct event *event)
+{
+    return event->kind == EVENT_PAUSE && event->type.phase == PHASE_UNKNOWN;
+}
+
 /* For an event with no id. A pause that is a whole collection belongs to no other. */
 static struct collection *find_by_time(struct collections *collections, const struct event *event)
 {
@@ -61,7 +66,7 @@ static struct collection *find_by_time(struct collections *collections, const st
     }
     for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
         struct collection *collection = &collections->items[collections->count - back];
-        const bool open = !collection->finished && back == 1;
+        const bool open = !collection->finished && back == 1 && !is_unknown_pause(event);
         if ((event->start <= collection->end || open) && collection->concurrent &&
             !is_beside(event, collection)) {
             return collection;
@@ -101,7 +106,8 @@ static void add_part(struct collection *collection, const struct event *event)
     const bool latest = event_end(event) >= collection->end;
     collection->end = latest ? event_end(event) : collection->end;
     collection->exact = collection->exact && (event->exact || event->kind == EVENT_PHASE);
-    collection->concurrent = collection->concurrent || activity == ACTIVITY_NONE;
+    collection->concurrent =
+        collection->concurrent || (activity == ACTIVITY_NONE && !is_unknown_pause(event));
     collection->finished = collection->finished || whole || activity != ACTIVITY_NONE;
     collection->worst = activity > collection->worst ? activity : collection->worst;
     if (event->kind == EVENT_PAUSE) {
@@ -238,6 +244,9 @@ struct event_style collection_style(const struct collection *collection)
         [GENERATION_OLD] = {"old", 'O', ROLE_OLD},
         [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
     };
-    return collection->worst != ACTIVITY_NONE ? *activity_style(collection->worst)
-                                              : concurrent[collection->generation];
+    if (collection->worst != ACTIVITY_NONE) {
+        return *activity_style(collection->worst);
+    }
+    return collection->concurrent ? concurrent[collection->generation]
+                                  : (struct event_style){"unknown", '?', ROLE_MUTED};
 }

@@ -48,5 +48,5 @@ struct collections {
 void collections_update(struct collections *collections, struct session *session, size_t wanted);
 void collections_free(struct collections *collections);
 
-/* "young", "full", "degenerated", "concurrent" and so on. */
+/* "young", "full", "degenerated", "concurrent", "unknown" and so on. */
 struct event_style collection_style(const struct collection *collection);

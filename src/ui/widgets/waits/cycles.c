@@ -239,12 +239,19 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
     struct cycle_panel *cycles = state;
     cycles->selection.page =
         cycles->selection.active ? cycles->selection.page : (size_t)area.height;
+    /* Before `refresh`, whose list of events has to last. */
+    const double from = context->status.position - context->span;
+    const bool has_sums =
+        session_events(context->session, EVENT_BIT(EVENT_PAUSE_SUM), from, INFINITY).count > 0;
     refresh(cycles, context, (size_t)area.height);
     if (cycles->count == 0) {
-        draw_absent(canvas, area,
-                    context->filter[0] != '\0' ? "No collection matches" : "No collection seen yet",
-                    "");
+        const char *why = has_sums ? SUMS_NOTE : session_why_no_pauses(context->session);
+        const char *what = why != NULL ? "Collections cannot be seen" : "No collection seen yet";
+        draw_absent(canvas, area, context->filter[0] != '\0' ? "No collection matches" : what, why);
         return;
+    }
+    if (has_sums) {
+        text_copy(context->note, WIDGET_NOTE_SIZE, "some are known only as sums");
     }
     const struct rect detail = cut_detail(cycles, canvas, &area);
     draw_list(cycles, context, canvas, area);

@@ -1,11 +1,11 @@
 #include "ui/widgets/waits/event_style.h"
 
-#include "base/memory.h"
 #include "ui/glyph.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define NOTABLE_WAIT 0.05
 #define SEVERE_WAIT 0.5
@@ -27,48 +27,39 @@ const struct event_style *activity_style(enum activity activity)
     return &styles[activity];
 }
 
+static enum activity activity_in(enum phase_class phase)
+{
+    static const enum activity activities[PHASE_CLASS_LIMIT] = {
+        [PHASE_YOUNG] = ACTIVITY_YOUNG,
+        [PHASE_MIXED] = ACTIVITY_MIXED,
+        [PHASE_FULL] = ACTIVITY_FULL,
+        [PHASE_DEGENERATED] = ACTIVITY_DEGENERATED,
+        [PHASE_MARK_START] = ACTIVITY_MARK,
+        [PHASE_MARK] = ACTIVITY_MARK,
+        [PHASE_MARK_END] = ACTIVITY_MARK,
+        [PHASE_EVACUATE] = ACTIVITY_EVACUATE,
+        [PHASE_RELOCATE_START] = ACTIVITY_RELOCATE,
+        [PHASE_RELOCATE] = ACTIVITY_RELOCATE,
+        [PHASE_UPDATE_REFS_START] = ACTIVITY_UPDATE_REFS,
+        [PHASE_UPDATE_REFS] = ACTIVITY_UPDATE_REFS,
+        [PHASE_UPDATE_REFS_END] = ACTIVITY_UPDATE_REFS,
+    };
+    return activities[phase] != ACTIVITY_NONE ? activities[phase] : ACTIVITY_OTHER;
+}
+
 enum activity activity_named(const char *name)
 {
-    /* The first that fits: "Concurrent Cleanup for Next Mark" is no marking. */
-    static const struct {
-        const char *part;
-        enum activity activity;
-    } parts[] = {
-        {"idle", ACTIVITY_NONE},          {"next mark", ACTIVITY_OTHER},
-        {"claimed", ACTIVITY_OTHER},      {"mark", ACTIVITY_MARK},
-        {"evac", ACTIVITY_EVACUATE},      {"relocate", ACTIVITY_RELOCATE},
-        {"update", ACTIVITY_UPDATE_REFS}, {"degen", ACTIVITY_DEGENERATED},
-        {"full", ACTIVITY_FULL},
-    };
-    char lower[sizeof((struct event *)NULL)->name];
-    size_t length = 0;
-    for (; name[length] != '\0' && length + 1 < sizeof lower; length++) {
-        lower[length] = (char)(name[length] | ' ');
-    }
-    lower[length] = '\0';
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (strstr(lower, parts[i].part) != NULL) {
-            return parts[i].activity;
-        }
-    }
-    return text_equals(lower, "young")   ? ACTIVITY_YOUNG
-           : text_equals(lower, "mixed") ? ACTIVITY_MIXED
-                                         : ACTIVITY_OTHER;
+    return strcasecmp(name, "idle") == 0 ? ACTIVITY_NONE : activity_in(phase_class_of(name));
 }
 
 enum activity activity_of(const struct event *event)
 {
-    if (event->kind != EVENT_PAUSE && event->kind != EVENT_PHASE) {
-        return ACTIVITY_NONE;
-    }
-    const enum activity activity = activity_named(event->name);
+    const enum activity activity =
+        event_is_full(event) ? ACTIVITY_FULL : activity_in(event->type.phase);
     if (event->kind == EVENT_PHASE) {
         return activity < ACTIVITY_YOUNG ? activity : ACTIVITY_OTHER;
     }
-    if (activity == ACTIVITY_YOUNG && text_starts_with(event->detail, "Mixed")) {
-        return ACTIVITY_MIXED;
-    }
-    return activity >= ACTIVITY_YOUNG ? activity : ACTIVITY_NONE;
+    return event->kind == EVENT_PAUSE && activity >= ACTIVITY_YOUNG ? activity : ACTIVITY_NONE;
 }
 
 enum role color_of_pause(double seconds)
@@ -89,7 +80,7 @@ struct event_style event_style(const struct event *event)
         [EVENT_EXIT] = {"exit", 'x', ROLE_CRITICAL},
         [EVENT_CYCLE] = {"cycle", 'C', ROLE_PHASE},
         [EVENT_THROTTLE] = {"throttle", '=', ROLE_THROTTLE},
-        [EVENT_PAUSE_SUM] = {"pauses", '|', ROLE_PAUSE},
+        [EVENT_PAUSE_SUM] = {"pauses", '+', ROLE_PAUSE},
         [EVENT_GAP] = {"gap", '/', ROLE_ABSENT},
     };
     struct event_style style = styles[event->kind];

@@ -25,9 +25,9 @@ struct event_style {
 };
 
 const struct event_style *activity_style(enum activity activity);
-/* For a value of gc.phase, or the name of a concurrent phase. */
+/* For a value of gc.phase. */
 enum activity activity_named(const char *name);
-/* ACTIVITY_NONE for a pause that only starts or ends a concurrent phase, and for what is no GC. */
+/* ACTIVITY_NONE for a pause that is no whole collection, for a sum, and for what is no GC. */
 enum activity activity_of(const struct event *event);
 
 #define MARK_KINDS (EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ALERT) | EVENT_BIT(EVENT_EXIT))

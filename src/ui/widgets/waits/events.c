@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { KIND_WIDTH = 10, DURATION_WIDTH = 10, KIND_SHOWN_FROM = 50, WIDEST = 130, FIT_ROWS = 8 };
 
@@ -47,7 +46,7 @@ static uint32_t kinds_of(const struct panel *panel)
 {
     uint32_t kinds = 0;
     for (size_t i = 0; i < panel->kind_count; i++) {
-        kinds |= EVENT_BIT(panel->kinds[i]);
+        kinds |= panel->kinds[i] == EVENT_PAUSE ? PAUSE_KINDS : EVENT_BIT(panel->kinds[i]);
     }
     return kinds != 0 ? kinds : ALL_EVENTS & ~EVENT_BIT(EVENT_PHASE);
 }
@@ -95,8 +94,9 @@ static bool take_newest(struct event_panel *events, const struct widget_context 
         if (is_listed(events, context->panel, &event)) {
             events->entries = memory_grow(events->entries, &events->capacity, events->count + 1,
                                           sizeof *events->entries);
+            const double length = event.kind != EVENT_PAUSE_SUM ? fmax(event.duration, 0) : 0;
             events->entries[events->count++] =
-                (struct entry){listed, event.kind, event.start, fmax(event.duration, 0)};
+                (struct entry){listed, event.kind, event.start, length};
             beyond += !events->selection.active || event.start < events->selected.start ? 1 : 0;
         }
     }
@@ -148,10 +148,15 @@ static void describe(const struct event *event, char *text, size_t size)
     size_t length = 0;
     char part[64];
     text[0] = '\0';
+    if (event->kind == EVENT_PAUSE_SUM) {
+        snprintf(part, sizeof part, "sum of %s in %s", unit_format(event->count, UNIT_COUNT).text,
+                 unit_format(event->span, UNIT_SECONDS).text);
+        add_part(text, size, &length, part);
+    }
     add_part(text, size, &length, event->thread);
     add_part(text, size, &length, event->kind != EVENT_ALERT ? event->cause : "");
     add_part(text, size, &length, event->detail);
-    if (event->count > 1) {
+    if (event->count > 1 && event->kind != EVENT_PAUSE_SUM) {
         snprintf(part, sizeof part, "%.0f times", event->count);
         add_part(text, size, &length, part);
     }
@@ -175,11 +180,12 @@ static void draw_event(const struct event_panel *events, const struct widget_con
     const struct shown clock = show_clock(context->frame, event->start, roomy ? 1 : 0);
     canvas_label(canvas, rect_cut_left(&row, roomy ? 10 : 8), clock.text, ALIGN_RIGHT,
                  pen_of(ROLE_MUTED));
-    const bool is_wait = event->kind != EVENT_CYCLE && event->kind != EVENT_PHASE;
+    const bool is_wait =
+        event->kind != EVENT_CYCLE && event->kind != EVENT_PHASE && event->kind != EVENT_PAUSE_SUM;
     canvas_label(canvas, rect_cut_left(&row, DURATION_WIDTH), show_duration(event).text,
                  ALIGN_RIGHT, is_wait ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
     rect_cut_left(&row, roomy ? 2 : 1);
-    const bool name_is_kind = strcasecmp(event->name, style.name) == 0 || event->name[0] == '\0';
+    const bool name_is_kind = event_name_is_kind(event);
     if (roomy || name_is_kind) {
         search_draw(&events->search, canvas,
                     rect_cut_left(&row, roomy ? KIND_WIDTH : canvas_measure(style.name) + 1),
@@ -216,7 +222,10 @@ static void events_draw(void *state, const struct widget_context *context, struc
     remember_selection(events);
     if (events->count == 0) {
         const char *empty = context->panel->empty != NULL ? context->panel->empty : "No events yet";
-        draw_absent(canvas, area, events->search.count > 0 ? "No event matches" : empty, "");
+        const bool lists_pauses = (kinds_of(context->panel) & PAUSE_KINDS) != 0;
+        const char *why = lists_pauses ? session_why_no_pauses(context->session) : NULL;
+        empty = why != NULL ? "Pauses cannot be seen" : empty;
+        draw_absent(canvas, area, events->search.count > 0 ? "No event matches" : empty, why);
         return;
     }
     for (int row = 0; row < area.height && events->selection.top + (size_t)row < events->count;

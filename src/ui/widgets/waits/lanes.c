@@ -82,14 +82,47 @@ static bool is_empty(const struct lane_column *columns, int count)
     return true;
 }
 
+/* A sum has no length to draw, so it only marks the columns that have no single pause. */
+static struct lane_summary add_pause_sums(struct lane_painter *painter, struct rect plot,
+                                          const struct lane_column *singles,
+                                          const struct lane_column *sums)
+{
+    double longest = 0;
+    double total = 0;
+    for (int x = 0; x < plot.width; x++) {
+        if (is_empty(&singles[x], 1) && !is_empty(&sums[x], 1)) {
+            canvas_put(painter->canvas, plot.x + x, plot.y + plot.height - 1, '+',
+                       pen_of(ROLE_PAUSE));
+            painter->drew_sum = true;
+        }
+        longest = fmax(longest, singles[x].longest);
+        total += sums[x].busy;
+    }
+    if (longest > 0) {
+        return (struct lane_summary){"max", show_number(longest, UNIT_SECONDS, QUALITY_LOWER_BOUND),
+                                     pen_for_wait(longest), true};
+    }
+    return (struct lane_summary){"sum", show_number(total, UNIT_SECONDS, QUALITY_ESTIMATE),
+                                 pen_of(ROLE_TEXT), true};
+}
+
 static struct lane_summary draw_waits(struct lane_painter *painter, const struct lane_row *row,
                                       struct rect plot)
 {
     const struct widget_context *context = painter->context;
+    const size_t count = (size_t)plot.width;
+    const bool of_pauses = row->events == EVENT_PAUSE;
     const struct lane_column *columns =
-        session_lane(context->session, row->events, context->span, (size_t)plot.width);
-    if (row->rate != NULL && is_empty(columns, plot.width)) {
+        session_lane(context->session, row->events, context->span, count);
+    const struct lane_column *sums =
+        of_pauses ? session_lane(context->session, EVENT_PAUSE_SUM, context->span, count) : NULL;
+    const bool has_sums = of_pauses && !is_empty(sums, plot.width);
+    const bool has_none = !has_sums && is_empty(columns, plot.width);
+    if (has_none && row->rate != NULL) {
         return draw_counted_waits(painter, row, plot);
+    }
+    if (has_none && of_pauses && session_why_no_pauses(context->session) != NULL) {
+        return (struct lane_summary){"", {"n/a"}, pen_of(ROLE_ABSENT), false};
     }
     double longest = 0;
     double sum = 0;
@@ -105,6 +138,9 @@ static struct lane_summary draw_waits(struct lane_painter *painter, const struct
         longest = fmax(longest, column->longest);
         sum += column->busy;
         polled = polled || (painter->strip->columns[x].polled_kinds & EVENT_BIT(row->events)) != 0;
+    }
+    if (has_sums) {
+        return add_pause_sums(painter, plot, columns, sums);
     }
     return row->kind == ROW_LONGEST ? wait_summary("max", longest, polled)
                                     : wait_summary("sum", sum, polled);

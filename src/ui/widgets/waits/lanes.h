@@ -32,6 +32,7 @@ struct lane_painter {
     uint32_t activities_drawn; /* a bit for each, for the legend */
     bool drew_polled;
     bool drew_gap;
+    bool drew_sum;
 };
 
 struct lane_summary lane_draw(struct lane_painter *painter, const struct lane_row *row,

@@ -28,18 +28,22 @@ static void make_figures(const struct pause_stats *stats, struct figure figures[
 {
     const struct histogram *durations = &stats->durations;
     const enum quality quality = stats->exact ? QUALITY_EXACT : QUALITY_ESTIMATE;
-    const double p50 = histogram_percentile(durations, 0.5);
-    const double p99 = histogram_percentile(durations, 0.99);
+    const struct summed_pauses *sums = &stats->sums;
+    const double max = fmax(durations->count > 0 ? durations->max : (double)NAN,
+                            sums->at_least > 0 ? sums->at_least : (double)NAN);
+    const double p50 = sums->count == 0 ? histogram_percentile(durations, 0.5) : (double)NAN;
+    const double p99 = sums->count == 0 ? histogram_percentile(durations, 0.99) : (double)NAN;
+    const double count = (double)durations->count + sums->count;
     const struct pen plain = pen_of(ROLE_TEXT);
-    figures[0] = (struct figure){"max", show_number(durations->max, UNIT_SECONDS, quality),
-                                 pen_for_wait(durations->max)};
+    figures[0] = (struct figure){
+        "max", show_number(max, UNIT_SECONDS, sums->at_most > max ? QUALITY_LOWER_BOUND : quality),
+        pen_for_wait(max)};
     figures[1] = (struct figure){"p99", show_number(p99, UNIT_SECONDS, quality), pen_for_wait(p99)};
     figures[2] = (struct figure){"p50", show_number(p50, UNIT_SECONDS, quality), pen_for_wait(p50)};
     figures[3] = (struct figure){"stopped", show_number(stats->share, UNIT_RATIO, quality), plain};
-    figures[4] =
-        (struct figure){"count", show_number((double)durations->count, UNIT_COUNT, quality), plain};
-    figures[5] =
-        (struct figure){"total", show_number(durations->total, UNIT_SECONDS, quality), plain};
+    figures[4] = (struct figure){"count", show_number(count, UNIT_COUNT, quality), plain};
+    figures[5] = (struct figure){
+        "total", show_number(durations->total + sums->total, UNIT_SECONDS, quality), plain};
 }
 
 /* In as many columns as fit, each filled from the top. */
@@ -109,8 +113,8 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
 }
 
 /* Minimum mutator utilisation: the least share of any such stretch that was left to the program. */
-static void draw_utilisation(const struct widget_context *context, struct canvas *canvas,
-                             struct rect row)
+static void draw_utilisation(const struct widget_context *context, bool has_sums,
+                             struct canvas *canvas, struct rect row)
 {
     static const struct {
         const char *label;
@@ -123,6 +127,10 @@ static void draw_utilisation(const struct widget_context *context, struct canvas
             session_mutator_utilisation(context->session, context->span, windows[i].seconds);
         const struct formatted value = unit_format(round(share * 1e4) / 1e4, UNIT_RATIO);
         const int width = canvas_measure(windows[i].label) + canvas_measure(value.text) + 3;
+        if (isnan(share) && has_sums) {
+            canvas_label(canvas, row, i > 0 ? " longer n/a" : " n/a", ALIGN_LEFT,
+                         pen_of(ROLE_ABSENT));
+        }
         if (isnan(share) || width > row.width) {
             return;
         }
@@ -135,6 +143,11 @@ static void draw_utilisation(const struct widget_context *context, struct canvas
 static void draw_no_pause(const struct widget_context *context, struct canvas *canvas,
                           struct rect area, double seconds)
 {
+    const char *why_not = session_why_no_pauses(context->session);
+    if (why_not != NULL) {
+        draw_absent(canvas, area, "Pauses cannot be seen one by one", why_not);
+        return;
+    }
     const double count = frame_number(context->frame, "gc.pause.count");
     char what[64] = "No pause seen yet";
     char since[128] = "";
@@ -189,17 +202,31 @@ static void pauses_draw(void *state, const struct widget_context *context, struc
 {
     (void)state;
     const struct pause_stats *stats = session_pauses(context->session, context->span);
-    if (stats->durations.count == 0) {
-        draw_no_pause(context, canvas, area, stats->to - stats->from);
+    const bool has_sums = stats->sums.count > 0;
+    const bool has_pauses = has_sums || stats->durations.count > 0;
+    const double seconds = stats->to - stats->from;
+    if (!has_pauses) {
+        /* Other safepoints stop the program too, but alone they may be only a part of its stops. */
+        if (stats->share > 0 && area.height > 3 &&
+            session_why_no_pauses(context->session) == NULL) {
+            draw_utilisation(context, false, canvas, rect_cut_bottom(&area, 1));
+        }
+        draw_no_pause(context, canvas, area, seconds);
         return;
     }
-    snprintf(context->note, WIDGET_NOTE_SIZE, "last %s",
-             unit_format(stats->to - stats->from, UNIT_SECONDS).text);
+    snprintf(context->note, WIDGET_NOTE_SIZE, "last %s", unit_format(seconds, UNIT_SECONDS).text);
     const struct parts parts = divide(area);
     draw_figures(stats, canvas, parts.figures);
-    draw_spread(&stats->durations, canvas, parts.spread);
+    if (!has_sums) {
+        draw_spread(&stats->durations, canvas, parts.spread);
+    } else if (!rect_is_empty(parts.spread)) {
+        char why[sizeof SUMS_REMEDY + 64];
+        snprintf(why, sizeof why, "%s known only in sums; " SUMS_REMEDY,
+                 unit_format(stats->sums.count, UNIT_COUNT).text);
+        draw_absent(canvas, parts.spread, "", why);
+    }
     if (!rect_is_empty(parts.utilisation)) {
-        draw_utilisation(context, canvas, parts.utilisation);
+        draw_utilisation(context, has_sums, canvas, parts.utilisation);
     }
 }
 

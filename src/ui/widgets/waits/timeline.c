@@ -132,7 +132,9 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
         if (!wants(context->panel, lane->lane)) {
             continue;
         }
-        const bool seen = has_seen(timeline, context, EVENT_BIT(lane->row.events));
+        const uint32_t kinds =
+            lane->lane == LANE_PAUSES ? PAUSE_KINDS : EVENT_BIT(lane->row.events);
+        const bool seen = has_seen(timeline, context, kinds);
         const double total =
             lane->metric != NULL ? frame_number(context->frame, lane->metric) : (double)NAN;
         if (seen || !isnan(total)) {
@@ -253,6 +255,9 @@ static void draw_legend(const struct lane_painter *painter, struct rect row)
     }
     if (painter->drew_gap) {
         draw_key(painter->canvas, &row, '/', "events lost", ROLE_ABSENT);
+    }
+    if (painter->drew_sum) {
+        draw_key(painter->canvas, &row, '+', "pauses in a sum", ROLE_PAUSE);
     }
     if (painter->drew_polled) {
         draw_key(painter->canvas, &row, '~', "polled, in part", ROLE_MUTED);

@@ -125,6 +125,7 @@ static void add_random_event(struct frame *frame, uint64_t *seed)
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         *numbers[i] = one_in(seed, 3) ? NAN : random_number(seed, frame->uptime);
     }
+    event.kind = event.kind == EVENT_PAUSE && !isnan(event.span) ? EVENT_PAUSE_SUM : event.kind;
     event.generation = (enum generation)random_below(seed, GENERATION_LIMIT);
     event.exact = one_in(seed, 2);
     random_text(seed, event.name, sizeof event.name);
