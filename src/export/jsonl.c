@@ -1,7 +1,9 @@
 #include "export/jsonl.h"
 
+#include "base/memory.h"
 #include "export/format.h"
 #include "export/json.h"
+#include "history/stops.h"
 
 #include <stdio.h>
 
@@ -67,6 +69,35 @@ static void add_table(struct buffer *out, const struct table *table)
     json_close_array(out);
 }
 
+void jsonl_put_event_type(struct buffer *out, const struct event *event)
+{
+    static const struct {
+        enum event_flag flag;
+        const char *name;
+    } flags[] = {
+        {EVENT_CONCURRENT_START, "concurrent-start"},
+        {EVENT_EVACUATION_FAILED, "evacuation-failed"},
+        {EVENT_UPGRADED, "upgraded"},
+        {EVENT_AFTER_YOUNG, "after-young"},
+        {EVENT_RELOCATION, "relocation"},
+        {EVENT_RESTART, "restart"},
+    };
+    json_put_filled_text(out, "phase_class", phase_class_name(event->type.phase));
+    json_put_filled_text(out, "cause_class", cause_class_name(event->type.cause));
+    if (event->type.flags != 0) {
+        json_open_array(out, "flags");
+        for (size_t i = 0; i < COUNT_OF(flags); i++) {
+            json_put_text(out, NULL,
+                          (event->type.flags & flags[i].flag) != 0 ? flags[i].name : NULL);
+        }
+        json_close_array(out);
+    }
+    if (hold_of(event).is_sum) {
+        json_put_bool(out, "sum", true);
+    }
+    json_put_number(out, "stopped", round_to_microseconds(event_stopped(event)));
+}
+
 void jsonl_put_event(struct buffer *out, const struct event *event)
 {
     json_put_text(out, "kind", event_kind_name(event->kind));
@@ -84,6 +115,7 @@ void jsonl_put_event(struct buffer *out, const struct event *event)
     json_put_number(out, "heap_after", event->heap_after);
     json_put_filled_text(out, "detail", event->detail);
     json_put_bool(out, "exact", event->exact);
+    jsonl_put_event_type(out, event);
 }
 
 void jsonl_add_frame(struct buffer *out, const struct frame *frame)

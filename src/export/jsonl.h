@@ -7,3 +7,5 @@
 void jsonl_add_frame(struct buffer *out, const struct frame *frame);
 /* Its keys, as in a frame's `events`, into the object that is open. */
 void jsonl_put_event(struct buffer *out, const struct event *event);
+/* Only the keys that follow from the others: its classes, flags and so on. */
+void jsonl_put_event_type(struct buffer *out, const struct event *event);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "export/json.h"
+#include "export/jsonl.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -79,7 +80,8 @@ static uint32_t track_named(struct trace *trace, const char *wanted, struct buff
 static uint32_t place(struct trace *trace, const struct event *event, double start, double end,
                       struct buffer *out)
 {
-    const char *qualifier = event->thread[0] != '\0' ? event->thread
+    const char *qualifier = event->thread[0] != '\0'         ? event->thread
+                            : event->kind == EVENT_PAUSE_SUM ? "sums"
                             : event->kind == EVENT_PHASE || event->kind == EVENT_CYCLE
                                 ? generation_name(event->generation)
                                 : "";
@@ -123,6 +125,7 @@ static void add_event(struct trace *trace, const struct event *event, struct buf
     json_put_number(out, "heap_after", event->heap_after);
     json_put_filled_text(out, "detail", event->detail);
     json_put_bool(out, "exact", event->exact);
+    jsonl_put_event_type(out, event);
     close_entry(out);
 }
 

@@ -52,7 +52,8 @@ static void test_an_absent_value_has_no_key(void **state)
                        "\"counters\":{\"raw\":9223372036854775806},"
                        "\"tables\":{\"threads\":[{\"tid\":7},{\"name\":\"say \\\"hi\\\"\\\\ \"}]},"
                        "\"events\":[{\"kind\":\"pause\",\"name\":\"Final Mark\",\"start\":12.21,"
-                       "\"duration\":0.0004,\"exact\":true}]}");
+                       "\"duration\":0.0004,\"exact\":true,\"phase_class\":\"mark-end\","
+                       "\"stopped\":0.0004}]}");
 }
 
 static void test_any_number_reads_back_the_same(void **state)
