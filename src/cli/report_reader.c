@@ -12,6 +12,8 @@
 #define DEFAULT_WATCH 10.0
 /* Sources hold an event back for a moment, and tell of it only once it has ended. */
 #define LIVE_GRACE 0.5
+/* A long log takes several samples to read, and its source may be late to start. */
+#define LOOK_BACK_GRACE 2.0
 #define FILE_GRACE 300.0
 
 const struct option_spec option_from = {"from", 0, "TIME", "leave out what came before"};
@@ -150,6 +152,26 @@ static double time_of(const struct bound *bound, double first, double otherwise)
     }
 }
 
+/* How far an uptime lies back is unknown until the process is open, so that asks for all. */
+static double look_back_of(const struct arguments *arguments)
+{
+    struct bound from;
+    read_bound(arguments, &option_from, &from, &(struct error){0});
+    return from.anchor == ANCHOR_END      ? from.seconds
+           : from.anchor == ANCHOR_UPTIME ? (double)INFINITY
+                                          : 0;
+}
+
+static bool brings_event_before(const struct frame *frame, double time)
+{
+    for (size_t i = 0; i < frame->event_count; i++) {
+        if (event_end(&frame->events[i]) < time) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum status pull(struct session *session, const struct span *span, const struct gates *gates,
                         struct analysis *analysis, struct error *err)
 {
@@ -160,13 +182,21 @@ static enum status pull(struct session *session, const struct span *span, const 
     const struct frame *frame = NULL;
     enum session_step step = SESSION_END;
     double time = NAN;
-    while (!(time > analysis->to + grace) &&
+    double first = NAN;
+    double catching_up_until = NAN;
+    while (!(time > fmax(analysis->to + grace, catching_up_until)) &&
            (step = session_next(session, &frame, err)) == SESSION_FRAME) {
         const bool is_first = isnan(time);
         time = fmax(fmax(time, analysis_time_of(frame)), 0);
         if (is_first) {
             analysis_reset(analysis, time_of(&span->from, time, -INFINITY),
                            time_of(&span->to, time, INFINITY));
+            analysis->looks_back =
+                session_status(session).origin == ORIGIN_PROCESS && analysis->from < time;
+            first = time;
+        }
+        if (analysis->looks_back && (is_first || brings_event_before(frame, first))) {
+            catching_up_until = time + LOOK_BACK_GRACE;
         }
         if (analysis->from >= analysis->to) {
             error_set(err, "--from is not before --to");
@@ -242,8 +272,12 @@ enum status report_read(const struct arguments *arguments, const char *operand,
     for (size_t i = 0; i < gates->count; i++) {
         gate_begin_run(gates->items[i]);
     }
-    enum status status = target_open(
-        target, arguments, &(struct target_request){.use = TARGET_PRINTS, .operand = operand}, err);
+    const struct target_request request = {
+        .use = TARGET_PRINTS,
+        .operand = operand,
+        .options.source.look_back = look_back_of(arguments),
+    };
+    enum status status = target_open(target, arguments, &request, err);
     if (status == STATUS_DONE) {
         *run = run_new(session_status(target->session).name);
         status = read_frames(arguments, operand, gates, target, (*run)->analysis, err);

@@ -107,6 +107,16 @@ static void add_watched(struct analysis *analysis, enum track track, double from
     }
 }
 
+void analysis_look_back(struct analysis *analysis, enum track track)
+{
+    const double seconds = analysis->start - analysis->earliest;
+    if (analysis->looks_back && seconds > analysis->looked_back[track]) {
+        add_watched(analysis, track, analysis->earliest,
+                    analysis->start - analysis->looked_back[track]);
+        analysis->looked_back[track] = seconds;
+    }
+}
+
 static void follow_gauge(struct analysis *analysis, enum gauge gauge, const struct frame *frame)
 {
     const struct scalar *scalar = scalars_find(&frame->metrics, gauges[gauge].metric);
@@ -246,7 +256,8 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
     if (analysis->frames++ == 0) {
         analysis->start = analysis->end = time;
         analysis->earliest = fmin(analysis->earliest, time);
-        course_begin(&analysis->course, time, false);
+        course_begin(&analysis->course, analysis->looks_back ? fmax(analysis->from, 0) : time,
+                     false);
         if (analysis->last_minutes != NULL) {
             course_begin(analysis->last_minutes, time, true);
         }
@@ -266,6 +277,7 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
     if (time >= analysis->from && time <= analysis->to) {
         advance(analysis, frame, time);
         add_metrics(analysis, frame);
+        pause_sight_add(&analysis->pauses.sight, frame, time);
         startup_add(&analysis->startup, frame);
         /* Sources start one after another, so the first frames each bring something new. */
         if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD) {

@@ -5,7 +5,9 @@
 #pragma once
 
 #include "frame/frame.h"
+#include "history/hidden_pauses.h"
 #include "history/histogram.h"
+#include "history/stops.h"
 #include "report/allocators.h"
 #include "report/course.h"
 #include "report/incidents.h"
@@ -70,14 +72,21 @@ enum identity {
     IDENTITY_LIMIT,
 };
 
-enum { KEPT_PAUSES = 128, KEPT_EVENTS = 8 };
+enum { KEPT_PAUSES = 128, KEPT_EVENTS = 8, KEPT_HOLDS = 512 };
 
 struct pause_record {
-    struct histogram durations;
+    struct histogram durations; /* of those that came one by one */
+    struct summed_pauses sums;
+    struct pause_sight sight;
     double count;
     double total;
-    bool summed;                 /* some came as sums, so the longest may be understated */
     double longest[KEPT_PAUSES]; /* falling; they make the high percentiles exact */
+};
+
+/* The latest, in a ring. Sources lag, so either of two that share time may come first. */
+struct holds {
+    struct hold items[KEPT_HOLDS];
+    size_t added;
 };
 
 struct event_shelf {
@@ -106,6 +115,9 @@ struct breakdown {
 struct analysis {
     double from; /* frames and events outside from..to are left out */
     double to;
+    bool looks_back; /* the span takes in what a live target tells of the time before it was watched
+                      */
+    double looked_back[TRACK_LIMIT]; /* seconds before `start` that each track covers */
 
     uint64_t frames;
     double start; /* of the frames; NaN before the first */
@@ -120,6 +132,8 @@ struct analysis {
     struct followed gauges[GAUGE_LIMIT];
     struct course course;
     struct pause_record pauses;
+    struct holds stops;
+    struct holds thread_waits;
     struct incidents waits[WAIT_LIMIT];
     struct event_shelf longest_waits; /* falling */
     struct event_shelf latest_events; /* long waits, alerts and marks, oldest first */
@@ -151,6 +165,10 @@ double analysis_time_of(const struct frame *frame);
 /* Frames must come in order. Go on a little past `to`, as events arrive late. */
 void analysis_add(struct analysis *analysis, const struct frame *frame);
 
+/* The first frame, or else the earliest wait if it looks back. */
+double analysis_span_start(const struct analysis *analysis);
+/* Why no pause could be seen, and how they can; NULL when they could. */
+const char *analysis_why_no_pauses(const struct analysis *analysis);
 /* From the first frame to the last. */
 double analysis_watched(const struct analysis *analysis);
 /* The share of the time that these waits took, over the time in which they could be seen. */
@@ -170,6 +188,8 @@ struct pause_summary {
     double count;
     double total;
     double max;
+    double max_at_least; /* these two differ where sums hide it */
+    double max_at_most;
     double p50;
     double p99;
     double share;

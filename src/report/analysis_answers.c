@@ -3,6 +3,19 @@
 
 #include <math.h>
 
+double analysis_span_start(const struct analysis *analysis)
+{
+    return analysis->looks_back ? analysis->earliest : analysis->start;
+}
+
+const char *analysis_why_no_pauses(const struct analysis *analysis)
+{
+    const struct pause_record *pauses = &analysis->pauses;
+    /* An exact count that stands still proves that there was none. */
+    const bool had_none = pauses->sight.quality == QUALITY_EXACT && !pauses->sight.rose;
+    return pauses->count > 0 || had_none ? NULL : pause_sight_why_not(&pauses->sight, INFINITY);
+}
+
 double analysis_watched(const struct analysis *analysis)
 {
     return analysis->frames > 0 ? analysis->end - analysis->start : 0;
@@ -24,19 +37,22 @@ bool analysis_knows(const struct analysis *analysis, enum track track)
     const struct followed *gauges = analysis->gauges;
     const struct incidents *waits = analysis->waits;
     switch (track) {
+    case TRACK_LONGEST_PAUSE:
+        return analysis->pauses.sums.at_most <= analysis->pauses.longest[0] &&
+               analysis_knows(analysis, TRACK_PAUSED);
     case TRACK_PAUSED:
     case TRACK_PAUSES:
-    case TRACK_LONGEST_PAUSE:
-        return analysis->pauses.count > 0 ||
-               (!isnan(gauges[GAUGE_PAUSE_COUNT].last) && analysis_watched(analysis) > 0);
+    case TRACK_STOPPED:
+        return analysis->pauses.count > 0
+                   ? !isnan(analysis->pauses.total)
+                   : (!isnan(gauges[GAUGE_PAUSE_COUNT].last) && analysis_watched(analysis) > 0 &&
+                      analysis_why_no_pauses(analysis) == NULL);
     case TRACK_PACED:
         return waits[WAIT_PACING].count > 0 || !isnan(gauges[GAUGE_PACING_TIME].last);
     case TRACK_STALLED:
         return waits[WAIT_STALL].count > 0 || !isnan(gauges[GAUGE_STALL_TIME].last);
     case TRACK_THROTTLED:
         return waits[WAIT_THROTTLE].count > 0 || !isnan(gauges[GAUGE_THROTTLED_TIME].last);
-    case TRACK_SAFEPOINT:
-        return course_read(&analysis->course, track, 0, COURSE_SLICES) > 0;
     default:
         return !isnan(course_read(&analysis->course, track, 0, COURSE_SLICES));
     }
@@ -55,7 +71,7 @@ const char *analysis_identity(const struct analysis *analysis, enum identity ide
 
 bool analysis_died(const struct analysis *analysis)
 {
-    return analysis->exited && !text_equals(analysis->exit.cause, "exit status 0");
+    return analysis->exited && !event_is_clean_exit(&analysis->exit);
 }
 
 static double pause_percentile(const struct pause_record *pauses, double share)
@@ -69,16 +85,24 @@ static double pause_percentile(const struct pause_record *pauses, double share)
 struct pause_summary analysis_pauses(const struct analysis *analysis)
 {
     const struct pause_record *pauses = &analysis->pauses;
-    if (!analysis_knows(analysis, TRACK_PAUSED)) {
-        return (struct pause_summary){NAN, NAN, NAN, NAN, NAN, NAN};
+    if (pauses->count == 0 && !analysis_knows(analysis, TRACK_PAUSED)) {
+        return (struct pause_summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     }
     const double span = analysis->end - analysis->earliest;
+    const struct summed_pauses *sums = &pauses->sums;
+    const double longest = pause_percentile(pauses, 1);
+    const double least = sums->count > 0 ? fmax(longest, sums->at_least) : longest;
+    const double most = sums->count > 0 ? fmax(longest, sums->at_most) : longest;
     return (struct pause_summary){
         .count = pauses->count,
         .total = round_to_microseconds(pauses->total),
-        .max = round_to_microseconds(pause_percentile(pauses, 1)),
-        .p50 = round_to_microseconds(pause_percentile(pauses, 0.5)),
-        .p99 = round_to_microseconds(pause_percentile(pauses, 0.99)),
-        .share = span > 0 ? round_rate(fmin(1, pauses->total / span)) : (double)NAN,
+        .max = least == most ? round_to_microseconds(least) : (double)NAN,
+        .max_at_least = round_to_microseconds(least),
+        .max_at_most = round_to_microseconds(most),
+        .p50 = sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.5)),
+        .p99 =
+            sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.99)),
+        .share = span > 0 && pauses->total >= 0 ? round_rate(fmin(1, pauses->total / span))
+                                                : (double)NAN,
     };
 }

@@ -4,9 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A sum of more pauses than this is too coarse to tell of their spread anyway. */
-#define MOST_PAUSES_IN_A_SUM 1000.0
-
 static void keep_pause(struct pause_record *pauses, double length)
 {
     size_t index = pauses->durations.count < KEPT_PAUSES ? pauses->durations.count : KEPT_PAUSES;
@@ -35,7 +32,7 @@ static void shelve_latest(struct event_shelf *shelf, const struct event *event)
 
 static double whole_stop(const struct event *event)
 {
-    return event->duration + fmax(event->to_safepoint, 0);
+    return hold_of(event).seconds;
 }
 
 static void shelve_longest(struct event_shelf *shelf, const struct event *event)
@@ -52,28 +49,56 @@ static void shelve_longest(struct event_shelf *shelf, const struct event *event)
     shelf->items[index] = *event;
 }
 
-static bool is_full(const struct event *event)
+static bool is_full_or_degenerated(const struct event *event)
 {
-    return text_starts_with(event->name, "Full") || text_starts_with(event->name, "Degenerated");
+    return event_is_full(event) ||
+           (event_is_pause_time(event) && event->type.phase == PHASE_DEGENERATED);
 }
 
 static void add_pause(struct analysis *analysis, const struct event *event)
 {
-    const double count = incident_count(event);
-    const double length = event->duration / count;
+    const double length = event->duration / incident_count(event);
     struct pause_record *pauses = &analysis->pauses;
-    pauses->count += count;
+    pauses->count += incident_count(event);
     pauses->total += event->duration;
-    pauses->summed |= count > 1;
-    for (int i = (int)fmin(count, MOST_PAUSES_IN_A_SUM); i > 0; i--) {
+    if (event->kind == EVENT_PAUSE_SUM) {
+        summed_pauses_add(&pauses->sums, event);
+    } else {
         keep_pause(pauses, length);
     }
-    if (is_full(event)) {
+    if (is_full_or_degenerated(event)) {
         incidents_add(&analysis->waits[WAIT_FULL_GC], event,
                       event->cause[0] != '\0' ? event->cause : event->name);
     } else {
         incidents_add(&analysis->waits[length >= LONG_WAIT ? WAIT_LONG_PAUSE : WAIT_SHORT_PAUSE],
                       event, event->name);
+    }
+}
+
+static void add_to_tracks(struct analysis *analysis, const struct event *event, enum track track)
+{
+    uint32_t tracks = 1U << track;
+    if (track == TRACK_PAUSED || track == TRACK_STOPPED) {
+        analysis_add_stop(analysis, event);
+    } else if (track != TRACK_THROTTLED) {
+        analysis_add_thread_wait(analysis, event);
+        tracks |= 1U << TRACK_HELD;
+    }
+    if (track != TRACK_STOPPED) {
+        analysis_add_amount(analysis, track, event->start, event_end(event), event->duration);
+    }
+    if (track == TRACK_PAUSED) {
+        analysis_add_amount(analysis, TRACK_PAUSES, event->start, event_end(event),
+                            incident_count(event));
+        tracks |= 1U << TRACK_PAUSES | 1U << TRACK_STOPPED;
+    }
+    if (event->kind == EVENT_PAUSE) {
+        analysis_add_level(analysis, TRACK_LONGEST_PAUSE, event_end(event), event->duration);
+    }
+    for (enum track i = TRACK_PAUSED; i <= TRACK_THROTTLED; i++) {
+        if (analysis->looked_back[i] > 0 || (tracks >> i & 1 && event->start < analysis->start)) {
+            analysis_look_back(analysis, i);
+        }
     }
 }
 
@@ -86,21 +111,22 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
         sync.exact = event->exact;
         incidents_add(&analysis->waits[WAIT_LONG_SYNC], &sync, event->name);
     }
-    if (isnan(event->span) || event->count == 1) {
+    if (event->kind != EVENT_PAUSE_SUM && (isnan(event->span) || event->count == 1)) {
         shelve_longest(&analysis->longest_waits, event);
-        if (whole_stop(event) >= LONG_WAIT || is_full(event)) {
+        if (whole_stop(event) >= LONG_WAIT || is_full_or_degenerated(event)) {
             shelve_latest(&analysis->latest_events, event);
         }
     }
-    if (analysis->frames == 0) {
-        return;
+    if (analysis->frames > 0) {
+        add_to_tracks(analysis, event, track);
     }
-    analysis_add_amount(analysis, track, event->start, event_end(event), event->duration);
-    if (event->kind == EVENT_PAUSE) {
-        analysis_add_amount(analysis, TRACK_PAUSES, event->start, event_end(event),
-                            incident_count(event));
-        analysis_add_level(analysis, TRACK_LONGEST_PAUSE, event_end(event), incident_length(event));
-    }
+}
+
+/* A sum of unknown class may be of young pauses alone. */
+static bool may_end_marking(const struct event *event)
+{
+    return event->type.phase != PHASE_YOUNG &&
+           (event->type.phase != PHASE_UNKNOWN || event->kind == EVENT_PAUSE);
 }
 
 /* Where no cycles are told of, the pauses of a marking stand for it. */
@@ -108,8 +134,9 @@ static void notice_old_collection(struct analysis *analysis, const struct event 
 {
     analysis->floor.has_cycles |= event->kind == EVENT_CYCLE;
     const bool ends_collection = event->kind == EVENT_CYCLE
-                                     ? strstr(event->name, "Undo") == NULL
-                                     : is_full(event) || !analysis->floor.has_cycles;
+                                     ? event->type.phase != PHASE_UNDO
+                                     : is_full_or_degenerated(event) ||
+                                           (!analysis->floor.has_cycles && may_end_marking(event));
     analysis->floor.is_latest = ends_collection && event->generation != GENERATION_YOUNG;
     if (ends_collection && event->generation != GENERATION_YOUNG &&
         event_end(event) >= analysis->start) {
@@ -121,6 +148,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
 {
     switch (event->kind) {
     case EVENT_PAUSE:
+    case EVENT_PAUSE_SUM:
         add_pause(analysis, event);
         add_wait(analysis, event, TRACK_PAUSED);
         notice_old_collection(analysis, event);
@@ -129,7 +157,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         if (incident_length(event) >= LONG_WAIT) {
             incidents_add(&analysis->waits[WAIT_LONG_OPERATION], event, event->name);
         }
-        add_wait(analysis, event, TRACK_SAFEPOINT);
+        add_wait(analysis, event, TRACK_STOPPED);
         break;
     case EVENT_PACING:
         incidents_add(&analysis->waits[WAIT_PACING], event, event->thread);
@@ -144,7 +172,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         add_wait(analysis, event, TRACK_THROTTLED);
         break;
     case EVENT_CYCLE:
-        if (text_equals(event->cause, "Allocation Stall")) {
+        if (event->type.cause == CAUSE_STALL) {
             incidents_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
         }
         notice_old_collection(analysis, event);
@@ -163,10 +191,14 @@ void analysis_add_event(struct analysis *analysis, const struct event *event)
         analysis->exited = true;
         analysis->exit = *event;
     } else if (event->kind == EVENT_ALERT || event->kind == EVENT_MARK) {
-        analysis->restarts += text_equals(event->name, "JVM restarted");
+        analysis->restarts += (event->type.flags & EVENT_RESTART) != 0;
         shelve_latest(&analysis->latest_events, event);
     } else if (event->duration >= 0 && isfinite(event->duration) && !isinf(event->count)) {
         add_timed_event(analysis, event);
+    } else if (event->kind == EVENT_PAUSE_SUM && isfinite(event->count)) {
+        analysis->pauses.count += incident_count(event);
+        analysis->pauses.total = NAN;
+        summed_pauses_add(&analysis->pauses.sums, event);
     }
 }
 

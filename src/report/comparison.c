@@ -26,7 +26,7 @@ static const struct row_spec {
     double least_amount;
     enum formula formula;
 } specs[] = {
-    {"waits", "pauses+pacing+stalls", UNIT_RATIO, TRACK_PAUSED, 0.2, 0.001, OF_ALL_WAITS},
+    {"waits", "stops+pacing+stalls", UNIT_RATIO, TRACK_STOPPED, 0.2, 0.001, OF_ALL_WAITS},
     {"paused", "time in pauses", UNIT_RATIO, TRACK_PAUSED, 0.2, 0.001, OF_TRACK},
     {"paced", "time paced", UNIT_RATIO, TRACK_PACED, 0.2, 0.001, OF_TRACK},
     {"stalled", "time stalled", UNIT_RATIO, TRACK_STALLED, 0.2, 0.001, OF_TRACK},
@@ -65,8 +65,10 @@ static double read_block(const struct run *run, const struct row_spec *spec, siz
 {
     const double value = read_track(run, spec->track, first, count);
     if (spec->formula == OF_ALL_WAITS) {
-        return value + read_track(run, TRACK_PACED, first, count) +
-               read_track(run, TRACK_STALLED, first, count);
+        const bool is_known = !isnan(read_track(run, TRACK_PACED, first, count) +
+                                     read_track(run, TRACK_STALLED, first, count));
+        const double held = course_read(&run->analysis->course, TRACK_HELD, first, count);
+        return is_known ? value + fmax(held, 0) : (double)NAN;
     }
     if (spec->formula == OF_MEAN_PAUSE) {
         const double pauses = read_track(run, TRACK_PAUSES, first, count);
@@ -190,7 +192,7 @@ static void doubt_pairing(struct comparison *comparison)
     }
     if (a->allocators.begun != b->allocators.begun ||
         isnan(a->gauges[GAUGE_RSS].last) != isnan(b->gauges[GAUGE_RSS].last) ||
-        a->pauses.summed != b->pauses.summed) {
+        (a->pauses.sums.count > 0) != (b->pauses.sums.count > 0)) {
         caveats_add(caveats, "The sides have different sources, so a small difference may come "
                              "from how they were measured.");
     }

@@ -10,7 +10,8 @@ enum track {
     TRACK_PAUSES,
     TRACK_PACED,
     TRACK_STALLED,
-    TRACK_SAFEPOINT,
+    TRACK_STOPPED, /* as history/stops.h defines it */
+    TRACK_HELD,    /* pacing and stalls outside of that time */
     TRACK_THROTTLED,
     TRACK_ALLOCATED,
     TRACK_CPU,

@@ -11,6 +11,11 @@ static bool tells_pauses(const struct analysis *analysis)
     return analysis_knows(analysis, TRACK_PAUSED);
 }
 
+static bool tells_long_pauses(const struct analysis *analysis)
+{
+    return tells_pauses(analysis) && analysis->pauses.sums.at_most < LONG_WAIT;
+}
+
 static bool tells_pacing(const struct analysis *analysis)
 {
     return analysis_knows(analysis, TRACK_PACED);
@@ -64,7 +69,7 @@ static const struct {
     bool (*can_be_told)(const struct analysis *analysis);
     const char *explained_by; /* an earlier row, whose warning would say the same and more */
 } sorts[] = {
-    {"long-pause", "gc", detect_long_pause, tells_pauses, NULL},
+    {"long-pause", "gc", detect_long_pause, tells_long_pauses, NULL},
     {"full-gc", "gc", detect_full_gc, tells_pauses, NULL},
     {"pacing", "pacing", detect_pacing, tells_pacing, NULL},
     {"allocation-stall", "pacing", detect_allocation_stall, tells_stalls, NULL},

@@ -79,19 +79,26 @@ static void set_changes(struct frame *names, const struct comparison *comparison
     }
 }
 
-/* The report's names are given to the expression as raw counters. */
-static struct frame *names_of(const struct run *run, const struct comparison *comparison)
+/*
+ * The report's names are given to the expression as raw counters. What sums of pauses hide is at
+ * its lower bound, or with `at_most` at its upper one.
+ */
+static struct frame *names_of(const struct run *run, const struct comparison *comparison,
+                              bool at_most)
 {
     struct frame *names = frame_new();
     const struct pause_summary pauses = analysis_pauses(run->analysis);
-    const char *why = "nothing here tells of pauses";
+    const char *unseen = analysis_why_no_pauses(run->analysis);
+    const char *why = unseen != NULL ? unseen : "nothing here tells of pauses";
     /* With no pause at all, none was too long. */
-    const double none = pauses.count == 0 ? 0 : (double)NAN;
+    const double none = pauses.count >= 0 ? 0 : (double)NAN;
+    const double max = fmax(at_most ? pauses.max_at_most : pauses.max_at_least, none);
+    const double hidden = at_most ? max : none;
     set_name(names, "pauses", "count", pauses.count, UNIT_COUNT, why);
     set_name(names, "pauses", "total", pauses.total, UNIT_SECONDS, why);
-    set_name(names, "pauses", "max", fmax(pauses.max, none), UNIT_SECONDS, why);
-    set_name(names, "pauses", "p50", fmax(pauses.p50, none), UNIT_SECONDS, why);
-    set_name(names, "pauses", "p99", fmax(pauses.p99, none), UNIT_SECONDS, why);
+    set_name(names, "pauses", "max", max, UNIT_SECONDS, why);
+    set_name(names, "pauses", "p50", isnan(pauses.p50) ? hidden : pauses.p50, UNIT_SECONDS, why);
+    set_name(names, "pauses", "p99", isnan(pauses.p99) ? hidden : pauses.p99, UNIT_SECONDS, why);
     set_name(names, "pauses", "share", pauses.share, UNIT_RATIO, why);
     for (size_t i = 0; report_measure_at(i) != NULL; i++) {
         const struct measure *measure = report_measure_at(i);
@@ -151,7 +158,7 @@ static bool translate(const char *source, bool compares, struct buffer *out, str
                       struct error *err)
 {
     struct run *blank = run_new("");
-    struct frame *names = names_of(blank, NULL);
+    struct frame *names = names_of(blank, NULL, false);
     bool good = true;
     while (good && *source != '\0') {
         size_t length = strspn(source, NAME_CHARACTERS);
@@ -249,7 +256,12 @@ static void take_reading(struct gate *gate, struct reading reading, double time)
 void gate_add(struct gate *gate, const struct frame *frame, double time)
 {
     if (gate->state != NULL && !gate->held) {
-        take_reading(gate, expression_step(gate->state, frame, time), time);
+        const struct reading reading = expression_step(gate->state, frame, time);
+        take_reading(gate, reading, time);
+        if (reading.note != NULL && text_equals(reading.note, SUMS_NOTE)) {
+            error_set(&gate->loss, "some pauses are known only as sums");
+            error_advise(&gate->loss, SUMS_REMEDY);
+        }
     }
 }
 
@@ -300,11 +312,19 @@ enum verdict gate_judge(struct gate *gate, const struct side *judged,
                         const struct comparison *comparison, struct error *err)
 {
     for (size_t i = 0; i < judged->count && gate->state == NULL; i++) {
-        struct frame *names = names_of(judged->runs[i], comparison);
+        struct frame *least = names_of(judged->runs[i], comparison, false);
+        struct frame *most = names_of(judged->runs[i], comparison, true);
+        struct reading reading = expression_evaluate(gate->expression, least);
+        if (reading_is_true(reading) !=
+            reading_is_true(expression_evaluate(gate->expression, most))) {
+            reading.quality = QUALITY_ABSENT;
+            reading.note = SUMS_NOTE;
+        }
         gate_begin_run(gate);
-        take_reading(gate, expression_evaluate(gate->expression, names), NAN);
+        take_reading(gate, reading, NAN);
         settle(gate, judged->runs[i]);
-        frame_free(names);
+        frame_free(least);
+        frame_free(most);
     }
     if (gate->verdict == VERDICT_PASSED && gate->loss.cause[0] != '\0') {
         gate->verdict = VERDICT_UNKNOWN;

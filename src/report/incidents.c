@@ -43,6 +43,7 @@ void incidents_add(struct incidents *incidents, const struct event *event, const
     incidents->last = is_first ? event_end(event) : fmax(incidents->last, event_end(event));
     incidents->count += incident_count(event);
     incidents->total += event->duration;
+    incidents->summed |= event->kind == EVENT_PAUSE_SUM;
     incidents->polled |= !event->exact;
     culprits_add(&incidents->culprits, culprit, event->duration);
 }

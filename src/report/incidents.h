@@ -12,6 +12,7 @@ struct incidents {
     double longest;     /* of a sum of waits, their mean; 0 when no length is known */
     struct event worst; /* the longest, or else the greatest sum */
     bool polled;        /* some were measured by polling */
+    bool summed;        /* some came as sums of pauses */
     double burst;       /* the most that began within one second */
     double burst_at;
     double second; /* the one that is being added up */

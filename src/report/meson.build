@@ -3,6 +3,7 @@ sources += files(
   'analysis.c',
   'analysis_answers.c',
   'analysis_events.c',
+  'analysis_stops.c',
   'comparison.c',
   'comparison_output.c',
   'course.c',

@@ -9,6 +9,7 @@
 enum { SHOWN_ALLOCATORS = 5, SHOWN_WAITS = 5 };
 
 static const struct measure measures[] = {
+    {"stopped", "time stopped, for any reason", TRACK_STOPPED, UNIT_RATIO},
     {"paused", "time in GC pauses", TRACK_PAUSED, UNIT_RATIO},
     {"paced", "pacing, over all threads", TRACK_PACED, UNIT_RATIO},
     {"stalled", "stalls, over all threads", TRACK_STALLED, UNIT_RATIO},
@@ -50,12 +51,16 @@ static void put_target(const struct run *run, const struct page *page)
     if (analysis->frames == 0) {
         return;
     }
-    const struct phrase date = run_date(run, analysis->start);
+    const double start = analysis_span_start(analysis);
+    const struct phrase date = run_date(run, start);
     page_field(page, "Span", "%s%s%s, %s %.1fs to %.1fs",
-               unit_format(analysis_watched(analysis), UNIT_SECONDS).text,
+               unit_format(analysis->end - start, UNIT_SECONDS).text,
                date.text[0] != '\0' ? " from " : "", date.text,
-               analysis->has_uptime ? "uptime" : "at", analysis->start, analysis->end);
-    if (analysis->earliest < analysis->start - 1) {
+               analysis->has_uptime ? "uptime" : "at", start, analysis->end);
+    if (start < analysis->start) {
+        page_field(page, "", "before %s, only pauses and other waits",
+                   run_moment(run, analysis->start).text);
+    } else if (analysis->earliest < analysis->start - 1) {
         page_field(page, "", "and the pauses that the JVM remembered, back to %s",
                    run_moment(run, analysis->earliest).text);
     }
@@ -245,7 +250,13 @@ static void put_summary(const struct run *run, const struct page *page)
     const struct pause_summary pauses = analysis_pauses(analysis);
     const struct followed *gauges = analysis->gauges;
     page->ops->heading(page->out, "Summary");
-    if (pauses.count > 0) {
+    if (analysis->pauses.sums.count > 0) {
+        page_field(page, "Pauses", "%s, for %s in all; longest %s%s",
+                   unit_format(pauses.count, UNIT_COUNT).text,
+                   unit_format(pauses.total, UNIT_SECONDS).text,
+                   isnan(pauses.max) ? "at least " : "",
+                   unit_format(pauses.max_at_least, UNIT_SECONDS).text);
+    } else if (pauses.count > 0) {
         page_field(page, "Pauses", "%s, for %s in all; median %s, p99 %s, longest %s",
                    unit_format(pauses.count, UNIT_COUNT).text,
                    unit_format(pauses.total, UNIT_SECONDS).text,
@@ -272,7 +283,7 @@ static void put_summary(const struct run *run, const struct page *page)
                        unit_format(value, measures[i].unit).text);
         }
     }
-    put_charts(run, &analysis->course, analysis->start, page);
+    put_charts(run, &analysis->course, analysis_span_start(analysis), page);
 }
 
 static void put_allocators(const struct allocators *allocators, const struct page *page)

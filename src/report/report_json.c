@@ -22,10 +22,11 @@ static void put_target(const struct run *run, struct buffer *out)
     }
     json_close_object(out);
     json_open_object(out, "span");
-    json_put_number(out, "from", analysis->start);
+    json_put_number(out, "from", analysis_span_start(analysis));
     json_put_number(out, "to", analysis->end);
     json_put_number(out, "earliest", analysis->earliest);
-    json_put_number(out, "time", round_to_milliseconds(analysis->wall_origin + analysis->start));
+    json_put_number(out, "time",
+                    round_to_milliseconds(analysis->wall_origin + analysis_span_start(analysis)));
     json_put_integer(out, "frames", (int64_t)analysis->frames);
     json_close_object(out);
 }
@@ -121,6 +122,10 @@ static void put_summary(const struct analysis *analysis, struct buffer *out)
     json_put_number(out, "count", pauses.count);
     json_put_number(out, "total", pauses.total);
     json_put_number(out, "max", pauses.max);
+    if (analysis->pauses.sums.count > 0) {
+        json_put_number(out, "in_sums", analysis->pauses.sums.count);
+        json_put_number(out, "max_at_least", pauses.max_at_least);
+    }
     json_put_number(out, "p50", pauses.p50);
     json_put_number(out, "p99", pauses.p99);
     json_put_number(out, "share", pauses.share);

@@ -103,11 +103,15 @@ static void doubt_waits(struct run *run)
     const struct analysis *analysis = run->analysis;
     const struct incidents *waits = analysis->waits;
     const enum track hidden = run_hidden_waits(run);
-    if (!analysis_knows(analysis, TRACK_PAUSED)) {
+    if (analysis_why_no_pauses(analysis) != NULL) {
+        caveats_add(&run->caveats, "GC pauses cannot be seen one by one: %s.",
+                    analysis_why_no_pauses(analysis));
+    } else if (analysis->pauses.count == 0 && !analysis_knows(analysis, TRACK_PAUSED)) {
         caveats_add(&run->caveats, "Nothing here tells of single GC pauses.");
-    } else if (analysis->pauses.summed) {
-        caveats_add(&run->caveats, "Some pauses are known only as sums, so the longest and the "
-                                   "percentiles may be understated. --attach gives each one.");
+    } else if (analysis->pauses.sums.count > 0) {
+        caveats_add(&run->caveats,
+                    "%s pauses are known only as sums, which hide their lengths; " SUMS_REMEDY ".",
+                    unit_format(analysis->pauses.sums.count, UNIT_COUNT).text);
     } else if (waits[WAIT_SHORT_PAUSE].polled || waits[WAIT_LONG_PAUSE].polled) {
         caveats_add(&run->caveats, "Some pauses were measured by polling.");
     }

@@ -69,7 +69,8 @@ void finding_from_waits(struct finding *finding, const struct analysis *analysis
     finding->cost = analysis_share(analysis, waits, waits->total);
     finding_figure(finding, "count", waits->count);
     finding_figure(finding, "total", waits->total);
-    finding_figure(finding, "max", waits->longest > 0 ? waits->longest : (double)NAN);
+    finding_figure(finding, waits->summed ? "max_at_least" : "max",
+                   waits->longest > 0 ? waits->longest : (double)NAN);
 }
 
 void finding_tell_longest(struct finding *finding, const struct incidents *waits)
@@ -83,7 +84,8 @@ void finding_tell_longest(struct finding *finding, const struct incidents *waits
     const bool has_cause = worst->cause[0] != '\0';
     finding_say(&finding->measured, "The longest, %s%s%s%s, lasted %s%s%s.", worst->name,
                 has_cause ? " (" : "", worst->cause, has_cause ? ")" : "",
-                worst->count > 1 ? "at least " : "", AS_TIME(waits->longest), heap);
+                worst->count > 1 || waits->summed ? "at least " : "", AS_TIME(waits->longest),
+                heap);
 }
 
 double heap_occupancy(const struct analysis *analysis)

@@ -1,8 +1,6 @@
 /* Stop-the-world collections: long ones, full ones, and too many short ones. */
 #include "report/findings/detector.h"
 
-#include <string.h>
-
 #define FULL_GC_WARNING_SHARE 0.01
 #define OVERHEAD_SHARE 0.1
 #define CROWDED_HEAP 0.7
@@ -18,20 +16,27 @@ bool detect_long_pause(const struct analysis *analysis, struct finding *finding)
     finding_warn_if(finding, pauses->longest >= WARNING_WAIT ||
                                  (finding->cost >= WARNING_SHARE && pauses->count > 2));
     finding_blame(finding, "pauses", UNIT_SECONDS, &pauses->culprits);
-    finding_title(finding, "%s long GC pause%s, %s %s", AS_COUNT(pauses->count),
-                  PLURAL(pauses->count), pauses->count == 1 ? "of" : "up to",
-                  AS_TIME(pauses->longest));
-    finding_say(&finding->measured, "%s of %s pauses took %s or more, %s in all.",
+    if (pauses->summed) {
+        finding_title(finding, "Long GC pauses, the longest of %s or more",
+                      AS_TIME(pauses->longest));
+    } else {
+        finding_title(finding, "%s long GC pause%s, %s %s", AS_COUNT(pauses->count),
+                      PLURAL(pauses->count), pauses->count == 1 ? "of" : "up to",
+                      AS_TIME(pauses->longest));
+    }
+    finding_say(&finding->measured, "%s of %s pauses took %s or more%s, %s in all.",
                 AS_COUNT(pauses->count), AS_COUNT(analysis->pauses.count), AS_TIME(LONG_WAIT),
-                AS_TIME(pauses->total));
+                pauses->summed ? " on average" : "", AS_TIME(pauses->total));
     finding_tell_longest(finding, pauses);
     const struct incidents *throttling = &analysis->waits[WAIT_THROTTLE];
     if (analysis_share(analysis, throttling, throttling->total) >= WARNING_SHARE) {
         finding_say(&finding->inferred, "The CPU limit probably stretched them.");
         finding_say(&finding->advice, "Deal with cpu-throttled first.");
-    } else if (strstr(pauses->worst.detail, "Evacuation Failure") != NULL) {
+    } else if ((pauses->worst.type.flags & EVENT_EVACUATION_FAILED) != 0) {
         finding_say(&finding->inferred, "The collector had no room to copy survivors to.");
         finding_say(&finding->advice, "Raise -Xmx, or -XX:G1ReservePercent.");
+    } else if (pauses->worst.type.phase == PHASE_UNKNOWN) {
+        finding_say(&finding->inferred, "What the collector did in the longest is unknown.");
     } else if (pauses->worst.generation == GENERATION_YOUNG) {
         finding_say(&finding->inferred, "A young pause grows with what survives it: many objects "
                                         "were still alive, or the collector was short of CPU.");
@@ -46,27 +51,27 @@ bool detect_long_pause(const struct analysis *analysis, struct finding *finding)
     return true;
 }
 
-static void explain_full_gc(const struct analysis *analysis, const char *cause,
+static void explain_full_gc(const struct analysis *analysis, enum cause_class cause,
                             struct finding *finding)
 {
     static const struct {
-        const char *cause;
+        enum cause_class cause;
         const char *inferred;
         const char *advice;
     } causes[] = {
-        {"System.gc", "Code in the process, or a tool, asked for them.",
+        {CAUSE_SYSTEM_GC, "Code in the process, or a tool, asked for them.",
          "Find the call to System.gc(), or set -XX:+ExplicitGCInvokesConcurrent."},
-        {"Heap Inspection", "A tool asked for a class histogram.",
+        {CAUSE_HISTOGRAM, "A tool asked for a class histogram.",
          "Use 'jcmd PID GC.class_histogram -all', which does not collect."},
-        {"Heap Dump", "A tool asked for a heap dump.", "Take dumps while out of service."},
-        {"Diagnostic Command", "A tool asked for them, as 'jcmd PID GC.run' does.",
+        {CAUSE_HEAP_DUMP, "A tool asked for a heap dump.", "Take dumps while out of service."},
+        {CAUSE_COMMAND, "A tool asked for them, as 'jcmd PID GC.run' does.",
          "Find the job that runs it."},
-        {"Metadata", "Metaspace had to grow.", "Set -XX:MetaspaceSize above what it grows to."},
-        {"Humongous", "There was no free stretch for a huge object.",
+        {CAUSE_METADATA, "Metaspace had to grow.", "Set -XX:MetaspaceSize above what it grows to."},
+        {CAUSE_HUMONGOUS, "There was no free stretch for a huge object.",
          "Allocate smaller arrays, or raise -XX:G1HeapRegionSize or -Xmx."},
     };
     for (size_t i = 0; i < sizeof causes / sizeof causes[0]; i++) {
-        if (strstr(cause, causes[i].cause) != NULL) {
+        if (cause == causes[i].cause) {
             finding_say(&finding->inferred, "%s", causes[i].inferred);
             finding_say(&finding->advice, "%s", causes[i].advice);
             return;
@@ -102,7 +107,7 @@ bool detect_full_gc(const struct analysis *analysis, struct finding *finding)
                   text_equals(collector, "Shenandoah") ? " or degenerated" : "",
                   PLURAL(full->count), AS_TIME(full->total));
     finding_tell_longest(finding, full);
-    explain_full_gc(analysis, cause, finding);
+    explain_full_gc(analysis, cause_class_of(cause), finding);
     return true;
 }
 
@@ -118,8 +123,8 @@ bool detect_gc_overhead(const struct analysis *analysis, struct finding *finding
     finding->severity = FINDING_WARNING;
     finding_blame(finding, "pauses", UNIT_SECONDS, &pauses->culprits);
     finding_title(finding, "Short GC pauses add up to %s of the time", AS_SHARE(finding->cost));
-    finding_say(&finding->measured, "%s pauses under %s took %s in all.", AS_COUNT(pauses->count),
-                AS_TIME(LONG_WAIT), AS_TIME(pauses->total));
+    finding_say(&finding->measured, "%s pauses under %s%s took %s in all.", AS_COUNT(pauses->count),
+                AS_TIME(LONG_WAIT), pauses->summed ? " on average" : "", AS_TIME(pauses->total));
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "The young generation is small for this rate of allocation.");
     finding_say(&finding->advice, "Raise -Xms and -Xmx, or -Xmn, or allocate less.");

@@ -49,7 +49,7 @@ static void stall_without_a_log(struct frame *frame, int tick)
 {
     if (tick == 100) {
         struct event *cycle = add_wait(frame, EVENT_CYCLE, "Minor Collection", 2);
-        text_copy(cycle->cause, sizeof cycle->cause, "Allocation Stall");
+        event_set_cause(cycle, "Allocation Stall");
     }
 }
 
