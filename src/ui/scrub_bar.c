@@ -83,12 +83,14 @@ static void draw_ends(struct canvas *canvas, struct rect *row, const struct fram
 }
 
 /* The summaries that the bar is made from are rounded. */
-static void draw_worst(struct canvas *canvas, struct rect place, double wait)
+static void draw_worst(struct canvas *canvas, struct rect place, double wait, bool has_sums)
 {
     if (wait >= NOTABLE_WAIT && !rect_is_empty(place)) {
         canvas_put(canvas, place.x + 2, place.y, GLYPH_UP, pen_of(wait_color(wait)));
-        canvas_printf(canvas, place.x + 4, place.y, pen_of(ROLE_MUTED), "worst %s",
-                      show_number(wait, UNIT_SECONDS, QUALITY_ESTIMATE).text);
+        canvas_printf(
+            canvas, place.x + 4, place.y, pen_of(ROLE_MUTED), "worst %s",
+            show_number(wait, UNIT_SECONDS, has_sums ? QUALITY_LOWER_BOUND : QUALITY_ESTIMATE)
+                .text);
     }
 }
 
@@ -102,7 +104,7 @@ void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *se
         return;
     }
     struct rect track = rect_inset(rect_cut_bottom(area, 1), 1, 0);
-    const struct rect worst = rect_cut_right(&track, canvas->width >= WIDE_SCREEN ? 18 : 0);
+    const struct rect worst = rect_cut_right(&track, canvas->width >= WIDE_SCREEN ? 19 : 0);
     draw_ends(canvas, &track, session_frame(session), &status);
     if (rect_is_empty(track)) {
         return;
@@ -111,7 +113,9 @@ void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *se
     struct scrub scrub = {.count = track.width};
     scrub.cursor = (int)fmin(fmax(share * track.width, 0), track.width - 1);
     session_overview(session, scrub.columns, (size_t)scrub.count);
+    bool has_sums = false;
     for (int x = 0; x < scrub.count; x++) {
+        has_sums |= (scrub.columns[x].kinds & EVENT_BIT(EVENT_PAUSE_SUM)) != 0;
         if (scrub.columns[x].longest_wait > scrub.columns[scrub.worst].longest_wait) {
             scrub.worst = x;
         }
@@ -120,7 +124,7 @@ void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *se
         const struct cell cell = track_cell(&scrub, x);
         canvas_put(canvas, track.x + x, track.y, cell.glyph, cell.pen);
     }
-    draw_worst(canvas, worst, scrub.columns[scrub.worst].longest_wait);
+    draw_worst(canvas, worst, scrub.columns[scrub.worst].longest_wait, has_sums);
     if (canvas->height >= TALL_SCREEN) {
         track.y = rect_cut_bottom(area, 1).y;
         track.height++;

@@ -133,8 +133,8 @@ void tally_free(struct tally *tally)
     *tally = (struct tally){0};
 }
 
-void total_offer(struct joined_total *total, const char *name, double own, enum tally_coverage coverage,
-                 const struct frame *so_far, struct frame *part)
+void total_offer(struct joined_total *total, const char *name, double own,
+                 enum tally_coverage coverage, const struct frame *so_far, struct frame *part)
 {
     const struct scalar *earlier = scalars_find(&so_far->metrics, name);
     const enum quality quality = earlier != NULL ? earlier->quality : QUALITY_ABSENT;
@@ -184,7 +184,8 @@ bool tally_applies(const struct tally *tally, enum total_kind kind, const char *
 }
 
 void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum tally_coverage coverage, const struct frame *so_far, struct frame *part)
+                        enum tally_coverage coverage, const struct frame *so_far,
+                        struct frame *part)
 {
     const char *collector = frame_text(so_far, "gc.collector");
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {

@@ -64,8 +64,8 @@ enum tally_coverage {
 };
 
 /* Sets the metric in `part`, unless `so_far` knows it better. It never falls. */
-void total_offer(struct joined_total *total, const char *name, double own, enum tally_coverage coverage,
-                 const struct frame *so_far, struct frame *part);
+void total_offer(struct joined_total *total, const char *name, double own,
+                 enum tally_coverage coverage, const struct frame *so_far, struct frame *part);
 
 /* The totals of pauses, offered together. */
 struct joined_pauses {
@@ -74,6 +74,7 @@ struct joined_pauses {
 };
 
 void tally_offer_pauses(const struct tally *tally, struct joined_pauses *joined,
-                        enum tally_coverage coverage, const struct frame *so_far, struct frame *part);
+                        enum tally_coverage coverage, const struct frame *so_far,
+                        struct frame *part);
 /* Whether the collector has such pauses at all. A NULL collector may have any that were seen. */
 bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector);

@@ -113,19 +113,24 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
 }
 
 /* Minimum mutator utilisation: the least share of any such stretch that was left to the program. */
-static void draw_utilisation(const struct widget_context *context, bool has_sums,
+static void draw_utilisation(const struct widget_context *context, const struct pause_stats *stats,
                              struct canvas *canvas, struct rect row)
 {
     static const struct {
         const char *label;
         double seconds;
     } windows[] = {{"10ms", 0.01}, {"100ms", 0.1}, {"1s", 1}, {"10s", 10}};
+    const bool has_sums = stats->sums.count > 0;
+    /* Counters tell of pauses alone, and other stops may have left less. */
+    const char *bound = stats->exact ? "" : "<=";
     const char *title = row.width >= 72 ? "Least left to run in any" : "MMU";
     rect_cut_left(&row, canvas_label(canvas, row, title, ALIGN_LEFT, pen_of(ROLE_MUTED)) + 1);
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
         const double share =
             session_mutator_utilisation(context->session, context->span, windows[i].seconds);
-        const struct formatted value = unit_format(round(share * 1e4) / 1e4, UNIT_RATIO);
+        struct shown value;
+        snprintf(value.text, sizeof value.text, "%s%s", share >= 1e-4 ? bound : "",
+                 unit_format(round(share * 1e4) / 1e4, UNIT_RATIO).text);
         const int width = canvas_measure(windows[i].label) + canvas_measure(value.text) + 3;
         if (isnan(share) && has_sums) {
             canvas_label(canvas, row, i > 0 ? " longer n/a" : " n/a", ALIGN_LEFT,
@@ -209,7 +214,7 @@ static void pauses_draw(void *state, const struct widget_context *context, struc
         /* Other safepoints stop the program too, but alone they may be only a part of its stops. */
         if (stats->share > 0 && area.height > 3 &&
             session_why_no_pauses(context->session) == NULL) {
-            draw_utilisation(context, false, canvas, rect_cut_bottom(&area, 1));
+            draw_utilisation(context, stats, canvas, rect_cut_bottom(&area, 1));
         }
         draw_no_pause(context, canvas, area, seconds);
         return;
@@ -226,7 +231,7 @@ static void pauses_draw(void *state, const struct widget_context *context, struc
         draw_absent(canvas, parts.spread, "", why);
     }
     if (!rect_is_empty(parts.utilisation)) {
-        draw_utilisation(context, has_sums, canvas, parts.utilisation);
+        draw_utilisation(context, stats, canvas, parts.utilisation);
     }
 }
 
