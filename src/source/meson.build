@@ -1,5 +1,6 @@
 sources += files(
   'counter_copy.c',
+  'cycles.c',
   'discovery.c',
   'ending.c',
   'event_merger.c',

@@ -37,6 +37,11 @@ const char *const wanted_symbols[] = {
     "Events::_messages",
     "Events::_vm_operations",
     (VTABLE_PREFIX "GCHeapLog"),
+    "XStatMMU::_next",
+    "XStatMMU::_pauses",
+    "ZGlobalPhase",
+    "ZStatMMU::_next",
+    "ZStatMMU::_pauses",
 
     /* Memory outside the heap */
     "MallocMemorySummary::_snapshot",

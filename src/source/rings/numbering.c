@@ -43,7 +43,7 @@ static bool notice_marking(const struct numbering *numbering, double next, doubl
     } else if (unexplained == 1 && starts == 1 && numbering->was_quiet) {
         return true;
     } else if (unexplained != 0) {
-        story->work[GENERATION_NONE] = (struct concurrent_work){0};
+        story->cycles = (struct cycles){0};
     }
     return false;
 }

@@ -1,6 +1,7 @@
 #include "source/rings/record.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "source/gclog/title.h"
 
 #include <math.h>
@@ -21,7 +22,27 @@ static bool parse_operation(struct piece text, struct record *record)
     const struct operation *operation = operation_find(text);
     record->kind = RECORD_OPERATION;
     take_title(text, record);
-    return operation == NULL || operation->pause != NULL;
+    if (operation == NULL || operation->pause == NULL) {
+        return operation == NULL;
+    }
+    record->role = operation->pause[0] != '\0' ? ROLE_PAUSE : ROLE_COLLECTION;
+    record->takes_id = piece_starts_with(text, "ZMarkStartYoung");
+    record->starts_old = piece_starts_with(text, "ZMarkStartYoungAndOld");
+    record->for_allocation = record->role == ROLE_COLLECTION && !piece_contains(text, "Full") &&
+                             !piece_contains(text, "SystemGC") &&
+                             !piece_contains(text, "GCCollect") &&
+                             !piece_starts_with(text, "CollectForMetadata");
+    return true;
+}
+
+static void parse_step(struct piece text, struct record *record)
+{
+    record->kind = RECORD_STEP;
+    take_title(text, record);
+    record->role = piece_starts_with(text, "Pause ") ? ROLE_PAUSE : ROLE_OTHER;
+    record->takes_id =
+        piece_equals(text, "Concurrent reset") || piece_starts_with(text, "Concurrent reset (") ||
+        piece_starts_with(text, "Pause Degenerated") || piece_starts_with(text, "Pause Full");
 }
 
 /* A generation's line is indented by one blank, and those of its spaces by more. */
@@ -72,9 +93,54 @@ bool record_parse(struct piece text, struct record *record)
     }
     if (piece_starts_with(text, "Pause ") || piece_starts_with(text, "Concurrent ") ||
         piece_starts_with(text, "Coalescing ")) {
-        record->kind = RECORD_STEP;
-        take_title(text, record);
+        parse_step(text, record);
         return true;
     }
     return parse_heap(text, record);
+}
+
+bool record_ends(const struct record *done, const struct record *begun)
+{
+    return text_equals(done->title, begun->title);
+}
+
+struct event record_pause(const char *name, double start, double end)
+{
+    return event_make(EVENT_PAUSE, name, round_to_microseconds(start),
+                      round_to_microseconds(fmax(0, end - start)));
+}
+
+void record_give_cause(const struct record *operation, struct event *event)
+{
+    const char *open = strchr(operation->title, '(');
+    if (open != NULL && text_ends_with(open, ")") && event->cause[0] == '\0') {
+        text_copy_bytes(event->cause, sizeof event->cause, open + 1, strlen(open) - 2);
+        event_classify(event);
+    }
+}
+
+struct event record_safepoint(const struct record *operation, double end)
+{
+    struct event event = record_pause("", operation->time, end);
+    event.kind = EVENT_SAFEPOINT;
+    text_copy_bytes(event.name, sizeof event.name, operation->title,
+                    strcspn(operation->title, " "));
+    record_give_cause(operation, &event);
+    return event;
+}
+
+struct event record_event(const struct record *record, double start, double end)
+{
+    struct event event = record_pause("", start, end);
+    if (record->kind == RECORD_STEP) {
+        title_parse(piece_of(record->title), &event);
+        return event;
+    }
+    const struct operation *operation = operation_find(piece_of(record->title));
+    if (operation != NULL && operation->pause != NULL) {
+        event.generation = operation->generation;
+        event_set_name(&event, operation->pause);
+    }
+    record_give_cause(record, &event);
+    return event;
 }

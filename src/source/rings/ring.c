@@ -118,7 +118,8 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
     struct header header;
     bool intact = false;
     ring->withholds = false;
-    if (!read_state(ring, reader, &header, &intact)) {
+    ring->failed = !read_state(ring, reader, &header, &intact);
+    if (ring->failed) {
         return 0;
     }
     uint32_t count =
@@ -126,7 +127,8 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
     bool lost = (!intact && header.count == ring->length) || count > RING_MOST_AT_ONCE;
     count = count < RING_MOST_AT_ONCE ? count : RING_MOST_AT_ONCE;
     const uint32_t first = (header.next + ring->length - count) % ring->length;
-    if (count == 0 || !read_slots(ring, reader, first, count)) {
+    ring->failed = count > 0 && !read_slots(ring, reader, first, count);
+    if (count == 0 || ring->failed) {
         return 0;
     }
     /* A slot is claimed before it is filled, so the newest may still hold its old contents. */
@@ -153,5 +155,7 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
         ring->taken_time = time;
         given++;
     }
+    /* All that was read may have been written over meanwhile. */
+    ring->failed = lost;
     return given;
 }

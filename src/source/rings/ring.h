@@ -13,6 +13,7 @@ struct ring {
     uint32_t length;
     uint32_t stride;
     bool withholds; /* the latest read left a record for the next */
+    bool failed;    /* or could not be made */
     bool has_taken;
     uint32_t taken_slot; /* of the last record that was given */
     double taken_time;

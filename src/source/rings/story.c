@@ -1,7 +1,5 @@
 #include "source/rings/story.h"
 
-#include "source/gclog/title.h"
-
 #include <math.h>
 
 /* A Shenandoah cycle is over after this long with no step; sooner, if the last is one it ends with.
@@ -9,56 +7,49 @@
 #define LONG_SILENCE 1.0
 #define SHORT_SILENCE 0.05
 
-void story_init(struct story *story, enum story_style style, bool has_heap_ring)
+#define STOP_KINDS (EVENT_BIT(EVENT_PAUSE) | EVENT_BIT(EVENT_SAFEPOINT))
+
+void story_init(struct story *story, enum story_style style, bool times_pauses)
 {
     *story = (struct story){
         .style = style,
-        .heap_known_from = has_heap_ring ? 0 : INFINITY,
+        .kinds = EVENT_BIT(EVENT_SAFEPOINT),
+        .timed_from = times_pauses ? 0 : INFINITY,
         .operation.time = NAN,
         .heap.time = NAN,
-        .full_collections = NAN,
         .heap_after = NAN,
         .cycle = NAN,
         .latest_pause_end = NAN,
     };
+    if (times_pauses) {
+        const bool has_cycles = style == STYLE_G1 || story_timing_kind(style) != RECORD_HEAP;
+        story->kinds |= EVENT_BIT(EVENT_PAUSE) | (has_cycles ? CONCURRENT_KINDS : 0);
+    }
+}
+
+enum record_kind story_timing_kind(enum story_style style)
+{
+    if (style == STYLE_ZGC || style == STYLE_GENERATIONAL_ZGC) {
+        return RECORD_PAUSE;
+    }
+    return style == STYLE_SHENANDOAH ? RECORD_STEP : RECORD_HEAP;
 }
 
 bool story_is_zgc(const struct story *story)
 {
-    return story->style == STYLE_ZGC || story->style == STYLE_GENERATIONAL_ZGC;
+    return story_timing_kind(story->style) == RECORD_PAUSE;
+}
+
+bool story_has_gross_pauses(const struct story *story)
+{
+    return story->style == STYLE_G1 || story->style == STYLE_CMS;
 }
 
 bool story_starts_collection(const struct story *story, const struct record *record)
 {
-    const char *title = record->title;
-    if (record->done || record->lost) {
-        return false;
-    }
-    if (story->style == STYLE_GENERATIONAL_ZGC) {
-        return text_starts_with(title, "ZMarkStartYoung");
-    }
-    if (story->style != STYLE_SHENANDOAH) {
-        return record->kind == RECORD_HEAP;
-    }
-    return text_equals(title, "Concurrent reset") ||
-           text_starts_with(title, "Concurrent reset (") ||
-           text_starts_with(title, "Pause Degenerated") || text_starts_with(title, "Pause Full");
-}
-
-static struct event event_between(enum event_kind kind, const char *name,
-                                  const struct record *start, const struct record *end)
-{
-    return event_make(kind, name, round_to_microseconds(start->time),
-                      round_to_microseconds(fmax(0, end->time - start->time)));
-}
-
-/* JDK 21 and later add it in brackets. */
-static void take_cause(const struct record *operation, struct event *event)
-{
-    const char *open = strchr(operation->title, '(');
-    if (open != NULL && text_ends_with(open, ")") && event->cause[0] == '\0') {
-        text_copy_bytes(event->cause, sizeof event->cause, open + 1, strlen(open) - 2);
-    }
+    const bool by_name = story->style == STYLE_GENERATIONAL_ZGC || story->style == STYLE_SHENANDOAH;
+    return !record->done && !record->lost &&
+           (by_name ? record->takes_id : record->kind == RECORD_HEAP);
 }
 
 /* Adds to a pause what the operation around it knows. */
@@ -66,21 +57,20 @@ static void place_in_operation(struct story *story, struct event *pause)
 {
     const struct record *operation = &story->operation;
     story->latest_pause_end = event_end(pause);
-    if (operation->time <= pause->start + 1e-6) {
-        take_cause(operation, pause);
-        pause->to_safepoint = story->operation_told
-                                  ? 0
-                                  : round_to_microseconds(fmax(0, pause->start - operation->time));
-        story->operation_told = true;
+    if (!(operation->time <= pause->start + 1e-6)) {
+        return;
     }
-}
-
-static void finish_cycle(struct story *story, struct frame *part)
-{
-    const struct event *cycle = cycle_builder_finish(&story->builder);
-    if (cycle != NULL) {
-        frame_add_event(part, cycle);
+    /* A last resort has a cause of its own, and not the one that the operation began with. */
+    const bool renames = story->style == STYLE_G1 || story->style == STYLE_PARALLEL;
+    if (!renames || !event_is_full(pause) || !operation->for_allocation) {
+        record_give_cause(operation, pause);
     }
+    if (story->operation_told) {
+        pause->to_safepoint = 0;
+    } else if (operation->time >= story->timed_from) {
+        pause->to_safepoint = round_to_microseconds(fmax(0, pause->start - operation->time));
+    }
+    story->operation_told = true;
 }
 
 static void add_step(struct story *story, const struct record *record, struct frame *part)
@@ -91,63 +81,85 @@ static void add_step(struct story *story, const struct record *record, struct fr
         return;
     }
     size_t open = story->step_count;
-    while (open > 0 && !text_equals(story->steps[open - 1].title, record->title)) {
+    while (open > 0 && !record_ends(record, &story->steps[open - 1])) {
         open--;
     }
     if (open == 0) {
+        const enum event_kind kind = record->role == ROLE_PAUSE ? EVENT_PAUSE : EVENT_PHASE;
+        const struct event lost = event_make(kind, "", record->time, NAN);
+        story_give(story, &lost, part);
+        story->operation_told |= kind == EVENT_PAUSE;
         return;
     }
     story->step_count = open - 1;
-    struct event event = event_between(EVENT_PHASE, "", &story->steps[open - 1], record);
-    title_parse(piece_of(record->title), &event);
-    if (!text_equals(event.name, "Concurrent uncommit")) {
+    struct event event = record_event(record, story->steps[open - 1].time, record->time);
+    if (event.type.phase != PHASE_UNCOMMIT) {
         event.cycle = story->cycle;
     }
     if (event.kind == EVENT_PAUSE) {
         place_in_operation(story, &event);
     }
-    if (text_equals(event.name, "Degenerated GC")) {
-        text_copy(event.cause, sizeof event.cause, "Allocation Failure");
+    if (event.type.phase == PHASE_DEGENERATED) {
+        event_set_cause(&event, "Allocation Failure");
     }
-    if (cycle_builder_is_past(&story->builder, &event)) {
-        finish_cycle(story, part);
-    }
-    cycle_builder_add(&story->builder, &event);
-    frame_add_event(part, &event);
+    story_pass_step(story, &event, part);
+    story_give(story, &event, part);
 }
 
-static bool asks_for_full(const char *operation)
+static void add_zgc_pause(struct story *story, const struct record *record, struct frame *part)
 {
-    return strstr(operation, "Full") != NULL || strstr(operation, "SystemGC") != NULL;
+    const struct record *operation = &story->operation;
+    struct event pause = operation->time <= record->start && operation->role == ROLE_PAUSE
+                             ? record_event(operation, record->start, record->time)
+                             : record_pause("Cycle Pause", record->start, record->time);
+    place_in_operation(story, &pause);
+    story_pass_zgc_pause(story, &pause, record->phase, part);
+    story_give(story, &pause, part);
 }
 
 /* Parallel counts a full collection before its first record; CMS counts concurrent ones too. */
-static bool was_full(const struct story *story, const struct record *after)
+static double full_collections_before(const struct story *story, const struct record *after)
 {
-    const bool by_previous = story->style == STYLE_STOPPING && !isnan(story->full_collections);
-    return after->full_collections >
-           (by_previous ? story->full_collections : story->heap.full_collections);
+    if (story_has_gross_pauses(story)) {
+        return story->heap.full_collections;
+    }
+    if (after->full_collections == 0 || after->full_collections > story->heap.full_collections) {
+        return story->heap.full_collections;
+    }
+    return story->full_collections;
+}
+
+static void add_collection(struct story *story, const struct record *after, struct frame *part)
+{
+    const double fulls = after->full_collections - full_collections_before(story, after);
+    if (isnan(story->heap.time) || isnan(fulls)) {
+        story_lose(story, EVENT_BIT(EVENT_PAUSE), story->latest_pause_end, after->time, part);
+        story->operation_told = true;
+        return;
+    }
+    struct event pause = record_pause(fulls > 0 ? "Full" : "Young", story->heap.time, after->time);
+    pause.generation = fulls > 0 ? GENERATION_GLOBAL : GENERATION_YOUNG;
+    pause.cycle = story->cycle;
+    pause.heap_before = story->heap.heap_used;
+    pause.heap_after = after->heap_used;
+    place_in_operation(story, &pause);
+    story_give(story, &pause, part);
+    if (fulls > 0) {
+        story->cycles = (struct cycles){0};
+    } else if (story->heap.begins_marking) {
+        story_begin_marking(story, story->cycle + 1);
+    }
 }
 
 static void add_heap(struct story *story, const struct record *record, struct frame *part)
 {
+    if (story->style == STYLE_SHENANDOAH) {
+        return;
+    }
     if (story_is_zgc(story)) {
-        concurrent_add_zgc_heap(story, record, part);
-    } else if (record->done && !isnan(story->heap.time) && story->style != STYLE_SHENANDOAH) {
-        const bool full = was_full(story, record) ||
-                          (isnan(story->full_collections) && story->style == STYLE_STOPPING &&
-                           !isnan(story->operation.time) && asks_for_full(story->operation.title));
-        struct event pause =
-            event_between(EVENT_PAUSE, full ? "Full" : "Young", &story->heap, record);
-        pause.generation = full ? GENERATION_GLOBAL : GENERATION_YOUNG;
-        pause.cycle = story->cycle;
-        pause.heap_before = story->heap.heap_used;
-        pause.heap_after = record->heap_used;
-        place_in_operation(story, &pause);
-        frame_add_event(part, &pause);
-        if (story->heap.begins_marking) {
-            story_begin_marking(story, story->cycle + 1);
-        }
+        story_pass_zgc_heap(story, record, part);
+    } else if (record->done) {
+        add_collection(story, record, part);
     }
     story->heap = *record;
     if (record->done) {
@@ -157,28 +169,35 @@ static void add_heap(struct story *story, const struct record *record, struct fr
     }
 }
 
-static void finish_operation(struct story *story, const struct record *done, struct frame *part)
+static bool is_gross_pause(const struct story *story, const struct record *operation)
 {
-    const struct operation *known = operation_find(piece_of(done->title));
-    struct event event = event_between(EVENT_SAFEPOINT, "", &story->operation, done);
-    take_cause(done, &event);
-    const bool varies = known != NULL && known->pause[0] == '\0';
-    if (known == NULL || (varies && event.start >= story->heap_known_from)) {
+    return operation->role == ROLE_PAUSE && story_has_gross_pauses(story);
+}
+
+/* What is lost with one of an operation's two records. */
+static uint32_t kinds_of(const struct story *story, const struct record *operation)
+{
+    return is_gross_pause(story, operation) ? EVENT_BIT(EVENT_PAUSE) | CONCURRENT_KINDS
+                                            : EVENT_BIT(EVENT_SAFEPOINT);
+}
+
+/* No other record has told of a pause inside it. */
+static void finish_operation(struct story *story, double end, struct frame *part)
+{
+    const struct record *operation = &story->operation;
+    if (is_gross_pause(story, operation)) {
+        struct event pause = record_event(operation, operation->time, end);
+        if (story->style == STYLE_G1) {
+            story_pass_g1_pause(story, &pause, part);
+        }
+        story_give(story, &pause, part);
+    } else if (operation->role != ROLE_OTHER && operation->time < story->timed_from) {
+        story_lose(story, STOP_KINDS, operation->time, end, part);
+    } else {
         /* One that asked for a collection and found it needless is a plain safepoint too. */
-        text_copy_bytes(event.name, sizeof event.name, done->title, strcspn(done->title, " "));
-        frame_add_event(part, &event);
-        return;
+        const struct event safepoint = record_safepoint(operation, end);
+        story_give(story, &safepoint, part);
     }
-    event.kind = EVENT_PAUSE;
-    event.generation = known->generation;
-    const char *guess = asks_for_full(done->title) ? "Full" : "Collection";
-    text_copy(event.name, sizeof event.name, varies ? guess : known->pause);
-    if (story_is_zgc(story)) {
-        concurrent_add_zgc_pause(story, &event, part);
-    } else if (story->style == STYLE_G1 && !varies) {
-        concurrent_add_g1_pause(story, &event, part);
-    }
-    frame_add_event(part, &event);
 }
 
 static void add_operation(struct story *story, const struct record *record, struct frame *part)
@@ -186,35 +205,59 @@ static void add_operation(struct story *story, const struct record *record, stru
     if (!record->done) {
         story->operation = *record;
         story->operation_told = false;
-        story->operations_begun++;
         return;
     }
-    if (!isnan(story->operation.time) && text_equals(story->operation.title, record->title)) {
+    if (isnan(story->operation.time) || !record_ends(record, &story->operation)) {
+        story_lose(story, kinds_of(story, record), story->latest_pause_end, record->time, part);
+    } else {
         story->operations_done++;
         if (!story->operation_told) {
-            finish_operation(story, record, part);
+            finish_operation(story, record->time, part);
+        } else if (record->role == ROLE_OTHER && story->latest_pause_end > story->operation.time) {
+            /* A heap dump, say, goes on after its collection. */
+            story->operation.time = story->latest_pause_end;
+            struct event rest = record_safepoint(&story->operation, record->time);
+            rest.to_safepoint = 0;
+            story_give(story, &rest, part);
         }
     }
     story->operation.time = NAN;
 }
 
-static void forget(struct story *story, enum record_kind kind, struct frame *part)
+static void lose_operations(struct story *story, const struct record *loss, struct frame *part)
 {
-    if (kind == RECORD_OPERATION) {
-        story->operation.time = NAN;
-        /* The first pause may be among what is gone. */
-        struct concurrent_work *work = &story->work[GENERATION_NONE];
-        work->stage = work->stage == STAGE_STARTING ? STAGE_UNKNOWN : work->stage;
-    } else if (kind == RECORD_STEP) {
-        finish_cycle(story, part);
-        story->step_count = 0;
-    } else {
-        story->heap.time = story->full_collections = NAN;
-        memset(story->work, 0, sizeof story->work);
+    uint32_t kinds = EVENT_BIT(EVENT_SAFEPOINT) & ~loss->spared;
+    if (story_has_gross_pauses(story) && (loss->spared & EVENT_BIT(EVENT_PAUSE)) == 0) {
+        kinds |= EVENT_BIT(EVENT_PAUSE) | CONCURRENT_KINDS;
     }
-    if (kind != RECORD_OPERATION || story->style == STYLE_GENERATIONAL_ZGC) {
+    if (!isnan(story->operation.time) && !story->operation_told) {
+        kinds |= kinds_of(story, &story->operation);
+    }
+    story_lose(story, kinds, loss->time, loss->end, part);
+    story->operation.time = NAN;
+    if ((kinds & CONCURRENT_KINDS) != 0) {
+        story->cycles = (struct cycles){0};
+    }
+    if (story->style == STYLE_GENERATIONAL_ZGC) {
         story->cycle = NAN;
     }
+}
+
+static void lose_records(struct story *story, const struct record *loss, struct frame *part)
+{
+    const bool times_pauses = loss->kind == story_timing_kind(story->style);
+    story_lose(story, (times_pauses ? STOP_KINDS : 0) | CONCURRENT_KINDS, loss->time, loss->end,
+               part);
+    if (times_pauses) {
+        story->timed_from = loss->end;
+    }
+    if (loss->kind == RECORD_HEAP) {
+        story->heap.time = story->full_collections = NAN;
+    }
+    story->step_count = 0;
+    story->cycles = (struct cycles){0};
+    story->cycle_is_partial = true;
+    story->cycle = NAN;
 }
 
 void story_add(struct story *story, const struct record *record, struct frame *part)
@@ -223,11 +266,13 @@ void story_add(struct story *story, const struct record *record, struct frame *p
         story->cycle = record->cycle;
     }
     if (record->lost) {
-        forget(story, record->kind, part);
+        (record->kind == RECORD_OPERATION ? lose_operations : lose_records)(story, record, part);
     } else if (record->kind == RECORD_OPERATION) {
         add_operation(story, record, part);
     } else if (record->kind == RECORD_STEP) {
         add_step(story, record, part);
+    } else if (record->kind == RECORD_PAUSE) {
+        add_zgc_pause(story, record, part);
     } else {
         add_heap(story, record, part);
     }
@@ -235,26 +280,11 @@ void story_add(struct story *story, const struct record *record, struct frame *p
 
 void story_rest(struct story *story, double uptime, struct frame *part)
 {
-    const struct event *cycle = &story->builder.cycle;
-    const bool silent =
-        uptime - event_end(cycle) > (story->builder.may_be_over ? SHORT_SILENCE : LONG_SILENCE);
-    if (story->step_count == 0 && isnan(story->operation.time) && silent) {
-        finish_cycle(story, part);
+    const double silence = uptime - event_end(&story->cycles.of[GENERATION_NONE].event);
+    if (story->style == STYLE_SHENANDOAH && story->step_count == 0 &&
+        isnan(story->operation.time) &&
+        silence > (story->cycles.may_be_over ? SHORT_SILENCE : LONG_SILENCE)) {
+        story_finish_cycle(story, part);
     }
-}
-
-void story_note_cause(struct story *story, const char *cause, struct frame *part)
-{
-    struct event *cycle = NULL;
-    if (story->style == STYLE_ZGC && story->work[GENERATION_NONE].has_cycle) {
-        cycle = &story->work[GENERATION_NONE].cycle;
-    } else if (story->builder.open) {
-        cycle = &story->builder.cycle;
-    } else if (story->style == STYLE_ZGC || story->style == STYLE_SHENANDOAH) {
-        struct event *last = part->event_count > 0 ? &part->events[part->event_count - 1] : NULL;
-        cycle = last != NULL && last->kind == EVENT_CYCLE ? last : NULL;
-    }
-    if (cycle != NULL && cycle->cause[0] == '\0' && cause != NULL) {
-        text_copy(cycle->cause, sizeof cycle->cause, cause);
-    }
+    story_cover(story, story->kinds, uptime, part);
 }

@@ -9,14 +9,6 @@
 
 enum { MOST_EVENTS = 20000, ENOUGH_PAUSES = 24 };
 
-/* A timed line of the log, read here without heaptop's parser. */
-struct witnessed {
-    double end;
-    double duration;
-    double id;
-    char text[160];
-};
-
 struct observation {
     struct event *events;
     size_t event_count;
@@ -34,7 +26,7 @@ bool source_is(const struct frame *frame, const char *source, const char *state)
     return actual != NULL && strcmp(actual, state) == 0;
 }
 
-static bool read_line(char *text, struct witnessed *line)
+bool witness_read_line(char *text, struct witnessed *line)
 {
     char *rest = NULL;
     line->end = strtod(text + 1, &rest) / 1e9;
@@ -59,7 +51,8 @@ static void read_witness(struct observation *seen)
     seen->lines = memory_alloc(MOST_EVENTS, sizeof *seen->lines);
     char *copy = textf("%s", seen->log);
     for (char *text; (text = strsep(&copy, "\n")) != NULL && seen->line_count < MOST_EVENTS;) {
-        seen->line_count += text[0] != '\0' && read_line(text, &seen->lines[seen->line_count]);
+        seen->line_count +=
+            text[0] != '\0' && witness_read_line(text, &seen->lines[seen->line_count]);
     }
 }
 
@@ -165,6 +158,9 @@ struct agreement {
     size_t named;
     size_t numbered;
     size_t misnumbered;
+    size_t unknown; /* of no class, and so neither named nor misnamed */
+    double logged_time;
+    double given_time;
 };
 
 static struct agreement compare(const struct observation *seen, const char *prefix,
@@ -181,15 +177,19 @@ static struct agreement compare(const struct observation *seen, const char *pref
         if (event != NULL) {
             agreement.found++;
             agreement.close += fabs(event->duration - line->duration) <= 0.0003;
+            agreement.logged_time += line->duration;
+            agreement.given_time += event->duration;
+            agreement.unknown += event->type.phase == PHASE_UNKNOWN;
             agreement.named += names_match(line, event);
             agreement.numbered += event->cycle == line->id;
             agreement.misnumbered += !isnan(event->cycle) && event->cycle != line->id;
         }
     }
     print_message("%-22s %3zu lines: %3zu found, %3zu within 0.3 ms, %3zu named, %3zu numbered, "
-                  "%zu misnumbered\n",
+                  "%zu misnumbered, %zu unknown; %.3f ms for %.3f ms\n",
                   prefix, agreement.lines, agreement.found, agreement.close, agreement.named,
-                  agreement.numbered, agreement.misnumbered);
+                  agreement.numbered, agreement.misnumbered, agreement.unknown,
+                  agreement.given_time * 1e3, agreement.logged_time * 1e3);
     return agreement;
 }
 

@@ -130,11 +130,16 @@ static struct frame *tell(enum story_style style, const struct line *lines)
     struct story story;
     story_init(&story, style, true);
     for (; lines->text != NULL; lines++) {
-        struct record record = {.time = lines->time};
-        if (record_parse(piece_of(lines->text), &record)) {
+        struct record record = {.time = lines->time, .lost = text_starts_with(lines->text, "lost")};
+        if (record.lost) {
+            record.kind = strstr(lines->text, "heap") != NULL ? RECORD_HEAP : RECORD_OPERATION;
+            record.end = strtod(strrchr(lines->text, ' '), NULL);
+        }
+        if (record.lost || record_parse(piece_of(lines->text), &record)) {
             story_add(&story, &record, part);
         }
     }
+    story_rest(&story, 9, part);
     return part;
 }
 
@@ -147,7 +152,7 @@ static struct frame *tell(enum story_style style, const struct line *lines)
 static void one_operation_may_hold_two_pauses(void **state)
 {
     struct frame *part = tell(
-        STYLE_STOPPING,
+        STYLE_SERIAL,
         (struct line[]){
             {0.5, "Executing VM operation: HandshakeAllThreads"},
             {0.6, "Executing VM operation: HandshakeAllThreads done"},
@@ -176,22 +181,82 @@ static void one_operation_may_hold_two_pauses(void **state)
     frame_free(part);
 }
 
-static void a_pause_is_no_longer_than_its_safepoint(void **state)
+static void a_stop_is_no_longer_than_its_safepoint(void **state)
 {
     struct frame *part =
-        tell(STYLE_ZGC, (struct line[]){{1.0, "Executing VM operation: ZOperation"},
-                                        {1.04, "Executing VM operation: ZOperation done"},
-                                        {0, NULL}});
+        tell(STYLE_G1, (struct line[]){{1.0, "Executing VM operation: CGC_Operation"},
+                                       {1.04, "Executing VM operation: CGC_Operation done"},
+                                       {0, NULL}});
     struct frame *counters = frame_new();
     frame_set(counters, "safepoint.count", 2);
     frame_set(counters, "safepoint.time", 0.1005);
     frame_set(counters, "safepoint.sync.time", 0.0502);
     const struct stop_sums before = {.safepoints = 1, .stopped_time = 0.1, .sync_time = 0.05};
-    trim_stops(part, counters, &before, 1);
+    trim_stops(part, counters, &before, 1, true);
     assert_int_equal(part->event_count, 1);
     assert_same(part->events[0].to_safepoint, 0.0002);
     assert_same(part->events[0].duration, 0.0003);
     frame_free(counters);
+    frame_free(part);
+}
+
+static void assert_covered(const struct frame *part, const char *expected)
+{
+    const char *intervals = "";
+    for (size_t i = 0; i < part->coverages.count; i++) {
+        const struct coverage *item = &part->coverages.items[i];
+        if (item->kinds == EVENT_BIT(EVENT_PAUSE)) {
+            intervals = textf("%s%.2f-%.2f ", intervals, item->from, item->until);
+        }
+    }
+    assert_string_equal(intervals, expected);
+}
+
+#define COLLECT "Executing VM operation: GenCollectForAllocation"
+
+static void a_pause_whose_heap_record_is_lost_is_not_covered(void **state)
+{
+    struct frame *part = tell(STYLE_SERIAL, (struct line[]){{1.0, HEAP("before", 0, 8, 50)},
+                                                            {1.5, HEAP("after", 0, 1, 55)},
+                                                            {1.5, "lost heap records until 3.5"},
+                                                            {2.0, COLLECT},
+                                                            {2.5, COLLECT " done"},
+                                                            {3.0, COLLECT},
+                                                            {3.5, HEAP("after", 0, 1, 55)},
+                                                            {3.6, COLLECT " done"},
+                                                            {4.0, HEAP("before", 0, 8, 50)},
+                                                            {4.5, HEAP("after", 1, 1, 20)},
+                                                            {5.0, COLLECT},
+                                                            {0, NULL}});
+    assert_int_equal(part->event_count, 2);
+    assert_int_equal(part->events[0].type.phase, PHASE_YOUNG);
+    require(event_is_full(&part->events[1]));
+    assert_covered(part, "0.00-1.50 3.50-5.00 ");
+    frame_free(part);
+}
+
+static void lost_operations_may_hide_pauses_only_of_concurrent_cycles(void **state)
+{
+    const struct line lines[] = {{1, "lost operations until 2"}, {0, NULL}};
+    struct frame *serial = tell(STYLE_SERIAL, lines);
+    struct frame *g1 = tell(STYLE_G1, lines);
+    assert_covered(serial, "0.00-9.00 ");
+    assert_covered(g1, "0.00-1.00 2.00-9.00 ");
+    frame_free(serial);
+    frame_free(g1);
+}
+
+static void a_heap_dump_goes_on_after_its_collection(void **state)
+{
+    struct frame *part =
+        tell(STYLE_G1, (struct line[]){{1.0, "Executing VM operation: HeapDumper"},
+                                       {1.25, HEAP("before", 0, 8, 50)},
+                                       {1.5, HEAP("after", 1, 1, 20)},
+                                       {3.0, "Executing VM operation: HeapDumper done"},
+                                       {0, NULL}});
+    assert_int_equal(part->event_count, 2);
+    assert_int_equal(part->events[1].kind, EVENT_SAFEPOINT);
+    assert_same(part->events[1].duration, 1.5);
     frame_free(part);
 }
 
@@ -217,7 +282,10 @@ int main(void)
         cmocka_unit_test(a_record_that_is_being_written_waits),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
-        cmocka_unit_test(a_pause_is_no_longer_than_its_safepoint),
+        cmocka_unit_test(a_stop_is_no_longer_than_its_safepoint),
+        cmocka_unit_test(a_pause_whose_heap_record_is_lost_is_not_covered),
+        cmocka_unit_test(lost_operations_may_hide_pauses_only_of_concurrent_cycles),
+        cmocka_unit_test(a_heap_dump_goes_on_after_its_collection),
         cmocka_unit_test(both_young_starts_of_a_major_zgc_collection_have_its_id),
     };
     return run_tests_in(tests);

@@ -1,0 +1,119 @@
+/* What the rings source itself gives and vouches for, against a log on standard output. */
+#include "base/clock.h"
+#include "live/support/waits_checks.h"
+#include "source/rings/rings.h"
+
+#include <signal.h>
+
+#define LOG "-Xlog:gc,gc+phases:stdout:uptimenanos "
+
+/* A second rings source, beside the sampler's own, whose part can be looked at. */
+struct probe {
+    struct child *jvm;
+    struct sampler *sampler;
+    struct source_options options;
+    void *source;
+    struct frame *part;
+};
+
+static void sample(struct probe *probe)
+{
+    const struct frame *frame = watch_next(probe->sampler);
+    const struct source_context context = {
+        .options = &probe->options,
+        .state_of = sampler_source_state,
+        .sampler = probe->sampler,
+        .uptime = frame->uptime,
+        .clock_origin = clock_monotonic() - frame->uptime,
+        .so_far = frame,
+    };
+    struct error err;
+    if (probe->source == NULL) {
+        probe->source = rings_source.open(&context, &err);
+        assert_ok(probe->source != NULL, &err);
+    }
+    assert_ok(rings_source.sample(probe->source, &context, probe->part, &err), &err);
+}
+
+static struct probe probe_of(struct child *jvm, struct source_options options)
+{
+    return (struct probe){jvm, watch(jvm->pid, REQUEST_READ_MEMORY), options, NULL, frame_new()};
+}
+
+static void finish(struct probe *probe)
+{
+    rings_source.close(probe->source);
+    frame_free(probe->part);
+    watch_end(probe->sampler);
+    child_stop(probe->jvm);
+}
+
+static double count_logged_pauses(const struct child *jvm, double after, double *time)
+{
+    double count = *time = 0;
+    char *copy = textf("%s", child_output(jvm));
+    struct witnessed line;
+    for (char *text; (text = strsep(&copy, "\n")) != NULL;) {
+        if (text[0] == '[' && witness_read_line(text, &line) && line.end > after &&
+            text_starts_with(line.text, "Pause ")) {
+            count++;
+            *time += line.duration;
+        }
+    }
+    return count;
+}
+
+static double count_given_pauses(const struct frame *part)
+{
+    double count = 0;
+    for (size_t i = 0; i < part->event_count; i++) {
+        count += part->events[i].kind == EVENT_PAUSE;
+    }
+    return count;
+}
+
+static void a_late_join_has_the_count_and_claims_no_more_than_it_saw(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, LOG "-Xmx128m Steps gcs:80:0");
+    wait_until(strstr(child_output(jvm), "DONE") != NULL);
+    struct probe probe = probe_of(jvm, (struct source_options){.light = true});
+    double time = 0;
+    wait_until((sample(&probe),
+                probe.part->pause_counts.known &&
+                    probe.part->pause_counts.all.count == count_logged_pauses(jvm, 0, &time)));
+    const struct total counted = probe.part->pause_counts.all;
+    print_message("%.0f pauses, %.6f s; counted: %.6f s\n", counted.count, time, counted.time);
+    /* The JVM's timer also runs while the line is logged. */
+    require(!(counted.time < time));
+    require(count_given_pauses(probe.part) > 0 && count_given_pauses(probe.part) < counted.count);
+    for (size_t i = 0; i < probe.part->coverages.count; i++) {
+        const struct coverage *item = &probe.part->coverages.items[i];
+        require(item->kinds != EVENT_BIT(EVENT_PAUSE) || item->from > 0);
+    }
+    finish(&probe);
+}
+
+/* The heap's ring holds 10 pauses. */
+static void the_rings_are_read_between_frames_that_are_far_apart(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, LOG "-Xmx32m Steps gcs:40:50000");
+    kill(jvm->pid, SIGSTOP);
+    struct probe probe = probe_of(jvm, (struct source_options){.interval = 60});
+    sample(&probe);
+    const double joined = probe.part->coverages.items[0].from;
+    kill(jvm->pid, SIGCONT);
+    wait_until(strstr(child_output(jvm), "DONE") != NULL);
+    sample(&probe);
+    double time = 0;
+    require(count_given_pauses(probe.part) >=
+            count_logged_pauses(jvm, joined, &time) - (joined > 0));
+    finish(&probe);
+}
+
+int main(void)
+{
+    return run_test_on_setups("late", a_late_join_has_the_count_and_claims_no_more_than_it_saw,
+                              "jdk11-zgc jdk17-shenandoah jdk25-shenandoah") +
+           run_test_on_setups("far apart", the_rings_are_read_between_frames_that_are_far_apart,
+                              "jdk17-serial");
+}
