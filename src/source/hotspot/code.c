@@ -72,3 +72,12 @@ int64_t code_paced_time_offset(const struct vm *vm)
                                     : search_whole_library(vm, patterns, &offset);
     return found == 1 ? offset : VM_NO_OFFSET;
 }
+
+uint64_t code_switch_result(const struct vm *vm, const char *function, uint32_t value)
+{
+    const struct code_patterns *patterns = vm_code_patterns(vm);
+    const uint64_t address = vm_symbol(vm, function).address;
+    const uint64_t result =
+        patterns != NULL ? patterns->switch_result(vm_reader(vm), address, value) : 0;
+    return vm_in_library(vm, result) ? result : 0;
+}

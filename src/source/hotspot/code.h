@@ -17,6 +17,8 @@ struct code_patterns {
      */
     size_t (*paced_time_updates)(const uint8_t *code, size_t length, size_t starts,
                                  int64_t *offset);
+    /* The address that a function which is one `switch` returns for `value`; or 0. */
+    uint64_t (*switch_result)(const struct reader *reader, uint64_t function, uint32_t value);
 };
 
 extern const struct code_patterns code_patterns_x86_64;
@@ -28,3 +30,5 @@ const struct code_patterns *code_patterns_for(uint16_t machine);
 int64_t code_first_field(const struct vm *vm, const char *function);
 int64_t code_updated_field(const struct vm *vm, const char *function);
 int64_t code_paced_time_offset(const struct vm *vm);
+/* As switch_result, if that address lies in the library. */
+uint64_t code_switch_result(const struct vm *vm, const char *function, uint32_t value);

@@ -115,8 +115,46 @@ static size_t paced_time_updates(const uint8_t *code, size_t length, size_t star
     return found;
 }
 
+/* Takes a 32-bit distance from `base`. */
+static uint64_t take_relative(struct cursor *code, uint64_t base)
+{
+    const int64_t distance = (int32_t)cursor_u32(code);
+    return code->failed ? 0 : base + (uint64_t)distance;
+}
+
+static uint64_t switch_result(const struct reader *reader, uint64_t function, uint32_t value)
+{
+    uint8_t bytes[LONGEST_CODE_PATTERN];
+    struct cursor code = cursor_over(bytes, sizeof bytes);
+    if (!reader_read(reader, function, bytes, sizeof bytes)) {
+        return 0;
+    }
+    skip(&code, "\xF3\x0F\x1E\xFA"); /* endbr64 */
+    /* cmp edi, highest; ja default; lea rdx, table */
+    if (!skip(&code, "\x83\xFF") || value > cursor_u8(&code) || !skip(&code, "\x0F\x87") ||
+        cursor_take(&code, sizeof(int32_t)) == NULL || !skip(&code, "\x48\x8D\x15")) {
+        return 0;
+    }
+    const uint64_t table =
+        take_relative(&code, function + (uint64_t)(code.next - bytes) + sizeof(int32_t));
+    code = cursor_over(bytes, sizeof bytes);
+    if (!reader_read(reader, table + value * sizeof(int32_t), bytes, sizeof(int32_t))) {
+        return 0;
+    }
+    const uint64_t branch = take_relative(&code, table);
+    code = cursor_over(bytes, sizeof bytes);
+    /* lea rax, result; ret */
+    if (!reader_read(reader, branch, bytes, sizeof bytes) || !skip(&code, "\x48\x8D\x05")) {
+        return 0;
+    }
+    const uint64_t result =
+        take_relative(&code, branch + (uint64_t)(code.next - bytes) + sizeof(int32_t));
+    return skip(&code, "\xC3") ? result : 0;
+}
+
 const struct code_patterns code_patterns_x86_64 = {
     .first_field = first_field,
     .updated_field = updated_field,
     .paced_time_updates = paced_time_updates,
+    .switch_result = switch_result,
 };
