@@ -110,10 +110,92 @@ static void the_rings_are_read_between_frames_that_are_far_apart(void **state)
     finish(&probe);
 }
 
+/* The events go to the part, which nothing here empties. */
+static const struct event *pause_of(const struct frame *part, const struct witnessed *line)
+{
+    for (size_t i = 0; i < part->event_count; i++) {
+        const struct event *event = &part->events[i];
+        const double middle = event->start + event->duration / 2;
+        if (event->kind == EVENT_PAUSE && middle < line->end &&
+            middle > line->end - line->duration) {
+            return event;
+        }
+    }
+    return NULL;
+}
+
+enum sort { SORT_YOUNG, SORT_START, SORT_MIXED, SORT_FAILED, SORT_FULL, SORT_LIMIT };
+
+static void check_g1_pause(const struct event *pause, const char *text, bool failed, size_t *seen)
+{
+    const bool is[SORT_LIMIT] = {
+        [SORT_YOUNG] = pause->type.phase == PHASE_YOUNG,
+        [SORT_START] = (pause->type.flags & EVENT_CONCURRENT_START) != 0,
+        [SORT_MIXED] = pause->type.phase == PHASE_MIXED,
+        [SORT_FAILED] = (pause->type.flags & EVENT_EVACUATION_FAILED) != 0,
+        [SORT_FULL] = event_is_full(pause),
+    };
+    const bool mixed = strstr(text, "(Mixed)") != NULL;
+    const bool full = text_starts_with(text, "Pause Full");
+    const bool logged[SORT_LIMIT] = {!mixed && !full, strstr(text, "(Concurrent Start)") != NULL,
+                                     mixed, failed || strstr(text, "(Evacuation Failure") != NULL,
+                                     full};
+    const bool has_cause =
+        pause->cause[0] != '\0' ? strstr(text, textf("(%s)", pause->cause)) != NULL : full;
+    if (memcmp(is, logged, sizeof is) != 0 || !has_cause) {
+        fail_with("%s (%s) (%s) for %s", pause->name, pause->detail, pause->cause, text);
+    }
+    for (size_t i = 0; i < SORT_LIMIT; i++) {
+        seen[i] += is[i];
+    }
+}
+
+static bool has_told_each_sort(const struct probe *probe)
+{
+    size_t seen[SORT_LIMIT] = {0};
+    size_t unknown = 0;
+    bool failed = false;
+    char *copy = textf("%s", child_output(probe->jvm));
+    for (char *text; (text = strsep(&copy, "\n")) != NULL && copy != NULL;) {
+        struct witnessed line;
+        failed |= strstr(text, "To-space exhausted") != NULL;
+        if (text[0] != '[' || !witness_read_line(text, &line) ||
+            (!text_starts_with(line.text, "Pause Young") &&
+             !text_starts_with(line.text, "Pause Full"))) {
+            continue;
+        }
+        const struct event *pause = pause_of(probe->part, &line);
+        if (pause != NULL && pause->type.phase != PHASE_UNKNOWN) {
+            check_g1_pause(pause, line.text, failed, seen);
+        }
+        unknown += pause != NULL && pause->type.phase == PHASE_UNKNOWN;
+        failed = false;
+    }
+    for (size_t i = 0; i < SORT_LIMIT; i++) {
+        if (seen[i] == 0) {
+            return false;
+        }
+    }
+    print_message("%zu young, %zu concurrent start, %zu mixed, %zu failed, %zu full; %zu unknown\n",
+                  seen[0], seen[1], seen[2], seen[3], seen[4], unknown);
+    return true;
+}
+
+static void g1_pauses_are_what_the_log_says_or_unknown(void **state)
+{
+    struct child *jvm =
+        jvm_start_setup(*state, "-Xlog:gc:stdout:uptimenanos -Xms48m -Xmx48m Squeeze");
+    struct probe probe = probe_of(jvm, (struct source_options){0});
+    wait_until((sample(&probe), has_told_each_sort(&probe)));
+    finish(&probe);
+}
+
 int main(void)
 {
     return run_test_on_setups("late", a_late_join_has_the_count_and_claims_no_more_than_it_saw,
                               "jdk11-zgc jdk17-shenandoah jdk25-shenandoah") +
            run_test_on_setups("far apart", the_rings_are_read_between_frames_that_are_far_apart,
-                              "jdk17-serial");
+                              "jdk17-serial") +
+           run_test_on_setups("told apart", g1_pauses_are_what_the_log_says_or_unknown,
+                              "jdk11-g1 jdk17-g1 jdk21-g1 jdk25-g1");
 }

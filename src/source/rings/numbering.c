@@ -38,6 +38,9 @@ static bool notice_marking(const struct numbering *numbering, double next, doubl
                            struct story *story)
 {
     const double unexplained = next - numbering->next_id - starts;
+    if (story->is_told_of_marking) {
+        return unexplained == 1 && starts == 1 && numbering->was_quiet;
+    }
     if (unexplained == 1 && starts == 0) {
         story_begin_marking(story, next - 1);
     } else if (unexplained == 1 && starts == 1 && numbering->was_quiet) {

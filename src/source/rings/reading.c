@@ -49,6 +49,9 @@ bool reading_open(struct reading *reading, const struct vm *vm, enum story_style
     if (story_timing_kind(style) == RECORD_PAUSE) {
         zgc_pauses_open(&reading->zgc_pauses, vm);
     }
+    if (style == STYLE_G1) {
+        g1_young_open(&reading->g1_young, vm);
+    }
     reading->pause_manager = has_steps ? pause_counts_find(vm) : 0;
     return reading_has(reading, has_steps ? RECORD_STEP : RECORD_OPERATION);
 }
@@ -85,9 +88,11 @@ static void keep_up_with(struct reading *reading, double lasts)
 
 static void take_record(void *context, double time, struct piece text)
 {
+    struct reading *reading = context;
     struct record record = {.time = time};
     if (record_parse(text, &record)) {
-        add_pending(context, &record);
+        reading->collections += record.kind == RECORD_HEAP && record.done;
+        add_pending(reading, &record);
     }
 }
 
@@ -129,6 +134,21 @@ static double read_ring(struct reading *reading, enum record_kind kind, double s
     return ring->failed ? (double)NAN : (double)given / ring->length;
 }
 
+/* Returns the time from which records have to wait for what G1 will say. */
+static double read_g1_young(struct reading *reading, double elapsed)
+{
+    struct record record;
+    const enum g1_news news = g1_young_read(&reading->g1_young, &reading->reader, &record);
+    if (news == G1_ENDED) {
+        add_pending(reading, &record);
+    }
+    /* It is like a ring with room for one. */
+    if (news != G1_NOTHING_NEW && reading->collections > 1) {
+        keep_up_with(reading, elapsed / (double)reading->collections);
+    }
+    return news == G1_UNDER_WAY ? record.time : (double)INFINITY;
+}
+
 void reading_take(struct reading *reading, double settled)
 {
     /* With no room, the rings are left to overrun, which the next reading will notice. */
@@ -138,6 +158,7 @@ void reading_take(struct reading *reading, double settled)
     const double elapsed = fmax(settled - reading->read_at, reading->period);
     reading->read_at = settled;
     reading->period = fmin(reading->period * RELAXING, READING_CALM_PERIOD);
+    reading->collections = 0;
     bool complete = true;
     /* Operations first: whatever lies inside one that has ended is then in the other rings. */
     for (enum record_kind kind = 0; kind < RECORD_KIND_LIMIT; kind++) {
@@ -147,8 +168,9 @@ void reading_take(struct reading *reading, double settled)
             keep_up_with(reading, elapsed / share);
         }
     }
+    const double until = fmin(settled, read_g1_young(reading, elapsed));
     pause_counts_read(&reading->reader, reading->pause_manager, &reading->counts);
-    reading->until = complete ? fmax(reading->until, settled) : reading->until;
+    reading->until = complete ? fmax(reading->until, until) : reading->until;
 }
 
 void reading_drop(struct reading *reading, size_t count)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "source/rings/g1_young.h"
 #include "source/rings/ring.h"
 #include "source/rings/story.h"
 #include "source/rings/zgc_pauses.h"
@@ -14,6 +15,7 @@ struct reading {
     /* One for each kind of record, but before JDK 17 the steps' ring has the operations too. */
     struct ring rings[RECORD_KIND_LIMIT];
     struct zgc_pauses zgc_pauses;
+    struct g1_young g1_young;
     uint64_t pause_manager;
 
     struct record *pending; /* in order of time */
@@ -25,6 +27,7 @@ struct reading {
     struct pause_counts counts;
 
     enum record_kind kind; /* of the ring that is being read */
+    size_t collections;    /* that have ended, of those in this reading */
     double read_at;
 };
 

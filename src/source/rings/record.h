@@ -9,6 +9,7 @@ enum record_kind {
     RECORD_STEP,      /* one of Shenandoah's pauses and phases */
     RECORD_PAUSE,     /* one of ZGC's, from `start` to `time`; it has no text */
     RECORD_HEAP,      /* the heap as a collection starts, or as it is done */
+    RECORD_YOUNG,     /* what G1 says of a young pause, from `time` to `end`; it has no text */
     RECORD_KIND_LIMIT,
 };
 
@@ -16,6 +17,13 @@ enum role {
     ROLE_OTHER,
     ROLE_PAUSE,      /* one pause of a concurrent cycle, or any of Shenandoah's */
     ROLE_COLLECTION, /* an operation that holds any number of young and full collections */
+};
+
+struct young_facts {
+    const char *cause;
+    const char *detail; /* NULL for an ordinary one */
+    bool failed;        /* to evacuate */
+    bool is_timed;      /* its bounds are nearer to the log's than those of the heap's records */
 };
 
 struct record {
@@ -35,6 +43,7 @@ struct record {
     bool for_allocation;    /* an operation that tries a young collection first */
     double heap_used;
     double full_collections;
+    struct young_facts young;
 
     bool numbered;
     double cycle;        /* the id of the collection that it starts, or NaN */

@@ -94,6 +94,8 @@ static void *open_rings(const struct source_context *context, struct error *err)
         return NULL;
     }
     story_init(&rings->story, style, reading_has(&rings->reading, story_timing_kind(style)));
+    rings->story.last_resort = rings->reading.g1_young.last_resort;
+    rings->story.is_told_of_marking = rings->reading.g1_young.tracer != 0;
     rings->numbering.never_skips = has_one_generation(context->so_far) || style == STYLE_PARALLEL;
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     rings->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;

@@ -64,6 +64,8 @@ static void place_in_operation(struct story *story, struct event *pause)
     const bool renames = story->style == STYLE_G1 || story->style == STYLE_PARALLEL;
     if (!renames || !event_is_full(pause) || !operation->for_allocation) {
         record_give_cause(operation, pause);
+    } else if (story->last_resort != NULL) {
+        event_set_cause(pause, story->last_resort);
     }
     if (story->operation_told) {
         pause->to_safepoint = 0;
@@ -129,6 +131,29 @@ static double full_collections_before(const struct story *story, const struct re
     return story->full_collections;
 }
 
+/* G1 tells only of its latest, so one that was soon followed by another stays unknown. */
+static void name_g1_young(struct story *story, const struct record *after, struct event *pause)
+{
+    const struct record *record = &story->young;
+    if (!(record->time <= story->heap.time && after->time <= record->end)) {
+        event_set_name(pause, "Young or Mixed");
+        story->heap.begins_marking &= !story->is_told_of_marking;
+        return;
+    }
+    event_set_cause(pause, record->young.cause);
+    if (record->young.detail != NULL) {
+        event_add_detail(pause, record->young.detail);
+    }
+    if (record->young.failed) {
+        event_add_detail(pause, DETAIL_EVACUATION_FAILED);
+    }
+    if (record->young.is_timed) {
+        pause->start = round_to_microseconds(record->time);
+        pause->duration = round_to_microseconds(record->end - record->time);
+    }
+    story->heap.begins_marking = record->begins_marking;
+}
+
 static void add_collection(struct story *story, const struct record *after, struct frame *part)
 {
     const double fulls = after->full_collections - full_collections_before(story, after);
@@ -142,6 +167,9 @@ static void add_collection(struct story *story, const struct record *after, stru
     pause.cycle = story->cycle;
     pause.heap_before = story->heap.heap_used;
     pause.heap_after = after->heap_used;
+    if (story->style == STYLE_G1 && fulls <= 0) {
+        name_g1_young(story, after, &pause);
+    }
     place_in_operation(story, &pause);
     story_give(story, &pause, part);
     if (fulls > 0) {
@@ -187,6 +215,7 @@ static void finish_operation(struct story *story, double end, struct frame *part
     const struct record *operation = &story->operation;
     if (is_gross_pause(story, operation)) {
         struct event pause = record_event(operation, operation->time, end);
+        story->latest_pause_end = event_end(&pause);
         if (story->style == STYLE_G1) {
             story_pass_g1_pause(story, &pause, part);
         }
@@ -273,6 +302,8 @@ void story_add(struct story *story, const struct record *record, struct frame *p
         add_step(story, record, part);
     } else if (record->kind == RECORD_PAUSE) {
         add_zgc_pause(story, record, part);
+    } else if (record->kind == RECORD_YOUNG) {
+        story->young = *record;
     } else {
         add_heap(story, record, part);
     }

@@ -28,6 +28,9 @@ struct story {
     struct record operation; /* under way; its time is NaN when none is */
     bool operation_told;     /* a pause inside it has been seen */
     struct record heap;      /* the latest "before"; likewise */
+    struct record young;     /* the latest RECORD_YOUNG */
+    const char *last_resort; /* as in struct g1_young */
+    bool is_told_of_marking; /* by those records, and so need not infer it from the ids */
     double full_collections;
     double heap_after; /* of the latest collection to end; NaN when unknown */
     struct record steps[STORY_MOST_NESTED];
