@@ -214,10 +214,11 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
             text_copy(event.detail, sizeof event.detail, "aborted");
         }
     } else if (infers_cycles(&parser->facts)) {
-        if (cycle_builder_is_past(&parser->builder, &event)) {
+        parser->builder.resets_last = text_equals(parser->facts.collector, "CMS");
+        if (cycles_is_past(&parser->builder, &event)) {
             parser_finish_cycle(parser);
         }
-        cycle_builder_add(&parser->builder, &event);
+        cycles_add(&parser->builder, &event);
     } else if (event.kind == EVENT_PAUSE && text_equals(event.name, "Mark Start")) {
         open_cycle(parser, event.cycle, event.start);
     }

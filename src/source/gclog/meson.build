@@ -1,4 +1,4 @@
 sources += files(
-  'collections.c', 'cycle_builder.c', 'decorators.c', 'file.c', 'follower.c', 'format.c', 'lines.c',
-  'live.c', 'options.c', 'parser.c', 'scan.c', 'tally.c', 'title.c', 'watch.c',
+  'collections.c', 'decorators.c', 'file.c', 'follower.c', 'format.c', 'lines.c',
+  'live.c', 'options.c', 'parser.c', 'scan.c', 'tally.c', 'title.c', 'trigger.c', 'watch.c',
 )

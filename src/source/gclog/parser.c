@@ -98,7 +98,7 @@ void parser_release_pause(struct log_parser *parser)
 
 void parser_finish_cycle(struct log_parser *parser)
 {
-    const struct event *cycle = cycle_builder_finish(&parser->builder);
+    const struct event *cycle = cycles_finish(&parser->builder);
     if (cycle != NULL) {
         parser_release_pause(parser);
         parser_emit(parser, cycle);
@@ -171,7 +171,7 @@ static void read_trigger(struct log_parser *parser, const struct log_line *line,
     (void)line;
     if (piece_take_through(&rest, ": ")) {
         parser_finish_cycle(parser);
-        cycle_builder_trigger(&parser->builder, rest);
+        trigger_parse(rest, &parser->builder);
     }
 }
 

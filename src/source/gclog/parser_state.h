@@ -1,9 +1,9 @@
 /* Shared by the two halves of the parser: parser.c, and collections.c for lines with a GC id. */
 #pragma once
 
-#include "source/gclog/cycle_builder.h"
 #include "source/gclog/decorators.h"
 #include "source/gclog/parser.h"
+#include "source/gclog/trigger.h"
 
 enum { PARSER_QUEUE_SIZE = 8, PARSER_OPEN_CYCLES = 4 };
 
@@ -35,7 +35,7 @@ struct log_parser {
 
     struct open_cycle open_cycles[PARSER_OPEN_CYCLES];
     size_t cycles_opened;
-    struct cycle_builder builder;
+    struct cycles builder;
     double last_id;
 };
 
