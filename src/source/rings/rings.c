@@ -26,7 +26,9 @@ struct rings {
 
     struct story story;
     struct numbering numbering;
-    double sampled_at; /* just after the counters were read; 0 at first */
+    double sampled_at;     /* just after the counters were read; 0 at first */
+    bool has_wide_records; /* the heap's are written outside what the log times */
+    struct total timed[TIMER_LIMIT];
     struct stop_sums sums;
     struct stop_sums settled_sums; /* from before the operation that is under way */
 };
@@ -96,6 +98,9 @@ static void *open_rings(const struct source_context *context, struct error *err)
     story_init(&rings->story, style, reading_has(&rings->reading, story_timing_kind(style)));
     rings->story.last_resort = rings->reading.g1_young.last_resort;
     rings->story.is_told_of_marking = rings->reading.g1_young.tracer != 0;
+    const bool is_early = vm_symbol(vm, "Events::_vm_operations").address == 0;
+    rings->has_wide_records =
+        style == STYLE_PARALLEL || (is_early && (style == STYLE_SERIAL || style == STYLE_CMS));
     rings->numbering.never_skips = has_one_generation(context->so_far) || style == STYLE_PARALLEL;
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     rings->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
@@ -202,6 +207,30 @@ static void pace_polling(struct rings *rings, const struct source_context *conte
     poller_run_for(&rings->poller, context->uptime, wanted ? 2 * interval + 1 : 0);
 }
 
+static void trim(struct rings *rings, const struct frame *so_far, double sync_time,
+                 struct frame *part)
+{
+    const struct story *story = &rings->story;
+    const double until = story->latest_pause_end;
+    struct total *told = rings->timed;
+    struct gc_reading reading;
+    gc_reading_take(&reading, &so_far->counters, so_far->uptime);
+    if (rings->has_wide_records) {
+        const bool alone = trim_pauses(part, &reading, TIMER_YOUNG, &told[TIMER_YOUNG], until, 0);
+        /* Or else a full collection may have begun as a young one, which its timer leaves out. */
+        if (alone || story->style == STYLE_PARALLEL) {
+            trim_pauses(part, &reading, TIMER_FULL, &told[TIMER_FULL], until, 0);
+        } else {
+            told[TIMER_FULL] = (struct total){NAN, NAN};
+        }
+    }
+    if (story_has_gross_pauses(story)) {
+        trim_pauses(part, &reading, TIMER_CYCLE, &told[TIMER_CYCLE], until, sync_time);
+    }
+    trim_stops(part, so_far, &rings->settled_sums, story->operations_done,
+               story_has_gross_pauses(story));
+}
+
 static void explain_stalls(struct frame *part)
 {
     static const char why[] = "ZGC tells of stalls only in its log; use --attach";
@@ -234,8 +263,7 @@ static bool sample_rings(void *state, const struct source_context *context, stru
     poller_unlock(&rings->poller);
 
     story_note_cause(story, frame_text(so_far, "gc.cause"), part);
-    trim_stops(part, so_far, &rings->settled_sums, story->operations_done,
-               story_has_gross_pauses(story));
+    trim(rings, so_far, sums.sync_time - rings->settled_sums.sync_time, part);
     frame_set(part, "heap.live", story->heap_after);
     if (rings->sampled_at == 0 && story_is_zgc(story)) {
         explain_stalls(part);

@@ -19,7 +19,7 @@ void story_init(struct story *story, enum story_style style, bool times_pauses)
         .heap.time = NAN,
         .heap_after = NAN,
         .cycle = NAN,
-        .latest_pause_end = NAN,
+
     };
     if (times_pauses) {
         const bool has_cycles = style == STYLE_G1 || story_timing_kind(style) != RECORD_HEAP;

@@ -1,24 +1,16 @@
 #include "source/rings/trim.h"
 
-#include "source/hsperf/gc_reading.h"
-
 #include <math.h>
 
 #define ROUNDING 2e-6
 
-#define CYCLE_PAUSES "sun.gc.collector.2."
-
 struct stop_sums stop_sums_of(const struct frame *so_far)
 {
-    const struct scalars *counters = &so_far->counters;
-    const bool running = counter_seconds(counters, CYCLE_PAUSES "lastEntryTime") >
-                         counter_seconds(counters, CYCLE_PAUSES "lastExitTime");
     return (struct stop_sums){
         .safepoints = frame_number(so_far, "safepoint.count"),
         .stopped_time = frame_number(so_far, "safepoint.time"),
         .sync_time = frame_number(so_far, "safepoint.sync.time"),
-        .pauses = scalars_number(counters, CYCLE_PAUSES "invocations") - running,
-        .pause_time = counter_seconds(counters, CYCLE_PAUSES "time"),
+        .pauses = scalars_number(&so_far->counters, "sun.gc.collector.2.invocations"),
     };
 }
 
@@ -27,57 +19,42 @@ static bool is_stop(const struct event *event)
     return event->kind == EVENT_PAUSE || event->kind == EVENT_SAFEPOINT;
 }
 
-/* A young or full collection has its own bounds, even where its operation was lost. */
-static bool is_cycle_pause(const struct event *event)
+static bool is_timed_by(const struct event *event, enum timer timer)
 {
-    return event->kind == EVENT_PAUSE && event->generation == GENERATION_NONE;
+    static const enum generation generations[TIMER_LIMIT] = {GENERATION_YOUNG, GENERATION_GLOBAL,
+                                                             GENERATION_NONE};
+    return event->kind == EVENT_PAUSE && event->generation == generations[timer];
 }
 
 /* Whether this is a stop, of one of these kinds, whose duration still includes the wait. */
 static bool is_gross(const struct event *event, uint32_t kinds)
 {
     return (kinds & EVENT_BIT(event->kind)) != 0 && isnan(event->to_safepoint) &&
-           (event->kind == EVENT_SAFEPOINT || is_cycle_pause(event));
+           (event->kind == EVENT_SAFEPOINT || is_timed_by(event, TIMER_CYCLE));
 }
 
 static void trim_to(struct event *event, double start, double duration)
 {
-    event->to_safepoint = round_to_microseconds(fmax(0, start - event->start));
+    const bool is_operation = is_gross(event, EVENT_BIT(event->kind));
+    const double waited = is_operation ? 0 : event->to_safepoint;
+    event->to_safepoint = round_to_microseconds(waited + fmax(0, start - event->start));
     event->start = round_to_microseconds(start);
     event->duration = round_to_microseconds(fmax(duration, 1e-6));
 }
 
-/* The counters hold the very bounds of the latest pause. */
-static void trim_to_latest(struct frame *part, const struct scalars *counters)
-{
-    const double entry = counter_seconds(counters, CYCLE_PAUSES "lastEntryTime");
-    const double exit = counter_seconds(counters, CYCLE_PAUSES "lastExitTime");
-    for (size_t i = 0; i < part->event_count && entry < exit; i++) {
-        struct event *event = &part->events[i];
-        if (is_gross(event, EVENT_BIT(EVENT_PAUSE)) && event->start <= entry + ROUNDING &&
-            exit <= event_end(event) + ROUNDING) {
-            trim_to(event, entry, exit - entry);
-        }
-    }
-}
-
 /* What the untrimmed stops of a frame add up to. */
 struct shares {
-    uint32_t kinds;
     double gross;
     double net;
     double wait; /* the rest of the gross time went by after the threads were let go */
 };
 
-static void share_out(struct frame *part, struct shares shares)
+static void take_share(struct event *event, struct shares shares)
 {
-    for (size_t i = 0; i < part->event_count && shares.net > 0 && shares.net <= shares.gross; i++) {
-        struct event *event = &part->events[i];
-        if (is_gross(event, shares.kinds)) {
-            const double share = event->duration / shares.gross;
-            const double wait = fmin(shares.wait, shares.gross - shares.net);
-            trim_to(event, event->start + share * wait, share * shares.net);
-        }
+    if (shares.net > 0 && shares.net <= shares.gross) {
+        const double share = event->duration / shares.gross;
+        const double wait = fmin(shares.wait, shares.gross - shares.net);
+        trim_to(event, event->start + share * wait, share * shares.net);
     }
 }
 
@@ -91,29 +68,49 @@ static double unassigned_wait(const struct frame *part, double sync_time)
     return sync_time < 0 ? 0 : sync_time;
 }
 
-static void trim_by_pause_time(struct frame *part, const struct stop_sums *added)
+/* The counters hold the very bounds of the latest pause, and a sum for the others to share. */
+bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
+                 struct total *told, double told_until, double sync_time)
 {
-    struct shares shares = {EVENT_BIT(EVENT_PAUSE), 0, added->pause_time,
-                            unassigned_wait(part, added->sync_time)};
-    double unseen = added->pauses;
+    const struct counted_slot *slot = &reading->slots[timer];
+    const double latest = slot->last_exit - slot->last_entry;
+    struct total now = {slot->started, slot->time};
+    if (slot_is_running(slot) || slot->last_entry > told_until) {
+        now = (struct total){now.count - 1, now.time - fmax(latest, 0)};
+    }
+    double unseen = now.count - told->count;
+    struct shares shares = {.net = now.time - told->time};
+    const struct event *exact = NULL;
+    *told = now;
     for (size_t i = 0; i < part->event_count; i++) {
-        const struct event *event = &part->events[i];
-        if (is_cycle_pause(event)) {
-            unseen--;
-            shares.gross += is_gross(event, shares.kinds) ? event->duration : 0;
-            shares.net -= is_gross(event, shares.kinds) ? 0 : event->duration;
+        struct event *event = &part->events[i];
+        if (!is_timed_by(event, timer)) {
+            continue;
+        }
+        unseen--;
+        if (latest > 0 && event->start <= slot->last_entry + ROUNDING &&
+            slot->last_exit <= event_end(event) + ROUNDING) {
+            trim_to(event, slot->last_entry, latest);
+            shares.net -= latest;
+            exact = event;
+        } else {
+            shares.gross += event->duration;
         }
     }
-    if (unseen == 0) {
-        share_out(part, shares);
+    shares.wait = timer == TIMER_CYCLE ? unassigned_wait(part, sync_time) : 0;
+    for (size_t i = 0; i < part->event_count && unseen == 0; i++) {
+        if (is_timed_by(&part->events[i], timer) && &part->events[i] != exact) {
+            take_share(&part->events[i], shares);
+        }
     }
+    return unseen == 0;
 }
 
 /* The VM thread may lose the CPU to those that it woke, before it writes that it is done. */
 static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *added,
                                    uint32_t kinds)
 {
-    struct shares shares = {.kinds = kinds, .wait = unassigned_wait(part, added->sync_time)};
+    struct shares shares = {.wait = unassigned_wait(part, added->sync_time)};
     double stopped = added->stopped_time - added->sync_time;
     for (size_t i = 0; i < part->event_count; i++) {
         const struct event *event = &part->events[i];
@@ -125,7 +122,11 @@ static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *a
     }
     shares.net = shares.gross - shares.wait;
     shares.net = stopped > 0 && stopped < shares.net ? stopped : shares.net;
-    share_out(part, shares);
+    for (size_t i = 0; i < part->event_count; i++) {
+        if (is_gross(&part->events[i], kinds)) {
+            take_share(&part->events[i], shares);
+        }
+    }
 }
 
 void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
@@ -138,12 +139,6 @@ void trim_stops(struct frame *part, const struct frame *so_far, const struct sto
     added.safepoints -= before->safepoints;
     added.stopped_time -= before->stopped_time;
     added.sync_time -= before->sync_time;
-    added.pauses -= before->pauses;
-    added.pause_time -= before->pause_time;
-    if (gross_pauses) {
-        trim_to_latest(part, &so_far->counters);
-        trim_by_pause_time(part, &added);
-    }
     if (added.safepoints == (double)operations) {
         trim_by_safepoint_time(
             part, &added, EVENT_BIT(EVENT_SAFEPOINT) | (gross_pauses ? EVENT_BIT(EVENT_PAUSE) : 0));

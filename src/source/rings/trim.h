@@ -1,21 +1,36 @@
-/* A VM operation's records also span the wait for threads to stop. The counters tell how long. */
+/*
+ * A VM operation's records also span the wait for threads to stop, and with some collectors the
+ * heap's records span more than the log's pause. The counters tell how much.
+ */
 #pragma once
 
 #include "frame/frame.h"
+#include "source/hsperf/gc_reading.h"
 
-/* The counters' sums at the previous frame; NaN at first. */
+/* The counters' sums of safepoints. */
 struct stop_sums {
     double safepoints;
     double stopped_time; /* includes the next */
     double sync_time;
-    double pauses; /* of G1's and CMS's concurrent cycles, which have a counter to themselves */
-    double pause_time;
+    double pauses; /* of concurrent cycles, that have begun */
 };
 
 struct stop_sums stop_sums_of(const struct frame *so_far);
 
+/* The counters time each of these sorts of pause by itself. */
+enum timer { TIMER_YOUNG, TIMER_FULL, TIMER_CYCLE, TIMER_LIMIT };
+
 /*
- * Moves that wait from `duration` to `to_safepoint`, in the events of `part` that have none.
+ * Trims the pauses of one sort to the counters' timer. `told` is what that timer had of the pauses
+ * in earlier samples, and is brought up to date; `told_until` is the end of the latest in any.
+ * `sync_time` went by in stopping the threads for all of the sample's events.
+ * False when the timer has counted other pauses than these, and only the latest may be trimmed.
+ */
+bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
+                 struct total *told, double told_until, double sync_time);
+
+/*
+ * Moves the wait from `duration` to `to_safepoint`, in the events of `part` that have none.
  * `operations` ended since `before`. `gross_pauses` is as story_has_gross_pauses says.
  */
 void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,

@@ -155,6 +155,7 @@ struct agreement {
     size_t lines;
     size_t found;
     size_t close; /* within 0.3 ms */
+    size_t same;  /* to the microsecond that the log rounds to */
     size_t named;
     size_t numbered;
     size_t misnumbered;
@@ -177,10 +178,11 @@ static struct agreement compare(const struct observation *seen, const char *pref
         if (event != NULL) {
             agreement.found++;
             agreement.close += fabs(event->duration - line->duration) <= 0.0003;
+            agreement.same += fabs(event->duration - line->duration) < 1.5e-6;
             agreement.logged_time += line->duration;
             agreement.given_time += event->duration;
             agreement.unknown += event->type.phase == PHASE_UNKNOWN;
-            agreement.named += names_match(line, event);
+            agreement.named += names_match(line, event) && event->type.phase != PHASE_UNKNOWN;
             agreement.numbered += event->cycle == line->id;
             agreement.misnumbered += !isnan(event->cycle) && event->cycle != line->id;
         }
@@ -197,8 +199,10 @@ static void assert_mostly_exact(struct agreement agreement)
 {
     require(agreement.lines > 0);
     require(100 * agreement.found >= 95 * agreement.lines);
-    require(2 * agreement.close > agreement.lines);
-    require(10 * agreement.named >= 8 * agreement.lines);
+    /* The JVM may lose the CPU between its timer for the log and the one that heaptop reads. */
+    require(10 * agreement.close >= 9 * agreement.found);
+    assert_int_equal(agreement.named + agreement.unknown, agreement.found);
+    require(2 * agreement.named >= agreement.found);
     require(20 * agreement.misnumbered <= agreement.lines);
 }
 
@@ -234,6 +238,11 @@ void check_passive_timeline(void **state)
     const struct agreement pauses = compare(&seen, "Pause ", EVENT_PAUSE);
     assert_pause_totals(&seen);
     assert_mostly_exact(pauses);
+    assert_near(pauses.given_time, pauses.logged_time,
+                fmax(0.01 * pauses.logged_time, 1e-5 * (double)pauses.found));
+    if (strcmp(setup->collector, "ZGC") == 0) {
+        assert_int_equal(pauses.same, pauses.lines);
+    }
     require(count_events(&seen, EVENT_PAUSE) <= pauses.lines + 1);
     if (is_shenandoah) {
         assert_mostly_exact(compare(&seen, "Concurrent marking", EVENT_PHASE));

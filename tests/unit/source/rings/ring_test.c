@@ -200,6 +200,23 @@ static void a_stop_is_no_longer_than_its_safepoint(void **state)
     frame_free(part);
 }
 
+static void pauses_share_the_time_that_the_counters_give_them(void **state)
+{
+    struct frame *part = tell(STYLE_PARALLEL, (struct line[]){{1.0, HEAP("before", 0, 8, 50)},
+                                                              {1.5, HEAP("after", 0, 1, 50)},
+                                                              {2.0, HEAP("before", 0, 8, 50)},
+                                                              {2.5, HEAP("after", 0, 1, 50)},
+                                                              {0, NULL}});
+    /* A third has ended since the rings were read. */
+    const struct gc_reading reading = {
+        .slots = {{.started = 3, .time = 0.75, .last_entry = 3, .last_exit = 3.25}}};
+    struct total told = {0};
+    require(trim_pauses(part, &reading, TIMER_YOUNG, &told, 2.5, 0));
+    assert_same(part->events[0].duration, 0.25);
+    assert_same(told.count, 2);
+    frame_free(part);
+}
+
 static void assert_covered(const struct frame *part, const char *expected)
 {
     const char *intervals = "";
@@ -286,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_pause_whose_heap_record_is_lost_is_not_covered),
         cmocka_unit_test(lost_operations_may_hide_pauses_only_of_concurrent_cycles),
         cmocka_unit_test(a_heap_dump_goes_on_after_its_collection),
+        cmocka_unit_test(pauses_share_the_time_that_the_counters_give_them),
         cmocka_unit_test(both_young_starts_of_a_major_zgc_collection_have_its_id),
     };
     return run_tests_in(tests);
