@@ -247,10 +247,11 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
             event_add_detail(&event, "aborted");
         }
     } else if (infers_cycles(&parser->facts)) {
-        if (cycle_builder_is_past(&parser->builder, &event)) {
+        parser->builder.resets_last = text_equals(parser->facts.collector, "CMS");
+        if (cycles_is_past(&parser->builder, &event)) {
             parser_finish_cycle(parser);
         }
-        cycle_builder_add(&parser->builder, &event);
+        cycles_add(&parser->builder, &event);
     } else if (event.kind == EVENT_PAUSE && event.type.phase == PHASE_MARK_START) {
         open_cycle(parser, event.cycle, event.start);
     }

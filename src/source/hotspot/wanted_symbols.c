@@ -37,6 +37,17 @@ const char *const wanted_symbols[] = {
     "Events::_messages",
     "Events::_vm_operations",
     (VTABLE_PREFIX "GCHeapLog"),
+    (VTABLE_PREFIX "EvacuationFailedInfo"),
+    (VTABLE_PREFIX "G1NewTracer"),
+    (VTABLE_PREFIX "G1Policy"),
+    "G1NewTracer::report_yc_type",
+    "G1NewTracer::report_young_gc_pause",
+    "GCCause::to_string",
+    "XStatMMU::_next",
+    "XStatMMU::_pauses",
+    "ZGlobalPhase",
+    "ZStatMMU::_next",
+    "ZStatMMU::_pauses",
 
     /* Memory outside the heap */
     "MallocMemorySummary::_snapshot",
