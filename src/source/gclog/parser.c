@@ -400,7 +400,8 @@ void log_parser_finish(struct log_parser *parser)
 
 double log_parser_held_cycle(const struct log_parser *parser)
 {
-    return parser->builder.open ? parser->builder.cycle.start : NAN;
+    const struct cycle *cycle = &parser->builder.of[GENERATION_NONE];
+    return cycle->open ? cycle->event.start : (double)NAN;
 }
 
 const struct event *log_parser_take(struct log_parser *parser)
