@@ -141,8 +141,12 @@ public class Witness {
 
     void memory() {
         MemoryUsage heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
-        say("heap.used", heap.getUsed());
-        say("regions.used[*]", heap.getUsed());
+        // On JDK 8, G1's pools lag by several regions.
+        Runtime runtime = Runtime.getRuntime();
+        boolean lags = logIsShort && collector.equals("G1");
+        long used = lags ? runtime.totalMemory() - runtime.freeMemory() : heap.getUsed();
+        say("heap.used", used);
+        say("regions.used[*]", used);
         say("heap.committed", heap.getCommitted());
         say("heap.max", heap.getMax());
         for (MemoryPoolMXBean pool : pools) {

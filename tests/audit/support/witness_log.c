@@ -24,6 +24,7 @@ struct reading {
     const char *collector;
     struct span *cycles; /* by id */
     struct line last_full;
+    struct line last_pause;
     bool upgrading; /* the degenerated pause under way has become a full collection */
 };
 
@@ -192,6 +193,18 @@ static void take_heap_after(struct reading *reading, const struct line *line)
              : left);
 }
 
+/* JDK 8 logs no young collection that gives up at once, and other threads cut into its lines. */
+static void allow_for_skipped_ids(struct reading *reading, const struct line *line)
+{
+    const struct span skipped = {0, line->id - reading->last_pause.id - 1};
+    if (skipped.to > 0) {
+        const struct span when = {reading->last_pause.when.to, line->when.to};
+        add(reading->witness, "gc.pause.count", when, skipped);
+        add(reading->witness, "gc.young.count", when, skipped);
+    }
+    reading->last_pause = line->id > reading->last_pause.id ? *line : reading->last_pause;
+}
+
 static void take_line(struct reading *reading, const struct line *line)
 {
     struct witness *witness = reading->witness;
@@ -264,6 +277,9 @@ void witness_read_log(struct witness *witness, char *log)
     for (const char *text; (text = strsep(&log, "\n")) != NULL && log != NULL;) {
         struct line line = {.id = NAN};
         if (text[0] == '[' ? parse_unified(text, &line) : parse_jdk8(text, &line)) {
+            if (text[0] != '[' && line.duration >= 0) {
+                allow_for_skipped_ids(&reading, &line);
+            }
             take_line(&reading, &line);
         }
     }
