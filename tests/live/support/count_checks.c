@@ -14,7 +14,7 @@ struct child *counted_jvm_start(const struct jvm_setup *setup, const char *flags
     const char *log = scratch_path(textf("counted-%d.log", started++));
     return jvm_start_setup(setup,
                            textf("%s %s -Xlog:gc,gc+phases:stdout:uptimenanos %s Steps %s", flags,
-                                 text_equals(setup->collector, "ZGC") ? "-XX:-ZProactive" : "",
+                                 text_equals(setup->collector, "ZGC") ? "-XX:+UnlockDiagnosticVMOptions -XX:-ZProactive" : "",
                                  with_log ? textf("'-Xlog:gc*:file=%s'", log) : "", steps));
 }
 
