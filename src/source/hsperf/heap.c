@@ -41,21 +41,34 @@ static void fill_spaces(const struct gc_reading *now, struct table *table)
     add_space(table, "old", now->tenured);
 }
 
+static void set_size(struct frame *part, const char *name, double least, double most)
+{
+    struct scalar *size = frame_set(part, name, least);
+    if (least < most) {
+        scalar_qualify(size, QUALITY_LOWER_BOUND,
+                       "both survivor spaces are empty, and either may be the one in use");
+    }
+}
+
 /* One survivor space is always empty, so the JVM's own totals leave it out. */
 static void set_sizes(const struct gc_reading *now, struct frame *part)
 {
-    double committed = now->old.capacity;
+    double least = now->old.capacity;
+    double most = least;
     double max = now->old.max;
     if (now->collector->shape == SHAPE_SPACES) {
-        const size_t holding = now->survivors[1].used > now->survivors[0].used;
-        committed += now->eden.capacity + now->survivors[holding].capacity;
-        max += now->young.max - now->survivors[0].max;
-        max = committed > max ? committed : max;
+        const struct counted_space *survivors = now->survivors;
+        const double one = survivors[survivors[1].used > survivors[0].used].capacity;
+        const double other = survivors[survivors[1].used >= survivors[0].used].capacity;
+        least += now->eden.capacity + (one < other ? one : other);
+        most += now->eden.capacity + (one < other ? other : one);
+        max += now->young.max - survivors[0].max;
     } else if (now->collector->shape != SHAPE_SINGLE) {
-        committed += now->young.capacity;
+        most = least += now->young.capacity;
     }
-    frame_set(part, "heap.committed", committed);
-    frame_set(part, "heap.max", max);
+    set_size(part, "heap.committed", least, most);
+    const bool may_exceed = now->collector->shape == SHAPE_SPACES;
+    set_size(part, "heap.max", may_exceed && least > max ? least : max, may_exceed ? most : max);
 }
 
 /* Why the used bytes are as of the last collection, or NULL when they are live. */

@@ -127,6 +127,13 @@ static double read_counter(struct direct *direct, const struct vm *vm, uint64_t 
     return klass == direct->atomic_long && value < 0x1p52 ? value : (double)NAN;
 }
 
+static void mark_stale(struct frame *part, const char *name)
+{
+    const double last = frame_number(part, name);
+    scalar_qualify(frame_set(part, name, last), isnan(last) ? QUALITY_ABSENT : QUALITY_STALE,
+                   "a collection is moving the JDK's counters of them");
+}
+
 static void publish_counters(struct direct *direct, const struct vm *vm, struct frame *part)
 {
     const uint64_t mirror = find_mirror(direct, vm);
@@ -138,6 +145,9 @@ static void publish_counters(struct direct *direct, const struct vm *vm, struct 
             frame_set_absent(part, "direct.used",
                              "this JDK's counters of them were not recognised");
             frame_set(part, "direct.count", NAN);
+        } else {
+            mark_stale(part, "direct.used");
+            mark_stale(part, "direct.count");
         }
         return;
     }
