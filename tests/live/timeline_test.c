@@ -5,7 +5,7 @@ static double sum_pauses(const struct frame *frame, bool *saw_gap)
     double count = 0;
     for (size_t i = 0; i < frame->event_count; i++) {
         const struct event *event = &frame->events[i];
-        count += event->kind == EVENT_PAUSE ? fmax(1, event->count) : 0;
+        count += event_is_pause_time(event) ? fmax(1, event->count) : 0;
         *saw_gap |= event->kind == EVENT_GAP && event->duration > 0;
     }
     return count;

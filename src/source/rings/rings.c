@@ -26,9 +26,8 @@ struct rings {
 
     struct story story;
     struct numbering numbering;
-    double sampled_at;     /* just after the counters were read; 0 at first */
-    bool has_wide_records; /* the heap's are written outside what the log times */
-    struct total timed[TIMER_LIMIT];
+    double sampled_at; /* just after the counters were read; 0 at first */
+    struct timing timings[TIMER_LIMIT];
     struct stop_sums sums;
     struct stop_sums settled_sums; /* from before the operation that is under way */
 };
@@ -98,9 +97,12 @@ static void *open_rings(const struct source_context *context, struct error *err)
     story_init(&rings->story, style, reading_has(&rings->reading, story_timing_kind(style)));
     rings->story.last_resort = rings->reading.g1_young.last_resort;
     rings->story.is_told_of_marking = rings->reading.g1_young.tracer != 0;
+    /* Parallel, and all collectors up to JDK 11, print the heap outside the log's timer. */
     const bool is_early = vm_symbol(vm, "Events::_vm_operations").address == 0;
-    rings->has_wide_records =
-        style == STYLE_PARALLEL || (is_early && (style == STYLE_SERIAL || style == STYLE_CMS));
+    const bool is_wide = is_early || style == STYLE_PARALLEL;
+    rings->timings[TIMER_YOUNG].is_wide = is_wide;
+    rings->timings[TIMER_FULL].is_wide = is_wide && style != STYLE_G1;
+    rings->timings[TIMER_CYCLE].is_wide = true;
     rings->numbering.never_skips = has_one_generation(context->so_far) || style == STYLE_PARALLEL;
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     rings->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
@@ -212,20 +214,22 @@ static void trim(struct rings *rings, const struct frame *so_far, double sync_ti
 {
     const struct story *story = &rings->story;
     const double until = story->latest_pause_end;
-    struct total *told = rings->timed;
+    struct timing *timings = rings->timings;
     struct gc_reading reading;
     gc_reading_take(&reading, &so_far->counters, so_far->uptime);
-    if (rings->has_wide_records) {
-        const bool alone = trim_pauses(part, &reading, TIMER_YOUNG, &told[TIMER_YOUNG], until, 0);
+    if (story_timing_kind(story->style) == RECORD_HEAP) {
+        struct timing *full = &timings[TIMER_FULL];
+        const bool alone =
+            trim_pauses(part, &reading, TIMER_YOUNG, &timings[TIMER_YOUNG], until, 0);
         /* Or else a full collection may have begun as a young one, which its timer leaves out. */
-        if (alone || story->style == STYLE_PARALLEL) {
-            trim_pauses(part, &reading, TIMER_FULL, &told[TIMER_FULL], until, 0);
+        if (alone || !full->is_wide || story->style == STYLE_PARALLEL) {
+            trim_pauses(part, &reading, TIMER_FULL, full, until, 0);
         } else {
-            told[TIMER_FULL] = (struct total){NAN, NAN};
+            full->told = (struct total){NAN, NAN};
         }
     }
     if (story_has_gross_pauses(story)) {
-        trim_pauses(part, &reading, TIMER_CYCLE, &told[TIMER_CYCLE], until, sync_time);
+        trim_pauses(part, &reading, TIMER_CYCLE, &timings[TIMER_CYCLE], until, sync_time);
     }
     trim_stops(part, so_far, &rings->settled_sums, story->operations_done,
                story_has_gross_pauses(story));

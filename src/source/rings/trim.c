@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define ROUNDING 2e-6
-
 struct stop_sums stop_sums_of(const struct frame *so_far)
 {
     return (struct stop_sums){
@@ -36,8 +34,8 @@ static bool is_gross(const struct event *event, uint32_t kinds)
 static void trim_to(struct event *event, double start, double duration)
 {
     const bool is_operation = is_gross(event, EVENT_BIT(event->kind));
-    const double waited = is_operation ? 0 : event->to_safepoint;
-    event->to_safepoint = round_to_microseconds(waited + fmax(0, start - event->start));
+    const double moved = (is_operation ? 0 : event->to_safepoint) + start - event->start;
+    event->to_safepoint = round_to_microseconds(moved < 0 ? 0 : moved);
     event->start = round_to_microseconds(start);
     event->duration = round_to_microseconds(fmax(duration, 1e-6));
 }
@@ -49,11 +47,11 @@ struct shares {
     double wait; /* the rest of the gross time went by after the threads were let go */
 };
 
-static void take_share(struct event *event, struct shares shares)
+static void take_share(struct event *event, struct shares shares, bool narrows)
 {
-    if (shares.net > 0 && shares.net <= shares.gross) {
+    if (shares.net > 0 && shares.gross > 0 && (shares.net <= shares.gross) == narrows) {
         const double share = event->duration / shares.gross;
-        const double wait = fmin(shares.wait, shares.gross - shares.net);
+        const double wait = fmin(shares.wait, fmax(0, shares.gross - shares.net));
         trim_to(event, event->start + share * wait, share * shares.net);
     }
 }
@@ -70,7 +68,7 @@ static double unassigned_wait(const struct frame *part, double sync_time)
 
 /* The counters hold the very bounds of the latest pause, and a sum for the others to share. */
 bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
-                 struct total *told, double told_until, double sync_time)
+                 struct timing *timing, double told_until, double sync_time)
 {
     const struct counted_slot *slot = &reading->slots[timer];
     const double latest = slot->last_exit - slot->last_entry;
@@ -78,19 +76,21 @@ bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum time
     if (slot_is_running(slot) || slot->last_entry > told_until) {
         now = (struct total){now.count - 1, now.time - fmax(latest, 0)};
     }
-    double unseen = now.count - told->count;
-    struct shares shares = {.net = now.time - told->time};
+    double unseen = now.count - timing->told.count;
+    struct shares shares = {.net = now.time - timing->told.time};
     const struct event *exact = NULL;
-    *told = now;
+    timing->told = now;
     for (size_t i = 0; i < part->event_count; i++) {
         struct event *event = &part->events[i];
         if (!is_timed_by(event, timer)) {
             continue;
         }
         unseen--;
-        if (latest > 0 && event->start <= slot->last_entry + ROUNDING &&
-            slot->last_exit <= event_end(event) + ROUNDING) {
-            trim_to(event, slot->last_entry, latest);
+        const double middle = slot->last_entry + latest / 2;
+        if (latest > 0 && event->start <= middle && middle <= event_end(event)) {
+            if ((latest <= event->duration) == timing->is_wide) {
+                trim_to(event, slot->last_entry, latest);
+            }
             shares.net -= latest;
             exact = event;
         } else {
@@ -100,7 +100,7 @@ bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum time
     shares.wait = timer == TIMER_CYCLE ? unassigned_wait(part, sync_time) : 0;
     for (size_t i = 0; i < part->event_count && unseen == 0; i++) {
         if (is_timed_by(&part->events[i], timer) && &part->events[i] != exact) {
-            take_share(&part->events[i], shares);
+            take_share(&part->events[i], shares, timing->is_wide);
         }
     }
     return unseen == 0;
@@ -124,7 +124,7 @@ static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *a
     shares.net = stopped > 0 && stopped < shares.net ? stopped : shares.net;
     for (size_t i = 0; i < part->event_count; i++) {
         if (is_gross(&part->events[i], kinds)) {
-            take_share(&part->events[i], shares);
+            take_share(&part->events[i], shares, true);
         }
     }
 }

@@ -1,6 +1,6 @@
 /*
  * A VM operation's records also span the wait for threads to stop, and with some collectors the
- * heap's records span more than the log's pause. The counters tell how much.
+ * heap's records span more or less than the log's pause. The counters tell how much.
  */
 #pragma once
 
@@ -20,14 +20,19 @@ struct stop_sums stop_sums_of(const struct frame *so_far);
 /* The counters time each of these sorts of pause by itself. */
 enum timer { TIMER_YOUNG, TIMER_FULL, TIMER_CYCLE, TIMER_LIMIT };
 
+/* A timer always runs inside the log's. Zeroed, this stands at the start of the JVM. */
+struct timing {
+    bool is_wide;      /* the records lie outside the log's timer; else the longer time is truer */
+    struct total told; /* what the timer had of the pauses in earlier samples */
+};
+
 /*
- * Trims the pauses of one sort to the counters' timer. `told` is what that timer had of the pauses
- * in earlier samples, and is brought up to date; `told_until` is the end of the latest in any.
- * `sync_time` went by in stopping the threads for all of the sample's events.
- * False when the timer has counted other pauses than these, and only the latest may be trimmed.
+ * Fits the pauses of one sort to the counters' timer. `told_until` is the end of the latest pause
+ * of any sort, and `sync_time` went by in stopping the threads for all of the sample's events.
+ * False when the timer has counted other pauses than these, and only the latest could be fitted.
  */
 bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
-                 struct total *told, double told_until, double sync_time);
+                 struct timing *timing, double told_until, double sync_time);
 
 /*
  * Moves the wait from `duration` to `to_safepoint`, in the events of `part` that have none.

@@ -210,10 +210,10 @@ static void pauses_share_the_time_that_the_counters_give_them(void **state)
     /* A third has ended since the rings were read. */
     const struct gc_reading reading = {
         .slots = {{.started = 3, .time = 0.75, .last_entry = 3, .last_exit = 3.25}}};
-    struct total told = {0};
-    require(trim_pauses(part, &reading, TIMER_YOUNG, &told, 2.5, 0));
+    struct timing timing = {.is_wide = true};
+    require(trim_pauses(part, &reading, TIMER_YOUNG, &timing, 2.5, 0));
     assert_same(part->events[0].duration, 0.25);
-    assert_same(told.count, 2);
+    assert_same(timing.told.count, 2);
     frame_free(part);
 }
 
