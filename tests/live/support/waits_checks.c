@@ -160,8 +160,9 @@ struct agreement {
     size_t numbered;
     size_t misnumbered;
     size_t unknown; /* of no class, and so neither named nor misnamed */
-    double logged_time;
+    double logged_time; /* of those that are close */
     double given_time;
+    double stray_time; /* by which the others are off */
 };
 
 static struct agreement compare(const struct observation *seen, const char *prefix,
@@ -177,10 +178,13 @@ static struct agreement compare(const struct observation *seen, const char *pref
         agreement.lines++;
         if (event != NULL) {
             agreement.found++;
-            agreement.close += fabs(event->duration - line->duration) <= 0.0003;
-            agreement.same += fabs(event->duration - line->duration) < 1.5e-6;
-            agreement.logged_time += line->duration;
-            agreement.given_time += event->duration;
+            const double apart = fabs(event->duration - line->duration);
+            const bool close = apart <= 0.0003;
+            agreement.close += close;
+            agreement.stray_time += close ? 0 : apart;
+            agreement.same += apart < 1.5e-6;
+            agreement.logged_time += close ? line->duration : 0;
+            agreement.given_time += close ? event->duration : 0;
             agreement.unknown += event->type.phase == PHASE_UNKNOWN;
             agreement.named += names_match(line, event) && event->type.phase != PHASE_UNKNOWN;
             agreement.numbered += event->cycle == line->id;
@@ -206,7 +210,7 @@ static void assert_mostly_exact(struct agreement agreement)
     require(20 * agreement.misnumbered <= agreement.lines);
 }
 
-static void assert_pause_totals(const struct observation *seen)
+static void assert_pause_totals(const struct observation *seen, double stray_time)
 {
     double count = 0;
     double time = 0;
@@ -226,6 +230,11 @@ static void assert_pause_totals(const struct observation *seen)
     } else {
         require(frame_number(seen->last, "gc.pause.count") >= 0.9 * count);
     }
+    /* Pauses from before the watch are known only by timers that are further from the log's. */
+    if (frame_number(seen->last, "gc.pause.count") == count) {
+        assert_near(frame_number(seen->last, "gc.pause.time"), time,
+                    fmax(0.05 * time, 1e-4 * count) + stray_time);
+    }
 }
 
 void check_passive_timeline(void **state)
@@ -236,7 +245,7 @@ void check_passive_timeline(void **state)
         observe(setup, textf(WITNESS_LOG GENTLE_PRESSURE, ""), REQUEST_READ_MEMORY, "rings");
     require(!source_is(seen.last, "gclog", "ok"));
     const struct agreement pauses = compare(&seen, "Pause ", EVENT_PAUSE);
-    assert_pause_totals(&seen);
+    assert_pause_totals(&seen, pauses.stray_time);
     assert_mostly_exact(pauses);
     assert_near(pauses.given_time, pauses.logged_time,
                 fmax(0.01 * pauses.logged_time, 1e-5 * (double)pauses.found));
@@ -377,7 +386,7 @@ void check_attached_timeline(void **state)
     struct observation seen =
         observe(setup, arguments, REQUEST_READ_MEMORY | REQUEST_ATTACH, "attach");
     assert_each_line_once(&seen);
-    assert_pause_totals(&seen);
+    assert_pause_totals(&seen, 0);
     if (paces) {
         assert_pacing(&seen);
     }
