@@ -159,7 +159,7 @@ struct agreement {
     size_t named;
     size_t numbered;
     size_t misnumbered;
-    size_t unknown; /* of no class, and so neither named nor misnamed */
+    size_t unknown;     /* of no class, and so neither named nor misnamed */
     double logged_time; /* of those that are close */
     double given_time;
     double stray_time; /* by which the others are off */
