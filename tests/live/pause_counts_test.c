@@ -14,7 +14,7 @@ static void assert_late_join(const char *label, const char *steps)
     const struct record_run recorder = record_run_start(jvm, "--duration 2s");
     assert_int_equal(child_wait(recorder.child), 0);
     const struct recorded_pauses seen = recorded_pauses(&recorder);
-    assert_pauses_agree("the metrics", seen.metrics, counted_jvm_pauses(jvm));
+    assert_pauses_agree("the metrics", seen.metrics, counted_jvm_pauses(jvm, INFINITY));
     assert_int_equal(seen.quality, QUALITY_EXACT);
     require(seen.events.count <= seen.metrics.count);
     child_stop(jvm);
@@ -32,10 +32,10 @@ static struct recorded_pauses record_steps(struct child *jvm, const char *option
     record_run_wait(&recorder);
     counted_jvm_resume(jvm, "DONE");
     record_run_stop(&recorder);
-    const struct pause_total logged = counted_jvm_pauses(jvm);
+    const struct recorded_pauses seen = one_figure_of(&recorder);
+    assert_pauses_agree(options, seen.metrics, counted_jvm_pauses(jvm, INFINITY));
     child_stop(jvm);
-    assert_all_agree(&recorder, logged);
-    return recorded_pauses(&recorder);
+    return seen;
 }
 
 static void thousands_of_pauses_in_one_frame_count_once(void **state)

@@ -1,5 +1,6 @@
 #include "live/support/count_checks.h"
 
+#include "audit/support/rules.h"
 #include "live/support/waits_checks.h"
 #include "recording/reader.h"
 #include "unit/report/support/reports.h"
@@ -24,12 +25,12 @@ void counted_jvm_resume(struct child *jvm, const char *reached)
     child_wait_for(jvm, reached);
 }
 
-struct pause_total counted_jvm_pauses(const struct child *jvm)
+struct pause_total counted_jvm_pauses(const struct child *jvm, double most)
 {
     struct pause_total total = {0, 0};
     struct witnessed before = {.id = NAN};
     char *log = child_output(jvm);
-    for (char *text; (text = strsep(&log, "\n")) != NULL;) {
+    for (char *text; total.count < most && (text = strsep(&log, "\n")) != NULL;) {
         struct witnessed line;
         if (text[0] == '[' && witness_read_line(text, &line) &&
             text_starts_with(line.text, "Pause ")) {
@@ -115,11 +116,9 @@ struct recorded_pauses recorded_pauses(const struct record_run *recorder)
     return seen;
 }
 
-static bool agree(struct pause_total shown, struct pause_total logged, double rounding)
+double pauses_distance(struct pause_total shown, struct pause_total logged)
 {
-    return shown.count == logged.count &&
-           fabs(shown.time - logged.time) <=
-               fmax(0.01 * logged.time, 1e-5 * logged.count) + rounding * shown.time;
+    return fabs(shown.time - logged.time) / fmax(0.01 * logged.time, 1e-5 * logged.count);
 }
 
 static void fail_to_agree(const char *where, struct pause_total shown, struct pause_total logged)
@@ -130,7 +129,7 @@ static void fail_to_agree(const char *where, struct pause_total shown, struct pa
 
 void assert_pauses_agree(const char *where, struct pause_total shown, struct pause_total logged)
 {
-    if (!agree(shown, logged, 0)) {
+    if (shown.count != logged.count || !(pauses_distance(shown, logged) <= 1)) {
         fail_to_agree(where, shown, logged);
     }
 }
@@ -152,71 +151,98 @@ static double figure_in(const char *panel, const char *label)
     return length > 0 ? strtod(digits, NULL) * scale : NAN;
 }
 
-static void assert_panel_agrees(const struct record_run *recorder, struct pause_total logged)
+static struct pause_total panel_pauses(const char *path)
 {
     const char *view =
         scratch_text("pauses.yaml", "name: one\nrows:\n  - {type: pauses, window: 1h}\n");
     const char *panel =
-        run_heaptop(textf("snapshot %s --size 120x16 --view %s", recorder->path, view)).output;
-    const struct pause_total shown = {figure_in(panel, "count "), figure_in(panel, "total ")};
-    /* It shows three digits. */
-    if (!agree(shown, logged, 0.005)) {
-        fail_to_agree(textf("%s, the panel\n%s", recorder->options, panel), shown, logged);
+        run_heaptop(textf("snapshot %s --size 120x16 --view %s", path, view)).output;
+    return (struct pause_total){figure_in(panel, "count "), figure_in(panel, "total ")};
+}
+
+struct recorded_pauses one_figure_of(const struct record_run *run)
+{
+    const struct recorded_pauses seen = recorded_pauses(run);
+    json_t *report = report_json(run->path);
+    const struct {
+        const char *place;
+        struct pause_total shown;
+        double rounding;
+    } others[] = {
+        {"events", seen.events, 1e-5},
+        {"report", {number_at(report, "pauses.count"), number_at(report, "pauses.total")}, 1e-5},
+        {"panel", panel_pauses(run->path), 0.005 * seen.metrics.time + 5e-6},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        const struct pause_total shown = others[i].shown;
+        if (shown.count != seen.metrics.count ||
+            !(fabs(shown.time - seen.metrics.time) <= others[i].rounding)) {
+            fail_with("%s: %.0f pauses for %.6f s in the %s, but %.0f for %.6f s in the metrics",
+                      run->options, shown.count, shown.time, others[i].place, seen.metrics.count,
+                      seen.metrics.time);
+        }
     }
+    return seen;
 }
 
-void assert_all_agree(const struct record_run *recorder, struct pause_total logged)
+/* The last run is stopped while the JVM pauses more often than any of its rings can hold. */
+void count_pauses_each_way(const struct jvm_setup *setup, bool with_log,
+                           struct counted_way ways[COUNTED_WAYS])
 {
-    const struct recorded_pauses seen = recorded_pauses(recorder);
-    assert_pauses_agree(textf("%s, the metrics", recorder->options), seen.metrics, logged);
-    assert_pauses_agree(textf("%s, the events", recorder->options), seen.events, logged);
-    json_t *report = report_json(recorder->path);
-    assert_pauses_agree(
-        textf("%s, the report", recorder->options),
-        (struct pause_total){number_at(report, "pauses.count"), number_at(report, "pauses.total")},
-        logged);
-    assert_panel_agrees(recorder, logged);
-}
-
-/* The last recorder is stopped while the JVM pauses more often than any of its rings can hold. */
-static void check_counts(const struct jvm_setup *setup, bool with_log)
-{
-    static const char *const options[] = {"--interval 10ms", "--interval 100ms", "--interval 1m",
-                                          "--interval 0.1s"};
+    static const char *const options[COUNTED_WAYS] = {"--interval 10ms", "--interval 100ms",
+                                                      "--interval 1m", ""};
     struct child *jvm =
         counted_jvm_start(setup, "-Xms64m -Xmx64m -XX:TieredStopAtLevel=1", with_log,
                           "wait:1 rate:1:300 gcs:5:3000 wait:2 gcs:90:1000 wait:3 gcs:10:5000");
-    struct record_run recorders[COUNT_OF(options)];
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        recorders[i] = record_run_start(jvm, options[i]);
+    struct record_run runs[COUNTED_WAYS];
+    for (size_t i = 0; i < COUNTED_WAYS; i++) {
+        runs[i] = record_run_start(jvm, options[i]);
     }
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        record_run_wait(&recorders[i]);
+    for (size_t i = 0; i < COUNTED_WAYS; i++) {
+        record_run_wait(&runs[i]);
     }
-    struct record_run *stopped = &recorders[COUNT_OF(options) - 1];
+    struct record_run *stopped = &runs[COUNTED_WAYS - 1];
     stopped->options = "stopped for a while";
     counted_jvm_resume(jvm, "WAIT 2");
     kill(stopped->child->pid, SIGSTOP);
     counted_jvm_resume(jvm, "WAIT 3");
     kill(stopped->child->pid, SIGCONT);
     counted_jvm_resume(jvm, "DONE");
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        record_run_stop(&recorders[i]);
+    /* A concurrent collector may go on by itself while the runs end. */
+    const double least = counted_jvm_pauses(jvm, INFINITY).count;
+    require(least >= 105);
+    for (size_t i = 0; i < COUNTED_WAYS; i++) {
+        record_run_stop(&runs[i]);
     }
-    const struct pause_total logged = counted_jvm_pauses(jvm);
     child_stop(jvm);
-    require(logged.count >= 105);
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        assert_all_agree(&recorders[i], logged);
+    for (size_t i = 0; i < COUNTED_WAYS; i++) {
+        const struct pause_total shown = one_figure_of(&runs[i]).metrics;
+        ways[i] = (struct counted_way){runs[i].options, shown,
+                                       counted_jvm_pauses(jvm, fmax(least, shown.count))};
+        if (shown.count != ways[i].logged.count) {
+            fail_to_agree(ways[i].name, shown, ways[i].logged);
+        }
     }
 }
 
+/* The JVM times a pause once for its log and once for its rings; bench/pause_time says how apart. */
 void check_counts_without_a_log(void **state)
 {
-    check_counts(*state, false);
+    const struct tolerance *stated = &rule_for("gc.pause.time")->exact;
+    struct counted_way ways[COUNTED_WAYS];
+    count_pauses_each_way(*state, false, ways);
+    for (const struct counted_way *way = ways; way < ways + COUNTED_WAYS; way++) {
+        assert_near(way->shown.time, way->logged.time,
+                    stated->share * way->logged.time + stated->per_pause * way->logged.count +
+                        stated->amount);
+    }
 }
 
 void check_counts_with_a_log(void **state)
 {
-    check_counts(*state, true);
+    struct counted_way ways[COUNTED_WAYS];
+    count_pauses_each_way(*state, true, ways);
+    for (const struct counted_way *way = ways; way < ways + COUNTED_WAYS; way++) {
+        assert_pauses_agree(way->name, way->shown, way->logged);
+    }
 }
