@@ -15,7 +15,9 @@ struct child *counted_jvm_start(const struct jvm_setup *setup, const char *flags
     const char *log = scratch_path(textf("counted-%d.log", started++));
     return jvm_start_setup(setup,
                            textf("%s %s -Xlog:gc,gc+phases:stdout:uptimenanos %s Steps %s", flags,
-                                 text_equals(setup->collector, "ZGC") ? "-XX:+UnlockDiagnosticVMOptions -XX:-ZProactive" : "",
+                                 text_equals(setup->collector, "ZGC")
+                                     ? "-XX:+UnlockDiagnosticVMOptions -XX:-ZProactive"
+                                     : "",
                                  with_log ? textf("'-Xlog:gc*:file=%s'", log) : "", steps));
 }
 
@@ -175,8 +177,10 @@ struct recorded_pauses one_figure_of(const struct record_run *run)
     };
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         const struct pause_total shown = others[i].shown;
-        if (shown.count != seen.metrics.count ||
-            !(fabs(shown.time - seen.metrics.time) <= others[i].rounding)) {
+        const bool times_agree = seen.quality == QUALITY_LOWER_BOUND
+                                     ? isnan(shown.time)
+                                     : fabs(shown.time - seen.metrics.time) <= others[i].rounding;
+        if (shown.count != seen.metrics.count || !times_agree) {
             fail_with("%s: %.0f pauses for %.6f s in the %s, but %.0f for %.6f s in the metrics",
                       run->options, shown.count, shown.time, others[i].place, seen.metrics.count,
                       seen.metrics.time);
@@ -216,8 +220,9 @@ void count_pauses_each_way(const struct jvm_setup *setup, bool with_log,
     }
     child_stop(jvm);
     for (size_t i = 0; i < COUNTED_WAYS; i++) {
-        const struct pause_total shown = one_figure_of(&runs[i]).metrics;
-        ways[i] = (struct counted_way){runs[i].options, shown,
+        const struct recorded_pauses seen = one_figure_of(&runs[i]);
+        const struct pause_total shown = seen.metrics;
+        ways[i] = (struct counted_way){runs[i].options, seen.quality, shown,
                                        counted_jvm_pauses(jvm, fmax(least, shown.count))};
         if (shown.count != ways[i].logged.count) {
             fail_to_agree(ways[i].name, shown, ways[i].logged);
@@ -225,13 +230,21 @@ void count_pauses_each_way(const struct jvm_setup *setup, bool with_log,
     }
 }
 
-/* The JVM times a pause once for its log and once for its rings; bench/pause_time says how apart. */
+/* The JVM times a pause once for its log and once for its rings; bench/pause_time says how apart.
+ */
 void check_counts_without_a_log(void **state)
 {
+    const struct jvm_setup *setup = *state;
     const struct tolerance *stated = &rule_for("gc.pause.time")->exact;
     struct counted_way ways[COUNTED_WAYS];
-    count_pauses_each_way(*state, false, ways);
+    count_pauses_each_way(setup, false, ways);
     for (const struct counted_way *way = ways; way < ways + COUNTED_WAYS; way++) {
+        /* ZGC on JDK 11 keeps no sum of the times that its ring has lost. */
+        if (way->quality == QUALITY_LOWER_BOUND && text_equals(setup->label, "jdk11-zgc")) {
+            require(way->shown.time < way->logged.time);
+            continue;
+        }
+        assert_int_equal(way->quality, QUALITY_EXACT);
         assert_near(way->shown.time, way->logged.time,
                     stated->share * way->logged.time + stated->per_pause * way->logged.count +
                         stated->amount);

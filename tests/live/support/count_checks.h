@@ -61,6 +61,7 @@ enum { COUNTED_WAYS = 4 };
 
 struct counted_way {
     const char *name;
+    enum quality quality;
     struct pause_total shown;
     struct pause_total logged;
 };
