@@ -37,14 +37,19 @@ static void sample(struct probe *probe)
 
 static struct probe probe_of(struct child *jvm, struct source_options options)
 {
-    return (struct probe){jvm, watch(jvm->pid, REQUEST_READ_MEMORY), options, NULL, frame_new()};
+    struct error err;
+    options.requests = REQUEST_READ_MEMORY;
+    options.patient = true;
+    struct sampler *sampler = sampler_open(jvm->pid, &options, &err);
+    assert_ok(sampler != NULL, &err);
+    return (struct probe){jvm, sampler, options, NULL, frame_new()};
 }
 
 static void finish(struct probe *probe)
 {
     rings_source.close(probe->source);
     frame_free(probe->part);
-    watch_end(probe->sampler);
+    sampler_close(probe->sampler);
     child_stop(probe->jvm);
 }
 
@@ -90,6 +95,14 @@ static void a_late_join_has_the_count_and_claims_no_more_than_it_saw(void **stat
         const struct coverage *item = &probe.part->coverages.items[i];
         require(item->kinds != EVENT_BIT(EVENT_PAUSE) || item->from > 0);
     }
+    finish(&probe);
+}
+
+static void a_light_source_gives_pauses_too(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, "-Xmx128m Steps gcs:100000:20000");
+    struct probe probe = probe_of(jvm, (struct source_options){.light = true});
+    wait_until((sample(&probe), count_given_pauses(probe.part) > 0));
     finish(&probe);
 }
 
@@ -194,6 +207,7 @@ int main(void)
 {
     return run_test_on_setups("late", a_late_join_has_the_count_and_claims_no_more_than_it_saw,
                               "jdk11-zgc jdk17-shenandoah jdk25-shenandoah") +
+           run_test_on_setups("light", a_light_source_gives_pauses_too, "jdk21-zgc") +
            run_test_on_setups("far apart", the_rings_are_read_between_frames_that_are_far_apart,
                               "jdk17-serial") +
            run_test_on_setups("told apart", g1_pauses_are_what_the_log_says_or_unknown,

@@ -47,7 +47,7 @@ bool reading_open(struct reading *reading, const struct vm *vm, enum story_style
                   vm_flag(vm, "LogEventsBufferEntries"));
     }
     if (story_timing_kind(style) == RECORD_PAUSE) {
-        zgc_pauses_open(&reading->zgc_pauses, vm);
+        zgc_pauses_open(&reading->zgc_pauses, vm, style == STYLE_GENERATIONAL_ZGC);
     }
     if (style == STYLE_G1) {
         g1_young_open(&reading->g1_young, vm);

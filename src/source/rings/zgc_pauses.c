@@ -1,18 +1,18 @@
 #include "source/rings/zgc_pauses.h"
 
 #include "base/units.h"
-#include "source/hotspot/zgc.h"
 
 #include <math.h>
 
 /* A pause is its start and its end, as doubles, in milliseconds of uptime. */
 enum { PAUSE_SIZE = 2 * sizeof(double), MOST_PAUSES = 256 };
 
-bool zgc_pauses_open(struct zgc_pauses *pauses, const struct vm *vm)
+bool zgc_pauses_open(struct zgc_pauses *pauses, const struct vm *vm, bool generational)
 {
-    char spelled[ZGC_NAMES_SIZE];
-    const struct vm_symbol ring = vm_symbol(vm, zgc_names(vm, "ZStatMMU::_pauses", spelled));
-    const struct vm_symbol count = vm_symbol(vm, zgc_names(vm, "ZStatMMU::_next", spelled));
+    /* JDK 21 has both ZGCs. Only symbols can tell, as a light source has dropped the tables. */
+    const bool is_x = !generational && vm_symbol(vm, "XStatMMU::_next").address != 0;
+    const struct vm_symbol ring = vm_symbol(vm, is_x ? "XStatMMU::_pauses" : "ZStatMMU::_pauses");
+    const struct vm_symbol count = vm_symbol(vm, is_x ? "XStatMMU::_next" : "ZStatMMU::_next");
     const uint64_t length = ring.size / PAUSE_SIZE;
     const bool fits = count.size == WORD_SIZE && length >= 2 && length <= MOST_PAUSES;
     *pauses = (struct zgc_pauses){

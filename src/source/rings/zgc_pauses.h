@@ -14,7 +14,7 @@ struct zgc_pauses {
     double taken_end;
 };
 
-bool zgc_pauses_open(struct zgc_pauses *pauses, const struct vm *vm);
+bool zgc_pauses_open(struct zgc_pauses *pauses, const struct vm *vm, bool generational);
 
 struct pause_visitor {
     void (*pause)(void *context, double start, double end);
