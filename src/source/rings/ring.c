@@ -87,17 +87,24 @@ static bool read_state(const struct ring *ring, const struct reader *reader, str
     return parse_header(cursor_over(bytes, HEADER_SIZE), header) && header->length == ring->length;
 }
 
+/* False also if the ring has come round to the last record that was given, while `intact`. */
 static bool read_slots(struct ring *ring, const struct reader *reader, uint32_t first,
-                       uint32_t count)
+                       uint32_t count, bool intact)
 {
     const uint32_t before_end = ring->length - first < count ? ring->length - first : count;
+    const struct range taken = {slot_address(ring, ring->taken_slot), sizeof(double)};
+    const struct range wrapped = {ring->records, (uint64_t)(count - before_end) * ring->stride};
     const struct range ranges[] = {
         {slot_address(ring, first), (uint64_t)before_end * ring->stride},
-        {ring->records, (uint64_t)(count - before_end) * ring->stride},
+        count > before_end ? wrapped : taken,
+        taken,
     };
     const size_t size = (size_t)count * ring->stride;
-    uint8_t *into = buffer_reserve(&ring->bytes, size);
-    return reader->copy(reader, ranges, count > before_end ? 2 : 1, into) == size;
+    uint8_t *into = buffer_reserve(&ring->bytes, size + sizeof(double));
+    struct cursor time = cursor_over(into + size, sizeof(double));
+    return reader->copy(reader, ranges, count > before_end ? 3 : 2, into) ==
+               size + sizeof(double) &&
+           (!intact || cursor_double(&time) == ring->taken_time);
 }
 
 static double time_of(const struct ring *ring, uint32_t index)
@@ -127,7 +134,7 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
     bool lost = (!intact && header.count == ring->length) || count > RING_MOST_AT_ONCE;
     count = count < RING_MOST_AT_ONCE ? count : RING_MOST_AT_ONCE;
     const uint32_t first = (header.next + ring->length - count) % ring->length;
-    ring->failed = count > 0 && !read_slots(ring, reader, first, count);
+    ring->failed = count > 0 && !read_slots(ring, reader, first, count, intact);
     if (count == 0 || ring->failed) {
         return 0;
     }

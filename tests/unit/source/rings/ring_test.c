@@ -105,6 +105,32 @@ static void a_record_that_is_being_written_waits(void **state)
     ring_close(&ring);
 }
 
+static size_t copy_then_overrun(const struct reader *reader, const struct range *ranges,
+                                size_t count, void *into)
+{
+    const struct reader plain = reader_of_process(getpid());
+    const size_t copied = plain.copy(&plain, ranges, count, into);
+    if (slots[0].time == 1) {
+        write_records(4, 3 + 2 * LENGTH);
+    }
+    return copied;
+}
+
+static void a_ring_that_wraps_between_two_reads_tells_of_it(void **state)
+{
+    struct ring ring = open_ring();
+    write_records(1, 1);
+    assert_string_equal(read_until(&ring, 99), "r1 ");
+    write_records(2, 3);
+    struct reader interrupted = reader_of_process(getpid());
+    interrupted.copy = copy_then_overrun;
+    assert_int_equal(
+        ring_read(&ring, &interrupted, 99, &(struct ring_visitor){hear_record, hear_loss, NULL}),
+        0);
+    assert_string_equal(read_until(&ring, 99), "lost(1-8) r8 r9 r10 r11 ");
+    ring_close(&ring);
+}
+
 static void a_damaged_ring_is_read_within_bounds(void **state)
 {
     uint64_t seed = 3;
@@ -297,6 +323,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_record_is_given_once_and_a_wrap_is_told),
         cmocka_unit_test(a_record_that_is_being_written_waits),
+        cmocka_unit_test(a_ring_that_wraps_between_two_reads_tells_of_it),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
         cmocka_unit_test(a_stop_is_no_longer_than_its_safepoint),
