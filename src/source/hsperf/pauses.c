@@ -69,6 +69,12 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
                                    size_t index)
 {
     const struct counted_slot *slot = &now->slots[index];
+    /* A full collection that follows a young one has its own, which the first one's then replaces.
+     */
+    if (index == 1 && cause_class_of(now->cause) == CAUSE_ALLOCATION &&
+        (gc_reading_is(now, "G1") || gc_reading_is(now, "Parallel"))) {
+        return "";
+    }
     for (size_t i = 0; i < COLLECTOR_SLOTS && !now->collector->concurrent; i++) {
         if (now->collector->slots[i].name != NULL && now->slots[i].last_entry >= slot->last_exit &&
             i != index) {
@@ -144,16 +150,19 @@ static void cover_pauses(struct collection_watch *watch, const struct gc_reading
         watch->covered_from = counts.all.count == 0 ? 0 : now->uptime;
     }
     const size_t first = part->event_count;
+    /* The counters are read after the frame's time is taken, and count what ended in between. */
+    double until = now->uptime;
     for (size_t i = 0; i < COLLECTOR_SLOTS && before != NULL; i++) {
         if (now->collector->slots[i].name != NULL) {
             watch->covered_from = fmax(watch->covered_from, add_latest_pause(now, before, i, part));
         }
     }
-    if (part->event_count > first + 1) {
+    if (part->event_count > first) {
         qsort(part->events + first, part->event_count - first, sizeof *part->events, compare_ends);
+        until = fmax(until, event_end(&part->events[part->event_count - 1]));
     }
     coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), watch->covered_from,
-                     fmax(watch->covered_from, now->uptime));
+                     fmax(watch->covered_from, until));
 }
 
 void pauses_interpret(struct collection_watch *watch, const struct gc_reading *now,

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Sources are read one after another. With no pause for this long, they have all seen the same. */
+/* A count that could not be read in one frame has caught up by then. */
 #define QUIET_TIME 0.05
 
 enum sum_class sum_class_of(const struct event *pause)
@@ -39,6 +39,7 @@ void pause_sums_note_delivered(struct pause_sums *sums, const struct event *even
 {
     struct total *accounted = &sums->accounted[sum_class_of(event)];
     const double count = event->kind == EVENT_PAUSE_SUM ? event->count : 1;
+    sums->last_start = fmax(sums->last_start, event->start);
     accounted->count += count;
     accounted->time += fmax(event->duration, 0);
     /* The JVM counts both halves of it. */
@@ -61,6 +62,17 @@ static struct total owed(const struct pause_sums *sums, enum sum_class class)
     return less(counted[class], accounted[class]);
 }
 
+/* The JVM books the first half of a young collection that became a full one as young. */
+static void rebook_young_halves(struct pause_sums *sums)
+{
+    const struct total full = owed(sums, SUM_FULL);
+    const double excess = fmin(-full.time, owed(sums, SUM_YOUNG).time);
+    if (full.time < 0 && excess > 0) {
+        sums->accounted[SUM_FULL].time -= excess;
+        sums->accounted[SUM_YOUNG].time += excess;
+    }
+}
+
 static struct event sum_of(const struct pause_sums *sums, enum sum_class class, struct total total)
 {
     /* The sources' clocks differ by microseconds a pause, which can outweigh a few lost ones. */
@@ -76,13 +88,19 @@ size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
                          struct event due[SUM_CLASS_LIMIT])
 {
     const double latest = sums->counts.latest;
-    const bool is_quiet = fmax(latest, progress.last_end) + QUIET_TIME < progress.now;
+    /* Sources are read one after another. This says that the count has all that was delivered. */
+    const bool is_quiet =
+        fmax(latest, progress.last_end) + CLOCK_SLACK / 2 < progress.now &&
+        (sums->last_start <= latest || progress.last_end + QUIET_TIME < progress.now);
     /* A log may stamp a short pause's end before its start. */
     const bool all_decided =
         progress.last_end > latest || progress.decided_until >= progress.now ||
         (sums->owes && latest < progress.deadline && progress.decided_until + CLOCK_SLACK > latest);
     if (!sums->counts.known || !(all_decided || progress.is_last)) {
         return 0;
+    }
+    if (is_quiet) {
+        rebook_young_halves(sums);
     }
     /* A long pause that was delivered after the count was read can hide the time of many. */
     for (enum sum_class class = 0; class < SUM_CLASS_LIMIT && !is_quiet && !progress.is_last;

@@ -13,6 +13,7 @@ struct pause_sums {
     bool has_paid;                           /* some of that */
     double from;                             /* of the hole */
     double to;
+    double last_start; /* of those that were delivered */
 };
 
 void pause_sums_note_hole(struct pause_sums *sums, double from, double to);

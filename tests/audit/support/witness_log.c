@@ -196,13 +196,30 @@ static void take_heap_after(struct reading *reading, const struct line *line)
 /* JDK 8 logs no young collection that gives up at once, and other threads cut into its lines. */
 static void allow_for_skipped_ids(struct reading *reading, const struct line *line)
 {
-    const struct span skipped = {0, line->id - reading->last_pause.id - 1};
+    const bool may_hide_one = text_equals(reading->collector, "CMS") && strstr(line->text, "[Full");
+    const struct span skipped = {0, fmax(line->id - reading->last_pause.id - 1, may_hide_one)};
     if (skipped.to > 0) {
         const struct span when = {reading->last_pause.when.to, line->when.to};
         add(reading->witness, "gc.pause.count", when, skipped);
         add(reading->witness, "gc.young.count", when, skipped);
     }
-    reading->last_pause = line->id > reading->last_pause.id ? *line : reading->last_pause;
+}
+
+/* It also logs a young collection apart from the full one that it becomes. */
+static void allow_for_one_pause(struct reading *reading, const struct line *line)
+{
+    const struct line *young = &reading->last_pause;
+    if (young->text != NULL && text_starts_with(young->text, "Pause Young") &&
+        text_starts_with(line->text, "Pause Full") && line->when.from < young->when.to + AROUND) {
+        struct witness *witness = reading->witness;
+        add(witness, "gc.pause.count", young->when, (struct span){-1, 0});
+        add(witness, "gc.young.count", young->when, (struct span){-1, 0});
+        add(witness, "gc.young.time", young->when, (struct span){-young->duration, 0});
+        add(witness, "gc.full.time", line->when, (struct span){0, young->duration});
+        const struct span longest = latest(witness, "gc.pause.max");
+        step(witness, "gc.pause.max", line->when,
+             (struct span){longest.from, fmax(longest.to, young->duration + line->duration)});
+    }
 }
 
 static void take_line(struct reading *reading, const struct line *line)
@@ -279,6 +296,8 @@ void witness_read_log(struct witness *witness, char *log)
         if (text[0] == '[' ? parse_unified(text, &line) : parse_jdk8(text, &line)) {
             if (text[0] != '[' && line.duration >= 0) {
                 allow_for_skipped_ids(&reading, &line);
+                allow_for_one_pause(&reading, &line);
+                reading.last_pause = line.id > reading.last_pause.id ? line : reading.last_pause;
             }
             take_line(&reading, &line);
         }

@@ -177,7 +177,7 @@ struct recorded_pauses one_figure_of(const struct record_run *run)
     };
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         const struct pause_total shown = others[i].shown;
-        const bool times_agree = seen.quality == QUALITY_LOWER_BOUND
+        const bool times_agree = seen.quality != QUALITY_EXACT
                                      ? isnan(shown.time)
                                      : fabs(shown.time - seen.metrics.time) <= others[i].rounding;
         if (shown.count != seen.metrics.count || !times_agree) {
@@ -240,8 +240,8 @@ void check_counts_without_a_log(void **state)
     count_pauses_each_way(setup, false, ways);
     for (const struct counted_way *way = ways; way < ways + COUNTED_WAYS; way++) {
         /* ZGC on JDK 11 keeps no sum of the times that its ring has lost. */
-        if (way->quality == QUALITY_LOWER_BOUND && text_equals(setup->label, "jdk11-zgc")) {
-            require(way->shown.time < way->logged.time);
+        if (way->quality == QUALITY_ESTIMATE && text_equals(setup->label, "jdk11-zgc")) {
+            require(way->shown.time >= way->logged.time);
             continue;
         }
         assert_int_equal(way->quality, QUALITY_EXACT);

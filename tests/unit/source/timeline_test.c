@@ -180,7 +180,8 @@ static struct delivered play(const struct history *history, struct teller teller
             if (tellers[rank].exists) {
                 /* Each source is read a moment after the one before. */
                 tell(&tellers[rank], rank, history,
-                     frame->uptime + 3e-4 * rank - (double)tellers[rank].lag_frames * interval);
+                     frame->uptime + 3e-4 * (rank + 1) -
+                         (double)tellers[rank].lag_frames * interval);
                 timeline_take(timeline, rank, tellers[rank].part);
             }
         }
@@ -244,6 +245,39 @@ static void a_source_that_has_it_all_leaves_no_sum_and_no_gap(void **state)
     free(history.pauses);
 }
 
+/* CMS counts the young collection that it gives up for a full one. */
+static void what_only_the_counters_count_is_not_charged_to_a_later_gap(void **state)
+{
+    struct timeline *timeline = timeline_new();
+    struct frame *frame = frame_new();
+    struct frame *part = frame_new();
+    double summed = 0;
+    for (int step = 0; step <= 20; step++) {
+        const struct event pause = event_make(EVENT_PAUSE, "Full", 0.1 * step + 0.08, 0.01);
+        const bool is_lost = step == 19;
+        frame_clear(frame);
+        frame->uptime = 0.1 * (step + 1);
+        part->event_count = 0;
+        if (!is_lost) {
+            frame_add_event(part, &pause);
+        }
+        coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), step >= 19 ? 2 : 0,
+                         frame->uptime);
+        part->pause_counts =
+            (struct pause_counts){.known = true,
+                                  .latest = pause.start,
+                                  .all = {step + 1 + fmin(step, 18), 0.01 * (step + 1)}};
+        timeline_take(timeline, RING, part);
+        timeline_deliver(timeline, frame, step == 20);
+        const struct event *sum = event_of_kind(frame, EVENT_PAUSE_SUM);
+        summed += sum != NULL ? sum->count : 0;
+    }
+    assert_same(summed, 1);
+    frame_free(part);
+    frame_free(frame);
+    timeline_free(timeline);
+}
+
 static void a_flood_is_all_accounted_for(void **state)
 {
     uint64_t seed = 2;
@@ -302,6 +336,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pause_comes_once_or_inside_one_sum),
         cmocka_unit_test(a_source_that_has_it_all_leaves_no_sum_and_no_gap),
+        cmocka_unit_test(what_only_the_counters_count_is_not_charged_to_a_later_gap),
         cmocka_unit_test(a_flood_is_all_accounted_for),
         cmocka_unit_test(a_report_of_pacing_adds_what_polling_missed),
     };
