@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #define DEFAULT_WATCH 10.0
-/* Sources hold an event back for a moment, and tell of it only once it has ended. */
-#define LIVE_GRACE 0.5
+/* An event is told only once it has ended, and up to a second later if its source lags. */
+#define LIVE_GRACE 1.2
 /* A long log takes several samples to read, and its source may be late to start. */
 #define LOOK_BACK_GRACE 2.0
 #define FILE_GRACE 300.0

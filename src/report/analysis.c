@@ -32,6 +32,7 @@ static const struct {
     [GAUGE_STALL_TIME] = {"stall.time", TRACK_LIMIT},
     [GAUGE_THROTTLED_TIME] = {"cgroup.throttled.time", TRACK_LIMIT},
     [GAUGE_SAFEPOINTS] = {"safepoint.count", TRACK_LIMIT},
+    [GAUGE_SAFEPOINT_TIME] = {"safepoint.time", TRACK_LIMIT},
     [GAUGE_SYNC_TIME] = {"safepoint.sync.time", TRACK_LIMIT},
     [GAUGE_THREADS] = {"process.threads", TRACK_LIMIT},
 };

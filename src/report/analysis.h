@@ -52,6 +52,7 @@ enum gauge {
     GAUGE_STALL_TIME,
     GAUGE_THROTTLED_TIME,
     GAUGE_SAFEPOINTS,
+    GAUGE_SAFEPOINT_TIME,
     GAUGE_SYNC_TIME,
     GAUGE_THREADS,
     GAUGE_LIMIT,
@@ -117,8 +118,7 @@ struct breakdown {
 struct analysis {
     double from; /* frames and events outside from..to are left out */
     double to;
-    bool looks_back; /* the span takes in what a live target tells of the time before it was watched
-                      */
+    bool looks_back; /* the span takes in what a live target tells of the time before the watch */
     double looked_back[TRACK_LIMIT]; /* seconds before `start` that each track covers */
 
     uint64_t frames;
@@ -135,6 +135,8 @@ struct analysis {
     struct course course;
     struct pause_record pauses;
     struct holds stops;
+    bool has_exact_stop;
+    double counted_stops; /* seconds that analysis_add_counted_stops has added */
     struct holds thread_waits;
     struct incidents waits[WAIT_LIMIT];
     struct event_shelf longest_waits; /* falling */
@@ -166,6 +168,8 @@ void analysis_reset(struct analysis *analysis, double from, double to);
 double analysis_time_of(const struct frame *frame);
 /* Frames must come in order. Go on a little past `to`, as events arrive late. */
 void analysis_add(struct analysis *analysis, const struct frame *frame);
+/* After the last frame. Where only counters told of stops, adds those that were no pause. */
+void analysis_add_counted_stops(struct analysis *analysis);
 
 /* The first frame, or else the earliest wait if it looks back. */
 double analysis_span_start(const struct analysis *analysis);

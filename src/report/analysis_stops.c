@@ -36,6 +36,7 @@ static void count_stop(struct analysis *analysis, const struct hold *stop, doubl
 void analysis_add_stop(struct analysis *analysis, const struct event *event)
 {
     struct hold stop = hold_of(event);
+    analysis->has_exact_stop |= event->exact;
     /* A heap dump has a pause inside it, and the two become one stop. */
     for (size_t i = 0; i < kept(&analysis->stops) && !stop.is_sum; i++) {
         struct hold *other = &analysis->stops.items[i];
@@ -59,4 +60,14 @@ void analysis_add_thread_wait(struct analysis *analysis, const struct event *eve
         take_out_shared(analysis, &wait, &analysis->stops.items[i], 1);
     }
     keep(&analysis->thread_waits, wait);
+}
+
+void analysis_add_counted_stops(struct analysis *analysis)
+{
+    const struct followed *time = &analysis->gauges[GAUGE_SAFEPOINT_TIME];
+    const double rest = time->last - time->first - analysis->pauses.total - analysis->counted_stops;
+    if (!analysis->has_exact_stop && rest > 0) {
+        analysis_add_amount(analysis, TRACK_STOPPED, analysis->start, analysis->end, rest);
+        analysis->counted_stops += rest;
+    }
 }

@@ -159,6 +159,7 @@ static void doubt_sources(struct run *run)
 
 void run_conclude(struct run *run)
 {
+    analysis_add_counted_stops(run->analysis);
     findings_draw(&run->findings, run->analysis);
     run->caveats.count = 0;
     if (run->analysis->frames == 0) {

@@ -53,7 +53,7 @@ static void test_panels_count_a_sum_and_never_take_it_for_a_pause(void **state)
     for (size_t i = 0; i < COUNT_OF(sums); i++) {
         const char *path = made_up_recording("sums", 20, sums[i]);
         const char *text = panel_of(path, "type: pauses, window: 20s");
-        assert_contains(line_from(text, "stopped"), "stopped ~4.77%");
+        assert_contains(line_from(text, "stopped"), "stopped >=4.77%");
         assert_contains(line_from(text, "count"), "count ~164");
         assert_contains(line_from(text, "max"), "max >=6.40 ms");
         assert_contains(line_from(text, "p99"), "p99 n/a");
@@ -154,6 +154,22 @@ static void test_every_stop_counts_once(void **state)
     assert_near(number_at(report, "summary.stopped"), 1.06 / 20, 1e-6);
     assert_near(number_at(report, "summary.paused"), 0.3 / 20, 1e-6);
     assert_same(number_at(report, "longest_waits.0.stopped"), 1.06);
+}
+
+static void dump_by_counters(struct frame *frame, int tick)
+{
+    drop_pauses(frame);
+    frame_set(frame, "safepoint.time", tick < 50 ? 3 : tick < 105 ? 3.1 : 4.1);
+    if (tick == 50) {
+        add_wait(frame, EVENT_PAUSE, "Young", 0.1)->exact = false;
+    }
+}
+
+static void test_a_stop_that_only_the_counters_have_counts_too(void **state)
+{
+    json_t *report = report_json(made_up_recording("counted", 20, dump_by_counters));
+    assert_near(number_at(report, "summary.stopped"), 1.1 / 20, 1e-6);
+    assert_near(number_at(report, "summary.paused"), 0.1 / 20, 1e-6);
 }
 
 static void counted_only(struct frame *frame, int tick)
@@ -303,6 +319,7 @@ int main(void)
         cmocka_unit_test(test_an_alert_on_long_pauses_waits_for_one),
         cmocka_unit_test(test_a_report_leaves_out_what_sums_hide),
         cmocka_unit_test(test_every_stop_counts_once),
+        cmocka_unit_test(test_a_stop_that_only_the_counters_have_counts_too),
         cmocka_unit_test(test_pauses_that_cannot_be_seen_are_not_none),
         cmocka_unit_test(test_a_pause_during_pacing_is_in_waits_once),
         cmocka_unit_test(test_panels_and_findings_agree_on_what_is_full),

@@ -40,7 +40,9 @@ static void make_figures(const struct pause_stats *stats, struct figure figures[
         pen_for_wait(max)};
     figures[1] = (struct figure){"p99", show_number(p99, UNIT_SECONDS, quality), pen_for_wait(p99)};
     figures[2] = (struct figure){"p50", show_number(p50, UNIT_SECONDS, quality), pen_for_wait(p50)};
-    figures[3] = (struct figure){"stopped", show_number(stats->share, UNIT_RATIO, quality), plain};
+    /* Counters tell of pauses alone, and there may have been other stops. */
+    const enum quality of_stops = stats->exact ? QUALITY_EXACT : QUALITY_LOWER_BOUND;
+    figures[3] = (struct figure){"stopped", show_number(stats->share, UNIT_RATIO, of_stops), plain};
     figures[4] = (struct figure){"count", show_number(count, UNIT_COUNT, quality), plain};
     figures[5] = (struct figure){
         "total", show_number(durations->total + sums->total, UNIT_SECONDS, quality), plain};
