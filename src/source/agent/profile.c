@@ -314,8 +314,8 @@ static void add_columns(const struct profile *profile, struct table *table, bool
         if (number_columns[i].is_live && !knows_live) {
             column_qualify(column, QUALITY_ABSENT, "no collection has ended since sampling began");
         } else if (number_columns[i].is_live && profile->untracked > 0) {
-            column_qualify(column, QUALITY_ESTIMATE,
-                           "too low: the agent had no room to follow every sample; a larger "
+            column_qualify(column, QUALITY_LOWER_BOUND,
+                           "the agent had no room to follow every sample; a larger "
                            "--agent-interval gives fewer");
         } else if (number_columns[i].is_estimate) {
             column_qualify(column, QUALITY_ESTIMATE, note);

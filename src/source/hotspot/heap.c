@@ -165,7 +165,7 @@ static void fill_details(const struct heap *heap, struct table *table)
         }
     }
     if (live != NULL && heap->live_doubt != NULL) {
-        column_qualify(table_column(table, "live"), QUALITY_ESTIMATE, heap->live_doubt);
+        column_qualify(table_column(table, "live"), QUALITY_LOWER_BOUND, heap->live_doubt);
     }
 }
 

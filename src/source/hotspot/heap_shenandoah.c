@@ -205,7 +205,7 @@ static bool sweep_all(struct shenandoah *self, const struct moment *moment)
     heap->has_live = live;
     heap->has_generations = heap->has_ages = generations;
     heap->live_doubt =
-        moment->phase == NULL ? "too low while a marking is under way, which cannot be told" : NULL;
+        moment->phase == NULL ? "a marking may be under way, which cannot be told" : NULL;
     self->swept_all_at = moment->uptime;
     return true;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Threads are paced and evacuate only as they allocate, so so little unseen work cannot matter. */
-#define NEGLIGIBLE_SHARE 0.01
+#define NEGLIGIBLE_BYTES MIB
 
 static const char reset_note[] =
     "the JVM resets paced time each cycle while it logs gc+stats, as under --attach";
@@ -52,7 +52,7 @@ static struct scalar *set_sum(const struct threads *threads, struct frame *part,
 {
     struct scalar *scalar = frame_set(part, name, sum);
     const double unseen = threads->exited - threads->ended.allocated;
-    if (isnan(unseen) || unseen > NEGLIGIBLE_SHARE * threads->allocated) {
+    if (isnan(unseen) || unseen > NEGLIGIBLE_BYTES) {
         scalar_qualify(scalar, QUALITY_LOWER_BOUND, unseen_note);
     }
     return scalar;
