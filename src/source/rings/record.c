@@ -91,6 +91,11 @@ bool record_parse(struct piece text, struct record *record)
         piece_take(&text, "coalesced ");
         return parse_operation(text, record);
     }
+    if (piece_starts_with(text, "Cancelling GC: ")) {
+        record->kind = RECORD_STEP;
+        record->cancels = true;
+        return true;
+    }
     if (piece_starts_with(text, "Pause ") || piece_starts_with(text, "Concurrent ") ||
         piece_starts_with(text, "Coalescing ")) {
         parse_step(text, record);

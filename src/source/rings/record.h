@@ -39,8 +39,9 @@ struct record {
     enum role role;
     enum phase_class phase; /* of a ZGC pause, if it should follow a Mark End */
     bool takes_id;          /* a step or an operation with which a collection starts */
-    bool starts_old;        /* ZGC's young collection that starts the old generation's too */
-    bool for_allocation;    /* an operation that tries a young collection first */
+    bool cancels;    /* word that a collection is given up; of a step, that this happened in it */
+    bool starts_old; /* ZGC's young collection that starts the old generation's too */
+    bool for_allocation; /* an operation that tries a young collection first */
     double heap_used;
     double full_collections;
     struct young_facts young;

@@ -77,6 +77,12 @@ static void place_in_operation(struct story *story, struct event *pause)
 
 static void add_step(struct story *story, const struct record *record, struct frame *part)
 {
+    if (record->cancels) {
+        for (size_t i = 0; i < story->step_count; i++) {
+            story->steps[i].cancels = true;
+        }
+        return;
+    }
     if (!record->done) {
         story->step_count -= story->step_count == STORY_MOST_NESTED;
         story->steps[story->step_count++] = *record;
@@ -103,6 +109,10 @@ static void add_step(struct story *story, const struct record *record, struct fr
     }
     if (event.type.phase == PHASE_DEGENERATED) {
         event_set_cause(&event, "Allocation Failure");
+        /* It gives up only for a full collection, which has no record of its own. */
+        if (story->steps[open - 1].cancels) {
+            event_add_detail(&event, DETAIL_UPGRADED);
+        }
     }
     story_pass_step(story, &event, part);
     story_give(story, &event, part);

@@ -207,6 +207,21 @@ static void one_operation_may_hold_two_pauses(void **state)
     frame_free(part);
 }
 
+static void a_degenerated_pause_that_gives_up_is_a_full_collection(void **state)
+{
+    struct frame *part =
+        tell(STYLE_SHENANDOAH, (struct line[]){{0.9, "Cancelling GC: Allocation Failure"},
+                                               {1.0, "Pause Degenerated GC (Mark)"},
+                                               {1.1, "Pause Degenerated GC (Mark) done"},
+                                               {2.0, "Pause Degenerated GC (Mark)"},
+                                               {2.1, "Cancelling GC: Upgrade To Full GC"},
+                                               {2.2, "Pause Degenerated GC (Mark) done"},
+                                               {0, NULL}});
+    assert_int_equal(part->event_count, 2);
+    require(!event_is_full(&part->events[0]) && event_is_full(&part->events[1]));
+    frame_free(part);
+}
+
 static void a_stop_is_no_longer_than_its_safepoint(void **state)
 {
     struct frame *part =
@@ -326,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_ring_that_wraps_between_two_reads_tells_of_it),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
+        cmocka_unit_test(a_degenerated_pause_that_gives_up_is_a_full_collection),
         cmocka_unit_test(a_stop_is_no_longer_than_its_safepoint),
         cmocka_unit_test(a_pause_whose_heap_record_is_lost_is_not_covered),
         cmocka_unit_test(lost_operations_may_hide_pauses_only_of_concurrent_cycles),
