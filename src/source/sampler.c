@@ -15,6 +15,7 @@
 #include "source/runner.h"
 #include "source/sources.h"
 #include "source/timeline/timeline.h"
+#include "source/timeline/totals.h"
 #include "source/uptime.h"
 
 #include <errno.h>
@@ -399,7 +400,7 @@ static void add_timeline(struct sampler *sampler, struct frame *frame)
         merge_add(&sampler->merge, frame,
                   timeline_deliver(sampler->timeline, frame, sampler->ended));
     } else {
-        timeline_withhold_totals(frame);
+        totals_withhold(frame);
     }
 }
 

@@ -201,7 +201,9 @@ static bool advance(struct ownership *ownership, double deadline, const struct d
     }
     const struct coverage *held =
         ownership->owner != NULL ? coverage_at(ownership->owner, ownership->until) : NULL;
-    if (held == NULL || is_in_a_gap(ownership, held)) {
+    /* Concurrent work may never leave a gap, and has no total to keep exact. */
+    const bool is_concurrent = ownership->kind == EVENT_PHASE || ownership->kind == EVENT_CYCLE;
+    if (held == NULL || is_concurrent || is_in_a_gap(ownership, held)) {
         hand_over(ownership, best);
     }
     struct offer *owner = ownership->owner;

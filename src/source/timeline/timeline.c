@@ -87,7 +87,7 @@ static double *unshown_pacing(struct timeline *timeline, const char *thread)
 static void show_remainder(struct timeline *timeline, const struct event *report)
 {
     double *unshown = unshown_pacing(timeline, report->thread);
-    *unshown = report->start < timeline->began ? 0 : *unshown + report->duration;
+    *unshown += report->duration;
     if (*unshown >= LEAST_REMAINDER * report->duration) {
         struct event remainder = *report;
         remainder.duration = round_to_microseconds(fmin(*unshown, report->duration));
@@ -261,12 +261,4 @@ const struct frame *timeline_deliver(struct timeline *timeline, struct frame *fr
     timeline->previous = frame->uptime;
     totals_publish(&timeline->totals, frame, timeline->part);
     return timeline->part;
-}
-
-void timeline_withhold_totals(struct frame *frame)
-{
-    for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
-        frame_set(frame, total_names(kind).count, NAN);
-        frame_set(frame, total_names(kind).time, NAN);
-    }
 }

@@ -18,5 +18,3 @@ void timeline_take(struct timeline *timeline, size_t rank, const struct frame *p
  * of them. Returns the totals, as a part to merge over it.
  */
 const struct frame *timeline_deliver(struct timeline *timeline, struct frame *frame, bool is_last);
-/* For a frame that is given before the timeline has begun, as the next one's could be lower. */
-void timeline_withhold_totals(struct frame *frame);

@@ -44,8 +44,14 @@ static void publish_longest(const struct totals *totals, bool is_whole, const st
     }
 }
 
-static void publish_pauses(const struct totals *totals, const struct frame *so_far,
-                           struct frame *part)
+/* A source's own figure must not stand in for a moment, as the total would then fall. */
+static void withdraw_own_totals(struct frame *so_far, enum total_kind kind)
+{
+    frame_set(so_far, total_names(kind).count, NAN);
+    frame_set(so_far, total_names(kind).time, NAN);
+}
+
+static void publish_pauses(const struct totals *totals, struct frame *so_far, struct frame *part)
 {
     const char *collector = frame_text(so_far, "gc.collector");
     const bool is_whole =
@@ -53,6 +59,10 @@ static void publish_pauses(const struct totals *totals, const struct frame *so_f
         !totals->sums_are_due;
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
         if (tally_applies(&totals->tally, kind, collector)) {
+            if (totals->sums_are_due && !totals->sums_lack_time &&
+                (kind == TOTAL_PAUSES || !totals->sums_hide_classes)) {
+                withdraw_own_totals(so_far, kind);
+            }
             publish_kind(totals, kind,
                          is_whole && (kind == TOTAL_PAUSES || !totals->sums_hide_classes), so_far,
                          part);
@@ -99,7 +109,14 @@ static void publish_pacing(const struct totals *totals, const struct frame *so_f
     }
 }
 
-void totals_publish(const struct totals *totals, const struct frame *so_far, struct frame *part)
+void totals_withhold(struct frame *frame)
+{
+    for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
+        withdraw_own_totals(frame, kind);
+    }
+}
+
+void totals_publish(const struct totals *totals, struct frame *so_far, struct frame *part)
 {
     frame_clear(part);
     if ((totals->covered & EVENT_BIT(EVENT_PAUSE)) != 0) {

@@ -16,4 +16,6 @@ struct totals {
 };
 
 /* Fills `part`, to be merged over `so_far`, which holds what the sources say themselves. */
-void totals_publish(const struct totals *totals, const struct frame *so_far, struct frame *part);
+void totals_publish(const struct totals *totals, struct frame *so_far, struct frame *part);
+/* For a frame that is given before the timeline has begun, as the next one's could be lower. */
+void totals_withhold(struct frame *frame);
