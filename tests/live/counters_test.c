@@ -38,7 +38,10 @@ static void test_allocation_is_within_a_tenth_of_the_truth(void **state)
     for (int i = 0; i < FRAMES; i++) {
         const double before = frame->time;
         frame = watch_next(sampler);
-        assert_int_equal(metric_quality(frame, "alloc.rate"), QUALITY_ESTIMATE);
+        /* Where the counters move only at collections, the average grows old between them. */
+        const enum quality quality = metric_quality(frame, "alloc.rate");
+        require(quality == QUALITY_ESTIMATE ||
+                (quality == QUALITY_STALE && metric_quality(frame, "heap.used") == QUALITY_STALE));
         bytes += frame_number(frame, "alloc.rate") * (frame->time - before);
     }
     const double truth = true_rate(child_output(jvm), from, frame->time);

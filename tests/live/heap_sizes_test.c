@@ -120,9 +120,9 @@ static void serve_gives_what_the_rules_need(void **state)
     isolation_require();
     const struct jvm_setup *setup = *state;
     const bool is_shenandoah = text_equals(setup->collector, "Shenandoah");
-    struct child *jvm = run_steps(
+    struct child *jvm = jvm_start(
         setup->jdk,
-        textf("%s %s -Xmx64m -verbose:gc Steps hold:20 rate:1:%d gcs:3", setup->flags,
+        textf("%s %s -Xmx64m -verbose:gc Steps hold:20 rate:1:%d wait gcs:3:300000", setup->flags,
               is_shenandoah ? "-XX:+UnlockDiagnosticVMOptions -XX:ShenandoahGCMode=passive" : "",
               is_shenandoah ? 150 : 0));
     struct child *server =
@@ -133,8 +133,14 @@ static void serve_gives_what_the_rules_need(void **state)
         "'pid=\"%d\"'",
         strtol(child_wait_for(server, "127.0.0.1:") + strlen("127.0.0.1:"), NULL, 10), jvm->pid);
     const char *page = NULL;
-    wait_until(served(page = run_shell(curl).output, "heaptop_heap_live_bytes") > 0 &&
-               (served(page, "heaptop_gc_full_total") > 0 || text_equals(setup->collector, "ZGC")));
+    /* CMS's counters do not tell a full collection from its other pauses, so it has to be seen. */
+    child_wait_for(jvm, "WAIT");
+    wait_until(served(run_shell(curl).output, "heaptop_gc_pause_total") >= 0);
+    child_send(jvm, "\n");
+    child_wait_for(jvm, "DONE");
+    wait_until(
+        served(page = run_shell(curl).output, "heaptop_heap_live_bytes") > 0 &&
+        (served(page, "heaptop_gc_full_total") >= 3 || text_equals(setup->collector, "ZGC")));
     assert_near(served(page, "heaptop_heap_live_bytes"), 24 * MIB, 6 * MIB);
     require(served(page, "heaptop_gc_pause_seconds_total") > 0);
     require(served(page, "heaptop_heap_max_bytes") > 0);

@@ -94,6 +94,15 @@ static const struct tolerance *tolerance_of(const struct claim *claim)
     return may_be_estimated ? estimate : &claim->rule->exact;
 }
 
+/* Nothing was read before the witness first spoke, whatever age is allowed. */
+static struct span window_in(const struct hearing *hearing, const struct claim *claim,
+                             const struct testimonies *series)
+{
+    const struct span when = hearing->sighting->when;
+    const double earliest = fmin(series->items[0].when.to, when.from);
+    return (struct span){fmax(when.from - claim->rule->age, earliest), when.to};
+}
+
 static struct span allowed_range(const struct hearing *hearing, const struct claim *claim,
                                  struct testimonies said, struct span window)
 {
@@ -104,8 +113,8 @@ static struct span allowed_range(const struct hearing *hearing, const struct cla
     struct span range = testimonies_range(said);
     if (up_to != NULL) {
         const struct testimonies *series = witness_series(hearing->witness, up_to);
-        const struct span other =
-            testimonies_range(testimonies_for(claim, series, witness_around(series, window)));
+        const struct span other = testimonies_range(testimonies_for(
+            claim, series, witness_around(series, window_in(hearing, claim, series))));
         range = (struct span){fmin(range.from, other.from), fmax(range.to, other.to)};
     }
     const double pauses = fmax(range_in(hearing->witness, "gc.pause.count", window).to, 0);
@@ -130,10 +139,7 @@ static bool was_said(struct testimonies said, const char *text)
 static void compare(const struct hearing *hearing, const struct claim *claim,
                     const struct testimonies *series)
 {
-    const struct span when = hearing->sighting->when;
-    /* Nothing was read before the witness first spoke, whatever age is allowed. */
-    const double earliest = fmin(series->items[0].when.to, when.from);
-    const struct span window = {fmax(when.from - claim->rule->age, earliest), when.to};
+    const struct span window = window_in(hearing, claim, series);
     const struct testimonies said = testimonies_for(claim, series, witness_around(series, window));
     if (said.count == 0) {
         return;

@@ -78,10 +78,22 @@ static double used_by_jcmd(const struct watched *watched)
     return used;
 }
 
+/* NaN while one is under way. */
+static double cycle_at_rest(const struct frame *frame)
+{
+    const char *phase = frame_text(frame, "gc.phase");
+    return phase == NULL || text_equals(phase, "idle") ? fmax(frame_number(frame, "gc.cycle"), -1)
+                                                       : NAN;
+}
+
 void check_regions_against_jcmd(struct watched *watched)
 {
-    const double reported = used_by_jcmd(watched);
-    const struct frame *frame = watched_sample(watched);
+    /* ZGC may collect by itself, between the two. */
+    double reported = NAN;
+    double cycle = NAN;
+    const struct frame *frame = NULL;
+    wait_until((cycle = cycle_at_rest(watched_sample(watched)), reported = used_by_jcmd(watched),
+                cycle == cycle_at_rest(frame = watched_sample(watched))));
     const double tolerance = fmax(2 * frame_number(frame, "regions.size"), reported / 50);
     require(reported > 20 * MIB);
     assert_near(watched_region_sum(watched, "used", NULL), reported, tolerance);

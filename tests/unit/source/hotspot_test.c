@@ -201,7 +201,7 @@ static void test_regions_are_reread_only_when_they_can_have_changed(void **state
     fake_put(jvm, jvm->collections, 1);
     sample(jvm);
     assert_string_equal(region_state(jvm, 5), "old");
-    assert_same(frame_number(jvm->part, "heap.live"), 264);
+    assert_same(frame_number(jvm->part, "heap.used"), 264);
     fake_jvm_free(jvm);
 }
 
