@@ -17,8 +17,8 @@ enum {
 
 #define NAME_PUNCTUATION "-_.,#$()[]{}*+|~%\\"
 
-static const char *const telling_words[] = {"password", "passwd", "passphrase", "secret",
-                                            "token",    "bearer", "credential"};
+static const char *const telling_words[] = {"password", "passwd", "pwd",    "passphrase",
+                                            "secret",   "token",  "bearer", "credential"};
 
 static size_t span_of(const char *text, size_t length, int (*is_wanted)(int))
 {
@@ -104,17 +104,41 @@ static size_t plain_before(const char *word, size_t length, size_t at)
     return is_key && memchr(word, '@', length) == NULL ? at + 1 : 0;
 }
 
+static bool is_telling_word(const char *word, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(telling_words); i++) {
+        if (length == strlen(telling_words[i]) &&
+            strncasecmp(word, telling_words[i], length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "token-service" is a name, and "token-Zq7" is not. */
+static bool is_value(const char *run, size_t length)
+{
+    const bool is_number = span_of(run, length, isdigit) == length && length <= LONGEST_INDEX;
+    return !is_number && span_of(run, length, islower) < length;
+}
+
 static size_t plain_in_word(const char *word, size_t length, bool may_have_index)
 {
     if (length > 1 && word[0] == '-') {
         return 0;
     }
+    if (length == strlen("I/O") && strncmp(word, "I/O", length) == 0) {
+        return length;
+    }
     size_t token = length;
+    bool is_told = false;
     for (size_t at = 0, step = 0; at < length; at += step) {
         const char *rest = word + at;
         const size_t left = length - at;
         if ((step = span_of(rest, left, is_letter_or_digit)) > 0) {
-            const size_t plain = starts_uuid(rest, left) ? 0 : plain_in_run(rest, step);
+            const bool is_secret = starts_uuid(rest, left) || (is_told && is_value(rest, step));
+            const size_t plain = is_secret ? 0 : plain_in_run(rest, step);
+            is_told = is_telling_word(rest, step);
             token = plain < step && token == length ? at + plain : token;
         } else if (may_have_index && is_index(rest, left)) {
             break;
@@ -129,17 +153,6 @@ static size_t plain_in_word(const char *word, size_t length, bool may_have_index
         }
     }
     return token;
-}
-
-static bool is_telling_word(const char *word, size_t length)
-{
-    for (size_t i = 0; i < COUNT_OF(telling_words); i++) {
-        if (length == strlen(telling_words[i]) &&
-            strncasecmp(word, telling_words[i], length) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static size_t plain_length(const char *text, size_t length, bool is_path)
@@ -258,6 +271,5 @@ bool secrets_name_tells(const char *name)
             return true;
         }
     }
-    return strcasestr(name, "key") != NULL || strcasestr(name, "auth") != NULL ||
-           strcasestr(name, "pwd") != NULL;
+    return strcasestr(name, "key") != NULL || strcasestr(name, "auth") != NULL;
 }
