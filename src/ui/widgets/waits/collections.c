@@ -66,7 +66,10 @@ static struct collection *find_by_time(struct collections *collections, const st
     }
     for (size_t back = 1; back <= collections->count && back <= NEARBY && !stands_alone; back++) {
         struct collection *collection = &collections->items[collections->count - back];
-        const bool open = !collection->finished && back == 1 && !is_unknown_pause(event);
+        /* Polling misses whole cycles, so a polled pause may be of a later one. */
+        const bool may_go_on =
+            event->kind != EVENT_PAUSE || (event->exact && !is_unknown_pause(event));
+        const bool open = !collection->finished && back == 1 && may_go_on;
         if ((event->start <= collection->end || open) && collection->concurrent &&
             !is_beside(event, collection)) {
             return collection;
