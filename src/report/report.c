@@ -9,7 +9,7 @@
 enum { SHOWN_ALLOCATORS = 5, SHOWN_WAITS = 5 };
 
 static const struct measure measures[] = {
-    {"stopped", "time stopped, for any reason", TRACK_STOPPED, UNIT_RATIO},
+    {"stopped", "time stopped, for GC or not", TRACK_STOPPED, UNIT_RATIO},
     {"paused", "time in GC pauses", TRACK_PAUSED, UNIT_RATIO},
     {"paced", "pacing, over all threads", TRACK_PACED, UNIT_RATIO},
     {"stalled", "stalls, over all threads", TRACK_STALLED, UNIT_RATIO},
@@ -124,25 +124,34 @@ static void put_events(const struct run *run, const char *heading, const struct 
     page_put_table(page, heading, &table);
 }
 
-static void put_level(const struct page *page, const char *label, const char *what, double level,
-                      double limit)
+static const char *hedge_of(const struct followed *gauge)
 {
+    return gauge->quality == QUALITY_ESTIMATE      ? "about "
+           : gauge->quality == QUALITY_LOWER_BOUND ? "at least "
+                                                   : "";
+}
+
+static void put_level(const struct page *page, const char *label, const char *what,
+                      const struct followed *gauge, double limit)
+{
+    const double level = gauge->last;
     if (!isnan(level) && limit > 0) {
-        page_field(page, label, "%s %s, %s of the limit of %s", unit_format(level, UNIT_BYTES).text,
-                   what, unit_format(level / limit, UNIT_RATIO).text,
+        page_field(page, label, "%s%s %s, %s of the limit of %s", hedge_of(gauge),
+                   unit_format(level, UNIT_BYTES).text, what,
+                   unit_format(level / limit, UNIT_RATIO).text,
                    unit_format(limit, UNIT_BYTES).text);
     } else if (!isnan(level)) {
-        page_field(page, label, "%s %s", unit_format(level, UNIT_BYTES).text, what);
+        page_field(page, label, "%s%s %s", hedge_of(gauge), unit_format(level, UNIT_BYTES).text,
+                   what);
     }
 }
 
 static void put_levels(const struct analysis *analysis, const struct page *page)
 {
     const struct followed *gauges = analysis->gauges;
-    put_level(page, "Heap", "after the last collection", gauges[GAUGE_HEAP_LIVE].last,
+    put_level(page, "Heap", "after the last collection", &gauges[GAUGE_HEAP_LIVE],
               gauges[GAUGE_HEAP_MAX].last);
-    put_level(page, "RSS", "when last seen", gauges[GAUGE_RSS].last,
-              gauges[GAUGE_MEMORY_LIMIT].last);
+    put_level(page, "RSS", "when last seen", &gauges[GAUGE_RSS], gauges[GAUGE_MEMORY_LIMIT].last);
 }
 
 static void put_last_minute(const struct run *run, const struct page *page)
@@ -267,12 +276,15 @@ static void put_summary(const struct run *run, const struct page *page)
         page_field(page, "Pauses", "%s", pauses.count == 0 ? "none" : "unknown");
     }
     if (gauges[GAUGE_PAUSE_COUNT].last > fmax(pauses.count, 0)) {
-        page_field(page, "", "since the JVM started: %s, for %s",
+        page_field(page, "", "since the JVM started: %s%s, for %s%s",
+                   hedge_of(&gauges[GAUGE_PAUSE_COUNT]),
                    unit_format(gauges[GAUGE_PAUSE_COUNT].last, UNIT_COUNT).text,
+                   hedge_of(&gauges[GAUGE_PAUSE_TIME]),
                    unit_format(gauges[GAUGE_PAUSE_TIME].last, UNIT_SECONDS).text);
     }
     if (gauges[GAUGE_FULL_COUNT].last > analysis->waits[WAIT_FULL_GC].count) {
-        page_field(page, "", "full collections since it started: %s",
+        page_field(page, "", "full collections since it started: %s%s",
+                   hedge_of(&gauges[GAUGE_FULL_COUNT]),
                    unit_format(gauges[GAUGE_FULL_COUNT].last, UNIT_COUNT).text);
     }
     put_levels(analysis, page);
