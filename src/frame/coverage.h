@@ -38,6 +38,7 @@ struct pause_counts {
     bool known;
     bool by_class;   /* `young` and `full` are known too; the rest of `all` is neither */
     bool incomplete; /* there are pauses that it does not count */
+    bool untimed;    /* or that it does not time apart from the wait for them */
     double latest;   /* when the latest of them began; 0 for none */
     struct total all;
     struct total young;

@@ -38,8 +38,9 @@ static double wrapped_bytes(const struct gc_reading *now, const struct gc_readin
                           text_equals(now->cause, "G1 Evacuation Pause") ||
                           text_equals(now->cause, "Ergonomics");
     const double last = was_full ? before->eden.capacity : fmin(now->tlab_bytes, before->eden.max);
-    return fmax(last - before->eden.used, 0) + (collections - 1) * now->eden.capacity +
-           now->eden.used;
+    /* Eden may have been resized by any of them. */
+    const double between = fmin(before->eden.capacity, now->eden.capacity);
+    return fmax(last - before->eden.used, 0) + (collections - 1) * between + now->eden.used;
 }
 
 /* The heap's growth while nothing is collected; at other times, the rate that this showed. */

@@ -121,6 +121,8 @@ static struct pause_counts count_pauses(const struct gc_reading *now)
         .by_class = !now->collector->concurrent &&
                     (meanings[1].name == NULL || text_equals(meanings[1].phase, "full")),
         .incomplete = gc_reading_is(now, "G1") && isnan(now->slots[2].started),
+        .untimed =
+            (gc_reading_is(now, "G1") || gc_reading_is(now, "CMS")) && isnan(now->slots[2].started),
         .young = total_of(&now->slots[0]),
         .full = total_of(&now->slots[1]),
     };

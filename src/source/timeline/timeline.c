@@ -177,6 +177,7 @@ static void deliver_sums(struct timeline *timeline, double now, double deadline,
         show_gap(timeline, sums->from, sums->to);
     }
     totals->pauses_are_counted = sums->counts.known && !sums->counts.incomplete;
+    totals->times_are_rough = sums->counts.untimed;
     totals->sums_are_due = sums->counts.known && sums->owes && !sums->has_paid;
 }
 

@@ -44,6 +44,14 @@ static void publish_longest(const struct totals *totals, bool is_whole, const st
     }
 }
 
+static void mark_rough(struct frame *part, const char *name)
+{
+    if (quality_in(part, name) == QUALITY_EXACT) {
+        scalar_qualify(frame_set(part, name, frame_number(part, name)), QUALITY_ESTIMATE,
+                       "this JDK does not time a marking's pauses apart from the wait for them");
+    }
+}
+
 /* A source's own figure must not stand in for a moment, as the total would then fall. */
 static void withdraw_own_totals(struct frame *so_far, enum total_kind kind)
 {
@@ -59,7 +67,7 @@ static void publish_pauses(const struct totals *totals, struct frame *so_far, st
         !totals->sums_are_due;
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
         if (tally_applies(&totals->tally, kind, collector)) {
-            if (totals->sums_are_due && !totals->sums_lack_time &&
+            if (totals->sums_are_due && !totals->sums_lack_time && !totals->times_are_rough &&
                 (kind == TOTAL_PAUSES || !totals->sums_hide_classes)) {
                 withdraw_own_totals(so_far, kind);
             }
@@ -69,6 +77,10 @@ static void publish_pauses(const struct totals *totals, struct frame *so_far, st
         }
     }
     publish_longest(totals, is_whole, so_far, part);
+    if (totals->times_are_rough) {
+        mark_rough(part, "gc.pause.time");
+        mark_rough(part, "gc.pause.max");
+    }
 }
 
 static void publish_stalls(const struct totals *totals, const struct frame *so_far,
