@@ -80,6 +80,12 @@ static void doubt_length(struct run *run)
 {
     const struct analysis *analysis = run->analysis;
     const double watched = analysis_watched(analysis);
+    if (analysis->looks_back && analysis->earliest > fmax(analysis->from, 0) + 1) {
+        caveats_add(
+            &run->caveats,
+            "No wait is known from before %s: there was none, or no GC log goes back that far.",
+            run_moment(run, analysis->earliest).text);
+    }
     if (watched < SHORT_RUN) {
         caveats_add(&run->caveats,
                     "The data is too short (%s) to conclude anything about rates or trends. "
