@@ -83,6 +83,12 @@ static void check_estimates(struct child *jvm, struct sampler *sampler, double s
     assert_near(sites_sum(frame, "Sites.small:", "bytes") /
                     sites_sum(frame, "Sites.small:", "objects"),
                 smallest_array, 0.1);
+    const struct table *sites = frame_table(frame, "sites");
+    size_t row = 0;
+    require(table_find_row(sites, "stack", "Sites.main;Sites.run;Sites.large", &row));
+    assert_string_equal(table_text_at(sites, "class", row), "byte[]");
+    assert_string_equal(table_text_at(sites, "short_class", row), "byte[]");
+    assert_string_equal(table_text_at(sites, "thread", row), "main");
 }
 
 static void check_leak(struct child *jvm, struct sampler *sampler)
@@ -95,6 +101,7 @@ static void check_leak(struct child *jvm, struct sampler *sampler)
              sites_sum(frame, "", "live_bytes") - sites_sum(frame, "Sites.leak:", "live_bytes") <
                  0.1 * leaked));
     assert_near(sites_sum(frame, "Sites.leak:", "live_bytes"), leaked, 0.25 * leaked);
+    assert_near(sites_sum(frame, "Sites.leak:", "live_objects"), leaked / KIB, 0.25 * leaked / KIB);
     sites_run(jvm, "release", 0);
     wait_until((sites_run(jvm, "collect", 0), frame = after_tables(sampler, 1),
                 sites_sum(frame, "Sites.leak:", "live_bytes") < 0.05 * leaked));

@@ -129,6 +129,18 @@ static void check_probe(struct child *jvm, const struct frame *frame, const char
     }
 }
 
+static void check_totals(const struct frame *frame)
+{
+    const struct table *threads = frame_table(frame, "threads");
+    for (size_t i = 0; i < EVACUATED; i++) {
+        double sum = 0;
+        for (size_t row = 0; row < threads->row_count; row++) {
+            sum += fmax(table_number(table_find(threads, columns[i]), row), 0);
+        }
+        assert_same(frame_number(frame, textf("barrier.%s", i == SLOW ? "slow" : columns[i])), sum);
+    }
+}
+
 void check_barriers(int jdk, const char *flags)
 {
     struct child *jvm =
@@ -168,6 +180,7 @@ void check_barriers(int jdk, const char *flags)
         }
     }
     require(of_both(frame, walkers, COPIES) > STRAYS_PER_ROUND);
+    check_totals(frame);
     watch_end(sampler);
     child_stop(jvm);
 }
