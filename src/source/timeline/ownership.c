@@ -113,7 +113,9 @@ static void deliver_next(struct ownership *ownership, struct offer *offer,
                          const struct delivery *delivery)
 {
     struct event *event = &offer->events[offer->first++];
+    /* The clocks may differ, so the count is asked whether the sum really had it. */
     if (event_end(event) <= ownership->summed_until) {
+        delivery->hole(delivery->context, ownership->kind, event->start, event_end(event));
         return;
     }
     /* A worse source may count the wait around a stop as a part of it, and so end it far later. */
