@@ -116,8 +116,9 @@ static void add_reading(struct witness *witness, char *line, struct span when)
 static void derive_thread_rates(struct witness *witness)
 {
     for (uint32_t id = 0, count = witness->names.count; id < count; id++) {
-        const char *tid = text_after(string_pool_get(&witness->names, id), "threads.tid");
-        if (tid != NULL) {
+        const char *tid = text_after(string_pool_get(&witness->names, id), "threads.name");
+        /* The witness works in bursts, which a short window may catch or miss. */
+        if (tid != NULL && !text_equals(witness->series[id].items[0].text, "witness")) {
             tid = textf("%s", tid);
             witness_derive_rate(witness, textf("threads.alloc_total%s", tid),
                                 textf("threads.alloc_rate%s", tid));
