@@ -9,6 +9,8 @@ enum { RECORD_TEXT_POINTER = 16, RECORD_TEXT = 24, LEAST_STRIDE = 64, MOST_STRID
 
 /* Writers read the clock before they take the lock, so times may step back a little. */
 #define DISORDER 0.05
+/* A text that looks unfinished for longer than this is of a form that heaptop does not know. */
+#define LONGEST_WRITE 1.0
 
 struct header {
     uint32_t length;
@@ -119,6 +121,16 @@ static struct piece text_of(const struct ring *ring, uint32_t index)
     return (struct piece){text, strnlen(text, ring->stride - RECORD_TEXT)};
 }
 
+/* The time is stamped first, and the heap then takes many writes. The JVM may lose the CPU there.
+ */
+static bool is_half_written(const struct ring *ring, uint32_t index)
+{
+    const struct piece text = text_of(ring, index);
+    const bool fills_slot = text.length + WORD_SIZE >= ring->stride - RECORD_TEXT;
+    return text.length == 0 || (piece_starts_with(text, "{") && !piece_ends_with(text, "}\n") &&
+                                !piece_contains(text, "Metaspace") && !fills_slot);
+}
+
 size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
                  const struct ring_visitor *visitor)
 {
@@ -141,7 +153,8 @@ size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
     /* A slot is claimed before it is filled, so the newest may still hold its old contents. */
     const double newest = time_of(ring, count - 1);
     const double previous = count > 1 ? time_of(ring, count - 2) : ring->taken_time;
-    ring->withholds = !(newest > 0 && newest >= previous && newest <= settled);
+    ring->withholds = !(newest > 0 && newest >= previous && newest <= settled) ||
+                      (newest > settled - LONGEST_WRITE && is_half_written(ring, count - 1));
     count -= ring->withholds;
     size_t given = 0;
     for (uint32_t i = 0; i < count; i++) {

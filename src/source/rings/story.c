@@ -198,6 +198,8 @@ static void add_heap(struct story *story, const struct record *record, struct fr
         story_pass_zgc_heap(story, record, part);
     } else if (record->done) {
         add_collection(story, record, part);
+    } else if (!isnan(story->heap.time)) {
+        story_lose(story, EVENT_BIT(EVENT_PAUSE), story->heap.time, record->time, part);
     }
     story->heap = *record;
     if (record->done) {

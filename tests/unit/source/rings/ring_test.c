@@ -105,6 +105,18 @@ static void a_record_that_is_being_written_waits(void **state)
     ring_close(&ring);
 }
 
+static void a_heap_that_is_half_printed_waits(void **state)
+{
+    struct ring ring = open_ring();
+    struct slot *slot = claim();
+    slot->time = 1;
+    snprintf(slot->text, sizeof slot->text, "{Heap after GC:\n young used 1K\n");
+    assert_string_equal(read_until(&ring, 1.5), "");
+    snprintf(slot->text, sizeof slot->text, "{Heap after GC:\n young used 1K\n old used 9K\n}\n");
+    assert_contains(read_until(&ring, 1.5), "old used 9K");
+    ring_close(&ring);
+}
+
 static size_t copy_then_overrun(const struct reader *reader, const struct range *ranges,
                                 size_t count, void *into)
 {
@@ -338,6 +350,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_record_is_given_once_and_a_wrap_is_told),
         cmocka_unit_test(a_record_that_is_being_written_waits),
+        cmocka_unit_test(a_heap_that_is_half_printed_waits),
         cmocka_unit_test(a_ring_that_wraps_between_two_reads_tells_of_it),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
