@@ -44,6 +44,7 @@ void pause_sums_note_delivered(struct pause_sums *sums, const struct event *even
     accounted->time += fmax(event->duration, 0);
     /* The JVM counts both halves of it. */
     sums->accounted[SUM_YOUNG].count += (event->type.flags & EVENT_AFTER_YOUNG) != 0 ? count : 0;
+    sums->fulls += event->kind == EVENT_PAUSE && event_is_full(event);
 }
 
 static struct total less(struct total a, struct total b)
@@ -71,6 +72,28 @@ static void rebook_young_halves(struct pause_sums *sums)
         sums->accounted[SUM_FULL].time -= excess;
         sums->accounted[SUM_YOUNG].time += excess;
     }
+}
+
+/*
+ * With no hole, what differs is clocks and classes; and a full collection may hide a young one that
+ * the JVM counted and gave up. Returns whether that explains it all.
+ */
+static bool forgive(struct pause_sums *sums)
+{
+    struct total totals[SUM_CLASS_LIMIT];
+    double surplus = 0;
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
+        totals[class] = owed(sums, class);
+        surplus += totals[class].count;
+    }
+    if (surplus > sums->fulls || (surplus > 0 && totals[SUM_FULL].count > 0)) {
+        return false;
+    }
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
+        sums->accounted[class].count += totals[class].count;
+        sums->accounted[class].time += isnan(totals[class].time) ? 0 : totals[class].time;
+    }
+    return true;
 }
 
 static struct event sum_of(const struct pause_sums *sums, enum sum_class class, struct total total)
@@ -109,15 +132,17 @@ size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
             return 0;
         }
     }
+    /* The JVM counts a pause an instant before it stamps it, so a surplus has to last. */
+    if (is_quiet && !sums->owes && forgive(sums)) {
+        sums->in_step_at = progress.now;
+        sums->fulls = 0;
+    } else if (is_quiet && !sums->owes && latest < progress.deadline) {
+        pause_sums_note_hole(sums, sums->in_step_at, progress.now);
+    }
     size_t count = 0;
-    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
-        const struct total total = owed(sums, class);
-        if (sums->owes && total.count >= 1) {
-            due[count++] = sum_of(sums, class, total);
-        } else if (is_quiet) {
-            /* With nothing lost, any difference is one between clocks, or ways of counting. */
-            sums->accounted[class].count += total.count;
-            sums->accounted[class].time += isnan(total.time) ? 0 : total.time;
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT && sums->owes; class ++) {
+        if (owed(sums, class).count >= 1) {
+            due[count++] = sum_of(sums, class, owed(sums, class));
         }
     }
     /* Pauses that came after the count may have hidden some, so more can be due until it is quiet.

@@ -13,6 +13,8 @@ struct pause_sums {
     bool has_paid;                           /* some of that */
     double from;                             /* of the hole */
     double to;
+    double in_step_at; /* when the count last agreed with what was delivered */
+    double fulls;      /* delivered since then */
     double last_start; /* of those that were delivered */
 };
 

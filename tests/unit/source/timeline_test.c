@@ -245,37 +245,61 @@ static void a_source_that_has_it_all_leaves_no_sum_and_no_gap(void **state)
     free(history.pauses);
 }
 
-/* CMS counts the young collection that it gives up for a full one. */
-static void what_only_the_counters_count_is_not_charged_to_a_later_gap(void **state)
+/* A pause each frame, of which the 20th is lost. Returns how many the sums hold. */
+static double summed_beside(const char *name, double (*extra_count)(int step), bool admits_loss)
 {
     struct timeline *timeline = timeline_new();
     struct frame *frame = frame_new();
     struct frame *part = frame_new();
     double summed = 0;
     for (int step = 0; step <= 20; step++) {
-        const struct event pause = event_make(EVENT_PAUSE, "Full", 0.1 * step + 0.08, 0.01);
-        const bool is_lost = step == 19;
+        const struct event pause = event_make(EVENT_PAUSE, name, 0.1 * step + 0.08, 0.01);
         frame_clear(frame);
         frame->uptime = 0.1 * (step + 1);
         part->event_count = 0;
-        if (!is_lost) {
+        if (step != 19) {
             frame_add_event(part, &pause);
         }
-        coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), step >= 19 ? 2 : 0,
-                         frame->uptime);
-        part->pause_counts =
-            (struct pause_counts){.known = true,
-                                  .latest = pause.start,
-                                  .all = {step + 1 + fmin(step, 18), 0.01 * (step + 1)}};
+        coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE),
+                         step >= 19 && admits_loss ? 2 : 0, frame->uptime);
+        part->pause_counts = (struct pause_counts){.known = true, .latest = pause.start};
+        part->pause_counts.all = (struct total){step + 1 + extra_count(step), 0.01 * (step + 1)};
         timeline_take(timeline, RING, part);
         timeline_deliver(timeline, frame, step == 20);
         const struct event *sum = event_of_kind(frame, EVENT_PAUSE_SUM);
         summed += sum != NULL ? sum->count : 0;
     }
-    assert_same(summed, 1);
     frame_free(part);
     frame_free(frame);
     timeline_free(timeline);
+    return summed;
+}
+
+/* CMS counts the young collection that it gives up for a full one. */
+static double given_up(int step)
+{
+    return fmin(step, 18);
+}
+
+static double none(int step)
+{
+    return 0;
+}
+
+static double counted_but_not_stamped(int step)
+{
+    return step == 18;
+}
+
+static void what_only_the_counters_count_is_not_charged_to_a_later_gap(void **state)
+{
+    assert_same(summed_beside("Full", given_up, true), 1);
+    assert_same(summed_beside("Young", counted_but_not_stamped, true), 1);
+}
+
+static void a_pause_that_its_source_passed_over_is_still_counted(void **state)
+{
+    assert_same(summed_beside("Young", none, false), 1);
 }
 
 static void a_flood_is_all_accounted_for(void **state)
@@ -337,6 +361,7 @@ int main(void)
         cmocka_unit_test(each_pause_comes_once_or_inside_one_sum),
         cmocka_unit_test(a_source_that_has_it_all_leaves_no_sum_and_no_gap),
         cmocka_unit_test(what_only_the_counters_count_is_not_charged_to_a_later_gap),
+        cmocka_unit_test(a_pause_that_its_source_passed_over_is_still_counted),
         cmocka_unit_test(a_flood_is_all_accounted_for),
         cmocka_unit_test(a_report_of_pacing_adds_what_polling_missed),
     };
