@@ -9,12 +9,12 @@
 /* A count that could not be read in one frame has caught up by then. */
 #define QUIET_TIME 0.05
 
-enum sum_class sum_class_of(const struct event *pause)
+static enum sum_class sum_class_of(const struct event *pause)
 {
     return event_is_full(pause) ? SUM_FULL : tally_is_young(pause) ? SUM_YOUNG : SUM_REST;
 }
 
-struct event sum_make(enum sum_class class, double from, double to)
+static struct event sum_make(enum sum_class class, double from, double to)
 {
     static const char *const names[SUM_CLASS_LIMIT] = {"Young", "Full", "Pauses"};
     static const enum generation generations[SUM_CLASS_LIMIT] = {GENERATION_YOUNG,
@@ -150,4 +150,31 @@ size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
     sums->has_paid = sums->owes;
     sums->owes &= !is_quiet;
     return count;
+}
+
+void sums_fold(const struct event *events, size_t count, struct frame *frame)
+{
+    struct event sums[SUM_CLASS_LIMIT];
+    struct event gap = {0};
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
+        sums[class] = sum_make(class, events[0].start, event_end(&events[count - 1]));
+    }
+    for (const struct event *event = events; event < events + count; event++) {
+        if (event_is_pause_time(event)) {
+            sums[sum_class_of(event)].count += event->kind == EVENT_PAUSE_SUM ? event->count : 1;
+            sums[sum_class_of(event)].duration += event->duration;
+        } else {
+            gap = gap.kind == EVENT_GAP ? gap : *event;
+            event_drop_into(&gap, event);
+        }
+    }
+    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
+        if (sums[class].count > 0) {
+            sums[class].duration = round_to_microseconds(sums[class].duration);
+            frame_add_event(frame, &sums[class]);
+        }
+    }
+    if (gap.kind == EVENT_GAP) {
+        frame_add_event(frame, &gap);
+    }
 }

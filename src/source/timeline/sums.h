@@ -34,6 +34,5 @@ struct progress {
 size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
                          struct event due[SUM_CLASS_LIMIT]);
 
-enum sum_class sum_class_of(const struct event *pause);
-/* An empty sum of that class. */
-struct event sum_make(enum sum_class class, double from, double to);
+/* For events that a frame has no room for: adds their pauses as sums, and the rest as a gap. */
+void sums_fold(const struct event *events, size_t count, struct frame *frame);

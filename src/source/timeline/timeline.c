@@ -192,34 +192,6 @@ static int compare_starts(const void *left, const void *right)
     return (a->duration < b->duration) - (a->duration > b->duration);
 }
 
-/* Where there is no room for them all, the oldest pauses become sums, and the rest a gap. */
-static void fold(const struct event *events, size_t count, struct frame *frame)
-{
-    struct event sums[SUM_CLASS_LIMIT];
-    struct event gap = {0};
-    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
-        sums[class] = sum_make(class, events[0].start, event_end(&events[count - 1]));
-    }
-    for (const struct event *event = events; event < events + count; event++) {
-        if (event_is_pause_time(event)) {
-            sums[sum_class_of(event)].count += event->kind == EVENT_PAUSE_SUM ? event->count : 1;
-            sums[sum_class_of(event)].duration += event->duration;
-        } else {
-            gap = gap.kind == EVENT_GAP ? gap : *event;
-            event_drop_into(&gap, event);
-        }
-    }
-    for (enum sum_class class = 0; class < SUM_CLASS_LIMIT; class ++) {
-        if (sums[class].count > 0) {
-            sums[class].duration = round_to_microseconds(sums[class].duration);
-            frame_add_event(frame, &sums[class]);
-        }
-    }
-    if (gap.kind == EVENT_GAP) {
-        frame_add_event(frame, &gap);
-    }
-}
-
 /* Up to a frame's worth may wait for the next. */
 static void release(struct timeline *timeline, struct frame *frame, bool is_last)
 {
@@ -229,7 +201,7 @@ static void release(struct timeline *timeline, struct frame *frame, bool is_last
     size_t next = count > most ? count - most : 0;
     qsort(timeline->ready, count, sizeof *timeline->ready, compare_starts);
     if (next > 0) {
-        fold(timeline->ready, next, frame);
+        sums_fold(timeline->ready, next, frame);
     }
     for (const size_t limit = next + room; next < count && next < limit; next++) {
         frame_add_event(frame, &timeline->ready[next]);
