@@ -435,7 +435,14 @@ struct frame *sampler_sample(struct sampler *sampler)
 
 void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 {
-    merge_metrics(frame, timeline_deliver(sampler->timeline, frame, true));
+    const struct frame *totals = timeline_deliver(sampler->timeline, frame, true);
+    /* A total that was exact a moment ago may now lack something. */
+    for (size_t i = 0; i < totals->metrics.count; i++) {
+        if (totals->metrics.items[i].quality == QUALITY_LOWER_BOUND) {
+            frame_set(frame, totals->metrics.items[i].name, NAN);
+        }
+    }
+    merge_metrics(frame, totals);
     mask(sampler, frame);
 }
 

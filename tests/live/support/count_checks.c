@@ -240,8 +240,9 @@ void check_counts_without_a_log(void **state)
     count_pauses_each_way(setup, false, ways);
     for (const struct counted_way *way = ways; way < ways + COUNTED_WAYS; way++) {
         /* ZGC on JDK 11 keeps no sum of the times that its ring has lost. */
-        if (way->quality == QUALITY_ESTIMATE && text_equals(setup->label, "jdk11-zgc")) {
-            require(way->shown.time >= way->logged.time);
+        if (way->quality != QUALITY_EXACT && text_equals(setup->label, "jdk11-zgc")) {
+            require(way->quality == QUALITY_ESTIMATE ? way->shown.time >= way->logged.time
+                                                     : way->shown.time <= way->logged.time);
             continue;
         }
         assert_int_equal(way->quality, QUALITY_EXACT);
