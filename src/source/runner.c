@@ -153,7 +153,9 @@ static void step(struct runner *runner, const struct source_context *context)
         frame_clear(report->part);
     }
     struct error problem;
-    if (runner->ops->sample(runner->state, context, report->part, &problem)) {
+    struct source_context timed = *context;
+    timed.lateness = fmax(0, clock_monotonic() - context->clock_origin - context->uptime);
+    if (runner->ops->sample(runner->state, &timed, report->part, &problem)) {
         report->state = SOURCE_OK;
         report->problem.cause[0] = report->problem.remedy[0] = '\0';
         runner->has_worked = true;

@@ -54,12 +54,13 @@ struct source_context {
     const struct source_options *options;
     const struct process_traits *traits;
     source_finder *state_of;
-    const struct sampler *sampler;   /* for state_of */
-    uint32_t requests;               /* as they stand now */
-    double uptime;                   /* of this frame; it follows the monotonic clock */
-    double clock_origin;             /* where uptime is zero on that clock */
-    double clock_lag;                /* to add to a time that the JVM gives, to make it an uptime */
-    bool last;                       /* the process has exited: take what can still be read */
+    const struct sampler *sampler; /* for state_of */
+    uint32_t requests;             /* as they stand now */
+    double uptime;                 /* of this frame; it follows the monotonic clock */
+    double clock_origin;           /* where uptime is zero on that clock */
+    double clock_lag;              /* to add to a time that the JVM gives, to make it an uptime */
+    double lateness; /* how long after `uptime` this source is read; it matters to a rate */
+    bool last;       /* the process has exited: take what can still be read */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *so_far;      /* what the earlier sources gave for this frame */
     /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */

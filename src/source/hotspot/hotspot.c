@@ -155,7 +155,7 @@ static void publish_all(struct hotspot *hotspot, const struct source_context *co
     phase_publish(&hotspot->phase, context->so_far, part);
     publish_heap(hotspot, context->so_far, part);
     if (hotspot->has_threads) {
-        threads_publish(&hotspot->threads, context->uptime, part);
+        threads_publish(&hotspot->threads, context->uptime + context->lateness, part);
     } else {
         table_qualify(frame_add_table(part, "threads"), QUALITY_ABSENT, hotspot->no_threads.cause);
     }
