@@ -10,8 +10,9 @@ bool zgc_is_generational(const struct vm *vm)
     if (young != 0) {
         return reader_pointer(vm_reader(vm), young) != 0;
     }
-    return vm_offset(vm, "ZGlobalsForVMStructs::_ZPointerLoadShift") >= 0 &&
-           vm_flag(vm, "ZGenerational") != 0;
+    const bool is_built = vm_offset(vm, "ZGlobalsForVMStructs::_ZPointerLoadShift") >= 0 ||
+                          vm_constant(vm, "ZPageType::large", -1) >= 0;
+    return is_built && vm_flag(vm, "ZGenerational") != 0;
 }
 
 const char *zgc_names(const struct vm *vm, const char *names, char spelled[ZGC_NAMES_SIZE])

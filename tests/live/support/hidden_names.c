@@ -105,9 +105,11 @@ void check_hidden_names(const struct jvm_setup *setup, const char *files)
     struct frame *part = frame_new();
     read_hiding(&watched, "no JVM has this name", whole);
     require(frame_table(whole, "threads") != NULL);
+    /* The last two are in no table of names, but in the JVM's options. */
     char *names =
         run_shell(textf("cd '" SOURCE_ROOT "/src/source/hotspot' && grep -ohE "
-                        "'(::_|\"_thread_|[\" ]Z[A-Z])[A-Za-z_]+' %s | tr -d ':\" ' | sort -u",
+                        "'(::_|\"_thread_|[\" ]Z[A-Z])[A-Za-z_]+' %s | tr -d ':\" ' | sort -u | "
+                        "grep -vxE 'ZGC|ZGenerational'",
                         files))
             .output;
     size_t hidden = 0;
