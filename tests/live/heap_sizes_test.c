@@ -10,6 +10,9 @@ static double said(struct child *jvm, const char *key)
     return strtod(strstr(child_wait_for(jvm, "DONE "), key) + strlen(key), NULL);
 }
 
+#include <errno.h>
+#include <unistd.h>
+
 static struct child *run_steps(int jdk, const char *arguments)
 {
     struct child *jvm = jvm_start(jdk, arguments);
@@ -83,8 +86,10 @@ static void a_terabyte_heap_has_its_sizes_without_a_map(void **state)
 static void eden_on_two_nodes_is_the_sum_of_its_parts(void **state)
 {
     const struct jvm_setup *setup = *state;
+    const char *link = scratch_path("libnuma.so.1");
+    require(symlink(BUILD_ROOT "/tests/programs/libtwo_nodes.so", link) == 0 || errno == EEXIST);
     struct child *jvm =
-        child_start(textf("LD_LIBRARY_PATH='" BUILD_ROOT "/tests/programs' exec %s",
+        child_start(textf("LD_LIBRARY_PATH='%s' exec %s", scratch_path(""),
                           jvm_command(setup->jdk, "-XX:+UseParallelGC -XX:+UseNUMA -Xms1g -Xmx1g "
                                                   "-XX:+PrintFlagsFinal Steps hold:50")));
     child_wait_for(jvm, "max=");

@@ -36,10 +36,10 @@ if is_variable('agent')
   )
 endif
 
-programs += shared_library(
-  'numa',
+# Not named libnuma: Meson puts this folder on every test's library path.
+programs += shared_module(
+  'two_nodes',
   'two_nodes.c',
-  soversion: 1,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'two_nodes.map',
   override_options: 'b_sanitize=none',
 )
