@@ -210,6 +210,13 @@ static bool sweep_all(struct shenandoah *self, const struct moment *moment)
     return true;
 }
 
+/* A thread of its own gives regions back between cycles, anywhere in the heap. */
+static bool has_uncommitted(const struct shenandoah *self, const struct heap *heap)
+{
+    const double committed = reader_number(vm_reader(self->vm), self->committed_address, WORD_SIZE);
+    return !isnan(committed) && committed != (double)heap->totals.committed;
+}
+
 static bool shenandoah_read(void *state, const struct moment *moment, struct heap *heap)
 {
     struct shenandoah *self = state;
@@ -230,7 +237,9 @@ static bool shenandoah_read(void *state, const struct moment *moment, struct hea
     const bool idle = moment->phase != NULL && text_equals(moment->phase, "idle");
     const bool calm = idle && moment->cycle == self->idle_cycle &&
                       moment->uptime - self->swept_all_at < FULL_SWEEP_PERIOD;
-    if (!(calm && sweep_growth(self, used - self->jvm_used)) && !sweep_all(self, moment)) {
+    const bool is_known =
+        calm && sweep_growth(self, used - self->jvm_used) && !has_uncommitted(self, heap);
+    if (!is_known && !sweep_all(self, moment)) {
         return false;
     }
     self->idle_cycle = idle ? moment->cycle : (double)NAN;
