@@ -3,15 +3,15 @@
 #include "support/isolation.h"
 #include "support/jvm.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const uint32_t with_and_without_memory[] = {REQUEST_READ_MEMORY, 0};
 
 static double said(struct child *jvm, const char *key)
 {
     return strtod(strstr(child_wait_for(jvm, "DONE "), key) + strlen(key), NULL);
 }
-
-#include <errno.h>
-#include <unistd.h>
 
 static struct child *run_steps(int jdk, const char *arguments)
 {
