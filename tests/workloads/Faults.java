@@ -94,7 +94,7 @@ public final class Faults {
     static void hotAllocator() throws InterruptedException {
         Thread hot = new Thread(() -> {
             while (running()) garbage(MIB);
-        }, "hot <b>allocator</b>");
+        }, "hot allocator");
         hot.start();
         while (running()) {
             garbage(MIB / 4);
