@@ -6,6 +6,7 @@
 
 #define SHORTEST_QUIET_PERIOD 5.0
 #define LONGEST_QUIET_PERIOD 30.0
+#define FRESH_TIME 0.5
 #define NOTABLE_SHARE 0.01
 
 static double notable_change(const struct budget *budget)
@@ -28,6 +29,6 @@ bool budget_allows(const struct budget *budget, double now, const struct footpri
 
 bool budget_is_outdated(const struct budget *budget, double now, const struct footprint *footprint)
 {
-    return now - budget->read_at > SHORTEST_QUIET_PERIOD &&
+    return now - budget->read_at > FRESH_TIME &&
            fabs(footprint->resident - budget->then.resident) > 2 * notable_change(budget);
 }
