@@ -104,6 +104,10 @@ static void deliver(void *context, const struct event *event)
     if (event_is_pause_time(event)) {
         pause_sums_note_delivered(&timeline->sums, event);
     }
+    if (event->kind == EVENT_PAUSE && (event_is_full(event) || tally_is_young(event))) {
+        struct totals *totals = &timeline->totals;
+        totals->longest_collection = fmax(totals->longest_collection, event->duration);
+    }
     if (!isnan(event->count) && event->start < timeline->began) {
         return;
     }

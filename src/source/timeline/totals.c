@@ -35,9 +35,11 @@ static void publish_kind(const struct totals *totals, enum total_kind kind, bool
 static void publish_longest(const struct totals *totals, bool is_whole, const struct frame *so_far,
                             struct frame *part)
 {
-    const double longest = fmax(totals->tally.longest_pause, frame_number(so_far, "gc.pause.max"));
+    const double own =
+        totals->times_are_rough ? totals->longest_collection : totals->tally.longest_pause;
+    const double longest = fmax(own, frame_number(so_far, "gc.pause.max"));
     if (longest > 0) {
-        const bool is_sure = is_whole && !totals->sums_hide_longest;
+        const bool is_sure = is_whole && !totals->sums_hide_longest && !totals->times_are_rough;
         scalar_qualify(frame_set(part, "gc.pause.max", longest),
                        is_sure ? QUALITY_EXACT : QUALITY_LOWER_BOUND,
                        is_sure ? NULL : "of the pauses that heaptop saw one by one");
@@ -79,7 +81,6 @@ static void publish_pauses(const struct totals *totals, struct frame *so_far, st
     publish_longest(totals, is_whole, so_far, part);
     if (totals->times_are_rough) {
         mark_rough(part, "gc.pause.time");
-        mark_rough(part, "gc.pause.max");
     }
 }
 

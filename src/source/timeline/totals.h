@@ -6,10 +6,11 @@
 /* Zero-initialised, it is empty and whole. */
 struct totals {
     struct tally tally;
-    uint32_t covered;        /* the kinds that some source has covered, by EVENT_BIT */
-    uint32_t holed;          /* those of which some may be missing */
-    bool pauses_are_counted; /* so the holes in them become sums */
-    bool times_are_rough;    /* some pauses may include the wait for them */
+    uint32_t covered;          /* the kinds that some source has covered, by EVENT_BIT */
+    uint32_t holed;            /* those of which some may be missing */
+    bool pauses_are_counted;   /* so the holes in them become sums */
+    bool times_are_rough;      /* some pauses may include the wait for them */
+    double longest_collection; /* of the young and full pauses, which never do */
     bool sums_are_due;
     bool sums_hide_classes; /* some full or degenerated pauses may be in a sum of the rest */
     bool sums_hide_longest;
