@@ -294,6 +294,23 @@ static bool take_copy(const struct observation *seen, const struct witnessed *li
     return best < seen->event_count;
 }
 
+/* The log takes over from the rings only between pauses that are well apart. */
+static double log_takes_over(const struct observation *seen)
+{
+    double last_end = 0;
+    for (const struct witnessed *line = seen->lines; line < seen->lines + seen->line_count;
+         line++) {
+        const double start = line->end - line->duration;
+        if (text_starts_with(line->text, "Pause ")) {
+            if (start > seen->from && start - last_end > 0.025) {
+                return fmax(seen->from, start - 0.005);
+            }
+            last_end = line->end;
+        }
+    }
+    return seen->from;
+}
+
 static void assert_each_line_once(const struct observation *seen)
 {
     bool taken[MOST_EVENTS + 1] = {0};
@@ -385,7 +402,9 @@ void check_attached_timeline(void **state)
               paces || stalls ? HEAVY_PRESSURE : "-Xms96m -Xmx96m Pressure 600 40 2");
     struct observation seen =
         observe(setup, arguments, REQUEST_READ_MEMORY | REQUEST_ATTACH, "attach");
-    assert_each_line_once(&seen);
+    struct observation logged = seen;
+    logged.from = log_takes_over(&seen);
+    assert_each_line_once(&logged);
     assert_pause_totals(&seen, 0);
     if (paces) {
         assert_pacing(&seen);
