@@ -6,8 +6,8 @@
 /* Seconds over which the rate in quiet intervals is remembered, and the least that is trusted. */
 #define QUIET_MEMORY 2.0
 #define LEAST_QUIET_TIME 0.04
-/* Its counters move by whole regions, and one such step says little about a moment. */
-#define G1_LEAST_SPAN 0.19
+/* Some counters move by a MiB or more, and one such step says little about a moment. */
+#define LEAST_COARSE_SPAN 0.19
 #define LONGEST_GUESS 0.3
 /* An average between two collections is of the past once the first is this long ago. */
 #define RECENT_STEP 1.0
@@ -88,8 +88,8 @@ static void advance_smoothly(struct allocation_estimate *estimate, const struct 
     estimate->total += bytes > 0 ? round(bytes) : 0;
     estimate->latest_rate =
         rate_update(&estimate->rate, now->uptime, isnan(bytes) ? bytes : estimate->total);
-    if (now->collector->shape == SHAPE_G1 &&
-        now->uptime - estimate->rate.times[0] < G1_LEAST_SPAN) {
+    const bool is_coarse = now->collector->shape == SHAPE_G1 || gc_reading_is(now, "Epsilon");
+    if (is_coarse && now->uptime - estimate->rate.times[0] < LEAST_COARSE_SPAN) {
         estimate->latest_rate = NAN;
     }
 }

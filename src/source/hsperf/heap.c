@@ -6,7 +6,8 @@
 #define LIVE_REMEDY "; live figures need access to the JVM's memory (see 'heaptop doctor')"
 #define LIVE_NOTE "read after the collection, so it may include what was allocated since"
 
-enum { MAX_AGE = 15 };
+/* Epsilon updates its counters after each MiB, and a buffer takes up to four more. */
+enum { MAX_AGE = 15, EPSILON_STEP = 5 << 20 };
 
 static void add_space(struct table *table, const char *name, struct counted_space space)
 {
@@ -164,6 +165,11 @@ void heap_interpret(const struct gc_reading *now, const struct gc_reading *befor
                           spaces, part);
     }
     const double used = gc_reading_heap_used(now);
+    if (gc_reading_is(now, "Epsilon") && now->old.capacity < now->old.max &&
+        used + EPSILON_STEP > now->old.capacity) {
+        qualify_committed(QUALITY_LOWER_BOUND, "it may have grown since Epsilon last counted",
+                          spaces, part);
+    }
     struct scalar *total = frame_set(part, "heap.used", used);
     const char *stale = why_stale(now);
     if (stale == NULL) {
