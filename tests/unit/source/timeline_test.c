@@ -315,6 +315,106 @@ static void a_flood_is_all_accounted_for(void **state)
     free(history.pauses);
 }
 
+/* The source of that rank gives these events, and covers their kind from the start to `until`. */
+static void offer(struct timeline *timeline, enum rank rank, const struct event *events,
+                  size_t count, double until)
+{
+    struct frame *part = frame_new();
+    for (size_t i = 0; i < count; i++) {
+        frame_add_event(part, &events[i]);
+    }
+    coverages_extend(&part->coverages, EVENT_BIT(events[0].kind), 0, until);
+    timeline_take(timeline, rank, part);
+    frame_free(part);
+}
+
+/* Frees the timeline. The caller frees the frame. */
+static struct frame *last_frame_of(struct timeline *timeline, double uptime)
+{
+    struct frame *frame = frame_new();
+    frame->uptime = uptime;
+    timeline_deliver(timeline, frame, true);
+    timeline_free(timeline);
+    return frame;
+}
+
+static void other_sources_fill_in_a_cause_and_a_time_to_safepoint(void **state)
+{
+    struct event counted = event_make(EVENT_PAUSE, "Young", 1.0001, 0.0099);
+    struct event remembered = event_make(EVENT_PAUSE, "Young", 1.0, 0.0102);
+    struct event logged = event_make(EVENT_PAUSE, "Young", 1.003, 0.010);
+    counted.generation = remembered.generation = logged.generation = GENERATION_YOUNG;
+    counted.exact = false;
+    event_set_cause(&counted, "Allocation Failure");
+    remembered.to_safepoint = 0.0004;
+    logged.cycle = 7;
+    struct timeline *timeline = timeline_new();
+    offer(timeline, COUNTERS, &counted, 1, 1.5);
+    offer(timeline, RING, &remembered, 1, 1.5);
+    offer(timeline, LOG, &logged, 1, 1.5);
+    struct frame *frame = last_frame_of(timeline, 1.5);
+    assert_int_equal(frame->event_count, 1);
+    assert_true(frame->events[0].exact);
+    assert_same(frame->events[0].duration, 0.010);
+    assert_same(frame->events[0].cycle, 7);
+    assert_same(frame->events[0].to_safepoint, 0.0004);
+    assert_string_equal(frame->events[0].cause, "Allocation Failure");
+    frame_free(frame);
+}
+
+static void pauses_count_once_whatever_the_skew_of_the_log(void **state)
+{
+    enum { PAUSES = 2500 };
+    static struct event remembered[PAUSES];
+    static struct event logged[PAUSES];
+    uint64_t seed = 5;
+    double time = 1;
+    for (size_t i = 0; i < PAUSES; i++) {
+        const double duration = 2e-5 * (double)(1 + random_below(&seed, 500));
+        const double skew = 1e-4 * (double)random_below(&seed, 30);
+        remembered[i] = event_make(EVENT_PAUSE, "Young", time, duration + 5e-5);
+        logged[i] = event_make(EVENT_PAUSE, "Young", time + skew, duration);
+        time += duration + 0.001 * (double)(4 + random_below(&seed, 40));
+    }
+    /* The log falls silent half way, so the owner changes. */
+    struct timeline *timeline = timeline_new();
+    offer(timeline, RING, remembered, PAUSES, time);
+    offer(timeline, LOG, logged, PAUSES / 2, event_end(&logged[PAUSES / 2 - 1]));
+    struct frame *frame = last_frame_of(timeline, time);
+    assert_int_equal(frame->event_count, PAUSES);
+    frame_free(frame);
+}
+
+static void nested_phases_stay_and_polled_ones_yield_where_a_log_covers(void **state)
+{
+    struct event polled[] = {event_make(EVENT_PHASE, "mark", 1.05, 0.2),
+                             event_make(EVENT_PHASE, "evacuate", 1.3, 0.1)};
+    const struct event logged[] = {event_make(EVENT_PHASE, "Concurrent Mark From Roots", 1.0, 0.2),
+                                   event_make(EVENT_PHASE, "Concurrent Mark", 1.0, 0.21)};
+    polled[0].exact = polled[1].exact = false;
+    struct timeline *timeline = timeline_new();
+    offer(timeline, COUNTERS, polled, COUNT_OF(polled), 1.5);
+    offer(timeline, LOG, logged, COUNT_OF(logged), 1.21);
+    struct frame *frame = last_frame_of(timeline, 1.5);
+    assert_int_equal(frame->event_count, 3);
+    assert_string_equal(frame->events[2].name, "evacuate");
+    frame_free(frame);
+}
+
+static void a_polled_cycle_that_lags_most_of_a_frame_yields(void **state)
+{
+    const struct event logged = event_make(EVENT_CYCLE, "Concurrent Cycle", 1.0, 0.106);
+    struct event polled = event_make(EVENT_CYCLE, "Cycle", 1.095, 0.1);
+    polled.exact = false;
+    struct timeline *timeline = timeline_new();
+    offer(timeline, COUNTERS, &polled, 1, 1.5);
+    offer(timeline, LOG, &logged, 1, event_end(&logged));
+    struct frame *frame = last_frame_of(timeline, 1.5);
+    assert_int_equal(frame->event_count, 1);
+    assert_true(frame->events[0].exact);
+    frame_free(frame);
+}
+
 static double show_pacing(struct timeline *timeline, double uptime, const struct event *polled,
                           const struct event *report, double *total)
 {
@@ -352,6 +452,11 @@ static void a_report_of_pacing_adds_what_polling_missed(void **state)
     assert_same(show_pacing(timeline, 2.5, &polled, NULL, &total), 0.3);
     assert_same(show_pacing(timeline, 3, NULL, &report, &total), 0.2);
     assert_same(total, 0.5);
+    polled.start = 3.2;
+    report.start = 3;
+    text_copy(report.thread, sizeof report.thread, "another");
+    assert_same(show_pacing(timeline, 4, &polled, NULL, &total), 0.3);
+    assert_same(show_pacing(timeline, 4.5, NULL, &report, &total), 0.5);
     timeline_free(timeline);
 }
 
@@ -363,6 +468,10 @@ int main(void)
         cmocka_unit_test(what_only_the_counters_count_is_not_charged_to_a_later_gap),
         cmocka_unit_test(a_pause_that_its_source_passed_over_is_still_counted),
         cmocka_unit_test(a_flood_is_all_accounted_for),
+        cmocka_unit_test(other_sources_fill_in_a_cause_and_a_time_to_safepoint),
+        cmocka_unit_test(pauses_count_once_whatever_the_skew_of_the_log),
+        cmocka_unit_test(nested_phases_stay_and_polled_ones_yield_where_a_log_covers),
+        cmocka_unit_test(a_polled_cycle_that_lags_most_of_a_frame_yields),
         cmocka_unit_test(a_report_of_pacing_adds_what_polling_missed),
     };
     return run_tests_in(tests);
