@@ -80,3 +80,8 @@ const char *generation_name(enum generation generation)
     };
     return names[generation];
 }
+
+int event_compare_ends(const void *left, const void *right)
+{
+    return (event_end(left) > event_end(right)) - (event_end(left) < event_end(right));
+}

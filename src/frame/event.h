@@ -85,6 +85,8 @@ const char *event_short_name(const struct event *event);
 
 /* Where its span, or else its duration, ends. */
 double event_end(const struct event *event);
+/* For qsort. */
+int event_compare_ends(const void *left, const void *right);
 /* Makes `gap` a gap, if it is none yet, that also covers an event for which there is no room. */
 void event_drop_into(struct event *gap, const struct event *dropped);
 

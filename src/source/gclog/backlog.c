@@ -54,15 +54,10 @@ bool backlog_add(struct backlog *backlog, const struct event *event)
     return true;
 }
 
-static int compare_ends(const void *left, const void *right)
-{
-    return (event_end(left) > event_end(right)) - (event_end(left) < event_end(right));
-}
-
 void backlog_give(struct backlog *backlog, struct frame *frame)
 {
     if (backlog->keys.count > 0) {
-        qsort(backlog->events, backlog->keys.count, sizeof *backlog->events, compare_ends);
+        qsort(backlog->events, backlog->keys.count, sizeof *backlog->events, event_compare_ends);
         for (size_t i = 0; i < backlog->keys.count; i++) {
             frame_add_event(frame, &backlog->events[i]);
         }

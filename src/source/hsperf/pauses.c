@@ -103,11 +103,6 @@ static double add_latest_pause(const struct gc_reading *now, const struct gc_rea
     return count > (slot_is_running(slot) ? 0 : 1) ? slot->last_entry : 0;
 }
 
-static int compare_ends(const void *left, const void *right)
-{
-    return (event_end(left) > event_end(right)) - (event_end(left) < event_end(right));
-}
-
 static struct total total_of(const struct counted_slot *slot)
 {
     return (struct total){slot_finished(slot), isnan(slot->time) ? 0 : slot->time};
@@ -160,7 +155,8 @@ static void cover_pauses(struct collection_watch *watch, const struct gc_reading
         }
     }
     if (part->event_count > first) {
-        qsort(part->events + first, part->event_count - first, sizeof *part->events, compare_ends);
+        qsort(part->events + first, part->event_count - first, sizeof *part->events,
+              event_compare_ends);
         until = fmax(until, event_end(&part->events[part->event_count - 1]));
     }
     coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), watch->covered_from,
