@@ -1,5 +1,6 @@
 #include "support/jvm.h"
 
+#include "base/text.h"
 #include "support/testing.h"
 
 #include <glob.h>
@@ -129,4 +130,9 @@ int run_test_on_setups(const char *name, void (*test)(void **state), const char 
     require(count > 0);
     testing_begin();
     return _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+}
+
+const char *jvm_early_workers(const struct jvm_setup *setup)
+{
+    return text_equals(setup->collector, "G1") ? "-XX:-UseDynamicNumberOfGCThreads" : "";
 }

@@ -34,3 +34,8 @@ struct child *jvm_start_setup(const struct jvm_setup *setup, const char *argumen
  * struct jvm_setup as its state. Returns the number of failures.
  */
 int run_test_on_setups(const char *name, void (*test)(void **state), const char *wanted);
+/*
+ * The flag with which G1 starts its workers at once. It would start them inside a pause, where only
+ * the log's timer counts the wait for the scheduler.
+ */
+const char *jvm_early_workers(const struct jvm_setup *setup);

@@ -203,10 +203,10 @@ static void audit_setup(void **state)
     isolation_require();
     const struct jvm_setup *setup = *state;
     const bool paces = text_equals(setup->collector, "Shenandoah");
-    struct child *jvm =
-        jvm_start_setup(setup, textf("-Xmx160m " WORKLOAD_FLAGS " %s %s %s Audited",
-                                     setup->jdk > 8 ? OPENS : "", witness_log_flags(setup->jdk),
-                                     paces ? "-Xlog:gc+stats:stdout:timemillis" : ""));
+    struct child *jvm = jvm_start_setup(
+        setup, textf("-Xmx160m " WORKLOAD_FLAGS " %s %s %s %s Audited", jvm_early_workers(setup),
+                     setup->jdk > 8 ? OPENS : "", witness_log_flags(setup->jdk),
+                     paces ? "-Xlog:gc+stats:stdout:timemillis" : ""));
     struct witness witness = {0};
     struct sightings seen[COUNT_OF(states)][WAY_LIMIT] = {0};
     for (size_t i = 0; i < COUNT_OF(states); i++) {

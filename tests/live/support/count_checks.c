@@ -14,7 +14,8 @@ struct child *counted_jvm_start(const struct jvm_setup *setup, const char *flags
     static int started;
     const char *log = scratch_path(textf("counted-%d.log", started++));
     return jvm_start_setup(setup,
-                           textf("%s %s -Xlog:gc,gc+phases:stdout:uptimenanos %s Steps %s", flags,
+                           textf("%s %s %s -Xlog:gc,gc+phases:stdout:uptimenanos %s Steps %s",
+                                 flags, jvm_early_workers(setup),
                                  text_equals(setup->collector, "ZGC")
                                      ? "-XX:+UnlockDiagnosticVMOptions -XX:-ZProactive"
                                      : "",

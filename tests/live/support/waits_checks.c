@@ -6,6 +6,7 @@
 #define GENTLE_PRESSURE "-Xms96m -Xmx96m Pressure 600 12 4 1500"
 /* Events this close to the start or the end of the watch may fall on either side of it. */
 #define MARGIN 0.05
+#define CLOSE 0.0003
 
 enum { MOST_EVENTS = 20000, ENOUGH_PAUSES = 24 };
 
@@ -162,7 +163,6 @@ struct agreement {
     size_t unknown;     /* of no class, and so neither named nor misnamed */
     double logged_time; /* of those that are close */
     double given_time;
-    double stray_time; /* by which the others are off */
 };
 
 static struct agreement compare(const struct observation *seen, const char *prefix,
@@ -179,9 +179,8 @@ static struct agreement compare(const struct observation *seen, const char *pref
         if (event != NULL) {
             agreement.found++;
             const double apart = fabs(event->duration - line->duration);
-            const bool close = apart <= 0.0003;
+            const bool close = apart <= CLOSE;
             agreement.close += close;
-            agreement.stray_time += close ? 0 : apart;
             agreement.same += apart < 1.5e-6;
             agreement.logged_time += close ? line->duration : 0;
             agreement.given_time += close ? event->duration : 0;
@@ -210,16 +209,33 @@ static void assert_mostly_exact(struct agreement agreement)
     require(20 * agreement.misnumbered <= agreement.lines);
 }
 
-static void assert_pause_totals(const struct observation *seen, double stray_time)
+/* By how much its event is longer than the line, where the two are not close; else 0. */
+static double stray_of(const struct observation *seen, const struct witnessed *line)
+{
+    const struct event *event = find_event(seen, line, EVENT_PAUSE);
+    if (event == NULL || fabs(event->duration - line->duration) <= CLOSE) {
+        return 0;
+    }
+    print_message("at %.3f s the log has %.3f ms, and heaptop %.3f ms\n", line->end,
+                  line->duration * 1e3, event->duration * 1e3);
+    return event->duration - line->duration;
+}
+
+static void assert_pause_totals(const struct observation *seen)
 {
     double count = 0;
     double time = 0;
+    double strays = 0;
     for (size_t i = 0; i < seen->line_count; i++) {
         if (text_starts_with(seen->lines[i].text, "Pause ")) {
+            const double stray = stray_of(seen, &seen->lines[i]);
             count++;
-            time += seen->lines[i].duration;
+            strays += stray != 0;
+            time += seen->lines[i].duration + stray;
         }
     }
+    /* G1 starts its workers in its first pause, between the log's timer and the others. */
+    require(10 * (strays - 1) <= count);
     print_message("%.0f pauses, %.6f s; heaptop: %.0f, %.6f s, %s\n", count, time,
                   frame_number(seen->last, "gc.pause.count"),
                   frame_number(seen->last, "gc.pause.time"),
@@ -233,7 +249,7 @@ static void assert_pause_totals(const struct observation *seen, double stray_tim
     /* Pauses from before the watch are known only by timers that are further from the log's. */
     if (frame_number(seen->last, "gc.pause.count") == count) {
         assert_near(frame_number(seen->last, "gc.pause.time"), time,
-                    fmax(0.05 * time, 1e-4 * count) + stray_time);
+                    fmax(0.05 * time, 1e-4 * count));
     }
 }
 
@@ -245,7 +261,7 @@ void check_passive_timeline(void **state)
         observe(setup, textf(WITNESS_LOG GENTLE_PRESSURE, ""), REQUEST_READ_MEMORY, "rings");
     require(!source_is(seen.last, "gclog", "ok"));
     const struct agreement pauses = compare(&seen, "Pause ", EVENT_PAUSE);
-    assert_pause_totals(&seen, pauses.stray_time);
+    assert_pause_totals(&seen);
     assert_mostly_exact(pauses);
     assert_near(pauses.given_time, pauses.logged_time,
                 fmax(0.01 * pauses.logged_time, 1e-5 * (double)pauses.found));
@@ -405,7 +421,7 @@ void check_attached_timeline(void **state)
     struct observation logged = seen;
     logged.from = log_takes_over(&seen);
     assert_each_line_once(&logged);
-    assert_pause_totals(&seen, 0);
+    assert_pause_totals(&seen);
     if (paces) {
         assert_pacing(&seen);
     }
