@@ -76,6 +76,14 @@ static inline bool event_is_full(const struct event *event)
            (event->type.phase == PHASE_FULL || (event->type.flags & EVENT_UPGRADED) != 0);
 }
 
+/* A pause that is a whole collection, and no part of a concurrent one. */
+static inline bool event_is_collection(const struct event *event)
+{
+    const enum phase_class phase = event->type.phase;
+    return event->kind == EVENT_PAUSE && (phase == PHASE_YOUNG || phase == PHASE_MIXED ||
+                                          phase == PHASE_DEGENERATED || event_is_full(event));
+}
+
 /* These read its texts, so they are in event_type.c. */
 bool event_is_clean_exit(const struct event *event);
 /* Its name says no more than its kind does. */

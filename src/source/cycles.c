@@ -4,14 +4,6 @@
 
 #include <math.h>
 
-/* A collection of its own, all in one pause. */
-static bool stands_alone(const struct event *part)
-{
-    const enum phase_class phase = part->type.phase;
-    return part->kind == EVENT_PAUSE &&
-           (phase == PHASE_FULL || phase == PHASE_DEGENERATED || phase == PHASE_YOUNG);
-}
-
 bool cycles_is_past(const struct cycles *cycles, const struct event *part)
 {
     const struct event *cycle = &cycles->of[GENERATION_NONE].event;
@@ -23,7 +15,7 @@ bool cycles_is_past(const struct cycles *cycles, const struct event *part)
                                   cycle->generation != GENERATION_NONE &&
                                   part->generation != cycle->generation;
     const bool other_id = part->cycle < cycle->cycle || part->cycle > cycle->cycle;
-    return other_id || other_generation || stands_alone(part) ||
+    return other_id || other_generation || event_is_collection(part) ||
            (part->type.phase == PHASE_RESET && !cycles->resets_last);
 }
 
@@ -46,7 +38,7 @@ void cycles_add(struct cycles *cycles, struct event *part)
 {
     struct cycle *current = &cycles->of[GENERATION_NONE];
     struct event *cycle = &current->event;
-    if (stands_alone(part)) {
+    if (event_is_collection(part)) {
         take_trigger(cycles, part);
         return;
     }

@@ -124,7 +124,7 @@ static uint64_t take_relative(struct cursor *code, uint64_t base)
 
 static uint64_t switch_result(const struct reader *reader, uint64_t function, uint32_t value)
 {
-    uint8_t bytes[LONGEST_CODE_PATTERN];
+    uint8_t bytes[LONGEST_CODE_PATTERN] = {0};
     struct cursor code = cursor_over(bytes, sizeof bytes);
     if (!reader_read(reader, function, bytes, sizeof bytes)) {
         return 0;

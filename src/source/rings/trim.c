@@ -132,15 +132,15 @@ static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *a
 void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
                 size_t operations, bool gross_pauses)
 {
-    if (operations == 0) {
-        return;
-    }
     struct stop_sums added = stop_sums_of(so_far);
     added.safepoints -= before->safepoints;
     added.stopped_time -= before->stopped_time;
     added.sync_time -= before->sync_time;
-    if (added.safepoints == (double)operations) {
-        trim_by_safepoint_time(
-            part, &added, EVENT_BIT(EVENT_SAFEPOINT) | (gross_pauses ? EVENT_BIT(EVENT_PAUSE) : 0));
+    const uint32_t pauses = gross_pauses ? EVENT_BIT(EVENT_PAUSE) : 0;
+    if (operations > 0 && added.safepoints == (double)operations) {
+        trim_by_safepoint_time(part, &added, EVENT_BIT(EVENT_SAFEPOINT) | pauses);
+    }
+    for (size_t i = 0; i < part->event_count; i++) {
+        part->events[i].exact &= !is_gross(&part->events[i], pauses);
     }
 }

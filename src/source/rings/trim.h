@@ -36,7 +36,8 @@ bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum time
 
 /*
  * Moves the wait from `duration` to `to_safepoint`, in the events of `part` that have none.
- * `operations` ended since `before`. `gross_pauses` is as story_has_gross_pauses says.
+ * `operations` ended since `before`. `gross_pauses` is as story_has_gross_pauses says. A pause that
+ * still includes its wait is not exact.
  */
 void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
                 size_t operations, bool gross_pauses);

@@ -224,22 +224,17 @@ static bool advance(struct ownership *ownership, double deadline, const struct d
     return owner->is_late;
 }
 
-void ownership_decide(struct ownership *ownership, double deadline, const struct delivery *delivery)
+bool ownership_decide(struct ownership *ownership, double deadline, const struct delivery *delivery)
 {
-    while (advance(ownership, deadline, delivery)) {
+    bool has_source = false;
+    for (EACH_OFFER(ownership, offer)) {
+        has_source |= offer->coverages.count > 0;
+    }
+    while (has_source && advance(ownership, deadline, delivery)) {
         /* Each turn delivers an event, covers more time, or gives up on a source. */
     }
     drop_ended(ownership, ownership->until - CLOCK_SLACK, ownership->owner);
-}
-
-bool ownership_has_source(const struct ownership *ownership)
-{
-    for (size_t i = 0; i < MOST_SOURCES; i++) {
-        if (ownership->offers[i].coverages.count > 0) {
-            return true;
-        }
-    }
-    return false;
+    return has_source;
 }
 
 void ownership_free(struct ownership *ownership)

@@ -44,8 +44,10 @@ struct delivery {
 
 /* Takes the coverage and the events of its kind from the part of the source with that rank. */
 void ownership_take(struct ownership *ownership, size_t rank, const struct frame *part);
-/* An owner that lacks what another source saw before `deadline` is waited for no longer. */
-void ownership_decide(struct ownership *ownership, double deadline,
+/*
+ * An owner that lacks what another source saw before `deadline` is waited for no longer. False when
+ * no source covers the kind.
+ */
+bool ownership_decide(struct ownership *ownership, double deadline,
                       const struct delivery *delivery);
-bool ownership_has_source(const struct ownership *ownership);
 void ownership_free(struct ownership *ownership);

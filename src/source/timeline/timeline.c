@@ -222,9 +222,8 @@ const struct frame *timeline_deliver(struct timeline *timeline, struct frame *fr
         is_last ? (double)INFINITY : fmin(timeline->previous, frame->uptime) - PATIENCE;
     for (struct ownership *kind = timeline->kinds; kind < timeline->kinds + COUNT_OF(owned_kinds);
          kind++) {
-        if (ownership_has_source(kind)) {
+        if (ownership_decide(kind, deadline, &delivery)) {
             timeline->totals.covered |= EVENT_BIT(kind->kind);
-            ownership_decide(kind, deadline, &delivery);
         }
     }
     if (is_last && timeline->sums.counts.known &&

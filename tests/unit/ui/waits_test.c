@@ -1,5 +1,6 @@
 /* The event list, the list of collections and the pause statistics. */
-#include "ui/widgets/waits/collections.h"
+#include "ui/widgets/waits/event_style.h"
+#include "ui/widgets/waits/recent_collections.h"
 #include "unit/ui/support/panels.h"
 
 static struct stage *open_with_events(const char *keys)
@@ -110,12 +111,12 @@ static void test_young_pauses_inside_a_concurrent_cycle_stand_alone(void **state
         add_cycle(stage->frame, with_ids ? 5 : NAN, 1);
         add_event(stage->frame, EVENT_PAUSE, "Young", 1.2, 0.02)->cycle = with_ids ? 6 : NAN;
         stage_feed(stage, 2);
-        struct collections collections = {0};
-        collections_update(&collections, stage->session, 10);
-        assert_int_equal(collections.count, 2);
-        assert_near(collections.items[0].paused, 0.003, 1e-9);
-        assert_near(collections.items[1].paused, 0.02, 1e-9);
-        collections_free(&collections);
+        struct recent_collections recent = {0};
+        recent_collections_update(&recent, stage->session, 10);
+        assert_int_equal(recent.all.count, 2);
+        assert_near(recent.all.items[0].paused, 0.003, 1e-9);
+        assert_near(recent.all.items[1].paused, 0.02, 1e-9);
+        collections_free(&recent.all);
         stage_close(stage);
     }
 }
@@ -128,11 +129,11 @@ static void test_a_polled_cycle_is_not_listed_beside_its_own_parts(void **state)
     add_event(stage->frame, EVENT_CYCLE, "Cycle", 1.1, 0.5)->exact = false;
     add_event(stage->frame, EVENT_PAUSE, "Final Mark", 1.4, 0.002)->cycle = 5;
     stage_feed(stage, 2);
-    struct collections collections = {0};
-    collections_update(&collections, stage->session, 10);
-    assert_int_equal(collections.count, 1);
-    assert_true(collections.items[0].finished);
-    collections_free(&collections);
+    struct recent_collections recent = {0};
+    recent_collections_update(&recent, stage->session, 10);
+    assert_int_equal(recent.all.count, 1);
+    assert_true(recent.all.items[0].finished);
+    collections_free(&recent.all);
     stage_close(stage);
 }
 
@@ -146,12 +147,12 @@ static void test_a_minor_collection_gets_no_part_of_the_old_one_around_it(void *
     minor->cycle = 6;
     add_event(stage->frame, EVENT_PAUSE, "Mark End", 2.5, 0.002)->generation = GENERATION_OLD;
     stage_feed(stage, 5);
-    struct collections collections = {0};
-    collections_update(&collections, stage->session, 10);
-    assert_int_equal(collections.count, 2);
-    assert_near(collections.items[0].paused, 0.002, 1e-9);
-    assert_int_equal(collections.items[1].generation, GENERATION_YOUNG);
-    collections_free(&collections);
+    struct recent_collections recent = {0};
+    recent_collections_update(&recent, stage->session, 10);
+    assert_int_equal(recent.all.count, 2);
+    assert_near(recent.all.items[0].paused, 0.002, 1e-9);
+    assert_int_equal(recent.all.items[1].generation, GENERATION_YOUNG);
+    collections_free(&recent.all);
     stage_close(stage);
 }
 
@@ -165,12 +166,12 @@ static void test_no_collection_is_listed_with_only_some_of_its_parts(void **stat
         stage_feed(stage, id + 0.9);
     }
     for (size_t wanted = 1; wanted < 40; wanted++) {
-        struct collections collections = {0};
-        collections_update(&collections, stage->session, wanted);
-        require(collections.count - collections.first >= wanted && collections.count < 200);
-        assert_near(collections.items[collections.first].paused, 0.003, 1e-9);
-        assert_near(collections.items[collections.first].waited, 0.01, 1e-9);
-        collections_free(&collections);
+        struct recent_collections recent = {0};
+        recent_collections_update(&recent, stage->session, wanted);
+        require(recent.all.count - recent.first >= wanted && recent.all.count < 200);
+        assert_near(recent.all.items[recent.first].paused, 0.003, 1e-9);
+        assert_near(recent.all.items[recent.first].waited, 0.01, 1e-9);
+        collections_free(&recent.all);
     }
     stage_close(stage);
 }

@@ -6,6 +6,7 @@
 #include "ui/widgets/selection.h"
 #include "ui/widgets/waits/collection_detail.h"
 #include "ui/widgets/waits/moment.h"
+#include "ui/widgets/waits/recent_collections.h"
 #include "ui/widgets/widths.h"
 
 #include <math.h>
@@ -32,7 +33,7 @@ static const struct {
 };
 
 struct cycle_panel {
-    struct collections collections;
+    struct recent_collections recent;
     size_t *places; /* of the collections that are listed, newest first */
     size_t count;
     size_t capacity;
@@ -50,14 +51,14 @@ static void *cycles_create(const struct panel *panel)
 static void cycles_destroy(void *state)
 {
     struct cycle_panel *cycles = state;
-    collections_free(&cycles->collections);
+    collections_free(&cycles->recent.all);
     free(cycles->places);
     free(cycles);
 }
 
 static const struct collection *at_line(const struct cycle_panel *cycles, size_t line)
 {
-    return &cycles->collections.items[cycles->places[line]];
+    return &cycles->recent.all.items[cycles->places[line]];
 }
 
 static void remember_selection(struct cycle_panel *cycles)
@@ -69,11 +70,11 @@ static void remember_selection(struct cycle_panel *cycles)
 
 static void list_matches(struct cycle_panel *cycles, const struct search *search)
 {
-    const struct collections *collections = &cycles->collections;
+    const struct collections *collections = &cycles->recent.all;
     cycles->places =
         memory_grow(cycles->places, &cycles->capacity, collections->count, sizeof *cycles->places);
     cycles->count = 0;
-    for (size_t place = collections->count; place-- > collections->first;) {
+    for (size_t place = collections->count; place-- > cycles->recent.first;) {
         const struct collection *cycle = &collections->items[place];
         const char *const texts[] = {collection_style(cycle).name, cycle->cause};
         if (search_matches(search, texts, COUNT_OF(texts))) {
@@ -85,19 +86,19 @@ static void list_matches(struct cycle_panel *cycles, const struct search *search
 /* Looks back past the selection, which new collections push down, and a page further. */
 static void refresh(struct cycle_panel *cycles, const struct widget_context *context, size_t wanted)
 {
-    struct collections *collections = &cycles->collections;
+    struct recent_collections *recent = &cycles->recent;
     struct search search;
     search_parse(&search, context->filter);
     const size_t page = cycles->selection.page;
     size_t line = 0;
-    for (bool enough = false; !enough; wanted = collections->count - collections->first + 1) {
-        collections_update(collections, context->session, wanted);
+    for (bool enough = false; !enough; wanted = recent->all.count - recent->first + 1) {
+        recent_collections_update(recent, context->session, wanted);
         list_matches(cycles, &search);
         for (line = 0; cycles->selection.active && line + 1 < cycles->count &&
                        at_line(cycles, line)->start > cycles->selected_start;) {
             line++;
         }
-        enough = collections->lookback.exhausted || line + page < cycles->count;
+        enough = recent->lookback.exhausted || line + page < cycles->count;
     }
     if (context->panel->limit > 0 && cycles->count > (size_t)context->panel->limit) {
         cycles->count = (size_t)context->panel->limit;
@@ -165,8 +166,8 @@ static void lay_out(const struct cycle_panel *cycles, struct slot slots[HEADING_
 {
     bool known[HEADING_LIMIT] = {[AT] = true, [KIND] = true, [TOOK] = true, [PAUSED] = true};
     double highest_id = 0;
-    for (size_t i = 0; i < cycles->collections.count; i++) {
-        const struct collection *cycle = &cycles->collections.items[i];
+    for (size_t i = 0; i < cycles->recent.all.count; i++) {
+        const struct collection *cycle = &cycles->recent.all.items[i];
         known[ID] = known[ID] || !isnan(cycle->id);
         known[WAITED] = known[WAITED] || !isnan(cycle->waited);
         known[HEAP] = known[HEAP] || !isnan(cycle->heap_before) || !isnan(cycle->heap_after);
@@ -256,7 +257,7 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
     const struct rect detail = cut_detail(cycles, canvas, &area);
     draw_list(cycles, context, canvas, area);
     if (!rect_is_empty(detail)) {
-        collection_draw_detail(&cycles->collections, cycles->places[detailed_line(cycles)], context,
+        collection_draw_detail(&cycles->recent.all, cycles->places[detailed_line(cycles)], context,
                                canvas, detail);
     } else if (cycles->selection.active) {
         text_copy(context->note, WIDGET_NOTE_SIZE, "zoom the panel to see its steps");
@@ -267,7 +268,7 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
 static struct widget_outcome go_to_selection(const struct cycle_panel *cycles,
                                              const struct widget_context *context)
 {
-    const struct collections *collections = &cycles->collections;
+    const struct collections *collections = &cycles->recent.all;
     const size_t place = cycles->places[cycles->selection.index];
     struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
     for (size_t i = 0; i < collections->event_count; i++) {

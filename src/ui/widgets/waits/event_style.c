@@ -141,3 +141,18 @@ void draw_level(struct canvas *canvas, struct rect column, double share, enum ro
     /* Never quite to the top, which keeps it apart from what is above. */
     draw_column(canvas, column, fmin(share, 1) * (1 - 0.125 / column.height), color);
 }
+
+struct event_style collection_style(const struct collection *collection)
+{
+    static const struct event_style concurrent[GENERATION_LIMIT] = {
+        [GENERATION_NONE] = {"concurrent", 'C', ROLE_PHASE},
+        [GENERATION_YOUNG] = {"young", 'Y', ROLE_YOUNG},
+        [GENERATION_OLD] = {"old", 'O', ROLE_OLD},
+        [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
+    };
+    if (collection->worst != PHASE_UNKNOWN) {
+        return *activity_style(activity_in(collection->worst));
+    }
+    return collection->concurrent ? concurrent[collection->generation]
+                                  : (struct event_style){"unknown", '?', ROLE_MUTED};
+}

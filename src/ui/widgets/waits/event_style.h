@@ -1,6 +1,7 @@
 /* How events look and read, the same in every panel. */
 #pragma once
 
+#include "analysis/collections.h"
 #include "ui/draw.h"
 
 /* A step of a collection. Where they overlap in one cell, one that stops the world wins. */
@@ -38,6 +39,8 @@ static inline bool is_instant(const struct event *event)
 }
 
 struct event_style event_style(const struct event *event);
+/* "young", "full", "degenerated", "concurrent", "unknown" and so on. */
+struct event_style collection_style(const struct collection *collection);
 /* With "~" where its bounds come from polling; empty when it has none. */
 struct shown show_duration(const struct event *event);
 /* Louder the longer the program was held up. */

@@ -1,6 +1,6 @@
 sources += files(
   'collection_detail.c',
-  'collections.c',
+  'recent_collections.c',
   'cycles.c',
   'event_style.c',
   'events.c',

@@ -1,13 +1,10 @@
-#include "ui/widgets/waits/collections.h"
+#include "analysis/collections.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define KINDS                                                                                      \
-    (EVENT_BIT(EVENT_CYCLE) | EVENT_BIT(EVENT_PAUSE) | EVENT_BIT(EVENT_PHASE) |                    \
-     EVENT_BIT(EVENT_PACING) | EVENT_BIT(EVENT_STALL))
 
 enum {
     LONGEST_SEARCH = 2048, /* collections that may run inside one old cycle */
@@ -58,7 +55,7 @@ static bool is_unknown_pause(const struct event *event)
 /* For an event with no id. A pause that is a whole collection belongs to no other. */
 static struct collection *find_by_time(struct collections *collections, const struct event *event)
 {
-    const bool stands_alone = event->kind == EVENT_PAUSE && activity_of(event) != ACTIVITY_NONE;
+    const bool stands_alone = event_is_collection(event);
     if (event->kind == EVENT_CYCLE && collections->count > 0) {
         /* Its first part may be listed before it. */
         struct collection *last = &collections->items[collections->count - 1];
@@ -105,14 +102,15 @@ static double plus(double sum, double number)
 static void add_part(struct collection *collection, const struct event *event)
 {
     const bool whole = event->kind == EVENT_CYCLE;
-    const enum activity activity = event->kind == EVENT_PAUSE ? activity_of(event) : ACTIVITY_NONE;
+    const bool stands_alone = event_is_collection(event);
     const bool latest = event_end(event) >= collection->end;
     collection->end = latest ? event_end(event) : collection->end;
     collection->exact = collection->exact && (event->exact || event->kind == EVENT_PHASE);
-    collection->concurrent =
-        collection->concurrent || (activity == ACTIVITY_NONE && !is_unknown_pause(event));
-    collection->finished = collection->finished || whole || activity != ACTIVITY_NONE;
-    collection->worst = activity > collection->worst ? activity : collection->worst;
+    collection->concurrent = collection->concurrent || (!stands_alone && !is_unknown_pause(event));
+    collection->finished = collection->finished || whole || stands_alone;
+    if (stands_alone && collection->worst != PHASE_FULL) {
+        collection->worst = event_is_full(event) ? PHASE_FULL : event->type.phase;
+    }
     if (event->kind == EVENT_PAUSE) {
         collection->paused = plus(collection->paused, event->duration);
     }
@@ -178,78 +176,28 @@ static uint32_t file_wait(struct collections *collections, const struct event *w
     return (uint32_t)(collection - collections->items);
 }
 
-static void assemble(struct collections *collections, struct session *session, size_t count)
+void collections_assemble(struct collections *collections, event_getter *get, const void *list,
+                          size_t count)
 {
     collections->event_count = count;
     collections->count = 0;
     collections->owners = memory_grow(collections->owners, &collections->owner_capacity, count,
                                       sizeof *collections->owners);
     for (size_t i = 0; i < count; i++) {
-        const struct event event = session_event(session, i);
+        const struct event event = get(list, i);
         collections->owners[i] = is_wait(&event) ? UNFILED : file_part(collections, &event);
     }
     /* Waits come last, since one may start before the collection that it waited for. */
     for (size_t i = 0; i < count; i++) {
         if (collections->owners[i] == UNFILED) {
-            const struct event event = session_event(session, i);
+            const struct event event = get(list, i);
             collections->owners[i] = file_wait(collections, &event);
         }
     }
-}
-
-/* Those that began before `from` lack parts, and so may the first one after. */
-static size_t first_whole(const struct collections *collections, double from)
-{
-    size_t first = 0;
-    while (first < collections->count && collections->items[first].start < from) {
-        first++;
-    }
-    return first < collections->count ? first + 1 : first;
-}
-
-static bool has_enough(const struct collections *collections, size_t wanted)
-{
-    return collections->lookback.exhausted || collections->count - collections->first >= wanted;
-}
-
-void collections_update(struct collections *collections, struct session *session, size_t wanted)
-{
-    const double position = session_status(session).position;
-    struct lookback *lookback = &collections->lookback;
-    const double from = lookback->exhausted ? -(double)INFINITY : collections->from;
-    if (lookback->seconds > 0 && position > from && has_enough(collections, wanted)) {
-        const struct event_list list = session_events(session, KINDS, from, INFINITY);
-        if (list.stamp == collections->stamp && list.count == collections->event_count) {
-            return;
-        }
-    }
-    *lookback = (struct lookback){0};
-    do {
-        const struct event_list list = look_further_back(lookback, session, KINDS);
-        collections->stamp = list.stamp;
-        collections->from = position - lookback->seconds;
-        assemble(collections, session, list.count);
-        collections->first = lookback->exhausted ? 0 : first_whole(collections, collections->from);
-    } while (!has_enough(collections, wanted));
 }
 
 void collections_free(struct collections *collections)
 {
     free(collections->items);
     free(collections->owners);
-}
-
-struct event_style collection_style(const struct collection *collection)
-{
-    static const struct event_style concurrent[GENERATION_LIMIT] = {
-        [GENERATION_NONE] = {"concurrent", 'C', ROLE_PHASE},
-        [GENERATION_YOUNG] = {"young", 'Y', ROLE_YOUNG},
-        [GENERATION_OLD] = {"old", 'O', ROLE_OLD},
-        [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
-    };
-    if (collection->worst != ACTIVITY_NONE) {
-        return *activity_style(collection->worst);
-    }
-    return collection->concurrent ? concurrent[collection->generation]
-                                  : (struct event_style){"unknown", '?', ROLE_MUTED};
 }
