@@ -27,9 +27,8 @@ strict_warnings = cc.get_supported_arguments(
 
 embed = executable('embed', 'tools/embed.c', c_args: strict_warnings, native: true)
 
-# Each folder adds its files to `sources` and the libraries it needs to `libraries`.
+# Each folder adds the files that it generates.
 sources = []
-libraries = [cc.find_library('m'), dependency('threads'), dependency('zlib')]
 
 subdir('config')
 subdir('demo')

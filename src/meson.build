@@ -1,29 +1,31 @@
-subdir('base')
-subdir('frame')
-subdir('source')
-subdir('source/agent')
-subdir('source/attach')
-subdir('source/gclog')
-subdir('source/hotspot')
-subdir('source/hsperf')
-subdir('source/mmv')
-subdir('source/native')
-subdir('source/proc')
-subdir('source/published')
-subdir('source/rings')
-subdir('source/timeline')
-subdir('recording')
-subdir('history')
-subdir('view')
-subdir('session')
-subdir('export')
-subdir('analysis')
-subdir('report')
-subdir('ui')
-subdir('ui/widgets')
-subdir('ui/terminal')
-subdir('ui/dashboard')
-subdir('cli')
+# Every C file is a part of the program's library, but for main and those that run elsewhere.
+sources += files(
+  run_command(
+    'sh',
+    '-c',
+    'cd "$0" && find . -name "*.c" | cut -c 3- | grep -vE "^(agent/|publish/|cli/main.c)" | sort',
+    meson.current_source_dir(),
+    check: true,
+  ).stdout().split(),
+)
+sources += custom_target(
+  'page_styles',
+  input: 'report/page.css',
+  output: 'page_styles.c',
+  command: [embed, '@OUTPUT@', 'page_styles', '@INPUT@'],
+)
+
+libraries = [
+  cc.find_library('m'),
+  dependency('threads'),
+  dependency('zlib'),
+  dependency('libzstd'),
+  dependency('libcyaml'),
+  dependency('yaml-0.1'),
+  dependency('ncursesw'),
+  # `serve` loads it when it is needed.
+  dependency('libmicrohttpd').partial_dependency(compile_args: true, includes: true),
+]
 
 source_include = include_directories('.')
 subdir('agent')

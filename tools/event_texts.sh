@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$1"
 
-parsers='^\./(frame/event_type\.c|source/(gclog|rings)/)'
+parsers='^\./(frame/event_type\.c|source/jvm/(gclog|event_log|gc)/)'
 comparing='text_(equals|starts_with|ends_with|after)|strn?(case)?cmp|str(case)?str|memcmp'
 
 status=0

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$1"
 
 # A folder includes only itself and those after it.
-layers='cli ui report analysis export session view history recording source frame base'
+layers='cli ui report analysis export host session view history recording source process frame base'
 curses=ui/terminal/terminfo.c
 
 allowed_in() {

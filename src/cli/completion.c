@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/settings.h"
-#include "source/discovery.h"
-#include "source/hsperf/jstat.h"
+#include "host/discovery.h"
+#include "source/jvm/counters/jstat.h"
 
 #include <stdio.h>
 

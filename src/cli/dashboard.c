@@ -2,10 +2,10 @@
 
 #include "cli/list.h"
 #include "cli/target.h"
+#include "host/discovery.h"
+#include "process/launch.h"
 #include "session/position.h"
-#include "session/query.h"
-#include "source/discovery.h"
-#include "source/launch.h"
+#include "session/query/query.h"
 #include "ui/dashboard/dashboard.h"
 #include "ui/dashboard/picker.h"
 

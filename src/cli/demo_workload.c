@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "source/launch.h"
+#include "process/launch.h"
 
 #include <fcntl.h>
 #include <stdio.h>

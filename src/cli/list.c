@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "export/json.h"
-#include "source/discovery.h"
+#include "host/discovery.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "cli/target.h"
 #include "export/metrics.h"
 #include "export/server.h"
-#include "session/host.h"
+#include "host/host.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "cli/output.h"
 #include "cli/settings.h"
 #include "cli/target.h"
-#include "ui/output.h"
-#include "ui/screen.h"
+#include "ui/canvas/canvas_output.h"
+#include "ui/screen/screen.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "cli/output.h"
 #include "cli/target.h"
-#include "source/hsperf/jstat.h"
+#include "source/jvm/counters/jstat.h"
 
 #include <math.h>
 #include <stdio.h>

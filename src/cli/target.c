@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/stop.h"
-#include "source/agent/launching.h"
-#include "source/discovery.h"
-#include "source/launch.h"
-#include "source/rights.h"
+#include "host/discovery.h"
+#include "process/launch.h"
+#include "process/rights.h"
+#include "source/jvm/agent/agent_launch.h"
 #include "ui/dashboard/state_file.h"
 
 #include <errno.h>

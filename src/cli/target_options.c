@@ -2,7 +2,7 @@
 
 #include "base/agent_format.h"
 #include "cli/settings.h"
-#include "source/agent/launching.h"
+#include "source/jvm/agent/agent_launch.h"
 
 #define SHORTEST_INTERVAL 0.001
 

@@ -6,7 +6,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "recording/block.h"
-#include "recording/spare.h"
+#include "recording/temp_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

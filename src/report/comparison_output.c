@@ -1,7 +1,7 @@
 /* A comparison as a page, and as JSON. */
+#include "analysis/comparison.h"
 #include "base/memory.h"
 #include "export/json.h"
-#include "report/comparison.h"
 #include "report/report.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "report/comparison.h"
+#include "analysis/comparison.h"
 
 /* Worse compares greater. */
 enum verdict { VERDICT_PASSED, VERDICT_HELD, VERDICT_UNKNOWN };

@@ -1,7 +1,7 @@
 /* A report as people read it. It is composed once, and written as text or as HTML. */
 #pragma once
 
-#include "report/run.h"
+#include "analysis/run.h"
 
 enum { PAGE_MAX_COLUMNS = 12, CHART_MAX_LINES = 4 };
 

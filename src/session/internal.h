@@ -1,11 +1,11 @@
 /* What the files of this folder share. Nothing outside it may include this. */
 #pragma once
 
-#include "history/recorded.h"
-#include "session/baseline.h"
-#include "session/pump.h"
-#include "session/query.h"
-#include "session/vantage.h"
+#include "history/file_history.h"
+#include "session/input/sampler_thread.h"
+#include "session/playback/baseline.h"
+#include "session/playback/playhead.h"
+#include "session/query/query.h"
 
 enum { MAX_WARNINGS = 4 };
 

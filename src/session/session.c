@@ -1,7 +1,7 @@
 /* A session behind a screen: its clock, its status, and what the user can ask of it. */
 #include "base/clock.h"
+#include "session/input/recorder.h"
 #include "session/internal.h"
-#include "session/recorder.h"
 #include "source/sampler.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "frame/frame.h"
-#include "source/process.h"
+#include "process/process.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* heaptop beside jstat, htop, btop, JFR and the floor: all at once, at 10 Hz and 160x50. */
 #include "bench/support/meter.h"
+#include "process/process.h"
 #include "screen/support/pty.h"
-#include "source/process.h"
 #include "support/jvm.h"
 
 #include <fcntl.h>

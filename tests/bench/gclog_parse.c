@@ -1,5 +1,5 @@
 /* How fast a GC log becomes frames, beside `grep -c Pause`, and whether memory grows with it. */
-#include "source/file_source.h"
+#include "source/file/file_source.h"
 #include "support/child.h"
 #include "support/testing.h"
 

@@ -1,5 +1,5 @@
 /* What one sample of a JVM's memory costs, in bare reads of its counter file. */
-#include "source/hotspot/hotspot.h"
+#include "source/jvm/memory/hotspot.h"
 #include "bench/support/meter.h"
 #include "support/jvm.h"
 #include "support/testing.h"

@@ -1,6 +1,6 @@
 /* What the agent leaves behind, and what it does when the JVM does not answer. */
 #include "live/support/agent_checks.h"
-#include "source/attach/listener.h"
+#include "source/jvm/attach/listener.h"
 #include "support/isolation.h"
 
 #include <signal.h>

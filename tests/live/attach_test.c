@@ -1,6 +1,6 @@
 /* Whatever --attach meets, the target lives and its console stays silent. */
 #include "live/support/waits_checks.h"
-#include "source/attach/listener.h"
+#include "source/jvm/attach/listener.h"
 
 #include <signal.h>
 #include <unistd.h>

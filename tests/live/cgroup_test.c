@@ -1,7 +1,7 @@
 /* A JVM in a real cgroup whose parent has the limits. Both are made below the test's own. */
 #include "live/support/exports.h"
+#include "process/cgroup.h"
 #include "screen/support/pty.h"
-#include "source/proc/cgroup.h"
 #include "support/isolation.h"
 
 #include <sys/stat.h>

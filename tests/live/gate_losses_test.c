@@ -4,7 +4,7 @@
 #include "support/testing.h"
 
 #include "recording/writer.h"
-#include "source/timeline/timeline.h"
+#include "source/events/timeline.h"
 
 #include <sys/mount.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 /* The logs of real JVMs, followed as they are written. */
-#include "source/gclog/watch.h"
+#include "source/jvm/gclog/log_watch.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 

@@ -1,5 +1,5 @@
 /* What happened to a JVM before heaptop came must not make its figures wrong. */
-#include "source/hotspot/hotspot.h"
+#include "source/jvm/memory/hotspot.h"
 #include "support/frames.h"
 #include "support/jvm.h"
 

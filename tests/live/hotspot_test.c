@@ -1,6 +1,6 @@
 /* The memory source on real JVMs. slow/hotspot_test.c has every JDK and collector. */
 #include "live/support/memory_checks.h"
-#include "source/hotspot/library.h"
+#include "source/jvm/vm/libjvm_file.h"
 #include "support/testing.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
  * A JVM whose temporary folder is not /tmp, as with -XX:AltTempDir. No JDK up to 25 has that, so a
  * copy of one has the name changed in its libjvm.so.
  */
-#include "source/attach/temp_folder.h"
+#include "source/jvm/attach/temp_folder.h"
 #include "support/isolation.h"
 #include "support/jvm.h"
 #include "support/testing.h"

@@ -1,6 +1,6 @@
 /* The memory source on every JDK and collector, and for as long as a race needs to show. */
 #include "live/support/memory_checks.h"
-#include "source/hotspot/hotspot.h"
+#include "source/jvm/memory/hotspot.h"
 #include "support/testing.h"
 
 #define SHENANDOAHS "jdk17-shenandoah jdk21-shenandoah jdk25-shenandoah"

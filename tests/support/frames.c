@@ -1,6 +1,6 @@
 #include "support/frames.h"
 
-#include "source/file_source.h"
+#include "source/file/file_source.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/maps.h"
-#include "source/process_file.h"
+#include "process/maps.h"
+#include "process/target_file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

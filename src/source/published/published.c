@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "frame/catalogue.h"
 #include "frame/region.h"
-#include "source/hsperf/interpreter.h"
+#include "source/jvm/counters/interpreter.h"
 #include "source/published/ring.h"
 #include "source/published/threads.h"
 #include "source/rate.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/frame.h"
-#include "source/process.h"
+#include "process/process.h"
 #include "source/published/layout.h"
 
 struct slot_history;

@@ -1,7 +1,7 @@
 /* The help overlay, made from the table of actions and the keys that they have now. */
 #pragma once
 
-#include "ui/canvas.h"
+#include "ui/canvas/canvas.h"
 #include "view/keys.h"
 
 struct help {

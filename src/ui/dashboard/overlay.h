@@ -1,7 +1,7 @@
 /* Boxes that are drawn over the screen. */
 #pragma once
 
-#include "ui/canvas.h"
+#include "ui/canvas/canvas.h"
 #include "ui/dashboard/notices.h"
 
 /* A box in the middle with room for so much, or as much as fits. Returns the area inside. */

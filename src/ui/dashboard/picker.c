@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "session/host.h"
-#include "ui/screen.h"
+#include "host/host.h"
+#include "ui/screen/screen.h"
 
 #include <pthread.h>
 #include <stdlib.h>

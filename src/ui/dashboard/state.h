@@ -3,7 +3,7 @@
 
 #include "ui/dashboard/dashboard.h"
 #include "ui/dashboard/help.h"
-#include "ui/screen.h"
+#include "ui/screen/screen.h"
 
 #include <limits.h>
 

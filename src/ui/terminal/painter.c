@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/string_pool.h"
-#include "ui/output.h"
+#include "ui/canvas/canvas_output.h"
 #include "ui/terminal/terminfo.h"
 
 #include <stdlib.h>

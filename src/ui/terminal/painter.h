@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "ui/canvas.h"
+#include "ui/canvas/canvas.h"
 
 struct painter;
 

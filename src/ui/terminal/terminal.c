@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "ui/output.h"
+#include "ui/canvas/canvas_output.h"
 #include "ui/terminal/charset.h"
 #include "ui/terminal/keyboard.h"
 #include "ui/terminal/painter.h"

@@ -1,7 +1,7 @@
 /* The user's terminal: shows a canvas, and gives keys, clicks, resizes and signals as inputs. */
 #pragma once
 
-#include "ui/canvas.h"
+#include "ui/canvas/canvas.h"
 #include "ui/terminal/input.h"
 #include "view/config.h"
 

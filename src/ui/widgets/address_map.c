@@ -2,8 +2,8 @@
 #include "ui/widgets/registry.h"
 
 #include "base/memory.h"
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/selection.h"
 
 #include <math.h>

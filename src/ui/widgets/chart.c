@@ -1,7 +1,7 @@
 /* Series over time, as lines, as areas, or stacked. */
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "ui/widgets/lines.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/registry.h"

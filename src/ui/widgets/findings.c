@@ -1,7 +1,7 @@
 /* What is wrong, a line for each finding, the costliest first. */
+#include "analysis/live_findings.h"
 #include "base/memory.h"
-#include "report/lookout.h"
-#include "ui/draw.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/registry.h"
 
 #include <math.h>

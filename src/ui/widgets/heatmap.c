@@ -1,8 +1,8 @@
 /* Shades over time: a row for each series, each label in a table, or each range of durations. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "ui/glyph.h"
-#include "ui/widgets/buckets.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/bins.h"
 #include "ui/widgets/lines.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/row_history.h"

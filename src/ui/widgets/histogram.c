@@ -1,7 +1,7 @@
 /* Bars: one for each label in a table, or for each range of a value or of events' durations. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "ui/widgets/buckets.h"
+#include "ui/widgets/bins.h"
 #include "ui/widgets/lines.h"
 #include "ui/widgets/registry.h"
 

@@ -1,7 +1,7 @@
 /* A panel's series as they stand at the position, and a list of them that scrolls. */
 #pragma once
 
-#include "ui/draw.h"
+#include "ui/widgets/draw.h"
 
 enum { LINES_MAX = 64 };
 

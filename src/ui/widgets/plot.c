@@ -1,6 +1,6 @@
 #include "ui/widgets/plot.h"
 
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The marks of a chart: lines and areas in braille dots, and stacks in blocks. */
 #pragma once
 
-#include "ui/scale.h"
+#include "ui/widgets/scale.h"
 
 enum { PLOT_MAX_TRACES = 16 };
 

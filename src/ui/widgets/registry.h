@@ -1,7 +1,7 @@
 /* Every widget, for the table in registry.c. */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 extern const struct widget_ops chart_widget;
 extern const struct widget_ops gauge_widget;

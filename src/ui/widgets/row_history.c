@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "ui/draw.h"
+#include "ui/widgets/draw.h"
 
 #include <math.h>
 #include <stdio.h>

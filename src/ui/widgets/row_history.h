@@ -1,7 +1,7 @@
 /* One value of a table's rows over time, summed by label, for the labels where it is greatest. */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 enum { ROW_HISTORY_LABELS = 128 };
 

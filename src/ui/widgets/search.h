@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 enum { SEARCH_MAX_WORDS = 8 };
 

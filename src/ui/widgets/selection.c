@@ -1,6 +1,6 @@
 #include "ui/widgets/selection.h"
 
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 
 static size_t less(size_t number, size_t amount)
 {

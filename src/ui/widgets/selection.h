@@ -1,7 +1,7 @@
 /* The selection and scroll position of a list. Zeroed, it is at the top with nothing selected. */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 struct selection {
     bool active;

@@ -1,7 +1,7 @@
 /* A strip of history for each series, between its label and its value. */
-#include "ui/scale.h"
 #include "ui/widgets/lines.h"
 #include "ui/widgets/registry.h"
+#include "ui/widgets/scale.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "ui/widgets/widths.h"
 
-#include "ui/rect.h"
+#include "ui/canvas/rect.h"
 
 static int room_left(const struct slot *slots, size_t count, int width)
 {

@@ -1,6 +1,6 @@
 /* The memory that the agent shares, which the JVM can fill with anything. */
 #include "fuzz/support/promises.h"
-#include "source/agent/profile.h"
+#include "source/jvm/agent/profile.h"
 
 enum { NAMES_GIVEN = 512, ROUNDS = 3 };
 

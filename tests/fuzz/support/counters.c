@@ -1,8 +1,8 @@
 /* Counter files of a JVM, of libheaptop and of Performance Co-Pilot, at rest and changing. */
 #include "fuzz/support/promises.h"
-#include "source/hsperf/interpreter.h"
-#include "source/hsperf/jstat.h"
-#include "source/hsperf/perfdata.h"
+#include "source/jvm/counters/interpreter.h"
+#include "source/jvm/counters/jstat.h"
+#include "source/jvm/counters/perfdata.h"
 #include "source/mmv/mmv.h"
 #include "source/published/published.h"
 

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "fuzz/support/promises.h"
 #include "fuzz/support/scripted_jvm.h"
-#include "source/hotspot/code.h"
-#include "source/hotspot/symbols.h"
+#include "source/jvm/vm/code.h"
+#include "source/jvm/vm/elf_symbols.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 /* The JVM's replies to VM.native_memory. */
 #include "fuzz/support/promises.h"
-#include "source/native/nmt_text.h"
+#include "source/jvm/nmt/nmt_text.h"
 
 void fuzz_native(const uint8_t *bytes, size_t length)
 {

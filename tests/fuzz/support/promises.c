@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "export/format.h"
 #include "recording/codec.h"
-#include "source/file_source.h"
+#include "source/file/file_source.h"
 #include "support/equality.h"
-#include "ui/output.h"
-#include "ui/screen.h"
+#include "ui/canvas/canvas_output.h"
+#include "ui/screen/screen.h"
 
 #include <fcntl.h>
 #include <zlib.h>

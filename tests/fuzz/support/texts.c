@@ -1,10 +1,10 @@
 /* Texts and keys from outside: GC logs, the kernel's files, command lines and the terminal. */
 #include "fuzz/support/promises.h"
-#include "source/gclog/options.h"
-#include "source/jvm_name.h"
-#include "source/jvm_options.h"
-#include "source/maps.h"
-#include "source/proc/cgroup.h"
+#include "process/cgroup.h"
+#include "process/maps.h"
+#include "source/jvm/gclog/log_outputs.h"
+#include "source/jvm/options/jvm_options.h"
+#include "source/jvm/options/main_class.h"
 #include "source/secrets.h"
 #include "ui/terminal/input.h"
 

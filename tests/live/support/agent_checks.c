@@ -1,6 +1,6 @@
 #include "live/support/agent_checks.h"
 
-#include "source/attach/client.h"
+#include "source/jvm/attach/client.h"
 
 #include <signal.h>
 

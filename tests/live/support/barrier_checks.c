@@ -1,6 +1,6 @@
 #include "live/support/agent_checks.h"
 
-#include "source/hotspot/library.h"
+#include "source/jvm/vm/libjvm_file.h"
 
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>

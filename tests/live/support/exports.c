@@ -1,6 +1,6 @@
 #include "live/support/exports.h"
 
-#include "source/process.h"
+#include "process/process.h"
 
 json_t *json_kept(const char *text)
 {

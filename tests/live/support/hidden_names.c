@@ -1,8 +1,8 @@
 /* A later JDK may drop any name from its tables. What heaptop then gives is right, or absent. */
 #include "live/support/memory_checks.h"
 
-#include "source/hotspot/hotspot.h"
-#include "source/hotspot/library.h"
+#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/vm/libjvm_file.h"
 #include "support/testing.h"
 
 #include <signal.h>
@@ -107,7 +107,7 @@ void check_hidden_names(const struct jvm_setup *setup, const char *files)
     require(frame_table(whole, "threads") != NULL);
     /* The last two are in no table of names, but in the JVM's options. */
     char *names =
-        run_shell(textf("cd '" SOURCE_ROOT "/src/source/hotspot' && grep -ohE "
+        run_shell(textf("cd '" SOURCE_ROOT "/src/source/jvm' && grep -ohE "
                         "'(::_|\"_thread_|[\" ]Z[A-Z])[A-Za-z_]+' %s | tr -d ':\" ' | sort -u | "
                         "grep -vxE 'ZGC|ZGenerational'",
                         files))

@@ -1,7 +1,7 @@
 #include "live/support/memory_checks.h"
 
-#include "source/hotspot/hotspot.h"
-#include "source/hotspot/library.h"
+#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/vm/libjvm_file.h"
 #include "support/testing.h"
 
 /* 64 arrays of 1 KiB with their headers, and whatever a thread needs to start and end. */

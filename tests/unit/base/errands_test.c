@@ -1,4 +1,4 @@
-#include "base/errands.h"
+#include "base/abandonable_jobs.h"
 #include "support/testing.h"
 
 #include <semaphore.h>

@@ -1,6 +1,6 @@
 #include "../session/support/story.h"
-#include "history/event_log.h"
-#include "history/ring.h"
+#include "history/event_store.h"
+#include "history/memory_history.h"
 #include "support/equality.h"
 
 static void add_frames(struct ring *ring, size_t from, size_t until, size_t step)

@@ -1,5 +1,5 @@
 /* heaptop report on made-up recordings and real GC logs: spans, comparisons and --fail-if. */
-#include "report/statistics.h"
+#include "analysis/statistics.h"
 #include "unit/report/support/reports.h"
 
 static void spike(struct frame *frame, int tick)

@@ -1,4 +1,4 @@
-#include "source/agent/scaling.h"
+#include "source/jvm/agent/scaling.h"
 #include "support/testing.h"
 
 enum { INTERVAL = 1000, SMALL = 10, SITES = 4, UNSAMPLED = SITES, DROPPED };

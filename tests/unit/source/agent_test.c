@@ -1,4 +1,4 @@
-#include "source/agent/profile.h"
+#include "source/jvm/agent/profile.h"
 #include "support/testing.h"
 
 /* Plays the agent's part. */

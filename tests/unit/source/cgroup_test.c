@@ -1,7 +1,7 @@
 /* Limits and throttling from made-up cgroup files, mounted where only this program sees them. */
-#include "source/proc/cgroup.h"
-#include "source/proc/memory_limit.h"
-#include "source/proc/proc.h"
+#include "process/cgroup.h"
+#include "source/linux/linux.h"
+#include "source/linux/memory_limit.h"
 #include "support/child.h"
 #include "support/frames.h"
 #include "support/isolation.h"

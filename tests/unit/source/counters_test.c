@@ -1,7 +1,7 @@
 /* The counter format and its meaning, on images that the tests damage or edit. */
-#include "source/hsperf/interpreter.h"
-#include "source/hsperf/perfdata.h"
-#include "source/uptime.h"
+#include "source/jvm/counters/interpreter.h"
+#include "source/jvm/counters/perfdata.h"
+#include "source/jvm/counters/uptime.h"
 #include "support/frames.h"
 
 #define CAPTURES SOURCE_ROOT "/tests/data/captures/"

@@ -1,5 +1,5 @@
-#include "source/launch.h"
-#include "source/process.h"
+#include "process/launch.h"
+#include "process/process.h"
 #include "support/testing.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "source/finish.h"
+#include "source/derived_metrics.h"
 #include "source/merge.h"
 #include "source/rate.h"
 #include "support/frames.h"

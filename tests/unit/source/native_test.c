@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "live/support/native_checks.h"
-#include "source/native/budget.h"
-#include "source/native/nmt_text.h"
-#include "source/native/pressure.h"
-#include "source/native/survey.h"
+#include "source/jvm/nmt/nmt_text.h"
+#include "source/linux/area_scan.h"
+#include "source/linux/budget.h"
+#include "source/linux/pressure.h"
 
 #include <fcntl.h>
 #include <unistd.h>

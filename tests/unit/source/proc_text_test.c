@@ -1,7 +1,7 @@
 /* The kernel's texts, parts of which the watched process chooses. */
-#include "source/jvm_name.h"
-#include "source/maps.h"
-#include "source/proc/cgroup.h"
+#include "process/cgroup.h"
+#include "process/maps.h"
+#include "source/jvm/options/main_class.h"
 #include "support/testing.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
-#include "source/jvm_name.h"
-#include "source/jvm_options.h"
+#include "source/jvm/options/jvm_options.h"
+#include "source/jvm/options/main_class.h"
 #include "source/secrets.h"
 #include "support/testing.h"
 

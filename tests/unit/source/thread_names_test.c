@@ -1,5 +1,5 @@
 /* Thread names under each layout of an array's header, in a made-up JVM. */
-#include "source/hotspot/thread_names.h"
+#include "source/jvm/memory/thread_names.h"
 #include "support/testing.h"
 #include "unit/source/support/fake_jvm.h"
 

@@ -1,5 +1,5 @@
 /* A true history of pauses, told by simulated sources that lag, lose, start late and flood. */
-#include "source/timeline/timeline.h"
+#include "source/events/timeline.h"
 #include "support/frames.h"
 
 enum rank { COUNTERS, RING, LOG, RANKS };

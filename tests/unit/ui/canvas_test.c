@@ -1,5 +1,5 @@
-#include "ui/glyph.h"
-#include "ui/output.h"
+#include "ui/canvas/canvas_output.h"
+#include "ui/canvas/glyph.h"
 #include "unit/ui/support/render.h"
 
 #define PLAIN pen_of(ROLE_TEXT)

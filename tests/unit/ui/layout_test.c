@@ -1,4 +1,4 @@
-#include "ui/layout.h"
+#include "ui/screen/layout.h"
 #include "unit/ui/support/render.h"
 
 static bool is_shown(void *owner, const struct panel *panel)

@@ -1,6 +1,6 @@
 /* libvterm is the witness: whatever the painter sends must leave the canvas on its screen. */
 #include "support/testing.h"
-#include "ui/output.h"
+#include "ui/canvas/canvas_output.h"
 #include "ui/terminal/painter.h"
 #include "ui/terminal/terminfo.h"
 #include "view/config.h"

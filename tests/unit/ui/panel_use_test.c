@@ -1,5 +1,5 @@
 /* Any keys and clicks, at any size and over any data, leave the panels that take them whole. */
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "unit/ui/support/panels.h"
 
 static void use_at_random(struct stage *stage, uint64_t *seed)

@@ -1,6 +1,6 @@
 #include "support/testing.h"
-#include "ui/scale.h"
-#include "ui/widgets/buckets.h"
+#include "ui/widgets/bins.h"
+#include "ui/widgets/scale.h"
 
 static char *ticks(double least, double most, double high, enum unit unit, bool log)
 {

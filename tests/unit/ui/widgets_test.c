@@ -1,5 +1,5 @@
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 #include "unit/ui/support/render.h"
 
 static bool has_dots(const struct canvas *canvas, int x, int y)

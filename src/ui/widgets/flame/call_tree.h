@@ -1,7 +1,7 @@
 /* The stacks of a table's rows, merged from their outermost frame. */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 enum { CALL_ROOT = 0, CALL_MAX_MEASURES = 8, CALL_MAX_NODES = 1 << 16 };
 

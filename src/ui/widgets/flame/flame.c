@@ -1,7 +1,7 @@
 /* A flame graph that grows downwards: each box is a frame, as wide as its share of the measure. */
 #include "base/memory.h"
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/flame/call_tree.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/search.h"

@@ -1,7 +1,7 @@
 #include "ui/widgets/regions/occupancy.h"
 
 #include "base/memory.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Bytes in use by state over time, for the whole heap or for one region, as a stacked chart. */
 #pragma once
 
-#include "ui/widget.h"
 #include "ui/widgets/regions/heap_map.h"
+#include "ui/widgets/widget.h"
 
 #define WHOLE_HEAP (-1.0)
 

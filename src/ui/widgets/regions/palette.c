@@ -1,7 +1,7 @@
 #include "ui/widgets/regions/palette.h"
 
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 
 #include <ctype.h>
 #include <math.h>

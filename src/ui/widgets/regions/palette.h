@@ -1,8 +1,8 @@
 /* What a tile looks like under each colouring, and the legend that explains it. */
 #pragma once
 
-#include "ui/widget.h"
 #include "ui/widgets/regions/tiling.h"
+#include "ui/widgets/widget.h"
 
 struct face {
     enum role color;

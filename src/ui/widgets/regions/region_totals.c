@@ -1,7 +1,7 @@
 /* The bytes in use in each state of region, stacked over time. */
 #include "base/memory.h"
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"

@@ -1,7 +1,7 @@
 /* The map of the heap, with its legend, and a cursor that shows one region and its history. */
 #include "base/memory.h"
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/reason.h"
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"

@@ -1,8 +1,8 @@
 #include "ui/widgets/table/grid.h"
 
 #include "base/memory.h"
-#include "ui/draw.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
+#include "ui/widgets/draw.h"
 
 #include <limits.h>
 #include <math.h>

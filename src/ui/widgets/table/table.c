@@ -1,7 +1,7 @@
 /* Any table of the frame, or its raw counters, to be sorted, searched and scrolled. */
 #include "base/memory.h"
-#include "session/baseline.h"
-#include "ui/draw.h"
+#include "session/playback/baseline.h"
+#include "ui/widgets/draw.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/selection.h"
 #include "ui/widgets/table/footnotes.h"

@@ -1,7 +1,7 @@
 /* What each row of a table did lately, for its rates, averages and sparklines. */
 #pragma once
 
-#include "session/query.h"
+#include "session/query/query.h"
 
 enum {
     TRAIL_LENGTH = 60, /* one point a second */

@@ -1,8 +1,8 @@
 /* One collection in full: its steps on a time line of their own, and who waited for it. */
 #pragma once
 
-#include "ui/widget.h"
 #include "ui/widgets/waits/event_style.h"
+#include "ui/widgets/widget.h"
 
 /* Call it right after collections_update. */
 void collection_draw_detail(const struct collections *collections, size_t place,

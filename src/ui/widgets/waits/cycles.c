@@ -1,6 +1,6 @@
 /* The collections up to the position, newest first, and the selected one in full. */
 #include "base/memory.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/search.h"
 #include "ui/widgets/selection.h"

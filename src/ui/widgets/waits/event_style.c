@@ -1,6 +1,6 @@
 #include "ui/widgets/waits/event_style.h"
 
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/collections.h"
-#include "ui/draw.h"
+#include "ui/widgets/draw.h"
 
 /* A step of a collection. Where they overlap in one cell, one that stops the world wins. */
 enum activity {

@@ -1,7 +1,7 @@
 #include "ui/widgets/waits/lanes.h"
 
 #include "base/memory.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/waits/polled_phases.h"
 

@@ -1,7 +1,7 @@
 /* What the lists of events share: looking back no further than needed, and going to a moment. */
 #pragma once
 
-#include "ui/widget.h"
+#include "ui/widgets/widget.h"
 
 /* Zero-initialised, it has not looked back yet. */
 struct lookback {

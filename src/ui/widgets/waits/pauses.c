@@ -1,7 +1,7 @@
 /* GC pauses over the time shown: their percentiles, their spread, and what they left the program.
  */
 #include "base/memory.h"
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/waits/event_style.h"
 

@@ -1,7 +1,7 @@
 /* A made-up JVM whose every value follows from the frame's index, so that tests know the truth. */
 #pragma once
 
-#include "session/query.h"
+#include "session/query/query.h"
 #include "support/testing.h"
 
 #define STORY_START 10.0

@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "source/file_source.h"
+#include "source/file/file_source.h"
 #include "support/child.h"
 #include "support/frames.h"
 

@@ -1,5 +1,5 @@
-#include "source/gclog/follower.h"
-#include "source/gclog/options.h"
+#include "source/jvm/gclog/log_outputs.h"
+#include "source/jvm/gclog/log_tail.h"
 #include "support/testing.h"
 
 #include <errno.h>

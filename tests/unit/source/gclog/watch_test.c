@@ -1,4 +1,4 @@
-#include "source/gclog/watch.h"
+#include "source/jvm/gclog/log_watch.h"
 #include "support/testing.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* What ZGC and G1 keep of their pauses beside the rings of text, laid out in this process. */
-#include "source/rings/g1_young.h"
-#include "source/rings/zgc_pauses.h"
+#include "source/jvm/event_log/g1_young.h"
+#include "source/jvm/event_log/zgc_pauses.h"
 #include "support/testing.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
-#include "source/rings/numbering.h"
-#include "source/rings/ring.h"
-#include "source/rings/story.h"
-#include "source/rings/trim.h"
+#include "source/jvm/event_log/event_decoder.h"
+#include "source/jvm/event_log/log_ring.h"
+#include "source/jvm/event_log/numbering.h"
+#include "source/jvm/event_log/pause_timers.h"
 #include "support/testing.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* The memory of a small made-up JVM with G1, behind a struct reader. Its offsets are no JDK's. */
 #pragma once
 
-#include "source/hotspot/hotspot.h"
-#include "source/hotspot/name_map.h"
+#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/vm/name_map.h"
 
 enum { FAKE_MEMORY_SIZE = 1 << 20, FAKE_REGIONS = 16, FAKE_REGION_SIZE = 1 << 20 };
 enum { FAKE_BASE = 0x7F000000, FAKE_HEAP_START = 0x40000000 };

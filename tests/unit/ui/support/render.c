@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "frame/catalogue.h"
-#include "ui/output.h"
+#include "ui/canvas/canvas_output.h"
 
 #define NOON (20000 * 86400.0 + 12 * 3600)
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/testing.h"
-#include "ui/screen.h"
+#include "ui/screen/screen.h"
 
 struct stage {
     struct session *session;

@@ -1,6 +1,6 @@
 #include "unit/ui/support/sizes.h"
 
-#include "ui/glyph.h"
+#include "ui/canvas/glyph.h"
 #include "unit/ui/support/render.h"
 
 enum { WIDEST = 300, TALLEST = 100 };

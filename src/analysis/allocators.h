@@ -1,0 +1,29 @@
+/* What each thread allocated while it was watched. Zero-initialised, nothing has been seen. */
+#pragma once
+
+#include "analysis/top_contributors.h"
+#include "frame/table.h"
+
+struct thread_total;
+
+struct thread_totals {
+    struct thread_total *items; /* by tid */
+    size_t count;
+    size_t capacity;
+};
+
+struct allocators {
+    struct culprits threads; /* bytes */
+    struct culprits pools;
+    double seconds; /* that those cover */
+    bool begun;
+    double seen_at;
+    struct thread_totals before;
+    struct thread_totals spare;
+};
+
+/* `threads` may be NULL. */
+void allocators_add(struct allocators *allocators, const struct table *threads, double time);
+/* Keeps its memory. */
+void allocators_reset(struct allocators *allocators);
+void allocators_free(struct allocators *allocators);

@@ -1,0 +1,299 @@
+/* Takes in a frame's metrics and tables. Its events go to analysis_events.c. */
+#include "analysis/intake_parts.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TABLE_PERIOD 1.0
+/* No clock of a process gets here, and sums of such times stay exact enough. */
+#define LATEST_TIME 1e12
+
+static const struct {
+    const char *metric;
+    enum track track; /* TRACK_LIMIT for none */
+} gauges[GAUGE_LIMIT] = {
+    [GAUGE_HEAP_USED] = {"heap.used", TRACK_HEAP_USED},
+    [GAUGE_HEAP_LIVE] = {"heap.live", TRACK_LIMIT},
+    [GAUGE_HEAP_COMMITTED] = {"heap.committed", TRACK_LIMIT},
+    [GAUGE_HEAP_MAX] = {"heap.max", TRACK_LIMIT},
+    [GAUGE_RSS] = {"process.rss", TRACK_RSS},
+    [GAUGE_MEMORY_LIMIT] = {"cgroup.memory.limit", TRACK_LIMIT},
+    [GAUGE_MEMORY_HIGH] = {"cgroup.memory.high", TRACK_LIMIT},
+    [GAUGE_MEMORY_CHARGED] = {"cgroup.memory.used", TRACK_LIMIT},
+    [GAUGE_ALLOCATED] = {"alloc.total", TRACK_ALLOCATED},
+    [GAUGE_CPU_TIME] = {"process.cpu.time", TRACK_CPU},
+    [GAUGE_GC_CPU_TIME] = {"gc.cpu.time", TRACK_GC_CPU},
+    [GAUGE_PAUSE_COUNT] = {"gc.pause.count", TRACK_LIMIT},
+    [GAUGE_PAUSE_TIME] = {"gc.pause.time", TRACK_LIMIT},
+    [GAUGE_FULL_COUNT] = {"gc.full.count", TRACK_LIMIT},
+    [GAUGE_PACING_TIME] = {"pacing.time", TRACK_LIMIT},
+    [GAUGE_STALL_TIME] = {"stall.time", TRACK_LIMIT},
+    [GAUGE_THROTTLED_TIME] = {"cgroup.throttled.time", TRACK_LIMIT},
+    [GAUGE_SAFEPOINTS] = {"safepoint.count", TRACK_LIMIT},
+    [GAUGE_SAFEPOINT_TIME] = {"safepoint.time", TRACK_LIMIT},
+    [GAUGE_SYNC_TIME] = {"safepoint.sync.time", TRACK_LIMIT},
+    [GAUGE_THREADS] = {"process.threads", TRACK_LIMIT},
+};
+
+static const char *const identity_metrics[IDENTITY_LIMIT] = {
+    [IDENTITY_NAME] = "process.name",       [IDENTITY_JDK] = "jvm.version",
+    [IDENTITY_COLLECTOR] = "gc.collector",  [IDENTITY_MODE] = "gc.mode",
+    [IDENTITY_ARGUMENTS] = "jvm.arguments",
+};
+
+struct analysis *analysis_new(bool for_report)
+{
+    struct analysis *analysis = memory_alloc(1, sizeof *analysis);
+    if (for_report) {
+        analysis->last_minutes = memory_alloc(1, sizeof *analysis->last_minutes);
+        analysis->flags = table_new("flags");
+        analysis->sources = table_new("sources");
+    }
+    analysis_reset(analysis, -INFINITY, INFINITY);
+    return analysis;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    if (analysis == NULL) {
+        return;
+    }
+    allocators_free(&analysis->allocators);
+    for (size_t i = 0; i < IDENTITY_LIMIT; i++) {
+        text_free(&analysis->identity[i]);
+    }
+    if (analysis->last_minutes != NULL) {
+        free(analysis->last_minutes);
+        table_free(analysis->flags);
+        table_free(analysis->sources);
+    }
+    free(analysis);
+}
+
+void analysis_reset(struct analysis *analysis, double from, double to)
+{
+    memset(analysis, 0, offsetof(struct analysis, allocators));
+    allocators_reset(&analysis->allocators);
+    analysis->from = from;
+    analysis->to = to;
+    analysis->start = analysis->end = analysis->earliest = analysis->wall_origin = NAN;
+    analysis->tables_due = -INFINITY;
+    for (size_t i = 0; i < GAUGE_LIMIT; i++) {
+        analysis->gauges[i] = (struct followed){NAN, NAN, NAN, QUALITY_ABSENT};
+    }
+}
+
+void analysis_add_amount(struct analysis *analysis, enum track track, double from, double to,
+                         double amount)
+{
+    course_add_amount(&analysis->course, track, from, to, amount);
+    if (analysis->last_minutes != NULL) {
+        course_add_amount(analysis->last_minutes, track, from, to, amount);
+    }
+}
+
+void analysis_add_level(struct analysis *analysis, enum track track, double time, double value)
+{
+    course_add_level(&analysis->course, track, time, value);
+    if (analysis->last_minutes != NULL) {
+        course_add_level(analysis->last_minutes, track, time, value);
+    }
+}
+
+static void add_watched(struct analysis *analysis, enum track track, double from, double to)
+{
+    course_add_watched(&analysis->course, track, from, to);
+    if (analysis->last_minutes != NULL) {
+        course_add_watched(analysis->last_minutes, track, from, to);
+    }
+}
+
+void analysis_look_back(struct analysis *analysis, enum track track)
+{
+    const double seconds = analysis->start - analysis->earliest;
+    if (analysis->looks_back && seconds > analysis->looked_back[track]) {
+        add_watched(analysis, track, analysis->earliest,
+                    analysis->start - analysis->looked_back[track]);
+        analysis->looked_back[track] = seconds;
+    }
+}
+
+static void follow_gauge(struct analysis *analysis, enum gauge gauge, const struct frame *frame)
+{
+    const struct scalar *scalar = scalars_find(&frame->metrics, gauges[gauge].metric);
+    if (scalar == NULL || isnan(scalar->number)) {
+        return;
+    }
+    struct followed *followed = &analysis->gauges[gauge];
+    const enum track track = gauges[gauge].track;
+    const double now = analysis->end;
+    if (track >= TRACK_LONGEST_PAUSE && track < TRACK_LIMIT) {
+        analysis_add_level(analysis, track, now, scalar->number);
+    } else if (track < TRACK_LIMIT && scalar->number >= followed->last &&
+               /* A total jumps when a better source takes over. */
+               (scalar->quality <= followed->quality || followed->quality == QUALITY_STALE)) {
+        analysis_add_amount(analysis, track, followed->last_at, now,
+                            scalar->number - followed->last);
+        add_watched(analysis, track, followed->last_at, now);
+    }
+    followed->first = isnan(followed->first) ? scalar->number : followed->first;
+    followed->last = scalar->number;
+    followed->last_at = now;
+    followed->quality = scalar->quality;
+}
+
+/* It is drawn as it is found, so that the course has the latest one too. */
+static void follow_floor(struct analysis *analysis, double live)
+{
+    struct heap_floor *floor = &analysis->floor;
+    floor->moved = true;
+    if (floor->open && !(live >= floor->value)) {
+        floor->value = live;
+        analysis_add_level(analysis, TRACK_FLOOR, floor->time, live);
+    }
+}
+
+void analysis_open_floor(struct analysis *analysis)
+{
+    struct heap_floor *floor = &analysis->floor;
+    if (!floor->open || floor->moved) {
+        floor->open = true;
+        floor->time = analysis->end;
+        floor->value = NAN;
+        follow_floor(analysis, analysis->gauges[GAUGE_HEAP_LIVE].last);
+        floor->moved = false;
+    }
+}
+
+static void add_metrics(struct analysis *analysis, const struct frame *frame)
+{
+    struct followed before[GAUGE_LIMIT];
+    memcpy(before, analysis->gauges, sizeof before);
+    const struct followed *now = analysis->gauges;
+    for (enum gauge gauge = 0; gauge < GAUGE_LIMIT; gauge++) {
+        follow_gauge(analysis, gauge, frame);
+    }
+    const double live = now[GAUGE_HEAP_LIVE].last;
+    if (!isnan(live) && (live != before[GAUGE_HEAP_LIVE].last ||
+                         now[GAUGE_PAUSE_COUNT].last > before[GAUGE_PAUSE_COUNT].last)) {
+        analysis_add_level(analysis, TRACK_LIVE, analysis->end, live);
+        follow_floor(analysis, live);
+    }
+    if (now[GAUGE_RSS].last_at == analysis->end) {
+        analysis_add_level(analysis, TRACK_OFF_HEAP, analysis->end,
+                           now[GAUGE_RSS].last - now[GAUGE_HEAP_COMMITTED].last);
+    }
+    analysis_add_sync(analysis, before[GAUGE_SYNC_TIME].last_at, analysis->end,
+                      now[GAUGE_SYNC_TIME].last - before[GAUGE_SYNC_TIME].last,
+                      now[GAUGE_SAFEPOINTS].last - before[GAUGE_SAFEPOINTS].last);
+}
+
+/* False when the table is absent, or is the one that was last seen. */
+static bool follow_breakdown(struct breakdown *breakdown, const struct table *table,
+                             const char *name_column, const char *size_column)
+{
+    if (table == NULL || table->row_count == 0 || table->stamp == breakdown->stamp) {
+        return false;
+    }
+    const struct column *names = table_find(table, name_column);
+    const struct column *sizes = table_find(table, size_column);
+    breakdown->stamp = table->stamp;
+    breakdown->last.count = 0;
+    breakdown->last.total = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        culprits_add(&breakdown->last, table_text(table, names, row), table_number(sizes, row));
+    }
+    if (breakdown->first.count == 0) {
+        breakdown->first = breakdown->last;
+    }
+    return true;
+}
+
+static void keep_table(struct table *kept, const struct table *table)
+{
+    if (kept != NULL && table != NULL) {
+        table_copy(kept, table);
+    }
+}
+
+static void add_tables(struct analysis *analysis, const struct frame *frame)
+{
+    allocators_add(&analysis->allocators, frame_table(frame, "threads"), analysis->end);
+    follow_breakdown(&analysis->native, frame_table(frame, "native"), "category", "committed");
+    if (follow_breakdown(&analysis->resident, frame_table(frame, "resident"), "area", "bytes")) {
+        const struct culprits *areas = &analysis->resident.last;
+        const double heap = culprits_amount(areas, "heap");
+        /* A JVM whose heap was not told apart has it in some other area. */
+        if (heap > 0 || isnan(analysis->gauges[GAUGE_HEAP_COMMITTED].last)) {
+            analysis_add_level(analysis, TRACK_NATIVE, analysis->end, areas->total - heap);
+        }
+    }
+    keep_table(analysis->flags, frame_table(frame, "flags"));
+    /* Every source is lost when the process ends. */
+    const char *state = frame_text(frame, "process.state");
+    if (state == NULL || !text_equals(state, "exited")) {
+        keep_table(analysis->sources, frame_table(frame, "sources"));
+    }
+    for (size_t i = 0; i < IDENTITY_LIMIT; i++) {
+        const char *text = frame_text(frame, identity_metrics[i]);
+        if (text != NULL) {
+            analysis->has_arguments |= i == IDENTITY_ARGUMENTS;
+            text_set(&analysis->identity[i], text);
+        }
+    }
+}
+
+double analysis_time_of(const struct frame *frame)
+{
+    double time = frame->uptime;
+    for (size_t i = 0; i < frame->event_count && isnan(frame->uptime); i++) {
+        time = fmax(time, event_end(&frame->events[i]));
+    }
+    return fabs(time) < LATEST_TIME ? time : (double)NAN;
+}
+
+static void advance(struct analysis *analysis, const struct frame *frame, double time)
+{
+    if (analysis->frames++ == 0) {
+        analysis->start = analysis->end = time;
+        analysis->earliest = fmin(analysis->earliest, time);
+        course_begin(&analysis->course, analysis->looks_back ? fmax(analysis->from, 0) : time,
+                     false);
+        if (analysis->last_minutes != NULL) {
+            course_begin(analysis->last_minutes, time, true);
+        }
+    }
+    for (enum track track = TRACK_PAUSED; track <= TRACK_THROTTLED; track++) {
+        add_watched(analysis, track, analysis->end, time);
+    }
+    analysis->end = time;
+    analysis->has_uptime |= !isnan(frame->uptime);
+    analysis->pid = frame->pid != 0 ? frame->pid : analysis->pid;
+    analysis->wall_origin = isnan(frame->time) ? analysis->wall_origin : frame->time - time;
+}
+
+void analysis_add(struct analysis *analysis, const struct frame *frame)
+{
+    const double time = fmax(fmax(analysis_time_of(frame), analysis->end), 0);
+    if (time >= analysis->from && time <= analysis->to) {
+        advance(analysis, frame, time);
+        add_metrics(analysis, frame);
+        pause_sight_add(&analysis->pauses.sight, frame, time);
+        startup_add(&analysis->startup, frame);
+        /* Sources start one after another, so the first frames each bring something new. */
+        if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD) {
+            analysis->tables_due = floor(time / TABLE_PERIOD + 1) * TABLE_PERIOD;
+            add_tables(analysis, frame);
+        }
+    }
+    for (size_t i = 0; i < frame->event_count; i++) {
+        const struct event *event = &frame->events[i];
+        const double reaches = event->kind == EVENT_GAP ? event_end(event) : event->start;
+        if (reaches >= analysis->from && event->start <= analysis->to &&
+            fabs(event->start) < LATEST_TIME && fabs(event_end(event)) < LATEST_TIME) {
+            analysis_add_event(analysis, event);
+        }
+    }
+}

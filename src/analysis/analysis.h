@@ -1,0 +1,204 @@
+/*
+ * All that is kept of a run, which comes frame by frame. Its size does not grow with the run's
+ * length. Findings, reports and comparisons read it; only analysis*.c write it.
+ */
+#pragma once
+
+#include "analysis/allocators.h"
+#include "analysis/startup.h"
+#include "analysis/time_slices.h"
+#include "analysis/wait_stats.h"
+#include "frame/frame.h"
+#include "history/hidden_pauses.h"
+#include "history/histogram.h"
+#include "history/stops.h"
+
+/* From here up a single wait is long enough to show in a request's latency. */
+#define LONG_WAIT 0.05
+#define LAST_MINUTE 60.0
+
+/* Each pause is of one of the first three. */
+enum wait_sort {
+    WAIT_SHORT_PAUSE,
+    WAIT_LONG_PAUSE,
+    WAIT_FULL_GC, /* degenerated collections too */
+    WAIT_PACING,
+    WAIT_STALL,
+    WAIT_STALL_CYCLE, /* a collection that a stall set off: the only trace of it without a log */
+    WAIT_THROTTLE,
+    WAIT_LONG_OPERATION, /* a safepoint that is no GC */
+    WAIT_LONG_SYNC,      /* for threads to reach a safepoint, as events tell it */
+    WAIT_POLLED_SYNC,    /* the same, as the counters tell it */
+    WAIT_LIMIT,
+};
+
+/* The metrics that are followed. */
+enum gauge {
+    GAUGE_HEAP_USED,
+    GAUGE_HEAP_LIVE,
+    GAUGE_HEAP_COMMITTED,
+    GAUGE_HEAP_MAX,
+    GAUGE_RSS,
+    GAUGE_MEMORY_LIMIT,
+    GAUGE_MEMORY_HIGH,
+    GAUGE_MEMORY_CHARGED,
+    GAUGE_ALLOCATED,
+    GAUGE_CPU_TIME,
+    GAUGE_GC_CPU_TIME,
+    GAUGE_PAUSE_COUNT,
+    GAUGE_PAUSE_TIME,
+    GAUGE_FULL_COUNT,
+    GAUGE_PACING_TIME,
+    GAUGE_STALL_TIME,
+    GAUGE_THROTTLED_TIME,
+    GAUGE_SAFEPOINTS,
+    GAUGE_SAFEPOINT_TIME,
+    GAUGE_SYNC_TIME,
+    GAUGE_THREADS,
+    GAUGE_LIMIT,
+};
+
+/* NaN until a frame has the metric. */
+struct followed {
+    double first;
+    double last;
+    double last_at;
+    enum quality quality;
+};
+
+enum identity {
+    IDENTITY_NAME,
+    IDENTITY_JDK,
+    IDENTITY_COLLECTOR,
+    IDENTITY_MODE,
+    IDENTITY_ARGUMENTS,
+    IDENTITY_LIMIT,
+};
+
+enum { KEPT_PAUSES = 128, KEPT_EVENTS = 8, KEPT_HOLDS = 512 };
+
+struct pause_record {
+    struct histogram durations; /* of those that came one by one */
+    struct summed_pauses sums;
+    struct pause_sight sight;
+    double count;
+    double total;
+    double longest[KEPT_PAUSES]; /* falling; they make the high percentiles exact */
+};
+
+/* The latest, in a ring. Sources lag, so either of two that share time may come first. */
+struct holds {
+    struct hold items[KEPT_HOLDS];
+    size_t added;
+};
+
+struct event_shelf {
+    struct event items[KEPT_EVENTS];
+    size_t count;
+};
+
+/* The lowest heap after GC since the old objects were last collected. */
+struct heap_floor {
+    bool open;
+    bool moved;     /* a collection has ended since */
+    bool is_latest; /* the latest collection took in the old objects too */
+    bool has_cycles;
+    double time;
+    double value;
+};
+
+/* The rows of a table of sizes, when it was first and last seen. */
+struct breakdown {
+    uint64_t stamp;
+    struct culprits first;
+    struct culprits last;
+};
+
+/* Times are the target's uptime, or count from a log's first line where it has none. */
+struct analysis {
+    double from; /* frames and events outside from..to are left out */
+    double to;
+    bool looks_back; /* the span takes in what a live target tells of the time before the watch */
+    double looked_back[TRACK_LIMIT]; /* seconds before `start` that each track covers */
+
+    uint64_t frames;
+    double start; /* of the frames; NaN before the first */
+    double end;
+    double earliest;    /* of frames and waits: a JVM remembers some from before it was watched */
+    double wall_origin; /* seconds since 1970 at time 0; NaN when unknown */
+    bool has_uptime;
+    bool has_arguments; /* they are known, if only to be none */
+    int32_t pid;
+    double tables_due;
+
+    struct followed gauges[GAUGE_LIMIT];
+    struct course course;
+    struct pause_record pauses;
+    struct holds stops;
+    bool has_exact_stop;
+    double counted_stops; /* seconds that analysis_add_counted_stops has added */
+    struct holds thread_waits;
+    struct incidents waits[WAIT_LIMIT];
+    struct event_shelf longest_waits; /* falling */
+    struct event_shelf latest_events; /* long waits, alerts and marks, oldest first */
+    struct incidents gaps;
+    size_t restarts;
+    bool exited;
+    struct event exit;
+    struct heap_floor floor;
+    struct breakdown resident;
+    struct breakdown native;
+    struct startup startup;
+
+    /* From here on, a reset keeps the memory. */
+    struct allocators allocators;
+    struct text identity[IDENTITY_LIMIT];
+    struct course *last_minutes; /* these three are NULL unless it is for a report */
+    struct table *flags;
+    struct table *sources;
+};
+
+/* `for_report` also keeps what no finding needs: the last minute, the flags and the sources. */
+struct analysis *analysis_new(bool for_report);
+void analysis_free(struct analysis *analysis);
+/* Forgets all frames. The span may be infinite at either end. */
+void analysis_reset(struct analysis *analysis, double from, double to);
+
+/* A frame's place on the time axis; NaN when it has none. */
+double analysis_time_of(const struct frame *frame);
+/* Frames must come in order. Go on a little past `to`, as events arrive late. */
+void analysis_add(struct analysis *analysis, const struct frame *frame);
+/* After the last frame. Where only counters told of stops, adds those that were no pause. */
+void analysis_add_counted_stops(struct analysis *analysis);
+
+/* The first frame, or else the earliest wait if it looks back. */
+double analysis_span_start(const struct analysis *analysis);
+/* Why no pause could be seen, and how they can; NULL when they could. */
+const char *analysis_why_no_pauses(const struct analysis *analysis);
+/* From the first frame to the last. */
+double analysis_watched(const struct analysis *analysis);
+/* The share of the time that these waits took, over the time in which they could be seen. */
+double analysis_share(const struct analysis *analysis, const struct incidents *waits,
+                      double seconds);
+/* An amount per second, or the highest or lowest level, over the whole run. */
+double analysis_read(const struct analysis *analysis, enum track track);
+/* Whether the run's sources tell of that track at all. */
+bool analysis_knows(const struct analysis *analysis, enum track track);
+/* Empty when unknown. */
+const char *analysis_identity(const struct analysis *analysis, enum identity identity);
+/* It ended, and not by returning 0. */
+bool analysis_died(const struct analysis *analysis);
+
+/* NaN where unknown. */
+struct pause_summary {
+    double count;
+    double total;
+    double max;
+    double max_at_least; /* these two differ where sums hide it */
+    double max_at_most;
+    double p50;
+    double p99;
+    double share;
+};
+
+struct pause_summary analysis_pauses(const struct analysis *analysis);

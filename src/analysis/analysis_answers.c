@@ -1,0 +1,108 @@
+/* What an analysis says of the run as a whole. */
+#include "analysis/analysis.h"
+
+#include <math.h>
+
+double analysis_span_start(const struct analysis *analysis)
+{
+    return analysis->looks_back ? analysis->earliest : analysis->start;
+}
+
+const char *analysis_why_no_pauses(const struct analysis *analysis)
+{
+    const struct pause_record *pauses = &analysis->pauses;
+    /* An exact count that stands still proves that there was none. */
+    const bool had_none = pauses->sight.quality == QUALITY_EXACT && !pauses->sight.rose;
+    return pauses->count > 0 || had_none ? NULL : pause_sight_why_not(&pauses->sight, INFINITY);
+}
+
+double analysis_watched(const struct analysis *analysis)
+{
+    return analysis->frames > 0 ? analysis->end - analysis->start : 0;
+}
+
+double analysis_share(const struct analysis *analysis, const struct incidents *waits,
+                      double seconds)
+{
+    if (waits->count == 0) {
+        return 0;
+    }
+    const double from = waits->first < analysis->start ? analysis->earliest : analysis->start;
+    const double span = fmax(analysis->end, waits->last) - fmin(from, waits->first);
+    return span > 0 ? fmin(1, seconds / span) : 0;
+}
+
+bool analysis_knows(const struct analysis *analysis, enum track track)
+{
+    const struct followed *gauges = analysis->gauges;
+    const struct incidents *waits = analysis->waits;
+    switch (track) {
+    case TRACK_LONGEST_PAUSE:
+        return analysis->pauses.sums.at_most <= analysis->pauses.longest[0] &&
+               analysis_knows(analysis, TRACK_PAUSED);
+    case TRACK_PAUSED:
+    case TRACK_PAUSES:
+    case TRACK_STOPPED:
+        return analysis->pauses.count > 0
+                   ? !isnan(analysis->pauses.total)
+                   : (!isnan(gauges[GAUGE_PAUSE_COUNT].last) && analysis_watched(analysis) > 0 &&
+                      analysis_why_no_pauses(analysis) == NULL);
+    case TRACK_PACED:
+        return waits[WAIT_PACING].count > 0 || !isnan(gauges[GAUGE_PACING_TIME].last);
+    case TRACK_STALLED:
+        return waits[WAIT_STALL].count > 0 || !isnan(gauges[GAUGE_STALL_TIME].last);
+    case TRACK_THROTTLED:
+        return waits[WAIT_THROTTLE].count > 0 || !isnan(gauges[GAUGE_THROTTLED_TIME].last);
+    default:
+        return !isnan(course_read(&analysis->course, track, 0, COURSE_SLICES));
+    }
+}
+
+double analysis_read(const struct analysis *analysis, enum track track)
+{
+    return analysis_knows(analysis, track) ? course_read(&analysis->course, track, 0, COURSE_SLICES)
+                                           : (double)NAN;
+}
+
+const char *analysis_identity(const struct analysis *analysis, enum identity identity)
+{
+    return text_get(&analysis->identity[identity]);
+}
+
+bool analysis_died(const struct analysis *analysis)
+{
+    return analysis->exited && !event_is_clean_exit(&analysis->exit);
+}
+
+static double pause_percentile(const struct pause_record *pauses, double share)
+{
+    const double count = (double)pauses->durations.count;
+    const double longer = count - fmax(1, ceil(share * count - 1e-9));
+    return count > 0 && longer < KEPT_PAUSES ? pauses->longest[(size_t)longer]
+                                             : histogram_percentile(&pauses->durations, share);
+}
+
+struct pause_summary analysis_pauses(const struct analysis *analysis)
+{
+    const struct pause_record *pauses = &analysis->pauses;
+    if (pauses->count == 0 && !analysis_knows(analysis, TRACK_PAUSED)) {
+        return (struct pause_summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    }
+    const double span = analysis->end - analysis->earliest;
+    const struct summed_pauses *sums = &pauses->sums;
+    const double longest = pause_percentile(pauses, 1);
+    const double least = sums->count > 0 ? fmax(longest, sums->at_least) : longest;
+    const double most = sums->count > 0 ? fmax(longest, sums->at_most) : longest;
+    return (struct pause_summary){
+        .count = pauses->count,
+        .total = round_to_microseconds(pauses->total),
+        .max = least == most ? round_to_microseconds(least) : (double)NAN,
+        .max_at_least = round_to_microseconds(least),
+        .max_at_most = round_to_microseconds(most),
+        .p50 = sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.5)),
+        .p99 =
+            sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.99)),
+        .share = span > 0 && pauses->total >= 0 ? round_rate(fmin(1, pauses->total / span))
+                                                : (double)NAN,
+    };
+}

@@ -1,0 +1,222 @@
+/* Sorts a frame's events into an analysis. */
+#include "analysis/intake_parts.h"
+
+#include <math.h>
+#include <string.h>
+
+static void keep_pause(struct pause_record *pauses, double length)
+{
+    size_t index = pauses->durations.count < KEPT_PAUSES ? pauses->durations.count : KEPT_PAUSES;
+    histogram_add(&pauses->durations, length);
+    for (; index > 0 && pauses->longest[index - 1] < length; index--) {
+        if (index < KEPT_PAUSES) {
+            pauses->longest[index] = pauses->longest[index - 1];
+        }
+    }
+    if (index < KEPT_PAUSES) {
+        pauses->longest[index] = length;
+    }
+}
+
+static void shelve_latest(struct event_shelf *shelf, const struct event *event)
+{
+    if (shelf->count == KEPT_EVENTS) {
+        memmove(shelf->items, shelf->items + 1, --shelf->count * sizeof *event);
+    }
+    size_t index = shelf->count++;
+    for (; index > 0 && shelf->items[index - 1].start > event->start; index--) {
+        shelf->items[index] = shelf->items[index - 1];
+    }
+    shelf->items[index] = *event;
+}
+
+static double whole_stop(const struct event *event)
+{
+    return hold_of(event).seconds;
+}
+
+static void shelve_longest(struct event_shelf *shelf, const struct event *event)
+{
+    if (shelf->count < KEPT_EVENTS) {
+        shelf->count++;
+    } else if (whole_stop(event) <= whole_stop(&shelf->items[KEPT_EVENTS - 1])) {
+        return;
+    }
+    size_t index = shelf->count - 1;
+    for (; index > 0 && whole_stop(&shelf->items[index - 1]) < whole_stop(event); index--) {
+        shelf->items[index] = shelf->items[index - 1];
+    }
+    shelf->items[index] = *event;
+}
+
+static bool is_full_or_degenerated(const struct event *event)
+{
+    return event_is_full(event) ||
+           (event_is_pause_time(event) && event->type.phase == PHASE_DEGENERATED);
+}
+
+static void add_pause(struct analysis *analysis, const struct event *event)
+{
+    const double length = event->duration / incident_count(event);
+    struct pause_record *pauses = &analysis->pauses;
+    pauses->count += incident_count(event);
+    pauses->total += event->duration;
+    if (event->kind == EVENT_PAUSE_SUM) {
+        summed_pauses_add(&pauses->sums, event);
+    } else {
+        keep_pause(pauses, length);
+    }
+    if (is_full_or_degenerated(event)) {
+        incidents_add(&analysis->waits[WAIT_FULL_GC], event,
+                      event->cause[0] != '\0' ? event->cause : event->name);
+    } else {
+        incidents_add(&analysis->waits[length >= LONG_WAIT ? WAIT_LONG_PAUSE : WAIT_SHORT_PAUSE],
+                      event, event->name);
+    }
+}
+
+static void add_to_tracks(struct analysis *analysis, const struct event *event, enum track track)
+{
+    uint32_t tracks = 1U << track;
+    if (track == TRACK_PAUSED || track == TRACK_STOPPED) {
+        analysis_add_stop(analysis, event);
+    } else if (track != TRACK_THROTTLED) {
+        analysis_add_thread_wait(analysis, event);
+        tracks |= 1U << TRACK_HELD;
+    }
+    if (track != TRACK_STOPPED) {
+        analysis_add_amount(analysis, track, event->start, event_end(event), event->duration);
+    }
+    if (track == TRACK_PAUSED) {
+        analysis_add_amount(analysis, TRACK_PAUSES, event->start, event_end(event),
+                            incident_count(event));
+        tracks |= 1U << TRACK_PAUSES | 1U << TRACK_STOPPED;
+    }
+    if (event->kind == EVENT_PAUSE) {
+        analysis_add_level(analysis, TRACK_LONGEST_PAUSE, event_end(event), event->duration);
+    }
+    for (enum track i = TRACK_PAUSED; i <= TRACK_THROTTLED; i++) {
+        if (analysis->looked_back[i] > 0 || (tracks >> i & 1 && event->start < analysis->start)) {
+            analysis_look_back(analysis, i);
+        }
+    }
+}
+
+static void add_wait(struct analysis *analysis, const struct event *event, enum track track)
+{
+    analysis->earliest = fmin(analysis->earliest, event->start);
+    if (event->to_safepoint >= LONG_WAIT) {
+        struct event sync = event_make(event->kind, event->name, event->start - event->to_safepoint,
+                                       event->to_safepoint);
+        sync.exact = event->exact;
+        incidents_add(&analysis->waits[WAIT_LONG_SYNC], &sync, event->name);
+    }
+    if (event->kind != EVENT_PAUSE_SUM && (isnan(event->span) || event->count == 1)) {
+        shelve_longest(&analysis->longest_waits, event);
+        if (whole_stop(event) >= LONG_WAIT || is_full_or_degenerated(event)) {
+            shelve_latest(&analysis->latest_events, event);
+        }
+    }
+    if (analysis->frames > 0) {
+        add_to_tracks(analysis, event, track);
+    }
+}
+
+/* It is time on the clock, so it cannot be more than its span, whatever a recording says. */
+static void add_throttling(struct analysis *analysis, struct event event)
+{
+    event.duration = fmax(fmin(event.duration, event.span), 0);
+    incidents_add(&analysis->waits[WAIT_THROTTLE], &event, NULL);
+    add_wait(analysis, &event, TRACK_THROTTLED);
+}
+
+/* A sum of unknown class may be of young pauses alone. */
+static bool may_end_marking(const struct event *event)
+{
+    return event->type.phase != PHASE_YOUNG &&
+           (event->type.phase != PHASE_UNKNOWN || event->kind == EVENT_PAUSE);
+}
+
+/* Where no cycles are told of, the pauses of a marking stand for it. */
+static void notice_old_collection(struct analysis *analysis, const struct event *event)
+{
+    analysis->floor.has_cycles |= event->kind == EVENT_CYCLE;
+    const bool ends_collection = event->kind == EVENT_CYCLE
+                                     ? event->type.phase != PHASE_UNDO
+                                     : is_full_or_degenerated(event) ||
+                                           (!analysis->floor.has_cycles && may_end_marking(event));
+    analysis->floor.is_latest = ends_collection && event->generation != GENERATION_YOUNG;
+    if (ends_collection && event->generation != GENERATION_YOUNG &&
+        event_end(event) >= analysis->start) {
+        analysis_open_floor(analysis);
+    }
+}
+
+static void add_timed_event(struct analysis *analysis, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_PAUSE:
+    case EVENT_PAUSE_SUM:
+        add_pause(analysis, event);
+        add_wait(analysis, event, TRACK_PAUSED);
+        notice_old_collection(analysis, event);
+        break;
+    case EVENT_SAFEPOINT:
+        if (incident_length(event) >= LONG_WAIT) {
+            incidents_add(&analysis->waits[WAIT_LONG_OPERATION], event, event->name);
+        }
+        add_wait(analysis, event, TRACK_STOPPED);
+        break;
+    case EVENT_PACING:
+        incidents_add(&analysis->waits[WAIT_PACING], event, event->thread);
+        add_wait(analysis, event, TRACK_PACED);
+        break;
+    case EVENT_STALL:
+        incidents_add(&analysis->waits[WAIT_STALL], event, event->thread);
+        add_wait(analysis, event, TRACK_STALLED);
+        break;
+    case EVENT_THROTTLE:
+        add_throttling(analysis, *event);
+        break;
+    case EVENT_CYCLE:
+        if (event->type.cause == CAUSE_STALL) {
+            incidents_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
+        }
+        notice_old_collection(analysis, event);
+        break;
+    case EVENT_GAP:
+        incidents_add(&analysis->gaps, event, event->name);
+        break;
+    default:
+        break;
+    }
+}
+
+void analysis_add_event(struct analysis *analysis, const struct event *event)
+{
+    if (event->kind == EVENT_EXIT) {
+        analysis->exited = true;
+        analysis->exit = *event;
+    } else if (event->kind == EVENT_ALERT || event->kind == EVENT_MARK) {
+        analysis->restarts += (event->type.flags & EVENT_RESTART) != 0;
+        shelve_latest(&analysis->latest_events, event);
+    } else if (event->duration >= 0 && isfinite(event->duration) && !isinf(event->count)) {
+        add_timed_event(analysis, event);
+    } else if (event->kind == EVENT_PAUSE_SUM && isfinite(event->count)) {
+        analysis->pauses.count += incident_count(event);
+        analysis->pauses.total = NAN;
+        summed_pauses_add(&analysis->pauses.sums, event);
+    }
+}
+
+void analysis_add_sync(struct analysis *analysis, double from, double to, double syncing,
+                       double count)
+{
+    if (syncing / fmax(count, 1) >= LONG_WAIT) {
+        struct event event = event_make(EVENT_SAFEPOINT, "", fmin(from, to - syncing), syncing);
+        event.exact = false;
+        event.span = to - event.start;
+        event.count = fmax(count, 1);
+        incidents_add(&analysis->waits[WAIT_POLLED_SYNC], &event, NULL);
+    }
+}

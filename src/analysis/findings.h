@@ -1,0 +1,62 @@
+/* What is wrong with a run. Each sort of finding is a file under findings/ and a row in finding.c.
+ */
+#pragma once
+
+#include "analysis/analysis.h"
+
+enum finding_severity { FINDING_NOTE, FINDING_WARNING, FINDING_CRITICAL };
+
+enum {
+    FINDING_LINE_SIZE = 320,
+    FINDING_LINES = 4,
+    FINDING_FIGURES = 8,
+    FINDING_CULPRITS = 5,
+    FINDINGS_MAX = 16,
+};
+
+struct finding_lines {
+    char items[FINDING_LINES][FINDING_LINE_SIZE];
+    size_t count;
+};
+
+struct finding_figure {
+    const char *key;
+    double number;
+};
+
+struct finding {
+    const char *id;
+    const char *view; /* the built-in view that shows it best */
+    enum finding_severity severity;
+    double cost;        /* the share of the application's time that it took */
+    bool cost_inferred; /* it only ranks: harm to come is the nearer to 1, the sooner it is */
+    double from;
+    double to;
+    double at; /* the moment to look at */
+    char title[FINDING_LINE_SIZE];
+    struct finding_lines measured;
+    struct finding_lines inferred;
+    struct finding_lines advice;
+    struct finding_figure figures[FINDING_FIGURES];
+    size_t figure_count;
+    const char *culprit_sort; /* "threads", "areas", "causes" and so on */
+    enum unit culprit_unit;
+    struct culprit culprits[FINDING_CULPRITS];
+    size_t culprit_count;
+};
+
+/* Warnings before notes, and within each the costliest first. */
+struct findings {
+    struct finding items[FINDINGS_MAX];
+    size_t count;
+};
+
+void findings_draw(struct findings *findings, const struct analysis *analysis);
+/* NULL when there is none with that id. */
+const struct finding *findings_find(const struct findings *findings, const char *id);
+
+/* Every id that there is. NULL past the last. */
+const char *finding_id_at(size_t index);
+/* Whether the run has the data to show that finding, so that its absence means something. */
+bool finding_can_be_told(size_t index, const struct analysis *analysis);
+const char *finding_severity_name(enum finding_severity severity);

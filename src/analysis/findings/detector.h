@@ -1,0 +1,56 @@
+/* What the detectors share. Each fills a blank finding, or returns false when all is well. */
+#pragma once
+
+#include "analysis/findings.h"
+
+#include <math.h>
+
+/* A single wait of this length is a warning, and so are long waits that take this share. */
+#define WARNING_WAIT 0.2
+#define WARNING_SHARE 0.05
+
+typedef bool detector(const struct analysis *analysis, struct finding *finding);
+
+detector detect_long_pause;
+detector detect_full_gc;
+detector detect_gc_overhead;
+detector detect_pacing;
+detector detect_allocation_stall;
+detector detect_slow_safepoint;
+detector detect_cpu_throttled;
+detector detect_hot_allocator;
+detector detect_heap_leak;
+detector detect_heap_full;
+detector detect_native_growth;
+detector detect_slow_start;
+
+/* The text lasts to the end of the statement that it is in. */
+#define AS_TIME(number) (unit_format(number, UNIT_SECONDS).text)
+#define AS_SIZE(number) (unit_format(number, UNIT_BYTES).text)
+#define AS_RATE(number) (unit_format(number, UNIT_BYTES_PER_SECOND).text)
+#define AS_SHARE(number) (unit_format(number, UNIT_RATIO).text)
+#define AS_COUNT(number) (unit_format(number, UNIT_COUNT).text)
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
+void finding_title(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_say(struct finding_lines *lines, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_figure(struct finding *finding, const char *key, double number);
+void finding_blame(struct finding *finding, const char *sort, enum unit unit,
+                   const struct culprits *culprits);
+void finding_warn_if(struct finding *finding, bool condition);
+
+/* Takes when, the cost and the usual figures from waits that stop the whole application. */
+void finding_from_waits(struct finding *finding, const struct analysis *analysis,
+                        const struct incidents *waits);
+/* A measured line about the longest of them. */
+void finding_tell_longest(struct finding *finding, const struct incidents *waits);
+/* A measured line about heap and allocation, for waits that come from a shortage of memory. */
+void finding_tell_pressure(struct finding *finding, const struct analysis *analysis);
+/* For harm that is `seconds` away. */
+void finding_foresee(struct finding *finding, double seconds);
+/* True when start-up explains the growth, which then becomes a note. `until_full` may be NaN. */
+bool finding_excuse_startup(struct finding *finding, const struct analysis *analysis,
+                            double until_full);
+
+/* The share of the heap's maximum that was in use after the last collection; NaN if unknown. */
+double heap_occupancy(const struct analysis *analysis);

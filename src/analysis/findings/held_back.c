@@ -1,0 +1,104 @@
+/* Threads that wait for memory while the others run: pacing and allocation stalls. */
+#include "analysis/findings/detector.h"
+
+#define LEAST_PACING_SHARE 0.005
+#define WARNING_BURST 0.5 /* of one second */
+#define STALL_WARNING_SHARE 0.01
+
+/*
+ * The cost is that of the thread that lost most: many threads that each lose a little add up to a
+ * large sum, and still to little harm. Returns that thread's part of the sum.
+ */
+static double describe(const struct analysis *analysis, const struct incidents *waits,
+                       struct finding *finding)
+{
+    const struct culprits *threads = &waits->culprits;
+    const double part = threads->count > 0 ? threads->items[0].amount / threads->total : 1;
+    finding_from_waits(finding, analysis, waits);
+    finding->cost = analysis_share(analysis, waits, waits->total * part);
+    finding_blame(finding, "threads", UNIT_SECONDS, threads);
+    finding_say(&finding->measured, "Threads waited %s in all, and %s in the worst second%s.",
+                AS_TIME(waits->total), AS_TIME(fmin(waits->burst, waits->total)),
+                waits->polled ? " (by polling)" : "");
+    finding_tell_pressure(finding, analysis);
+    finding_say(&finding->inferred, "The application allocates faster than the concurrent "
+                                    "collector frees. No pause figure shows these waits.");
+    finding_say(&finding->advice, "Raise -Xmx, give the collector more threads "
+                                  "(-XX:ConcGCThreads) and CPU, or allocate less.");
+    return part;
+}
+
+static const char *worst_thread(const struct incidents *waits)
+{
+    return waits->culprits.count > 0 ? waits->culprits.items[0].name : "threads";
+}
+
+bool detect_pacing(const struct analysis *analysis, struct finding *finding)
+{
+    const struct incidents *pacing = &analysis->waits[WAIT_PACING];
+    if (pacing->count == 0) {
+        return false;
+    }
+    const double burst = pacing->burst * describe(analysis, pacing, finding);
+    finding->at = pacing->burst_at;
+    const struct incidents *full = &analysis->waits[WAIT_FULL_GC];
+    if (full->count > 0) {
+        finding_say(&finding->inferred,
+                    "A wait that a pause cuts into includes it, so up to %s a thread is also "
+                    "counted under full-gc.",
+                    AS_TIME(full->total));
+    }
+    finding_warn_if(finding, finding->cost >= WARNING_SHARE || burst >= WARNING_BURST);
+    finding_title(finding, "The pacer held back %s for %s of the time", worst_thread(pacing),
+                  AS_SHARE(finding->cost));
+    finding_say(&finding->advice,
+                "Start cycles sooner with a higher -XX:ShenandoahAllocSpikeFactor "
+                "or -XX:ShenandoahMinFreeThreshold.");
+    return finding->cost >= LEAST_PACING_SHARE || burst >= LONG_WAIT;
+}
+
+static bool detect_unmeasured_stall(const struct analysis *analysis, struct finding *finding)
+{
+    const struct incidents *cycles = &analysis->waits[WAIT_STALL_CYCLE];
+    if (cycles->count == 0 || analysis_knows(analysis, TRACK_STALLED)) {
+        return false;
+    }
+    finding->severity = FINDING_WARNING;
+    finding->from = cycles->first;
+    finding->to = cycles->last;
+    finding->at = event_end(&cycles->worst);
+    finding->cost_inferred = true;
+    finding->cost = analysis_share(analysis, cycles, cycles->total);
+    finding_figure(finding, "cycles", cycles->count);
+    finding_title(finding, "%s collection%s began because threads had run out of memory",
+                  AS_COUNT(cycles->count), PLURAL(cycles->count));
+    finding_say(&finding->measured, "Collections with the cause 'Allocation Stall' ran for %s.",
+                AS_TIME(cycles->total));
+    finding_tell_pressure(finding, analysis);
+    finding_say(&finding->inferred, "Threads probably waited for much of that time.");
+    finding_say(&finding->advice, "Raise -Xmx or -XX:ConcGCThreads, or allocate less.");
+    finding_say(&finding->advice, "To see who waits and for how long, add --attach, or log with "
+                                  "-Xlog:gc:file=gc.log.");
+    return true;
+}
+
+bool detect_allocation_stall(const struct analysis *analysis, struct finding *finding)
+{
+    const struct incidents *stalls = &analysis->waits[WAIT_STALL];
+    if (stalls->count == 0) {
+        return detect_unmeasured_stall(analysis, finding);
+    }
+    describe(analysis, stalls, finding);
+    finding_warn_if(finding, stalls->longest >= LONG_WAIT || finding->cost >= STALL_WARNING_SHARE);
+    finding_title(finding, "%s allocation stall%s held up %s for %s of the time",
+                  AS_COUNT(stalls->count), PLURAL(stalls->count), worst_thread(stalls),
+                  AS_SHARE(finding->cost));
+    if (stalls->longest > 0) {
+        finding_say(&finding->measured, "The longest stall lasted %s.", AS_TIME(stalls->longest));
+    }
+    if (text_equals(analysis_identity(analysis, IDENTITY_COLLECTOR), "ZGC")) {
+        finding_say(&finding->advice, "Start cycles sooner with -XX:SoftMaxHeapSize or a higher "
+                                      "-XX:ZAllocationSpikeTolerance.");
+    }
+    return true;
+}

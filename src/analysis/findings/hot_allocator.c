@@ -1,0 +1,68 @@
+/* One thread, or one pool, that does most of the allocation. */
+#include "analysis/findings/detector.h"
+
+#define LEAST_PART 0.5
+#define LEAST_RATE (64 * MIB)
+#define WARNING_RATE (2 * GIB)
+#define WARNING_PAUSE_SHARE 0.1
+#define LEAST_SECONDS 1.0
+
+static double busiest_moment(const struct analysis *analysis)
+{
+    const struct course *course = &analysis->course;
+    size_t busiest = 0;
+    for (size_t i = 1; i < course->count; i++) {
+        if (course->slices[i][TRACK_ALLOCATED].value >
+            course->slices[busiest][TRACK_ALLOCATED].value) {
+            busiest = i;
+        }
+    }
+    return fmin(analysis->end, course->origin + (double)(busiest + 1) * course->width);
+}
+
+static void blame_threads(const struct allocators *allocators, struct finding *finding)
+{
+    finding_blame(finding, "threads", UNIT_BYTES_PER_SECOND, &allocators->threads);
+    for (size_t i = 0; i < finding->culprit_count; i++) {
+        finding->culprits[i].amount = round(finding->culprits[i].amount / allocators->seconds);
+    }
+}
+
+bool detect_hot_allocator(const struct analysis *analysis, struct finding *finding)
+{
+    const struct allocators *allocators = &analysis->allocators;
+    if (allocators->seconds < LEAST_SECONDS || allocators->threads.count == 0 ||
+        allocators->pools.count == 0) {
+        return false;
+    }
+    /* Threads that began and ended between two looks are in the JVM's total only. */
+    const double all = fmax(allocators->threads.total / allocators->seconds,
+                            analysis_read(analysis, TRACK_ALLOCATED));
+    const struct culprit *thread = &allocators->threads.items[0];
+    const struct culprit *hot = thread->amount / allocators->seconds > LEAST_PART * all
+                                    ? thread
+                                    : &allocators->pools.items[0];
+    const double rate = hot->amount / allocators->seconds;
+    const double part = rate / all;
+    if (rate < LEAST_RATE || part < LEAST_PART) {
+        return false;
+    }
+    const struct incidents *pauses = &analysis->waits[WAIT_SHORT_PAUSE];
+    const double paused = analysis_share(analysis, pauses, pauses->total);
+    finding->from = analysis->start;
+    finding->to = analysis->end;
+    finding->at = busiest_moment(analysis);
+    finding->cost = paused * part;
+    finding_warn_if(finding, rate >= WARNING_RATE || paused >= WARNING_PAUSE_SHARE);
+    blame_threads(allocators, finding);
+    finding_figure(finding, "rate", round(rate));
+    finding_figure(finding, "share", part);
+    finding_title(finding, "%s allocates %s, %s of all", hot->name, AS_RATE(rate), AS_SHARE(part));
+    finding_say(&finding->measured, "It allocated %s in %s.", AS_SIZE(hot->amount),
+                AS_TIME(allocators->seconds));
+    finding_say(&finding->measured, "Routine GC pauses took %s of the time.", AS_SHARE(paused));
+    finding_say(&finding->inferred, "It causes about %s of the collections.", AS_SHARE(part));
+    finding_say(&finding->advice, "See what it allocates with 'heaptop PID --agent --view "
+                                  "allocations', and reuse or avoid those objects.");
+    return true;
+}

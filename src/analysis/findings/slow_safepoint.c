@@ -1,0 +1,60 @@
+/* Stops that no pause figure shows: the wait for the last thread, and operations that are no GC. */
+#include "analysis/findings/detector.h"
+
+/* Events say which safepoint it was, so they are taken unless they miss much. */
+#define ENOUGH_COVER 0.7
+
+static void describe_sync(const struct incidents *sync, struct finding *finding)
+{
+    finding_title(finding, "Threads took up to %s to stop for a safepoint", AS_TIME(sync->longest));
+    finding_say(
+        &finding->measured, "%s safepoint%s waited %s or more for the last thread, %s in all.",
+        AS_COUNT(sync->count), PLURAL(sync->count), AS_TIME(LONG_WAIT), AS_TIME(sync->total));
+    finding_say(&finding->inferred,
+                "One thread ran on without a safepoint check while all others waited: a long "
+                "counted loop, a huge array copy, a page fault, or no CPU to run on.");
+    finding_say(&finding->advice,
+                "Name the thread with -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=%.0f.",
+                fmax(LONG_WAIT, sync->longest / 2) * 1000);
+    finding_say(&finding->advice, "If it is in a loop, set -XX:+UseCountedLoopSafepoints.");
+}
+
+static void describe_operations(const struct incidents *operations, struct finding *finding)
+{
+    finding_say(&finding->measured, "%s operation%s other than GC took %s or more, %s in all.",
+                AS_COUNT(operations->count), PLURAL(operations->count), AS_TIME(LONG_WAIT),
+                AS_TIME(operations->total));
+    finding_tell_longest(finding, operations);
+    finding_say(&finding->inferred, "Thread dumps, heap inspections and class redefinitions "
+                                    "usually come from a monitoring tool or an agent.");
+    finding_say(&finding->advice, "Find what asks for %s, and have it ask less often.",
+                operations->worst.name);
+}
+
+bool detect_slow_safepoint(const struct analysis *analysis, struct finding *finding)
+{
+    const struct incidents *told = &analysis->waits[WAIT_LONG_SYNC];
+    const struct incidents *polled = &analysis->waits[WAIT_POLLED_SYNC];
+    const struct incidents *sync = told->total >= ENOUGH_COVER * polled->total ? told : polled;
+    const struct incidents *operations = &analysis->waits[WAIT_LONG_OPERATION];
+    if (sync->count + operations->count == 0) {
+        return false;
+    }
+    const struct incidents *greater = sync->total >= operations->total ? sync : operations;
+    finding_from_waits(finding, analysis, greater);
+    finding->cost = analysis_share(analysis, greater, sync->total + operations->total);
+    finding_warn_if(finding, fmax(sync->longest, operations->longest) >= WARNING_WAIT ||
+                                 (finding->cost >= WARNING_SHARE && greater->count > 2));
+    finding_blame(finding, "operations", UNIT_SECONDS, &greater->culprits);
+    if (sync->count > 0) {
+        describe_sync(sync, finding);
+    }
+    if (operations->count > 0) {
+        describe_operations(operations, finding);
+    }
+    if (greater == operations) {
+        finding_title(finding, "%s stopped the application for up to %s", operations->worst.name,
+                      AS_TIME(operations->longest));
+    }
+    return true;
+}

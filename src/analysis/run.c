@@ -1,0 +1,264 @@
+#include "analysis/run.h"
+
+#include "analysis/trend.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define SHORT_RUN 2.0
+#define LATEST_DATE 1e11
+
+struct run *run_new(const char *name)
+{
+    struct run *run = memory_alloc(1, sizeof *run);
+    text_copy(run->name, sizeof run->name, name);
+    run->analysis = analysis_new(true);
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (run != NULL) {
+        analysis_free(run->analysis);
+        free(run);
+    }
+}
+
+void caveats_add(struct caveats *caveats, const char *format, ...)
+{
+    if (caveats->count == CAVEATS_MAX) {
+        return;
+    }
+    char whole[2 * CAVEAT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(whole, sizeof whole, format, arguments);
+    va_end(arguments);
+    char *line = caveats->items[caveats->count];
+    text_copy(line, CAVEAT_SIZE, whole);
+    size_t same = 0;
+    while (!text_equals(caveats->items[same], line)) {
+        same++;
+    }
+    caveats->count += same == caveats->count;
+}
+
+enum track run_hidden_waits(const struct run *run)
+{
+    const char *collector = analysis_identity(run->analysis, IDENTITY_COLLECTOR);
+    if (text_equals(collector, "Shenandoah")) {
+        return TRACK_PACED;
+    }
+    return text_equals(collector, "ZGC") ? TRACK_STALLED : TRACK_LIMIT;
+}
+
+static void doubt_leak(struct run *run)
+{
+    const struct trend floor = trend_of(&run->analysis->course, TRACK_FLOOR);
+    if (floor.testable || findings_find(&run->findings, "heap-leak") != NULL) {
+        return;
+    }
+    if (floor.points < TREND_LEAST_POINTS) {
+        caveats_add(&run->caveats,
+                    "A heap leak cannot be ruled out: that takes %d collections of the old "
+                    "objects over %.0f s or more, and the data has %zu.",
+                    TREND_LEAST_POINTS, TREND_LEAST_SECONDS, floor.points);
+    } else {
+        caveats_add(&run->caveats,
+                    "A heap leak cannot be ruled out: that takes collections of the old objects "
+                    "over %.0f s or more, and those in the data span %s.",
+                    TREND_LEAST_SECONDS, unit_format(floor.to - floor.from, UNIT_SECONDS).text);
+    }
+}
+
+static void doubt_length(struct run *run)
+{
+    const struct analysis *analysis = run->analysis;
+    const double watched = analysis_watched(analysis);
+    if (analysis->looks_back && analysis->earliest > fmax(analysis->from, 0) + 1) {
+        caveats_add(
+            &run->caveats,
+            "No wait is known from before %s: there was none, or no GC log goes back that far.",
+            run_moment(run, analysis->earliest).text);
+    }
+    if (watched < SHORT_RUN) {
+        caveats_add(&run->caveats,
+                    "The data is too short (%s) to conclude anything about rates or trends. "
+                    "Watch for a minute or more.",
+                    unit_format(watched, UNIT_SECONDS).text);
+    } else if (watched < TREND_LEAST_SECONDS) {
+        caveats_add(&run->caveats,
+                    "The data is too short (%s) to tell a leak or native growth. Watch for a "
+                    "minute or more.",
+                    unit_format(watched, UNIT_SECONDS).text);
+    } else if (analysis->restarts > 0) {
+        caveats_add(&run->caveats, "The JVM restarted within this log, so no leak is looked for. "
+                                   "Choose one life of it with --from and --to.");
+    } else if (!isnan(analysis->gauges[GAUGE_HEAP_USED].last)) {
+        doubt_leak(run);
+    }
+}
+
+static void doubt_waits(struct run *run)
+{
+    const struct analysis *analysis = run->analysis;
+    const struct incidents *waits = analysis->waits;
+    const enum track hidden = run_hidden_waits(run);
+    if (analysis_why_no_pauses(analysis) != NULL) {
+        caveats_add(&run->caveats, "GC pauses cannot be seen one by one: %s.",
+                    analysis_why_no_pauses(analysis));
+    } else if (analysis->pauses.count == 0 && !analysis_knows(analysis, TRACK_PAUSED)) {
+        caveats_add(&run->caveats, "Nothing here tells of single GC pauses.");
+    } else if (analysis->pauses.sums.count > 0) {
+        caveats_add(&run->caveats,
+                    "%s pauses are known only as sums, which hide their lengths; " SUMS_REMEDY ".",
+                    unit_format(analysis->pauses.sums.count, UNIT_COUNT).text);
+    } else if (waits[WAIT_SHORT_PAUSE].polled || waits[WAIT_LONG_PAUSE].polled) {
+        caveats_add(&run->caveats, "Some pauses were measured by polling.");
+    }
+    if (hidden == TRACK_PACED && !analysis_knows(analysis, hidden)) {
+        caveats_add(&run->caveats, "Pacing is unknown. It needs access to the JVM's memory, or a "
+                                   "log with -Xlog:gc+stats.");
+    } else if (hidden == TRACK_STALLED && !analysis_knows(analysis, hidden)) {
+        caveats_add(&run->caveats,
+                    "Allocation stalls are unknown. They need a GC log (-Xlog:gc), or --attach.");
+    }
+    if (analysis->gaps.count > 0) {
+        caveats_add(&run->caveats,
+                    "Frames or events were lost for %s, first at %s, so counts may be too low.",
+                    unit_format(analysis->gaps.total, UNIT_SECONDS).text,
+                    run_moment(run, analysis->gaps.first).text);
+    }
+}
+
+static void doubt_sources(struct run *run)
+{
+    const struct analysis *analysis = run->analysis;
+    if (isnan(analysis->gauges[GAUGE_RSS].last)) {
+        caveats_add(&run->caveats, "Threads, CPU, throttling and memory outside the heap are not "
+                                   "in this data. Report on the process, or on a recording of it.");
+        return;
+    }
+    if (!analysis->allocators.begun) {
+        caveats_add(&run->caveats, "Which threads allocate is unknown. It needs access to the "
+                                   "JVM's memory: 'heaptop doctor PID' says how.");
+    }
+    if (!analysis_knows(analysis, TRACK_THROTTLED)) {
+        caveats_add(&run->caveats, "CPU throttling is unknown: no CPU cgroup could be read.");
+    }
+    const struct table *sources = analysis->sources;
+    for (size_t row = 0; row < sources->row_count; row++) {
+        const char *name = table_text_at(sources, "name", row);
+        const char *state = table_text_at(sources, "state", row);
+        const char *detail = table_text_at(sources, "detail", row);
+        if (name != NULL && detail != NULL && state != NULL && text_equals(state, "lost") &&
+            !analysis->exited) {
+            caveats_add(&run->caveats, "The source '%s' was lost: %s.", name, detail);
+        }
+    }
+}
+
+void run_conclude(struct run *run)
+{
+    analysis_add_counted_stops(run->analysis);
+    findings_draw(&run->findings, run->analysis);
+    run->caveats.count = 0;
+    if (run->analysis->frames == 0) {
+        const bool has_span = isfinite(run->analysis->from) || isfinite(run->analysis->to);
+        caveats_add(&run->caveats, "There are no frames%s, so %s can be concluded.",
+                    has_span ? " in the chosen span" : "",
+                    isnan(run->analysis->earliest) ? "nothing" : "little");
+        return;
+    }
+    doubt_length(run);
+    doubt_waits(run);
+    doubt_sources(run);
+}
+
+struct phrase run_label(const struct run *run)
+{
+    struct phrase label;
+    const char *name = analysis_identity(run->analysis, IDENTITY_NAME);
+    const char *slash = strrchr(run->name, '/');
+    if (run->name[0] != '\0') {
+        text_copy(label.text, sizeof label.text, slash != NULL ? slash + 1 : run->name);
+    } else {
+        const size_t used = text_copy(label.text, NAME_MAX_SIZE, name);
+        snprintf(label.text + used, sizeof label.text - used, used > 0 ? " (pid %d)" : "pid %d",
+                 run->analysis->pid);
+    }
+    return label;
+}
+
+struct phrase run_platform(const struct run *run)
+{
+    const char *collector = analysis_identity(run->analysis, IDENTITY_COLLECTOR);
+    const char *jdk = analysis_identity(run->analysis, IDENTITY_JDK);
+    const bool names_mode =
+        run_hidden_waits(run) != TRACK_LIMIT &&
+        text_equals(analysis_identity(run->analysis, IDENTITY_MODE), "generational");
+    char whole[TEXT_MAX_SIZE];
+    snprintf(whole, sizeof whole, "%s%s%s%s%s", names_mode ? "generational " : "", collector,
+             collector[0] != '\0' && jdk[0] != '\0' ? " on " : "", jdk[0] != '\0' ? "JDK " : "",
+             jdk);
+    struct phrase platform;
+    text_copy(platform.text, sizeof platform.text, whole);
+    return platform;
+}
+
+static bool format_wall(const struct run *run, double time, bool with_date, struct phrase *out)
+{
+    const double wall = run->analysis->wall_origin + time;
+    out->text[0] = '\0';
+    if (!(wall >= 0 && wall < LATEST_DATE)) {
+        return false;
+    }
+    const time_t whole = (time_t)wall;
+    struct tm date;
+    if (localtime_r(&whole, &date) == NULL) {
+        return false;
+    }
+    if (with_date) {
+        return strftime(out->text, sizeof out->text, "%Y-%m-%d %H:%M:%S %Z", &date) > 0;
+    }
+    return strftime(out->text, sizeof out->text, "%H:%M:%S", &date) > 0;
+}
+
+struct phrase run_clock(const struct run *run, double time, int decimals)
+{
+    struct phrase clock;
+    if (!format_wall(run, time, false, &clock)) {
+        snprintf(clock.text, sizeof clock.text, "%.*fs", decimals, time);
+    } else if (decimals > 0) {
+        const double fraction = fmod(run->analysis->wall_origin + time, 1);
+        const size_t used = strlen(clock.text);
+        snprintf(clock.text + used, sizeof clock.text - used, ".%0*.0f", decimals,
+                 floor(fraction * pow(10, decimals)));
+    }
+    return clock;
+}
+
+struct phrase run_moment(const struct run *run, double time)
+{
+    struct phrase moment;
+    const char *clock = run->analysis->has_uptime ? "uptime " : "";
+    if (run_date(run, time).text[0] == '\0') {
+        snprintf(moment.text, sizeof moment.text, "%s%.1fs", clock, time);
+    } else {
+        snprintf(moment.text, sizeof moment.text, "%.32s (%s%.1fs)", run_clock(run, time, 1).text,
+                 clock, time);
+    }
+    return moment;
+}
+
+struct phrase run_date(const struct run *run, double time)
+{
+    struct phrase date;
+    format_wall(run, time, true, &date);
+    return date;
+}

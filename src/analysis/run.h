@@ -1,0 +1,45 @@
+/* One target, analysed: what a report is about, and one side of a comparison is made of. */
+#pragma once
+
+#include "analysis/findings.h"
+#include "base/buffer.h"
+
+enum { CAVEATS_MAX = 24, CAVEAT_SIZE = 640 };
+
+/* What cannot be concluded, and why. */
+struct caveats {
+    char items[CAVEATS_MAX][CAVEAT_SIZE];
+    size_t count;
+};
+
+struct run {
+    char name[NAME_MAX_SIZE]; /* of its file; empty for a process */
+    struct analysis *analysis;
+    struct findings findings;
+    struct caveats caveats;
+};
+
+struct run *run_new(const char *name);
+void run_free(struct run *run);
+/* Draws the findings and the caveats, once the analysis has had all frames. */
+void run_conclude(struct run *run);
+
+/* Adds a sentence, unless it is there already. */
+void caveats_add(struct caveats *caveats, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The track of the waits that this collector has beside its pauses, or TRACK_LIMIT. */
+enum track run_hidden_waits(const struct run *run);
+
+struct phrase {
+    char text[2 * NAME_MAX_SIZE];
+};
+
+/* "app.heaptop", or "Main (pid 42)". */
+struct phrase run_label(const struct run *run);
+/* "generational ZGC on JDK 21.0.2"; empty when neither is known. */
+struct phrase run_platform(const struct run *run);
+/* The local time of day, "14:02:31.2", or else the time on the run's own axis. */
+struct phrase run_clock(const struct run *run, double time, int decimals);
+/* Both: "14:02:31.2 (uptime 12.3s)". */
+struct phrase run_moment(const struct run *run, double time);
+/* "2026-03-01 14:02:31 UTC"; empty when the run has no such clock. */
+struct phrase run_date(const struct run *run, double time);

@@ -1,0 +1,72 @@
+#include "process/descendants.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "process/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PROC_FILE_LIMIT = 1 << 20 };
+
+static const char *read_proc(pid_t pid, const char *name, struct buffer *scratch)
+{
+    char path[NAME_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    if (!file_read_at(AT_FDCWD, path, PROC_FILE_LIMIT, scratch)) {
+        buffer_clear(scratch);
+    }
+    return buffer_text(scratch);
+}
+
+static void add_member(struct family *family, pid_t pid)
+{
+    if (family->count < MAX_FAMILY) {
+        family->members[family->count++] = pid;
+    }
+}
+
+/* Not every kernel lists a thread's children; then all processes are asked for their parent. */
+void family_add_children(struct family *family, pid_t parent, struct buffer *scratch)
+{
+    const bool listed = access("/proc/thread-self/children", R_OK) == 0;
+    char path[NAME_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/task", parent);
+    DIR *folder = opendir(listed ? path : "/proc");
+    for (const struct dirent *item; folder != NULL && (item = readdir(folder)) != NULL;) {
+        const pid_t id = (pid_t)strtol(item->d_name, NULL, 10);
+        struct process_stat stat;
+        if (id > 0 && listed) {
+            snprintf(path, sizeof path, "task/%d/children", id);
+            read_proc(parent, path, scratch);
+            char *next = buffer_text(scratch);
+            for (long child; (child = strtol(next, &next, 10)) > 0;) {
+                add_member(family, (pid_t)child);
+            }
+        } else if (id > 0 && process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
+                   stat.parent == parent) {
+            add_member(family, id);
+        }
+    }
+    if (folder != NULL) {
+        closedir(folder);
+    }
+}
+
+/* One that is exiting has no words left, and neither has a first thread that has ended. */
+bool family_is_only_a_question(pid_t pid, struct buffer *scratch)
+{
+    const char *words = read_proc(pid, "cmdline", scratch);
+    if (scratch->length == 0) {
+        words = read_proc(process_live_thread(pid), "cmdline", scratch);
+    }
+    const char *last = words;
+    for (size_t at = 0; at < scratch->length; at += strlen(words + at) + 1) {
+        last = words + at;
+    }
+    return scratch->length == 0 || text_equals(last, "-version") || text_equals(last, "--version");
+}

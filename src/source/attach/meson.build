@@ -1,1 +1,0 @@
-sources += files('client.c', 'listener.c', 'log_folder.c', 'logging.c', 'temp_folder.c')

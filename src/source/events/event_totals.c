@@ -1,0 +1,157 @@
+#include "source/events/event_totals.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct total_names total_names(enum total_kind kind)
+{
+    static const struct total_names names[TOTAL_LIMIT] = {
+        [TOTAL_PAUSES] = {"gc.pause.count", "gc.pause.time"},
+        [TOTAL_YOUNG] = {"gc.young.count", "gc.young.time"},
+        [TOTAL_FULL] = {"gc.full.count", "gc.full.time"},
+        [TOTAL_DEGENERATED] = {"gc.degenerated.count", "gc.degenerated.time"},
+        [TOTAL_PACING] = {NULL, "pacing.time"},
+        [TOTAL_STALLS] = {"stall.count", "stall.time"},
+        [TOTAL_RELOCATION_STALLS] = {"stall.relocation.count", "stall.relocation.time"},
+    };
+    return names[kind];
+}
+
+bool tally_is_young(const struct event *pause)
+{
+    return pause->type.phase == PHASE_YOUNG || pause->type.phase == PHASE_MIXED ||
+           (pause->type.phase == PHASE_UNKNOWN && pause->generation == GENERATION_YOUNG);
+}
+
+static unsigned totals_of(const struct event *event)
+{
+    if (event->kind == EVENT_PACING) {
+        return 1U << TOTAL_PACING;
+    }
+    if (event->kind == EVENT_STALL) {
+        const bool relocates = (event->type.flags & EVENT_RELOCATION) != 0;
+        return 1U << (relocates ? TOTAL_RELOCATION_STALLS : TOTAL_STALLS);
+    }
+    if (!event_is_pause_time(event)) {
+        return 0;
+    }
+    return 1U << TOTAL_PAUSES | (unsigned)tally_is_young(event) << TOTAL_YOUNG |
+           (unsigned)event_is_full(event) << TOTAL_FULL |
+           (unsigned)(event->type.phase == PHASE_DEGENERATED) << TOTAL_DEGENERATED;
+}
+
+static struct thread_waits *waits_of(struct tally *tally, const char *thread)
+{
+    uint32_t id = 0;
+    if (!string_pool_find(&tally->thread_names, thread, &id)) {
+        if (tally->thread_names.count == TALLY_MAX_THREADS) {
+            return NULL;
+        }
+        id = string_pool_intern(&tally->thread_names, thread);
+        tally->threads =
+            memory_grow(tally->threads, &tally->thread_capacity, id + 1, sizeof *tally->threads);
+    }
+    return &tally->threads[id];
+}
+
+unsigned tally_add(struct tally *tally, const struct event *event)
+{
+    const unsigned changed = totals_of(event);
+    const double count = isnan(event->count) ? 1 : event->count;
+    for (size_t kind = 0; changed >> kind != 0; kind++) {
+        if (changed & 1U << kind) {
+            tally->totals[kind].count += count;
+            tally->totals[kind].time += fmax(event->duration, 0);
+        }
+    }
+    if (event->kind == EVENT_PAUSE) {
+        tally->longest_pause = fmax(tally->longest_pause, event->duration);
+    }
+    const bool by_thread = changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS);
+    struct thread_waits *waits = by_thread ? waits_of(tally, event->thread) : NULL;
+    if (waits != NULL && event->kind == EVENT_PACING) {
+        waits->paced_time += event->duration;
+    } else if (waits != NULL) {
+        waits->stalls.count += count;
+        waits->stalls.time += event->duration;
+    }
+    return changed;
+}
+
+static void write_row(const struct tally *tally, uint32_t row, bool pacing, struct table *table)
+{
+    const struct thread_waits *waits = &tally->threads[row];
+    if (pacing) {
+        table_column(table, "paced_time")->cells[row] = round_to_microseconds(waits->paced_time);
+    } else {
+        table_column(table, "stall_time")->cells[row] = round_to_microseconds(waits->stalls.time);
+        table_column(table, "stall_count")->cells[row] = waits->stalls.count;
+    }
+}
+
+static void add_rows(const struct tally *tally, bool pacing, struct table *table)
+{
+    for (uint32_t row = (uint32_t)table->row_count; row < tally->thread_names.count; row++) {
+        table_set_text(table, table_column(table, "name"), table_add_row(table),
+                       string_pool_get(&tally->thread_names, row));
+        write_row(tally, row, pacing, table);
+    }
+}
+
+struct table *tally_write_threads(const struct tally *tally, bool pacing, struct frame *frame)
+{
+    struct table *table = frame_begin_table(frame, "threads");
+    table_column(table, "name");
+    table_column(table, pacing ? "paced_time" : "stall_time");
+    if (!pacing) {
+        table_column(table, "stall_count");
+    }
+    add_rows(tally, pacing, table);
+    return table;
+}
+
+void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame)
+{
+    const bool pacing = wait->kind == EVENT_PACING;
+    struct table *table = frame_add_table(frame, "threads");
+    uint32_t row = 0;
+    if (table->quality == QUALITY_ABSENT) {
+        tally_write_threads(tally, pacing, frame);
+    } else if (string_pool_find(&tally->thread_names, wait->thread, &row)) {
+        add_rows(tally, pacing, table);
+        write_row(tally, row, pacing, table);
+        table_touch(table);
+    }
+}
+
+void tally_free(struct tally *tally)
+{
+    string_pool_free(&tally->thread_names);
+    free(tally->threads);
+    *tally = (struct tally){0};
+}
+
+bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector)
+{
+    if (tally->totals[kind].count > 0 || collector == NULL) {
+        return tally->totals[kind].count > 0;
+    }
+    const bool is_zgc = text_equals(collector, "ZGC");
+    const bool is_shenandoah = text_equals(collector, "Shenandoah");
+    switch (kind) {
+    case TOTAL_YOUNG:
+        return !is_zgc && !is_shenandoah;
+    case TOTAL_DEGENERATED:
+        return is_shenandoah;
+    case TOTAL_STALLS:
+    case TOTAL_RELOCATION_STALLS:
+        return is_zgc;
+    case TOTAL_FULL:
+        return !is_zgc;
+    default:
+        return kind == TOTAL_PAUSES;
+    }
+}

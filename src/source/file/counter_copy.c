@@ -1,0 +1,87 @@
+#include "source/file/counter_copy.h"
+
+#include "base/memory.h"
+#include "source/jvm/counters/interpreter.h"
+#include "source/jvm/counters/perfdata.h"
+#include "source/mmv/mmv.h"
+#include "source/published/published.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { READ_STEP = 32 * 1024 };
+
+struct counter_copy {
+    struct file_stream *stream;
+    bool delivered;
+};
+
+static bool recognises(const uint8_t *head, size_t length)
+{
+    return perfdata_has_magic(head, length) || mmv_has_magic(head, length);
+}
+
+static void *open_copy(struct file_stream *stream, struct error *err)
+{
+    (void)err;
+    struct counter_copy *copy = memory_alloc(1, sizeof *copy);
+    copy->stream = stream;
+    return copy;
+}
+
+static bool read_whole(struct file_stream *stream, struct buffer *image, struct error *err)
+{
+    ptrdiff_t count = READ_STEP;
+    while (count > 0 && image->length < PERFDATA_MAX_SIZE) {
+        count = file_stream_read(stream, buffer_reserve(image, READ_STEP), READ_STEP, err);
+        image->length += count > 0 ? (size_t)count : 0;
+    }
+    return count >= 0;
+}
+
+static bool decode(const struct buffer *image, const char *name, struct scalars *counters,
+                   struct error *err)
+{
+    struct perfdata_index index = {0};
+    const bool decoded =
+        mmv_has_magic(image->bytes, image->length)
+            ? mmv_decode(image->bytes, image->length, NAN, counters, err)
+            : perfdata_decode(&index, image->bytes, image->length, counters, err) == PERFDATA_READY;
+    perfdata_index_free(&index);
+    if (!decoded) {
+        error_set(err, "%s is a damaged counter file: %s", name, err->cause);
+        error_advise(err, "copy it again, or watch the process by its pid");
+    }
+    return decoded;
+}
+
+static enum file_step next_frame(void *state, struct frame *frame, struct error *err)
+{
+    struct counter_copy *copy = state;
+    if (copy->delivered) {
+        return FILE_END;
+    }
+    copy->delivered = true;
+    struct buffer image = {0};
+    const bool decoded = read_whole(copy->stream, &image, err) &&
+                         decode(&image, file_stream_name(copy->stream), &frame->counters, err);
+    buffer_free(&image);
+    if (!decoded) {
+        return FILE_FAILED;
+    }
+    if (interpreter_applies(&frame->counters)) {
+        interpreter_interpret_once(frame);
+    } else {
+        published_interpret_once(frame);
+    }
+    frame_set_absent(frame, "alloc.rate", "a counter file is one instant; watch the process's pid");
+    return FILE_FRAME;
+}
+
+const struct file_source_ops counter_copy_source = {
+    .name = "counter file",
+    .recognises = recognises,
+    .open = open_copy,
+    .next = next_frame,
+    .close = free,
+};

@@ -1,8 +1,0 @@
-/* Why a Shenandoah collection starts, as in "Free (8306K) is below minimum threshold (26214K)". */
-#pragma once
-
-#include "source/cycles.h"
-#include "source/gclog/scan.h"
-
-/* Makes it the cause of the next collection. */
-void trigger_parse(struct piece reason, struct cycles *cycles);

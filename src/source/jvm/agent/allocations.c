@@ -1,0 +1,127 @@
+#include "source/jvm/agent/agent.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "source/jvm/agent/agent_library.h"
+#include "source/jvm/agent/agent_link.h"
+#include "source/jvm/agent/profile.h"
+
+#include <stdlib.h>
+
+#define TABLE_PERIOD 0.5
+#define DRAIN_PERIOD 0.04
+
+/* Its own thread empties the agent's ring, however far apart the frames are. */
+struct allocations {
+    struct agent_link link;
+    uint32_t interval;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t stop;
+    bool stopping;
+    bool has_published;
+    struct profile *profile;
+};
+
+static void *drain(void *argument)
+{
+    struct allocations *allocations = argument;
+    pthread_mutex_lock(&allocations->mutex);
+    while (!allocations->stopping) {
+        profile_drain(allocations->profile);
+        thread_wait_until(&allocations->stop, &allocations->mutex,
+                          clock_monotonic() + DRAIN_PERIOD);
+    }
+    pthread_mutex_unlock(&allocations->mutex);
+    return NULL;
+}
+
+static bool reach_agent(struct agent_link *link, const struct source_context *context,
+                        const struct attach_target *target, struct error *err)
+{
+    const char *version = frame_text(context->so_far, "jvm.version");
+    if (version != NULL && text_starts_with(version, "1.")) {
+        return agent_refuse_old_jdk(err);
+    }
+    enum link_result result = agent_link_open(link, LINK_SAMPLING, context->process, err);
+    if (result != LINK_NO_AGENT) {
+        return result == LINK_OPEN;
+    }
+    if (!agent_library_load(target, err)) {
+        return false;
+    }
+    result = agent_link_open(link, LINK_SAMPLING, context->process, err);
+    return result == LINK_NO_AGENT ? error_set(err, "the agent was loaded, but shares no memory")
+                                   : result == LINK_OPEN;
+}
+
+static void *open_allocations(const struct source_context *context, struct error *err)
+{
+    struct allocations *allocations = memory_alloc(1, sizeof *allocations);
+    const uint32_t chosen = context->options->agent_interval;
+    *allocations = (struct allocations){
+        .link = {.fd = -1},
+        .interval = chosen != 0 ? chosen : AGENT_DEFAULT_INTERVAL,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .stop = PTHREAD_COND_INITIALIZER,
+    };
+    const struct attach_target target = attach_target_of_source(context);
+    agent_library_sweep(context->process, temp_folder_for_commands(&target.temp));
+    if (reach_agent(&allocations->link, context, &target, err) &&
+        agent_link_start_sampling(&allocations->link, &target, allocations->interval, err)) {
+        struct agent_memory *memory = allocations->link.memory;
+        allocations->profile = profile_new(&memory->sampling, clock_monotonic());
+        if (thread_start(&allocations->thread, drain, allocations, err)) {
+            return allocations;
+        }
+        profile_free(allocations->profile);
+    }
+    agent_link_close(&allocations->link);
+    free(allocations);
+    return NULL;
+}
+
+static bool sample_allocations(void *state, const struct source_context *context,
+                               struct frame *part, struct error *err)
+{
+    (void)err;
+    struct allocations *allocations = state;
+    pthread_mutex_lock(&allocations->mutex);
+    profile_drain(allocations->profile);
+    profile_publish(allocations->profile, clock_monotonic(), part);
+    /* The first time, the frame is from before the agent was loaded. */
+    if (allocations->has_published) {
+        profile_check(allocations->profile, context->so_far, part);
+    }
+    allocations->has_published = true;
+    pthread_mutex_unlock(&allocations->mutex);
+    frame_set(part, "agent.interval", allocations->interval);
+    return true;
+}
+
+static void close_allocations(void *state)
+{
+    struct allocations *allocations = state;
+    pthread_mutex_lock(&allocations->mutex);
+    allocations->stopping = true;
+    pthread_cond_signal(&allocations->stop);
+    pthread_mutex_unlock(&allocations->mutex);
+    pthread_join(allocations->thread, NULL);
+    profile_free(allocations->profile);
+    agent_link_close(&allocations->link);
+    free(allocations);
+}
+
+const struct source_ops agent_source = {
+    .name = "agent",
+    .reads = "samples of what is allocated, from inside the JVM",
+    .pace = PACE_BACKGROUND,
+    .period = TABLE_PERIOD,
+    .needs = REQUEST_AGENT,
+    .enabler = "use --agent, or press A while the JVM runs",
+    .provides = (const char *const[]){"sites", NULL},
+    .open = open_allocations,
+    .sample = sample_allocations,
+    .close = close_allocations,
+};

@@ -1,0 +1,291 @@
+#include "source/jvm/gclog/gclog.h"
+
+#include "base/memory.h"
+#include "source/events/event_totals.h"
+#include "source/jvm/gclog/line_splitter.h"
+#include "source/jvm/gclog/log_parser.h"
+#include "source/rate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct log_file {
+    struct file_stream *stream;
+    struct log_parser *parser;
+    struct tally tally;
+    bool ended;
+    bool failed; /* the events before the damage are given first */
+    struct error failure;
+    bool gave_frame;
+    struct log_facts shown; /* as the frame has them */
+    double now;
+    double heap_used;
+    double allocated;
+    struct rate allocation;
+    double cycle;
+    struct lines lines;
+};
+
+static bool recognises(const uint8_t *head, size_t length)
+{
+    return log_format_of(head, length) != LOG_FORMAT_NONE;
+}
+
+static void close_log(void *state)
+{
+    struct log_file *log = state;
+    log_parser_free(log->parser);
+    tally_free(&log->tally);
+    free(log);
+}
+
+/* False at the end of the file, and when it fails. */
+static bool read_more(struct log_file *log)
+{
+    size_t size = 0;
+    char *room = lines_room(&log->lines, &size);
+    const ptrdiff_t count = file_stream_read(log->stream, room, size, &log->failure);
+    log->failed = count < 0;
+    lines_added(&log->lines, count > 0 ? (size_t)count : 0);
+    return count > 0;
+}
+
+static void *open_log(struct file_stream *stream, struct error *err)
+{
+    struct log_file *log = memory_alloc(1, sizeof *log);
+    log->stream = stream;
+    log->parser = log_parser_new();
+    log->now = log->heap_used = log->cycle = NAN;
+    if (!read_more(log) && log->failed) {
+        *err = log->failure;
+    } else if (log_format_of(log->lines.bytes, log->lines.end) == LOG_FORMAT_JDK8) {
+        error_set(err, "%s is a GC log in the old JDK 8 format, which heaptop does not read",
+                  file_stream_name(stream));
+        error_advise(err, "watch that JVM by its pid, or log with -Xlog:gc* on JDK 9 or later");
+    } else {
+        return log;
+    }
+    close_log(log);
+    return NULL;
+}
+
+static const struct event *next_event(struct log_file *log)
+{
+    const struct event *event = NULL;
+    while ((event = log_parser_take(log->parser)) == NULL && !log->ended) {
+        struct piece line;
+        if (lines_next(&log->lines, &line)) {
+            log_parser_feed(log->parser, line);
+        } else if (!read_more(log)) {
+            log_parser_feed_last(log->parser, lines_rest(&log->lines));
+            log_parser_finish(log->parser);
+            log->ended = true;
+        }
+    }
+    return event;
+}
+
+static void show_totals(const struct log_file *log, unsigned kinds, struct frame *frame)
+{
+    const struct tally *tally = &log->tally;
+    for (enum total_kind kind = 0; kinds >> kind != 0; kind++) {
+        const struct total_names names = total_names(kind);
+        if (kinds & 1U << kind) {
+            frame_set(frame, names.time, round_to_microseconds(tally->totals[kind].time));
+        }
+        if (kinds & 1U << kind && names.count != NULL) {
+            frame_set(frame, names.count, tally->totals[kind].count);
+        }
+    }
+    if (kinds & 1U << TOTAL_PAUSES && tally->totals[TOTAL_PAUSES].count > 0) {
+        frame_set(frame, "gc.pause.max", tally->longest_pause);
+    }
+}
+
+static bool is_collector(const struct log_facts *facts, const char *name)
+{
+    return facts->collector != NULL && text_equals(facts->collector, name);
+}
+
+/* Starts the totals that this collector has, and says why others are missing. */
+static void show_collector(const struct log_file *log, const struct log_facts *facts,
+                           struct frame *frame)
+{
+    unsigned kinds = facts->reports_pacing ? 1U << TOTAL_PACING : 0;
+    for (enum total_kind kind = 0; kind < TOTAL_LIMIT; kind++) {
+        kinds |= tally_applies(&log->tally, kind, facts->collector) ? 1U << kind : 0;
+    }
+    if (is_collector(facts, "ZGC") && log->tally.totals[TOTAL_PAUSES].count == 0) {
+        static const char why[] = "this log has no pause lines; ZGC writes them with -Xlog:gc*";
+        kinds &= ~(1U << TOTAL_PAUSES);
+        frame_set_absent(frame, "gc.pause.count", why);
+        frame_set_absent(frame, "gc.pause.time", why);
+    }
+    if (is_collector(facts, "Shenandoah") && !facts->reports_pacing) {
+        frame_set_absent(frame, "pacing.time",
+                         "this log has no pacing report so far; -Xlog:gc+stats writes them");
+    }
+    show_totals(log, kinds, frame);
+    frame_set_text(frame, "gc.collector", facts->collector);
+    frame_set_text(frame, "gc.mode", facts->generational ? "generational" : NULL);
+}
+
+static void show_clock(const struct log_facts *facts, struct frame *frame)
+{
+    static const char *const names[] = {
+        [LOG_CLOCK_NONE] = "none",
+        [LOG_CLOCK_UPTIME] = "uptime",
+        [LOG_CLOCK_WALL] = "wall",
+        [LOG_CLOCK_MONOTONIC] = "monotonic",
+    };
+    frame_set_text(frame, "gclog.clock", names[facts->clock]);
+    if (facts->clock == LOG_CLOCK_NONE) {
+        frame_set_absent(frame, "alloc.rate",
+                         "this log has no clock; write it with the uptime decorator");
+    }
+}
+
+static void show_sources(const struct log_file *log, const struct log_facts *facts,
+                         struct frame *frame)
+{
+    const bool timeless = facts->clock == LOG_CLOCK_NONE;
+    const char *const cells[][2] = {
+        {"name", "gclog"},
+        {"state", "ok"},
+        {"detail", timeless ? "this log has no clock, so its events have no place in time"
+                            : "pauses, phases, stalls and pacing from a GC log"},
+        {"remedy", timeless ? "write the log with the uptime decorator" : ""},
+    };
+    struct table *table = frame_begin_table(frame, "sources");
+    const size_t row = table_add_row(table);
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        table_set_text(table, table_column(table, cells[i][0]), row, cells[i][1]);
+    }
+    frame_set_text(frame, "gclog.path", file_stream_name(log->stream));
+}
+
+static bool has_changed(double now, double before)
+{
+    return !isnan(now) && now != before;
+}
+
+/* A log may hold millions of events, so only what has changed is written again. */
+static void show_facts(struct log_file *log, struct frame *frame)
+{
+    const struct log_facts *facts = log_parser_facts(log->parser);
+    const struct log_facts *shown = &log->shown;
+    const bool first = !log->gave_frame;
+    if (first || facts->clock != shown->clock) {
+        show_clock(facts, frame);
+        show_sources(log, facts, frame);
+    }
+    if (first || facts->collector != shown->collector ||
+        facts->generational != shown->generational ||
+        facts->reports_pacing != shown->reports_pacing) {
+        show_collector(log, facts, frame);
+        frame_set_text(frame, "jvm.version", facts->version[0] != '\0' ? facts->version : NULL);
+    }
+    if (has_changed(facts->heap_max, shown->heap_max)) {
+        frame_set(frame, "heap.max", facts->heap_max);
+    }
+    if (has_changed(facts->heap_committed, shown->heap_committed)) {
+        frame_set(frame, "heap.committed", facts->heap_committed);
+    }
+    if (has_changed(facts->safepoint_count, shown->safepoint_count)) {
+        frame_set(frame, "safepoint.count", facts->safepoint_count);
+        frame_set(frame, "safepoint.time", round_to_microseconds(facts->safepoint_time));
+        frame_set(frame, "safepoint.sync.time", round_to_microseconds(facts->safepoint_sync_time));
+    }
+    log->shown = *facts;
+}
+
+/* The parser reads ahead of its events, and a cycle is given after its parts. */
+static void show_time(struct log_file *log, const struct event *event, struct frame *frame)
+{
+    const struct log_facts *facts = &log->shown;
+    log->now = fmax(log->now, event != NULL ? event_end(event) : facts->now);
+    frame->uptime = facts->clock == LOG_CLOCK_UPTIME ? round_to_microseconds(log->now) : NAN;
+    frame->time = round_to_milliseconds(facts->wall_origin + log->now);
+}
+
+/* What the heap grew by between two lines was allocated. */
+static void show_allocation(struct log_file *log, const struct event *event, struct frame *frame)
+{
+    static const char why[] = "from the heap's growth between the lines of the log";
+    if (is_collector(&log->shown, "ZGC")) {
+        frame_set_absent(frame, "alloc.rate", "ZGC frees memory between the lines of its log");
+        return;
+    }
+    if (isnan(log->heap_used)) {
+        log->heap_used = log->shown.from_start ? 0 : event->heap_before;
+    }
+    log->allocated += fmax(0, event->heap_before - log->heap_used);
+    if (event->kind == EVENT_PHASE) {
+        log->allocated += fmax(0, event->heap_after - event->heap_before);
+    }
+    scalar_qualify(frame_set(frame, "alloc.total", log->allocated), QUALITY_ESTIMATE, why);
+    const double rate = rate_update(&log->allocation, event_end(event), log->allocated);
+    if (!isnan(rate)) {
+        scalar_qualify(frame_set(frame, "alloc.rate", round_rate(rate)), QUALITY_ESTIMATE, why);
+    }
+}
+
+static void show_event(struct log_file *log, const struct event *event, struct frame *frame)
+{
+    const unsigned changed = tally_add(&log->tally, event);
+    show_totals(log, changed, frame);
+    if (changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS)) {
+        tally_update_thread(&log->tally, event, frame);
+    }
+    frame_add_event(frame, event);
+    /* Ids interleave; only a restart takes them back. */
+    if (event->cycle > log->cycle || (isnan(log->cycle) && !isnan(event->cycle))) {
+        log->cycle = event->cycle;
+        frame_set(frame, "gc.cycle", log->cycle);
+    } else if (event->kind == EVENT_MARK) {
+        log->cycle = log->heap_used = NAN;
+    }
+    if (event->cause[0] != '\0') {
+        frame_set_text(frame, "gc.cause", event->cause);
+    }
+    if (isnan(event->heap_after)) {
+        return;
+    }
+    const bool inferred = event->kind == EVENT_CYCLE && !is_collector(&log->shown, "ZGC");
+    if (!inferred) {
+        show_allocation(log, event, frame);
+        log->heap_used = event->heap_after;
+        frame_set(frame, "heap.used", event->heap_after);
+    }
+    if (event->kind == EVENT_CYCLE || (changed & ~(1U << TOTAL_PAUSES)) != 0) {
+        frame_set(frame, "heap.live", event->heap_after);
+    }
+}
+
+static enum file_step next_frame(void *state, struct frame *frame, struct error *err)
+{
+    struct log_file *log = state;
+    const struct event *event = next_event(log);
+    if (event == NULL && log->failed) {
+        *err = log->failure;
+        return FILE_FAILED;
+    }
+    if (event == NULL && log->gave_frame) {
+        return FILE_END;
+    }
+    show_facts(log, frame);
+    show_time(log, event, frame);
+    if (event != NULL) {
+        show_event(log, event, frame);
+    }
+    log->gave_frame = true;
+    return FILE_FRAME;
+}
+
+const struct file_source_ops gclog_file_source = {
+    .name = "GC log",
+    .recognises = recognises,
+    .open = open_log,
+    .next = next_frame,
+    .close = close_log,
+};

@@ -1,0 +1,59 @@
+/* Shared by the two halves of the parser: parser.c, and collections.c for lines with a GC id. */
+#pragma once
+
+#include "source/jvm/gclog/log_line.h"
+#include "source/jvm/gclog/log_parser.h"
+#include "source/jvm/gclog/trigger.h"
+
+enum { PARSER_QUEUE_SIZE = 8, PARSER_OPEN_CYCLES = 4 };
+
+struct open_cycle {
+    double id;
+    double start;
+};
+
+struct log_parser {
+    struct log_facts facts;
+    double shift; /* added to the times of a later run of the JVM in the same file */
+    double line_time;
+    bool saw_line;
+    bool saw_event;
+
+    struct event queue[PARSER_QUEUE_SIZE];
+    double queued_committed[PARSER_QUEUE_SIZE]; /* the heap's size as of each event */
+    double heap_committed;
+    size_t queued;
+    size_t taken;
+
+    bool holds_pause; /* the safepoint line that follows a pause adds to it */
+    struct event held_pause;
+    double ended_id;    /* of the latest pause or phase, or NaN */
+    double full_id;     /* of the latest pause if that was a full collection, or NaN */
+    bool awaits_young;  /* the held pause may be the inner part of one that is yet to end */
+    char operation[64]; /* of the safepoint under way, on JDK 9 to 12 */
+
+    double pause_id;     /* of the pause under way, or NaN */
+    bool upgraded;       /* that pause has turned into a full collection */
+    double exhausted_id; /* of the latest pause that ran out of to-space, or NaN */
+    double longest_step;
+    char longest_step_name[64];
+
+    struct open_cycle open_cycles[PARSER_OPEN_CYCLES];
+    size_t cycles_opened;
+    struct cycles builder;
+    double last_id;
+};
+
+/* Moves the clock to this line's time, and returns whether the line is at a verbose level. */
+bool parser_read_clock(struct log_parser *parser, const struct log_line *line);
+/* An event that ends at the time of the line. */
+struct event parser_event(const struct log_parser *parser, enum event_kind kind, double duration);
+void parser_emit(struct log_parser *parser, const struct event *event);
+void parser_release_pause(struct log_parser *parser);
+void parser_finish_cycle(struct log_parser *parser);
+
+/* `message` is what follows "GC(". */
+void parser_read_collection(struct log_parser *parser, const struct log_line *line,
+                            struct piece message);
+/* Takes a duration such as "0,339ms" or "0.101s" off the end. NaN when there is none. */
+double take_duration_from_end(struct piece *message);

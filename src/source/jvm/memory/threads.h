@@ -1,0 +1,82 @@
+/* Follows the Java threads from sample to sample: who they are, and what each has allocated. */
+#pragma once
+
+#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/memory/pacing.h"
+#include "source/jvm/memory/thread_ids.h"
+#include "source/jvm/memory/thread_names.h"
+#include "source/jvm/vm/thread_list.h"
+#include "source/rate.h"
+
+struct tracked_thread {
+    struct java_thread known; /* its `tid` is 0 until the thread has been identified */
+    uint64_t os_thread;
+    pid_t inner_tid;
+    uint64_t vm_state;
+    bool ending; /* the JVM may already count its bytes among those of ended threads */
+    double allocated;
+    double leap; /* a much higher reading that has yet to be confirmed; else NaN */
+    double evacuated;
+    uint64_t evacuation_buffer;
+    struct paced_time paced;
+    struct rate rate;
+    const char *state;
+    double described_at;
+    bool due;               /* to be read in full and described in this sample */
+    uint32_t proposed_name; /* a hash of a new name that has been seen once */
+};
+
+/* Offsets in a JavaThread, but for `tid`, which is in its OSThread. */
+struct thread_layout {
+    int64_t os_thread;
+    int64_t tid;
+    int64_t vm_state;
+    int64_t terminated;
+    int64_t allocated;
+    int64_t buffer_start;
+    int64_t buffer_top;
+    size_t size;      /* enough for all of them */
+    size_t head_size; /* enough for those that change as it allocates */
+    uint64_t not_terminated;
+    bool has_buffers;
+    uint64_t starting;
+    uint64_t in_native;
+    uint64_t blocked;
+};
+
+/* What threads had done when they were last seen, summed over those that have ended since. */
+struct ended_threads {
+    double allocated;
+    double paced;
+    double evacuated;
+};
+
+struct threads {
+    const struct vm *vm;
+    const struct process *process;
+    struct thread_layout layout;
+    struct pacing_layout pacing;
+    uint64_t exited_address;
+    struct thread_list list;
+    struct thread_ids ids;
+    struct thread_names names;
+    struct batch glances;
+    struct batch details;
+    struct tracked_thread *items; /* by address */
+    size_t count;
+    size_t capacity;
+    struct ended_threads ended;
+    double exited;      /* the JVM's sum for all ended threads; NaN when it keeps none */
+    double allocated;   /* by all threads ever; NaN until a list has held still */
+    bool pacing_resets; /* so paced times are lower bounds */
+    struct rate rate;
+    double describe_period; /* seconds between readings of names and states */
+};
+
+bool threads_open(struct threads *threads, const struct vm *vm, const struct process *process,
+                  struct error *err);
+void threads_read(struct threads *threads, double uptime);
+void threads_free(struct threads *threads);
+
+/* Gives the `threads` table and the totals over it. */
+void threads_publish(struct threads *threads, double uptime, struct frame *part);

@@ -1,0 +1,27 @@
+/*
+ * ZGC moves an object at once but corrects the references to it only in its next marking, and
+ * meanwhile reuses the place. Like the JVM's own load barrier, a reader must look up where it went.
+ */
+#pragma once
+
+#include "source/jvm/vm/vm.h"
+
+enum { FORWARDING_TABLES = 2 };
+
+/* Zero-initialised, it leaves every reference as it is. */
+struct forwarding {
+    const struct reader *reader;
+    bool generational;
+    uint64_t tables[FORWARDING_TABLES]; /* a pointer for each granule; young first, then old */
+    uint64_t good_mask_address;
+    uint64_t offset_mask;
+    unsigned granule_shift;
+    int64_t start, alignment_shift, entry_count;
+    size_t header_size;
+    uint64_t small_shift_address; /* these two only in the first ZGC */
+    int64_t entries_pointer;
+};
+
+void forwarding_open(struct forwarding *forwarding, const struct vm *vm);
+/* The address that a full-width reference stands for now; 0 when that is not known. */
+uint64_t forwarding_resolve(const struct forwarding *forwarding, uint64_t reference);

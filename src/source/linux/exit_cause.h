@@ -1,0 +1,25 @@
+/* Works out how a process that is not our child came to its end. */
+#pragma once
+
+#include "frame/event.h"
+#include "process/process.h"
+
+struct ending_watch {
+    int pidfd;        /* -1 where the kernel has none */
+    int oom_counter;  /* its cgroup's file that counts OOM kills, or -1 */
+    double oom_kills; /* as last read */
+    const struct process *process;
+    bool first_thread_ended; /* before the others */
+};
+
+/* `process` must outlive the watch. */
+void ending_watch_open(struct ending_watch *watch, const struct process *process);
+/* Call it now and then, so that another process's OOM kill is not blamed. */
+void ending_watch_refresh(struct ending_watch *watch);
+void ending_watch_close(struct ending_watch *watch);
+
+enum departure { DEPARTURE_UNKNOWN, DEPARTURE_ORDERLY, DEPARTURE_ABRUPT };
+
+/* The exit event. `departure` is what its files suggest. */
+struct event ending_describe(struct ending_watch *watch, const struct process *process,
+                             enum departure departure, double uptime);

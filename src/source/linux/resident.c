@@ -1,0 +1,211 @@
+#include "source/jvm/areas/jvm_areas.h"
+#include "source/linux/linux.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "process/rights.h"
+#include "source/linux/area_scan.h"
+#include "source/linux/budget.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+struct resident {
+    struct survey survey;
+    struct claims claims;
+    struct landmark_scratch scratch;
+    struct budget budget;
+    struct buffer statm;
+    bool had_landmarks;
+};
+
+static struct footprint read_footprint(struct resident *resident, const struct process *process)
+{
+    enum { SIZE, RESIDENT, SHARED, TEXT, LIBRARY, DATA, FIELDS };
+    double bytes[FIELDS] = {0};
+    if (process_read(process, "statm", &resident->statm)) {
+        char *next = buffer_text(&resident->statm);
+        for (size_t i = 0; i < FIELDS; i++) {
+            bytes[i] = strtod(next, &next) * (double)sysconf(_SC_PAGESIZE);
+        }
+    }
+    return (struct footprint){bytes[SIZE], bytes[RESIDENT], bytes[DATA]};
+}
+
+static void explain_no_maps(const struct process *process, struct error *err)
+{
+    const bool is_refused = errno == EACCES || errno == EPERM;
+    error_set_errno(err, "cannot read /proc/%d/maps", process->pid);
+    if (is_refused) {
+        rights_advise(err, "the process's user", "CAP_SYS_PTRACE");
+    }
+}
+
+static bool take_survey(struct resident *resident, const struct source_context *context)
+{
+    const struct process *process = context->process;
+    char program[PATH_MAX] = "";
+    if (readlinkat(process->directory, "exe", program, sizeof program - 1) < 0) {
+        program[0] = '\0';
+    }
+    const struct reader reader = reader_of_process(process->pid);
+    struct pages pages;
+    pages_open(&pages, process);
+    const struct labeller labeller = {
+        .claims = &resident->claims,
+        .pages = &pages,
+        .reader = (context->requests & REQUEST_READ_MEMORY) != 0 ? &reader : NULL,
+        .program = program,
+    };
+    const bool taken = survey_take(&resident->survey, process, &labeller);
+    pages_close(&pages);
+    return taken;
+}
+
+/* For a JVM, "anonymous" is a much poorer answer when it hides these. */
+static void say_what_is_hidden(const struct survey_totals *totals, bool has_landmarks,
+                               struct table *table)
+{
+    if (totals->areas[AREA_METASPACE].reserved > 0) {
+        return;
+    }
+    const char *why = has_landmarks ? "metaspace counts as anonymous; 'heaptop doctor' says why"
+                      : totals->areas[AREA_HEAP].reserved == 0
+                          ? "heap, metaspace and gc count as anonymous, as the JVM's memory is not "
+                            "read; 'heaptop doctor' says why"
+                          : "metaspace and gc count as anonymous, as the JVM's memory is not read; "
+                            "'heaptop doctor' says why";
+    static const char *const names[] = {"bytes", "swapped", "committed", "reserved"};
+    for (size_t i = totals->has_pages ? 0 : 2; i < COUNT_OF(names); i++) {
+        column_qualify(table_column(table, names[i]), QUALITY_ESTIMATE, why);
+    }
+}
+
+static bool read_areas(struct resident *resident, const struct source_context *context,
+                       const struct landmarks *landmarks, struct frame *part, struct error *err)
+{
+    resident->claims.count = 0;
+    const bool by_nmt =
+        landmarks != NULL && landmarks_claim(landmarks, &resident->scratch, &resident->claims);
+    const struct survey_totals *totals = &resident->survey.totals;
+    if (!take_survey(resident, context) || process_is_ending(context->process)) {
+        return error_set(err, "the mappings of process %d cannot be read, or are too many",
+                         context->process->pid);
+    }
+    survey_publish(&resident->survey, part);
+    frame_set(part, "native.stacks",
+              by_nmt && totals->has_pages ? (double)totals->claimed_stacks : (double)NAN);
+    struct table *table = frame_add_table(part, "resident");
+    if (totals->residency.has_shared_memory &&
+        frame_number(context->so_far, "host.swap.used") > 0) {
+        column_qualify(table_column(table, "swapped"), QUALITY_LOWER_BOUND,
+                       "shared memory, such as ZGC's heap, does not show when it is swapped out");
+    }
+    if (context->traits->is_jvm) {
+        say_what_is_hidden(totals, landmarks != NULL, table);
+    }
+    return true;
+}
+
+static void mark_stale(struct frame *part)
+{
+    static const char why[] =
+        "the RSS has changed since; its pages are counted rarely, as that is costly here";
+    static const char *const names[] = {"resident", "mappings"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct table *table = frame_add_table(part, names[i]);
+        if (table->quality > QUALITY_STALE) {
+            table_qualify(table, QUALITY_STALE, why);
+            table_touch(table);
+        }
+    }
+}
+
+static const struct landmarks *landmarks_of(const struct source_context *context)
+{
+    return (context->requests & REQUEST_READ_MEMORY) != 0
+               ? context->state_of(context->sampler, &landmarks_source)
+               : NULL;
+}
+
+static bool may_read(const struct resident *resident, const struct source_context *context,
+                     const struct footprint *footprint)
+{
+    return resident->had_landmarks != (landmarks_of(context) != NULL) ||
+           budget_allows(&resident->budget, context->uptime, footprint);
+}
+
+static bool has_work(void *state, const struct source_context *context)
+{
+    struct resident *resident = state;
+    const struct footprint footprint = read_footprint(resident, context->process);
+    return may_read(resident, context, &footprint) ||
+           budget_is_outdated(&resident->budget, context->uptime, &footprint);
+}
+
+static bool sample_source(void *state, const struct source_context *context, struct frame *part,
+                          struct error *err)
+{
+    struct resident *resident = state;
+    if (context->last) {
+        return error_set(err, "the process has exited");
+    }
+    const struct landmarks *landmarks = landmarks_of(context);
+    const struct footprint footprint = read_footprint(resident, context->process);
+    if (frame_table(part, "resident") != NULL && !may_read(resident, context, &footprint)) {
+        if (budget_is_outdated(&resident->budget, context->uptime, &footprint)) {
+            mark_stale(part);
+        }
+        return true;
+    }
+    const double before = clock_thread_cpu();
+    if (!read_areas(resident, context, landmarks, part, err)) {
+        return false;
+    }
+    resident->had_landmarks = landmarks != NULL;
+    resident->budget = (struct budget){context->uptime, clock_thread_cpu() - before, footprint};
+    frame_set(part, "smaps.cost", ceil(resident->budget.cost * 1000) / 1000);
+    return true;
+}
+
+static void *open_source(const struct source_context *context, struct error *err)
+{
+    int maps = openat(context->process->directory, "maps", O_RDONLY | O_CLOEXEC);
+    if (maps < 0) {
+        explain_no_maps(context->process, err);
+        return NULL;
+    }
+    file_close(&maps);
+    return memory_alloc(1, sizeof(struct resident));
+}
+
+static void close_source(void *state)
+{
+    struct resident *resident = state;
+    survey_free(&resident->survey);
+    claims_free(&resident->claims);
+    landmark_scratch_free(&resident->scratch);
+    buffer_free(&resident->statm);
+    free(resident);
+}
+
+static const char *const provided[] = {"resident", "mappings", "process.mappings", NULL};
+
+const struct source_ops resident_source = {
+    .name = "pages",
+    .reads = "RSS by area, from maps and pagemap in /proc",
+    .pace = PACE_BACKGROUND,
+    .period = 1,
+    .provides = provided,
+    .open = open_source,
+    .has_work = has_work,
+    .sample = sample_source,
+    .close = close_source,
+};

@@ -1,0 +1,242 @@
+#include "source/linux/linux.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A thread takes about 10 us to read: slowing down beyond 500 keeps this under 0.5% of a core. */
+#define PERIOD 1.0
+#define PERIOD_PER_THREAD 0.002
+/* The second look comes early, so that a first screen has CPU shares. */
+#define FIRST_PERIOD 0.25
+#define EARLINESS 0.02
+
+enum role { ROLE_APP, ROLE_GC, ROLE_JIT, ROLE_VM, ROLE_LIMIT };
+
+static const char *const role_names[ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
+
+/* The kernel keeps 15 letters of a name. */
+static const struct {
+    const char *prefix;
+    enum role role;
+} roles[] = {
+    {"GC Thread#", ROLE_GC},
+    {"GC task thread", ROLE_GC},
+    {"G1 ", ROLE_GC},
+    {"Gang worker#", ROLE_GC},
+    {"ParGC Thread#", ROLE_GC},
+    {"CMS ", ROLE_GC},
+    {"Concurrent Mark", ROLE_GC},
+    {"Shenandoah", ROLE_GC},
+    {"ZWorker", ROLE_GC},
+    {"ZDriver", ROLE_GC},
+    {"ZDirector", ROLE_GC},
+    {"ZStat", ROLE_GC},
+    {"ZUn", ROLE_GC},
+    {"XWorker", ROLE_GC},
+    {"XDriver", ROLE_GC},
+    {"XDirector", ROLE_GC},
+    {"XStat", ROLE_GC},
+    {"XUn", ROLE_GC},
+    {"RuntimeWorker#", ROLE_GC},
+    {"Safepoint Clean", ROLE_VM},
+    {"StringDedup", ROLE_GC},
+    {"C1 CompilerThre", ROLE_JIT},
+    {"C2 CompilerThre", ROLE_JIT},
+    {"JVMCI", ROLE_JIT},
+    {"Sweeper thread", ROLE_JIT},
+    {"VM Thread", ROLE_VM},
+    {"VM Periodic Tas", ROLE_VM},
+    {"Reference Handl", ROLE_VM},
+    {"Finalizer", ROLE_VM},
+    {"Signal Dispatch", ROLE_VM},
+    {"Service Thread", ROLE_VM},
+    {"Monitor Deflati", ROLE_VM},
+    {"Notification Th", ROLE_VM},
+    {"Common-Cleaner", ROLE_VM},
+    {"Attach Listener", ROLE_VM},
+    {"Surrogate Locke", ROLE_VM},
+    {"AsyncLog Thread", ROLE_VM},
+    {"JFR ", ROLE_VM},
+};
+
+struct thread_time {
+    pid_t tid;
+    double cpu_time;
+};
+
+struct thread_times {
+    struct thread_time *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct threads {
+    struct thread_times before; /* sorted by tid */
+    struct thread_times now;
+    double sampled_at;
+    double process_time; /* as of then */
+    double due;
+    double role_time[ROLE_LIMIT]; /* keeps the share of threads that have ended */
+    bool role_seen[ROLE_LIMIT];
+};
+
+struct sweep {
+    struct threads *threads;
+    struct table *table;
+    double elapsed;
+    double total_cpu;
+    struct column *name, *tid, *role, *state, *cpu_time, *cpu;
+};
+
+static enum role role_of(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        if (name[0] == roles[i].prefix[0] && text_starts_with(name, roles[i].prefix)) {
+            return roles[i].role;
+        }
+    }
+    return ROLE_APP;
+}
+
+static const char *state_name(char state)
+{
+    return state == 'R'                   ? "running"
+           : state == 'D'                 ? "disk wait"
+           : state == 'T' || state == 't' ? "stopped"
+                                          : "sleeping";
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+    const pid_t left = ((const struct thread_time *)a)->tid;
+    const pid_t right = ((const struct thread_time *)b)->tid;
+    return (left > right) - (left < right);
+}
+
+/* All of its time, for a thread that is new or has taken over an id. */
+static double time_since_last_sweep(const struct threads *threads, struct thread_time thread)
+{
+    const struct thread_time *before =
+        threads->before.count > 0 ? bsearch(&thread, threads->before.items, threads->before.count,
+                                            sizeof thread, compare_tids)
+                                  : NULL;
+    return before != NULL && before->cpu_time <= thread.cpu_time
+               ? thread.cpu_time - before->cpu_time
+               : thread.cpu_time;
+}
+
+static bool add_thread(pid_t tid, const struct process_stat *stat, void *context)
+{
+    struct sweep *sweep = context;
+    struct threads *threads = sweep->threads;
+    if (stat->state == 'Z') {
+        return true;
+    }
+    const struct thread_time thread = {tid,
+                                       round_to_milliseconds(stat->user_time + stat->system_time)};
+    struct thread_times *now = &threads->now;
+    now->items = memory_grow(now->items, &now->capacity, now->count + 1, sizeof *now->items);
+    now->items[now->count++] = thread;
+
+    const enum role role = role_of(stat->name);
+    const double used = time_since_last_sweep(threads, thread);
+    threads->role_time[role] += used;
+    threads->role_seen[role] = true;
+
+    const size_t row = table_add_row(sweep->table);
+    table_set_text(sweep->table, sweep->name, row, stat->name);
+    table_set_text(sweep->table, sweep->role, row, role_names[role]);
+    table_set_text(sweep->table, sweep->state, row, state_name(stat->state));
+    sweep->tid->cells[row] = tid;
+    sweep->cpu_time->cells[row] = thread.cpu_time;
+    if (!isnan(sweep->elapsed)) {
+        sweep->cpu->cells[row] = fmin(round(used / sweep->elapsed * 100) / 100, 1);
+        sweep->total_cpu += sweep->cpu->cells[row];
+    }
+    return sweep->table->row_count < TABLE_MAX_ROWS / 2;
+}
+
+static void set_role_time(const struct threads *threads, enum role role, const char *name,
+                          struct frame *part)
+{
+    if (threads->role_seen[role]) {
+        frame_set(part, name, round_to_milliseconds(threads->role_time[role]));
+    } else {
+        frame_set_absent(part, name, "no thread of this process is named as doing that work");
+    }
+}
+
+/* The kernel rounds each thread's time apart from the whole, so their sum can be a tick ahead. */
+static void set_process_cpu(const struct sweep *sweep, const struct process_stat *stat,
+                            struct frame *part)
+{
+    const double time = stat->user_time + stat->system_time;
+    if (sweep->elapsed > 0) {
+        const double cpu =
+            fmax((time - sweep->threads->process_time) / sweep->elapsed, sweep->total_cpu);
+        frame_set(part, "process.cpu.with_threads", round(cpu * 100) / 100);
+    }
+    sweep->threads->process_time = time;
+}
+
+static void *open_source(const struct source_context *context, struct error *err)
+{
+    (void)context;
+    (void)err;
+    struct threads *threads = memory_alloc(1, sizeof *threads);
+    threads->sampled_at = NAN;
+    return threads;
+}
+
+static bool sample_source(void *state, const struct source_context *context, struct frame *part,
+                          struct error *err)
+{
+    struct threads *threads = state;
+    if (context->last || (context->uptime < threads->due && frame_table(part, "threads") != NULL)) {
+        return true;
+    }
+    struct table *table = frame_begin_table(part, "threads");
+    struct sweep sweep = {
+        .threads = threads, .table = table, .elapsed = context->uptime - threads->sampled_at};
+    sweep.name = table_column(table, "name");
+    sweep.tid = table_column(table, "tid");
+    sweep.role = table_column(table, "role");
+    sweep.state = table_column(table, "state");
+    sweep.cpu_time = table_column(table, "cpu_time");
+    sweep.cpu = table_column(table, "cpu");
+    threads->now.count = 0;
+    if (!process_walk_threads(context->process, add_thread, &sweep) || threads->now.count == 0) {
+        return error_set_errno(err, "cannot list the threads of process %d", context->process->pid);
+    }
+    qsort(threads->now.items, threads->now.count, sizeof *threads->now.items, compare_tids);
+    const struct thread_times sorted = threads->now;
+    threads->now = threads->before;
+    threads->before = sorted;
+
+    const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)sorted.count);
+    threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
+    threads->sampled_at = context->uptime;
+    set_process_cpu(&sweep, context->stat, part);
+    set_role_time(threads, ROLE_GC, "gc.cpu.time", part);
+    set_role_time(threads, ROLE_JIT, "jit.cpu.time", part);
+    return true;
+}
+
+static void close_source(void *state)
+{
+    struct threads *threads = state;
+    free(threads->before.items);
+    free(threads->now.items);
+    free(threads);
+}
+
+const struct source_ops proc_threads_source = {
+    .name = "threads",
+    .reads = "each thread's CPU, from /proc",
+    .provides = (const char *const[]){"threads", "gc.cpu.time", "jit.cpu.time", NULL},
+    .open = open_source,
+    .sample = sample_source,
+    .close = close_source,
+};

@@ -1,0 +1,144 @@
+#include "source/linux/linux.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "source/jvm/options/main_class.h"
+#include "source/linux/memory_limit.h"
+#include "source/linux/rss.h"
+#include "source/rate.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIMITED_PERIOD 2.0
+#define UNLIMITED_PERIOD 5.0
+
+struct totals {
+    char name[JVM_NAME_SIZE];
+    char user[64];
+    char container[32];
+    struct memory_limit limit;
+    double limit_due;
+    struct rate cpu;
+    int statm;
+    struct rss_meter meter;
+    struct rss rss;
+};
+
+/* Container runtimes name a cgroup by an id of 64 hex digits, and show its first twelve. */
+static void name_container(const struct process *process, char *name, size_t size)
+{
+    enum { ID_LENGTH = 64, SHOWN_LENGTH = 12 };
+    struct buffer listing = {0};
+    const char *next = process_read(process, "cgroup", &listing) ? buffer_text(&listing) : "";
+    for (; *next != '\0'; next++) {
+        const size_t digits = strspn(next, "0123456789abcdef");
+        if (digits == ID_LENGTH) {
+            text_copy_bytes(name, size, next, SHOWN_LENGTH);
+        }
+        next += digits > 0 ? digits - 1 : 0;
+    }
+    buffer_free(&listing);
+    struct stat space;
+    if (name[0] == '\0' && process->inner_pid != process->pid &&
+        fstatat(process->directory, "ns/pid", &space, 0) == 0) {
+        snprintf(name, size, "ns:%ju", (uintmax_t)space.st_ino);
+    }
+}
+
+static void set_memory_limit(struct totals *totals, const struct source_context *context,
+                             struct frame *part)
+{
+    if (context->uptime >= totals->limit_due) {
+        totals->limit = memory_limit_read(context->process);
+        totals->limit_due =
+            context->uptime + (isnan(totals->limit.limit) ? UNLIMITED_PERIOD : LIMITED_PERIOD);
+    }
+    memory_limit_publish(&totals->limit, part);
+}
+
+/* The RSS in stat lags by a few dozen pages for each CPU. Newer kernels add those in for statm. */
+static double read_rss(const struct totals *totals, const struct process_stat *stat)
+{
+    char text[64] = "";
+    const char *second =
+        pread(totals->statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+    const double bytes = second != NULL ? (double)strtoull(second, NULL, 10) * getpagesize() : 0;
+    return bytes > 0 ? bytes : (double)stat->resident_bytes;
+}
+
+/* The last figure stands once the process has let go of its memory. */
+static void set_rss(struct totals *totals, const struct source_context *context, struct frame *part)
+{
+    const struct rss rss =
+        rss_measure(&totals->meter, context->process, read_rss(totals, context->stat));
+    if (!isnan(rss.bytes) || !process_is_ending(context->process)) {
+        totals->rss = rss;
+    }
+    if (totals->rss.quality == QUALITY_ABSENT) {
+        frame_set_absent(part, "process.rss", totals->rss.note);
+    } else {
+        scalar_qualify(frame_set(part, "process.rss", totals->rss.bytes), totals->rss.quality,
+                       totals->rss.note);
+    }
+}
+
+static void close_source(void *state)
+{
+    struct totals *totals = state;
+    file_close(&totals->statm);
+    rss_meter_free(&totals->meter);
+    free(totals);
+}
+
+static void *open_source(const struct source_context *context, struct error *err)
+{
+    (void)err;
+    struct totals *totals = memory_alloc(1, sizeof *totals);
+    jvm_name_of_process(context->process, context->stat, totals->name);
+    process_user_name(context->process, totals->user, sizeof totals->user);
+    name_container(context->process, totals->container, sizeof totals->container);
+    totals->statm = context->options->light
+                        ? -1
+                        : openat(context->process->directory, "statm", O_RDONLY | O_CLOEXEC);
+    return totals;
+}
+
+static bool sample_source(void *state, const struct source_context *context, struct frame *part,
+                          struct error *err)
+{
+    struct totals *totals = state;
+    const struct process_stat *stat = context->stat;
+    const double cpu_time = round_to_milliseconds(stat->user_time + stat->system_time);
+    const bool stopped = stat->state == 'T' || stat->state == 't';
+    frame_set_text(part, "process.name", totals->name);
+    frame_set_text(part, "process.user", totals->user);
+    frame_set_text(part, "process.container",
+                   totals->container[0] != '\0' ? totals->container : NULL);
+    frame_set_text(part, "process.state", stopped ? "stopped" : "running");
+    set_rss(totals, context, part);
+    frame_set(part, "process.threads", (double)stat->threads);
+    frame_set(part, "process.cpu.time", cpu_time);
+    if (context->last) {
+        return error_set(err, "the process has exited");
+    }
+    set_memory_limit(totals, context, part);
+    /* The kernel counts in hundredths of a second, so finer digits would be noise. */
+    const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
+    frame_set(part, "process.cpu", round(cpu * 100) / 100);
+    return true;
+}
+
+const struct source_ops proc_source = {
+    .name = "proc",
+    .reads = "RSS and CPU, from /proc",
+    .light = true,
+    .open = open_source,
+    .sample = sample_source,
+    .close = close_source,
+};

@@ -1,4 +1,0 @@
-sources += files(
-  'decode.c',
-  'live.c',
-)

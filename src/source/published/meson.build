@@ -1,6 +1,0 @@
-sources += files(
-  'layout.c',
-  'published.c',
-  'ring.c',
-  'threads.c',
-)

@@ -1,1 +1,0 @@
-sources += files('ownership.c', 'sums.c', 'timeline.c', 'totals.c')

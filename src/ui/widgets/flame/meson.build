@@ -1,1 +1,0 @@
-sources += files('call_tree.c', 'flame.c')

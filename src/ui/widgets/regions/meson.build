@@ -1,8 +1,0 @@
-sources += files(
-  'heap_map.c',
-  'occupancy.c',
-  'palette.c',
-  'region_totals.c',
-  'regions.c',
-  'tiling.c',
-)
