@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "process/launch.h"
+#include "source/runtimes.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -137,7 +138,8 @@ static bool run(struct workload *workload, const char *collector, struct error *
 {
     workload->launch = start_script(workload, run_script, collector, err);
     return workload->launch != NULL &&
-           (launch_find_jvm(workload->launch, START_TIMEOUT, &workload->pid, err) == LAUNCH_FOUND ||
+           (launch_find_jvm(workload->launch, runtime_detect_pid, START_TIMEOUT, &workload->pid,
+                            err) == LAUNCH_FOUND ||
             blame(workload, "java", err));
 }
 

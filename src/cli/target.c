@@ -7,6 +7,7 @@
 #include "process/launch.h"
 #include "process/rights.h"
 #include "source/jvm/agent/agent_launch.h"
+#include "source/runtimes.h"
 #include "ui/dashboard/state_file.h"
 
 #include <errno.h>
@@ -169,7 +170,7 @@ static bool watch_program(struct target *target, const struct session_options *o
     pid_t pid = 0;
     enum launch_search search = LAUNCH_SEARCHING;
     while (search == LAUNCH_SEARCHING) {
-        search = launch_find_jvm(target->launch, LAUNCH_POLL, &pid, err);
+        search = launch_find_jvm(target->launch, runtime_detect_pid, LAUNCH_POLL, &pid, err);
     }
     if (search == LAUNCH_FOUND) {
         target->session = session_open_process(pid, options, err);

@@ -4,10 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm/counters/counter_file.h"
-#include "source/jvm/options/main_class.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "source/linux/rss.h"
-#include "source/runtime_detect.h"
+#include "source/runtimes.h"
 #include "source/sampler.h"
 #include "source/secrets.h"
 
@@ -37,7 +36,9 @@ static struct candidate *describe(pid_t pid)
         return NULL;
     }
     struct candidate *candidate = NULL;
-    if (presence_of_process(&process) != JVM_NONE && process_stat_read(&process, &stat)) {
+    const struct runtime_ops *runtime = NULL;
+    if (runtime_detect(&process, &runtime) != READINESS_NONE &&
+        process_stat_read(&process, &stat)) {
         candidate = memory_alloc(1, sizeof *candidate);
         *candidate = (struct candidate){
             .pid = pid,
@@ -46,7 +47,7 @@ static struct candidate *describe(pid_t pid)
             .heap_max = NAN,
             .rss = NAN,
         };
-        jvm_name_of_process(&process, &stat, candidate->name);
+        runtime->name(&process, &stat, candidate->name);
         mask_name(candidate);
         process_user_name(&process, candidate->user, sizeof candidate->user);
     }

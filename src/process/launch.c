@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "process/descendants.h"
 #include "process/process.h"
-#include "source/runtime_detect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,6 +29,7 @@ enum { STATUS_CANNOT_RUN = 127, SIGNAL_STATUS_BASE = 128 };
 static const int passed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 
 struct launch {
+    enum readiness (*detect)(pid_t pid);
     char *name;
     pid_t pid;
     struct process jvm;
@@ -247,12 +247,12 @@ bool launch_has_ended(struct launch *launch, int *status)
     return true;
 }
 
-static enum jvm_presence presence_of(struct launch *launch, pid_t pid)
+static enum readiness readiness_of(struct launch *launch, pid_t pid)
 {
-    const enum jvm_presence presence = presence_of_pid(pid);
-    const bool passed_over = presence != JVM_NONE && pid != launch->pid &&
+    const enum readiness readiness = launch->detect(pid);
+    const bool passed_over = readiness != READINESS_NONE && pid != launch->pid &&
                              family_is_only_a_question(pid, &launch->scratch);
-    return passed_over ? JVM_NONE : presence;
+    return passed_over ? READINESS_NONE : readiness;
 }
 
 static enum launch_search look_once(struct launch *launch, struct error *err)
@@ -264,17 +264,17 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     bool hopeful = !ended;
     for (size_t i = 0; i < family.count; i++) {
         const pid_t pid = family.members[i];
-        const enum jvm_presence presence = presence_of(launch, pid);
-        if (presence == JVM_READY && process_open(&launch->jvm, pid, &(struct error){0})) {
+        const enum readiness readiness = readiness_of(launch, pid);
+        if (readiness == READINESS_READY && process_open(&launch->jvm, pid, &(struct error){0})) {
             launch->has_jvm = true;
             prctl(PR_SET_CHILD_SUBREAPER, 0); /* later orphans would pile up here as zombies */
             return LAUNCH_FOUND;
         }
-        if (presence == JVM_STARTING) {
+        if (readiness == READINESS_STARTING) {
             launch->first_sign = fmin(launch->first_sign, clock_monotonic());
         }
         siginfo_t end;
-        hopeful = hopeful || presence == JVM_STARTING ||
+        hopeful = hopeful || readiness == READINESS_STARTING ||
                   (child_state(pid, &end) == CHILD_RUNNING &&
                    clock_monotonic() - launch->ended < ORPHAN_SECONDS);
         family_add_children(&family, pid, &launch->scratch);
@@ -289,10 +289,11 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     return LAUNCH_FAILED;
 }
 
-enum launch_search launch_find_jvm(struct launch *launch, double timeout, pid_t *pid,
-                                   struct error *err)
+enum launch_search launch_find_jvm(struct launch *launch, enum readiness (*detect)(pid_t pid),
+                                   double timeout, pid_t *pid, struct error *err)
 {
     const double deadline = clock_monotonic() + timeout;
+    launch->detect = detect;
     for (;;) {
         const enum launch_search result = launch->has_jvm ? LAUNCH_FOUND : look_once(launch, err);
         const double now = clock_monotonic();

@@ -1,7 +1,7 @@
 /* Starts a program and finds the JVM that it is, or that it starts through wrapper scripts. */
 #pragma once
 
-#include "base/error.h"
+#include "process/process.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -35,8 +35,8 @@ enum launch_search {
     LAUNCH_FAILED,    /* the program ended and no JVM was seen; `err` says so */
 };
 /* Looks every few milliseconds, for up to `timeout` seconds. Passes over `java -version`. */
-enum launch_search launch_find_jvm(struct launch *launch, double timeout, pid_t *pid,
-                                   struct error *err);
+enum launch_search launch_find_jvm(struct launch *launch, enum readiness (*detect)(pid_t pid),
+                                   double timeout, pid_t *pid, struct error *err);
 
 pid_t launch_pid(const struct launch *launch);
 /*

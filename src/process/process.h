@@ -80,3 +80,6 @@ bool process_walk_threads(const struct process *process, thread_visitor *visit, 
 pid_t process_live_thread(pid_t pid);
 /* The id on the host of the thread that the process knows as `inner`; 0 when there is none. */
 pid_t process_host_tid(const struct process *process, pid_t inner);
+
+/* Whether a process is one that heaptop can watch, and has finished starting. */
+enum readiness { READINESS_NONE, READINESS_STARTING, READINESS_READY };

@@ -197,3 +197,11 @@ bool rights_advise(struct error *err, const char *user, const char *capability)
     return user != NULL ? error_advise(err, "run heaptop as %s, or with sudo", user)
                         : error_advise(err, "run heaptop with sudo");
 }
+
+bool rights_refuse(const struct process *process, struct error *err)
+{
+    char user[64];
+    process_user_name(process, user, sizeof user);
+    error_set(err, "permission denied: process %d belongs to %s", process->pid, user);
+    return rights_advise(err, user, "CAP_SYS_PTRACE, CAP_SETUID and CAP_SETGID");
+}

@@ -38,3 +38,5 @@ bool process_may_read(const struct process *process, const struct stat *file);
  * anyone else to run heaptop as `user`, or with sudo. `user` is NULL where only root will do.
  */
 bool rights_advise(struct error *err, const char *user, const char *capability);
+/* Says that the process is another user's, and what would help. Returns false. */
+bool rights_refuse(const struct process *process, struct error *err);

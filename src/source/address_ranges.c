@@ -13,37 +13,37 @@ const char *area_name(enum area area)
     return names[area];
 }
 
-void claims_add(struct claims *claims, uint64_t start, uint64_t size, enum area area,
-                const char *name)
+void address_ranges_add(struct address_ranges *ranges, uint64_t start, uint64_t size,
+                        enum area area, const char *name)
 {
-    if (start == 0 || start + size <= start || claims->count == MAX_CLAIMS) {
+    if (start == 0 || start + size <= start || ranges->count == MAX_ADDRESS_RANGES) {
         return;
     }
-    claims->items =
-        memory_grow(claims->items, &claims->capacity, claims->count + 1, sizeof *claims->items);
-    claims->items[claims->count++] = (struct claim){start, start + size, area, name};
+    ranges->items =
+        memory_grow(ranges->items, &ranges->capacity, ranges->count + 1, sizeof *ranges->items);
+    ranges->items[ranges->count++] = (struct address_range){start, start + size, area, name};
 }
 
 /* By start, and then the larger first. */
-static int compare_claims(const void *left, const void *right)
+static int compare_ranges(const void *left, const void *right)
 {
-    const struct claim *a = left;
-    const struct claim *b = right;
+    const struct address_range *a = left;
+    const struct address_range *b = right;
     if (a->start != b->start) {
         return a->start < b->start ? -1 : 1;
     }
     return (a->end < b->end) - (a->end > b->end);
 }
 
-void claims_settle(struct claims *claims)
+void address_ranges_settle(struct address_ranges *ranges)
 {
-    if (claims->count == 0) {
+    if (ranges->count == 0) {
         return;
     }
-    qsort(claims->items, claims->count, sizeof *claims->items, compare_claims);
-    struct claim *last = claims->items;
-    for (size_t i = 1; i < claims->count; i++) {
-        const struct claim next = claims->items[i];
+    qsort(ranges->items, ranges->count, sizeof *ranges->items, compare_ranges);
+    struct address_range *last = ranges->items;
+    for (size_t i = 1; i < ranges->count; i++) {
+        const struct address_range next = ranges->items[i];
         /* The collector's tables are found by their shape, and all else by name. */
         const bool is_surer = last->area == AREA_GC && next.area != AREA_GC;
         if (next.start >= last->end) {
@@ -52,11 +52,11 @@ void claims_settle(struct claims *claims)
             *last = next;
         }
     }
-    claims->count = (size_t)(last - claims->items) + 1;
+    ranges->count = (size_t)(last - ranges->items) + 1;
 }
 
-void claims_free(struct claims *claims)
+void address_ranges_free(struct address_ranges *ranges)
 {
-    free(claims->items);
-    *claims = (struct claims){0};
+    free(ranges->items);
+    *ranges = (struct address_ranges){0};
 }

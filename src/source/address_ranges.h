@@ -17,9 +17,9 @@ enum area {
     AREA_LIMIT,
 };
 
-enum { MAX_CLAIMS = 1 << 18 };
+enum { MAX_ADDRESS_RANGES = 1 << 18 };
 
-struct claim {
+struct address_range {
     uint64_t start;
     uint64_t end;
     enum area area;
@@ -27,17 +27,17 @@ struct claim {
 };
 
 /* Zero-initialised, it is empty. */
-struct claims {
-    struct claim *items;
+struct address_ranges {
+    struct address_range *items;
     size_t count;
     size_t capacity;
 };
 
 const char *area_name(enum area area);
 
-/* Ignores a range that is empty, starts at 0 or wraps around, and any past MAX_CLAIMS. */
-void claims_add(struct claims *claims, uint64_t start, uint64_t size, enum area area,
-                const char *name);
+/* Ignores a range that is empty, starts at 0 or wraps around, and any past MAX_ADDRESS_RANGES. */
+void address_ranges_add(struct address_ranges *ranges, uint64_t start, uint64_t size,
+                        enum area area, const char *name);
 /* Sorts them by address. Of two that overlap, the surer or else the first is kept. */
-void claims_settle(struct claims *claims);
-void claims_free(struct claims *claims);
+void address_ranges_settle(struct address_ranges *ranges);
+void address_ranges_free(struct address_ranges *ranges);

@@ -30,7 +30,7 @@ struct background {
     bool stopping;
     struct source_context context;
     struct process_stat stat;
-    struct frame *so_far;
+    struct frame *upstream;
     struct source_report taken;
 };
 
@@ -191,7 +191,7 @@ static void *work_in_background(void *argument)
 
 static void free_background(struct runner *runner)
 {
-    frame_free(runner->background->so_far);
+    frame_free(runner->background->upstream);
     frame_free(runner->background->taken.part);
     free(runner->background);
     runner->background = NULL;
@@ -202,7 +202,7 @@ static void start_background(struct runner *runner)
     struct background *background = memory_alloc(1, sizeof *background);
     pthread_mutex_init(&background->mutex, NULL);
     pthread_cond_init(&background->changed, NULL);
-    background->so_far = frame_new();
+    background->upstream = frame_new();
     background->taken.part = frame_new();
     runner->background = background;
     if (!thread_start(&background->thread, work_in_background, runner, &runner->working.problem)) {
@@ -249,10 +249,10 @@ static void run_in_background(struct runner *runner, const struct source_context
     pthread_mutex_lock(&background->mutex);
     take_finished(runner);
     if (!background->busy && is_due(runner, context) && !skips_turn(runner, context)) {
-        frame_copy(background->so_far, context->so_far);
+        frame_copy(background->upstream, context->upstream);
         background->stat = *context->stat;
         background->context = *context;
-        background->context.so_far = background->so_far;
+        background->context.upstream = background->upstream;
         background->context.stat = &background->stat;
         background->context.give_up_at = &runner->give_up_at;
         background->busy = true;

@@ -1,45 +1,50 @@
 #include "source/runtimes.h"
 
 #include "base/memory.h"
-#include "source/jvm/agent/agent.h"
-#include "source/jvm/areas/jvm_areas.h"
-#include "source/jvm/attach/attach.h"
-#include "source/jvm/counters/counter_file.h"
-#include "source/jvm/counters/interpreter.h"
-#include "source/jvm/event_log/event_log.h"
-#include "source/jvm/gclog/gclog.h"
-#include "source/jvm/memory/hotspot.h"
-#include "source/jvm/nmt/nmt.h"
-#include "source/jvm/objects/direct_buffers.h"
-#include "source/jvm/pacing/pacing_waits.h"
-#include "source/linux/linux.h"
-#include "source/mmv/mmv.h"
-#include "source/published/published.h"
+#include "source/jvm/runtime.h"
+#include "source/program.h"
 
-const struct source_entry source_entries[] = {
-    {.ops = &proc_source},
-    {.ops = &proc_threads_source},
-    {.ops = &throttle_source},
-    {.ops = &counter_file_source, .identifies = true},
-    {.ops = &hotspot_counters_source, .jvm_only = true, .identifies = true},
-    {.ops = &mmv_source, .identifies = true},
-    {.ops = &interpreter_source},
-    {.ops = &published_source},
-    {.ops = &hotspot_source, .jvm_only = true, .announces = true, .identifies = true},
-    {.ops = &rings_source, .jvm_only = true},
-    {.ops = &pacing_source, .jvm_only = true},
-    {.ops = &count_pacing_source, .jvm_only = true, .announces = true},
-    {.ops = &pressure_source},
-    {.ops = &landmarks_source, .jvm_only = true},
-    {.ops = &resident_source},
-    {.ops = &direct_buffers_source, .jvm_only = true},
-    {.ops = &nmt_source, .jvm_only = true},
-    {.ops = &gclog_source, .jvm_only = true},
-    {.ops = &attach_source, .announces = true},
-    {.ops = &nmt_attach_source, .jvm_only = true},
-    {.ops = &nmt_detail_source, .jvm_only = true, .announces = true},
-    {.ops = &agent_source, .jvm_only = true, .announces = true},
-    {.ops = &barriers_source, .jvm_only = true, .announces = true},
-};
+static const struct runtime_ops *const runtimes[] = {&jvm_runtime, &program_runtime};
 
-const size_t source_count = COUNT_OF(source_entries);
+struct runtime *runtime_open(const struct process *process, const struct source_options *options)
+{
+    struct mapped_files files;
+    mapped_files_read(process, &files, &(struct error){0});
+    size_t index = 0;
+    while (index + 1 < COUNT_OF(runtimes) && !runtimes[index]->owns(&files)) {
+        index++;
+    }
+    struct runtime *runtime = runtimes[index]->open(options);
+    runtime->ops = runtimes[index];
+    runtime->files = files;
+    return runtime;
+}
+
+enum readiness runtime_detect(const struct process *process, const struct runtime_ops **ops)
+{
+    struct process_stat stat;
+    if (!process_stat_read(process, &stat) || stat.virtual_bytes == 0) {
+        return READINESS_NONE;
+    }
+    struct mapped_files files;
+    mapped_files_read(process, &files, &(struct error){0});
+    enum readiness readiness = READINESS_NONE;
+    for (size_t i = 0; i < COUNT_OF(runtimes) && readiness == READINESS_NONE; i++) {
+        readiness = runtimes[i]->readiness(process, &stat, &files);
+        if (ops != NULL) {
+            *ops = runtimes[i];
+        }
+    }
+    return readiness;
+}
+
+enum readiness runtime_detect_pid(pid_t pid)
+{
+    struct process process;
+    if (!process_open(&process, pid, &(struct error){0})) {
+        return READINESS_NONE;
+    }
+    const enum readiness readiness = runtime_detect(&process, NULL);
+    process_close(&process);
+    return readiness;
+}

@@ -1,15 +1,11 @@
-/* The table of live sources. */
+/* The runtimes that heaptop knows. Each is a folder, and a row in runtimes.c. */
 #pragma once
 
 #include "source/source.h"
 
-struct source_entry {
-    const struct source_ops *ops;
-    bool jvm_only;
-    bool announces;  /* the user is told, once, when it does not work */
-    bool identifies; /* tried on opening, in order, until one shows that there is a target */
-};
+/* Every process has one: the last is for any program at all. Close it through its ops. */
+struct runtime *runtime_open(const struct process *process, const struct source_options *options);
 
-/* From the least to the most trusted. A source sees what those before it gave. */
-extern const struct source_entry source_entries[];
-extern const size_t source_count;
+/* The first that sees something to watch in it gives `*ops`, which may be NULL. */
+enum readiness runtime_detect(const struct process *process, const struct runtime_ops **ops);
+enum readiness runtime_detect_pid(pid_t pid);

@@ -7,15 +7,11 @@
 #include "source/events/timeline.h"
 #include "source/events/timeline_totals.h"
 #include "source/interruption.h"
-#include "source/jvm/counters/counter_file.h"
-#include "source/jvm/counters/uptime.h"
-#include "source/jvm/memory/origin.h"
 #include "source/linux/exit_cause.h"
 #include "source/masking/masker.h"
 #include "source/masking/public_names.h"
 #include "source/merge.h"
 #include "source/runner.h"
-#include "source/runtime_detect.h"
 #include "source/runtimes.h"
 
 #include <errno.h>
@@ -32,12 +28,13 @@ struct sampler {
     struct process process;
     int stat_fd; /* -1 in a list of many, where descriptors are scarcer than time */
     struct process_stat stat;
-    struct process_traits traits;
+    struct runtime *runtime;
+    const struct source_entry *sources; /* the runtime's */
+    size_t source_count;
     struct source_options options;
     _Atomic uint32_t requests;
     double origin; /* of the target's uptime, on the monotonic clock */
-    struct clock_lag clock_lag;
-    struct library_cache *own_libraries;
+    double clock_lag;
     uint64_t frame_count;
     bool ended;
     bool stat_is_old;
@@ -46,7 +43,8 @@ struct sampler {
     uint64_t announced; /* a bit for each source */
     struct runner **runners;
     struct frame *frame;
-    struct frame *status; /* holds table `sources` */
+    struct frame *nothing; /* for the sources that use no other */
+    struct frame *status;  /* holds table `sources` */
     uint64_t status_digest;
     struct merge merge;
     struct timeline *timeline;
@@ -62,35 +60,23 @@ static struct source_context make_context(const struct sampler *sampler)
     return (struct source_context){
         .process = &sampler->process,
         .options = &sampler->options,
-        .traits = &sampler->traits,
-        .state_of = sampler_source_state,
-        .sampler = sampler,
+        .runtime = sampler->runtime,
         .clock_origin = sampler->origin,
-        .clock_lag = sampler->clock_lag.seconds,
+        .clock_lag = sampler->clock_lag,
         .requests = sampler->requests,
         .uptime = round_to_milliseconds(clock_monotonic() - sampler->origin),
         .stat = &sampler->stat,
-        .so_far = sampler->frame,
+        .upstream = sampler->frame,
     };
 }
 
-static bool applies(const struct sampler *sampler, size_t index,
-                    const struct source_context *context)
+/* Also sets what the source sees of the others. */
+static bool applies(const struct sampler *sampler, size_t index, struct source_context *context)
 {
-    const struct source_entry *entry = &source_entries[index];
-    return runner_source_state(sampler->runners[index]) != NULL ||
-           ((!entry->jvm_only || sampler->traits.is_jvm) &&
-            (entry->ops->applies == NULL || entry->ops->applies(context)));
-}
-
-static struct process_traits find_traits(const struct process *process,
-                                         struct counter_file_place *place)
-{
-    struct error ignored;
-    const bool readable = counter_file_locate(process, place, &ignored);
-    return (struct process_traits){.is_jvm = !readable || place->has_libjvm,
-                                   .maps_mmv = place->maps_mmv,
-                                   .counter_file = readable ? place : NULL};
+    const struct source_entry *entry = &sampler->sources[index];
+    context->upstream = entry->uses[0] != NULL ? sampler->frame : sampler->nothing;
+    return runner_source_state(sampler->runners[index]) != NULL || entry->ops->applies == NULL ||
+           entry->ops->applies(context);
 }
 
 static bool shows_a_target(const struct frame *frame)
@@ -101,11 +87,11 @@ static bool shows_a_target(const struct frame *frame)
 /* On failure, the first source's reason stands: the others are its fallbacks. */
 static bool identify(struct sampler *sampler, struct error *err)
 {
-    const struct source_context context = make_context(sampler);
+    struct source_context context = make_context(sampler);
     bool explained = false;
     merge_begin(&sampler->merge, sampler->frame);
-    for (size_t i = 0; i < source_count && !shows_a_target(sampler->frame); i++) {
-        if (source_entries[i].identifies && applies(sampler, i, &context)) {
+    for (size_t i = 0; i < sampler->source_count && !shows_a_target(sampler->frame); i++) {
+        if (sampler->sources[i].identifies && applies(sampler, i, &context)) {
             const struct source_report *report = runner_run(sampler->runners[i], &context, true);
             merge_add(&sampler->merge, sampler->frame, report->part);
             runner_hurry(sampler->runners[i]);
@@ -120,7 +106,8 @@ static void wait_for_start_up(const struct sampler *sampler)
 {
     const double deadline = clock_monotonic() + START_UP_WAIT;
     while (clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
-           presence_of_pid(sampler->process.pid) == JVM_STARTING && clock_monotonic() < deadline) {
+           runtime_detect(&sampler->process, NULL) == READINESS_STARTING &&
+           clock_monotonic() < deadline) {
         clock_sleep(START_UP_POLL);
     }
 }
@@ -128,11 +115,8 @@ static void wait_for_start_up(const struct sampler *sampler)
 /* With no counter file to say so, a JVM shows that it is ready only by being readable. */
 static bool identify_patiently(struct sampler *sampler, struct error *err)
 {
-    struct counter_file_place place;
-    sampler->traits = find_traits(&sampler->process, &place);
     bool identified = identify(sampler, err);
-    sampler->traits.counter_file = NULL;
-    const bool may_be_starting = sampler->traits.is_jvm && !sampler->options.light &&
+    const bool may_be_starting = sampler->runtime->ops->is_managed && !sampler->options.light &&
                                  (sampler->requests & REQUEST_READ_MEMORY) != 0;
     while (!identified) {
         if (!may_be_starting || clock_boot() - sampler->process.start_time > START_UP_WAIT ||
@@ -145,20 +129,17 @@ static bool identify_patiently(struct sampler *sampler, struct error *err)
     return true;
 }
 
-static double find_origin(const struct sampler *sampler)
+static void open_runtime(struct sampler *sampler)
 {
-    const struct process *process = &sampler->process;
-    const struct scalars *counters = &sampler->frame->counters;
-    const bool asks = sampler->traits.is_jvm && (sampler->requests & REQUEST_READ_MEMORY) != 0 &&
-                      !sampler->options.counters_only && !uptime_is_counted(counters);
-    const double noted = asks ? origin_read(process, sampler->options.libraries) : (double)NAN;
-    const double age = clock_boot() - process->start_time;
-    const double wall = clock_wall();
-    const double now = clock_monotonic();
-    const bool stopped = sampler->stat.state == 'T' || sampler->stat.state == 't';
-    return noted <= now && now - noted <= age + SETTLING_TIME
-               ? noted
-               : now - uptime_now(counters, age, wall, stopped);
+    sampler->runtime = runtime_open(&sampler->process, &sampler->options);
+    const struct runtime_ops *ops = sampler->runtime->ops;
+    sampler->timeline = timeline_new(ops->totals_of);
+    sampler->sources = ops->sources;
+    sampler->source_count = ops->source_count;
+    sampler->runners = memory_alloc(ops->source_count, sizeof(struct runner *));
+    for (size_t i = 0; i < ops->source_count; i++) {
+        sampler->runners[i] = runner_new(ops->sources[i].ops);
+    }
 }
 
 static bool take_hold(struct sampler *sampler, struct error *err)
@@ -175,6 +156,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
     sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
+    open_runtime(sampler);
     struct error problem;
     if (!identify_patiently(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;
@@ -184,7 +166,8 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     if (shows_a_target(sampler->frame) && process_stat_read(process, &now)) {
         sampler->stack_start = now.stack_start;
     }
-    sampler->origin = find_origin(sampler);
+    const struct source_context context = make_context(sampler);
+    sampler->origin = sampler->runtime->ops->clock_origin(&context);
     return true;
 }
 
@@ -206,17 +189,10 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     }
     sampler->stat_fd = options->light ? -1 : process_stat_open(&sampler->process);
     sampler->options = *options;
-    if (options->libraries == NULL) {
-        sampler->options.libraries = sampler->own_libraries = library_cache_new();
-    }
     sampler->requests = options->requests;
     sampler->frame = frame_new();
     sampler->status = frame_new();
-    sampler->timeline = timeline_new();
-    sampler->runners = memory_alloc(source_count, sizeof(struct runner *));
-    for (size_t i = 0; i < source_count; i++) {
-        sampler->runners[i] = runner_new(source_entries[i].ops);
-    }
+    sampler->nothing = frame_new();
     ending_watch_open(&sampler->ending, &sampler->process);
     if (!take_hold(sampler, err)) {
         sampler_close(sampler);
@@ -232,12 +208,13 @@ void sampler_close(struct sampler *sampler)
         return;
     }
     /* Backwards, as later sources build on earlier ones. */
-    for (size_t i = source_count; i-- > 0;) {
+    for (size_t i = sampler->source_count; i-- > 0;) {
         runner_free(sampler->runners[i]);
-        sampler->runners[i] = NULL;
     }
     free(sampler->runners);
-    library_cache_free(sampler->own_libraries);
+    if (sampler->runtime != NULL) {
+        sampler->runtime->ops->close(sampler->runtime);
+    }
     ending_watch_close(&sampler->ending);
     finisher_free(&sampler->finisher);
     masker_free(&sampler->masker);
@@ -245,6 +222,7 @@ void sampler_close(struct sampler *sampler)
     timeline_free(sampler->timeline);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
+    frame_free(sampler->nothing);
     frame_free(sampler->status);
     file_close(&sampler->stat_fd);
     process_close(&sampler->process);
@@ -253,7 +231,7 @@ void sampler_close(struct sampler *sampler)
 
 static bool takes_part(const struct sampler *sampler, size_t index)
 {
-    const struct source_ops *ops = source_entries[index].ops;
+    const struct source_ops *ops = sampler->sources[index].ops;
     if (runner_source_state(sampler->runners[index]) != NULL) {
         return true;
     }
@@ -265,53 +243,63 @@ static bool takes_part(const struct sampler *sampler, size_t index)
 
 static void run_sources(struct sampler *sampler, struct source_context *context)
 {
+    struct runtime *runtime = sampler->runtime;
     const bool wait = context->last || (sampler->options.patient && sampler->frame_count == 0);
     merge_begin(&sampler->merge, sampler->frame);
-    for (size_t i = 0; i < source_count; i++) {
+    for (size_t i = 0; i < sampler->source_count; i++) {
         if (!takes_part(sampler, i) || !applies(sampler, i, context)) {
             continue;
         }
         const struct frame *part = runner_run(sampler->runners[i], context, wait)->part;
         merge_add(&sampler->merge, sampler->frame, part);
-        if (part->counters.count > 0) {
-            clock_lag_follow(&sampler->clock_lag, &sampler->frame->counters, context->uptime);
-            context->clock_lag = sampler->clock_lag.seconds;
+        if (part->counters.count > 0 && runtime->ops->clock_lag != NULL) {
+            sampler->clock_lag = context->clock_lag =
+                runtime->ops->clock_lag(runtime, &sampler->frame->counters, context->uptime);
         }
         timeline_take(sampler->timeline, i, part);
     }
 }
 
-static void fill_sources(const struct sampler *sampler, const struct source_context *context,
+static const char *remedy_for(const struct sampler *sampler, size_t index)
+{
+    const struct source_report *report = runner_report(sampler->runners[index]);
+    for (size_t i = index; i < sampler->source_count && report->state == SOURCE_UNAVAILABLE; i++) {
+        const struct source_entry *entry = &sampler->sources[i];
+        if (entry->stands_in != NULL && entry->uses[0] == sampler->sources[index].ops &&
+            runner_report(sampler->runners[i])->state == SOURCE_OK) {
+            return entry->stands_in;
+        }
+    }
+    return report->problem.remedy;
+}
+
+static void fill_sources(const struct sampler *sampler, struct source_context *context,
                          struct table *table)
 {
     struct column *names = table_column(table, "name");
     struct column *states = table_column(table, "state");
     struct column *details = table_column(table, "detail");
     struct column *remedies = table_column(table, "remedy");
-    for (size_t i = 0; i < source_count; i++) {
+    for (size_t i = 0; i < sampler->source_count; i++) {
         if (!applies(sampler, i, context)) {
             continue;
         }
         const size_t row = table_add_row(table);
-        const struct source_ops *ops = source_entries[i].ops;
+        const struct source_ops *ops = sampler->sources[i].ops;
         const struct source_report *report = runner_report(sampler->runners[i]);
         const bool explained = report->problem.cause[0] != '\0' && report->state != SOURCE_OFF;
         table_set_text(table, names, row, ops->name);
         table_set_text(table, states, row, source_state_name(report->state));
         table_set_text(table, details, row, explained ? report->problem.cause : ops->reads);
-        const bool is_spare = ops == &counter_file_source && report->state == SOURCE_UNAVAILABLE &&
-                              sampler->frame->counters.count > 0;
-        table_set_text(table, remedies, row,
-                       is_spare ? "none needed: they are read from the JVM's memory"
-                                : report->problem.remedy);
+        table_set_text(table, remedies, row, remedy_for(sampler, i));
     }
 }
 
 /* It seldom changes, and a table that keeps its stamp costs nothing downstream. */
-static void list_sources(struct sampler *sampler, const struct source_context *context)
+static void list_sources(struct sampler *sampler, struct source_context *context)
 {
     uint64_t digest = 1;
-    for (size_t i = 0; i < source_count; i++) {
+    for (size_t i = 0; i < sampler->source_count; i++) {
         const struct source_report *report = runner_report(sampler->runners[i]);
         const bool listed = applies(sampler, i, context);
         digest = digest * 31 + (listed ? report->state + text_hash(report->problem.cause) : 0);
@@ -337,10 +325,12 @@ static struct event describe_exit(struct sampler *sampler)
         text_copy(exit.cause, sizeof exit.cause, "replaced by another program");
         return exit;
     }
-    const void *file = sampler_source_state(sampler, &counter_file_source);
     enum departure departure = DEPARTURE_UNKNOWN;
-    if (file != NULL) {
-        departure = counter_file_was_left_behind(file) ? DEPARTURE_ABRUPT : DEPARTURE_ORDERLY;
+    for (size_t i = 0; i < sampler->source_count; i++) {
+        const void *state = runner_source_state(sampler->runners[i]);
+        if (state != NULL && sampler->sources[i].ops->departure != NULL) {
+            departure = sampler->sources[i].ops->departure(state);
+        }
     }
     return ending_describe(&sampler->ending, &sampler->process, departure, sampler->frame->uptime);
 }
@@ -396,7 +386,7 @@ static void mask(struct sampler *sampler, struct frame *frame)
 static void add_timeline(struct sampler *sampler, struct frame *frame)
 {
     if (sampler->frame_count > 0 || sampler->options.patient || sampler->ended ||
-        !sampler->traits.is_jvm) {
+        !sampler->runtime->ops->is_managed) {
         merge_add(&sampler->merge, frame,
                   timeline_deliver(sampler->timeline, frame, sampler->ended));
     } else {
@@ -448,15 +438,15 @@ void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 
 bool sampler_take_notice(struct sampler *sampler, struct error *notice)
 {
-    for (size_t i = 0; i < source_count && !sampler->ended; i++) {
+    for (size_t i = 0; i < sampler->source_count && !sampler->ended; i++) {
         const struct source_report *report = runner_report(sampler->runners[i]);
         const uint64_t bit = UINT64_C(1) << i;
         /* In a JVM's first moments its memory is not yet in order, and that is no news. */
-        const bool is_early = source_entries[i].ops->needs == REQUEST_READ_MEMORY &&
+        const bool is_early = sampler->sources[i].ops->needs == REQUEST_READ_MEMORY &&
                               sampler->frame->uptime < SETTLING_TIME;
         if (report->state == SOURCE_OFF) {
             sampler->announced &= ~bit;
-        } else if (source_entries[i].announces && report->state == SOURCE_UNAVAILABLE &&
+        } else if (sampler->sources[i].announces && report->state == SOURCE_UNAVAILABLE &&
                    (sampler->announced & bit) == 0 && !is_early) {
             sampler->announced |= bit;
             *notice = report->problem;
@@ -488,12 +478,7 @@ const struct process *sampler_process(const struct sampler *sampler)
     return &sampler->process;
 }
 
-void *sampler_source_state(const struct sampler *sampler, const struct source_ops *ops)
+struct runtime *sampler_runtime(const struct sampler *sampler)
 {
-    for (size_t i = 0; i < source_count; i++) {
-        if (source_entries[i].ops == ops && sampler->runners[i] != NULL) {
-            return runner_source_state(sampler->runners[i]);
-        }
-    }
-    return NULL;
+    return sampler->runtime;
 }

@@ -25,6 +25,4 @@ void sampler_request(struct sampler *sampler, enum request request, bool wanted)
 uint32_t sampler_requests(const struct sampler *sampler);
 
 const struct process *sampler_process(const struct sampler *sampler);
-
-/* NULL while that source is not open. */
-void *sampler_source_state(const struct sampler *sampler, const struct source_ops *ops);
+struct runtime *sampler_runtime(const struct sampler *sampler);

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "frame/frame.h"
-#include "process/process.h"
+#include "source/runtime.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,7 +19,6 @@ enum request {
     REQUEST_PUBLIC_NAMES = 1 << 6, /* on in `serve` unless --show-names */
 };
 
-struct counter_file_place;
 struct library_cache;
 
 struct source_options {
@@ -35,34 +34,19 @@ struct source_options {
     bool light;         /* only the sources that are cheap enough for a list of all processes */
 };
 
-/* What its mappings showed when the process was opened. */
-struct process_traits {
-    bool is_jvm; /* also when they may not be read, so that each source gets to say why */
-    bool maps_mmv;
-    const struct counter_file_place *counter_file; /* while that is fresh; then NULL */
-};
-
-struct sampler;
-struct source_ops;
-
-/* For a source that builds on an earlier one: that one's state, or NULL while it is not open. */
-typedef void *source_finder(const struct sampler *sampler, const struct source_ops *ops);
-
-/* `process`, `options` and `traits` outlive the source; the rest is good for one call. */
+/* `process`, `options` and `runtime` outlive the source; the rest is good for one call. */
 struct source_context {
     const struct process *process;
     const struct source_options *options;
-    const struct process_traits *traits;
-    source_finder *state_of;
-    const struct sampler *sampler; /* for state_of */
-    uint32_t requests;             /* as they stand now */
-    double uptime;                 /* of this frame; it follows the monotonic clock */
-    double clock_origin;           /* where uptime is zero on that clock */
-    double clock_lag;              /* to add to a time that the JVM gives, to make it an uptime */
-    double lateness; /* how long after `uptime` this source is read; it matters to a rate */
-    bool last;       /* the process has exited: take what can still be read */
+    struct runtime *runtime;
+    uint32_t requests;   /* as they stand now */
+    double uptime;       /* of this frame; it follows the monotonic clock */
+    double clock_origin; /* where uptime is zero on that clock */
+    double clock_lag;    /* to add to a time that the JVM gives, to make it an uptime */
+    double lateness;     /* how long after `uptime` this source is read; it matters to a rate */
+    bool last;           /* the process has exited: take what can still be read */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
-    const struct frame *so_far;      /* what the earlier sources gave for this frame */
+    const struct frame *upstream;    /* for this frame; empty unless its entry has `uses` */
     /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */
     const _Atomic double *give_up_at;
 };
@@ -72,6 +56,8 @@ enum source_pace {
     PACE_DEFERRED,   /* slow to open, so it joins from the second frame */
     PACE_BACKGROUND, /* may block, so it has a thread; frames carry its latest part */
 };
+
+enum departure { DEPARTURE_UNKNOWN, DEPARTURE_ORDERLY, DEPARTURE_ABRUPT };
 
 struct source_ops {
     const char *name;
@@ -99,5 +85,19 @@ struct source_ops {
      */
     bool (*sample)(void *state, const struct source_context *context, struct frame *part,
                    struct error *err);
+    /* How the process ended, by what it left behind. May be NULL. */
+    enum departure (*departure)(const void *state);
     void (*close)(void *state);
+};
+
+enum { MOST_USES = 4 };
+
+/* A source in a runtime's table. Of two that give a value equally well, the later row wins. */
+struct source_entry {
+    const struct source_ops *ops;
+    /* The earlier rows whose results it takes, from `upstream` or from the runtime. */
+    const struct source_ops *uses[MOST_USES];
+    bool announces;        /* the user is told, once, when it does not work */
+    bool identifies;       /* tried on opening, in order, until one shows that there is a target */
+    const char *stands_in; /* while it works, this replaces the remedy for the first that it uses */
 };

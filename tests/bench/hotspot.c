@@ -1,6 +1,7 @@
 /* What one sample of a JVM's memory costs, in bare reads of its counter file. */
 #include "source/jvm/memory/hotspot.h"
 #include "bench/support/meter.h"
+#include "source/jvm/memory/threads.h"
 #include "support/jvm.h"
 #include "support/testing.h"
 
@@ -63,6 +64,7 @@ static double bare_read(pid_t pid)
 
 struct bench {
     struct child *jvm;
+    struct jvm described;
     struct hotspot *hotspot;
     struct source_context context;
     struct frame *part;
@@ -98,7 +100,7 @@ static void report(struct bench *bench, const struct run *run, enum load load)
     }
     const double cost = median_of(costs, ROUNDS);
     printf("%-17s %4zu regions %5zu threads %-10s %6.0f us, %5.0f bare reads\n", run->setup,
-           frame_table(bench->part, "regions")->row_count, hotspot_thread_count(bench->hotspot),
+           frame_table(bench->part, "regions")->row_count, bench->described.threads->count,
            load_names[load], cost * 1e6, cost / median_of(bare, ROUNDS));
     if (run->target > 0) {
         judge("a sample / a bare read", cost / median_of(bare, ROUNDS), run->target);
@@ -113,10 +115,13 @@ static void measure(const struct run *run)
     struct error err;
     assert_ok(process_open(&process, bench.jvm->pid, &err), &err);
     const struct source_options options = {0};
-    struct frame *so_far = frame_new();
-    scalar_set_text(scalars_add(&so_far->counters, "sun.gc.cause", UNIT_NONE, KIND_TEXT), "No GC");
-    bench.context =
-        (struct source_context){.process = &process, .options = &options, .so_far = so_far};
+    struct frame *upstream = frame_new();
+    scalar_set_text(scalars_add(&upstream->counters, "sun.gc.cause", UNIT_NONE, KIND_TEXT),
+                    "No GC");
+    bench.context = (struct source_context){.process = &process,
+                                            .runtime = &bench.described.runtime,
+                                            .options = &options,
+                                            .upstream = upstream};
     bench.hotspot = hotspot_source.open(&bench.context, &err);
     assert_ok(bench.hotspot != NULL, &err);
     for (enum load load = AT_REST; load <= run->heaviest; load++) {
@@ -124,7 +129,7 @@ static void measure(const struct run *run)
     }
     hotspot_source.close(bench.hotspot);
     frame_free(bench.part);
-    frame_free(so_far);
+    frame_free(upstream);
     process_close(&process);
     child_stop(bench.jvm);
 }

@@ -28,10 +28,10 @@ static struct followed follow(const char *wrapper, int jdk, const char *flags, c
                               double last_id)
 {
     struct source_options options = {.look_back = INFINITY};
-    struct frame *so_far = frame_new();
+    struct frame *upstream = frame_new();
     struct frame *part = frame_new();
     struct source_context context = {
-        .options = &options, .so_far = so_far, .clock_origin = clock_monotonic()};
+        .options = &options, .upstream = upstream, .clock_origin = clock_monotonic()};
     struct child *jvm = child_start(
         textf("exec %s %s", wrapper,
               jvm_command(jdk, textf("-XX:+UseSerialGC -Xmx32m %s Steps %s", flags, steps))));
@@ -57,7 +57,7 @@ static struct followed follow(const char *wrapper, int jdk, const char *flags, c
     log_watch_free(watch);
     process_close(&process);
     frame_free(part);
-    frame_free(so_far);
+    frame_free(upstream);
     return followed;
 }
 

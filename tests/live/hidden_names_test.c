@@ -2,7 +2,7 @@
 
 static void a_missing_name_gives_no_wrong_region(void **state)
 {
-    check_hidden_names(*state, "heap_shenandoah.c");
+    check_hidden_names(*state, "memory/heap_shenandoah.c");
 }
 
 int main(void)

@@ -40,7 +40,7 @@ static void fake_suspension(pid_t pid)
 {
     struct sampler *sampler = watch(pid, REQUEST_READ_MEMORY);
     watch_next(sampler);
-    const struct vm *vm = hotspot_vm(sampler_source_state(sampler, &hotspot_source));
+    const struct vm *vm = ((const struct jvm *)sampler_runtime(sampler))->vm;
     const char *symbol =
         run_shell(
             textf("nm \"$(awk '/libjvm.so/ { print $6; exit }' /proc/%d/maps)\" | "

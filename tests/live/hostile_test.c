@@ -239,7 +239,7 @@ static void a_huge_mmv_file_is_refused(void **state)
 }
 
 /* With e_shnum 0, the first section header holds the count. */
-static void a_library_that_claims_a_billion_sections_is_refused(void **state)
+static void a_library_that_ranges_a_billion_sections_is_refused(void **state)
 {
     const struct {
         Elf64_Ehdr file;
@@ -315,7 +315,7 @@ int main(void)
         cmocka_unit_test(capabilities_without_root_open_no_secret),
         cmocka_unit_test(a_huge_counter_file_costs_nothing),
         cmocka_unit_test(a_huge_mmv_file_is_refused),
-        cmocka_unit_test(a_library_that_claims_a_billion_sections_is_refused),
+        cmocka_unit_test(a_library_that_ranges_a_billion_sections_is_refused),
         cmocka_unit_test(no_name_reaches_the_terminal_as_a_command),
         cmocka_unit_test(a_log_that_leaps_is_skipped_and_not_read),
     };

@@ -129,10 +129,8 @@ static void pace_some_more(const struct child *jvm, struct sampler *witness)
 /* The pacing source by itself, so that the JVM can run between a frame's reading and its own. */
 static double sample_apart(void **pacing, const struct sampler *sampler, const struct frame *frame)
 {
-    const struct source_context context = {.state_of = sampler_source_state,
-                                           .sampler = sampler,
-                                           .uptime = frame->uptime,
-                                           .so_far = frame};
+    const struct source_context context = {
+        .runtime = sampler_runtime(sampler), .uptime = frame->uptime, .upstream = frame};
     struct error err;
     struct frame *part = frame_new();
     *pacing = *pacing != NULL ? *pacing : pacing_source.open(&context, &err);

@@ -21,11 +21,10 @@ static void sample(struct probe *probe)
     const struct frame *frame = watch_next(probe->sampler);
     const struct source_context context = {
         .options = &probe->options,
-        .state_of = sampler_source_state,
-        .sampler = probe->sampler,
+        .runtime = sampler_runtime(probe->sampler),
         .uptime = frame->uptime,
         .clock_origin = clock_monotonic() - frame->uptime,
-        .so_far = frame,
+        .upstream = frame,
     };
     struct error err;
     if (probe->source == NULL) {
@@ -77,7 +76,7 @@ static double count_given_pauses(const struct frame *part)
     return count;
 }
 
-static void a_late_join_has_the_count_and_claims_no_more_than_it_saw(void **state)
+static void a_late_join_has_the_count_and_ranges_no_more_than_it_saw(void **state)
 {
     struct child *jvm = jvm_start_setup(*state, LOG "-Xmx128m Steps gcs:80:0");
     wait_until(strstr(child_output(jvm), "DONE") != NULL);
@@ -205,7 +204,7 @@ static void g1_pauses_are_what_the_log_says_or_unknown(void **state)
 
 int main(void)
 {
-    return run_test_on_setups("late", a_late_join_has_the_count_and_claims_no_more_than_it_saw,
+    return run_test_on_setups("late", a_late_join_has_the_count_and_ranges_no_more_than_it_saw,
                               "jdk11-zgc jdk17-shenandoah jdk25-shenandoah") +
            run_test_on_setups("light", a_light_source_gives_pauses_too, "jdk21-zgc") +
            run_test_on_setups("far apart", the_rings_are_read_between_frames_that_are_far_apart,

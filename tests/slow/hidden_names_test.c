@@ -2,7 +2,8 @@
 
 static void a_missing_name_gives_no_wrong_value(void **state)
 {
-    check_hidden_names(*state, "heap*.c thread*.c phase*.c pacing.c zgc.c vm.c");
+    check_hidden_names(
+        *state, "memory/heap*.c */thread*.c memory/phase*.c memory/pacing.c vm/zgc.c vm/vm.c");
 }
 
 int main(void)

@@ -1,6 +1,7 @@
 /* The memory source on every JDK and collector, and for as long as a race needs to show. */
 #include "live/support/memory_checks.h"
 #include "source/jvm/memory/hotspot.h"
+#include "source/jvm/memory/threads.h"
 #include "support/testing.h"
 
 #define SHENANDOAHS "jdk17-shenandoah jdk21-shenandoah jdk25-shenandoah"
@@ -45,10 +46,10 @@ enum { COMPARED_CYCLES = 20 };
 /* The last value of the thread's own field before each reset, in milliseconds. */
 static void poll_until_resets(const struct watched *watched, const char *name, double *peaks)
 {
-    const struct hotspot *hotspot = sampler_source_state(watched->sampler, &hotspot_source);
+    const struct jvm *jvm = (const struct jvm *)sampler_runtime(watched->sampler);
     uint64_t address = 0;
-    for (size_t i = 0; i < hotspot_thread_count(hotspot); i++) {
-        const struct java_thread *thread = hotspot_thread(hotspot, i);
+    for (size_t i = 0; i < jvm->threads->count; i++) {
+        const struct java_thread *thread = &jvm->threads->items[i].known;
         address = text_equals(thread->name, name) ? thread->paced_time_address : address;
     }
     const double end = clock_monotonic() + DEADLINE;
@@ -56,7 +57,7 @@ static void poll_until_resets(const struct watched *watched, const char *name, d
     for (size_t count = 0; count < COMPARED_CYCLES; clock_sleep(0.0005)) {
         double now = 0;
         require(clock_monotonic() < end &&
-                reader_read(vm_reader(hotspot_vm(hotspot)), address, &now, sizeof now));
+                reader_read(vm_reader(jvm->vm), address, &now, sizeof now));
         if (now < before) {
             peaks[count++] = before * 1000;
         }

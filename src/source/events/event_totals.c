@@ -133,25 +133,3 @@ void tally_free(struct tally *tally)
     free(tally->threads);
     *tally = (struct tally){0};
 }
-
-bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector)
-{
-    if (tally->totals[kind].count > 0 || collector == NULL) {
-        return tally->totals[kind].count > 0;
-    }
-    const bool is_zgc = text_equals(collector, "ZGC");
-    const bool is_shenandoah = text_equals(collector, "Shenandoah");
-    switch (kind) {
-    case TOTAL_YOUNG:
-        return !is_zgc && !is_shenandoah;
-    case TOTAL_DEGENERATED:
-        return is_shenandoah;
-    case TOTAL_STALLS:
-    case TOTAL_RELOCATION_STALLS:
-        return is_zgc;
-    case TOTAL_FULL:
-        return !is_zgc;
-    default:
-        return kind == TOTAL_PAUSES;
-    }
-}

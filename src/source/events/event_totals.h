@@ -47,6 +47,3 @@ struct table *tally_write_threads(const struct tally *tally, bool pacing, struct
 /* Brings that table up to date with one wait that has just been added. */
 void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame);
 void tally_free(struct tally *tally);
-
-/* Whether the collector has such pauses at all. A NULL collector may have any that were seen. */
-bool tally_applies(const struct tally *tally, enum total_kind kind, const char *collector);

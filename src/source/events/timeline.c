@@ -36,12 +36,13 @@ struct timeline {
     size_t ready_capacity;
 };
 
-struct timeline *timeline_new(void)
+struct timeline *timeline_new(uint32_t (*totals_of)(const char *collector))
 {
     struct timeline *timeline = memory_alloc(1, sizeof *timeline);
     for (size_t i = 0; i < COUNT_OF(owned_kinds); i++) {
         timeline->kinds[i].kind = owned_kinds[i];
     }
+    timeline->totals.totals_of = totals_of;
     timeline->part = frame_new();
     timeline->began = timeline->previous = NAN;
     return timeline;

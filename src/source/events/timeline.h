@@ -5,7 +5,8 @@
 
 struct timeline;
 
-struct timeline *timeline_new(void);
+/* `totals_of` is the runtime's. */
+struct timeline *timeline_new(uint32_t (*totals_of)(const char *collector));
 void timeline_free(struct timeline *timeline);
 
 /*

@@ -11,33 +11,33 @@ static enum quality quality_in(const struct frame *frame, const char *name)
 }
 
 /* An estimate of the whole says more than a count of a part. */
-static void set_total(const struct frame *so_far, struct frame *part, const char *name,
+static void set_total(const struct frame *merged, struct frame *part, const char *name,
                       double total, bool is_whole)
 {
     if (is_whole) {
         frame_set(part, name, round_to_microseconds(total));
-    } else if (quality_in(so_far, name) != QUALITY_ESTIMATE) {
-        const double most = fmax(round_to_microseconds(total), frame_number(so_far, name));
+    } else if (quality_in(merged, name) != QUALITY_ESTIMATE) {
+        const double most = fmax(round_to_microseconds(total), frame_number(merged, name));
         scalar_qualify(frame_set(part, name, most), QUALITY_LOWER_BOUND, partial_note);
     }
 }
 
 static void publish_kind(const struct totals *totals, enum total_kind kind, bool is_whole,
-                         const struct frame *so_far, struct frame *part)
+                         const struct frame *merged, struct frame *part)
 {
     const struct total *total = &totals->tally.totals[kind];
     const struct total_names names = total_names(kind);
-    set_total(so_far, part, names.count, total->count, is_whole);
-    set_total(so_far, part, names.time, total->time,
+    set_total(merged, part, names.count, total->count, is_whole);
+    set_total(merged, part, names.time, total->time,
               is_whole && !(kind <= TOTAL_DEGENERATED && totals->sums_lack_time));
 }
 
-static void publish_longest(const struct totals *totals, bool is_whole, const struct frame *so_far,
+static void publish_longest(const struct totals *totals, bool is_whole, const struct frame *merged,
                             struct frame *part)
 {
     const double own =
         totals->times_are_rough ? totals->longest_collection : totals->tally.longest_pause;
-    const double longest = fmax(own, frame_number(so_far, "gc.pause.max"));
+    const double longest = fmax(own, frame_number(merged, "gc.pause.max"));
     if (longest > 0) {
         const bool is_sure = is_whole && !totals->sums_hide_longest && !totals->times_are_rough;
         scalar_qualify(frame_set(part, "gc.pause.max", longest),
@@ -55,41 +55,41 @@ static void mark_rough(struct frame *part, const char *name)
 }
 
 /* A source's own figure must not stand in for a moment, as the total would then fall. */
-static void withdraw_own_totals(struct frame *so_far, enum total_kind kind)
+static void withdraw_own_totals(struct frame *merged, enum total_kind kind)
 {
-    frame_set(so_far, total_names(kind).count, NAN);
-    frame_set(so_far, total_names(kind).time, NAN);
+    frame_set(merged, total_names(kind).count, NAN);
+    frame_set(merged, total_names(kind).time, NAN);
 }
 
-static void publish_pauses(const struct totals *totals, struct frame *so_far, struct frame *part)
+static void publish_pauses(const struct totals *totals, struct frame *merged, struct frame *part)
 {
-    const char *collector = frame_text(so_far, "gc.collector");
+    const uint32_t expected = totals->totals_of(frame_text(merged, "gc.collector"));
     const bool is_whole =
         ((totals->holed & EVENT_BIT(EVENT_PAUSE)) == 0 || totals->pauses_are_counted) &&
         !totals->sums_are_due;
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
-        if (tally_applies(&totals->tally, kind, collector)) {
+        if ((expected & 1U << kind) != 0 || totals->tally.totals[kind].count > 0) {
             if (totals->sums_are_due && !totals->sums_lack_time && !totals->times_are_rough &&
                 (kind == TOTAL_PAUSES || !totals->sums_hide_classes)) {
-                withdraw_own_totals(so_far, kind);
+                withdraw_own_totals(merged, kind);
             }
             publish_kind(totals, kind,
-                         is_whole && (kind == TOTAL_PAUSES || !totals->sums_hide_classes), so_far,
+                         is_whole && (kind == TOTAL_PAUSES || !totals->sums_hide_classes), merged,
                          part);
         }
     }
-    publish_longest(totals, is_whole, so_far, part);
+    publish_longest(totals, is_whole, merged, part);
     if (totals->times_are_rough) {
         mark_rough(part, "gc.pause.time");
     }
 }
 
-static void publish_stalls(const struct totals *totals, const struct frame *so_far,
+static void publish_stalls(const struct totals *totals, const struct frame *merged,
                            struct frame *part)
 {
     const bool is_whole = (totals->holed & EVENT_BIT(EVENT_STALL)) == 0;
-    publish_kind(totals, TOTAL_STALLS, is_whole, so_far, part);
-    publish_kind(totals, TOTAL_RELOCATION_STALLS, is_whole, so_far, part);
+    publish_kind(totals, TOTAL_STALLS, is_whole, merged, part);
+    publish_kind(totals, TOTAL_RELOCATION_STALLS, is_whole, merged, part);
     struct table *table = tally_write_threads(&totals->tally, false, part);
     if (!is_whole) {
         column_qualify(table_column(table, "stall_time"), QUALITY_LOWER_BOUND, partial_note);
@@ -101,16 +101,16 @@ static void publish_stalls(const struct totals *totals, const struct frame *so_f
  * A log reports pacing when a cycle ends, and the JVM's memory has it sooner but loses some to the
  * reset that each report causes. Neither overstates, so the greater is the better.
  */
-static void publish_pacing(const struct totals *totals, const struct frame *so_far,
+static void publish_pacing(const struct totals *totals, const struct frame *merged,
                            struct frame *part)
 {
     const bool is_whole = (totals->holed & EVENT_BIT(EVENT_PACING)) == 0;
-    set_total(so_far, part, "pacing.time",
-              fmax(totals->tally.totals[TOTAL_PACING].time, frame_number(so_far, "pacing.time")),
+    set_total(merged, part, "pacing.time",
+              fmax(totals->tally.totals[TOTAL_PACING].time, frame_number(merged, "pacing.time")),
               is_whole);
     struct table *table = tally_write_threads(&totals->tally, true, part);
     struct column *times = table_column(table, "paced_time");
-    const struct table *threads = frame_table(so_far, "threads");
+    const struct table *threads = frame_table(merged, "threads");
     const struct column *read = table_find(threads, "paced_time");
     for (size_t row = 0, found = 0; read != NULL && row < table->row_count; row++) {
         if (table_find_row(threads, "name", table_text_at(table, "name", row), &found)) {
@@ -129,19 +129,19 @@ void totals_withhold(struct frame *frame)
     }
 }
 
-void totals_publish(const struct totals *totals, struct frame *so_far, struct frame *part)
+void totals_publish(const struct totals *totals, struct frame *merged, struct frame *part)
 {
     frame_clear(part);
     if ((totals->covered & EVENT_BIT(EVENT_PAUSE)) != 0) {
-        publish_pauses(totals, so_far, part);
-    } else if (quality_in(so_far, "gc.pause.count") == QUALITY_ESTIMATE) {
+        publish_pauses(totals, merged, part);
+    } else if (quality_in(merged, "gc.pause.count") == QUALITY_ESTIMATE) {
         frame_set_absent(part, "gc.pause.max",
                          "this collector's pauses cannot be seen in its counters; let heaptop read "
                          "the JVM's memory, or use --attach");
     }
     if ((totals->covered & EVENT_BIT(EVENT_STALL)) != 0) {
-        publish_stalls(totals, so_far, part);
+        publish_stalls(totals, merged, part);
     } else if ((totals->covered & EVENT_BIT(EVENT_PACING)) != 0) {
-        publish_pacing(totals, so_far, part);
+        publish_pacing(totals, merged, part);
     }
 }

@@ -3,8 +3,9 @@
 
 #include "source/events/event_totals.h"
 
-/* Zero-initialised, it is empty and whole. */
+/* Zero-initialised, with `totals_of` set, it is empty and whole. */
 struct totals {
+    uint32_t (*totals_of)(const char *collector);
     struct tally tally;
     uint32_t covered;          /* the kinds that some source has covered, by EVENT_BIT */
     uint32_t holed;            /* those of which some may be missing */
@@ -17,7 +18,7 @@ struct totals {
     bool sums_lack_time;
 };
 
-/* Fills `part`, to be merged over `so_far`, which holds what the sources say themselves. */
-void totals_publish(const struct totals *totals, struct frame *so_far, struct frame *part);
+/* Fills `part`, to be merged over `merged`, which holds what the sources say themselves. */
+void totals_publish(const struct totals *totals, struct frame *merged, struct frame *part);
 /* For a frame that is given before the timeline has begun, as the next one's could be lower. */
 void totals_withhold(struct frame *frame);

@@ -99,7 +99,7 @@ static void add_piece(struct survey *survey, const struct counted_range *counted
     total->swapped += counted->swapped;
     survey->totals.unproven += label->is_unproven ? counted->resident : 0;
     if (piece.area == AREA_STACKS && piece.region != 0) {
-        survey->totals.claimed_stacks +=
+        survey->totals.known_stacks +=
             piece.committed ? counted->resident + counted->swapped : size;
     }
     /* A guard belongs with the stack above it, so only a stack is counted as a region. */

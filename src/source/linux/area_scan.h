@@ -18,9 +18,9 @@ struct area_total {
 struct survey_totals {
     struct area_total areas[AREA_LIMIT];
     uint64_t mappings;
-    uint64_t claimed_stacks; /* their pages in use, and their guards */
-    uint64_t unproven;       /* resident where malloc's headers could not be read */
-    bool has_pages;          /* false when only the mappings could be read */
+    uint64_t known_stacks; /* their pages in use, and their guards */
+    uint64_t unproven;     /* resident where malloc's headers could not be read */
+    bool has_pages;        /* false when only the mappings could be read */
     struct residency residency;
 };
 

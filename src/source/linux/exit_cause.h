@@ -1,8 +1,7 @@
 /* Works out how a process that is not our child came to its end. */
 #pragma once
 
-#include "frame/event.h"
-#include "process/process.h"
+#include "source/source.h"
 
 struct ending_watch {
     int pidfd;        /* -1 where the kernel has none */
@@ -17,8 +16,6 @@ void ending_watch_open(struct ending_watch *watch, const struct process *process
 /* Call it now and then, so that another process's OOM kill is not blamed. */
 void ending_watch_refresh(struct ending_watch *watch);
 void ending_watch_close(struct ending_watch *watch);
-
-enum departure { DEPARTURE_UNKNOWN, DEPARTURE_ORDERLY, DEPARTURE_ABRUPT };
 
 /* The exit event. `departure` is what its files suggest. */
 struct event ending_describe(struct ending_watch *watch, const struct process *process,

@@ -194,14 +194,14 @@ static void label_anonymous(struct labeller *labeller, const struct mapping *map
     }
 }
 
-static const struct claim *claim_from(struct labeller *labeller, uint64_t address)
+static const struct address_range *claim_from(struct labeller *labeller, uint64_t address)
 {
-    const struct claims *claims = labeller->claims;
-    while (labeller->next_claim < claims->count &&
-           claims->items[labeller->next_claim].end <= address) {
-        labeller->next_claim++;
+    const struct address_ranges *ranges = labeller->ranges;
+    while (labeller->next_range < ranges->count &&
+           ranges->items[labeller->next_range].end <= address) {
+        labeller->next_range++;
     }
-    return labeller->next_claim < claims->count ? &claims->items[labeller->next_claim] : NULL;
+    return labeller->next_range < ranges->count ? &ranges->items[labeller->next_range] : NULL;
 }
 
 struct map_piece label_next(struct labeller *labeller, const struct mapping *mapping,
@@ -215,16 +215,16 @@ struct map_piece label_next(struct labeller *labeller, const struct mapping *map
         .name = "",
         .committed = !text_starts_with(mapping->access, "---"),
     };
-    const struct claim *claim = claim_from(labeller, start);
-    const bool is_claimed = claim != NULL && claim->start <= start;
-    if (claim != NULL) {
-        end_by(&piece, is_claimed ? claim->end : claim->start);
+    const struct address_range *known_range = claim_from(labeller, start);
+    const bool is_claimed = known_range != NULL && known_range->start <= start;
+    if (known_range != NULL) {
+        end_by(&piece, is_claimed ? known_range->end : known_range->start);
     }
-    if (mapping->path[0] != '\0' && (!is_claimed || claim->area == AREA_ANONYMOUS)) {
+    if (mapping->path[0] != '\0' && (!is_claimed || known_range->area == AREA_ANONYMOUS)) {
         label_by_path(labeller, mapping, &piece);
     } else if (is_claimed) {
-        label_as(&piece, claim->area, claim->name);
-        piece.region = claim->start;
+        label_as(&piece, known_range->area, known_range->name);
+        piece.region = known_range->start;
     } else {
         label_anonymous(labeller, mapping, next, &piece);
     }

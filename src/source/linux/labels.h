@@ -7,11 +7,11 @@
 
 /* For one walk over the mappings. Set the first four members, and zero the rest. */
 struct labeller {
-    const struct claims *claims;
+    const struct address_ranges *ranges;
     struct pages *pages;
     const struct reader *reader; /* NULL when the process's memory is not to be read */
     const char *program;         /* the path of its executable */
-    size_t next_claim;
+    size_t next_range;
     struct range arena;
     struct map_piece previous;
     bool after_guard;

@@ -1,4 +1,3 @@
-#include "source/jvm/areas/jvm_areas.h"
 #include "source/linux/linux.h"
 
 #include "base/clock.h"
@@ -19,11 +18,10 @@
 
 struct resident {
     struct survey survey;
-    struct claims claims;
-    struct landmark_scratch scratch;
+    struct address_ranges ranges;
     struct budget budget;
     struct buffer statm;
-    bool had_landmarks;
+    bool had_finder;
 };
 
 static struct footprint read_footprint(struct resident *resident, const struct process *process)
@@ -59,7 +57,7 @@ static bool take_survey(struct resident *resident, const struct source_context *
     struct pages pages;
     pages_open(&pages, process);
     const struct labeller labeller = {
-        .claims = &resident->claims,
+        .ranges = &resident->ranges,
         .pages = &pages,
         .reader = (context->requests & REQUEST_READ_MEMORY) != 0 ? &reader : NULL,
         .program = program,
@@ -70,13 +68,13 @@ static bool take_survey(struct resident *resident, const struct source_context *
 }
 
 /* For a JVM, "anonymous" is a much poorer answer when it hides these. */
-static void say_what_is_hidden(const struct survey_totals *totals, bool has_landmarks,
+static void say_what_is_hidden(const struct survey_totals *totals, bool has_finder,
                                struct table *table)
 {
     if (totals->areas[AREA_METASPACE].reserved > 0) {
         return;
     }
-    const char *why = has_landmarks ? "metaspace counts as anonymous; 'heaptop doctor' says why"
+    const char *why = has_finder ? "metaspace counts as anonymous; 'heaptop doctor' says why"
                       : totals->areas[AREA_HEAP].reserved == 0
                           ? "heap, metaspace and gc count as anonymous, as the JVM's memory is not "
                             "read; 'heaptop doctor' says why"
@@ -89,11 +87,10 @@ static void say_what_is_hidden(const struct survey_totals *totals, bool has_land
 }
 
 static bool read_areas(struct resident *resident, const struct source_context *context,
-                       const struct landmarks *landmarks, struct frame *part, struct error *err)
+                       struct area_finder *finder, struct frame *part, struct error *err)
 {
-    resident->claims.count = 0;
-    const bool by_nmt =
-        landmarks != NULL && landmarks_claim(landmarks, &resident->scratch, &resident->claims);
+    resident->ranges.count = 0;
+    const bool by_nmt = finder != NULL && finder->find(finder, &resident->ranges);
     const struct survey_totals *totals = &resident->survey.totals;
     if (!take_survey(resident, context) || process_is_ending(context->process)) {
         return error_set(err, "the mappings of process %d cannot be read, or are too many",
@@ -101,15 +98,16 @@ static bool read_areas(struct resident *resident, const struct source_context *c
     }
     survey_publish(&resident->survey, part);
     frame_set(part, "native.stacks",
-              by_nmt && totals->has_pages ? (double)totals->claimed_stacks : (double)NAN);
+              by_nmt && totals->has_pages ? (double)totals->known_stacks : (double)NAN);
     struct table *table = frame_add_table(part, "resident");
     if (totals->residency.has_shared_memory &&
-        frame_number(context->so_far, "host.swap.used") > 0) {
-        column_qualify(table_column(table, "swapped"), QUALITY_LOWER_BOUND,
-                       "shared memory, such as ZGC's heap, does not show when it is swapped out");
+        frame_number(context->upstream, "host.swap.used") > 0) {
+        column_qualify(
+            table_column(table, "swapped"), QUALITY_LOWER_BOUND,
+            "shared memory, such as some collectors' heap, does not show when it is swapped out");
     }
-    if (context->traits->is_jvm) {
-        say_what_is_hidden(totals, landmarks != NULL, table);
+    if (context->runtime->ops->is_managed) {
+        say_what_is_hidden(totals, finder != NULL, table);
     }
     return true;
 }
@@ -128,17 +126,15 @@ static void mark_stale(struct frame *part)
     }
 }
 
-static const struct landmarks *landmarks_of(const struct source_context *context)
+static struct area_finder *finder_of(const struct source_context *context)
 {
-    return (context->requests & REQUEST_READ_MEMORY) != 0
-               ? context->state_of(context->sampler, &landmarks_source)
-               : NULL;
+    return (context->requests & REQUEST_READ_MEMORY) != 0 ? context->runtime->areas : NULL;
 }
 
 static bool may_read(const struct resident *resident, const struct source_context *context,
                      const struct footprint *footprint)
 {
-    return resident->had_landmarks != (landmarks_of(context) != NULL) ||
+    return resident->had_finder != (finder_of(context) != NULL) ||
            budget_allows(&resident->budget, context->uptime, footprint);
 }
 
@@ -157,7 +153,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return error_set(err, "the process has exited");
     }
-    const struct landmarks *landmarks = landmarks_of(context);
+    struct area_finder *finder = finder_of(context);
     const struct footprint footprint = read_footprint(resident, context->process);
     if (frame_table(part, "resident") != NULL && !may_read(resident, context, &footprint)) {
         if (budget_is_outdated(&resident->budget, context->uptime, &footprint)) {
@@ -166,10 +162,10 @@ static bool sample_source(void *state, const struct source_context *context, str
         return true;
     }
     const double before = clock_thread_cpu();
-    if (!read_areas(resident, context, landmarks, part, err)) {
+    if (!read_areas(resident, context, finder, part, err)) {
         return false;
     }
-    resident->had_landmarks = landmarks != NULL;
+    resident->had_finder = finder != NULL;
     resident->budget = (struct budget){context->uptime, clock_thread_cpu() - before, footprint};
     frame_set(part, "smaps.cost", ceil(resident->budget.cost * 1000) / 1000);
     return true;
@@ -190,8 +186,7 @@ static void close_source(void *state)
 {
     struct resident *resident = state;
     survey_free(&resident->survey);
-    claims_free(&resident->claims);
-    landmark_scratch_free(&resident->scratch);
+    address_ranges_free(&resident->ranges);
     buffer_free(&resident->statm);
     free(resident);
 }

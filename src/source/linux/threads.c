@@ -12,54 +12,7 @@
 #define FIRST_PERIOD 0.25
 #define EARLINESS 0.02
 
-enum role { ROLE_APP, ROLE_GC, ROLE_JIT, ROLE_VM, ROLE_LIMIT };
-
-static const char *const role_names[ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
-
-/* The kernel keeps 15 letters of a name. */
-static const struct {
-    const char *prefix;
-    enum role role;
-} roles[] = {
-    {"GC Thread#", ROLE_GC},
-    {"GC task thread", ROLE_GC},
-    {"G1 ", ROLE_GC},
-    {"Gang worker#", ROLE_GC},
-    {"ParGC Thread#", ROLE_GC},
-    {"CMS ", ROLE_GC},
-    {"Concurrent Mark", ROLE_GC},
-    {"Shenandoah", ROLE_GC},
-    {"ZWorker", ROLE_GC},
-    {"ZDriver", ROLE_GC},
-    {"ZDirector", ROLE_GC},
-    {"ZStat", ROLE_GC},
-    {"ZUn", ROLE_GC},
-    {"XWorker", ROLE_GC},
-    {"XDriver", ROLE_GC},
-    {"XDirector", ROLE_GC},
-    {"XStat", ROLE_GC},
-    {"XUn", ROLE_GC},
-    {"RuntimeWorker#", ROLE_GC},
-    {"Safepoint Clean", ROLE_VM},
-    {"StringDedup", ROLE_GC},
-    {"C1 CompilerThre", ROLE_JIT},
-    {"C2 CompilerThre", ROLE_JIT},
-    {"JVMCI", ROLE_JIT},
-    {"Sweeper thread", ROLE_JIT},
-    {"VM Thread", ROLE_VM},
-    {"VM Periodic Tas", ROLE_VM},
-    {"Reference Handl", ROLE_VM},
-    {"Finalizer", ROLE_VM},
-    {"Signal Dispatch", ROLE_VM},
-    {"Service Thread", ROLE_VM},
-    {"Monitor Deflati", ROLE_VM},
-    {"Notification Th", ROLE_VM},
-    {"Common-Cleaner", ROLE_VM},
-    {"Attach Listener", ROLE_VM},
-    {"Surrogate Locke", ROLE_VM},
-    {"AsyncLog Thread", ROLE_VM},
-    {"JFR ", ROLE_VM},
-};
+static const char *const role_names[THREAD_ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
 
 struct thread_time {
     pid_t tid;
@@ -73,13 +26,14 @@ struct thread_times {
 };
 
 struct threads {
+    enum thread_role (*role_of)(const char *name);
     struct thread_times before; /* sorted by tid */
     struct thread_times now;
     double sampled_at;
     double process_time; /* as of then */
     double due;
-    double role_time[ROLE_LIMIT]; /* keeps the share of threads that have ended */
-    bool role_seen[ROLE_LIMIT];
+    double role_time[THREAD_ROLE_LIMIT]; /* keeps the share of threads that have ended */
+    bool role_seen[THREAD_ROLE_LIMIT];
 };
 
 struct sweep {
@@ -89,16 +43,6 @@ struct sweep {
     double total_cpu;
     struct column *name, *tid, *role, *state, *cpu_time, *cpu;
 };
-
-static enum role role_of(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        if (name[0] == roles[i].prefix[0] && text_starts_with(name, roles[i].prefix)) {
-            return roles[i].role;
-        }
-    }
-    return ROLE_APP;
-}
 
 static const char *state_name(char state)
 {
@@ -140,7 +84,8 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     now->items = memory_grow(now->items, &now->capacity, now->count + 1, sizeof *now->items);
     now->items[now->count++] = thread;
 
-    const enum role role = role_of(stat->name);
+    const enum thread_role role =
+        threads->role_of != NULL ? threads->role_of(stat->name) : THREAD_APP;
     const double used = time_since_last_sweep(threads, thread);
     threads->role_time[role] += used;
     threads->role_seen[role] = true;
@@ -158,7 +103,7 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     return sweep->table->row_count < TABLE_MAX_ROWS / 2;
 }
 
-static void set_role_time(const struct threads *threads, enum role role, const char *name,
+static void set_role_time(const struct threads *threads, enum thread_role role, const char *name,
                           struct frame *part)
 {
     if (threads->role_seen[role]) {
@@ -183,9 +128,9 @@ static void set_process_cpu(const struct sweep *sweep, const struct process_stat
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    (void)context;
     (void)err;
     struct threads *threads = memory_alloc(1, sizeof *threads);
+    threads->role_of = context->runtime->ops->thread_role;
     threads->sampled_at = NAN;
     return threads;
 }
@@ -219,8 +164,8 @@ static bool sample_source(void *state, const struct source_context *context, str
     threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
     threads->sampled_at = context->uptime;
     set_process_cpu(&sweep, context->stat, part);
-    set_role_time(threads, ROLE_GC, "gc.cpu.time", part);
-    set_role_time(threads, ROLE_JIT, "jit.cpu.time", part);
+    set_role_time(threads, THREAD_GC, "gc.cpu.time", part);
+    set_role_time(threads, THREAD_JIT, "jit.cpu.time", part);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/jvm/options/main_class.h"
 #include "source/linux/memory_limit.h"
 #include "source/linux/rss.h"
 #include "source/rate.h"
@@ -19,7 +18,7 @@
 #define UNLIMITED_PERIOD 5.0
 
 struct totals {
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     char user[64];
     char container[32];
     struct memory_limit limit;
@@ -100,7 +99,7 @@ static void *open_source(const struct source_context *context, struct error *err
 {
     (void)err;
     struct totals *totals = memory_alloc(1, sizeof *totals);
-    jvm_name_of_process(context->process, context->stat, totals->name);
+    context->runtime->ops->name(context->process, context->stat, totals->name);
     process_user_name(context->process, totals->user, sizeof totals->user);
     name_container(context->process, totals->container, sizeof totals->container);
     totals->statm = context->options->light

@@ -152,7 +152,7 @@ static void cut_process_name(struct pass *pass)
         return;
     }
     const char *class_path = scalars_text(&pass->in->counters, JVM_CLASS_PATH_COUNTER);
-    char proper[JVM_NAME_SIZE];
+    char proper[PROCESS_NAME_SIZE];
     if (class_path != NULL && !text_equals(class_path, SECRET_MASK) &&
         jvm_name_from_counters(&pass->in->counters, proper)) {
         replace_text(pass, false, "process.name", proper);

@@ -8,7 +8,7 @@
 struct public_names {
     double refresh_due;
     bool is_hidden; /* /proc shows other users nothing of the process */
-    char process[JVM_NAME_SIZE];
+    char process[PROCESS_NAME_SIZE];
     struct public_thread *threads; /* a cache, at tid % capacity */
     size_t capacity;
 };

@@ -95,7 +95,7 @@ static bool sample_source(void *state, const struct source_context *context, str
 
 static bool applies(const struct source_context *context)
 {
-    return context->traits->maps_mmv;
+    return context->runtime->files.maps_mmv;
 }
 
 const struct source_ops mmv_source = {

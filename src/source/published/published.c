@@ -132,13 +132,13 @@ static void interpret(struct published *published, const struct scalars *counter
 
 static bool applies(const struct source_context *context)
 {
-    const struct scalars *counters = &context->so_far->counters;
+    const struct scalars *counters = &context->upstream->counters;
     return counters->count > 0 && !interpreter_applies(counters);
 }
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    const double version = scalars_number(&context->so_far->counters, PUBLISHED_VERSION_NAME);
+    const double version = scalars_number(&context->upstream->counters, PUBLISHED_VERSION_NAME);
     if (version > PUBLISHED_VERSION) {
         error_set(err, "the program's libheaptop writes version %.0f, and this heaptop reads %d",
                   version, PUBLISHED_VERSION);
@@ -152,7 +152,7 @@ static bool sample_source(void *state, const struct source_context *context, str
                           struct error *err)
 {
     struct published *published = state;
-    const struct scalars *counters = &context->so_far->counters;
+    const struct scalars *counters = &context->upstream->counters;
     if (counters->count == 0 || counters->items[0].quality == QUALITY_ABSENT) {
         return error_set(err, "the program's counters can no longer be read");
     }

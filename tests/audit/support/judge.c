@@ -5,7 +5,7 @@
 #include "support/testing.h"
 
 /* One value of one frame. */
-struct claim {
+struct address_range {
     const struct rule *rule;
     const char *series;
     enum quality quality;
@@ -74,47 +74,49 @@ static struct span range_in(const struct witness *witness, const char *name, str
 }
 
 /* A stale value may be from any time before. */
-static struct testimonies testimonies_for(const struct claim *claim,
+static struct testimonies testimonies_for(const struct address_range *known_range,
                                           const struct testimonies *series, struct testimonies said)
 {
-    if (claim->quality != QUALITY_STALE || said.count == 0) {
+    if (known_range->quality != QUALITY_STALE || said.count == 0) {
         return said;
     }
     return (struct testimonies){.items = series->items,
                                 .count = (size_t)(said.items - series->items) + said.count};
 }
 
-static const struct tolerance *tolerance_of(const struct claim *claim)
+static const struct tolerance *tolerance_of(const struct address_range *known_range)
 {
-    const struct tolerance *estimate = &claim->rule->estimate;
+    const struct tolerance *estimate = &known_range->rule->estimate;
     const bool may_be_estimated =
-        claim->quality == QUALITY_ESTIMATE ||
-        (claim->quality == QUALITY_STALE && estimate->stated) ||
-        (claim->quality == QUALITY_LOWER_BOUND && estimate->for_lower_bounds);
-    return may_be_estimated ? estimate : &claim->rule->exact;
+        known_range->quality == QUALITY_ESTIMATE ||
+        (known_range->quality == QUALITY_STALE && estimate->stated) ||
+        (known_range->quality == QUALITY_LOWER_BOUND && estimate->for_lower_bounds);
+    return may_be_estimated ? estimate : &known_range->rule->exact;
 }
 
 /* Nothing was read before the witness first spoke, whatever age is allowed. */
-static struct span window_in(const struct hearing *hearing, const struct claim *claim,
+static struct span window_in(const struct hearing *hearing, const struct address_range *known_range,
                              const struct testimonies *series)
 {
     const struct span when = hearing->sighting->when;
     const double earliest = fmin(series->items[0].when.to, when.from);
-    return (struct span){fmax(when.from - claim->rule->age, earliest), when.to};
+    return (struct span){fmax(when.from - known_range->rule->age, earliest), when.to};
 }
 
-static struct span allowed_range(const struct hearing *hearing, const struct claim *claim,
-                                 struct testimonies said, struct span window)
+static struct span allowed_range(const struct hearing *hearing,
+                                 const struct address_range *known_range, struct testimonies said,
+                                 struct span window)
 {
-    const struct tolerance *tolerance = tolerance_of(claim);
-    const bool stale = claim->quality == QUALITY_STALE;
-    const char *up_to =
-        stale && claim->rule->stale_up_to != NULL ? claim->rule->stale_up_to : tolerance->up_to;
+    const struct tolerance *tolerance = tolerance_of(known_range);
+    const bool stale = known_range->quality == QUALITY_STALE;
+    const char *up_to = stale && known_range->rule->stale_up_to != NULL
+                            ? known_range->rule->stale_up_to
+                            : tolerance->up_to;
     struct span range = testimonies_range(said);
     if (up_to != NULL) {
         const struct testimonies *series = witness_series(hearing->witness, up_to);
         const struct span other = testimonies_range(testimonies_for(
-            claim, series, witness_around(series, window_in(hearing, claim, series))));
+            known_range, series, witness_around(series, window_in(hearing, known_range, series))));
         range = (struct span){fmin(range.from, other.from), fmax(range.to, other.to)};
     }
     const double pauses = fmax(range_in(hearing->witness, "gc.pause.count", window).to, 0);
@@ -122,7 +124,7 @@ static struct span allowed_range(const struct hearing *hearing, const struct cla
     range.from -= amount + tolerance->share * fabs(range.from);
     range.to += amount + tolerance->share * fabs(range.to);
     /* What it was before the witness first spoke is not known. */
-    range.from = stale || claim->quality == QUALITY_LOWER_BOUND ? 0 : range.from;
+    range.from = stale || known_range->quality == QUALITY_LOWER_BOUND ? 0 : range.from;
     return range;
 }
 
@@ -136,15 +138,16 @@ static bool was_said(struct testimonies said, const char *text)
     return false;
 }
 
-static void compare(const struct hearing *hearing, const struct claim *claim,
+static void compare(const struct hearing *hearing, const struct address_range *known_range,
                     const struct testimonies *series)
 {
-    const struct span window = window_in(hearing, claim, series);
-    const struct testimonies said = testimonies_for(claim, series, witness_around(series, window));
+    const struct span window = window_in(hearing, known_range, series);
+    const struct testimonies said =
+        testimonies_for(known_range, series, witness_around(series, window));
     if (said.count == 0) {
         return;
     }
-    if (claim->rule->between_collections && claim->quality != QUALITY_STALE) {
+    if (known_range->rule->between_collections && known_range->quality != QUALITY_STALE) {
         const struct span asked = {said.items[0].when.from, said.items[said.count - 1].when.to};
         if (witness_saw_collection(hearing->witness, isinf(asked.from) ? window : asked)) {
             return;
@@ -152,23 +155,23 @@ static void compare(const struct hearing *hearing, const struct claim *claim,
     }
     struct verdict *verdict = hearing->verdict;
     verdict->compared++;
-    string_pool_intern(&verdict->compared_names, claim->rule->name);
-    const char *quality = quality_name(claim->quality);
+    string_pool_intern(&verdict->compared_names, known_range->rule->name);
+    const char *quality = quality_name(known_range->quality);
     const double uptime = hearing->sighting->frame->uptime;
-    if (claim->text != NULL) {
-        if (!was_said(said, claim->text)) {
-            verdict_fault(verdict, hearing->sightings->label, claim->series,
-                          "is '%s' (%s) at %.3f; its witness says '%s'", claim->text, quality,
+    if (known_range->text != NULL) {
+        if (!was_said(said, known_range->text)) {
+            verdict_fault(verdict, hearing->sightings->label, known_range->series,
+                          "is '%s' (%s) at %.3f; its witness says '%s'", known_range->text, quality,
                           uptime, said.items[0].text);
         }
         return;
     }
-    const struct span range = allowed_range(hearing, claim, said, window);
-    if (!(claim->number >= range.from && claim->number <= range.to)) {
+    const struct span range = allowed_range(hearing, known_range, said, window);
+    if (!(known_range->number >= range.from && known_range->number <= range.to)) {
         const struct span truth = testimonies_range(said);
-        verdict_fault(verdict, hearing->sightings->label, claim->series,
-                      "is %.9g (%s) at %.3f; its witness says %.9g to %.9g", claim->number, quality,
-                      uptime, truth.from, truth.to);
+        verdict_fault(verdict, hearing->sightings->label, known_range->series,
+                      "is %.9g (%s) at %.3f; its witness says %.9g to %.9g", known_range->number,
+                      quality, uptime, truth.from, truth.to);
     }
 }
 
@@ -205,11 +208,11 @@ static const struct rule *admit(const struct hearing *hearing, const char *name,
     return fault == NULL && rule->kind == RULE_AUDITED ? rule : NULL;
 }
 
-static void hear(const struct hearing *hearing, const struct claim *claim)
+static void hear(const struct hearing *hearing, const struct address_range *known_range)
 {
-    const struct testimonies *series = witness_series(hearing->witness, claim->series);
-    if (series != NULL && (claim->text != NULL || !isnan(claim->number))) {
-        compare(hearing, claim, series);
+    const struct testimonies *series = witness_series(hearing->witness, known_range->series);
+    if (series != NULL && (known_range->text != NULL || !isnan(known_range->number))) {
+        compare(hearing, known_range, series);
     }
 }
 
@@ -218,8 +221,9 @@ static void judge_metric(const struct hearing *hearing, const struct scalar *met
     const struct rule *rule =
         metric->quality != QUALITY_ABSENT ? admit(hearing, metric->name, metric->quality) : NULL;
     if (rule != NULL) {
-        hear(hearing, &(struct claim){rule, metric->name, metric->quality, metric->number,
-                                      metric->kind == KIND_TEXT ? text_get(&metric->text) : NULL});
+        hear(hearing,
+             &(struct address_range){rule, metric->name, metric->quality, metric->number,
+                                     metric->kind == KIND_TEXT ? text_get(&metric->text) : NULL});
     }
 }
 
@@ -241,17 +245,18 @@ static void judge_column(const struct hearing *hearing, const struct table *tabl
     snprintf(name, sizeof name, "%s.%s", table->name, column->name);
     const enum quality quality =
         column->quality < table->quality ? column->quality : table->quality;
-    struct claim claim = {has_a_value(table, column) ? admit(hearing, name, quality) : NULL, series,
-                          quality, 0, NULL};
-    if (claim.rule == NULL) {
+    struct address_range known_range = {has_a_value(table, column) ? admit(hearing, name, quality)
+                                                                   : NULL,
+                                        series, quality, 0, NULL};
+    if (known_range.rule == NULL) {
         return;
     }
-    if (claim.rule->summed) {
+    if (known_range.rule->summed) {
         for (size_t row = 0; row < table->row_count; row++) {
-            claim.number += fmax(column->cells[row], 0);
+            known_range.number += fmax(column->cells[row], 0);
         }
         snprintf(series, sizeof series, "%s[*]", name);
-        hear(hearing, &claim);
+        hear(hearing, &known_range);
         return;
     }
     const struct column *keys = table_find(table, catalogue_table(table->name)->key);
@@ -261,9 +266,9 @@ static void judge_column(const struct hearing *hearing, const struct table *tabl
         } else {
             snprintf(series, sizeof series, "%s[%.0f]", name, table_number(keys, row));
         }
-        claim.number = column->cells[row];
-        claim.text = column->kind == KIND_TEXT ? table_text(table, column, row) : NULL;
-        hear(hearing, &claim);
+        known_range.number = column->cells[row];
+        known_range.text = column->kind == KIND_TEXT ? table_text(table, column, row) : NULL;
+        hear(hearing, &known_range);
     }
 }
 
@@ -274,7 +279,8 @@ void judge_values(struct verdict *verdict, const struct witness *witness,
     for (size_t i = 0; i < sightings->count; i++) {
         const struct hearing hearing = {verdict, witness, sightings, &sightings->items[i]};
         const struct frame *frame = hearing.sighting->frame;
-        hear(&hearing, &(struct claim){&clock, "uptime", QUALITY_EXACT, frame->uptime, NULL});
+        hear(&hearing,
+             &(struct address_range){&clock, "uptime", QUALITY_EXACT, frame->uptime, NULL});
         for (size_t metric = 0; metric < frame->metrics.count; metric++) {
             judge_metric(&hearing, &frame->metrics.items[metric]);
         }

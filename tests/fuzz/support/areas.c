@@ -32,12 +32,12 @@ static const struct process *made_up_process(struct pages *pages)
 }
 
 /* Whatever the JVM claims, the areas add up to what the kernel says. */
-static void check_survey(const struct claims *claims, struct frame *part)
+static void check_survey(const struct address_ranges *ranges, struct frame *part)
 {
     static struct survey survey;
     struct pages pages;
     require(survey_take(&survey, made_up_process(&pages),
-                        &(struct labeller){.claims = claims, .pages = &pages, .program = ""}));
+                        &(struct labeller){.ranges = ranges, .pages = &pages, .program = ""}));
     uint64_t resident = 0;
     for (enum area area = 0; area < AREA_LIMIT; area++) {
         resident += survey.totals.areas[area].resident;
@@ -46,19 +46,17 @@ static void check_survey(const struct claims *claims, struct frame *part)
     survey_publish(&survey, part);
 }
 
-static void check_claims(const struct landmarks *landmarks, struct frame *part)
+static void check_ranges(struct area_finder *finder, struct frame *part)
 {
-    struct landmark_scratch scratch = {0};
-    struct claims claims = {0};
-    landmarks_claim(landmarks, &scratch, &claims);
+    struct address_ranges ranges = {0};
+    finder->find(finder, &ranges);
     uint64_t reached = 1;
-    for (size_t i = 0; i < claims.count; i++) {
-        require(reached <= claims.items[i].start && claims.items[i].start < claims.items[i].end);
-        reached = claims.items[i].end;
+    for (size_t i = 0; i < ranges.count; i++) {
+        require(reached <= ranges.items[i].start && ranges.items[i].start < ranges.items[i].end);
+        reached = ranges.items[i].end;
     }
-    check_survey(&claims, part);
-    claims_free(&claims);
-    landmark_scratch_free(&scratch);
+    check_survey(&ranges, part);
+    address_ranges_free(&ranges);
 }
 
 static void run_source(const struct source_ops *ops, struct fake_jvm *jvm, struct cursor *patches)
@@ -74,8 +72,8 @@ static void run_source(const struct source_ops *ops, struct fake_jvm *jvm, struc
         if (!ops->sample(state, &context, jvm->part, &err)) {
             check_error(&err);
         }
-        if (ops == &landmarks_source) {
-            check_claims(state, jvm->part);
+        if (ops == &jvm_areas_source) {
+            check_ranges(context.runtime->areas, jvm->part);
         }
         for (size_t i = 0; i < jvm->part->metrics.count; i++) {
             require(!(jvm->part->metrics.items[i].number < 0));
@@ -92,10 +90,10 @@ void fuzz_areas(const uint8_t *bytes, size_t length)
     struct error err;
     if (fake_open(jvm, &err)) {
         if (length % 2 == 0) {
-            frame_set(jvm->so_far, "native.stacks", MIB);
-            frame_set(jvm->so_far, "heap.committed", MIB);
+            frame_set(jvm->upstream, "native.stacks", MIB);
+            frame_set(jvm->upstream, "heap.committed", MIB);
         }
-        run_source(&landmarks_source, jvm, &patches);
+        run_source(&jvm_areas_source, jvm, &patches);
         run_source(&nmt_source, jvm, &patches);
         run_source(&direct_buffers_source, jvm, &patches);
         check_frame(jvm->part);

@@ -4,6 +4,7 @@
 #include "source/jvm/counters/jstat.h"
 #include "source/jvm/counters/perfdata.h"
 #include "source/mmv/mmv.h"
+#include "source/program.h"
 #include "source/published/published.h"
 
 enum { SAMPLES = 3, PATCHES_A_SAMPLE = 6 };
@@ -20,9 +21,9 @@ static void interpret(struct interpretation *self, const struct frame *raw, doub
     const struct source_context context = {
         .process = &(struct process){.directory = -1},
         .options = &(struct source_options){0},
-        .traits = &(struct process_traits){0},
+        .runtime = &(struct runtime){.ops = &program_runtime},
         .uptime = uptime,
-        .so_far = raw,
+        .upstream = raw,
     };
     struct error err;
     if (self->state == NULL) {

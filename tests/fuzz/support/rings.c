@@ -109,17 +109,17 @@ static void sample(struct play *play, bool last)
 }
 
 /* As the counter file's source would: whole numbers of ticks, and sums that are not negative. */
-static void give_number(struct frame *so_far, const char *name, uint32_t number)
+static void give_number(struct frame *upstream, const char *name, uint32_t number)
 {
     static const char *const metrics[] = {"safepoint.count", "gc.pause.count", "safepoint.time",
                                           "safepoint.sync.time", "gc.pause.time"};
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         if (text_equals(name, metrics[i])) {
-            frame_set(so_far, name, text_ends_with(name, "time") ? number / 1e6 : number);
+            frame_set(upstream, name, text_ends_with(name, "time") ? number / 1e6 : number);
         }
     }
     if (text_starts_with(name, "sun.")) {
-        scalar_set_integer(scalars_add(&so_far->counters, name, UNIT_NONE, KIND_GAUGE), number);
+        scalar_set_integer(scalars_add(&upstream->counters, name, UNIT_NONE, KIND_GAUGE), number);
     }
 }
 
@@ -146,9 +146,9 @@ static void obey(struct play *play, char *line)
     } else if (kind == 'i') {
         play->layout->next_id = number;
     } else if (kind == 'n') {
-        give_number(jvm->so_far, text, number);
+        give_number(jvm->upstream, text, number);
     } else if (kind == 'c') {
-        frame_set_text(jvm->so_far, "gc.cause", text);
+        frame_set_text(jvm->upstream, "gc.cause", text);
     } else if (kind == 'u' && jvm->used < FAKE_MEMORY_SIZE / 8 && strlen(text) < VM_NAME_SIZE) {
         fake_choose_collector(jvm, text);
     } else if (kind == 'z') {

@@ -21,7 +21,7 @@ struct fake_jvm *scripted_jvm_plain(void)
     }
     struct fake_jvm *jvm = memcpy(memory_alloc(1, sizeof *jvm), original, sizeof *jvm);
     jvm->reader.context = jvm;
-    jvm->so_far = frame_new();
+    jvm->upstream = frame_new();
     jvm->part = frame_new();
     return jvm;
 }

@@ -47,7 +47,7 @@ static void read_cgroup(char *text)
 
 static void read_command(char *text)
 {
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     if (jvm_name_from_command(text, NULL, name)) {
         check_text(name);
     }
@@ -74,7 +74,7 @@ void fuzz_proc(const uint8_t *bytes, size_t length)
         free(text);
     }
     char *words = fuzz_text(bytes, length);
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     if (jvm_name_from_arguments(words, length, name)) {
         check_text(name);
     }

@@ -32,9 +32,11 @@ static void read_hiding(const struct watched *watched, const char *name, struct 
     frame_clear(part);
     if (vm != NULL) {
         const struct source_options options = {0};
+        struct jvm jvm = {0};
         const struct source_context context = {.process = process,
+                                               .runtime = &jvm.runtime,
                                                .options = &options,
-                                               .so_far = watched->frame,
+                                               .upstream = watched->frame,
                                                .uptime = watched->frame->uptime};
         struct hotspot *hotspot = hotspot_adopt(vm, &context);
         for (int i = 0; i < 4; i++) {

@@ -124,10 +124,12 @@ static size_t copy_with_damage(const struct reader *reader, const struct range *
 
 static void sample_with_damage(struct vm *vm, const struct process *process, struct vandal *vandal)
 {
-    struct frame *so_far = frame_new();
+    struct frame *upstream = frame_new();
     struct frame *part = frame_new();
     const struct source_options options = {0};
-    struct source_context context = {.process = process, .options = &options, .so_far = so_far};
+    struct jvm jvm = {0};
+    struct source_context context = {
+        .process = process, .runtime = &jvm.runtime, .options = &options, .upstream = upstream};
     struct hotspot *hotspot = hotspot_adopt(vm, &context);
     vandal->one_in = 3;
     for (int i = 0; i < 20; i++) {
@@ -138,7 +140,7 @@ static void sample_with_damage(struct vm *vm, const struct process *process, str
     }
     hotspot_source.close(hotspot);
     frame_free(part);
-    frame_free(so_far);
+    frame_free(upstream);
 }
 
 void test_damaged_reads(void **state)

@@ -90,8 +90,8 @@ struct gathered {
 static bool gather(const struct summary *summary, void *context)
 {
     struct gathered *gathered = context;
-    const struct frame_range *so_far = &gathered->all.frames;
-    require(gathered->visits++ == 0 || summary->frames.first == so_far->first + so_far->count);
+    const struct frame_range *upstream = &gathered->all.frames;
+    require(gathered->visits++ == 0 || summary->frames.first == upstream->first + upstream->count);
     gathered->widest = fmax(gathered->widest, summary->frames.end - summary->frames.start);
     summary_merge(&gathered->all, summary);
     return true;

@@ -300,7 +300,7 @@ static void test_a_span_that_looks_back_begins_with_the_earliest_event(void **st
 
 static void test_lint_refuses_a_comparison_of_texts_outside_the_parsers(void **state)
 {
-    static const char *const folders[] = {"source/gclog", "report"};
+    static const char *const folders[] = {"source/jvm/gclog", "report"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const struct outcome outcome = run_shell(textf(
             "mkdir -p %s/%s && cd %s && printf 'struct event *one;\\nstrstr(\\n one->name, x);' "

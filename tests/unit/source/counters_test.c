@@ -54,7 +54,7 @@ static void change(struct player *player, const char *name, double by)
 static const struct frame *play(struct player *player, double uptime)
 {
     struct error err;
-    const struct source_context context = {.uptime = uptime, .so_far = player->counters};
+    const struct source_context context = {.uptime = uptime, .upstream = player->counters};
     if (player->interpreter == NULL) {
         player->interpreter = interpreter_source.open(&context, &err);
     }

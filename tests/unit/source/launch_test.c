@@ -1,5 +1,6 @@
 #include "process/launch.h"
 #include "process/process.h"
+#include "source/runtimes.h"
 #include "support/testing.h"
 
 #include <signal.h>
@@ -25,7 +26,8 @@ static void output_goes_to_a_private_file_that_must_be_new(void **state)
     struct error err;
     pid_t jvm = 0;
     int status = 0;
-    assert_int_equal(launch_find_jvm(launch, DEADLINE, &jvm, &err), LAUNCH_FAILED);
+    assert_int_equal(launch_find_jvm(launch, runtime_detect_pid, DEADLINE, &jvm, &err),
+                     LAUNCH_FAILED);
     assert_contains(err.cause, "sh ended with status 3");
     require(launch_has_ended(launch, &status) && status == 3);
     launch_close(launch);
@@ -50,7 +52,7 @@ static void signals_that_heaptop_blocks_still_reach_the_program(void **state)
     sigprocmask(SIG_UNBLOCK, &blocked, NULL);
     pid_t jvm = 0;
     int status = 0;
-    assert_int_equal(launch_find_jvm(launch, 0, &jvm, &err), LAUNCH_SEARCHING);
+    assert_int_equal(launch_find_jvm(launch, runtime_detect_pid, 0, &jvm, &err), LAUNCH_SEARCHING);
     launch_signal(launch, SIGTERM);
     wait_until(launch_has_ended(launch, &status));
     assert_int_equal(status, 128 + SIGTERM);

@@ -18,7 +18,7 @@ struct made_up {
     struct buffer maps;
     struct pages pages;
     const char *status;
-    struct claims claims;
+    struct address_ranges ranges;
 };
 
 static struct made_up made_up(uint64_t page_size)
@@ -71,7 +71,7 @@ static void forget(struct made_up *process)
 {
     pages_close(&process->pages);
     buffer_free(&process->maps);
-    claims_free(&process->claims);
+    address_ranges_free(&process->ranges);
 }
 
 /* The frame lasts until the next call. */
@@ -85,7 +85,7 @@ static const struct frame *survey_of(struct made_up *made)
     scratch_text("status", made->status);
     struct process process = {.directory = open(scratch_path(""), O_RDONLY)};
     const struct labeller labeller = {
-        .claims = &made->claims, .pages = &made->pages, .program = "/opt/my app"};
+        .ranges = &made->ranges, .pages = &made->pages, .program = "/opt/my app"};
     if (survey_take(&survey, &process, &labeller)) {
         survey_publish(&survey, frame);
     }
@@ -129,9 +129,9 @@ static void a_joined_mapping_is_split_by_its_pages_of_any_size(void **state)
     map(&process, "10000000-10400000", "rw-p", "", 64);
     set_pages(&process, 0x10010000, 64, PRESENT); /* the page of zeros */
     set_pages(&process, 0x100f0000, 64 + 2048, OWN);
-    claims_add(&process.claims, 0x10000000, 1 << 20, AREA_HEAP, "Java heap");
-    claims_add(&process.claims, 0x0ff00000, 4 << 20, AREA_GC, "a false find");
-    claims_settle(&process.claims);
+    address_ranges_add(&process.ranges, 0x10000000, 1 << 20, AREA_HEAP, "Java heap");
+    address_ranges_add(&process.ranges, 0x0ff00000, 4 << 20, AREA_GC, "a false find");
+    address_ranges_settle(&process.ranges);
     const struct frame *frame = survey_of(&process);
     assert_same(area_number(frame, "heap", "bytes"), 128 * KIB);
     assert_same(area_number(frame, "anonymous", "bytes"), 2 * MIB);

@@ -52,7 +52,7 @@ static void test_a_controller_is_found_in_either_version(void **state)
 
 static void test_a_jvm_is_named_by_its_class_or_jar(void **state)
 {
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     assert_true(
         jvm_name_from_command("/opt/My App/orders.jar --port 80", "/opt/My App/orders.jar", name));
     assert_string_equal(name, "orders.jar");

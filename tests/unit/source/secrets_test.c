@@ -160,7 +160,7 @@ static void a_secret_in_a_name_is_masked_however_the_name_is_cut(void **state)
 
 static void a_process_name_takes_in_no_argument(void **state)
 {
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     assert_true(jvm_name_from_command("/opt/server PW --plugin p.jar", "/opt/server", name));
     assert_string_equal(name, "server");
     assert_true(jvm_name_from_command("/opt/server a/PW.jar", NULL, name));

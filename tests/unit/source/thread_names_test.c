@@ -68,7 +68,7 @@ static const char *name_under(struct header header, uint32_t helper)
     assert_ok(fake_open(jvm, &err), &err);
     struct thread_names names;
     struct thread_description thread = {.address = JAVA_THREAD};
-    thread_names_open(&names, hotspot_vm(jvm->hotspot));
+    thread_names_open(&names, jvm->described.vm, jvm->described.objects);
     thread_names_read(&names, &thread, 1);
     thread_names_free(&names);
     fake_jvm_free(jvm);

@@ -40,7 +40,7 @@ static void *drain(void *argument)
 static bool reach_agent(struct agent_link *link, const struct source_context *context,
                         const struct attach_target *target, struct error *err)
 {
-    const char *version = frame_text(context->so_far, "jvm.version");
+    const char *version = frame_text(context->upstream, "jvm.version");
     if (version != NULL && text_starts_with(version, "1.")) {
         return agent_refuse_old_jdk(err);
     }
@@ -92,7 +92,7 @@ static bool sample_allocations(void *state, const struct source_context *context
     profile_publish(allocations->profile, clock_monotonic(), part);
     /* The first time, the frame is from before the agent was loaded. */
     if (allocations->has_published) {
-        profile_check(allocations->profile, context->so_far, part);
+        profile_check(allocations->profile, context->upstream, part);
     }
     allocations->has_published = true;
     pthread_mutex_unlock(&allocations->mutex);

@@ -137,7 +137,7 @@ static void add_other_threads(struct barriers *barriers, const struct source_con
     static const struct barrier_counters zeros;
     const size_t counted = add_tids(barriers, 0, table);
     const size_t listed =
-        add_tids(barriers, counted, frame_table(context->so_far, "threads")) - counted;
+        add_tids(barriers, counted, frame_table(context->upstream, "threads")) - counted;
     DIR *tasks = file_list_at(context->process->directory, "task");
     if (tasks == NULL) {
         return;

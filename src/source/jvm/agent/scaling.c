@@ -9,10 +9,10 @@
 enum {
     SAMPLES_FOR_OWN_ACCOUNT = 8,
     /* A claim stays open for so many later ones, which evens out the gaps between samples. */
-    OWN_CLAIMS_KEPT = 16,
-    POOL_CLAIMS_KEPT = 128,
+    OWN_RANGES_KEPT = 16,
+    POOL_RANGES_KEPT = 128,
     /* A busy thread settles this often, so that one phase's error does not reach the next. */
-    OWN_CLAIMS_MOST = 48,
+    OWN_RANGES_MOST = 48,
     BISECTIONS = 48,
 };
 
@@ -25,7 +25,7 @@ enum {
 #define LONGEST_GAP 8.0
 #define PASSED_OVER_LEVEL 1000.0
 
-struct claim {
+struct address_range {
     struct payee payee;
     uint64_t serial;
     struct pool *pool;
@@ -33,15 +33,15 @@ struct claim {
     double level; /* how many times `bytes` has been paid */
 };
 
-struct claims {
-    struct claim *items;
+struct address_ranges {
+    struct address_range *items;
     size_t count;
     size_t capacity;
 };
 
 struct pool {
-    double charged;       /* to all of its threads */
-    struct claims claims; /* of those with no account of their own */
+    double charged;               /* to all of its threads */
+    struct address_ranges ranges; /* of those with no account of their own */
 };
 
 struct account {
@@ -51,7 +51,7 @@ struct account {
     bool is_own;
     double allocated;
     double charged;
-    struct claims claims; /* only while it is its own */
+    struct address_ranges ranges; /* only while it is its own */
 };
 
 struct scaling {
@@ -75,50 +75,51 @@ struct scaling *scaling_new(const struct agent_sampling *shared, struct scaling_
 void scaling_free(struct scaling *scaling)
 {
     for (size_t i = 0; i < scaling->own_count; i++) {
-        free(scaling->own[i]->claims.items);
+        free(scaling->own[i]->ranges.items);
     }
     for (size_t i = 0; i < AGENT_POOLS; i++) {
-        free(scaling->pools[i].claims.items);
+        free(scaling->pools[i].ranges.items);
     }
     free(scaling);
 }
 
-static void append(struct claims *claims, const struct claim *claim)
+static void append(struct address_ranges *ranges, const struct address_range *known_range)
 {
-    claims->items =
-        memory_grow(claims->items, &claims->capacity, claims->count + 1, sizeof *claims->items);
-    claims->items[claims->count++] = *claim;
+    ranges->items =
+        memory_grow(ranges->items, &ranges->capacity, ranges->count + 1, sizeof *ranges->items);
+    ranges->items[ranges->count++] = *known_range;
 }
 
-static void keep_latest(struct claims *claims, size_t count)
+static void keep_latest(struct address_ranges *ranges, size_t count)
 {
-    if (claims->count > count) {
-        memmove(claims->items, claims->items + claims->count - count,
-                count * sizeof *claims->items);
-        claims->count = count;
+    if (ranges->count > count) {
+        memmove(ranges->items, ranges->items + ranges->count - count,
+                count * sizeof *ranges->items);
+        ranges->count = count;
     }
 }
 
-static void pay(struct scaling *scaling, const struct claim *claim, double bytes)
+static void pay(struct scaling *scaling, const struct address_range *known_range, double bytes)
 {
-    struct account *account = &scaling->accounts[claim->serial % AGENT_COUNTED_THREADS];
-    account->charged += account->serial == claim->serial ? bytes : 0;
-    claim->pool->charged += bytes;
-    scaling->output.charge(scaling->output.context, &claim->payee, bytes);
+    struct account *account = &scaling->accounts[known_range->serial % AGENT_COUNTED_THREADS];
+    account->charged += account->serial == known_range->serial ? bytes : 0;
+    known_range->pool->charged += bytes;
+    scaling->output.charge(scaling->output.context, &known_range->payee, bytes);
 }
 
-static double cost_of_level(const struct claims *claims, double level)
+static double cost_of_level(const struct address_ranges *ranges, double level)
 {
     double cost = 0;
-    for (size_t i = 0; i < claims->count; i++) {
-        const struct claim *claim = &claims->items[i];
-        cost += level > claim->level ? (level - claim->level) * claim->bytes : 0;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct address_range *known_range = &ranges->items[i];
+        cost += level > known_range->level ? (level - known_range->level) * known_range->bytes : 0;
     }
     return cost;
 }
 
 /* Raises the least paid claims to the level that `owed` buys. Returns what is left of it. */
-static double pay_out(struct scaling *scaling, struct claims *claims, double owed, double highest)
+static double pay_out(struct scaling *scaling, struct address_ranges *ranges, double owed,
+                      double highest)
 {
     if (owed < 1) {
         return 0;
@@ -126,14 +127,14 @@ static double pay_out(struct scaling *scaling, struct claims *claims, double owe
     double level = 0;
     for (int i = 1; i <= BISECTIONS; i++) {
         const double higher = level + ldexp(highest, -i);
-        level = cost_of_level(claims, higher) <= owed ? higher : level;
+        level = cost_of_level(ranges, higher) <= owed ? higher : level;
     }
-    for (size_t i = 0; i < claims->count; i++) {
-        struct claim *claim = &claims->items[i];
-        if (claim->level < level) {
-            const double bytes = (level - claim->level) * claim->bytes;
-            pay(scaling, claim, bytes);
-            claim->level = level;
+    for (size_t i = 0; i < ranges->count; i++) {
+        struct address_range *known_range = &ranges->items[i];
+        if (known_range->level < level) {
+            const double bytes = (level - known_range->level) * known_range->bytes;
+            pay(scaling, known_range, bytes);
+            known_range->level = level;
             owed -= bytes;
         }
     }
@@ -142,19 +143,19 @@ static double pay_out(struct scaling *scaling, struct claims *claims, double owe
 
 static void settle_own(struct scaling *scaling, struct account *account)
 {
-    pay_out(scaling, &account->claims, account->allocated - account->charged, HIGHEST_LEVEL);
-    keep_latest(&account->claims, OWN_CLAIMS_KEPT);
+    pay_out(scaling, &account->ranges, account->allocated - account->charged, HIGHEST_LEVEL);
+    keep_latest(&account->ranges, OWN_RANGES_KEPT);
 }
 
 static void open_own(struct scaling *scaling, struct account *account)
 {
     account->is_own = true;
     scaling->own[scaling->own_count++] = account;
-    struct claims *common = &account->pool->claims;
+    struct address_ranges *common = &account->pool->ranges;
     size_t kept = 0;
     for (size_t i = 0; i < common->count; i++) {
         if (common->items[i].serial == account->serial) {
-            append(&account->claims, &common->items[i]);
+            append(&account->ranges, &common->items[i]);
         } else {
             common->items[kept++] = common->items[i];
         }
@@ -167,7 +168,7 @@ static void close_own(struct scaling *scaling, size_t index)
 {
     struct account *account = scaling->own[index];
     scaling->own[index] = scaling->own[--scaling->own_count];
-    free(account->claims.items);
+    free(account->ranges.items);
     *account = (struct account){
         .serial = account->serial, .pool = account->pool, .charged = account->charged};
 }
@@ -198,17 +199,17 @@ void scaling_add(struct scaling *scaling, const struct agent_sample *sample, str
     }
     struct account *account = account_of(scaling, sample);
     const double certain = fmin(payee.size, sample->weight);
-    const struct claim claim = {.payee = payee,
-                                .serial = sample->serial,
-                                .pool = account->pool,
-                                .bytes = sample->weight - certain};
-    pay(scaling, &claim, certain);
+    const struct address_range known_range = {.payee = payee,
+                                              .serial = sample->serial,
+                                              .pool = account->pool,
+                                              .bytes = sample->weight - certain};
+    pay(scaling, &known_range, certain);
     account->allocated = (double)sample->allocated;
     if (!account->is_own && ++account->samples >= SAMPLES_FOR_OWN_ACCOUNT) {
         open_own(scaling, account);
     }
-    append(account->is_own ? &account->claims : &account->pool->claims, &claim);
-    if (account->claims.count >= OWN_CLAIMS_MOST) {
+    append(account->is_own ? &account->ranges : &account->pool->ranges, &known_range);
+    if (account->ranges.count >= OWN_RANGES_MOST) {
         settle_own(scaling, account);
     }
 }
@@ -234,15 +235,15 @@ static void settle_pool(struct scaling *scaling, struct pool *pool, double alloc
 {
     const double longest_gap = LONGEST_GAP * scaling->shared->interval;
     double left =
-        pay_out(scaling, &pool->claims, allocated - pool->charged, drops ? 1 : HIGHEST_LEVEL);
+        pay_out(scaling, &pool->ranges, allocated - pool->charged, drops ? 1 : HIGHEST_LEVEL);
     if (left > longest_gap && !drops) {
-        left = pay_out(scaling, &pool->claims, left, PASSED_OVER_LEVEL);
+        left = pay_out(scaling, &pool->ranges, left, PASSED_OVER_LEVEL);
     }
     if (left > longest_gap) {
         pool->charged += left;
         scaling->output.write_off(scaling->output.context, drops, left);
     }
-    keep_latest(&pool->claims, POOL_CLAIMS_KEPT);
+    keep_latest(&pool->ranges, POOL_RANGES_KEPT);
 }
 
 void scaling_settle(struct scaling *scaling)
@@ -269,19 +270,19 @@ void scaling_settle(struct scaling *scaling)
     scaling->dropped = dropped;
 }
 
-static void move_sites(struct claims *claims, const uint32_t *moves)
+static void move_sites(struct address_ranges *ranges, const uint32_t *moves)
 {
-    for (size_t i = 0; i < claims->count; i++) {
-        claims->items[i].payee.site = moves[claims->items[i].payee.site];
+    for (size_t i = 0; i < ranges->count; i++) {
+        ranges->items[i].payee.site = moves[ranges->items[i].payee.site];
     }
 }
 
 void scaling_move_sites(struct scaling *scaling, const uint32_t *moves)
 {
     for (size_t i = 0; i < AGENT_POOLS; i++) {
-        move_sites(&scaling->pools[i].claims, moves);
+        move_sites(&scaling->pools[i].ranges, moves);
     }
     for (size_t i = 0; i < scaling->own_count; i++) {
-        move_sites(&scaling->own[i]->claims, moves);
+        move_sites(&scaling->own[i]->ranges, moves);
     }
 }

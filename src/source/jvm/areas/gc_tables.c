@@ -20,7 +20,7 @@ enum { MARK_STACK_WORDS = 4, MARK_STACK_STEP = 32 << 20 };
 struct search {
     const struct vm *vm;
     struct range heap;
-    struct claims *claims;
+    struct address_ranges *ranges;
 };
 
 /* What two neighbouring words describe, if anything. */
@@ -67,7 +67,8 @@ static void scan(const struct search *search, struct batch *objects, table_shape
             const struct range table = shape(search, previous, word);
             if ((table.address | table.length) % LEAST_ALIGNMENT == 0 &&
                 is_outside_heap(search, table.address)) {
-                claims_add(search->claims, table.address, table.length, AREA_GC, "GC table");
+                address_ranges_add(search->ranges, table.address, table.length, AREA_GC,
+                                   "GC table");
             }
             if (next != NULL && next->count < MAX_OBJECTS && word % WORD_SIZE == 0 &&
                 word % LEAST_ALIGNMENT != 0 && is_outside_heap(search, word)) {
@@ -78,7 +79,7 @@ static void scan(const struct search *search, struct batch *objects, table_shape
     }
 }
 
-static void claim_card_table(const struct vm *vm, struct claims *claims)
+static void claim_card_table(const struct vm *vm, struct address_ranges *ranges)
 {
     const uint64_t barriers =
         reader_pointer(vm_reader(vm), vm_static(vm, "BarrierSet::_barrier_set"));
@@ -90,20 +91,20 @@ static void claim_card_table(const struct vm *vm, struct claims *claims)
     const uint64_t start =
         vm_follow(vm, table, "CardTable::_byte_map CardTableModRefBS::_byte_map");
     if ((start | size) % LEAST_ALIGNMENT == 0 && size < vm_heap_range(vm).length) {
-        claims_add(claims, start, size, AREA_GC, "card table");
+        address_ranges_add(ranges, start, size, AREA_GC, "card table");
     }
 }
 
 /* Shenandoah's regions describe themselves in one block. */
-static void claim_region_block(const struct vm *vm, struct claims *claims)
+static void claim_region_block(const struct vm *vm, struct address_ranges *ranges)
 {
     const uint64_t regions = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_regions");
     const uint64_t count = vm_follow(vm, vm_heap(vm), "ShenandoahHeap::_num_regions");
     const uint64_t first = reader_pointer(vm_reader(vm), regions);
     const uint64_t stride = reader_pointer(vm_reader(vm), vm_at(regions, WORD_SIZE)) - first;
     if (first % LEAST_ALIGNMENT == 0 && stride < LEAST_ALIGNMENT && count <= UINT32_MAX) {
-        claims_add(claims, first, count * stride / LEAST_ALIGNMENT * LEAST_ALIGNMENT, AREA_GC,
-                   "regions");
+        address_ranges_add(ranges, first, count * stride / LEAST_ALIGNMENT * LEAST_ALIGNMENT,
+                           AREA_GC, "regions");
     }
 }
 
@@ -125,7 +126,7 @@ static struct range as_mark_stacks(const struct vm *vm, const uint64_t words[MAR
     return (struct range){start, fits ? (is_fixed ? TERABYTE : (uint64_t)most) : 0};
 }
 
-void gc_tables_claim_mark_stacks(const struct vm *vm, struct claims *claims)
+void gc_tables_find_mark_stacks(const struct vm *vm, struct address_ranges *ranges)
 {
     char names[ZGC_NAMES_SIZE];
     const size_t size = vm_type_size(vm, zgc_names(vm, "ZCollectedHeap", names));
@@ -137,7 +138,7 @@ void gc_tables_claim_mark_stacks(const struct vm *vm, struct claims *claims)
         words[MARK_STACK_WORDS - 1] = word;
         if (word >= LOWEST_POINTER && word % LEAST_ALIGNMENT == 0) {
             const struct range stacks = as_mark_stacks(vm, words);
-            claims_add(claims, stacks.address, stacks.length, AREA_GC, "mark stacks");
+            address_ranges_add(ranges, stacks.address, stacks.length, AREA_GC, "mark stacks");
         }
     }
     batch_free(&heap);
@@ -159,7 +160,7 @@ static const struct {
     const char *flag;
     const char *types;
     table_shape *shape;
-    void (*claim_exported)(const struct vm *vm, struct claims *claims);
+    void (*claim_exported)(const struct vm *vm, struct address_ranges *ranges);
 } collectors[] = {
     {"UseG1GC", "G1CollectedHeap", as_bounds, NULL},
     {"UseShenandoahGC", "ShenandoahHeap", as_bitmap, claim_region_block},
@@ -169,7 +170,7 @@ static const struct {
     {"UseConcMarkSweepGC", "CMSHeap GenCollectedHeap", as_bounds, claim_card_table},
 };
 
-void gc_tables_claim(const struct vm *vm, struct claims *claims)
+void gc_tables_find(const struct vm *vm, struct address_ranges *ranges)
 {
     size_t which = 0;
     while (which < COUNT_OF(collectors) && vm_flag(vm, collectors[which].flag) != 1) {
@@ -178,7 +179,7 @@ void gc_tables_claim(const struct vm *vm, struct claims *claims)
     if (which == COUNT_OF(collectors)) {
         return;
     }
-    const struct search search = {vm, vm_heap_range(vm), claims};
+    const struct search search = {vm, vm_heap_range(vm), ranges};
     table_shape *shape = collectors[which].shape;
     struct batch roots = {0};
     struct batch near = {0};
@@ -191,7 +192,7 @@ void gc_tables_claim(const struct vm *vm, struct claims *claims)
     scan(&search, &near, shape, &far, FAR_OBJECT_SIZE);
     scan(&search, &far, shape, NULL, 0);
     if (collectors[which].claim_exported != NULL) {
-        collectors[which].claim_exported(vm, claims);
+        collectors[which].claim_exported(vm, ranges);
     }
     batch_free(&roots);
     batch_free(&near);

@@ -26,7 +26,7 @@ struct attach_target attach_target_of(const struct process *process, const struc
 
 struct attach_target attach_target_of_source(const struct source_context *context)
 {
-    struct attach_target target = attach_target_of(context->process, &context->so_far->counters);
+    struct attach_target target = attach_target_of(context->process, &context->upstream->counters);
     target.give_up_at = context->give_up_at;
     return target;
 }

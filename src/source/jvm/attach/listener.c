@@ -78,8 +78,8 @@ bool listener_may_signal(const struct signal_evidence *evidence, struct error *e
 
 static bool check_signal_is_safe(const struct attach_target *target, struct error *err)
 {
-    struct counter_file_place place;
-    if (!counter_file_locate(target->process, &place, err)) {
+    struct mapped_files place;
+    if (!mapped_files_read(target->process, &place, err)) {
         return false;
     }
     struct buffer status = {0};

@@ -95,7 +95,7 @@ static void close_log(void *state)
 
 static void *open_log(const struct source_context *context, struct error *err)
 {
-    const char *version = frame_text(context->so_far, "jvm.version");
+    const char *version = frame_text(context->upstream, "jvm.version");
     if (version != NULL && text_starts_with(version, "1.")) {
         error_set(err, "JDK 8 cannot start a GC log while it runs; that needs JDK 9 or later");
         return NULL;
@@ -107,7 +107,7 @@ static void *open_log(const struct source_context *context, struct error *err)
         free_log(log);
         return NULL;
     }
-    if (!turn_on(log, frame_text(context->so_far, "gc.collector"), err)) {
+    if (!turn_on(log, frame_text(context->upstream, "gc.collector"), err)) {
         close_log(log);
         return NULL;
     }

@@ -39,12 +39,12 @@ bool temp_folder_of_options(const char *options, char path[TEMP_FOLDER_SIZE])
 struct temp_folder temp_folder_find(const struct process *process, const struct scalars *counters)
 {
     struct temp_folder folder = {.path = USUAL_TEMP_FOLDER};
-    struct counter_file_place place;
+    struct mapped_files files;
     struct error ignored;
     const char *options = scalars_text(counters, "java.rt.vmArgs");
-    if (counter_file_locate(process, &place, &ignored) && place.mapped) {
+    if (mapped_files_read(process, &files, &ignored) && files.has_counters) {
         folder.is_proven =
-            temp_folder_of_counter_file(process_inner_path(process, place.path), folder.path);
+            temp_folder_of_counter_file(process_inner_path(process, files.path), folder.path);
     }
     if (!folder.is_proven && options != NULL) {
         temp_folder_of_options(options, folder.path);

@@ -2,8 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/published_format.h"
-#include "process/maps.h"
 #include "process/target_file.h"
 #include "source/jvm/counters/perfdata.h"
 
@@ -14,71 +12,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FOLDER_PREFIX "/hsperfdata_"
 #define LOG_INSTEAD "or give heaptop its GC log as the target"
 
-struct search {
-    char file_name[16]; /* "/" and the pid that the process knows itself by */
-    struct counter_file_place *place;
-};
-
-static bool visit_mapping(const struct mapping *mapping, void *context)
-{
-    const struct search *search = context;
-    struct counter_file_place *place = search->place;
-    place->has_libjvm = place->has_libjvm || mapping_is_libjvm(mapping);
-    place->maps_mmv = place->maps_mmv || mapping_is_mmv(mapping);
-    const bool in_folder = strstr(mapping->path, FOLDER_PREFIX) != NULL ||
-                           (!place->mapped && strstr(mapping->path, PUBLISHED_FOLDER) != NULL);
-    /* Readers such as jstat map other JVMs' files, but never for writing. */
-    if (text_equals(mapping->access, "rw-s") && in_folder &&
-        text_ends_with(mapping->path, search->file_name)) {
-        place->mapped = true;
-        place->deleted = mapping->deleted;
-        place->inode = mapping->inode;
-        snprintf(place->path, sizeof place->path, "%s", mapping->path);
-    }
-    return !(place->has_libjvm && place->mapped);
-}
-
-static bool refuse_for_permission(const struct process *process, struct error *err)
-{
-    char user[64];
-    process_user_name(process, user, sizeof user);
-    error_set(err, "permission denied: process %d belongs to %s", process->pid, user);
-    return rights_advise(err, user, "CAP_SYS_PTRACE, CAP_SETUID and CAP_SETGID");
-}
-
-bool counter_file_locate(const struct process *process, struct counter_file_place *place,
-                         struct error *err)
-{
-    *place = (struct counter_file_place){0};
-    struct search search = {.place = place};
-    snprintf(search.file_name, sizeof search.file_name, "/%d", process->inner_pid);
-    if (maps_walk(process, visit_mapping, &search)) {
-        return true;
-    }
-    /* Root in a container often lacks CAP_SYS_PTRACE, but may still act as the owner. */
-    struct borrowed_rights rights;
-    if (errno == EACCES && geteuid() == 0 && process_rights_borrow(process, &rights)) {
-        const bool walked = maps_walk(process, visit_mapping, &search);
-        process_rights_return(&rights);
-        if (walked) {
-            return true;
-        }
-    }
-    return errno == EACCES || errno == EPERM
-               ? refuse_for_permission(process, err)
-               : error_set_errno(err, "cannot read the mappings of process %d", process->pid);
-}
-
-static void explain_no_file(const struct process *process, const struct counter_file_place *place,
+static void explain_no_file(const struct process *process, const struct mapped_files *files,
                             struct error *err)
 {
-    if (place->deleted) {
+    if (files->deleted) {
         error_set(err, "the counter file of process %d was deleted", process->pid);
         error_advise(err, "keep cleaners of temporary files away from hsperfdata_*, " LOG_INSTEAD);
-    } else if (place->has_libjvm) {
+    } else if (files->has_libjvm) {
         error_set(err,
                   "JVM %d publishes no counter file (-XX:+PerfDisableSharedMem, -XX:-UsePerfData, "
                   "or a user with no name)",
@@ -90,26 +32,38 @@ static void explain_no_file(const struct process *process, const struct counter_
     }
 }
 
-int counter_file_open(const struct process *process, const struct counter_file_place *place,
+int counter_file_open(const struct process *process, const struct mapped_files *files,
                       struct error *err)
 {
-    if (!place->mapped || place->deleted) {
-        explain_no_file(process, place, err);
+    if (!files->has_counters || files->deleted) {
+        explain_no_file(process, files, err);
         return -1;
     }
-    int fd = process_file_open(process, process_inner_path(process, place->path));
+    int fd = process_file_open(process, process_inner_path(process, files->path));
     struct stat status;
     if (fd < 0 && (errno == EACCES || errno == EPERM)) {
-        refuse_for_permission(process, err);
+        rights_refuse(process, err);
     } else if (fd < 0 || fstat(fd, &status) != 0) {
-        error_set_errno(err, "cannot open the counter file %s", place->path);
+        error_set_errno(err, "cannot open the counter file %s", files->path);
         file_close(&fd);
-    } else if ((uint32_t)status.st_ino != (uint32_t)place->inode) {
+    } else if ((uint32_t)status.st_ino != (uint32_t)files->inode) {
         /* Only the low half: overlayfs puts the layer into the high one. */
-        error_set(err, "%s is not the file that JVM %d writes", place->path, process->pid);
+        error_set(err, "%s is not the file that JVM %d writes", files->path, process->pid);
         file_close(&fd);
     }
     return fd;
+}
+
+enum readiness counter_file_readiness(const struct process *process,
+                                      const struct mapped_files *files)
+{
+    struct error ignored;
+    int fd = counter_file_open(process, files, &ignored);
+    uint8_t header[PERFDATA_HEADER_SIZE];
+    const ssize_t length = fd >= 0 ? pread(fd, header, sizeof header, 0) : -1;
+    file_close(&fd);
+    return length < 0 || !perfdata_is_starting(header, (size_t)length) ? READINESS_READY
+                                                                       : READINESS_STARTING;
 }
 
 struct counter_file {
@@ -121,12 +75,11 @@ struct counter_file {
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    struct counter_file_place found;
-    const struct counter_file_place *known = context->traits->counter_file;
-    if (known == NULL && !counter_file_locate(context->process, &found, err)) {
-        return NULL;
+    int fd = counter_file_open(context->process, &context->runtime->files, err);
+    struct mapped_files files;
+    if (fd < 0 && mapped_files_read(context->process, &files, err)) {
+        fd = counter_file_open(context->process, &files, err);
     }
-    const int fd = counter_file_open(context->process, known != NULL ? known : &found, err);
     if (fd < 0) {
         return NULL;
     }
@@ -180,16 +133,18 @@ static void close_source(void *state)
     free(file);
 }
 
-bool counter_file_was_left_behind(const void *state)
+/* An orderly exit removes the file. */
+static enum departure departure(const void *state)
 {
     const struct counter_file *file = state;
     struct stat status;
-    return fstat(file->fd, &status) == 0 && status.st_nlink > 0;
+    return fstat(file->fd, &status) == 0 && status.st_nlink > 0 ? DEPARTURE_ABRUPT
+                                                                : DEPARTURE_ORDERLY;
 }
 
 static bool applies(const struct source_context *context)
 {
-    return context->traits->is_jvm || !context->traits->maps_mmv;
+    return context->runtime->files.has_libjvm || !context->runtime->files.maps_mmv;
 }
 
 const struct source_ops counter_file_source = {
@@ -199,5 +154,6 @@ const struct source_ops counter_file_source = {
     .applies = applies,
     .open = open_source,
     .sample = sample_source,
+    .departure = departure,
     .close = close_source,
 };

@@ -54,7 +54,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
                       double uptime, struct frame *part)
 {
     runtime_interpret(counters, part);
-    char name[JVM_NAME_SIZE];
+    char name[PROCESS_NAME_SIZE];
     if (jvm_name_from_counters(counters, name)) {
         frame_set_text(part, "process.name", name);
     }
@@ -86,7 +86,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
 
 static bool has_counters(const struct source_context *context, struct error *err)
 {
-    if (!interpreter_applies(&context->so_far->counters)) {
+    if (!interpreter_applies(&context->upstream->counters)) {
         error_set(err, "no source gives a JVM's counters");
         return error_advise(err, "'heaptop doctor %d' tells why", context->process->pid);
     }
@@ -108,7 +108,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     }
     gc_reading_shift(&interpreter->before, context->clock_lag - interpreter->clock_lag);
     interpreter->clock_lag = context->clock_lag;
-    interpret(interpreter, &context->so_far->counters, context->uptime, part);
+    interpret(interpreter, &context->upstream->counters, context->uptime, part);
     return true;
 }
 
@@ -121,7 +121,7 @@ static void close_source(void *state)
 
 static bool applies(const struct source_context *context)
 {
-    return context->traits->is_jvm || interpreter_applies(&context->so_far->counters);
+    return context->runtime->ops->is_managed || interpreter_applies(&context->upstream->counters);
 }
 
 const struct source_ops interpreter_source = {

@@ -1,5 +1,6 @@
 #include "source/jvm/counters/uptime.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "source/jvm/counters/gc_reading.h"
 
@@ -54,6 +55,14 @@ double uptime_now(const struct scalars *counters, double process_age, double wal
         return by_wall;
     }
     return !stopped && ticks > 0 && ticks < process_age - TICKS_SLACK ? ticks : process_age;
+}
+
+double uptime_origin(const struct source_context *context)
+{
+    const double age = clock_boot() - context->process->start_time;
+    const double wall = clock_wall();
+    const bool stopped = context->stat->state == 'T' || context->stat->state == 't';
+    return clock_monotonic() - uptime_now(&context->upstream->counters, age, wall, stopped);
 }
 
 bool uptime_is_counted(const struct scalars *counters)

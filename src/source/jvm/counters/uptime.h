@@ -1,8 +1,7 @@
 /* Where a target's own clock began. Its logs and events count from there, so frames must too. */
 #pragma once
 
-#include "frame/scalars.h"
-#include "process/process.h"
+#include "source/source.h"
 
 /* How far time namespaces set its monotonic clock ahead of heaptop's. NaN when unknown. */
 double monotonic_lead(const struct process *process);
@@ -12,6 +11,8 @@ double monotonic_lead(const struct process *process);
  * some milliseconds after the process, or much later under a wrapper that ends in exec.
  */
 double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped);
+/* The same, as the time on the monotonic clock at which that uptime was 0. */
+double uptime_origin(const struct source_context *context);
 /* Whether they hold the JVM's own clock, which stands still while the machine is suspended. */
 bool uptime_is_counted(const struct scalars *counters);
 

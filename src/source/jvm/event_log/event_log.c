@@ -5,7 +5,7 @@
 #include "source/jvm/event_log/numbering.h"
 #include "source/jvm/event_log/pause_timers.h"
 #include "source/jvm/event_log/record_queue.h"
-#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/jvm.h"
 #include "source/poller.h"
 
 #include <math.h>
@@ -39,13 +39,13 @@ static void poll_rings(void *context, double uptime)
     rings->poller.period = rings->reading.period;
 }
 
-static bool has_one_generation(const struct frame *so_far)
+static bool has_one_generation(const struct frame *upstream)
 {
-    const char *mode = frame_text(so_far, "gc.mode");
+    const char *mode = frame_text(upstream, "gc.mode");
     return mode != NULL && text_equals(mode, "single");
 }
 
-static enum story_style style_of(const struct frame *so_far)
+static enum story_style style_of(const struct frame *upstream)
 {
     static const struct {
         const char *collector;
@@ -55,10 +55,10 @@ static enum story_style style_of(const struct frame *so_far)
                   {"G1", STYLE_G1},
                   {"CMS", STYLE_CMS},
                   {"Parallel", STYLE_PARALLEL}};
-    const char *collector = frame_text(so_far, "gc.collector");
+    const char *collector = frame_text(upstream, "gc.collector");
     for (size_t i = 0; i < COUNT_OF(styles) && collector != NULL; i++) {
         if (text_equals(collector, styles[i].collector)) {
-            const bool split = styles[i].style == STYLE_ZGC && !has_one_generation(so_far);
+            const bool split = styles[i].style == STYLE_ZGC && !has_one_generation(upstream);
             return split ? STYLE_GENERATIONAL_ZGC : styles[i].style;
         }
     }
@@ -77,18 +77,16 @@ static bool explain_absence(const struct vm *vm, struct error *err)
 
 static void *open_rings(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
-    if (hotspot == NULL) {
-        error_set(err, "the JVM's memory is not being read");
-        error_advise(err, "see the %s source, or use --attach", hotspot_source.name);
+    const struct vm *vm = jvm_vm(context, err);
+    if (vm == NULL) {
+        error_advise(err, "see the source named memory, or use --attach");
         return NULL;
     }
-    const struct vm *vm = hotspot_vm(hotspot);
     if (!vm_has_symbols(vm, err)) {
         return NULL;
     }
     struct rings *rings = memory_alloc(1, sizeof *rings);
-    const enum story_style style = style_of(context->so_far);
+    const enum story_style style = style_of(context->upstream);
     if (!reading_open(&rings->reading, vm, style)) {
         explain_absence(vm, err);
         free(rings);
@@ -103,7 +101,7 @@ static void *open_rings(const struct source_context *context, struct error *err)
     rings->timings[TIMER_YOUNG].is_wide = is_wide;
     rings->timings[TIMER_FULL].is_wide = is_wide && style != STYLE_G1;
     rings->timings[TIMER_CYCLE].is_wide = true;
-    rings->numbering.never_skips = has_one_generation(context->so_far) || style == STYLE_PARALLEL;
+    rings->numbering.never_skips = has_one_generation(context->upstream) || style == STYLE_PARALLEL;
     rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     rings->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
     poller_init(&rings->poller, poll_rings, rings, READING_CALM_PERIOD, POLLING_BUDGET);
@@ -209,14 +207,14 @@ static void pace_polling(struct rings *rings, const struct source_context *conte
     poller_run_for(&rings->poller, context->uptime, wanted ? 2 * interval + 1 : 0);
 }
 
-static void trim(struct rings *rings, const struct frame *so_far, double sync_time,
+static void trim(struct rings *rings, const struct frame *upstream, double sync_time,
                  struct frame *part)
 {
     const struct story *story = &rings->story;
     const double until = story->latest_pause_end;
     struct timing *timings = rings->timings;
     struct gc_reading reading;
-    gc_reading_take(&reading, &so_far->counters, so_far->uptime);
+    gc_reading_take(&reading, &upstream->counters, upstream->uptime);
     if (story_timing_kind(story->style) == RECORD_HEAP) {
         struct timing *full = &timings[TIMER_FULL];
         const bool alone =
@@ -231,7 +229,7 @@ static void trim(struct rings *rings, const struct frame *so_far, double sync_ti
     if (story_has_gross_pauses(story)) {
         trim_pauses(part, &reading, TIMER_CYCLE, &timings[TIMER_CYCLE], until, sync_time);
     }
-    trim_stops(part, so_far, &rings->settled_sums, story->operations_done,
+    trim_stops(part, upstream, &rings->settled_sums, story->operations_done,
                story_has_gross_pauses(story));
 }
 
@@ -251,9 +249,9 @@ static bool sample_rings(void *state, const struct source_context *context, stru
 {
     (void)err;
     struct rings *rings = state;
-    const struct frame *so_far = context->so_far;
+    const struct frame *upstream = context->upstream;
     struct story *story = &rings->story;
-    const struct stop_sums sums = stop_sums_of(so_far);
+    const struct stop_sums sums = stop_sums_of(upstream);
     const double sampled_at = fmax(context->uptime, clock_monotonic() - context->clock_origin);
     story->operations_done = 0;
     poller_lock(&rings->poller);
@@ -266,8 +264,8 @@ static bool sample_rings(void *state, const struct source_context *context, stru
     pace_polling(rings, context);
     poller_unlock(&rings->poller);
 
-    story_note_cause(story, frame_text(so_far, "gc.cause"), part);
-    trim(rings, so_far, sums.sync_time - rings->settled_sums.sync_time, part);
+    story_note_cause(story, frame_text(upstream, "gc.cause"), part);
+    trim(rings, upstream, sums.sync_time - rings->settled_sums.sync_time, part);
     frame_set(part, "heap.live", story->heap_after);
     if (rings->sampled_at == 0 && story_is_zgc(story)) {
         explain_stalls(part);

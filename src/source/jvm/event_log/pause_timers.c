@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-struct stop_sums stop_sums_of(const struct frame *so_far)
+struct stop_sums stop_sums_of(const struct frame *upstream)
 {
     return (struct stop_sums){
-        .safepoints = frame_number(so_far, "safepoint.count"),
-        .stopped_time = frame_number(so_far, "safepoint.time"),
-        .sync_time = frame_number(so_far, "safepoint.sync.time"),
-        .pauses = scalars_number(&so_far->counters, "sun.gc.collector.2.invocations"),
+        .safepoints = frame_number(upstream, "safepoint.count"),
+        .stopped_time = frame_number(upstream, "safepoint.time"),
+        .sync_time = frame_number(upstream, "safepoint.sync.time"),
+        .pauses = scalars_number(&upstream->counters, "sun.gc.collector.2.invocations"),
     };
 }
 
@@ -129,10 +129,10 @@ static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *a
     }
 }
 
-void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
+void trim_stops(struct frame *part, const struct frame *upstream, const struct stop_sums *before,
                 size_t operations, bool gross_pauses)
 {
-    struct stop_sums added = stop_sums_of(so_far);
+    struct stop_sums added = stop_sums_of(upstream);
     added.safepoints -= before->safepoints;
     added.stopped_time -= before->stopped_time;
     added.sync_time -= before->sync_time;

@@ -15,7 +15,7 @@ struct stop_sums {
     double pauses; /* of concurrent cycles, that have begun */
 };
 
-struct stop_sums stop_sums_of(const struct frame *so_far);
+struct stop_sums stop_sums_of(const struct frame *upstream);
 
 /* The counters time each of these sorts of pause by itself. */
 enum timer { TIMER_YOUNG, TIMER_FULL, TIMER_CYCLE, TIMER_LIMIT };
@@ -39,5 +39,5 @@ bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum time
  * `operations` ended since `before`. `gross_pauses` is as story_has_gross_pauses says. A pause that
  * still includes its wait is not exact.
  */
-void trim_stops(struct frame *part, const struct frame *so_far, const struct stop_sums *before,
+void trim_stops(struct frame *part, const struct frame *upstream, const struct stop_sums *before,
                 size_t operations, bool gross_pauses);

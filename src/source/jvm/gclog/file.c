@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "source/events/event_totals.h"
+#include "source/jvm/gc/collectors.h"
 #include "source/jvm/gclog/line_splitter.h"
 #include "source/jvm/gclog/log_parser.h"
 #include "source/rate.h"
@@ -111,9 +112,10 @@ static bool is_collector(const struct log_facts *facts, const char *name)
 static void show_collector(const struct log_file *log, const struct log_facts *facts,
                            struct frame *frame)
 {
-    unsigned kinds = facts->reports_pacing ? 1U << TOTAL_PACING : 0;
+    unsigned kinds =
+        collector_totals(facts->collector) | (facts->reports_pacing ? 1U << TOTAL_PACING : 0);
     for (enum total_kind kind = 0; kind < TOTAL_LIMIT; kind++) {
-        kinds |= tally_applies(&log->tally, kind, facts->collector) ? 1U << kind : 0;
+        kinds |= log->tally.totals[kind].count > 0 ? 1U << kind : 0;
     }
     if (is_collector(facts, "ZGC") && log->tally.totals[TOTAL_PAUSES].count == 0) {
         static const char why[] = "this log has no pause lines; ZGC writes them with -Xlog:gc*";

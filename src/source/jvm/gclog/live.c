@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm/gclog/log_watch.h"
-#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/jvm.h"
 #include "source/jvm/options/jvm_options.h"
 
 #include <dirent.h>
@@ -15,9 +15,8 @@
 /* False when some may be missing. */
 static bool read_options(const struct source_context *context, struct buffer *options)
 {
-    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
-    const char *whole = hotspot != NULL ? hotspot_arguments(hotspot) : NULL;
-    const char *known = whole != NULL ? whole : frame_text(context->so_far, "jvm.arguments");
+    const char *whole = jvm_of(context)->arguments;
+    const char *known = whole != NULL ? whole : frame_text(context->upstream, "jvm.arguments");
     buffer_add_text(options, known != NULL ? known : "");
     if (whole != NULL || (known != NULL && !jvm_options_are_cut(known))) {
         return true;
@@ -122,7 +121,7 @@ static void *open_logs(const struct source_context *context, struct error *err)
         error_advise(err, "let heaptop read its memory, or use --attach");
     }
     log_outputs_parse(buffer_text(&buffer), outputs);
-    const char *version = frame_text(context->so_far, "jvm.version");
+    const char *version = frame_text(context->upstream, "jvm.version");
     struct log_watch *watch = NULL;
     if (version != NULL && text_starts_with(version, "1.")) {
         error_set(err, "JDK 8 writes its GC log in an old format, which heaptop does not read");

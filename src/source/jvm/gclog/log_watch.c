@@ -353,7 +353,7 @@ static void begin(struct log_watch *watch, const struct source_context *context)
 void log_watch_sample(struct log_watch *watch, const struct source_context *context,
                       struct frame *part)
 {
-    const char *collector = frame_text(context->so_far, "gc.collector");
+    const char *collector = frame_text(context->upstream, "gc.collector");
     if (collector != NULL) {
         text_copy(watch->collector, sizeof watch->collector, collector);
     }
@@ -368,7 +368,7 @@ void log_watch_sample(struct log_watch *watch, const struct source_context *cont
     }
     const double longest = watch->backlog.longest_pause;
     frame_set(part, "gc.pause.max", longest > 0 ? longest : NAN);
-    const struct scalar *cycle = scalars_find(&context->so_far->metrics, "gc.cycle");
+    const struct scalar *cycle = scalars_find(&context->upstream->metrics, "gc.cycle");
     frame_set(part, "gc.cycle",
               cycle == NULL || cycle->quality != QUALITY_EXACT ? watch->cycle : NAN);
     frame_set_text(part, "gclog.path", watch->path);

@@ -48,7 +48,7 @@ static bool locate(struct counters *counters, const struct process *process, str
 static void *counters_open(const struct source_context *context, struct error *err)
 {
     struct counters *counters = memory_alloc(1, sizeof *counters);
-    if (!has_counters(context->so_far) && !locate(counters, context->process, err)) {
+    if (!has_counters(context->upstream) && !locate(counters, context->process, err)) {
         free(counters);
         return NULL;
     }
@@ -76,7 +76,7 @@ static bool counters_sample(void *state, const struct source_context *context, s
     if (context->last) {
         return true;
     }
-    if (has_counters(context->so_far)) {
+    if (has_counters(context->upstream)) {
         scalars_clear(&part->counters);
         return true;
     }

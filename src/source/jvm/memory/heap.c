@@ -35,6 +35,7 @@ void heap_resize(struct heap *heap, size_t count)
 void heap_set_region(struct heap *heap, size_t index, const struct region *region)
 {
     struct region *held = &heap->regions[index];
+    held->address = region->address;
     if (held->used == region->used && held->state == region->state && held->live == region->live &&
         held->size == region->size && held->generation == region->generation &&
         held->age == region->age) {
@@ -192,9 +193,9 @@ static void publish_regions(struct heap *heap, struct frame *part)
     heap->published = true;
 }
 
-static double counted(const struct frame *so_far, const char *space, const char *column)
+static double counted(const struct frame *upstream, const char *space, const char *column)
 {
-    const struct table *table = frame_table(so_far, "spaces");
+    const struct table *table = frame_table(upstream, "spaces");
     size_t row = 0;
     return table != NULL && table_find_row(table, "name", space, &row)
                ? table_number(table_find(table, column), row)
@@ -202,15 +203,15 @@ static double counted(const struct frame *so_far, const char *space, const char 
 }
 
 /* True when they differ from those that were published. */
-static bool complete_spaces(struct heap *heap, const struct frame *so_far)
+static bool complete_spaces(struct heap *heap, const struct frame *upstream)
 {
     bool changed = false;
     for (size_t i = 0; i < heap->space_count; i++) {
         struct space space = heap->spaces[i];
-        space.max = counted(so_far, space.name, "max");
+        space.max = counted(upstream, space.name, "max");
         if (isnan(space.committed)) {
             /* The counters lag behind a space that is growing. */
-            const double committed = counted(so_far, space.name, "committed");
+            const double committed = counted(upstream, space.name, "committed");
             space.committed = committed < space.used ? space.used : committed;
         }
         struct space *published = &heap->published_spaces[i];
@@ -222,22 +223,23 @@ static bool complete_spaces(struct heap *heap, const struct frame *so_far)
 }
 
 /* The counters' column, if the reader has left any of the committed sizes to them. */
-static const struct column *borrowed_sizes(const struct heap *heap, const struct frame *so_far)
+static const struct column *borrowed_sizes(const struct heap *heap, const struct frame *upstream)
 {
-    return isnan(heap->spaces[0].committed) ? table_find(frame_table(so_far, "spaces"), "committed")
-                                            : NULL;
+    return isnan(heap->spaces[0].committed)
+               ? table_find(frame_table(upstream, "spaces"), "committed")
+               : NULL;
 }
 
-static void publish_spaces(struct heap *heap, const struct frame *so_far, struct frame *part)
+static void publish_spaces(struct heap *heap, const struct frame *upstream, struct frame *part)
 {
     if (heap->space_count == 0) {
         table_qualify(frame_add_table(part, "spaces"), QUALITY_ABSENT, NULL);
         return;
     }
-    const struct column *borrowed = borrowed_sizes(heap, so_far);
+    const struct column *borrowed = borrowed_sizes(heap, upstream);
     const enum quality quality = borrowed != NULL ? borrowed->quality : QUALITY_EXACT;
     const struct column *shown = table_find(frame_table(part, "spaces"), "committed");
-    if (!complete_spaces(heap, so_far) && heap->published && shown != NULL &&
+    if (!complete_spaces(heap, upstream) && heap->published && shown != NULL &&
         shown->quality == quality) {
         return;
     }
@@ -255,12 +257,12 @@ static void publish_spaces(struct heap *heap, const struct frame *so_far, struct
     }
 }
 
-void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part)
+void heap_publish(struct heap *heap, const struct frame *upstream, struct frame *part)
 {
     frame_set(part, "heap.used", heap->used);
     frame_set(part, "heap.committed", heap->committed);
     publish_live(heap, part);
-    publish_spaces(heap, so_far, part);
+    publish_spaces(heap, upstream, part);
     if (heap->sums_only || heap->no_map != NULL) {
         table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, heap->no_map);
         heap->published = false;

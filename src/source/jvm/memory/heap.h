@@ -8,6 +8,7 @@
 enum { MAX_REGIONS = 1 << 19, MAX_REGION_STRUCT_SIZE = 4096, MAX_SPACES = 4, NO_AGE = -1 };
 
 struct region {
+    uint64_t address; /* of one that is in use; under ZGC, an offset into the heap */
     uint64_t size;
     uint64_t used;
     uint64_t live;       /* 0 when unknown */
@@ -98,7 +99,7 @@ double heap_sweep_period(const struct heap *heap);
 /* The address of CollectedHeap's used bytes at the last collection; 0 when it is not recognised. */
 uint64_t heap_find_after_collection(const struct vm *vm);
 
-/* `so_far` may know limits of the spaces that memory does not tell. */
-void heap_publish(struct heap *heap, const struct frame *so_far, struct frame *part);
+/* `upstream` may know limits of the spaces that memory does not tell. */
+void heap_publish(struct heap *heap, const struct frame *upstream, struct frame *part);
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why);
 void heap_free(struct heap *heap);

@@ -121,6 +121,7 @@ static struct region cut_at(const struct contiguous *self, const struct bounds *
     static const enum region_state states[MAX_SPACES] = {REGION_EDEN, REGION_SURVIVOR,
                                                          REGION_SURVIVOR, REGION_OLD};
     struct region region = {
+        .address = self->reserved.address + start,
         .size = overlap(start, start + self->cut, 0, self->reserved.length),
         .state = REGION_UNCOMMITTED,
         .age = NO_AGE,

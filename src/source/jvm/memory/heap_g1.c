@@ -101,7 +101,8 @@ static void visit_region(void *context, size_t index, struct cursor fields)
         !bit_is_set(batch_bytes(&g1->batch, RANGE_COMMITTED), index)) {
         state = REGION_UNCOMMITTED;
     }
-    const struct region region = make_region(g1, state, top - bottom);
+    struct region region = make_region(g1, state, top - bottom);
+    region.address = bottom;
     heap_set_region(g1->heap, index, &region);
 }
 

@@ -104,14 +104,15 @@ static void visit_region(void *context, size_t index, struct cursor fields)
 {
     struct shenandoah *self = context;
     const uint64_t value = cursor_field(&fields, self->state, sizeof(uint32_t));
-    const uint64_t used = cursor_field(&fields, self->top, WORD_SIZE) -
-                          cursor_field(&fields, self->bottom, WORD_SIZE);
+    const uint64_t bottom = cursor_field(&fields, self->bottom, WORD_SIZE);
+    const uint64_t used = cursor_field(&fields, self->top, WORD_SIZE) - bottom;
     const enum region_state state = value < STATE_VALUES ? self->states[value] : REGION_UNKNOWN;
     if (fields.failed || state == REGION_UNKNOWN || used > self->region_size) {
         self->faults++;
         return;
     }
-    struct region region = {.size = self->region_size, .state = (uint16_t)state, .age = NO_AGE};
+    struct region region = {
+        .address = bottom, .size = self->region_size, .state = (uint16_t)state, .age = NO_AGE};
     if (state > REGION_FREE) {
         self->newest = self->heap->regions[index].used == 0 ? index : self->newest;
         region.used = used;

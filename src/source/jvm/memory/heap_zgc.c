@@ -169,7 +169,9 @@ static void lay_out(const struct zgc *zgc, struct heap *heap)
     for (const struct page *page = zgc->pages; page < zgc->pages + zgc->page_count; page++) {
         if (page->region.state != REGION_UNKNOWN) {
             add_gap(zgc, &layout, page->slot - next_slot);
-            add_row(&layout, &page->region);
+            struct region region = page->region;
+            region.address = page->slot << zgc->granule_shift;
+            add_row(&layout, &region);
             next_slot = page->slot + page->slots;
         }
     }

@@ -16,7 +16,9 @@
 enum { TOLERATED_HEAP_FAILURES = 2 };
 
 struct hotspot {
+    struct jvm *jvm;
     struct vm *vm;
+    struct objects objects;
     const struct collector *collector; /* NULL when it is not a known one */
     bool generational;
     struct identity identity;
@@ -41,14 +43,28 @@ static void lighten(struct hotspot *hotspot)
     vm_forget_names(hotspot->vm);
 }
 
+/* With NULL, takes the description back. */
+static void describe(struct jvm *jvm, const struct hotspot *hotspot)
+{
+    const bool is_open = hotspot != NULL;
+    jvm->vm = is_open ? hotspot->vm : NULL;
+    jvm->objects = is_open ? &hotspot->objects : NULL;
+    jvm->heap = is_open ? &hotspot->heap : NULL;
+    jvm->threads = is_open ? &hotspot->threads : NULL;
+    jvm->arguments =
+        is_open && !hotspot->identity.arguments.is_cut ? hotspot->identity.arguments.text : NULL;
+}
+
 struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *context)
 {
     struct hotspot *hotspot = memory_alloc(1, sizeof *hotspot);
+    hotspot->jvm = jvm_of(context);
     hotspot->vm = vm;
-    vm_load_details(vm, context->options->libraries);
+    vm_load_details(vm, hotspot->jvm->libraries);
+    hotspot->objects = objects_layout(vm);
     identity_read(&hotspot->identity, vm);
-    hotspot->has_threads =
-        threads_open(&hotspot->threads, vm, context->process, &hotspot->no_threads);
+    hotspot->has_threads = threads_open(&hotspot->threads, vm, &hotspot->objects, context->process,
+                                        &hotspot->no_threads);
     hotspot->heap.live = NAN;
     const struct collector *collector = collector_of(vm);
     hotspot->collector = collector;
@@ -61,6 +77,7 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
     if (context->options->light) {
         lighten(hotspot);
     }
+    describe(hotspot->jvm, hotspot);
     return hotspot;
 }
 
@@ -73,6 +90,7 @@ static void *hotspot_open(const struct source_context *context, struct error *er
 static void hotspot_close(void *state)
 {
     struct hotspot *hotspot = state;
+    describe(hotspot->jvm, NULL);
     if (hotspot->heap_state != NULL) {
         hotspot->collector->heap->close(hotspot->heap_state);
     }
@@ -97,10 +115,10 @@ static void read_flags(struct hotspot *hotspot, double uptime)
 }
 
 /* Until a cycle has ended, the JVM's note is of the heap as it started. */
-static void read_live(struct hotspot *hotspot, const struct frame *so_far)
+static void read_live(struct hotspot *hotspot, const struct frame *upstream)
 {
     struct heap *heap = &hotspot->heap;
-    const char *cause = scalars_text(&so_far->counters, "sun.gc.lastCause");
+    const char *cause = scalars_text(&upstream->counters, "sun.gc.lastCause");
     const bool at_rest = hotspot->phase.word != NULL && text_equals(hotspot->phase.word, "idle");
     const bool has_ended = !isnan(heap->live) || hotspot->phase.next_cycle > (at_rest ? 0 : 1) ||
                            (cause != NULL && cause[0] != '\0' && !text_equals(cause, "No GC"));
@@ -110,7 +128,7 @@ static void read_live(struct hotspot *hotspot, const struct frame *so_far)
 
 static void read_all(struct hotspot *hotspot, const struct source_context *context)
 {
-    phase_read(&hotspot->phase, context->so_far);
+    phase_read(&hotspot->phase, context->upstream);
     if (hotspot->heap_state != NULL) {
         const struct moment moment = {.uptime = context->uptime,
                                       .phase = hotspot->phase.word,
@@ -118,19 +136,19 @@ static void read_all(struct hotspot *hotspot, const struct source_context *conte
         const bool read =
             hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
         hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
-        read_live(hotspot, context->so_far);
+        read_live(hotspot, context->upstream);
     }
     if (hotspot->has_threads) {
         threads_read(&hotspot->threads, context->uptime);
         hotspot->threads.pacing_resets |=
-            pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->so_far);
+            pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->upstream);
     }
     if (context->uptime >= hotspot->flags_due) {
         read_flags(hotspot, context->uptime);
     }
 }
 
-static void publish_heap(struct hotspot *hotspot, const struct frame *so_far, struct frame *part)
+static void publish_heap(struct hotspot *hotspot, const struct frame *upstream, struct frame *part)
 {
     const struct collector *collector = hotspot->collector;
     if (collector == NULL) {
@@ -144,16 +162,16 @@ static void publish_heap(struct hotspot *hotspot, const struct frame *so_far, st
     } else if (hotspot->heap_state == NULL || hotspot->heap_failures > TOLERATED_HEAP_FAILURES) {
         heap_withdraw(&hotspot->heap, part, "the layout of this JVM's heap was not recognised");
     } else if (hotspot->heap_failures == 0) {
-        heap_publish(&hotspot->heap, so_far, part);
+        heap_publish(&hotspot->heap, upstream, part);
     }
 }
 
 static void publish_all(struct hotspot *hotspot, const struct source_context *context,
                         struct frame *part)
 {
-    identity_publish(&hotspot->identity, context->so_far, part);
-    phase_publish(&hotspot->phase, context->so_far, part);
-    publish_heap(hotspot, context->so_far, part);
+    identity_publish(&hotspot->identity, context->upstream, part);
+    phase_publish(&hotspot->phase, context->upstream, part);
+    publish_heap(hotspot, context->upstream, part);
     if (hotspot->has_threads) {
         threads_publish(&hotspot->threads, context->uptime + context->lateness, part);
     } else {
@@ -180,26 +198,6 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
     /* A process that has just ended keeps its values. Otherwise the part is cleared. */
     hotspot->heap.published = false;
     return errno == ESRCH;
-}
-
-const struct vm *hotspot_vm(const struct hotspot *hotspot)
-{
-    return hotspot->vm;
-}
-
-const char *hotspot_arguments(const struct hotspot *hotspot)
-{
-    return hotspot->identity.arguments.is_cut ? NULL : hotspot->identity.arguments.text;
-}
-
-size_t hotspot_thread_count(const struct hotspot *hotspot)
-{
-    return hotspot->threads.count;
-}
-
-const struct java_thread *hotspot_thread(const struct hotspot *hotspot, size_t index)
-{
-    return &hotspot->threads.items[index].known;
 }
 
 static const char *const provided[] = {

@@ -100,10 +100,10 @@ void identity_read(struct identity *identity, const struct vm *vm)
     identity->heap_max = vm_flag(vm, "MaxHeapSize");
 }
 
-static void offer_text(const struct frame *so_far, struct frame *part, const char *name,
+static void offer_text(const struct frame *upstream, struct frame *part, const char *name,
                        const struct text *text)
 {
-    const bool wanted = frame_text(so_far, name) == NULL && text_get(text)[0] != '\0';
+    const bool wanted = frame_text(upstream, name) == NULL && text_get(text)[0] != '\0';
     frame_set_text(part, name, wanted ? text_get(text) : NULL);
 }
 
@@ -116,21 +116,21 @@ static void offer_words(struct frame *part, const char *name, const struct words
     }
 }
 
-void identity_publish(const struct identity *identity, const struct frame *so_far,
+void identity_publish(const struct identity *identity, const struct frame *upstream,
                       struct frame *part)
 {
-    offer_text(so_far, part, "jvm.name", &identity->name);
-    offer_text(so_far, part, "jvm.version", &identity->version);
+    offer_text(upstream, part, "jvm.name", &identity->name);
+    offer_text(upstream, part, "jvm.version", &identity->version);
     offer_words(part, "jvm.command", &identity->command);
     offer_words(part, "jvm.arguments", &identity->arguments);
     /* The launcher's command line does not name a main class that comes from an @file. */
-    const char *known = frame_text(so_far, "process.name");
-    char name[JVM_NAME_SIZE];
+    const char *known = frame_text(upstream, "process.name");
+    char name[PROCESS_NAME_SIZE];
     const bool names = known != NULL && text_equals(known, "java") &&
                        jvm_name_from_command(identity->command.text, NULL, name);
     frame_set_text(part, "process.name", names ? name : NULL);
     frame_set(part, "heap.max",
-              isnan(frame_number(so_far, "heap.max")) ? identity->heap_max : (double)NAN);
+              isnan(frame_number(upstream, "heap.max")) ? identity->heap_max : (double)NAN);
 }
 
 void identity_free(struct identity *identity)

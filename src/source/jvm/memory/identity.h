@@ -20,7 +20,7 @@ struct identity {
 };
 
 void identity_read(struct identity *identity, const struct vm *vm);
-/* Gives the command line, which the counters may have cut, and what else `so_far` lacks. */
-void identity_publish(const struct identity *identity, const struct frame *so_far,
+/* Gives the command line, which the counters may have cut, and what else `upstream` lacks. */
+void identity_publish(const struct identity *identity, const struct frame *upstream,
                       struct frame *part);
 void identity_free(struct identity *identity);

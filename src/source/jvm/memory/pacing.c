@@ -130,10 +130,10 @@ bool paced_time_update(struct paced_time *time, double value)
 }
 
 bool pacing_was_reset(const struct pacing_layout *layout, const struct reader *reader,
-                      const struct frame *so_far)
+                      const struct frame *upstream)
 {
-    const double start_up = (scalars_number(&so_far->counters, "sun.rt.vmInitDoneTime") -
-                             scalars_number(&so_far->counters, "sun.rt.createVmBeginTime")) /
+    const double start_up = (scalars_number(&upstream->counters, "sun.rt.vmInitDoneTime") -
+                             scalars_number(&upstream->counters, "sun.rt.createVmBeginTime")) /
                             1e3;
     return layout->paces &&
            !(read_double(reader, layout->reset_address) <= start_up + START_UP_SLACK);

@@ -33,4 +33,4 @@ double pacing_evacuated_bytes(const struct pacing_layout *layout, struct cursor 
 bool paced_time_update(struct paced_time *time, double value);
 /* True unless it is certain that the JVM has never done so, whoever had it log, and whenever. */
 bool pacing_was_reset(const struct pacing_layout *layout, const struct reader *reader,
-                      const struct frame *so_far);
+                      const struct frame *upstream);

@@ -64,7 +64,7 @@ static void name_pause(struct phase *phase)
     }
 }
 
-void phase_read(struct phase *phase, const struct frame *so_far)
+void phase_read(struct phase *phase, const struct frame *upstream)
 {
     const struct reader *reader = vm_reader(phase->vm);
     struct batch *batch = &phase->batch;
@@ -81,7 +81,7 @@ void phase_read(struct phase *phase, const struct frame *so_far)
     phase->guessed = false;
     phase->word = phase->concurrent == NULL && phase->paused_address != 0 ? "idle" : NULL;
     if (phase->concurrent != NULL && phase->concurrent_known) {
-        phase->word = phase->concurrent->read(reader, &phase->layout, so_far);
+        phase->word = phase->concurrent->read(reader, &phase->layout, upstream);
     }
     const bool covered = phase->concurrent != NULL && phase->concurrent->covers_pauses;
     if (!covered && batch_word(batch, RANGE_PAUSED) != 0) {
@@ -89,10 +89,11 @@ void phase_read(struct phase *phase, const struct frame *so_far)
     }
 }
 
-static void publish_word(const struct phase *phase, const struct frame *so_far, struct frame *part)
+static void publish_word(const struct phase *phase, const struct frame *upstream,
+                         struct frame *part)
 {
     /* The counters tell a young pause from a full one even when one turns into the other. */
-    const char *counted = frame_text(so_far, "gc.phase");
+    const char *counted = frame_text(upstream, "gc.phase");
     const bool defer = phase->guessed && counted != NULL && !text_equals(counted, "idle");
     struct scalar *scalar = frame_set_text(part, "gc.phase", defer ? NULL : phase->word);
     if (phase->word == NULL) {
@@ -104,9 +105,9 @@ static void publish_word(const struct phase *phase, const struct frame *so_far, 
     }
 }
 
-void phase_publish(const struct phase *phase, const struct frame *so_far, struct frame *part)
+void phase_publish(const struct phase *phase, const struct frame *upstream, struct frame *part)
 {
-    publish_word(phase, so_far, part);
+    publish_word(phase, upstream, part);
     if (phase->next_cycle > 0) {
         frame_set(part, "gc.cycle", phase->next_cycle - 1);
     } else {

@@ -17,7 +17,7 @@ struct phase_reader {
     bool (*open)(const struct vm *vm, struct phase_layout *layout);
     /* A word for gc.phase, or NULL when that cannot be told. */
     const char *(*read)(const struct reader *reader, const struct phase_layout *layout,
-                        const struct frame *so_far);
+                        const struct frame *upstream);
     bool covers_pauses;
 };
 
@@ -47,8 +47,8 @@ struct phase {
 };
 
 void phase_open(struct phase *phase, const struct vm *vm, const struct phase_reader *concurrent);
-void phase_read(struct phase *phase, const struct frame *so_far);
-void phase_publish(const struct phase *phase, const struct frame *so_far, struct frame *part);
+void phase_read(struct phase *phase, const struct frame *upstream);
+void phase_publish(const struct phase *phase, const struct frame *upstream, struct frame *part);
 void phase_free(struct phase *phase);
 
 /* The word for one of Shenandoah's top-level phases, such as "Concurrent Marking". */

@@ -22,11 +22,11 @@ static bool cms_open(const struct vm *vm, struct phase_layout *layout)
 }
 
 static const char *cms_read(const struct reader *reader, const struct phase_layout *layout,
-                            const struct frame *so_far)
+                            const struct frame *upstream)
 {
     static const char *const words[] = {"reset",    "reset",    idle,   "mark", "mark",
                                         "preclean", "preclean", "mark", "sweep"};
-    (void)so_far;
+    (void)upstream;
     const double state = read_int(reader, layout->addresses[0]);
     const size_t count = COUNT_OF(words);
     return state < (double)count ? words[(size_t)state] : NULL;
@@ -44,9 +44,9 @@ static bool g1_open(const struct vm *vm, struct phase_layout *layout)
 }
 
 static const char *g1_read(const struct reader *reader, const struct phase_layout *layout,
-                           const struct frame *so_far)
+                           const struct frame *upstream)
 {
-    (void)so_far;
+    (void)upstream;
     uint32_t counts[2];
     /* A full collection that cuts a marking short makes two. */
     if (!reader_read(reader, layout->addresses[0], counts, sizeof counts) ||
@@ -104,9 +104,9 @@ static bool shenandoah_open(const struct vm *vm, struct phase_layout *layout)
 
 /* Between two timed phases, the heap's state still tells where the cycle is. */
 static const char *shenandoah_read(const struct reader *reader, const struct phase_layout *layout,
-                                   const struct frame *so_far)
+                                   const struct frame *upstream)
 {
-    (void)so_far;
+    (void)upstream;
     const double index = read_int(reader, layout->addresses[0]);
     if (index < MAX_PHASE_NAMES && layout->words[(size_t)index] != NULL) {
         return layout->words[(size_t)index];
@@ -143,7 +143,7 @@ static bool zgc_open(const struct vm *vm, struct phase_layout *layout)
 
 /* ZGC stays in its relocation phase until the next cycle: the cause tells when that has ended. */
 static const char *zgc_read(const struct reader *reader, const struct phase_layout *layout,
-                            const struct frame *so_far)
+                            const struct frame *upstream)
 {
     const double young = read_int(reader, layout->addresses[0]);
     const double old = read_int(reader, layout->addresses[1]);
@@ -153,7 +153,7 @@ static const char *zgc_read(const struct reader *reader, const struct phase_layo
     if (young < ZGC_RELOCATE || old < ZGC_RELOCATE) {
         return "mark";
     }
-    const char *cause = scalars_text(&so_far->counters, "sun.gc.cause");
+    const char *cause = scalars_text(&upstream->counters, "sun.gc.cause");
     if (cause == NULL) {
         return NULL;
     }

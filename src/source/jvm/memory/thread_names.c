@@ -16,21 +16,21 @@ static const struct {
     {0x291, "parked"},  {0x2A1, "parked"},   {0x401, "blocked"}, {0x002, "ending"},
 };
 
-static int64_t field_offset(const struct vm *vm, const char *symbols, const char *class_name,
+static int64_t field_offset(const struct vm *vm, const char *symbols, const char *owner,
                             const char *field)
 {
     const double known = reader_number(vm_reader(vm), vm_static(vm, symbols), sizeof(int32_t));
-    const int64_t offset = known > 0
-                               ? (int64_t)known
-                               : class_field_offset(vm, class_well_known(vm, class_name), field);
+    const int64_t offset =
+        known > 0 ? (int64_t)known : class_field_offset(vm, class_well_known(vm, owner), field);
     return offset < MAX_FIELD_OFFSET ? offset : VM_NO_OFFSET;
 }
 
-void thread_names_open(struct thread_names *names, const struct vm *vm)
+void thread_names_open(struct thread_names *names, const struct vm *vm,
+                       const struct objects *objects)
 {
     *names = (struct thread_names){
         .reader = vm_reader(vm),
-        .objects = objects_layout(vm),
+        .objects = *objects,
         .behind_handle = vm_offset(vm, "OopHandle::_obj") >= 0,
         .string_class = class_well_known(vm, "String"),
         .object_offset = vm_offset(vm, "JavaThread::_threadObj"),

@@ -4,6 +4,8 @@
 #include "source/jvm/memory/hotspot.h"
 #include "source/jvm/vm/objects.h"
 
+enum { THREAD_NAME_SIZE = 96 };
+
 enum { NAMES_AT_ONCE = 64 };
 
 struct thread_names {
@@ -34,7 +36,8 @@ struct thread_description {
     size_t length;
 };
 
-void thread_names_open(struct thread_names *names, const struct vm *vm);
+void thread_names_open(struct thread_names *names, const struct vm *vm,
+                       const struct objects *objects);
 /* Up to NAMES_AT_ONCE threads, in a few system calls. */
 void thread_names_read(struct thread_names *names, struct thread_description *threads,
                        size_t count);

@@ -43,8 +43,8 @@ static struct thread_layout read_layout(const struct vm *vm, const struct pacing
     return layout;
 }
 
-bool threads_open(struct threads *threads, const struct vm *vm, const struct process *process,
-                  struct error *err)
+bool threads_open(struct threads *threads, const struct vm *vm, const struct objects *objects,
+                  const struct process *process, struct error *err)
 {
     *threads = (struct threads){
         .vm = vm,
@@ -56,7 +56,7 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct pro
     };
     pacing_layout_open(&threads->pacing, vm);
     threads->layout = read_layout(vm, &threads->pacing);
-    thread_names_open(&threads->names, vm);
+    thread_names_open(&threads->names, vm, objects);
     return (thread_list_open(&threads->list, vm) && threads->layout.os_thread >= 0 &&
             threads->layout.tid >= 0 && threads->layout.size <= MAX_THREAD_SIZE) ||
            error_set(err, "this JVM does not export the layout of its threads");

@@ -1,12 +1,21 @@
 /* Follows the Java threads from sample to sample: who they are, and what each has allocated. */
 #pragma once
 
-#include "source/jvm/memory/hotspot.h"
 #include "source/jvm/memory/pacing.h"
 #include "source/jvm/memory/thread_ids.h"
 #include "source/jvm/memory/thread_names.h"
 #include "source/jvm/vm/thread_list.h"
 #include "source/rate.h"
+
+/* A live Java thread. One that ends may leave its address to another, so key by `tid` too. */
+struct java_thread {
+    uint64_t address;            /* of its JavaThread */
+    pid_t tid;                   /* on the host */
+    char name[THREAD_NAME_SIZE]; /* safe to print; empty when unknown */
+    uint64_t paced_time_address; /* of a double, in seconds; 0 when the JVM has no pacer */
+    double paced_time;           /* the total, across the JVM's resets; NaN when unknown */
+    double paced_reading;        /* what that double held, at the reading that gave the total */
+};
 
 struct tracked_thread {
     struct java_thread known; /* its `tid` is 0 until the thread has been identified */
@@ -73,8 +82,8 @@ struct threads {
     double describe_period; /* seconds between readings of names and states */
 };
 
-bool threads_open(struct threads *threads, const struct vm *vm, const struct process *process,
-                  struct error *err);
+bool threads_open(struct threads *threads, const struct vm *vm, const struct objects *objects,
+                  const struct process *process, struct error *err);
 void threads_read(struct threads *threads, double uptime);
 void threads_free(struct threads *threads);
 

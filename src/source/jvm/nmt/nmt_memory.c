@@ -156,12 +156,12 @@ bool nmt_memory_summarise(const struct nmt_layout *layout, const struct reader *
 }
 
 static bool walk_regions(const struct nmt_layout *layout, const struct reader *reader,
-                         size_t category_word, double reserved[], struct claims *claims)
+                         size_t category_word, double reserved[], struct address_ranges *ranges)
 {
     /* The list's head follows its vtable. */
     uint64_t node =
         reader_pointer(reader, vm_at(reader_pointer(reader, layout->regions), WORD_SIZE));
-    for (uint64_t reached = 1; node != 0 && claims->count < MAX_CLAIMS;) {
+    for (uint64_t reached = 1; node != 0 && ranges->count < MAX_ADDRESS_RANGES;) {
         uint64_t words[NODE_WORDS];
         if (!reader_read(reader, node, words, (category_word + 2) * WORD_SIZE)) {
             return false;
@@ -171,7 +171,7 @@ static bool walk_regions(const struct nmt_layout *layout, const struct reader *r
             return false;
         }
         const char *name = layout->names[category];
-        claims_add(claims, words[0], words[1], nmt_area(name), name);
+        address_ranges_add(ranges, words[0], words[1], nmt_area(name), name);
         reserved[category] += (double)words[1];
         reached = words[0] + words[1];
         node = words[category_word + 1];
@@ -179,13 +179,13 @@ static bool walk_regions(const struct nmt_layout *layout, const struct reader *r
     return true;
 }
 
-bool nmt_memory_claim(const struct nmt_layout *layout, const struct reader *reader,
-                      struct claims *claims)
+bool nmt_memory_find(const struct nmt_layout *layout, const struct reader *reader,
+                     struct address_ranges *ranges)
 {
     uint64_t counted[NMT_MAX_CATEGORIES * MAX_RESERVATION_WORDS];
     for (size_t word = FIRST_CATEGORY_WORD; word <= LAST_CATEGORY_WORD; word++) {
         double reserved[NMT_MAX_CATEGORIES] = {0};
-        bool agree = walk_regions(layout, reader, word, reserved, claims) &&
+        bool agree = walk_regions(layout, reader, word, reserved, ranges) &&
                      read_reservations(layout, reader, counted);
         /* The JVM goes on meanwhile, so only the categories that hold still must agree. */
         for (size_t i = 0; agree && i < layout->count; i++) {
@@ -193,10 +193,10 @@ bool nmt_memory_claim(const struct nmt_layout *layout, const struct reader *read
             agree = (area != AREA_HEAP && area != AREA_CODE) ||
                     reserved[i] == (double)counted[i * layout->reservation_words + RESERVED];
         }
-        if (agree && claims->count > 0) {
+        if (agree && ranges->count > 0) {
             return true;
         }
-        claims->count = 0;
+        ranges->count = 0;
     }
     return false;
 }

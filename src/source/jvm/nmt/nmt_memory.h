@@ -28,6 +28,6 @@ struct nmt_extras {
 
 bool nmt_memory_summarise(const struct nmt_layout *layout, const struct reader *reader,
                           struct nmt_extras extras, struct nmt_summary *summary);
-/* Fills the empty `claims`. False, and none, unless the regions add up to the counters. */
-bool nmt_memory_claim(const struct nmt_layout *layout, const struct reader *reader,
-                      struct claims *claims);
+/* Fills the empty `ranges`. False, and none, unless the regions add up to the counters. */
+bool nmt_memory_find(const struct nmt_layout *layout, const struct reader *reader,
+                     struct address_ranges *ranges);

@@ -1,8 +1,8 @@
 #include "source/jvm/nmt/nmt.h"
 
 #include "base/memory.h"
-#include "source/jvm/areas/jvm_areas.h"
 #include "source/jvm/memory/hotspot.h"
+#include "source/jvm/nmt/nmt_memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ struct passive {
 
 static void *open_source(const struct source_context *context, struct error *err)
 {
-    const struct vm *vm = landmarks_vm(context, err);
+    const struct vm *vm = jvm_vm(context, err);
     if (vm == NULL) {
         error_advise(err, "use --attach");
         return NULL;
@@ -34,8 +34,8 @@ static bool sample_source(void *state, const struct source_context *context, str
 {
     struct passive *passive = state;
     const struct nmt_extras extras = {
-        .stacks_in_use = frame_number(context->so_far, "native.stacks"),
-        .heap_committed = frame_number(context->so_far, "heap.committed"),
+        .stacks_in_use = frame_number(context->upstream, "native.stacks"),
+        .heap_committed = frame_number(context->upstream, "heap.committed"),
     };
     if (context->last ||
         !nmt_memory_summarise(&passive->layout, &passive->reader, extras, &passive->summary)) {

@@ -110,7 +110,7 @@ static void advance(struct detail *detail, uint64_t end, bool committed)
 
 static void add_entry(struct detail *detail, struct map_entry entry)
 {
-    if (entry.start < entry.end && detail->entry_count < MAX_CLAIMS) {
+    if (entry.start < entry.end && detail->entry_count < MAX_ADDRESS_RANGES) {
         detail->entries = memory_grow(detail->entries, &detail->entry_capacity,
                                       detail->entry_count + 1, sizeof entry);
         detail->entries[detail->entry_count++] = entry;

@@ -5,14 +5,15 @@
 
 #include <string.h>
 
-static bool copy_name(const char *start, size_t length, char name[JVM_NAME_SIZE])
+static bool copy_name(const char *start, size_t length, char name[PROCESS_NAME_SIZE])
 {
     const char *slash = memrchr(start, '/', length);
     const char *from = slash != NULL ? slash + 1 : start;
-    return text_copy_bytes(name, JVM_NAME_SIZE, from, length - (size_t)(from - start)) > 0;
+    return text_copy_bytes(name, PROCESS_NAME_SIZE, from, length - (size_t)(from - start)) > 0;
 }
 
-bool jvm_name_from_command(const char *command, const char *class_path, char name[JVM_NAME_SIZE])
+bool jvm_name_from_command(const char *command, const char *class_path,
+                           char name[PROCESS_NAME_SIZE])
 {
     if (command == NULL) {
         return false;
@@ -23,7 +24,7 @@ bool jvm_name_from_command(const char *command, const char *class_path, char nam
     return copy_name(command, is_jar ? (size_t)(rest - command) : strcspn(command, " "), name);
 }
 
-bool jvm_name_from_counters(const struct scalars *counters, char name[JVM_NAME_SIZE])
+bool jvm_name_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE])
 {
     return jvm_name_from_command(scalars_text(counters, "sun.rt.javaCommand"),
                                  scalars_text(counters, JVM_CLASS_PATH_COUNTER), name);
@@ -55,7 +56,7 @@ static bool takes_a_value(const char *option)
     return false;
 }
 
-bool jvm_name_from_arguments(const char *words, size_t length, char name[JVM_NAME_SIZE])
+bool jvm_name_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE])
 {
     bool is_value = true; /* the launcher's own name is skipped like one */
     for (const char *word = words; word < words + length; word += strlen(word) + 1) {
@@ -73,12 +74,12 @@ bool jvm_name_from_arguments(const char *words, size_t length, char name[JVM_NAM
 }
 
 void jvm_name_of_process(const struct process *process, const struct process_stat *stat,
-                         char name[JVM_NAME_SIZE])
+                         char name[PROCESS_NAME_SIZE])
 {
     struct buffer words = {0};
     if (!text_equals(stat->name, "java") || !process_read(process, "cmdline", &words) ||
         !jvm_name_from_arguments(buffer_text(&words), words.length, name)) {
-        text_copy(name, JVM_NAME_SIZE, stat->name);
+        text_copy(name, PROCESS_NAME_SIZE, stat->name);
     }
     buffer_free(&words);
 }

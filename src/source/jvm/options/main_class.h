@@ -1,10 +1,7 @@
 /* What to call a JVM: its main class, or its jar without the folder. Never an argument. */
 #pragma once
 
-#include "frame/scalars.h"
-#include "process/process.h"
-
-enum { JVM_NAME_SIZE = 128 };
+#include "source/runtime.h"
 
 #define JVM_CLASS_PATH_COUNTER "java.property.java.class.path"
 
@@ -12,10 +9,11 @@ enum { JVM_NAME_SIZE = 128 };
  * From the main class or jar and its arguments, as `sun.rt.javaCommand` has them. Either text may
  * be NULL.
  */
-bool jvm_name_from_command(const char *command, const char *class_path, char name[JVM_NAME_SIZE]);
-bool jvm_name_from_counters(const struct scalars *counters, char name[JVM_NAME_SIZE]);
+bool jvm_name_from_command(const char *command, const char *class_path,
+                           char name[PROCESS_NAME_SIZE]);
+bool jvm_name_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE]);
 /* From a launcher's command line, its words separated by NULs. */
-bool jvm_name_from_arguments(const char *words, size_t length, char name[JVM_NAME_SIZE]);
+bool jvm_name_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE]);
 /* From its command line if it is `java`; otherwise, the name of its program. */
 void jvm_name_of_process(const struct process *process, const struct process_stat *stat,
-                         char name[JVM_NAME_SIZE]);
+                         char name[PROCESS_NAME_SIZE]);

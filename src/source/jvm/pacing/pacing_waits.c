@@ -6,7 +6,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/gc/collectors.h"
+#include "source/jvm/jvm.h"
+#include "source/jvm/memory/threads.h"
 #include "source/jvm/pacing/watchpoint.h"
 #include "source/poller.h"
 
@@ -41,6 +43,7 @@ struct paced_thread {
 };
 
 struct pacing {
+    struct jvm *jvm;
     struct reader reader;
     struct poller poller;
     struct batch batch;
@@ -203,15 +206,15 @@ static void drop_ended(struct pacing *pacing)
 }
 
 /* Returns whether any thread has been paced lately. */
-static bool follow_threads(struct pacing *pacing, const struct hotspot *hotspot,
+static bool follow_threads(struct pacing *pacing, const struct threads *java,
                            const struct source_context *context, struct frame *part)
 {
     for (size_t i = 0; i < pacing->count; i++) {
         pacing->threads[i].alive = false;
     }
     bool any_hot = false;
-    for (size_t i = 0, likely = 0; i < hotspot_thread_count(hotspot); i++) {
-        const struct java_thread *known = hotspot_thread(hotspot, i);
+    for (size_t i = 0, likely = 0; i < java->count; i++) {
+        const struct java_thread *known = &java->items[i].known;
         if (known->paced_time_address == 0 || known->tid <= 0 || isnan(known->paced_time)) {
             continue;
         }
@@ -226,7 +229,7 @@ static bool follow_threads(struct pacing *pacing, const struct hotspot *hotspot,
     return any_hot;
 }
 
-static void publish(struct pacing *pacing, const struct frame *so_far, struct frame *part)
+static void publish(struct pacing *pacing, const struct frame *upstream, struct frame *part)
 {
     static const char why[] = "polling takes waits that are close together for one; "
                               "--count-pacing counts them exactly";
@@ -246,12 +249,12 @@ static void publish(struct pacing *pacing, const struct frame *so_far, struct fr
         scalar_qualify(total, QUALITY_LOWER_BOUND, why);
     }
     /* Unless the JVM resets them, the times that the frames' own reading gives are complete. */
-    const struct column *given = table_find(frame_table(so_far, "threads"), "paced_time");
+    const struct column *given = table_find(frame_table(upstream, "threads"), "paced_time");
     if (given == NULL || given->quality != QUALITY_LOWER_BOUND) {
         return;
     }
     struct column *times = table_column(table, "paced_time");
-    double time = frame_number(so_far, "pacing.time") + pacing->ended_excess;
+    double time = frame_number(upstream, "pacing.time") + pacing->ended_excess;
     for (size_t row = 0; row < pacing->count; row++) {
         times->cells[row] = round_to_microseconds(pacing->threads[row].total);
         time += pacing->threads[row].total - pacing->threads[row].reported;
@@ -263,15 +266,15 @@ static void publish(struct pacing *pacing, const struct frame *so_far, struct fr
 }
 
 /* The JVM's threads, if it paces them. */
-static const struct hotspot *paced_jvm(const struct source_context *context, struct error *err)
+static const struct threads *paced_jvm(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = context->state_of(context->sampler, &hotspot_source);
-    for (size_t i = 0; hotspot != NULL && i < hotspot_thread_count(hotspot); i++) {
-        if (hotspot_thread(hotspot, i)->paced_time_address != 0) {
-            return hotspot;
+    const struct threads *java = jvm_of(context)->threads;
+    for (size_t i = 0; java != NULL && i < java->count; i++) {
+        if (java->items[i].known.paced_time_address != 0) {
+            return java;
         }
     }
-    const struct scalar *time = scalars_find(&context->so_far->metrics, "pacing.time");
+    const struct scalar *time = scalars_find(&context->upstream->metrics, "pacing.time");
     const char *note = time != NULL ? text_get(&time->note) : "";
     error_set(err, "%s", note[0] != '\0' ? note : "the JVM's memory is not being read");
     return NULL;
@@ -279,12 +282,14 @@ static const struct hotspot *paced_jvm(const struct source_context *context, str
 
 static void *open_pacing(const struct source_context *context, struct error *err)
 {
-    const struct hotspot *hotspot = paced_jvm(context, err);
-    if (hotspot == NULL) {
+    const struct threads *java = paced_jvm(context, err);
+    if (java == NULL) {
         return NULL;
     }
     struct pacing *pacing = memory_alloc(1, sizeof *pacing);
-    pacing->reader = *vm_reader(hotspot_vm(hotspot));
+    pacing->reader = *vm_reader(jvm_of(context)->vm);
+    pacing->jvm = jvm_of(context);
+    pacing->jvm->pacing = pacing;
     pacing->uptime = NAN;
     poller_init(&pacing->poller, read_hot_threads, pacing, FAST_PERIOD, FAST_BUDGET);
     return pacing;
@@ -294,25 +299,26 @@ static bool sample_pacing(void *state, const struct source_context *context, str
                           struct error *err)
 {
     struct pacing *pacing = state;
-    const struct hotspot *hotspot = paced_jvm(context, err);
+    const struct threads *java = paced_jvm(context, err);
     poller_lock(&pacing->poller);
     bool any_hot = false;
-    if (hotspot != NULL) {
+    if (java != NULL) {
         read_hot_threads(pacing, context->uptime);
-        any_hot = follow_threads(pacing, hotspot, context, part) && !context->last;
-        publish(pacing, context->so_far, part);
+        any_hot = follow_threads(pacing, java, context, part) && !context->last;
+        publish(pacing, context->upstream, part);
     }
     /* Until well after the next frame, which is taken to be as far off as the last one. */
     const double interval = fmax(context->uptime - pacing->uptime, 0);
     poller_run_for(&pacing->poller, context->uptime, any_hot ? interval + FAST_LINGER : 0);
     pacing->uptime = context->uptime;
     poller_unlock(&pacing->poller);
-    return hotspot != NULL;
+    return java != NULL;
 }
 
 static void close_pacing(void *state)
 {
     struct pacing *pacing = state;
+    pacing->jvm->pacing = NULL;
     poller_stop(&pacing->poller);
     for (size_t i = 0; i < pacing->count; i++) {
         clear_watchpoint(pacing, &pacing->threads[i]);
@@ -322,16 +328,15 @@ static void close_pacing(void *state)
     free(pacing);
 }
 
-static bool is_shenandoah(const struct source_context *context)
+static bool has_pacer(const struct source_context *context)
 {
-    const char *collector = frame_text(context->so_far, "gc.collector");
-    return collector != NULL && text_equals(collector, "Shenandoah");
+    return collector_traits(frame_text(context->upstream, "gc.collector"))->paces;
 }
 
 /* Whoever asks for watchpoints is told why there are none, whatever the collector. */
 static bool may_count(const struct source_context *context)
 {
-    return is_shenandoah(context) || (context->requests & REQUEST_COUNT_PACING) != 0;
+    return has_pacer(context) || (context->requests & REQUEST_COUNT_PACING) != 0;
 }
 
 const struct source_ops pacing_source = {
@@ -341,7 +346,7 @@ const struct source_ops pacing_source = {
     .needs = REQUEST_READ_MEMORY,
     .enabler = "leave out --no-memory",
     .provides = (const char *const[]){"pacing.count", NULL},
-    .applies = is_shenandoah,
+    .applies = has_pacer,
     .open = open_pacing,
     .sample = sample_pacing,
     .close = close_pacing,
@@ -352,7 +357,7 @@ static bool check_watchpoints(void *state, const struct source_context *context,
 {
     (void)state;
     (void)part;
-    const struct pacing *pacing = context->state_of(context->sampler, &pacing_source);
+    const struct pacing *pacing = jvm_of(context)->pacing;
     if (paced_jvm(context, err) == NULL) {
         return false;
     }

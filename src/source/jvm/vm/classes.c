@@ -1,11 +1,14 @@
 #include "source/jvm/vm/classes.h"
 
+#include "base/text.h"
 #include "source/jvm/vm/name_map.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 256, MAX_METADATA_SIZE = 16 << 10, FIELD_NAME_SIZE = 64 };
+enum { MAX_FIELDS = 256, MAX_METADATA_SIZE = 16 << 10, SYMBOL_SIZE = 512 };
+/* A step of a search takes about two microseconds. */
+enum { STEPS_AT_ONCE = 2000, MAX_STEPS = 1 << 20 };
 
 /* HotSpot's variable-length integers: no byte is 0, and one below this ends the number. */
 enum { PACKED_LAST_BELOW = 192, PACKED_MAX_BYTES = 5, PACKED_BITS = 6 };
@@ -27,20 +30,119 @@ uint64_t class_well_known(const struct vm *vm, const char *name)
     return reader_pointer(vm_reader(vm), vm_static(vm, names));
 }
 
+static bool symbol_text(const struct vm *vm, uint64_t symbol, char *text, size_t size)
+{
+    char bytes[SYMBOL_SIZE];
+    const double whole = vm_number(vm, symbol, "Symbol::_length", sizeof(uint16_t));
+    const size_t length = whole < SYMBOL_SIZE ? (size_t)whole : SYMBOL_SIZE;
+    const bool is_read =
+        whole > 0 &&
+        reader_read(vm_reader(vm), vm_member(vm, symbol, "Symbol::_body"), bytes, length);
+    text_copy_bytes(text, size, bytes, is_read ? length : 0);
+    return is_read;
+}
+
+/* The length comes first, as it spares most of them a second read. */
+static bool symbol_equals(const struct vm *vm, uint64_t symbol, const char *text)
+{
+    char spelled[SYMBOL_SIZE];
+    return vm_number(vm, symbol, "Symbol::_length", sizeof(uint16_t)) == (double)strlen(text) &&
+           symbol_text(vm, symbol, spelled, sizeof spelled) && text_equals(spelled, text);
+}
+
+static uint64_t pool_symbol(const struct vm *vm, uint64_t pool, uint64_t index)
+{
+    return reader_pointer(vm_reader(vm),
+                          pool + vm_type_size(vm, "ConstantPool") + index * WORD_SIZE);
+}
+
+uint64_t class_search_continue(struct class_search *search, const struct vm *vm, const char *name)
+{
+    const struct reader *reader = vm_reader(vm);
+    if (search->next == 0) {
+        search->next = search->first = reader_pointer(reader, search->head);
+    }
+    for (size_t i = 0; i < STEPS_AT_ONCE && search->steps < MAX_STEPS; i++, search->steps++) {
+        const uint64_t klass = search->next;
+        if (klass == 0 || klass == search->searched) {
+            search->searched = search->first;
+            search->next = 0;
+            break;
+        }
+        if (symbol_equals(vm, vm_follow(vm, klass, "Klass::_name"), name)) {
+            return klass;
+        }
+        search->next = reader_pointer(reader, vm_at(klass, search->link));
+    }
+    return 0;
+}
+
+/* Among the boot loader's classes or, where that list is not exported, the subclasses of Object. */
+bool class_search_begin(struct class_search *search, const struct vm *vm)
+{
+    const uint64_t object = class_well_known(vm, "Object");
+    const uint64_t loader = vm_follow(vm, object, "Klass::_class_loader_data");
+    const struct class_search by_loader = {
+        .head = vm_member(vm, loader, "ClassLoaderData::_klasses"),
+        .link = vm_offset(vm, "Klass::_next_link"),
+    };
+    const struct class_search by_parent = {
+        .head = vm_member(vm, object, "Klass::_subklass"),
+        .link = vm_offset(vm, "Klass::_next_sibling"),
+    };
+    *search = by_loader.head != 0 && by_loader.link >= 0 ? by_loader : by_parent;
+    return search->head != 0 && search->link >= 0 && vm_offset(vm, "Symbol::_body") >= 0;
+}
+
+bool class_name(const struct vm *vm, uint64_t klass, char *name, size_t size)
+{
+    return symbol_text(vm, vm_follow(vm, klass, "Klass::_name"), name, size);
+}
+
+uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass)
+{
+    uint64_t mirror = vm_follow(vm, klass, "Klass::_java_mirror");
+    /* From JDK 10 the class holds a handle, which lies outside the heap. */
+    if (mirror - objects->heap.address >= objects->heap.length) {
+        mirror = reader_pointer(vm_reader(vm), mirror);
+    }
+    return forwarding_resolve(&objects->forwarding, mirror);
+}
+
+uint64_t class_method(const struct vm *vm, uint64_t klass, size_t index)
+{
+    const uint64_t methods = vm_follow(vm, klass, "InstanceKlass::_methods");
+    const uint64_t first = vm_member(vm, methods, "Array<Method*>::_data Array<Method*>::_data[0]");
+    return first != 0 &&
+                   (double)index < vm_number(vm, methods, "Array<int>::_length", sizeof(int32_t))
+               ? reader_pointer(vm_reader(vm), first + index * WORD_SIZE)
+               : 0;
+}
+
+static uint64_t method_pool(const struct vm *vm, uint64_t method)
+{
+    return vm_follow(vm, vm_follow(vm, method, "Method::_constMethod"), "ConstMethod::_constants");
+}
+
+uint64_t method_class(const struct vm *vm, uint64_t method)
+{
+    return vm_follow(vm, method_pool(vm, method), "ConstantPool::_pool_holder");
+}
+
+bool method_name(const struct vm *vm, uint64_t method, char *name, size_t size)
+{
+    const double index = vm_number(vm, vm_follow(vm, method, "Method::_constMethod"),
+                                   "ConstMethod::_name_index", sizeof(uint16_t));
+    return symbol_text(
+        vm, index > 0 ? pool_symbol(vm, method_pool(vm, method), (uint64_t)index) : 0, name, size);
+}
+
 /* Whether that entry of the class's constant pool spells the field's name. */
 static bool is_wanted(const struct lookup *lookup, uint64_t index)
 {
     const struct vm *vm = lookup->vm;
     const uint64_t pool = vm_follow(vm, lookup->klass, "InstanceKlass::_constants");
-    const uint64_t symbol =
-        reader_pointer(vm_reader(vm), pool + vm_type_size(vm, "ConstantPool") + index * WORD_SIZE);
-    const size_t length = strlen(lookup->field);
-    char name[FIELD_NAME_SIZE];
-    return length <= sizeof name &&
-           vm_number(vm, symbol, "Symbol::_length", sizeof(uint16_t)) == (double)length &&
-           reader_read(vm_reader(vm), vm_at(symbol, vm_offset(vm, "Symbol::_body")), name,
-                       length) &&
-           memcmp(name, lookup->field, length) == 0;
+    return symbol_equals(vm, pool_symbol(vm, pool, index), lookup->field);
 }
 
 static struct cursor read_array(struct lookup *lookup, const char *member, const char *data,

@@ -19,6 +19,7 @@ struct objects objects_layout(const struct vm *vm)
         .reference_shift =
             read_shift(vm, "CompressedOops::_shift CompressedOops::_narrow_oop._shift "
                            "Universe::_narrow_oop._shift"),
+        .heap = vm_flag(vm, "UseZGC") == 1 ? (struct range){0} : vm_heap_range(vm),
         .compact_headers = vm_flag(vm, "UseCompactObjectHeaders") == 1,
         .compact_class_shift = (unsigned)vm_constant(vm, "markWord::klass_shift", 0) & 63,
         .class_size = vm_flag(vm, "UseCompressedClassPointers") != 0 ? sizeof(uint32_t) : WORD_SIZE,

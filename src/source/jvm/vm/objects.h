@@ -10,6 +10,7 @@ struct objects {
     uint64_t reference_base;
     unsigned reference_shift;
     struct forwarding forwarding;
+    struct range heap; /* empty under ZGC, whose range holds more than the heap */
     bool compact_headers;
     unsigned compact_class_shift;
     size_t class_size;

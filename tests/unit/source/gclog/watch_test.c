@@ -12,7 +12,7 @@
 static struct process self;
 static struct log_watch *watch;
 static struct frame *part;
-static struct frame *so_far;
+static struct frame *upstream;
 static struct source_options options;
 static struct source_context context;
 static const char *path;
@@ -23,11 +23,11 @@ static int set_up(void **state)
     path = scratch_text(textf("%d.log", count++), "");
     watch = log_watch_new();
     part = frame_new();
-    so_far = frame_new();
+    upstream = frame_new();
     options = (struct source_options){0};
     context = (struct source_context){.process = &self,
                                       .options = &options,
-                                      .so_far = so_far,
+                                      .upstream = upstream,
                                       .uptime = UPTIME,
                                       .clock_origin = clock_monotonic() - UPTIME};
     return 0;
@@ -37,7 +37,7 @@ static int tear_down(void **state)
 {
     log_watch_free(watch);
     frame_free(part);
-    frame_free(so_far);
+    frame_free(upstream);
     return 0;
 }
 

@@ -245,7 +245,7 @@ struct fake_jvm *fake_jvm_new(const char *omitted)
     struct fake_jvm *jvm = memory_alloc(1, sizeof *jvm);
     jvm->used = HEAD_SIZE;
     jvm->reader = (struct reader){.copy = copy_from_fake, .context = jvm};
-    jvm->so_far = frame_new();
+    jvm->upstream = frame_new();
     jvm->part = frame_new();
     struct builder builder = {.jvm = jvm,
                               .symbols = place(jvm, NULL, MAX_EXPORTS * sizeof(Elf64_Sym))};
@@ -275,7 +275,7 @@ void fake_jvm_free(struct fake_jvm *jvm)
         hotspot_source.close(jvm->hotspot);
     }
     name_map_free(&jvm->symbols);
-    frame_free(jvm->so_far);
+    frame_free(jvm->upstream);
     frame_free(jvm->part);
     free(jvm);
 }
@@ -308,21 +308,15 @@ void fake_set_region(struct fake_jvm *jvm, size_t index, uint32_t tag, uint64_t 
     fake_put(jvm, jvm->regions[index] + REGION_TOP_AT, bottom + used);
 }
 
-static void *state_of(const struct sampler *sampler, const struct source_ops *ops)
-{
-    return ops == &hotspot_source ? ((const struct fake_jvm *)sampler)->hotspot : NULL;
-}
-
-struct source_context fake_context(const struct fake_jvm *jvm)
+struct source_context fake_context(struct fake_jvm *jvm)
 {
     return (struct source_context){
         .process = &jvm->process,
         .options = &jvm->options,
-        .state_of = state_of,
-        .sampler = (const struct sampler *)jvm,
+        .runtime = &jvm->described.runtime,
         .requests = REQUEST_READ_MEMORY,
         .uptime = jvm->uptime,
-        .so_far = jvm->so_far,
+        .upstream = jvm->upstream,
     };
 }
 

@@ -38,8 +38,9 @@ struct fake_jvm {
     struct name_map symbols;
     struct process process;
     struct source_options options;
+    struct jvm described;
     struct hotspot *hotspot;
-    struct frame *so_far;
+    struct frame *upstream;
     struct frame *part;
     double uptime;
 };
@@ -65,7 +66,7 @@ void fake_end_newest_thread(struct fake_jvm *jvm);
 void fake_set_region(struct fake_jvm *jvm, size_t index, uint32_t tag, uint64_t used);
 
 /* For a source that builds on hotspot_source. */
-struct source_context fake_context(const struct fake_jvm *jvm);
+struct source_context fake_context(struct fake_jvm *jvm);
 bool fake_open(struct fake_jvm *jvm, struct error *err);
 /* A tenth of a second later, into `part`. */
 bool fake_sample(struct fake_jvm *jvm, struct error *err);

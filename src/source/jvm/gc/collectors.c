@@ -1,0 +1,29 @@
+#include "source/jvm/gc/collectors.h"
+
+#include "base/memory.h"
+
+const struct collector_traits *collector_traits(const char *name)
+{
+    static const struct collector_traits table[] = {
+        {.name = ""},
+        {.name = "Serial", .full_is_routine = true},
+        {.name = "Parallel", .full_is_routine = true},
+        {.name = "Shenandoah", .is_concurrent = true, .degenerates = true, .paces = true},
+        {.name = "ZGC", .is_concurrent = true, .stalls = true},
+    };
+    size_t index = name != NULL ? COUNT_OF(table) - 1 : 0;
+    while (index > 0 && !text_equals(table[index].name, name)) {
+        index--;
+    }
+    return &table[index];
+}
+
+uint32_t collector_totals(const char *name)
+{
+    const struct collector_traits *traits = collector_traits(name);
+    const uint32_t totals =
+        1U << TOTAL_PAUSES | (traits->is_concurrent ? 0 : 1U << TOTAL_YOUNG) |
+        (traits->degenerates ? 1U << TOTAL_DEGENERATED : 0) |
+        (traits->stalls ? 1U << TOTAL_STALLS | 1U << TOTAL_RELOCATION_STALLS : 1U << TOTAL_FULL);
+    return name != NULL ? totals : 0;
+}

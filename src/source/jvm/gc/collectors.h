@@ -1,0 +1,18 @@
+/* What each of HotSpot's collectors does, by its name in `gc.collector`. */
+#pragma once
+
+#include "source/events/event_totals.h"
+
+struct collector_traits {
+    const char *name;
+    bool is_concurrent; /* it has no young pauses */
+    bool degenerates;   /* a cycle that runs out of memory is finished in a pause */
+    bool paces;
+    bool stalls;          /* threads wait for memory, and there is no full collection */
+    bool full_is_routine; /* it has no other way to collect old objects */
+};
+
+/* Never NULL: one that is not known has no trait. */
+const struct collector_traits *collector_traits(const char *name);
+/* A bit for each enum total_kind that it has; none for a NULL name. */
+uint32_t collector_totals(const char *name);

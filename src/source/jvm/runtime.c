@@ -1,0 +1,226 @@
+#include "source/jvm/runtime.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "source/jvm/agent/agent.h"
+#include "source/jvm/areas/jvm_areas.h"
+#include "source/jvm/attach/attach.h"
+#include "source/jvm/counters/counter_file.h"
+#include "source/jvm/counters/interpreter.h"
+#include "source/jvm/counters/uptime.h"
+#include "source/jvm/event_log/event_log.h"
+#include "source/jvm/gc/collectors.h"
+#include "source/jvm/gclog/gclog.h"
+#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/nmt/nmt.h"
+#include "source/jvm/objects/direct_buffers.h"
+#include "source/jvm/options/main_class.h"
+#include "source/jvm/pacing/pacing_waits.h"
+#include "source/jvm/vm/libjvm_file.h"
+#include "source/linux/linux.h"
+#include "source/mmv/mmv.h"
+#include "source/published/published.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define COUNTERS &counter_file_source, &hotspot_counters_source
+/* Either gives the JVM's version, options and collector. */
+#define IDENTITY &interpreter_source, &hotspot_source
+
+static const struct source_entry sources[] = {
+    {.ops = &proc_source},
+    {.ops = &proc_threads_source},
+    {.ops = &throttle_source},
+    {.ops = &counter_file_source, .identifies = true},
+    {.ops = &hotspot_counters_source,
+     .uses = {&counter_file_source},
+     .identifies = true,
+     .stands_in = "none needed: they are read from the JVM's memory"},
+    {.ops = &mmv_source, .identifies = true},
+    {.ops = &interpreter_source, .uses = {COUNTERS}},
+    {.ops = &published_source, .uses = {COUNTERS, &mmv_source}},
+    {.ops = &hotspot_source,
+     .uses = {COUNTERS, &interpreter_source},
+     .announces = true,
+     .identifies = true},
+    {.ops = &rings_source, .uses = {COUNTERS, IDENTITY}},
+    {.ops = &pacing_source, .uses = {IDENTITY}},
+    {.ops = &count_pacing_source, .uses = {IDENTITY, &pacing_source}, .announces = true},
+    {.ops = &pressure_source},
+    {.ops = &jvm_areas_source, .uses = {&hotspot_source}},
+    {.ops = &resident_source, .uses = {&pressure_source, &jvm_areas_source}},
+    {.ops = &direct_buffers_source, .uses = {&hotspot_source}},
+    {.ops = &nmt_source, .uses = {IDENTITY, &resident_source}},
+    {.ops = &gclog_source, .uses = {IDENTITY}},
+    {.ops = &attach_source, .uses = {COUNTERS, IDENTITY}, .announces = true},
+    {.ops = &nmt_attach_source, .uses = {COUNTERS}},
+    {.ops = &nmt_detail_source, .uses = {COUNTERS}, .announces = true},
+    {.ops = &agent_source, .uses = {COUNTERS, IDENTITY}, .announces = true},
+    {.ops = &barriers_source, .uses = {&proc_threads_source, &hotspot_source}, .announces = true},
+};
+
+/* A JVM makes its counter file before it starts its own threads, which come early in the list. */
+enum { LAUNCHER_THREADS = 4, THREADS_TO_SEARCH = 256 };
+
+struct vm_thread_search {
+    size_t left;
+    bool found;
+};
+
+static bool visit_thread(pid_t tid, const struct process_stat *stat, void *context)
+{
+    (void)tid;
+    struct vm_thread_search *search = context;
+    search->found = text_equals(stat->name, "VM Thread");
+    return !search->found && --search->left > 0;
+}
+
+/* Of another user's process, only the names of its threads can be read. */
+static bool looks_like_a_jvm(const struct process *process, const struct process_stat *stat)
+{
+    struct vm_thread_search search = {.left = THREADS_TO_SEARCH};
+    return stat->threads > LAUNCHER_THREADS &&
+           (text_equals(stat->name, "java") ||
+            (process_walk_threads(process, visit_thread, &search) && search.found));
+}
+
+static enum readiness readiness(const struct process *process, const struct process_stat *stat,
+                                const struct mapped_files *files)
+{
+    if (!files->is_known) {
+        return looks_like_a_jvm(process, stat) ? READINESS_READY : READINESS_NONE;
+    }
+    if (files->has_libjvm && files->has_counters) {
+        return counter_file_readiness(process, files);
+    }
+    if (files->has_libjvm) {
+        return stat->threads > LAUNCHER_THREADS ? READINESS_READY : READINESS_STARTING;
+    }
+    /* The launcher, before it has loaded the library. */
+    const bool is_young = clock_boot() - process->start_time < 2 && !files->has_counters;
+    return is_young && text_equals(stat->name, "java") ? READINESS_STARTING : READINESS_NONE;
+}
+
+/* Also when its mappings may not be read, so that each source gets to say why. */
+static bool owns(const struct mapped_files *files)
+{
+    return files->has_libjvm || !files->is_known;
+}
+
+/* The kernel keeps 15 letters of a name. */
+static const struct {
+    const char *prefix;
+    enum thread_role role;
+} roles[] = {
+    {"GC Thread#", THREAD_GC},
+    {"GC task thread", THREAD_GC},
+    {"G1 ", THREAD_GC},
+    {"Gang worker#", THREAD_GC},
+    {"ParGC Thread#", THREAD_GC},
+    {"CMS ", THREAD_GC},
+    {"Concurrent Mark", THREAD_GC},
+    {"Shenandoah", THREAD_GC},
+    {"ZWorker", THREAD_GC},
+    {"ZDriver", THREAD_GC},
+    {"ZDirector", THREAD_GC},
+    {"ZStat", THREAD_GC},
+    {"ZUn", THREAD_GC},
+    {"XWorker", THREAD_GC},
+    {"XDriver", THREAD_GC},
+    {"XDirector", THREAD_GC},
+    {"XStat", THREAD_GC},
+    {"XUn", THREAD_GC},
+    {"RuntimeWorker#", THREAD_GC},
+    {"Safepoint Clean", THREAD_VM},
+    {"StringDedup", THREAD_GC},
+    {"C1 CompilerThre", THREAD_JIT},
+    {"C2 CompilerThre", THREAD_JIT},
+    {"JVMCI", THREAD_JIT},
+    {"Sweeper thread", THREAD_JIT},
+    {"VM Thread", THREAD_VM},
+    {"VM Periodic Tas", THREAD_VM},
+    {"Reference Handl", THREAD_VM},
+    {"Finalizer", THREAD_VM},
+    {"Signal Dispatch", THREAD_VM},
+    {"Service Thread", THREAD_VM},
+    {"Monitor Deflati", THREAD_VM},
+    {"Notification Th", THREAD_VM},
+    {"Common-Cleaner", THREAD_VM},
+    {"Attach Listener", THREAD_VM},
+    {"Surrogate Locke", THREAD_VM},
+    {"AsyncLog Thread", THREAD_VM},
+    {"JFR ", THREAD_VM},
+};
+
+static enum thread_role role_of(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        if (name[0] == roles[i].prefix[0] && text_starts_with(name, roles[i].prefix)) {
+            return roles[i].role;
+        }
+    }
+    return THREAD_APP;
+}
+
+static struct runtime *open_runtime(const struct source_options *options)
+{
+    struct jvm *jvm = memory_alloc(1, sizeof *jvm);
+    jvm->owns_libraries = options->libraries == NULL;
+    jvm->libraries = jvm->owns_libraries ? library_cache_new() : options->libraries;
+    return &jvm->runtime;
+}
+
+static void close_runtime(struct runtime *runtime)
+{
+    struct jvm *jvm = (struct jvm *)runtime;
+    library_cache_free(jvm->owns_libraries ? jvm->libraries : NULL);
+    free(jvm);
+}
+
+static double origin_in_memory(const struct source_context *context)
+{
+    struct vm *vm = vm_open(context->process, &(struct error){0});
+    double origin = NAN;
+    if (vm != NULL) {
+        vm_load_details(vm, jvm_of(context)->libraries);
+        origin =
+            reader_number(vm_reader(vm), vm_static(vm, "initial_time_count"), WORD_SIZE) / 1e9 -
+            monotonic_lead(context->process);
+    }
+    vm_close(vm);
+    return origin;
+}
+
+static double clock_origin(const struct source_context *context)
+{
+    const bool asks = (context->requests & REQUEST_READ_MEMORY) != 0 &&
+                      !context->options->counters_only &&
+                      !uptime_is_counted(&context->upstream->counters);
+    const double noted = asks ? origin_in_memory(context) : (double)NAN;
+    const double age = clock_boot() - context->process->start_time;
+    const double now = clock_monotonic();
+    return noted <= now && now - noted <= age + 1 ? noted : uptime_origin(context);
+}
+
+static double clock_lag(struct runtime *runtime, const struct scalars *counters, double uptime)
+{
+    struct jvm *jvm = (struct jvm *)runtime;
+    clock_lag_follow(&jvm->clock_lag, counters, uptime);
+    return jvm->clock_lag.seconds;
+}
+
+const struct runtime_ops jvm_runtime = {
+    .sources = sources,
+    .source_count = COUNT_OF(sources),
+    .is_managed = true,
+    .owns = owns,
+    .readiness = readiness,
+    .name = jvm_name_of_process,
+    .thread_role = role_of,
+    .totals_of = collector_totals,
+    .open = open_runtime,
+    .close = close_runtime,
+    .clock_origin = clock_origin,
+    .clock_lag = clock_lag,
+};
