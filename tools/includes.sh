@@ -5,7 +5,7 @@ cd "$1"
 
 # A folder includes only itself and those after it.
 layers='cli ui report analysis export host session view history recording source process frame base'
-curses=ui/terminal/terminfo.c
+curses=ui/terminal/
 
 allowed_in() {
     case " $layers " in
@@ -27,7 +27,7 @@ for folder in "${folders[@]}"; do
         status=1
     fi
 done
-if grep -rlE '#include <(ncursesw?/)?(n?curses|term)\.h' "${folders[@]}" | grep -vx "$curses" >&2; then
+if grep -rlE '#include <(ncursesw?/)?(n?curses|term)\.h' "${folders[@]}" | grep -v "^$curses" >&2; then
     echo "lint: only $curses talks to ncurses" >&2
     status=1
 fi

@@ -14,6 +14,7 @@
 const char *original_langinfo(nl_item item) ORIGINAL(nl_langinfo);
 const char *locale_langinfo(nl_item item) REPLACES(nl_langinfo);
 const char *locale_set(int category, const char *name) REPLACES(setlocale);
+size_t locale_encode(char *bytes, wchar_t character, mbstate_t *state) REPLACES(wcrtomb);
 int locale_width(wchar_t character) REPLACES(wcwidth);
 
 const char *locale_langinfo(nl_item item)
@@ -25,6 +26,12 @@ const char *locale_set(int category, const char *name)
 {
     (void)category;
     return name == NULL || text_equals(name, ONLY_LOCALE) ? ONLY_LOCALE : NULL;
+}
+
+size_t locale_encode(char *bytes, wchar_t character, mbstate_t *state)
+{
+    (void)state;
+    return bytes != NULL ? utf8_encode((uint32_t)character, bytes) : 1;
 }
 
 int locale_width(wchar_t character)

@@ -17,7 +17,7 @@ widths = custom_target('widths', output: 'widths.c', command: [measure], capture
 
 # The linker sends calls of these to locale.c and terminfo.c.
 replaced = []
-foreach name : ['getenv', 'nl_langinfo', 'setlocale', 'wcwidth']
+foreach name : ['getenv', 'nl_langinfo', 'setlocale', 'wcrtomb', 'wcwidth']
   replaced += '-Wl,--wrap=' + name
 endforeach
 
@@ -31,7 +31,7 @@ executable(
     '-static',
     '-Wl,-Map=' + meson.current_build_dir() / 'heaptop.map',
     core_library.full_path(),
-    '-lcyaml', '-lyaml', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
+    '-lcyaml', '-lyaml', '-lncursesw', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
   ],
   link_depends: core_library,
   build_by_default: false,

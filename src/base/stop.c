@@ -1,8 +1,7 @@
 #include "base/stop.h"
 
-#include "base/file.h"
-
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -15,6 +14,8 @@
 enum { TICK_MILLISECONDS = 200, PATIENCE_TICKS = 5 };
 
 static atomic_bool noted;
+static volatile sig_atomic_t guarded_fd = -1;
+static volatile sig_atomic_t guarded_ticks;
 
 void stop_note(void)
 {
@@ -37,6 +38,13 @@ static bool is_stopping(void)
 static void on_tick(int number)
 {
     (void)number;
+    const int saved = errno;
+    if (guarded_fd >= 0 && is_stopping() && ++guarded_ticks == PATIENCE_TICKS) {
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup3(nowhere, guarded_fd, O_CLOEXEC);
+        close(nowhere);
+    }
+    errno = saved;
 }
 
 /* O_NONBLOCK would be shared with the shell and other writers, so a timer interrupts the write. */
@@ -53,6 +61,20 @@ static void set_ticking(bool on)
     }
     const struct timeval period = {.tv_usec = on ? TICK_MILLISECONDS * 1000 : 0};
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
+
+void stop_guard(int fd)
+{
+    guarded_fd = fd;
+    guarded_ticks = 0;
+    set_ticking(true);
+}
+
+bool stop_unguard(void)
+{
+    set_ticking(false);
+    guarded_fd = -1;
+    return guarded_ticks < PATIENCE_TICKS;
 }
 
 static bool write_ticking(int fd, const char *bytes, size_t length)
@@ -123,7 +145,8 @@ void stop_write_last(int fd, const char *text)
     for (int i = 0; i < PATIENCE_TICKS && ready <= 0; i++) {
         ready = poll(&output, 1, TICK_MILLISECONDS);
     }
-    if (ready > 0) {
-        file_write_all(fd, text, strlen(text));
+    for (ssize_t count;
+         ready > 0 && *text != '\0' && (count = write(fd, text, strlen(text))) > 0;) {
+        text += count;
     }
 }

@@ -20,6 +20,12 @@ bool stop_is_noted(void);
  * SIGALRM.
  */
 bool stop_write(int fd, const void *bytes, size_t length);
+/*
+ * Around a library's own reads and writes, which are interrupted now and then. A second after a
+ * stop, `fd` (or -1) is turned into /dev/null, and stop_unguard then returns false.
+ */
+void stop_guard(int fd);
+bool stop_unguard(void);
 /* Prints to standard error through stop_write. */
 void stop_print(const char *format, ...) PRINTF_LIKE(1, 2);
 /* As read. After a stop, a silent pipe fails it with ECANCELED. */

@@ -179,7 +179,7 @@ static void random_keys_clicks_and_sizes_do_no_harm(void **state)
         }
         /* The bottom row is spared, as one of its hints quits. */
         const size_t row = random_below(&seed, (size_t)pty->height);
-        pty_send(pty, textf("\033[<0;%zu;%zuM", 1 + random_below(&seed, 140), row));
+        pty_send(pty, textf("\033[<0;%zu;%zuM\033[<0;1;1m", 1 + random_below(&seed, 140), row));
         pty_pump(pty);
     }
     pty_resize(pty, 200, 50);

@@ -79,8 +79,9 @@ static void act(struct soak *soak)
         pty_resize(pty, 2 + (int)random_below(&soak->seed, 200),
                    2 + (int)random_below(&soak->seed, 60));
     } else if (kind < 13) {
-        char click[32];
-        snprintf(click, sizeof click, "\033[<%d;%zu;%zuM", kind < 9 ? 0 : 64 + (int)kind % 2,
+        char click[48];
+        snprintf(click, sizeof click, "\033[<%d;%zu;%zuM\033[<0;1;1m",
+                 kind < 9 ? 0 : 64 + (int)kind % 2,
                  1 + random_below(&soak->seed, (size_t)pty->width),
                  1 + random_below(&soak->seed, (size_t)pty->height - 1));
         pty_send(pty, click);

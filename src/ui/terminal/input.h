@@ -1,4 +1,4 @@
-/* Turns the bytes that a terminal sends into keys, clicks and answers. */
+/* What comes from a terminal: keys, clicks and answers. */
 #pragma once
 
 #include "view/keys.h"
@@ -33,25 +33,4 @@ struct input {
     bool light; /* of the background */
 };
 
-/* What this terminal sends for a key, as terminfo has it. */
-struct key_sequence {
-    const char *bytes;
-    uint32_t key;
-};
-
-enum { INPUT_BUFFER_SIZE = 256, INPUT_MAX_SEQUENCES = 32 };
-
-/* Zero-initialised, it knows the sequences that xterm and its kin send. */
-struct input_decoder {
-    struct key_sequence sequences[INPUT_MAX_SEQUENCES];
-    size_t sequence_count;
-    char bytes[INPUT_BUFFER_SIZE + 1]; /* the reader appends here, up to INPUT_BUFFER_SIZE */
-    size_t length;
-};
-
-/*
- * Takes the next input from the bytes held, dropping mouse reports that mean nothing here. False
- * when the rest is only the start of one. `settled` says that no more is coming: a lone Esc is a
- * key.
- */
-bool input_decode(struct input_decoder *decoder, bool settled, struct input *input);
+enum { MOST_INPUTS_AT_ONCE = 256 };

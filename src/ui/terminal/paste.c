@@ -80,7 +80,7 @@ static void judge(struct paste_filter *filter)
     }
 }
 
-bool paste_is_open(const struct paste_filter *filter, double now)
+static bool paste_is_open(const struct paste_filter *filter, double now)
 {
     return filter->bracketed && now - filter->arrived_at < BRACKET_TIMEOUT;
 }

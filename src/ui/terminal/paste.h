@@ -12,7 +12,7 @@
 /* How long after a burst of text a lone key may still be its last piece. */
 #define PASTE_AFTERMATH 0.5
 
-enum { PASTE_CAPACITY = 2 * INPUT_BUFFER_SIZE };
+enum { PASTE_CAPACITY = 2 * MOST_INPUTS_AT_ONCE };
 
 struct paste_filter {
     struct input inputs[PASTE_CAPACITY];
@@ -25,13 +25,11 @@ struct paste_filter {
 };
 
 void paste_init(struct paste_filter *filter);
-/* Times are clock_monotonic(). Take what there is after each INPUT_BUFFER_SIZE inputs at most. */
+/* Times are clock_monotonic(). Take what there is after each MOST_INPUTS_AT_ONCE inputs at most. */
 void paste_add(struct paste_filter *filter, struct input input, double arrived_at);
 /* The next input whose `origin` is known. Markers and unknown sequences are left out. */
 bool paste_take(struct paste_filter *filter, double now, struct input *input);
 /* When paste_take will have something more, with no further input; INFINITY for never. */
 double paste_due(const struct paste_filter *filter);
-/* Whether a paste has begun and not ended. */
-bool paste_is_open(const struct paste_filter *filter, double now);
 /* Drops all but the terminal's answers. */
 void paste_drop_keys(struct paste_filter *filter);

@@ -21,7 +21,7 @@ static struct {
     char stack[64 * 1024]; /* the crash may be a stack overflow */
 } rescue;
 
-static void restore(void)
+void rescue_now(void)
 {
     if (rescue.armed) {
         rescue.armed = false;
@@ -33,7 +33,7 @@ static void restore(void)
 static void on_crash(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    restore();
+    rescue_now();
     for (size_t i = 0; i < COUNT_OF(crashes); i++) {
         sigaction(crashes[i], &rescue.previous[i], NULL);
     }
@@ -56,8 +56,8 @@ static void install(void)
             sigaction(crashes[i], &action, NULL);
         }
     }
-    atexit(restore);
-    memory_on_exhaustion(restore);
+    atexit(rescue_now);
+    memory_on_exhaustion(rescue_now);
     rescue.installed = true;
 }
 

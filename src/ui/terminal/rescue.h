@@ -6,3 +6,5 @@
 /* From now on a crash writes `reset` to `fd`, restores `modes`, and then takes its usual course. */
 void rescue_arm(int fd, const char *reset, const struct termios *modes);
 void rescue_disarm(void);
+/* As at a crash, if it is armed. */
+void rescue_now(void);

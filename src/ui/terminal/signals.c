@@ -8,7 +8,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-static const int taken[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH, SIGCHLD, SIGPIPE};
+static const int taken[SIGNALS_TAKEN] = {SIGINT,  SIGTERM,  SIGHUP,  SIGTSTP,
+                                         SIGCONT, SIGWINCH, SIGCHLD, SIGPIPE};
 
 bool signals_take(struct signals *signals, struct error *err)
 {
@@ -16,13 +17,28 @@ bool signals_take(struct signals *signals, struct error *err)
     sigemptyset(&set);
     for (size_t i = 0; i < COUNT_OF(taken); i++) {
         sigaddset(&set, taken[i]);
+        sigaction(taken[i], NULL, &signals->actions_before[i]);
     }
     signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     if (signals->fd < 0) {
         return error_set_errno(err, "cannot listen for signals");
     }
     pthread_sigmask(SIG_BLOCK, &set, &signals->mask_before);
+    /* Or ncurses would handle it, and throw away one that is pending at each refresh. */
+    signal(SIGTSTP, SIG_IGN);
     return true;
+}
+
+void signals_settle(const struct signals *signals)
+{
+    for (size_t i = 0; i < COUNT_OF(taken); i++) {
+        struct sigaction now;
+        /* Setting an action that ignores a signal drops one that is pending. */
+        if (sigaction(taken[i], NULL, &now) == 0 &&
+            now.sa_handler != signals->actions_before[i].sa_handler) {
+            sigaction(taken[i], &signals->actions_before[i], NULL);
+        }
+    }
 }
 
 int signals_next(const struct signals *signals)

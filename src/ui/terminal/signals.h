@@ -5,13 +5,18 @@
 
 #include <signal.h>
 
+enum { SIGNALS_TAKEN = 8 };
+
 struct signals {
     int fd;
     sigset_t mask_before;
+    struct sigaction actions_before[SIGNALS_TAKEN];
 };
 
 /* Blocks them. */
 bool signals_take(struct signals *signals, struct error *err);
+/* Takes away the handlers that ncurses has installed since. */
+void signals_settle(const struct signals *signals);
 /* 0 when none is pending. */
 int signals_next(const struct signals *signals);
 /* Stops this process as Ctrl-Z does, and returns when it is continued. */

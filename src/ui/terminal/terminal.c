@@ -7,24 +7,26 @@
 #include "base/text.h"
 #include "ui/canvas/canvas_output.h"
 #include "ui/terminal/charset.h"
+#include "ui/terminal/display.h"
 #include "ui/terminal/keyboard.h"
-#include "ui/terminal/painter.h"
 #include "ui/terminal/rescue.h"
 #include "ui/terminal/signals.h"
-#include "ui/terminal/terminfo.h"
 
-#include <errno.h>
+#include <curses.h>
+#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <unistd.h>
 
 #define FALLBACK_TYPE "xterm-256color"
-/* Presses, the wheel and drags, in the form that is not limited to 223 columns. */
-#define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
+/* Modes that ncurses has no call for: reports of drags, and markers around pasted text. */
+#define DRAGS_ON "\033[?1002h"
 #define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
 #define ASK_BACKGROUND "\033]11;?\a"
 #define ASK_STATUS "\033[5n"
@@ -35,47 +37,56 @@
 /* A write that takes this long has waited for the terminal. */
 #define SLOW_WRITE 0.25
 
-/* For a terminal that tells neither the kernel nor terminfo its size. */
-enum { USUAL_WIDTH = 80, USUAL_HEIGHT = 24 };
-
 struct terminal {
+    SCREEN *screen;
+    FILE *in;
+    FILE *out;       /* a copy of standard output, which stop_guard may take away */
     bool has_screen; /* false while the shell or another program has it */
     bool is_blank;   /* nothing has been shown since the screen was entered */
     bool like_xterm;
     bool mouse;
     bool asked_status, tells_status, awaits_status;
-    int width, height;
     struct termios shell_modes;
     struct signals signals;
-    struct keyboard keyboard;
+    struct keyboard *keyboard;
     struct error notice;
 
     pid_t borrower; /* the program that has the terminal; 0 for none */
     char borrower_name[64];
 
     struct canvas canvas;
-    struct painter *painter;
-    struct buffer unsent;
+    struct display *display;
 };
 
-static void put_code(struct terminal *terminal, const char *name)
+/* Empty when the terminal lacks it. */
+static const char *capability(const char *name)
 {
-    terminfo_put(&terminal->unsent, terminfo_code(name));
+    const char *value = tigetstr(name);
+    return value != NULL ? value : "";
+}
+
+static void send_text(const struct terminal *terminal, bool is_wanted, const char *text)
+{
+    if (is_wanted) {
+        file_write_all(fileno(terminal->out), text, strlen(text));
+    }
+}
+
+static void begin_output(const struct terminal *terminal)
+{
+    stop_guard(fileno(terminal->out));
 }
 
 /* When heaptop must end and nobody reads, the queued pictures make room for the farewell. */
-static bool send_all(struct terminal *terminal)
+static void end_output(void)
 {
-    struct buffer *unsent = &terminal->unsent;
-    const bool sent = stop_write(STDOUT_FILENO, unsent->bytes, unsent->length);
-    if (!sent && errno == ECANCELED) {
+    if (!stop_unguard()) {
         tcflush(STDOUT_FILENO, TCOFLUSH);
         /* Only the pair undoes a Ctrl-S. */
         tcflow(STDOUT_FILENO, TCOOFF);
         tcflow(STDOUT_FILENO, TCOON);
+        rescue_now();
     }
-    buffer_clear(unsent);
-    return sent;
 }
 
 static const char *named_type(void)
@@ -93,9 +104,9 @@ static const char *usable_type(struct error *err)
     }
     const char *const types[] = {named_type(), FALLBACK_TYPE};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (terminfo_open(types[i])) {
-            const bool moves_cursor = terminfo_code("cup")[0] != '\0';
-            terminfo_close();
+        if (types[i][0] != '\0' && setupterm(types[i], STDOUT_FILENO, &(int){0}) == OK) {
+            const bool moves_cursor = capability("cup")[0] != '\0';
+            del_curterm(cur_term);
             error_set(err, "a terminal of type '%s' cannot move its cursor", types[i]);
             error_advise(err, "for the dashboard, set TERM to your terminal's type");
             return moves_cursor ? types[i] : NULL;
@@ -111,98 +122,50 @@ bool terminal_is_usable(struct error *err)
     return usable_type(err) != NULL;
 }
 
-static void learn_keys(struct keyboard *keyboard)
-{
-    static const struct {
-        const char *name;
-        uint32_t key;
-    } keys[] = {
-        {"kcuu1", UP_KEY},       {"kcud1", DOWN_KEY},      {"kcub1", LEFT_KEY},
-        {"kcuf1", RIGHT_KEY},    {"kLFT", SHIFT_LEFT_KEY}, {"kRIT", SHIFT_RIGHT_KEY},
-        {"kcbt", SHIFT_TAB_KEY}, {"kpp", PAGE_UP_KEY},     {"knp", PAGE_DOWN_KEY},
-        {"khome", HOME_KEY},     {"kend", END_KEY},        {"kich1", INSERT_KEY},
-        {"kdch1", DELETE_KEY},
-    };
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        keyboard_learn(keyboard, terminfo_code(keys[i].name), keys[i].key);
-    }
-    for (uint32_t i = 0; i < FUNCTION_KEY_COUNT; i++) {
-        char name[8];
-        snprintf(name, sizeof name, "kf%u", i + 1);
-        keyboard_learn(keyboard, terminfo_code(name), F1_KEY + i);
-    }
-}
-
-static int choose_length(int by_kernel, const char *name, int usual)
-{
-    return by_kernel > 0 ? by_kernel : terminfo_number(name) > 0 ? terminfo_number(name) : usual;
-}
-
-/* The kernel's word comes first, as exported LINES and COLUMNS would freeze the size. */
+/* From the kernel, as exported LINES and COLUMNS would freeze the size that ncurses finds. */
 static void follow_size(struct terminal *terminal)
 {
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    terminal->width = choose_length(size.ws_col, "cols", USUAL_WIDTH);
-    terminal->height = choose_length(size.ws_row, "lines", USUAL_HEIGHT);
+    resize_term(int_clamp(size.ws_row > 0 ? size.ws_row : LINES, 1, CANVAS_MAX_HEIGHT),
+                int_clamp(size.ws_col > 0 ? size.ws_col : COLS, 1, CANVAS_MAX_WIDTH));
     terminal_repaint(terminal);
-}
-
-/* Keys come one by one and unechoed; Ctrl-C and Ctrl-Z stay signals. */
-static void set_screen_modes(const struct terminal *terminal)
-{
-    struct termios modes = terminal->shell_modes;
-    modes.c_lflag = (modes.c_lflag & ~(tcflag_t)(ICANON | ECHO | ECHONL)) | ISIG;
-    modes.c_iflag &= ~(tcflag_t)ICRNL;
-    modes.c_oflag &= ~(tcflag_t)ONLCR;
-    modes.c_cc[VMIN] = 1;
-    modes.c_cc[VTIME] = 0;
-    tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
-}
-
-/* Where there is no second screen to leave, the shell's prompt goes below the last picture. */
-static void put_farewell(struct terminal *terminal)
-{
-    buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_OFF : "");
-    buffer_add_text(&terminal->unsent, terminal->like_xterm ? PASTE_MARKERS_OFF : "");
-    put_code(terminal, "sgr0");
-    terminfo_put(&terminal->unsent, terminfo_fill(terminfo_code("cup"), terminal->height - 1, 0));
-    put_code(terminal, "el");
-    put_code(terminal, "rmkx");
-    put_code(terminal, "cnorm");
-    put_code(terminal, "rmcup");
 }
 
 static void enter_screen(struct terminal *terminal)
 {
-    follow_size(terminal);
-    put_farewell(terminal);
-    rescue_arm(STDOUT_FILENO, buffer_text(&terminal->unsent), &terminal->shell_modes);
-    buffer_clear(&terminal->unsent);
-    set_screen_modes(terminal);
+    char reset[256];
+    snprintf(reset, sizeof reset, "%s%s%s%s%s%s", terminal->mouse ? MOUSE_OFF : "",
+             terminal->like_xterm ? PASTE_MARKERS_OFF : "", capability("sgr0"), capability("rmkx"),
+             capability("rmcup"), capability("cnorm"));
+    rescue_arm(STDOUT_FILENO, reset, &terminal->shell_modes);
+    begin_output(terminal);
     if (!terminal->has_screen) {
-        put_code(terminal, "smcup");
+        /* It would show the picture from before, at the size from before. */
+        erase();
+        refresh();
         terminal->is_blank = true;
     }
-    put_code(terminal, "smkx");
-    put_code(terminal, "civis");
-    buffer_add_text(&terminal->unsent, terminal->mouse ? MOUSE_ON : "");
-    buffer_add_text(&terminal->unsent, terminal->like_xterm ? PASTE_MARKERS_ON : "");
-    send_all(terminal);
+    reset_prog_mode();
+    send_text(terminal, terminal->mouse, DRAGS_ON);
+    send_text(terminal, terminal->like_xterm, PASTE_MARKERS_ON);
+    end_output();
+    follow_size(terminal);
     terminal->has_screen = true;
 }
 
 static void leave_screen(struct terminal *terminal)
 {
     if (terminal->has_screen) {
-        put_farewell(terminal);
-        if (!send_all(terminal)) {
-            put_farewell(terminal);
-            send_all(terminal);
-        }
+        begin_output(terminal);
+        send_text(terminal, terminal->mouse, MOUSE_OFF);
+        send_text(terminal, terminal->like_xterm, PASTE_MARKERS_OFF);
         /* Mouse reports and answers must not turn up at the shell's prompt. */
-        keyboard_discard(&terminal->keyboard);
-        tcsetattr(STDOUT_FILENO, TCSANOW, &terminal->shell_modes);
+        keyboard_discard(terminal->keyboard);
+        endwin();
+        /* Some terminals hide it again as they leave the screen, if ncurses has scrolled. */
+        send_text(terminal, terminal->like_xterm, capability("cnorm"));
+        end_output();
         rescue_disarm();
         terminal->has_screen = false;
     }
@@ -215,17 +178,43 @@ static void start_screen(struct terminal *terminal, const struct terminal_option
         error_set(&terminal->notice, "terminal type '%s' is unknown, so " FALLBACK_TYPE " is used",
                   named_type());
     }
-    terminal->like_xterm = terminfo_code("kmous")[0] != '\0' && !text_starts_with(type, "linux");
+    terminal->like_xterm = capability("kmous")[0] != '\0' && !text_starts_with(type, "linux");
     terminal->mouse = options->mouse && terminal->like_xterm;
-    terminal->canvas.ascii = !charset_choose(options->glyphs, type);
-    terminal->painter = painter_new();
-    tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
-    keyboard_open(&terminal->keyboard);
-    learn_keys(&terminal->keyboard);
+    begin_output(terminal);
+    cbreak();
+    noecho();
+    nonl();
+    typeahead(-1);
+    curs_set(0);
+    terminal->display = display_new();
+    terminal->keyboard = keyboard_new(terminal->mouse);
+    def_prog_mode();
+    /* Until a screen has been left once, ncurses 6 makes a write of every cursor movement. */
+    endwin();
+    end_output();
     enter_screen(terminal);
-    buffer_add_text(&terminal->unsent,
-                    options->asks_background && terminal->like_xterm ? ASK_BACKGROUND : "");
-    send_all(terminal);
+    send_text(terminal, options->asks_background && terminal->like_xterm, ASK_BACKGROUND);
+}
+
+/* Standard input or, when that is a stream, the controlling terminal. */
+static FILE *open_keys(void)
+{
+    FILE *keys = isatty(STDIN_FILENO) ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r")
+                                      : fopen("/dev/tty", "r+e");
+    return keys != NULL ? keys : fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "r");
+}
+
+static void release(struct terminal *terminal)
+{
+    FILE *const files[] = {terminal->in, terminal->out};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i] != NULL) {
+            fclose(files[i]);
+        }
+    }
+    signals_release(&terminal->signals);
+    canvas_free(&terminal->canvas);
+    free(terminal);
 }
 
 struct terminal *terminal_open(const struct terminal_options *options, struct error *err)
@@ -236,14 +225,22 @@ struct terminal *terminal_open(const struct terminal_options *options, struct er
         *err = problem;
         return NULL;
     }
-    if (!terminfo_open(type)) {
-        error_set(err, "cannot start a screen on a terminal of type '%s'", type);
-        return NULL;
-    }
     struct terminal *terminal = memory_alloc(1, sizeof *terminal);
     if (!signals_take(&terminal->signals, err)) {
-        terminfo_close();
         free(terminal);
+        return NULL;
+    }
+    terminal->canvas.ascii = !charset_choose(options->glyphs, type);
+    tcgetattr(STDOUT_FILENO, &terminal->shell_modes);
+    terminal->in = open_keys();
+    terminal->out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+    if (terminal->in != NULL && terminal->out != NULL) {
+        terminal->screen = newterm(type, terminal->out, terminal->in);
+    }
+    signals_settle(&terminal->signals);
+    if (terminal->screen == NULL) {
+        error_set(err, "cannot start a screen on a terminal of type '%s'", type);
+        release(terminal);
         return NULL;
     }
     start_screen(terminal, options, type);
@@ -253,13 +250,10 @@ struct terminal *terminal_open(const struct terminal_options *options, struct er
 void terminal_close(struct terminal *terminal)
 {
     leave_screen(terminal);
-    painter_free(terminal->painter);
-    terminfo_close();
-    signals_release(&terminal->signals);
-    file_close(&terminal->keyboard.fd);
-    canvas_free(&terminal->canvas);
-    buffer_free(&terminal->unsent);
-    free(terminal);
+    display_free(terminal->display);
+    keyboard_free(terminal->keyboard);
+    delscreen(terminal->screen);
+    release(terminal);
 }
 
 bool terminal_take_notice(struct terminal *terminal, struct error *notice)
@@ -271,15 +265,23 @@ bool terminal_take_notice(struct terminal *terminal, struct error *notice)
 
 void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
 {
-    terminal->canvas.colorless =
-        !painter_has_colours(terminal->painter) || theme_is_colorless(theme);
-    painter_set_theme(terminal->painter, theme);
+    terminal->canvas.colorless = !has_colors() || theme_is_colorless(theme);
+    display_set_theme(terminal->display, theme);
 }
 
 struct canvas *terminal_canvas(struct terminal *terminal)
 {
-    canvas_reset(&terminal->canvas, terminal->width, terminal->height);
+    canvas_reset(&terminal->canvas, COLS, LINES);
     return &terminal->canvas;
+}
+
+static void paint(struct terminal *terminal, bool asks_status)
+{
+    display_draw(terminal->display, &terminal->canvas);
+    begin_output(terminal);
+    refresh();
+    send_text(terminal, asks_status, ASK_STATUS);
+    end_output();
 }
 
 /* A terminal answers in order, so what comes after its status was typed after the picture. */
@@ -288,17 +290,15 @@ void terminal_show_first(struct terminal *terminal)
     if (!terminal->has_screen) {
         return;
     }
-    painter_paint(terminal->painter, &terminal->canvas, &terminal->unsent);
     terminal->awaits_status =
         terminal->like_xterm && (!terminal->asked_status || terminal->tells_status);
-    buffer_add_text(&terminal->unsent, terminal->awaits_status ? ASK_STATUS : "");
     terminal->asked_status = true;
     terminal->is_blank = false;
-    keyboard_skip(&terminal->keyboard);
+    keyboard_skip(terminal->keyboard);
     const double began = clock_monotonic();
-    send_all(terminal);
+    paint(terminal, terminal->awaits_status);
     if (clock_monotonic() - began > SLOW_WRITE) {
-        keyboard_skip(&terminal->keyboard);
+        keyboard_skip(terminal->keyboard);
     }
 }
 
@@ -312,21 +312,20 @@ void terminal_show(struct terminal *terminal)
     if (terminal->is_blank) {
         terminal_show_first(terminal);
     } else if (terminal->has_screen) {
-        painter_paint(terminal->painter, &terminal->canvas, &terminal->unsent);
-        send_all(terminal);
+        paint(terminal, false);
     }
 }
 
 void terminal_repaint(struct terminal *terminal)
 {
-    painter_forget(terminal->painter);
+    display_forget(terminal->display);
 }
 
 bool terminal_lend(struct terminal *terminal, const char *name, char *const *argv,
                    struct error *err)
 {
     leave_screen(terminal);
-    if (!signals_spawn(argv, terminal->keyboard.fd, &terminal->borrower, err)) {
+    if (!signals_spawn(argv, fileno(terminal->in), &terminal->borrower, err)) {
         terminal->borrower = 0;
         return false;
     }
@@ -374,13 +373,13 @@ static bool may_come_back(const struct terminal *terminal)
     if (terminal->has_screen || terminal->borrower != 0) {
         return false;
     }
-    const pid_t foreground = tcgetpgrp(terminal->keyboard.fd);
+    const pid_t foreground = tcgetpgrp(fileno(terminal->in));
     return foreground < 0 || foreground == getpgrp();
 }
 
 static struct input take_input(struct terminal *terminal)
 {
-    for (struct input input; keyboard_take(&terminal->keyboard, &input);) {
+    for (struct input input; keyboard_take(terminal->keyboard, &input);) {
         if (input.kind != INPUT_STATUS) {
             return input;
         }
@@ -396,16 +395,18 @@ static struct input wait_once(struct terminal *terminal, int fd, double timeout)
     const struct timespec limit = clock_timespec(fmin(timeout, LONGEST_WAIT));
     struct pollfd watched[] = {
         {.fd = terminal->signals.fd, .events = POLLIN},
-        {.fd = terminal->keyboard.fd, .events = terminal->has_screen ? POLLIN : 0},
+        {.fd = fileno(terminal->in), .events = terminal->has_screen ? POLLIN : 0},
         {.fd = fd, .events = POLLIN},
     };
     ppoll(watched, COUNT_OF(watched), &limit, NULL);
     if (watched[0].revents != 0) {
         input.kind = answer_signal(terminal, signals_next(&terminal->signals));
-    } else if ((watched[1].revents & ~POLLIN) != 0 ||
-               (watched[1].revents != 0 && !keyboard_read(&terminal->keyboard))) {
+    } else if ((watched[1].revents & ~POLLIN) != 0) {
         input.kind = INPUT_END;
     } else {
+        if (watched[1].revents != 0) {
+            keyboard_read(terminal->keyboard);
+        }
         input = take_input(terminal);
     }
     return input;
@@ -421,10 +422,10 @@ struct input terminal_wait(struct terminal *terminal, int fd, double timeout)
         enter_screen(terminal);
         return (struct input){.kind = INPUT_REDRAW};
     }
-    input = wait_once(terminal, fd, fmin(timeout, keyboard_timeout(&terminal->keyboard)));
+    input = wait_once(terminal, fd, fmin(timeout, keyboard_timeout(terminal->keyboard)));
     /* Whether more follows a key at once can only be told while nothing else is being done. */
-    while (input.kind == INPUT_NONE && keyboard_timeout(&terminal->keyboard) <= PASTE_BURST_GAP) {
-        input = wait_once(terminal, -1, keyboard_timeout(&terminal->keyboard));
+    while (input.kind == INPUT_NONE && keyboard_timeout(terminal->keyboard) <= PASTE_BURST_GAP) {
+        input = wait_once(terminal, -1, keyboard_timeout(terminal->keyboard));
     }
     return input;
 }

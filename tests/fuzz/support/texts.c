@@ -6,7 +6,8 @@
 #include "source/jvm/options/jvm_options.h"
 #include "source/jvm/options/main_class.h"
 #include "source/secrets.h"
-#include "ui/terminal/input.h"
+#include "ui/terminal/keyboard.h"
+#include "unit/ui/support/piped_screen.h"
 
 void fuzz_gclog(const uint8_t *bytes, size_t length)
 {
@@ -81,20 +82,17 @@ void fuzz_proc(const uint8_t *bytes, size_t length)
     free(words);
 }
 
-/* The bytes arrive in pieces. The decoder must never be left full, or keys would stop working. */
+/* A last key ends whatever sequence is open, so that nothing is waited for. */
 void fuzz_input(const uint8_t *bytes, size_t length)
 {
-    struct input_decoder decoder = {0};
-    uint64_t choice = fuzz_choice(bytes, length);
-    for (size_t at = 0; at < length;) {
-        require(decoder.length < INPUT_BUFFER_SIZE);
-        const size_t room = 1 + random_below(&choice, INPUT_BUFFER_SIZE - decoder.length);
-        const size_t count = room < length - at ? room : length - at;
-        memcpy(decoder.bytes + decoder.length, bytes + at, count);
-        decoder.length += count;
-        at += count;
-        for (struct input input; input_decode(&decoder, at == length, &input);) {
-            require(input.kind != INPUT_NONE);
-        }
+    struct piped_screen *screen = piped_screen_open("xterm-256color", 80, 24);
+    struct keyboard *keyboard = keyboard_new(true);
+    piped_screen_type(screen, bytes, length < 4096 ? length : 4096);
+    piped_screen_type(screen, "\033[A", 3);
+    keyboard_read(keyboard);
+    for (struct input input; keyboard_take(keyboard, &input);) {
+        require(input.kind != INPUT_NONE && input.x >= 0 && input.y >= 0);
     }
+    keyboard_free(keyboard);
+    piped_screen_close(screen);
 }

@@ -299,7 +299,8 @@ void pty_quit(struct pty *pty)
 {
     pty_send(pty, "q");
     if (pty_wait(pty) != 0 || !pty_is_restored(pty)) {
-        fail_with("ended with status %d, or left the terminal changed:\n%s", pty->status,
+        fail_with("ended with status %d, alternate screen %d, cursor %d, mouse %d:\n%s",
+                  pty->status, pty->alternate_screen, pty->cursor_visible, pty->reports_mouse,
                   pty_text(pty));
     }
 }

@@ -88,7 +88,7 @@ static void every_key_comes_out_once_and_in_order(void **state)
     int added = 0;
     int taken = 0;
     for (int round = 0; round < 5000; round++) {
-        const size_t most = round % 10 == 0 ? INPUT_BUFFER_SIZE + 1 : 3;
+        const size_t most = round % 10 == 0 ? MOST_INPUTS_AT_ONCE + 1 : 3;
         for (size_t i = random_below(&seed, most); i > 0; i--) {
             struct input input = input_of("()?^aab"[random_below(&seed, 7)]);
             input.x = input.kind == INPUT_KEY ? added++ : -1;

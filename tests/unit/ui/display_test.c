@@ -1,8 +1,8 @@
-/* libvterm is the witness: whatever the painter sends must leave the canvas on its screen. */
+/* libvterm is the witness: whatever ncurses sends must leave the canvas on its screen. */
 #include "support/testing.h"
 #include "ui/canvas/canvas_output.h"
-#include "ui/terminal/painter.h"
-#include "ui/terminal/terminfo.h"
+#include "ui/terminal/display.h"
+#include "unit/ui/support/piped_screen.h"
 #include "view/config.h"
 
 #include <vterm.h>
@@ -10,7 +10,8 @@
 enum { WIDTH = 24, HEIGHT = 6, PAINTINGS = 400 };
 
 struct easel {
-    struct painter *painter;
+    struct piped_screen *screen;
+    struct display *display;
     struct theme theme;
     struct canvas canvas;
     struct buffer bytes;
@@ -21,10 +22,10 @@ static struct easel easel_open(const char *type)
 {
     struct easel easel = {.vterm = vterm_new(HEIGHT, WIDTH)};
     struct error err;
-    require(terminfo_open(type));
+    easel.screen = piped_screen_open(type, WIDTH, HEIGHT);
     assert_ok(theme_load("dark", NULL, &easel.theme, &err), &err);
-    easel.painter = painter_new();
-    painter_set_theme(easel.painter, &easel.theme);
+    easel.display = display_new();
+    display_set_theme(easel.display, &easel.theme);
     canvas_reset(&easel.canvas, WIDTH, HEIGHT);
     vterm_set_utf8(easel.vterm, 1);
     vterm_screen_reset(vterm_obtain_screen(easel.vterm), 1);
@@ -34,16 +35,16 @@ static struct easel easel_open(const char *type)
 static void easel_close(struct easel *easel)
 {
     vterm_free(easel->vterm);
-    painter_free(easel->painter);
-    terminfo_close();
+    display_free(easel->display);
+    piped_screen_close(easel->screen);
     canvas_free(&easel->canvas);
     buffer_free(&easel->bytes);
 }
 
 static const char *paint(struct easel *easel)
 {
-    buffer_clear(&easel->bytes);
-    painter_paint(easel->painter, &easel->canvas, &easel->bytes);
+    display_draw(easel->display, &easel->canvas);
+    piped_screen_refresh(easel->screen, &easel->bytes);
     vterm_input_write(easel->vterm, buffer_text(&easel->bytes), easel->bytes.length);
     return buffer_text(&easel->bytes);
 }
@@ -94,6 +95,12 @@ static void check_screen(const struct easel *easel, bool with_looks)
         if (cell->glyph == GLYPH_CONTINUED) {
             continue;
         }
+        /* A wide character in the last corner is left out. */
+        if (at >= WIDTH * HEIGHT - 3 && at + 1 < WIDTH * HEIGHT &&
+            cell[1].glyph == GLYPH_CONTINUED) {
+            require(seen.chars[0] == 0 || seen.chars[0] == ' ');
+            continue;
+        }
         assert_int_equal(seen.chars[0] != 0 ? seen.chars[0] : ' ', cell->glyph);
         assert_int_equal(seen.chars[0] != 0 ? seen.chars[1] : 0,
                          at % WIDTH < WIDTH - 1 ? cell->mark : 0);
@@ -114,7 +121,7 @@ static void any_run_of_canvases_reaches_the_screen(void **state)
                 scribble(&easel.canvas, &seed);
             }
             if (random_below(&seed, 50) == 0) {
-                painter_forget(easel.painter);
+                display_forget(easel.display);
             }
             assert_lacks(paint(&easel), "$<");
             check_screen(&easel, strstr(types[i], "256") != NULL);
@@ -130,17 +137,20 @@ static void only_what_changed_is_sent(void **state)
     paint(&easel);
     assert_string_equal(paint(&easel), "");
     canvas_text(&easel.canvas, 2, 1, "heap 12 of 64 GiB", pen_of(ROLE_TEXT));
-    assert_string_equal(paint(&easel), "\033[2;9H2\033[2;17HG");
+    const char *sent = paint(&easel);
+    assert_lacks(sent, "heap");
+    assert_lacks(sent, "64");
+    check_screen(&easel, true);
     easel_close(&easel);
 }
 
-static void the_last_cell_is_left_where_it_would_scroll_the_screen(void **state)
+/* On this terminal, a character written there would scroll the screen. */
+static void the_last_cell_is_filled_by_insertion(void **state)
 {
     struct easel easel = easel_open("ansi");
     canvas_text(&easel.canvas, WIDTH - 2, HEIGHT - 1, "yz", pen_of(ROLE_TEXT));
-    const char *bytes = paint(&easel);
-    assert_contains(bytes, "y");
-    assert_lacks(bytes, "z");
+    assert_lacks(paint(&easel), "yz");
+    check_screen(&easel, false);
     easel_close(&easel);
 }
 
@@ -149,7 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_run_of_canvases_reaches_the_screen),
         cmocka_unit_test(only_what_changed_is_sent),
-        cmocka_unit_test(the_last_cell_is_left_where_it_would_scroll_the_screen),
+        cmocka_unit_test(the_last_cell_is_filled_by_insertion),
     };
     return run_tests_in(tests);
 }
