@@ -5,7 +5,7 @@
 #include "recording/recording.h"
 #include "recording/verify.h"
 #include "view/loader/loader.h"
-#include "view/shapes.h"
+#include "view/schemas.h"
 
 #include <fcntl.h>
 #include <stdio.h>

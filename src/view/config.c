@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "view/loader/checker.h"
 #include "view/loader/loader.h"
-#include "view/shapes.h"
+#include "view/schemas.h"
 #include "view/suggest.h"
 
 #include <math.h>
@@ -28,6 +28,9 @@ struct rule_entry {
     int32_t severity;
     struct text_template *message;
     int32_t enabled;
+    struct {
+        char *when, *hold, *message;
+    } written;
 };
 
 struct key_entry {
@@ -48,6 +51,9 @@ struct layer {
     size_t key_count;
     struct rule_entry *alerts;
     size_t alert_count;
+    struct {
+        char *interval, *history, *window;
+    } written;
 };
 
 const char *severity_name(size_t severity)
@@ -67,12 +73,20 @@ static bool check_key(const char *text, struct error *err)
     return key_parse(text, &key, err);
 }
 
-static const struct field key_fields[] = {
-    {"action", "what the keys do", FIELD_CHOICE, MEMBER(struct key_entry, action),
-     .choices = actions},
-    {"keys", "characters, or names such as Space, F6 and Ctrl-F", FIELD_TEXT, FIELD_LIST,
-     LIST_MEMBER(struct key_entry, keys, key_count), .check = check_key, .most = KEYS_PER_ACTION},
-    {0},
+static cyaml_strval_t action_words[ACTION_LIMIT];
+static cyaml_strval_t severity_words[SEVERITY_CRITICAL + 1];
+static cyaml_strval_t glyphs_words[] = {
+    {"auto", GLYPHS_AUTO}, {"unicode", GLYPHS_UNICODE}, {"ascii", GLYPHS_ASCII}};
+static const cyaml_schema_value_t key_schema = {
+    CYAML_VALUE_STRING(CYAML_FLAG_POINTER, char, 0, CYAML_UNLIMITED)};
+
+static const cyaml_schema_field_t key_fields[] = {
+    CHOICE_KEY(struct key_entry, action, action_words, "action", "what the keys do",
+               .choices = actions),
+    LIST_KEY(struct key_entry, keys, key_count, &key_schema, "keys",
+             "characters, or names such as Space, F6 and Ctrl-F", .kind = FIELD_TEXT,
+             .flags = FIELD_LIST, .check = check_key, .most = KEYS_PER_ACTION),
+    CYAML_FIELD_END,
 };
 
 /* `mark: #` and `mark: ~` are empty to YAML, and must not unbind the action in silence. */
@@ -84,25 +98,22 @@ static bool key_prepare(struct checker *checker, struct item *binding)
                           "'%s' has no key", item_text(binding, "action"));
 }
 
-static const struct shape key_shape = {.name = "binding",
-                                       .size = sizeof(struct key_entry),
-                                       .fields = key_fields,
-                                       .prepare = key_prepare};
+static const struct shape key_shape = {
+    .name = "binding", .value = MAPPING_OF(struct key_entry, key_fields), .prepare = key_prepare};
 
-static const struct field rule_fields[] = {
-    {"name", "a word of your choice, such as heap-full", FIELD_TEXT, FIELD_REQUIRED,
-     MEMBER(struct rule_entry, name), .check = check_plain_name},
-    {"when", "a condition, such as heap.used / heap.max > 90%", FIELD_EXPRESSION, FIELD_CONDITION,
-     POINTER_MEMBER(struct rule_entry, when)},
-    {"for", "how long it must hold before the rule fires", FIELD_DURATION,
-     MEMBER(struct rule_entry, hold), .most = WEEK},
-    {"severity", "how it is shown", FIELD_CHOICE, MEMBER(struct rule_entry, severity),
-     .choices = severity_name, .unset = NOT_GIVEN},
-    {"message", "text, with {expressions}", FIELD_TEMPLATE,
-     POINTER_MEMBER(struct rule_entry, message)},
-    {"enabled", "false turns the rule off", FIELD_SWITCH, MEMBER(struct rule_entry, enabled),
-     .unset = NOT_GIVEN},
-    {0},
+static const cyaml_schema_field_t rule_fields[] = {
+    TEXT_KEY(struct rule_entry, name, "name", "a word of your choice, such as heap-full",
+             .flags = FIELD_REQUIRED, .check = loader_check_name),
+    EXPRESSION_KEY(struct rule_entry, when, "when",
+                   "a condition, such as heap.used / heap.max > 90%", .flags = FIELD_CONDITION),
+    DURATION_KEY(struct rule_entry, hold, "for", "how long it must hold before the rule fires",
+                 .most = WEEK),
+    CHOICE_KEY(struct rule_entry, severity, severity_words, "severity", "how it is shown",
+               .choices = severity_name, .unset = NOT_GIVEN),
+    PARSED_KEY(FIELD_TEMPLATE, struct rule_entry, message, "message", "text, with {expressions}"),
+    SWITCH_KEY(struct rule_entry, enabled, "enabled", "false turns the rule off",
+               .unset = NOT_GIVEN),
+    CYAML_FIELD_END,
 };
 
 static struct alert_rule *find_rule(struct config *config, const char *name)
@@ -136,10 +147,8 @@ static bool rule_prepare(struct checker *checker, struct item *rule)
     return document_blame(checker->document, rule->place, checker->err);
 }
 
-static const struct shape rule_shape = {.name = "rule",
-                                        .size = sizeof(struct rule_entry),
-                                        .fields = rule_fields,
-                                        .prepare = rule_prepare};
+static const struct shape rule_shape = {
+    .name = "rule", .value = MAPPING_OF(struct rule_entry, rule_fields), .prepare = rule_prepare};
 
 static bool check_rule_names(const struct checker *checker, const struct item *rules)
 {
@@ -214,30 +223,27 @@ static bool layer_prepare(struct checker *checker, struct item *layer)
     return check_rule_names(checker, rules);
 }
 
-static const struct field layer_fields[] = {
-    {"interval", "the time between samples", FIELD_DURATION, MEMBER(struct layer, interval),
-     .least = 0.001, .most = HOUR},
-    {"history", "the most memory that past samples may take", FIELD_SIZE,
-     MEMBER(struct layer, history), .least = MIB, .most = 64 * GIB},
-    {"window", "the time across a chart at the start", FIELD_DURATION, MEMBER(struct layer, window),
-     .least = 1, .most = WEEK},
-    {"view", "the first view: a name or a file", FIELD_TEXT, MEMBER(struct layer, view)},
-    {"theme", "auto, a theme's name, or a file", FIELD_TEXT, MEMBER(struct layer, theme)},
-    {"glyphs", "the characters to draw with", FIELD_CHOICE, MEMBER(struct layer, glyphs),
-     WORDS("auto", "unicode", "ascii"), .unset = NOT_GIVEN},
-    {"mouse", "take clicks and the wheel", FIELD_SWITCH, MEMBER(struct layer, mouse),
-     .unset = NOT_GIVEN},
-    {"keys", "the keys of each action", FIELD_RECORD, FIELD_LIST | FIELD_NAMED,
-     LIST_MEMBER(struct layer, keys, key_count), .shape = &key_shape},
-    {"alerts", "rules to add or change", FIELD_RECORD, FIELD_LIST,
-     LIST_MEMBER(struct layer, alerts, alert_count), .shape = &rule_shape},
-    {0},
+static const cyaml_schema_field_t layer_fields[] = {
+    DURATION_KEY(struct layer, interval, "interval", "the time between samples", .least = 0.001,
+                 .most = HOUR),
+    PARSED_KEY(FIELD_SIZE, struct layer, history, "history",
+               "the most memory that past samples may take", .least = MIB, .most = 64 * GIB),
+    DURATION_KEY(struct layer, window, "window", "the time across a chart at the start", .least = 1,
+                 .most = WEEK),
+    TEXT_KEY(struct layer, view, "view", "the first view: a name or a file"),
+    TEXT_KEY(struct layer, theme, "theme", "auto, a theme's name, or a file"),
+    CHOICE_KEY(struct layer, glyphs, glyphs_words, "glyphs", "the characters to draw with",
+               .unset = NOT_GIVEN),
+    SWITCH_KEY(struct layer, mouse, "mouse", "take clicks and the wheel", .unset = NOT_GIVEN),
+    RECORDS_KEY(struct layer, keys, key_count, key_shape, "keys", "the keys of each action",
+                .flags = FIELD_LIST | FIELD_NAMED),
+    RECORDS_KEY(struct layer, alerts, alert_count, rule_shape, "alerts", "rules to add or change",
+                .flags = FIELD_LIST),
+    CYAML_FIELD_END,
 };
 
-const struct shape config_shape = {.name = "config",
-                                   .size = sizeof(struct layer),
-                                   .fields = layer_fields,
-                                   .prepare = layer_prepare};
+const struct shape config_shape = {
+    .name = "config", .value = MAPPING_OF(struct layer, layer_fields), .prepare = layer_prepare};
 
 static void lay_keys(struct config *config, const struct key_entry *entry)
 {
@@ -298,18 +304,16 @@ static void anchor_path(char **path, const char *config_path)
 bool config_add_text(struct config *config, const char *path, const char *text, size_t length,
                      struct error *err)
 {
-    void *data = NULL;
-    struct loaded *loaded = loader_load(&config_shape, path, text, length, config, &data, err);
-    if (loaded == NULL) {
+    struct layer *layer = loader_load(&config_shape, path, text, length, config, err);
+    if (layer == NULL) {
         return false;
     }
-    struct layer *layer = data;
     anchor_path(&layer->view, path);
     anchor_path(&layer->theme, path);
     lay(config, layer);
     config->layers = memory_grow(config->layers, &config->layer_capacity, config->layer_count + 1,
-                                 sizeof(struct loaded *));
-    config->layers[config->layer_count++] = loaded;
+                                 sizeof(struct layer *));
+    config->layers[config->layer_count++] = layer;
     return true;
 }
 
@@ -341,7 +345,7 @@ void config_free(struct config *config)
         return;
     }
     for (size_t i = 0; i < config->layer_count; i++) {
-        loaded_free(config->layers[i]);
+        loader_free(&config_shape, config->layers[i]);
     }
     free(config->layers);
     free(config);

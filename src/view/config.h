@@ -31,7 +31,7 @@ struct config {
     struct keymap keys;
     struct alert_rule alerts[CONFIG_MAX_ALERTS];
     size_t alert_count;
-    struct loaded **layers; /* own what the above point to */
+    struct layer **layers; /* own what the above point to */
     size_t layer_count;
     size_t layer_capacity;
 };
@@ -45,12 +45,3 @@ bool config_add_file(struct config *config, const char *path, struct error *err)
 void config_free(struct config *config);
 
 const char *severity_name(size_t severity);
-
-/* A built-in theme's name, or a file. `folders` may hold NAME.yaml; it ends with NULL, or is NULL.
- */
-bool theme_load(const char *name_or_path, const char *const *folders, struct theme *theme,
-                struct error *err);
-bool theme_parse(const char *path, const char *text, size_t length, struct theme *theme,
-                 struct error *err);
-/* "dark", "light", "colorblind", "monochrome"; NULL past the last. */
-const char *theme_built_in_name(size_t index);

@@ -102,7 +102,7 @@ static void settle(struct origin *origin, struct view *view, const char *path)
         entry->view = view;
         entry->name = memory_copy_text(view->name);
     } else if (entry->name == NULL) {
-        entry->name = view_name_of_file(path);
+        entry->name = loader_name_of_file(path);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "view/config.h"
 #include "view/loader/loader.h"
 #include "view/look.h"
-#include "view/shapes.h"
+#include "view/schemas.h"
 #include "view/suggest.h"
 #include "view/view.h"
 
@@ -103,7 +103,7 @@ enum role role_named(const char *name, enum role otherwise)
 /* In the order of the files in config/meson.build. */
 const char *theme_built_in_name(size_t index)
 {
-    static const char *const names[] = {"dark", "light", "colorblind", "monochrome"};
+    static const char *const names[BUILT_IN_THEMES] = {"dark", "light", "colorblind", "monochrome"};
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
@@ -125,39 +125,40 @@ static bool check_look(const char *text, struct error *err)
     return look_parse(text, &look, err);
 }
 
-static const struct field role_fields[] = {
-    {"role", "what is drawn", FIELD_CHOICE, MEMBER(struct role_entry, role), .choices = role_name},
-    {"look", "such as 'bold red on #202020'", FIELD_TEXT, FIELD_HOLDS_HASH,
-     MEMBER(struct role_entry, look), .check = check_look},
-    {0},
+static cyaml_strval_t role_words[ROLE_LIMIT];
+static cyaml_strval_t theme_words[BUILT_IN_THEMES];
+
+static const cyaml_schema_field_t role_fields[] = {
+    CHOICE_KEY(struct role_entry, role, role_words, "role", "what is drawn", .choices = role_name),
+    TEXT_KEY(struct role_entry, look, "look", "such as 'bold red on #202020'",
+             .flags = FIELD_HOLDS_HASH, .check = check_look),
+    CYAML_FIELD_END,
 };
 
-static const struct shape role_shape = {
-    .name = "role", .size = sizeof(struct role_entry), .fields = role_fields};
+static const struct shape role_shape = {.name = "role",
+                                        .value = MAPPING_OF(struct role_entry, role_fields)};
 
-static const struct field theme_fields[] = {
-    {"extends", "the built-in theme that gives every other role", FIELD_CHOICE,
-     MEMBER(struct theme_file, extends), .choices = theme_built_in_name, .fallback = "dark"},
-    {"light", "made for a light background", FIELD_SWITCH, MEMBER(struct theme_file, light),
-     .unset = -1},
-    {"roles", "how each role looks", FIELD_RECORD, FIELD_LIST | FIELD_NAMED,
-     LIST_MEMBER(struct theme_file, roles, role_count), .shape = &role_shape},
-    {0},
+static const cyaml_schema_field_t theme_fields[] = {
+    CHOICE_KEY(struct theme_file, extends, theme_words, "extends",
+               "the built-in theme that gives every other role", .choices = theme_built_in_name,
+               .fallback = "dark"),
+    SWITCH_KEY(struct theme_file, light, "light", "made for a light background", .unset = -1),
+    RECORDS_KEY(struct theme_file, roles, role_count, role_shape, "roles", "how each role looks",
+                .flags = FIELD_LIST | FIELD_NAMED),
+    CYAML_FIELD_END,
 };
 
-const struct shape theme_shape = {
-    .name = "theme", .size = sizeof(struct theme_file), .fields = theme_fields};
+const struct shape theme_shape = {.name = "theme",
+                                  .value = MAPPING_OF(struct theme_file, theme_fields)};
 
 /* A built-in theme that extends itself stands alone. */
 static bool apply(const struct embedded_file *file, struct theme *theme, struct error *err)
 {
-    void *data = NULL;
-    struct loaded *loaded =
-        loader_load(&theme_shape, file->name, file->bytes, file->length, NULL, &data, err);
-    if (loaded == NULL) {
+    struct theme_file *given =
+        loader_load(&theme_shape, file->name, file->bytes, file->length, NULL, err);
+    if (given == NULL) {
         return false;
     }
-    const struct theme_file *given = data;
     const struct embedded_file *base = &built_in_themes[given->extends];
     *theme = (struct theme){0};
     for (size_t i = 0; i < ROLE_LIMIT; i++) {
@@ -168,10 +169,10 @@ static bool apply(const struct embedded_file *file, struct theme *theme, struct 
         good = look_parse(given->roles[i].look, &theme->looks[given->roles[i].role], err);
     }
     theme->light = given->light >= 0 ? given->light : theme->light;
-    char *name = view_name_of_file(file->name);
+    char *name = loader_name_of_file(file->name);
     text_copy(theme->name, sizeof theme->name, name);
     free(name);
-    loaded_free(loaded);
+    loader_free(&theme_shape, given);
     return good;
 }
 

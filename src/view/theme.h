@@ -1,6 +1,8 @@
 /* Colours by role. Widgets name a role; only the theme knows what it looks like. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -108,3 +110,15 @@ struct theme {
 const char *role_name(size_t role);
 /* Region states, phases and kinds of event are roles under their own names. */
 enum role role_named(const char *name, enum role otherwise);
+
+/* A built-in theme's name, or a file. `folders` may hold NAME.yaml; it ends with NULL, or is NULL.
+ */
+bool theme_load(const char *name_or_path, const char *const *folders, struct theme *theme,
+                struct error *err);
+bool theme_parse(const char *path, const char *text, size_t length, struct theme *theme,
+                 struct error *err);
+
+enum { BUILT_IN_THEMES = 4 };
+
+/* "dark", "light", "colorblind", "monochrome"; NULL past the last. */
+const char *theme_built_in_name(size_t index);

@@ -44,6 +44,7 @@ struct extent {
     double amount;
 };
 
+/* `written` has the texts that libcyaml loaded, of the members that are made from one. */
 /* `unit` is UNIT_LIMIT, and `color` ROLE_LIMIT, where the file does not choose. */
 
 /* From `above` up, or from `below` down, a value takes the colour. The last that holds wins. */
@@ -52,6 +53,9 @@ struct threshold {
     struct expression *below;
     enum role color; /* default: warning */
     char *label;
+    struct {
+        char *above, *below;
+    } written;
 };
 
 /* One line of a chart, gauge, value, sparkline or heat map. */
@@ -65,6 +69,9 @@ struct view_series {
     struct expression *when;
     struct threshold *thresholds; /* its own, before the panel's */
     size_t threshold_count;
+    struct {
+        char *value, *max, *detail, *when;
+    } written;
 };
 
 enum column_style { COLUMN_NUMBER, COLUMN_BAR, COLUMN_SPARKLINE };
@@ -90,6 +97,9 @@ struct view_column {
     struct expression *when;
     struct threshold *thresholds;
     size_t threshold_count;
+    struct {
+        char *value, *width, *priority, *max, *when;
+    } written;
 };
 
 enum chart_style { CHART_LINE, CHART_AREA, CHART_STACKED };
@@ -172,6 +182,11 @@ struct panel {
     enum event_kind *kinds;
     size_t kind_count;
     double min_duration; /* events; default 0 */
+
+    struct {
+        char *height, *width, *min_height, *min_width, *priority, *when, *min, *max, *window;
+        char *buckets, *text, *label, *filter, *group, *sort, *limit, *min_duration;
+    } written;
 };
 
 enum { VIEW_MAX_PANELS = 256 };
@@ -184,14 +199,14 @@ struct view {
     bool hidden;             /* has no tab, and opens only by name */
     struct expression *when; /* has a tab only while this is true */
     struct panel root;       /* of rows */
-    struct loaded *loaded;   /* owns all of the above */
+    struct {
+        char *order, *when;
+    } written;
 };
 
 /* `path` is for messages, which start "path:line:column: ", and gives the default name. */
 struct view *view_parse(const char *path, const char *text, size_t length, struct error *err);
 void view_free(struct view *view);
-/* The name of a view that does not give one: "mine" for views/mine.yaml. Free the result. */
-char *view_name_of_file(const char *path);
 
 /* As in YAML. NULL from WIDGET_LIMIT on. */
 const char *widget_type_name(size_t type);

@@ -5,6 +5,32 @@
 
 #include <strings.h>
 
+const char *widget_type_name(size_t type)
+{
+    static const char *const names[WIDGET_LIMIT] = {
+        [WIDGET_ROWS] = "rows",
+        [WIDGET_COLUMNS] = "columns",
+        [WIDGET_CHART] = "chart",
+        [WIDGET_GAUGE] = "gauge",
+        [WIDGET_VALUE] = "value",
+        [WIDGET_SPARKLINE] = "sparkline",
+        [WIDGET_HISTOGRAM] = "histogram",
+        [WIDGET_HEATMAP] = "heatmap",
+        [WIDGET_TEXT] = "text",
+        [WIDGET_TABLE] = "table",
+        [WIDGET_REGIONS] = "regions",
+        [WIDGET_REGION_TOTALS] = "region_totals",
+        [WIDGET_TIMELINE] = "timeline",
+        [WIDGET_EVENTS] = "events",
+        [WIDGET_CYCLES] = "cycles",
+        [WIDGET_PAUSES] = "pauses",
+        [WIDGET_ADDRESS_MAP] = "address_map",
+        [WIDGET_FLAME] = "flame",
+        [WIDGET_FINDINGS] = "findings",
+    };
+    return type < WIDGET_LIMIT ? names[type] : NULL;
+}
+
 /* Walks a list, or the one value that stands for a list. Start with NULL. */
 static const struct item *entry_after(const struct item *list, const struct item *entry)
 {
@@ -20,7 +46,7 @@ static bool has_type(const struct item *panel, enum widget_type type)
     return text != NULL && strcasecmp(text, widget_type_name(type)) == 0;
 }
 
-bool view_begin(struct checker *checker, struct item *view)
+bool rules_begin_view(struct checker *checker, struct item *view)
 {
     const struct item *alerts = item_find(view, "alerts");
     if (alerts != NULL) {
@@ -56,9 +82,8 @@ static bool refuse_untyped(const struct checker *checker, const struct item *pan
         "this panel needs 'type'");
 }
 
-bool panel_begin(struct checker *checker, struct item *panel)
+bool rules_begin_panel(struct checker *checker, struct item *panel)
 {
-    checker->around = (struct surroundings){0};
     if (++checker->panel_count >= VIEW_MAX_PANELS) {
         return checker_refuse(checker, panel->place, "",
                               "a view holds fewer than %d rows and panels", VIEW_MAX_PANELS);
@@ -70,10 +95,8 @@ bool panel_begin(struct checker *checker, struct item *panel)
     if (!has_rows && item_find(panel, "panels") == NULL) {
         return refuse_untyped(checker, panel);
     }
-    struct item *type = document_new_item(checker->document, ITEM_SCALAR, panel->place);
-    type->key = "type";
-    type->text = widget_type_name(has_rows ? WIDGET_ROWS : WIDGET_COLUMNS);
-    item_append(panel, type);
+    document_add_text(checker->document, panel, "type",
+                      widget_type_name(has_rows ? WIDGET_ROWS : WIDGET_COLUMNS));
     return true;
 }
 
@@ -109,23 +132,21 @@ static bool gather_series(const struct checker *checker, struct item *panel)
                           "this %s has nothing to show", item_text(panel, "type"));
 }
 
-static bool choose_table(struct checker *checker, const struct item *table)
+bool rules_check_table(const char *name, struct error *err)
 {
-    const struct table_definition *definition = expression_table(table->text);
+    const struct table_definition *definition = expression_table(name);
     if (definition != NULL) {
-        checker->around.table = definition->name;
         return true;
     }
-    struct suggestion suggestion = suggestion_for(table->text);
+    struct suggestion suggestion = suggestion_for(name);
     suggestion_offer(&suggestion, "counters");
     for (size_t i = 0; catalogue_topic(i) != NULL; i++) {
         for (definition = catalogue_topic(i)->tables; definition->name != NULL; definition++) {
             suggestion_offer(&suggestion, definition->name);
         }
     }
-    error_set(checker->err, "unknown table '%s'", table->text);
-    suggestion_advise(&suggestion, "'heaptop metrics' lists the tables", checker->err);
-    return document_blame(checker->document, table->place, checker->err);
+    error_set(err, "unknown table '%s'", name);
+    return suggestion_advise(&suggestion, "'heaptop metrics' lists the tables", err);
 }
 
 /* `sort` and `group` may name a column by its label. */
@@ -201,7 +222,7 @@ static bool check_frame_keys(const struct checker *checker, const struct item *p
                           "a group of panels has no '%s'", item->key);
 }
 
-bool layout_prepare(struct checker *checker, struct item *parent)
+bool rules_prepare_layout(struct checker *checker, struct item *parent)
 {
     return check_directions(checker, parent, "rows", "width",
                             "put the panel in a list of 'panels'") &&
@@ -209,32 +230,35 @@ bool layout_prepare(struct checker *checker, struct item *parent)
                             "set it on the row that holds the panel");
 }
 
-bool panel_prepare(struct checker *checker, struct item *panel)
+bool rules_prepare_panel(struct checker *checker, struct item *panel)
 {
-    const struct item *table = item_find(panel, "table");
-    if (table != NULL && table->text != NULL && !table->is_null && !choose_table(checker, table)) {
-        return false;
-    }
     follow_label(panel, "sort");
     follow_label(panel, "group");
     bool takes_series = false;
     for (enum widget_type type = 0; type < WIDGET_LIMIT; type++) {
         takes_series = takes_series || ((WITH_SERIES & ONLY(type)) != 0 && has_type(panel, type));
     }
-    checker->around.draws_numbers = takes_series && !has_type(panel, WIDGET_VALUE);
-    return layout_prepare(checker, panel) && check_frame_keys(checker, panel) &&
+    return rules_prepare_layout(checker, panel) && check_frame_keys(checker, panel) &&
            check_row_keys(checker, panel) &&
            (!takes_series || (gather_series(checker, panel) && check_distribution(checker, panel)));
 }
 
-bool measure_begin(struct checker *checker, struct item *measure)
+void rules_enter_panel(struct checker *checker, const void *record)
 {
-    (void)measure;
-    checker->around.units = 0;
-    return true;
+    const struct panel *panel = record;
+    checker->around = (struct surroundings){
+        .table = panel->table != NULL ? expression_table(panel->table)->name : NULL,
+        .draws_numbers = (WITH_SERIES & ONLY(panel->type)) != 0 && panel->type != WIDGET_VALUE,
+    };
 }
 
-bool threshold_prepare(struct checker *checker, struct item *threshold)
+void rules_enter_measure(struct checker *checker, const void *record)
+{
+    (void)record;
+    checker->around.units = 0;
+}
+
+bool rules_prepare_threshold(struct checker *checker, struct item *threshold)
 {
     return (item_find(threshold, "above") != NULL) != (item_find(threshold, "below") != NULL) ||
            checker_refuse(checker, threshold->place, "",

@@ -16,10 +16,12 @@ enum {
     WITH_SERIES = WITH_VALUES | ONLY(WIDGET_TIMELINE) | ONLY(WIDGET_FLAME),
 };
 
-bool layout_prepare(struct checker *checker, struct item *parent);
-bool view_begin(struct checker *checker, struct item *view);
-bool panel_begin(struct checker *checker, struct item *panel);
-bool panel_prepare(struct checker *checker, struct item *panel);
+bool rules_prepare_layout(struct checker *checker, struct item *parent);
+bool rules_begin_view(struct checker *checker, struct item *view);
+bool rules_begin_panel(struct checker *checker, struct item *panel);
+bool rules_prepare_panel(struct checker *checker, struct item *panel);
+void rules_enter_panel(struct checker *checker, const void *record);
 /* For a series or a column, whose bounds go by its own value. */
-bool measure_begin(struct checker *checker, struct item *measure);
-bool threshold_prepare(struct checker *checker, struct item *threshold);
+void rules_enter_measure(struct checker *checker, const void *record);
+bool rules_prepare_threshold(struct checker *checker, struct item *threshold);
+bool rules_check_table(const char *name, struct error *err);

@@ -1,11 +1,21 @@
 #include "view/loader/checker.h"
 
+#include "base/buffer.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "view/suggest.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
+
+enum { MAX_TEXT_BYTES = 4096 };
+
+/* libcyaml's own booleans take any word that they do not know for true. */
+const cyaml_strval_t switch_words[] = {{"false", 0}, {"true", 1}, {"no", 0},
+                                       {"yes", 1},   {"off", 0},  {"on", 1}};
 
 bool checker_refuse(const struct checker *checker, struct place place, const char *remedy,
                     const char *format, ...)
@@ -30,7 +40,8 @@ struct record {
 
 static const struct field *find_field(const struct record *record, const char *key)
 {
-    for (const struct field *field = record->shape->fields; field->key != NULL; field++) {
+    for (size_t row = 0; shape_field(record->shape, row) != NULL; row++) {
+        const struct field *field = shape_field(record->shape, row);
         if (field_applies(field, record->variant) && text_equals(field->key, key)) {
             return field;
         }
@@ -51,7 +62,8 @@ static bool refuse_key(const struct checker *checker, const struct record *recor
 {
     struct suggestion suggestion = suggestion_for(item->key);
     struct buffer keys = {0};
-    for (const struct field *field = record->shape->fields; field->key != NULL; field++) {
+    for (size_t row = 0; shape_field(record->shape, row) != NULL; row++) {
+        const struct field *field = shape_field(record->shape, row);
         if (field_applies(field, record->variant)) {
             suggestion_offer(&suggestion, field->key);
             buffer_printf(&keys, "%s%s", keys.length == 0 ? "it takes " : ", ", field->key);
@@ -84,7 +96,99 @@ static bool check_keys(const struct checker *checker, const struct record *recor
     return true;
 }
 
-static bool write_one(struct checker *checker, const struct field *field, struct item *item)
+static int fold(char letter)
+{
+    return letter == '-' ? '_' : tolower((unsigned char)letter);
+}
+
+static bool same_word(const char *a, const char *b)
+{
+    while (*a != '\0' && fold(*a) == fold(*b)) {
+        a++;
+        b++;
+    }
+    return *a == '\0' && *b == '\0';
+}
+
+static bool read_choice(const struct checker *checker, const struct field *field, struct item *item,
+                        size_t *index)
+{
+    const char *text = item->text != NULL ? item->text : "";
+    for (size_t i = 0; field->choices != NULL && i < field->word_count; i++) {
+        field->words[i] = (cyaml_strval_t){field->choices(i), (int64_t)i};
+    }
+    for (*index = 0; field_choice(field, *index) != NULL; ++*index) {
+        if (same_word(text, field_choice(field, *index))) {
+            item->text = field_choice(field, *index);
+            return true;
+        }
+    }
+    struct suggestion suggestion = suggestion_for(text);
+    struct buffer all = {0};
+    for (size_t i = 0; field_choice(field, i) != NULL; i++) {
+        suggestion_offer(&suggestion, field_choice(field, i));
+        buffer_printf(&all, "%s%s", i == 0 ? "choose one of " : ", ", field_choice(field, i));
+    }
+    error_set(checker->err, "'%s' is not a choice for '%s'", text, field->key);
+    suggestion_advise(
+        &suggestion, all.length < ERROR_PART_SIZE / 2 ? buffer_text(&all) : "the manual lists them",
+        checker->err);
+    buffer_free(&all);
+    return document_blame(checker->document, item->place, checker->err);
+}
+
+static bool check_switch(const struct checker *checker, const struct field *field,
+                         const struct item *item)
+{
+    for (size_t i = 0; i < COUNT_OF(switch_words); i++) {
+        if (strcasecmp(item->text, switch_words[i].str) == 0) {
+            return true;
+        }
+    }
+    return checker_refuse(checker, item->place, "", "'%s' takes true or false, not '%s'",
+                          field->key, item->text);
+}
+
+/* Text that is safe to draw. Line ends stay only where `keeps_lines`, and never at the end. */
+static const char *safe_text(const struct checker *checker, const char *text, bool keeps_lines)
+{
+    struct buffer safe = {0};
+    while (text[strspn(text, "\n")] != '\0') {
+        const size_t length = strcspn(text, "\n");
+        safe.length +=
+            text_copy_bytes((char *)buffer_reserve(&safe, length), length + 1, text, length);
+        text += length;
+        if (text[strspn(text, "\n")] != '\0') {
+            buffer_add_byte(&safe, keeps_lines ? '\n' : ' ');
+            text++;
+        }
+    }
+    return document_keep(checker->document, buffer_text(&safe));
+}
+
+static bool check_scalar(const struct checker *checker, const struct field *field,
+                         struct item *item)
+{
+    if (strlen(item->text) > MAX_TEXT_BYTES) {
+        return checker_refuse(checker, item->place, "", "'%s' is longer than %d bytes", field->key,
+                              MAX_TEXT_BYTES);
+    }
+    if (field->kind == FIELD_SWITCH) {
+        return check_switch(checker, field, item);
+    }
+    if (field->kind == FIELD_CHOICE) {
+        return read_choice(checker, field, item, &(size_t){0});
+    }
+    item->text = safe_text(checker, item->text, field->kind == FIELD_TEMPLATE);
+    if ((field->flags & FIELD_HOLDS_HASH) != 0 && item->before_hash) {
+        return checker_refuse(checker, item->place, "put the whole value in quotes",
+                              "YAML takes the # after '%s' for a comment", item->text);
+    }
+    return field->check == NULL || field->check(item->text, checker->err) ||
+           document_blame(checker->document, item->place, checker->err);
+}
+
+static bool check_one(struct checker *checker, const struct field *field, struct item *item)
 {
     if (item->is_null) {
         return checker_refuse(checker, item->key != NULL ? item->key_place : item->place,
@@ -93,7 +197,7 @@ static bool write_one(struct checker *checker, const struct field *field, struct
                               field->key);
     }
     if (field->kind == FIELD_RECORD) {
-        return checker_write_record(checker, field->shape, item);
+        return checker_check(checker, field->shape, item);
     }
     if (item->kind != ITEM_SCALAR) {
         return checker_refuse(checker, item->place,
@@ -101,30 +205,31 @@ static bool write_one(struct checker *checker, const struct field *field, struct
                               "'%s' takes one value, not a %s", field->key,
                               item->kind == ITEM_LIST ? "list" : "mapping");
     }
-    return checker_write_scalar(checker, field, item);
+    return check_scalar(checker, field, item);
 }
 
 /* {quit: q} becomes [{action: quit, keys: q}]. */
 static bool unfold_names(const struct checker *checker, const struct field *field,
                          struct item *item)
 {
-    const struct field *pair = field->shape->fields;
+    const char *const pair[] = {shape_field(field->shape, 0)->key,
+                                shape_field(field->shape, 1)->key};
     if (item->kind != ITEM_MAPPING) {
         return checker_refuse(checker, item->place, "", "'%s' takes lines of the form %s: %s",
-                              field->key, pair[0].key, pair[1].key);
+                              field->key, pair[0], pair[1]);
     }
     item->kind = ITEM_LIST;
     for (struct item *entry = item->first; entry != NULL; entry = entry->next) {
         struct item *name = document_new_item(checker->document, ITEM_SCALAR, entry->key_place);
-        name->key = pair[0].key;
+        name->key = pair[0];
         name->text = entry->key;
-        document_wrap(checker->document, entry, pair[1].key);
+        document_wrap(checker->document, entry, pair[1]);
         item_append(entry, name);
     }
     return true;
 }
 
-static bool write_list(struct checker *checker, const struct field *field, struct item *item)
+static bool check_list(struct checker *checker, const struct field *field, struct item *item)
 {
     if (!item->is_null && (field->flags & FIELD_NAMED) != 0 &&
         !unfold_names(checker, field, item)) {
@@ -141,55 +246,41 @@ static bool write_list(struct checker *checker, const struct field *field, struc
         return checker_refuse(checker, item->key_place, "", "'%s' takes at most %.0f entries",
                               field->key, field->most);
     }
-    buffer_add_text(&checker->plain, "[");
+    item->kind = ITEM_LIST;
     for (struct item *entry = item->first; entry != NULL; entry = entry->next) {
         entry->key = NULL;
-        if (!write_one(checker, field, entry)) {
+        if (!check_one(checker, field, entry)) {
             return false;
         }
-        buffer_add_text(&checker->plain, ",\n");
     }
-    buffer_add_text(&checker->plain, "]");
     return true;
 }
 
-static void write_unset(struct checker *checker, const struct field *field)
-{
-    if (field->kind == FIELD_DURATION || field->kind == FIELD_SIZE) {
-        buffer_printf(&checker->plain, "%s: nan,\n", field->member);
-    } else if (field->unset != 0) {
-        buffer_printf(&checker->plain, "%s: %d,\n", field->member, field->unset);
-    }
-}
-
-static bool write_field(struct checker *checker, const struct record *record,
+static bool check_field(struct checker *checker, const struct record *record,
                         const struct field *field)
 {
-    struct item fallback = {.text = field->fallback, .place = record->mapping->place};
-    struct item *item =
-        field_applies(field, record->variant) ? item_find(record->mapping, field->key) : NULL;
-    if (item == NULL && (field->flags & FIELD_REQUIRED) != 0 &&
-        field_applies(field, record->variant)) {
+    const bool applies = field_applies(field, record->variant);
+    struct item *item = applies ? item_find(record->mapping, field->key) : NULL;
+    if (item == NULL && (field->flags & FIELD_REQUIRED) != 0 && applies) {
         return checker_refuse(checker, record->mapping->place, field->help, "this %s needs '%s'",
                               record->name, field->key);
     }
-    if (item == NULL && field->fallback == NULL) {
-        write_unset(checker, field);
+    if (item == NULL && field->fallback != NULL) {
+        item = document_add_text(checker->document, record->mapping, field->key, field->fallback);
+    }
+    if (item == NULL) {
         return true;
     }
-    item = item != NULL ? item : &fallback;
-    buffer_printf(&checker->plain, "%s: ", field->member);
-    const bool written = (field->flags & FIELD_LIST) != 0 ? write_list(checker, field, item)
-                                                          : write_one(checker, field, item);
-    buffer_add_text(&checker->plain, ",\n");
-    return written;
+    item->field = field;
+    return (field->flags & FIELD_LIST) != 0 ? check_list(checker, field, item)
+                                            : check_one(checker, field, item);
 }
 
 static bool choose_variant(const struct checker *checker, struct record *record)
 {
-    const struct field *field = record->shape->fields;
-    const struct item *item = item_find(record->mapping, field->key);
-    if (!checker_read_choice(checker, field, item, &record->variant)) {
+    const struct field *field = shape_field(record->shape, 0);
+    struct item *item = item_find(record->mapping, field->key);
+    if (!read_choice(checker, field, item, &record->variant)) {
         return false;
     }
     snprintf(record->name, sizeof record->name, "%s of %s %s", record->shape->name, field->key,
@@ -197,7 +288,7 @@ static bool choose_variant(const struct checker *checker, struct record *record)
     return true;
 }
 
-static bool write_fields(struct checker *checker, struct record *record)
+static bool check_fields(struct checker *checker, struct record *record)
 {
     const struct shape *shape = record->shape;
     if ((shape->begin != NULL && !shape->begin(checker, record->mapping)) ||
@@ -205,17 +296,16 @@ static bool write_fields(struct checker *checker, struct record *record)
         (shape->prepare != NULL && !shape->prepare(checker, record->mapping))) {
         return false;
     }
-    buffer_add_text(&checker->plain, "{");
-    for (const struct field *field = shape->fields; field->key != NULL; field++) {
-        if ((field->flags & FIELD_SHORT) == 0 && !write_field(checker, record, field)) {
+    for (size_t row = 0; shape_field(shape, row) != NULL; row++) {
+        const struct field *field = shape_field(shape, row);
+        if ((field->flags & FIELD_SHORT) == 0 && !check_field(checker, record, field)) {
             return false;
         }
     }
-    buffer_add_text(&checker->plain, "}");
     return true;
 }
 
-bool checker_write_record(struct checker *checker, const struct shape *shape, struct item *item)
+bool checker_check(struct checker *checker, const struct shape *shape, struct item *item)
 {
     if (item->kind == ITEM_SCALAR && shape->short_key != NULL) {
         document_wrap(checker->document, item, shape->short_key);
@@ -226,11 +316,7 @@ bool checker_write_record(struct checker *checker, const struct shape *shape, st
                               "expected the keys of a %s, not %s", shape->name,
                               item->kind == ITEM_LIST ? "a list" : "plain text");
     }
-    const struct surroundings outside = checker->around;
     struct record record = {.shape = shape, .mapping = item};
     text_copy(record.name, sizeof record.name, shape->name);
-    const bool written = write_fields(checker, &record);
-    checker->around.table = outside.table;
-    checker->around.units |= outside.units;
-    return written;
+    return check_fields(checker, &record);
 }

@@ -24,8 +24,9 @@ struct item {
     bool in_brackets; /* where a comma ends a scalar that has no quotes */
     const char *key;  /* within a mapping */
     struct place key_place;
-    struct item *first; /* child */
-    struct item *next;  /* sibling */
+    const struct field *field; /* of its key, once that has been checked */
+    struct item *first;        /* child */
+    struct item *next;         /* sibling */
 };
 
 struct document {
@@ -48,6 +49,8 @@ bool document_blame(const struct document *document, struct place place, struct 
 
 /* These change the tree, to turn a short form into the full one. */
 struct item *document_new_item(struct document *document, enum item_kind kind, struct place place);
+struct item *document_add_text(struct document *document, struct item *mapping, const char *key,
+                               const char *text);
 /* Moves the item one level down, into a new list or under `key` of a new mapping, in its place. */
 void document_wrap(struct document *document, struct item *item, const char *key);
 void item_append(struct item *parent, struct item *child);

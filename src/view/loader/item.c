@@ -34,12 +34,23 @@ struct item *document_new_item(struct document *document, enum item_kind kind, s
     return item;
 }
 
+struct item *document_add_text(struct document *document, struct item *mapping, const char *key,
+                               const char *text)
+{
+    struct item *item = document_new_item(document, ITEM_SCALAR, mapping->place);
+    item->key = key;
+    item->text = text;
+    item_append(mapping, item);
+    return item;
+}
+
 void document_wrap(struct document *document, struct item *item, const char *key)
 {
     struct item *inner = document_new_item(document, item->kind, item->place);
     *inner = *item;
     inner->key = key;
     inner->key_place = item->place;
+    inner->field = NULL;
     inner->next = NULL;
     item->kind = key != NULL ? ITEM_MAPPING : ITEM_LIST;
     item->text = NULL;

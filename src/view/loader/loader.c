@@ -2,204 +2,143 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "view/loader/checker.h"
-#include "view/view.h"
+#include "view/loader/convert.h"
 
-#include <cyaml/cyaml.h>
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <yaml.h>
 
-enum { READ_SIZE = 4096 };
-
-/* libcyaml's description of one shape. */
-struct schema {
-    const struct shape *shape;
-    cyaml_schema_field_t *fields;
-    cyaml_schema_value_t *entries; /* for each field that is a list */
-    struct schema *older;
-};
-
-struct loaded {
-    struct schema *schemas;
-    cyaml_schema_value_t top;
-    void *data;
-    struct compiled *compiled;
-    size_t compiled_count;
-};
+enum { READ_SIZE = 4096, LONGEST_NAME = 48 };
 
 static const cyaml_config_t cyaml_settings = {.mem_fn = cyaml_mem, .flags = CYAML_CFG_NO_ALIAS};
 
-static const cyaml_schema_field_t extent_fields[] = {
-    CYAML_FIELD_INT("kind", CYAML_FLAG_DEFAULT, struct extent, kind),
-    CYAML_FIELD_FLOAT("amount", CYAML_FLAG_DEFAULT, struct extent, amount),
-    CYAML_FIELD_END,
-};
-
-static const cyaml_schema_field_t *schema_of(struct loaded *loaded, const struct shape *shape);
-
-static cyaml_schema_value_t schema_of_value(struct loaded *loaded, const struct field *field)
+static cyaml_schema_value_t top_of(const struct shape *shape)
 {
-    cyaml_schema_value_t value = {.type = CYAML_INT, .data_size = (uint32_t)field->size};
-    if (field->kind == FIELD_TEXT) {
-        value = (cyaml_schema_value_t){
-            CYAML_VALUE_STRING(CYAML_FLAG_POINTER, char, 0, CYAML_UNLIMITED)};
-    } else if (field->kind == FIELD_DURATION || field->kind == FIELD_SIZE) {
-        value.type = CYAML_FLOAT;
-    } else if (field->kind == FIELD_EXTENT || field->kind == FIELD_RECORD) {
-        value.type = CYAML_MAPPING;
-        value.mapping.fields =
-            field->kind == FIELD_EXTENT ? extent_fields : schema_of(loaded, field->shape);
-    }
-    return value;
+    cyaml_schema_value_t top = shape->value;
+    top.flags |= CYAML_FLAG_POINTER;
+    return top;
 }
 
-/* Two keys may share a member, as `rows` and `panels` do. */
-static bool has_own_member(const struct shape *shape, const struct field *field)
+static int add_scalar(yaml_document_t *out, const char *text)
 {
-    bool own = (field->flags & FIELD_SHORT) == 0;
-    for (const struct field *earlier = shape->fields; earlier < field && own; earlier++) {
-        own = earlier->member == NULL || !text_equals(earlier->member, field->member);
-    }
-    return own;
+    return yaml_document_add_scalar(out, NULL, (const yaml_char_t *)text, -1,
+                                    YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
-static const cyaml_schema_field_t *schema_of(struct loaded *loaded, const struct shape *shape)
+/* Returns its node. Keys that are only there to hold anchors are left out. */
+static int add_item(yaml_document_t *out, const struct item *item)
 {
-    for (const struct schema *known = loaded->schemas; known != NULL; known = known->older) {
-        if (known->shape == shape) {
-            return known->fields;
+    const int node = item->kind == ITEM_SCALAR ? add_scalar(out, item->text)
+                     : item->kind == ITEM_LIST
+                         ? yaml_document_add_sequence(out, NULL, YAML_FLOW_SEQUENCE_STYLE)
+                         : yaml_document_add_mapping(out, NULL, YAML_FLOW_MAPPING_STYLE);
+    bool good = node != 0;
+    for (const struct item *child = item->first; good && child != NULL; child = child->next) {
+        if (item->kind == ITEM_LIST) {
+            good = yaml_document_append_sequence_item(out, node, add_item(out, child));
+        } else if (child->field != NULL) {
+            const int key =
+                add_scalar(out, child->field->same_as != NULL ? child->field->same_as : child->key);
+            good =
+                key != 0 && yaml_document_append_mapping_pair(out, node, key, add_item(out, child));
         }
     }
-    size_t count = 0;
-    while (shape->fields[count].key != NULL) {
-        count++;
+    if (!good) {
+        memory_exhausted();
     }
-    struct schema *schema = memory_alloc(1, sizeof *schema);
-    *schema = (struct schema){shape, memory_alloc(count + 1, sizeof *schema->fields),
-                              memory_alloc(count + 1, sizeof *schema->entries), loaded->schemas};
-    loaded->schemas = schema;
-    cyaml_schema_field_t *out = schema->fields;
-    for (size_t i = 0; i < count; i++) {
-        const struct field *field = &shape->fields[i];
-        if (!has_own_member(shape, field)) {
-            continue;
-        }
-        schema->entries[i] = schema_of_value(loaded, field);
-        *out = (cyaml_schema_field_t){.key = field->member,
-                                      .data_offset = (uint32_t)field->offset,
-                                      .value = schema->entries[i]};
-        if ((field->flags & FIELD_LIST) != 0) {
-            out->count_offset = (uint32_t)field->count_offset;
-            out->count_size = sizeof(size_t);
-            out->value = (cyaml_schema_value_t){
-                .type = CYAML_SEQUENCE,
-                .flags = CYAML_FLAG_POINTER,
-                .data_size = (uint32_t)field->size,
-                .sequence = {.entry = &schema->entries[i], .max = CYAML_UNLIMITED},
-            };
-        }
-        out++->value.flags |= CYAML_FLAG_OPTIONAL;
-    }
-    return schema->fields;
+    return node;
 }
 
-/* Replaces the numbers that stand for expressions and templates with the things themselves. */
-static void link_compiled(const struct loaded *loaded, const struct shape *shape, char *record)
+static int take_output(void *text, unsigned char *bytes, size_t length)
 {
-    for (const struct field *field = shape->fields; field->key != NULL; field++) {
-        if (!has_own_member(shape, field)) {
-            continue;
-        }
-        char *member = record + field->offset;
-        if (field->kind == FIELD_EXPRESSION || field->kind == FIELD_TEMPLATE) {
-            uintptr_t number = 0;
-            memcpy(&number, member, sizeof number);
-            const struct compiled compiled =
-                number > 0 ? loaded->compiled[number - 1] : (struct compiled){0};
-            const void *pointer =
-                field->kind == FIELD_TEMPLATE ? (void *)compiled.text : compiled.expression;
-            memcpy(member, &pointer, sizeof pointer);
-        } else if (field->kind == FIELD_RECORD) {
-            char *entries = NULL;
-            size_t count = 0;
-            memcpy(&entries, member, sizeof entries);
-            memcpy(&count, record + field->count_offset, sizeof count);
-            for (size_t i = 0; i < count; i++) {
-                link_compiled(loaded, field->shape, entries + i * field->size);
-            }
-        }
-    }
+    buffer_add(text, bytes, length);
+    return 1;
 }
 
-static bool build(struct loaded *loaded, const struct shape *shape, const struct checker *checker)
+/* libcyaml takes only text, so the document is written out again in its full form. */
+static void *load_checked(const struct shape *shape, const struct document *document,
+                          struct error *err)
 {
-    loaded->top = (cyaml_schema_value_t){
-        .type = CYAML_MAPPING,
-        .flags = CYAML_FLAG_POINTER,
-        .data_size = (uint32_t)shape->size,
-        .mapping = {.fields = schema_of(loaded, shape)},
-    };
-    const cyaml_err_t status = cyaml_load_data(checker->plain.bytes, checker->plain.length,
-                                               &cyaml_settings, &loaded->top, &loaded->data, NULL);
+    yaml_document_t out;
+    yaml_emitter_t emitter;
+    if (!yaml_document_initialize(&out, NULL, NULL, NULL, 1, 1) ||
+        !yaml_emitter_initialize(&emitter)) {
+        memory_exhausted();
+    }
+    struct buffer text = {0};
+    add_item(&out, document->root);
+    yaml_emitter_set_output(&emitter, take_output, &text);
+    const cyaml_schema_value_t top = top_of(shape);
+    void *data = NULL;
+    const cyaml_err_t status =
+        yaml_emitter_dump(&emitter, &out)
+            ? cyaml_load_data(text.bytes, text.length, &cyaml_settings, &top, &data, NULL)
+            : CYAML_ERR_OOM;
+    yaml_emitter_delete(&emitter);
+    buffer_free(&text);
     if (status == CYAML_ERR_OOM || status == CYAML_ERR_LIBYAML_PARSER_INIT) {
         memory_exhausted();
     }
     if (status != CYAML_OK) {
-        return error_set(checker->err, "%s: libcyaml failed: %s", checker->document->path,
-                         cyaml_strerror(status));
+        error_set(err, "%s: libcyaml failed: %s", document->path, cyaml_strerror(status));
     }
-    link_compiled(loaded, shape, loaded->data);
-    return true;
+    return data;
 }
 
-struct loaded *loader_load(const struct shape *shape, const char *path, const char *text,
-                           size_t length, const void *context, void **data, struct error *err)
+void *loader_load(const struct shape *shape, const char *path, const char *text, size_t length,
+                  const void *context, struct error *err)
 {
     struct document document;
     struct checker checker = {.document = &document, .context = context, .err = err};
-    bool good = document_parse(&document, path, text, length, err);
-    if (good && document.root == NULL) {
+    const bool parsed = document_parse(&document, path, text, length, err);
+    if (parsed && document.root == NULL) {
         document.root = document_new_item(&document, ITEM_MAPPING, (struct place){1, 1});
     }
-    good = good && checker_write_record(&checker, shape, document.root);
-
-    struct loaded *loaded = memory_alloc(1, sizeof *loaded);
-    loaded->compiled = checker.compiled;
-    loaded->compiled_count = checker.compiled_count;
-    good = good && build(loaded, shape, &checker);
-    buffer_free(&checker.plain);
-    document_free(&document);
-    if (!good) {
-        loaded_free(loaded);
-        return NULL;
+    void *data = parsed && checker_check(&checker, shape, document.root)
+                     ? load_checked(shape, &document, err)
+                     : NULL;
+    if (data != NULL && !convert_record(&checker, shape, data, document.root)) {
+        loader_free(shape, data);
+        data = NULL;
     }
-    *data = loaded->data;
-    return loaded;
+    document_free(&document);
+    return data;
 }
 
-void loaded_free(struct loaded *loaded)
+void loader_free(const struct shape *shape, void *data)
 {
-    if (loaded == NULL) {
-        return;
+    if (data != NULL) {
+        const cyaml_schema_value_t top = top_of(shape);
+        convert_undo(shape, data);
+        cyaml_free(&cyaml_settings, &top, data, 0);
     }
-    if (loaded->data != NULL) {
-        cyaml_free(&cyaml_settings, &loaded->top, loaded->data, 0);
+}
+
+bool loader_check_name(const char *text, struct error *err)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_') {
+        length++;
     }
-    for (size_t i = 0; i < loaded->compiled_count; i++) {
-        expression_free(loaded->compiled[i].expression);
-        template_free(loaded->compiled[i].text);
+    if (length == 0 || length > LONGEST_NAME || text[length] != '\0') {
+        error_set(err, "'%s' cannot be a name", text);
+        return error_advise(err, "use up to %d letters, digits, - and _", LONGEST_NAME);
     }
-    while (loaded->schemas != NULL) {
-        struct schema *schema = loaded->schemas;
-        loaded->schemas = schema->older;
-        free(schema->fields);
-        free(schema->entries);
-        free(schema);
-    }
-    free(loaded->compiled);
-    free(loaded);
+    return true;
+}
+
+char *loader_name_of_file(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *file = slash != NULL ? slash + 1 : path;
+    const char *dot = strrchr(file, '.');
+    char name[LONGEST_NAME + 1];
+    text_copy_bytes(name, sizeof name, file,
+                    dot != NULL && dot > file ? (size_t)(dot - file) : strlen(file));
+    return memory_copy_text(name);
 }
 
 /* A pipe will do too, but one that nobody writes to reads as empty. */
@@ -235,7 +174,8 @@ const struct shape *loader_guess_shape(const struct shape *const *shapes, size_t
         document_parse(&document, "", text, length, &ignored) && document.root != NULL;
     for (size_t i = 0; parsed && i < count; i++) {
         size_t known = 0;
-        for (const struct field *field = shapes[i]->fields; field->key != NULL; field++) {
+        for (size_t row = 0; shape_field(shapes[i], row) != NULL; row++) {
+            const struct field *field = shape_field(shapes[i], row);
             known += item_find(document.root, field->key) != NULL;
         }
         best = known > most ? shapes[i] : best;

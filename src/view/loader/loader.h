@@ -1,18 +1,21 @@
 /*
- * YAML into structs. libyaml reads the file, for exact places and within limits; the checker
- * settles what each value means; libcyaml then builds the structs, and later frees them.
+ * YAML into structs: document.h reads the file, within limits; checker.h writes out its short
+ * forms; libcyaml loads the values; and convert.h compiles the expressions among them.
  */
 #pragma once
 
 #include "base/buffer.h"
-#include "view/loader/shape.h"
+#include "view/loader/schema.h"
 
-struct loaded;
+/* A struct of `shape`, or NULL. `context` is for the shape's own functions. */
+void *loader_load(const struct shape *shape, const char *path, const char *text, size_t length,
+                  const void *context, struct error *err);
+void loader_free(const struct shape *shape, void *data);
 
-/* `*data` is a struct of `shape`, which the result owns. NULL on failure. */
-struct loaded *loader_load(const struct shape *shape, const char *path, const char *text,
-                           size_t length, const void *context, void **data, struct error *err);
-void loaded_free(struct loaded *loaded);
+/* For a field's `check`: letters, digits, - and _. */
+bool loader_check_name(const char *text, struct error *err);
+/* The name of a view or theme that gives none: "mine" for views/mine.yaml. Free the result. */
+char *loader_name_of_file(const char *path);
 
 /* Reads a file that is within the limit on size. */
 bool loader_read_file(const char *path, struct buffer *text, struct error *err);

@@ -3,7 +3,7 @@
 #include "support/testing.h"
 #include "view/config.h"
 #include "view/loader/document.h"
-#include "view/shapes.h"
+#include "view/schemas.h"
 #include "view/view.h"
 
 #include <ctype.h>
@@ -34,16 +34,17 @@ static const char *keys_under(const char *page, const char *heading)
 
 static const struct field *field_of(const struct shape *shape, const char *key)
 {
-    const struct field *field = shape->fields;
-    while (!text_equals(field->key, key)) {
-        field++;
+    size_t row = 0;
+    while (!text_equals(shape_field(shape, row)->key, key)) {
+        row++;
     }
-    return field;
+    return shape_field(shape, row);
 }
 
 static void assert_documented(const struct shape *shape, const char *page, const char *keys)
 {
-    for (const struct field *field = shape->fields; field->key != NULL; field++) {
+    for (size_t row = 0; shape_field(shape, row) != NULL; row++) {
+        const struct field *field = shape_field(shape, row);
         if ((field->flags & FIELD_SHORT) == 0 && field->shape != shape) {
             assert_contains(keys, textf("`%s`", field->key));
         }
@@ -86,8 +87,9 @@ static void test_each_widget_lists_exactly_its_keys(void **state)
     const char *widgets = between(read_file(VIEWS_PAGE, NULL), "# Widgets\n", "\n| Key |");
     for (size_t type = WIDGET_CHART; type < WIDGET_LIMIT; type++) {
         const char *keys = "";
-        for (const struct field *field = field_of(&view_shape, "rows")->shape->fields;
-             field->key != NULL; field++) {
+        for (size_t row = 0; shape_field(field_of(&view_shape, "rows")->shape, row) != NULL;
+             row++) {
+            const struct field *field = shape_field(field_of(&view_shape, "rows")->shape, row);
             if (field->only != 0 && field_applies(field, type) &&
                 (field->flags & FIELD_SHORT) == 0) {
                 keys = textf("%s`%s` ", keys, field->key);

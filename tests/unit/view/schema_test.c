@@ -4,7 +4,7 @@
 #include "support/json_schema.h"
 #include "support/testing.h"
 #include "view/config.h"
-#include "view/shapes.h"
+#include "view/schemas.h"
 #include "view/view.h"
 
 #include <glob.h>
@@ -109,7 +109,8 @@ static const char *value_for(const struct field *field)
 static const char *needs_of(const struct shape *panel, size_t type, const char *key)
 {
     const char *needs = "";
-    for (const struct field *field = panel->fields; field->key != NULL; field++) {
+    for (size_t row = 0; shape_field(panel, row) != NULL; row++) {
+        const struct field *field = shape_field(panel, row);
         const bool shows = text_equals(field->key, "value") && !text_equals(key, "series") &&
                            !(text_equals(key, "kinds") && type != WIDGET_TIMELINE);
         const bool serves = text_equals(field->key, "table") &&
@@ -125,12 +126,13 @@ static const char *needs_of(const struct shape *panel, size_t type, const char *
 static void test_schema_and_loader_agree_on_every_key_of_every_widget(void **state)
 {
     static struct samples samples = {.shape = &view_shape};
-    const struct field *rows = view_shape.fields;
-    while (!text_equals(rows->key, "rows")) {
-        rows++;
+    const struct field *rows = shape_field(&view_shape, 0);
+    for (size_t row = 1; !text_equals(rows->key, "rows"); row++) {
+        rows = shape_field(&view_shape, row);
     }
     for (size_t type = WIDGET_CHART; type < WIDGET_LIMIT; type++) {
-        for (const struct field *field = rows->shape->fields + 1; field->key != NULL; field++) {
+        for (size_t row = 1; shape_field(rows->shape, row) != NULL; row++) {
+            const struct field *field = shape_field(rows->shape, row);
             const char *panel =
                 textf("{type: %s, %s%s: %s}", widget_type_name(type),
                       needs_of(rows->shape, type, field->key), field->key, value_for(field));

@@ -20,7 +20,7 @@ static json_t *of_choice(json_t *definitions, const struct field *field)
     for (size_t i = 0; field_choice(field, i) != NULL; i++) {
         json_array_append_new(words, json_string(field_choice(field, i)));
     }
-    if (field->words != NULL) {
+    if (field->choices == NULL) {
         return json_pack("{so}", "enum", words);
     }
     json_object_set_new(definitions, textf("%s-choice", field->key),
@@ -54,10 +54,10 @@ static json_t *of_value(json_t *definitions, const struct field *field)
 static json_t *of_field(json_t *definitions, const struct field *field)
 {
     if ((field->flags & FIELD_NAMED) != 0) {
-        const struct field *pair = field->shape->fields;
         return json_pack("{s[ss]soso}", "type", "object", "null", "propertyNames",
-                         of_value(definitions, &pair[0]), "additionalProperties",
-                         of_field(definitions, &pair[1]));
+                         of_value(definitions, shape_field(field->shape, 0)),
+                         "additionalProperties",
+                         of_field(definitions, shape_field(field->shape, 1)));
     }
     json_t *one = of_value(definitions, field);
     if ((field->flags & FIELD_LIST) == 0) {
@@ -77,7 +77,8 @@ static json_t *of_record(json_t *definitions, const struct shape *shape, size_t 
 {
     json_t *properties = json_object();
     json_t *required = json_array();
-    for (const struct field *field = shape->fields; field->key != NULL; field++) {
+    for (size_t row = 0; shape_field(shape, row) != NULL; row++) {
+        const struct field *field = shape_field(shape, row);
         if (!field_applies(field, variant)) {
             continue;
         }
@@ -91,7 +92,7 @@ static json_t *of_record(json_t *definitions, const struct shape *shape, size_t 
             const json_t *known = json_object_get(definitions, name);
             name = known == NULL || json_equal(known, property)
                        ? name
-                       : textf("%s-%s", field_choice(shape->fields, variant), field->key);
+                       : textf("%s-%s", field_choice(shape_field(shape, 0), variant), field->key);
             json_object_set_new(definitions, name, property);
             property = reference(name);
         }
@@ -110,13 +111,14 @@ static json_t *of_record(json_t *definitions, const struct shape *shape, size_t 
 /* A list of records tells the variant by itself, as `rows` does. */
 static json_t *of_variants(json_t *definitions, const struct shape *shape)
 {
-    const struct field *chooser = shape->fields;
+    const struct field *chooser = shape_field(shape, 0);
     json_t *cases = json_array();
     json_t *deciders = json_pack("[{s[s]}]", "required", chooser->key);
     for (size_t variant = 0; field_choice(chooser, variant) != NULL; variant++) {
         json_t *test = json_pack("{s{s{ss}}s[s]}", "properties", chooser->key, "const",
                                  field_choice(chooser, variant), "required", chooser->key);
-        for (const struct field *field = shape->fields; field->key != NULL; field++) {
+        for (size_t row = 0; shape_field(shape, row) != NULL; row++) {
+            const struct field *field = shape_field(shape, row);
             if (field->shape == shape && field_applies(field, variant)) {
                 json_array_append_new(deciders, json_pack("{s[s]}", "required", field->key));
                 test = json_pack("{s[o{s[s]}]}", "anyOf", test, "required", field->key);
