@@ -26,5 +26,8 @@ matching '\.([ch]|cpp)$' | xargs -r clang-format --dry-run --Werror
 matching '(\.(ba)?sh|^dev|^\.ci/run)$' | xargs -r shellcheck -x
 tools/includes.sh src
 tools/event_texts.sh src
+tools/names.sh src
+ninja -C build-test --quiet src/libcore.a
+tools/circles.sh build-test/src/libcore.a
 matching '\.(c|cpp)$' | xargs -r -n 4 -P "$(nproc)" clang-tidy -p build-test --quiet \
     --extra-arg=-fno-caret-diagnostics # or it counts the warnings that it hides

@@ -30,7 +30,7 @@ struct counted_thread {
 struct counts {
     jvmtiEnv *jvmti;
     struct agent_sampling *shared;
-    struct thread_layout layout;
+    struct thread_offsets layout;
     int scratch_file;
     int32_t ticks_to_skip;
     _Atomic uint64_t serials;
@@ -42,7 +42,7 @@ struct counts {
 struct counts *counts_new(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sampling *shared)
 {
     jthread current = NULL;
-    struct thread_layout layout;
+    struct thread_offsets layout;
     if ((*jvmti)->GetCurrentThread(jvmti, &current) != 0) {
         return NULL;
     }
@@ -200,7 +200,7 @@ static void publish(struct counts *counts, uint64_t serial, uint64_t allocated)
 
 static void visit(struct counts *counts, JNIEnv *jni, jthread thread, bool adds)
 {
-    const struct thread_layout *layout = &counts->layout;
+    const struct thread_offsets *layout = &counts->layout;
     const uintptr_t address = thread_address(layout, jni, thread);
     if (address == 0 || address == thread_own_address(layout, jni)) {
         return;

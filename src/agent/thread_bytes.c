@@ -38,7 +38,7 @@ static size_t offset_of(const uintptr_t *table, const char *type, const char *fi
     return GREATEST_THREAD_SIZE;
 }
 
-static bool find_fields(struct thread_layout *layout, JavaVM *vm)
+static bool find_fields(struct thread_offsets *layout, JavaVM *vm)
 {
     uintptr_t table[TABLE_SYMBOLS];
     for (size_t i = 0; i < TABLE_SYMBOLS; i++) {
@@ -57,7 +57,7 @@ static bool find_fields(struct thread_layout *layout, JavaVM *vm)
            GREATEST_THREAD_SIZE;
 }
 
-bool thread_layout_find(struct thread_layout *layout, JNIEnv *jni, jobject current)
+bool thread_layout_find(struct thread_offsets *layout, JNIEnv *jni, jobject current)
 {
     JavaVM *vm = NULL;
     if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK || !find_fields(layout, vm)) {
@@ -75,12 +75,12 @@ bool thread_layout_find(struct thread_layout *layout, JNIEnv *jni, jobject curre
     return layout->jni < GREATEST_THREAD_SIZE;
 }
 
-uintptr_t thread_own_address(const struct thread_layout *layout, JNIEnv *jni)
+uintptr_t thread_own_address(const struct thread_offsets *layout, JNIEnv *jni)
 {
     return (uintptr_t)jni - layout->jni;
 }
 
-uintptr_t thread_address(const struct thread_layout *layout, JNIEnv *jni, jobject thread)
+uintptr_t thread_address(const struct thread_offsets *layout, JNIEnv *jni, jobject thread)
 {
     return (uintptr_t)(*jni)->GetLongField(jni, thread, layout->address);
 }
@@ -95,7 +95,7 @@ static bool add_up(uintptr_t words[READINGS][THREAD_FIELDS], uint64_t *bytes)
            words[1][FIELD_TLAB_START] == start && top >= start && (start != 0 || top == 0);
 }
 
-bool thread_own_bytes(const struct thread_layout *layout, JNIEnv *jni, uint64_t *bytes)
+bool thread_own_bytes(const struct thread_offsets *layout, JNIEnv *jni, uint64_t *bytes)
 {
     uintptr_t words[READINGS][THREAD_FIELDS];
     for (size_t reading = 0; reading < READINGS; reading++) {
@@ -108,7 +108,7 @@ bool thread_own_bytes(const struct thread_layout *layout, JNIEnv *jni, uint64_t 
 
 /* The kernel copies the words, through a file: memory that is gone is then an error, not a crash.
  */
-bool thread_bytes(const struct thread_layout *layout, uintptr_t address, int scratch_file,
+bool thread_bytes(const struct thread_offsets *layout, uintptr_t address, int scratch_file,
                   uint64_t *bytes)
 {
     uintptr_t words[READINGS][THREAD_FIELDS];

@@ -47,8 +47,8 @@ void allocators_add(struct allocators *allocators, const struct table *threads, 
         const double bytes = allocators->begun ? growth_of(allocators, &total) : 0;
         const char *name = table_text(threads, names, row);
         const char *pool = table_text(threads, pools, row);
-        culprits_add(&allocators->threads, name, bytes);
-        culprits_add(&allocators->pools, pool != NULL ? pool : name, bytes);
+        top_contributors_add(&allocators->threads, name, bytes);
+        top_contributors_add(&allocators->pools, pool != NULL ? pool : name, bytes);
     }
     qsort(now.items, now.count, sizeof *now.items, by_tid);
     allocators->spare = allocators->before;

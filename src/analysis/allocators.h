@@ -13,8 +13,8 @@ struct thread_totals {
 };
 
 struct allocators {
-    struct culprits threads; /* bytes */
-    struct culprits pools;
+    struct top_contributors threads; /* bytes */
+    struct top_contributors pools;
     double seconds; /* that those cover */
     bool begun;
     double seen_at;

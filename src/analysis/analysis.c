@@ -1,5 +1,5 @@
 /* Takes in a frame's metrics and tables. Its events go to analysis_events.c. */
-#include "analysis/intake_parts.h"
+#include "analysis/analysis_parts.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -85,41 +85,6 @@ void analysis_reset(struct analysis *analysis, double from, double to)
     }
 }
 
-void analysis_add_amount(struct analysis *analysis, enum track track, double from, double to,
-                         double amount)
-{
-    course_add_amount(&analysis->course, track, from, to, amount);
-    if (analysis->last_minutes != NULL) {
-        course_add_amount(analysis->last_minutes, track, from, to, amount);
-    }
-}
-
-void analysis_add_level(struct analysis *analysis, enum track track, double time, double value)
-{
-    course_add_level(&analysis->course, track, time, value);
-    if (analysis->last_minutes != NULL) {
-        course_add_level(analysis->last_minutes, track, time, value);
-    }
-}
-
-static void add_watched(struct analysis *analysis, enum track track, double from, double to)
-{
-    course_add_watched(&analysis->course, track, from, to);
-    if (analysis->last_minutes != NULL) {
-        course_add_watched(analysis->last_minutes, track, from, to);
-    }
-}
-
-void analysis_look_back(struct analysis *analysis, enum track track)
-{
-    const double seconds = analysis->start - analysis->earliest;
-    if (analysis->looks_back && seconds > analysis->looked_back[track]) {
-        add_watched(analysis, track, analysis->earliest,
-                    analysis->start - analysis->looked_back[track]);
-        analysis->looked_back[track] = seconds;
-    }
-}
-
 static void follow_gauge(struct analysis *analysis, enum gauge gauge, const struct frame *frame)
 {
     const struct scalar *scalar = scalars_find(&frame->metrics, gauges[gauge].metric);
@@ -136,35 +101,12 @@ static void follow_gauge(struct analysis *analysis, enum gauge gauge, const stru
                (scalar->quality <= followed->quality || followed->quality == QUALITY_STALE)) {
         analysis_add_amount(analysis, track, followed->last_at, now,
                             scalar->number - followed->last);
-        add_watched(analysis, track, followed->last_at, now);
+        analysis_add_watched(analysis, track, followed->last_at, now);
     }
     followed->first = isnan(followed->first) ? scalar->number : followed->first;
     followed->last = scalar->number;
     followed->last_at = now;
     followed->quality = scalar->quality;
-}
-
-/* It is drawn as it is found, so that the course has the latest one too. */
-static void follow_floor(struct analysis *analysis, double live)
-{
-    struct heap_floor *floor = &analysis->floor;
-    floor->moved = true;
-    if (floor->open && !(live >= floor->value)) {
-        floor->value = live;
-        analysis_add_level(analysis, TRACK_FLOOR, floor->time, live);
-    }
-}
-
-void analysis_open_floor(struct analysis *analysis)
-{
-    struct heap_floor *floor = &analysis->floor;
-    if (!floor->open || floor->moved) {
-        floor->open = true;
-        floor->time = analysis->end;
-        floor->value = NAN;
-        follow_floor(analysis, analysis->gauges[GAUGE_HEAP_LIVE].last);
-        floor->moved = false;
-    }
 }
 
 static void add_metrics(struct analysis *analysis, const struct frame *frame)
@@ -179,7 +121,7 @@ static void add_metrics(struct analysis *analysis, const struct frame *frame)
     if (!isnan(live) && (live != before[GAUGE_HEAP_LIVE].last ||
                          now[GAUGE_PAUSE_COUNT].last > before[GAUGE_PAUSE_COUNT].last)) {
         analysis_add_level(analysis, TRACK_LIVE, analysis->end, live);
-        follow_floor(analysis, live);
+        analysis_follow_floor(analysis, live);
     }
     if (now[GAUGE_RSS].last_at == analysis->end) {
         analysis_add_level(analysis, TRACK_OFF_HEAP, analysis->end,
@@ -203,7 +145,8 @@ static bool follow_breakdown(struct breakdown *breakdown, const struct table *ta
     breakdown->last.count = 0;
     breakdown->last.total = 0;
     for (size_t row = 0; row < table->row_count; row++) {
-        culprits_add(&breakdown->last, table_text(table, names, row), table_number(sizes, row));
+        top_contributors_add(&breakdown->last, table_text(table, names, row),
+                             table_number(sizes, row));
     }
     if (breakdown->first.count == 0) {
         breakdown->first = breakdown->last;
@@ -223,8 +166,8 @@ static void add_tables(struct analysis *analysis, const struct frame *frame)
     allocators_add(&analysis->allocators, frame_table(frame, "threads"), analysis->end);
     follow_breakdown(&analysis->native, frame_table(frame, "native"), "category", "committed");
     if (follow_breakdown(&analysis->resident, frame_table(frame, "resident"), "area", "bytes")) {
-        const struct culprits *areas = &analysis->resident.last;
-        const double heap = culprits_amount(areas, "heap");
+        const struct top_contributors *areas = &analysis->resident.last;
+        const double heap = top_contributors_amount(areas, "heap");
         /* A JVM whose heap was not told apart has it in some other area. */
         if (heap > 0 || isnan(analysis->gauges[GAUGE_HEAP_COMMITTED].last)) {
             analysis_add_level(analysis, TRACK_NATIVE, analysis->end, areas->total - heap);
@@ -259,14 +202,14 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
     if (analysis->frames++ == 0) {
         analysis->start = analysis->end = time;
         analysis->earliest = fmin(analysis->earliest, time);
-        course_begin(&analysis->course, analysis->looks_back ? fmax(analysis->from, 0) : time,
-                     false);
+        time_slices_begin(&analysis->over_time,
+                          analysis->looks_back ? fmax(analysis->from, 0) : time, false);
         if (analysis->last_minutes != NULL) {
-            course_begin(analysis->last_minutes, time, true);
+            time_slices_begin(analysis->last_minutes, time, true);
         }
     }
     for (enum track track = TRACK_PAUSED; track <= TRACK_THROTTLED; track++) {
-        add_watched(analysis, track, analysis->end, time);
+        analysis_add_watched(analysis, track, analysis->end, time);
     }
     analysis->end = time;
     analysis->has_uptime |= !isnan(frame->uptime);

@@ -12,6 +12,7 @@
 #include "history/hidden_pauses.h"
 #include "history/histogram.h"
 #include "history/stops.h"
+#include "source/jvm/gc/collectors.h"
 
 /* From here up a single wait is long enough to show in a request's latency. */
 #define LONG_WAIT 0.05
@@ -66,7 +67,7 @@ struct followed {
     enum quality quality;
 };
 
-enum identity {
+enum identity_text {
     IDENTITY_NAME,
     IDENTITY_JDK,
     IDENTITY_COLLECTOR,
@@ -92,7 +93,7 @@ struct holds {
     size_t added;
 };
 
-struct event_shelf {
+struct kept_events {
     struct event items[KEPT_EVENTS];
     size_t count;
 };
@@ -110,8 +111,8 @@ struct heap_floor {
 /* The rows of a table of sizes, when it was first and last seen. */
 struct breakdown {
     uint64_t stamp;
-    struct culprits first;
-    struct culprits last;
+    struct top_contributors first;
+    struct top_contributors last;
 };
 
 /* Times are the target's uptime, or count from a log's first line where it has none. */
@@ -124,7 +125,8 @@ struct analysis {
     uint64_t frames;
     double start; /* of the frames; NaN before the first */
     double end;
-    double earliest;    /* of frames and waits: a JVM remembers some from before it was watched */
+    double
+        earliest; /* of frames and waits: HotSpot's event log has some from before it was watched */
     double wall_origin; /* seconds since 1970 at time 0; NaN when unknown */
     bool has_uptime;
     bool has_arguments; /* they are known, if only to be none */
@@ -132,16 +134,16 @@ struct analysis {
     double tables_due;
 
     struct followed gauges[GAUGE_LIMIT];
-    struct course course;
+    struct time_slices over_time;
     struct pause_record pauses;
     struct holds stops;
     bool has_exact_stop;
     double counted_stops; /* seconds that analysis_add_counted_stops has added */
     struct holds thread_waits;
-    struct incidents waits[WAIT_LIMIT];
-    struct event_shelf longest_waits; /* falling */
-    struct event_shelf latest_events; /* long waits, alerts and marks, oldest first */
-    struct incidents gaps;
+    struct wait_stats waits[WAIT_LIMIT];
+    struct kept_events longest_waits; /* falling */
+    struct kept_events latest_events; /* long waits, alerts and marks, oldest first */
+    struct wait_stats gaps;
     size_t restarts;
     bool exited;
     struct event exit;
@@ -153,7 +155,7 @@ struct analysis {
     /* From here on, a reset keeps the memory. */
     struct allocators allocators;
     struct text identity[IDENTITY_LIMIT];
-    struct course *last_minutes; /* these three are NULL unless it is for a report */
+    struct time_slices *last_minutes; /* these three are NULL unless it is for a report */
     struct table *flags;
     struct table *sources;
 };
@@ -178,14 +180,15 @@ const char *analysis_why_no_pauses(const struct analysis *analysis);
 /* From the first frame to the last. */
 double analysis_watched(const struct analysis *analysis);
 /* The share of the time that these waits took, over the time in which they could be seen. */
-double analysis_share(const struct analysis *analysis, const struct incidents *waits,
+double analysis_share(const struct analysis *analysis, const struct wait_stats *waits,
                       double seconds);
 /* An amount per second, or the highest or lowest level, over the whole run. */
 double analysis_read(const struct analysis *analysis, enum track track);
 /* Whether the run's sources tell of that track at all. */
 bool analysis_knows(const struct analysis *analysis, enum track track);
 /* Empty when unknown. */
-const char *analysis_identity(const struct analysis *analysis, enum identity identity);
+const char *analysis_identity(const struct analysis *analysis, enum identity_text identity);
+const struct collector_traits *analysis_collector(const struct analysis *analysis);
 /* It ended, and not by returning 0. */
 bool analysis_died(const struct analysis *analysis);
 

@@ -21,7 +21,7 @@ double analysis_watched(const struct analysis *analysis)
     return analysis->frames > 0 ? analysis->end - analysis->start : 0;
 }
 
-double analysis_share(const struct analysis *analysis, const struct incidents *waits,
+double analysis_share(const struct analysis *analysis, const struct wait_stats *waits,
                       double seconds)
 {
     if (waits->count == 0) {
@@ -35,7 +35,7 @@ double analysis_share(const struct analysis *analysis, const struct incidents *w
 bool analysis_knows(const struct analysis *analysis, enum track track)
 {
     const struct followed *gauges = analysis->gauges;
-    const struct incidents *waits = analysis->waits;
+    const struct wait_stats *waits = analysis->waits;
     switch (track) {
     case TRACK_LONGEST_PAUSE:
         return analysis->pauses.sums.at_most <= analysis->pauses.longest[0] &&
@@ -54,17 +54,18 @@ bool analysis_knows(const struct analysis *analysis, enum track track)
     case TRACK_THROTTLED:
         return waits[WAIT_THROTTLE].count > 0 || !isnan(gauges[GAUGE_THROTTLED_TIME].last);
     default:
-        return !isnan(course_read(&analysis->course, track, 0, COURSE_SLICES));
+        return !isnan(time_slices_read(&analysis->over_time, track, 0, TIME_SLICES));
     }
 }
 
 double analysis_read(const struct analysis *analysis, enum track track)
 {
-    return analysis_knows(analysis, track) ? course_read(&analysis->course, track, 0, COURSE_SLICES)
-                                           : (double)NAN;
+    return analysis_knows(analysis, track)
+               ? time_slices_read(&analysis->over_time, track, 0, TIME_SLICES)
+               : (double)NAN;
 }
 
-const char *analysis_identity(const struct analysis *analysis, enum identity identity)
+const char *analysis_identity(const struct analysis *analysis, enum identity_text identity)
 {
     return text_get(&analysis->identity[identity]);
 }
@@ -105,4 +106,9 @@ struct pause_summary analysis_pauses(const struct analysis *analysis)
         .share = span > 0 && pauses->total >= 0 ? round_rate(fmin(1, pauses->total / span))
                                                 : (double)NAN,
     };
+}
+
+const struct collector_traits *analysis_collector(const struct analysis *analysis)
+{
+    return collectors_find(analysis_identity(analysis, IDENTITY_COLLECTOR));
 }

@@ -1,5 +1,5 @@
 /* Sorts a frame's events into an analysis. */
-#include "analysis/intake_parts.h"
+#include "analysis/analysis_parts.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,35 +18,35 @@ static void keep_pause(struct pause_record *pauses, double length)
     }
 }
 
-static void shelve_latest(struct event_shelf *shelf, const struct event *event)
+static void shelve_latest(struct kept_events *kept, const struct event *event)
 {
-    if (shelf->count == KEPT_EVENTS) {
-        memmove(shelf->items, shelf->items + 1, --shelf->count * sizeof *event);
+    if (kept->count == KEPT_EVENTS) {
+        memmove(kept->items, kept->items + 1, --kept->count * sizeof *event);
     }
-    size_t index = shelf->count++;
-    for (; index > 0 && shelf->items[index - 1].start > event->start; index--) {
-        shelf->items[index] = shelf->items[index - 1];
+    size_t index = kept->count++;
+    for (; index > 0 && kept->items[index - 1].start > event->start; index--) {
+        kept->items[index] = kept->items[index - 1];
     }
-    shelf->items[index] = *event;
+    kept->items[index] = *event;
 }
 
 static double whole_stop(const struct event *event)
 {
-    return hold_of(event).seconds;
+    return stops_hold_of(event).seconds;
 }
 
-static void shelve_longest(struct event_shelf *shelf, const struct event *event)
+static void shelve_longest(struct kept_events *kept, const struct event *event)
 {
-    if (shelf->count < KEPT_EVENTS) {
-        shelf->count++;
-    } else if (whole_stop(event) <= whole_stop(&shelf->items[KEPT_EVENTS - 1])) {
+    if (kept->count < KEPT_EVENTS) {
+        kept->count++;
+    } else if (whole_stop(event) <= whole_stop(&kept->items[KEPT_EVENTS - 1])) {
         return;
     }
-    size_t index = shelf->count - 1;
-    for (; index > 0 && whole_stop(&shelf->items[index - 1]) < whole_stop(event); index--) {
-        shelf->items[index] = shelf->items[index - 1];
+    size_t index = kept->count - 1;
+    for (; index > 0 && whole_stop(&kept->items[index - 1]) < whole_stop(event); index--) {
+        kept->items[index] = kept->items[index - 1];
     }
-    shelf->items[index] = *event;
+    kept->items[index] = *event;
 }
 
 static bool is_full_or_degenerated(const struct event *event)
@@ -67,11 +67,11 @@ static void add_pause(struct analysis *analysis, const struct event *event)
         keep_pause(pauses, length);
     }
     if (is_full_or_degenerated(event)) {
-        incidents_add(&analysis->waits[WAIT_FULL_GC], event,
-                      event->cause[0] != '\0' ? event->cause : event->name);
+        wait_stats_add(&analysis->waits[WAIT_FULL_GC], event,
+                       event->cause[0] != '\0' ? event->cause : event->name);
     } else {
-        incidents_add(&analysis->waits[length >= LONG_WAIT ? WAIT_LONG_PAUSE : WAIT_SHORT_PAUSE],
-                      event, event->name);
+        wait_stats_add(&analysis->waits[length >= LONG_WAIT ? WAIT_LONG_PAUSE : WAIT_SHORT_PAUSE],
+                       event, event->name);
     }
 }
 
@@ -109,7 +109,7 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
         struct event sync = event_make(event->kind, event->name, event->start - event->to_safepoint,
                                        event->to_safepoint);
         sync.exact = event->exact;
-        incidents_add(&analysis->waits[WAIT_LONG_SYNC], &sync, event->name);
+        wait_stats_add(&analysis->waits[WAIT_LONG_SYNC], &sync, event->name);
     }
     if (event->kind != EVENT_PAUSE_SUM && (isnan(event->span) || event->count == 1)) {
         shelve_longest(&analysis->longest_waits, event);
@@ -126,7 +126,7 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
 static void add_throttling(struct analysis *analysis, struct event event)
 {
     event.duration = fmax(fmin(event.duration, event.span), 0);
-    incidents_add(&analysis->waits[WAIT_THROTTLE], &event, NULL);
+    wait_stats_add(&analysis->waits[WAIT_THROTTLE], &event, NULL);
     add_wait(analysis, &event, TRACK_THROTTLED);
 }
 
@@ -163,16 +163,16 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         break;
     case EVENT_SAFEPOINT:
         if (incident_length(event) >= LONG_WAIT) {
-            incidents_add(&analysis->waits[WAIT_LONG_OPERATION], event, event->name);
+            wait_stats_add(&analysis->waits[WAIT_LONG_OPERATION], event, event->name);
         }
         add_wait(analysis, event, TRACK_STOPPED);
         break;
     case EVENT_PACING:
-        incidents_add(&analysis->waits[WAIT_PACING], event, event->thread);
+        wait_stats_add(&analysis->waits[WAIT_PACING], event, event->thread);
         add_wait(analysis, event, TRACK_PACED);
         break;
     case EVENT_STALL:
-        incidents_add(&analysis->waits[WAIT_STALL], event, event->thread);
+        wait_stats_add(&analysis->waits[WAIT_STALL], event, event->thread);
         add_wait(analysis, event, TRACK_STALLED);
         break;
     case EVENT_THROTTLE:
@@ -180,12 +180,12 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         break;
     case EVENT_CYCLE:
         if (event->type.cause == CAUSE_STALL) {
-            incidents_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
+            wait_stats_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
         }
         notice_old_collection(analysis, event);
         break;
     case EVENT_GAP:
-        incidents_add(&analysis->gaps, event, event->name);
+        wait_stats_add(&analysis->gaps, event, event->name);
         break;
     default:
         break;
@@ -217,6 +217,6 @@ void analysis_add_sync(struct analysis *analysis, double from, double to, double
         event.exact = false;
         event.span = to - event.start;
         event.count = fmax(count, 1);
-        incidents_add(&analysis->waits[WAIT_POLLED_SYNC], &event, NULL);
+        wait_stats_add(&analysis->waits[WAIT_POLLED_SYNC], &event, NULL);
     }
 }

@@ -1,5 +1,5 @@
 /* The time in which the application stood still, and what threads waited outside of it. */
-#include "analysis/intake_parts.h"
+#include "analysis/analysis_parts.h"
 
 #include <math.h>
 
@@ -35,7 +35,7 @@ static void count_stop(struct analysis *analysis, const struct hold *stop, doubl
 
 void analysis_add_stop(struct analysis *analysis, const struct event *event)
 {
-    struct hold stop = hold_of(event);
+    struct hold stop = stops_hold_of(event);
     analysis->has_exact_stop |= event->exact;
     /* A heap dump has a pause inside it, and the two become one stop. */
     for (size_t i = 0; i < kept(&analysis->stops) && !stop.is_sum; i++) {
@@ -54,7 +54,7 @@ void analysis_add_stop(struct analysis *analysis, const struct event *event)
 
 void analysis_add_thread_wait(struct analysis *analysis, const struct event *event)
 {
-    const struct hold wait = hold_of(event);
+    const struct hold wait = stops_hold_of(event);
     analysis_add_amount(analysis, TRACK_HELD, wait.start, wait.end, wait.seconds);
     for (size_t i = 0; i < kept(&analysis->stops); i++) {
         take_out_shared(analysis, &wait, &analysis->stops.items[i], 1);

@@ -52,7 +52,7 @@ static double read_track(const struct run *run, enum track track, size_t first, 
 {
     const struct analysis *analysis = run->analysis;
     if (analysis_knows(analysis, track)) {
-        return course_read(&analysis->course, track, first, count);
+        return time_slices_read(&analysis->over_time, track, first, count);
     }
     const bool cannot_occur = (track == TRACK_PACED || track == TRACK_STALLED) &&
                               run_hidden_waits(run) != track &&
@@ -67,7 +67,7 @@ static double read_block(const struct run *run, const struct row_spec *spec, siz
     if (spec->formula == OF_ALL_WAITS) {
         const bool is_known = !isnan(read_track(run, TRACK_PACED, first, count) +
                                      read_track(run, TRACK_STALLED, first, count));
-        const double held = course_read(&run->analysis->course, TRACK_HELD, first, count);
+        const double held = time_slices_read(&run->analysis->over_time, TRACK_HELD, first, count);
         return is_known ? value + fmax(held, 0) : (double)NAN;
     }
     if (spec->formula == OF_MEAN_PAUSE) {
@@ -80,14 +80,14 @@ static double read_block(const struct run *run, const struct row_spec *spec, siz
 static size_t most_blocks(const struct run *run)
 {
     const double blocks = fmin(analysis_watched(run->analysis) / LEAST_BLOCK_SECONDS + 0.1,
-                               (double)run->analysis->course.count);
+                               (double)run->analysis->over_time.count);
     return (size_t)fmax(1, fmin(blocks, MOST_BLOCKS));
 }
 
 static void read_blocks(const struct run *run, const struct row_spec *spec, size_t blocks,
                         double *values)
 {
-    const size_t slices = run->analysis->course.count;
+    const size_t slices = run->analysis->over_time.count;
     for (size_t i = 0; i < blocks; i++) {
         const size_t first = i * slices / blocks;
         values[i] = read_block(run, spec, first, (i + 1) * slices / blocks - first);
@@ -221,8 +221,8 @@ struct comparison *comparison_new(const struct side sides[SIDES])
     comparison->flags = table_new("flags");
     comparison->unknown_flags = table_new("flags");
     comparison->knows_flags =
-        flags_list_differences(sides[SIDE_A].runs[0]->analysis, sides[SIDE_B].runs[0]->analysis,
-                               comparison->flags, comparison->unknown_flags);
+        option_diff_list(sides[SIDE_A].runs[0]->analysis, sides[SIDE_B].runs[0]->analysis,
+                         comparison->flags, comparison->unknown_flags);
     doubt_pairing(comparison);
     for (const struct side *side = sides; side < sides + SIDES; side++) {
         for (size_t i = 0; i < side->count; i++) {

@@ -1,8 +1,9 @@
 /* Two sides, of one run or more each, and which of their differences are more than noise. */
 #pragma once
 
+#include "analysis/run.h"
+
 #include "analysis/statistics.h"
-#include "report/page.h"
 
 enum { SIDE_A, SIDE_B, SIDES };
 enum { SIDE_MAX_RUNS = 64, COMPARISON_MAX_ROWS = 16 };
@@ -40,6 +41,3 @@ struct comparison *comparison_new(const struct side sides[SIDES]);
 void comparison_free(struct comparison *comparison);
 /* Every row's key, whether or not a comparison has the row. NULL past the last. */
 const char *comparison_key_at(size_t index);
-
-void comparison_write_page(const struct comparison *comparison, const struct page *page);
-void comparison_write_json(const struct comparison *comparison, struct buffer *out);

@@ -43,18 +43,18 @@ static bool tells_allocators(const struct analysis *analysis)
 
 static bool tells_heap_trend(const struct analysis *analysis)
 {
-    return trend_of(&analysis->course, TRACK_FLOOR).testable && analysis->restarts == 0;
+    return trend_of(&analysis->over_time, TRACK_FLOOR).testable && analysis->restarts == 0;
 }
 
 static bool tells_occupancy(const struct analysis *analysis)
 {
-    return !isnan(heap_occupancy(analysis));
+    return !isnan(detector_occupancy(analysis));
 }
 
 static bool tells_native_trend(const struct analysis *analysis)
 {
-    return trend_of(&analysis->course, TRACK_NATIVE).testable ||
-           trend_of(&analysis->course, TRACK_OFF_HEAP).testable;
+    return trend_of(&analysis->over_time, TRACK_NATIVE).testable ||
+           trend_of(&analysis->over_time, TRACK_OFF_HEAP).testable;
 }
 
 static bool tells_startup(const struct analysis *analysis)

@@ -10,7 +10,7 @@ enum {
     FINDING_LINE_SIZE = 320,
     FINDING_LINES = 4,
     FINDING_FIGURES = 8,
-    FINDING_CULPRITS = 5,
+    FINDING_CONTRIBUTORS = 5,
     FINDINGS_MAX = 16,
 };
 
@@ -39,10 +39,10 @@ struct finding {
     struct finding_lines advice;
     struct finding_figure figures[FINDING_FIGURES];
     size_t figure_count;
-    const char *culprit_sort; /* "threads", "areas", "causes" and so on */
-    enum unit culprit_unit;
-    struct culprit culprits[FINDING_CULPRITS];
-    size_t culprit_count;
+    const char *contributor_sort; /* "threads", "areas", "causes" and so on */
+    enum unit contributor_unit;
+    struct contributor contributors[FINDING_CONTRIBUTORS];
+    size_t contributor_count;
 };
 
 /* Warnings before notes, and within each the costliest first. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* An analysis cannot forget, so two take turns: each is begun anew while the other is shown. */
-struct lookout {
+struct live_findings {
     struct analysis *older;
     struct analysis *newer;
     double turn_length;
@@ -19,71 +19,71 @@ struct lookout {
 
 static void reset(void *state)
 {
-    struct lookout *lookout = state;
-    analysis_reset(lookout->older, -INFINITY, INFINITY);
-    lookout->turn = lookout->time = lookout->drawn_at = NAN;
-    lookout->findings.count = 0;
+    struct live_findings *live = state;
+    analysis_reset(live->older, -INFINITY, INFINITY);
+    live->turn = live->time = live->drawn_at = NAN;
+    live->findings.count = 0;
 }
 
 static void *create(const void *argument)
 {
-    struct lookout *lookout = memory_alloc(1, sizeof *lookout);
-    lookout->older = analysis_new(false);
-    lookout->newer = analysis_new(false);
-    lookout->turn_length = *(const double *)argument / 2;
-    reset(lookout);
-    return lookout;
+    struct live_findings *live = memory_alloc(1, sizeof *live);
+    live->older = analysis_new(false);
+    live->newer = analysis_new(false);
+    live->turn_length = *(const double *)argument / 2;
+    reset(live);
+    return live;
 }
 
 static void destroy(void *state)
 {
-    struct lookout *lookout = state;
-    analysis_free(lookout->older);
-    analysis_free(lookout->newer);
-    free(lookout);
+    struct live_findings *live = state;
+    analysis_free(live->older);
+    analysis_free(live->newer);
+    free(live);
 }
 
-static void take_turn(struct lookout *lookout, double turn)
+static void take_turn(struct live_findings *live, double turn)
 {
-    const double from = turn * lookout->turn_length;
-    if (turn == lookout->turn + 1) {
-        struct analysis *const finished = lookout->older;
-        lookout->older = lookout->newer;
-        lookout->newer = finished;
+    const double from = turn * live->turn_length;
+    if (turn == live->turn + 1) {
+        struct analysis *const finished = live->older;
+        live->older = live->newer;
+        live->newer = finished;
     } else {
-        analysis_reset(lookout->older, from - lookout->turn_length, INFINITY);
+        analysis_reset(live->older, from - live->turn_length, INFINITY);
     }
-    analysis_reset(lookout->newer, from, INFINITY);
-    lookout->turn = turn;
+    analysis_reset(live->newer, from, INFINITY);
+    live->turn = turn;
 }
 
 static void add(void *state, const struct frame *frame, double time)
 {
-    struct lookout *lookout = state;
-    const double turn = floor(time / lookout->turn_length);
-    if (turn != lookout->turn) {
-        take_turn(lookout, turn);
+    struct live_findings *live = state;
+    const double turn = floor(time / live->turn_length);
+    if (turn != live->turn) {
+        take_turn(live, turn);
     }
-    analysis_add(lookout->older, frame);
-    analysis_add(lookout->newer, frame);
-    lookout->time = time;
+    analysis_add(live->older, frame);
+    analysis_add(live->newer, frame);
+    live->time = time;
 }
 
-static const struct fold_ops lookout_ops = {create, add, reset, destroy};
+static const struct fold_ops live_ops = {create, add, reset, destroy, false};
 
-struct outlook lookout_over(struct session *session, double window)
+struct recent_findings live_findings_over(struct session *session, double window)
 {
     char key[32];
     snprintf(key, sizeof key, "%g", window);
-    struct lookout *lookout = session_fold(session, &lookout_ops, key, &window, window);
+    struct live_findings *live = session_fold(session, &live_ops, key, &window, window);
     const struct session_status status = session_status(session);
     /* While time runs, once a second is as often as anyone can read it. */
     const bool is_due = status.following && status.growing && !status.paused
-                            ? floor(lookout->time) != floor(lookout->drawn_at)
-                            : lookout->time != lookout->drawn_at;
-    if (is_due && !isnan(lookout->time)) {
-        findings_draw(&lookout->findings, lookout->older);
-        lookout->drawn_at = lookout->time;
+                            ? floor(live->time) != floor(live->drawn_at)
+                            : live->time != live->drawn_at;
+    if (is_due && !isnan(live->time)) {
+        findings_draw(&live->findings, live->older);
+        live->drawn_at = live->time;
     }
-    return (struct outlook){&lookout->findings, analysis_watched(lookout->older)};
+    return (struct recent_findings){&live->findings, analysis_watched(live->older)};
 }

@@ -20,37 +20,16 @@ static void set_flag(struct table *all, const char *side, const char *name, cons
     table_set_text(all, table_add_column(all, side, UNIT_NONE, KIND_TEXT), row, value);
 }
 
-/* Splits "-XX:+Name", "-XX:Name=1", "-Xmx1g" and "-Dname=value". Any other is its own name. */
-static void add_option(struct table *all, const char *side, char *option)
-{
-    static const char *const sizes[] = {"-Xmx", "-Xms", "-Xmn", "-Xss"};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        if (text_starts_with(option, sizes[i])) {
-            set_flag(all, side, sizes[i], text_after(option, sizes[i]));
-            return;
-        }
-    }
-    const bool is_flag = text_starts_with(option, "-XX:");
-    char *name = is_flag ? option + strlen("-XX:") : option;
-    char *equals = is_flag || text_starts_with(option, "-D") ? strchr(name, '=') : NULL;
-    if (is_flag && (name[0] == '+' || name[0] == '-')) {
-        set_flag(all, side, name + 1, name[0] == '+' ? "true" : "false");
-    } else if (equals != NULL) {
-        *equals = '\0';
-        set_flag(all, side, name, equals + 1);
-    } else {
-        set_flag(all, side, name, "given");
-    }
-}
-
 static void add_options(struct table *all, const char *side, const char *options)
 {
-    for (struct piece rest = piece_of(options); rest.length > 0;) {
-        const struct piece option = jvm_options_take(&rest);
+    for (struct string_view rest = string_view_of(options); rest.length > 0;) {
+        const struct string_view option = jvm_options_take(&rest);
         char text[TEXT_MAX_SIZE];
         if (text_copy_bytes(text, sizeof text, option.at, option.length) > 0 &&
             !text_equals(text, OPTIONS_CUT_MARK)) {
-            add_option(all, side, text);
+            const char *value = NULL;
+            const char *name = jvm_options_split(text, &value);
+            set_flag(all, side, name, value);
         }
     }
 }
@@ -77,8 +56,8 @@ static bool may_be_lost(const char *name, const char *options, bool has_flags)
     return jvm_options_are_cut(options) && (name[0] == '-' || is_masked(name) || !has_flags);
 }
 
-bool flags_list_differences(const struct analysis *a, const struct analysis *b,
-                            struct table *different, struct table *unknown)
+bool option_diff_list(const struct analysis *a, const struct analysis *b, struct table *different,
+                      struct table *unknown)
 {
     const bool has_options = a->has_arguments && b->has_arguments;
     const bool has_flags = a->flags->row_count > 0 && b->flags->row_count > 0;

@@ -8,5 +8,5 @@
  * flags that the JVMs set by themselves. `unknown` gets those that are masked or cut off, and so
  * may or may not differ. False when neither options nor flags are known of both.
  */
-bool flags_list_differences(const struct analysis *a, const struct analysis *b,
-                            struct table *different, struct table *unknown);
+bool option_diff_list(const struct analysis *a, const struct analysis *b, struct table *different,
+                      struct table *unknown);

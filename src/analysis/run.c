@@ -1,5 +1,6 @@
 #include "analysis/run.h"
 
+#include "analysis/advice.h"
 #include "analysis/trend.h"
 #include "base/memory.h"
 
@@ -50,16 +51,13 @@ void caveats_add(struct caveats *caveats, const char *format, ...)
 
 enum track run_hidden_waits(const struct run *run)
 {
-    const char *collector = analysis_identity(run->analysis, IDENTITY_COLLECTOR);
-    if (text_equals(collector, "Shenandoah")) {
-        return TRACK_PACED;
-    }
-    return text_equals(collector, "ZGC") ? TRACK_STALLED : TRACK_LIMIT;
+    const struct collector_traits *collector = analysis_collector(run->analysis);
+    return collector->paces ? TRACK_PACED : collector->stalls ? TRACK_STALLED : TRACK_LIMIT;
 }
 
 static void doubt_leak(struct run *run)
 {
-    const struct trend floor = trend_of(&run->analysis->course, TRACK_FLOOR);
+    const struct trend floor = trend_of(&run->analysis->over_time, TRACK_FLOOR);
     if (floor.testable || findings_find(&run->findings, "heap-leak") != NULL) {
         return;
     }
@@ -107,7 +105,7 @@ static void doubt_length(struct run *run)
 static void doubt_waits(struct run *run)
 {
     const struct analysis *analysis = run->analysis;
-    const struct incidents *waits = analysis->waits;
+    const struct wait_stats *waits = analysis->waits;
     const enum track hidden = run_hidden_waits(run);
     if (analysis_why_no_pauses(analysis) != NULL) {
         caveats_add(&run->caveats, "GC pauses cannot be seen one by one: %s.",
@@ -122,11 +120,9 @@ static void doubt_waits(struct run *run)
         caveats_add(&run->caveats, "Some pauses were measured by polling.");
     }
     if (hidden == TRACK_PACED && !analysis_knows(analysis, hidden)) {
-        caveats_add(&run->caveats, "Pacing is unknown. It needs access to the JVM's memory, or a "
-                                   "log with -Xlog:gc+stats.");
+        caveats_add(&run->caveats, "%s", advice_text(ADVICE_UNKNOWN_PACING));
     } else if (hidden == TRACK_STALLED && !analysis_knows(analysis, hidden)) {
-        caveats_add(&run->caveats,
-                    "Allocation stalls are unknown. They need a GC log (-Xlog:gc), or --attach.");
+        caveats_add(&run->caveats, "%s", advice_text(ADVICE_UNKNOWN_STALLS));
     }
     if (analysis->gaps.count > 0) {
         caveats_add(&run->caveats,

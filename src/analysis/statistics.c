@@ -61,7 +61,7 @@ static struct sample sample_of(const double *values, size_t count)
     return sample;
 }
 
-struct line_fit line_fit(const double *x, const double *y, size_t count)
+struct line_fit statistics_fit_line(const double *x, const double *y, size_t count)
 {
     const struct sample xs = sample_of(x, count);
     const struct sample ys = sample_of(y, count);

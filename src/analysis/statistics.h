@@ -26,6 +26,6 @@ struct line_fit {
 };
 
 /* By least squares. */
-struct line_fit line_fit(const double *x, const double *y, size_t count);
+struct line_fit statistics_fit_line(const double *x, const double *y, size_t count);
 /* Of each value with the next. 0 where the values do not vary. */
 double serial_correlation(const double *values, size_t count);

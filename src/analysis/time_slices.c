@@ -6,7 +6,7 @@
 #define FIRST_WIDTH 0.25
 #define SLIDING_WIDTH 0.5
 
-enum { HALF = COURSE_SLICES / 2 };
+enum { HALF = TIME_SLICES / 2 };
 
 static bool is_amount(enum track track)
 {
@@ -27,100 +27,105 @@ static struct slice_value blank(enum track track)
     return (struct slice_value){is_amount(track) ? 0 : (double)NAN, 0};
 }
 
-void course_begin(struct course *course, double origin, bool slides)
+void time_slices_begin(struct time_slices *over_time, double origin, bool slides)
 {
-    course->slides = slides;
-    course->origin = origin;
-    course->width = slides ? SLIDING_WIDTH : FIRST_WIDTH;
-    course->count = 0;
+    over_time->slides = slides;
+    over_time->origin = origin;
+    over_time->width = slides ? SLIDING_WIDTH : FIRST_WIDTH;
+    over_time->count = 0;
 }
 
-static void widen(struct course *course)
+static void widen(struct time_slices *over_time)
 {
-    for (size_t i = 0; i < course->count; i++) {
+    for (size_t i = 0; i < over_time->count; i++) {
         for (enum track track = 0; track < TRACK_LIMIT; track++) {
             const struct slice_value before =
-                i % 2 == 0 ? blank(track) : course->slices[i / 2][track];
-            course->slices[i / 2][track] = combine(track, before, course->slices[i][track]);
+                i % 2 == 0 ? blank(track) : over_time->slices[i / 2][track];
+            over_time->slices[i / 2][track] = combine(track, before, over_time->slices[i][track]);
         }
     }
-    course->count = (course->count + 1) / 2;
-    course->width *= 2;
+    over_time->count = (over_time->count + 1) / 2;
+    over_time->width *= 2;
 }
 
-static void slide(struct course *course, double time)
+static void slide(struct time_slices *over_time, double time)
 {
-    const double steps = floor((time - course->origin) / course->width) - HALF;
-    const size_t dropped = steps < (double)course->count ? (size_t)steps : course->count;
-    course->count -= dropped;
-    memmove(course->slices, course->slices + dropped, course->count * sizeof course->slices[0]);
-    course->origin += steps * course->width;
+    const double steps = floor((time - over_time->origin) / over_time->width) - HALF;
+    const size_t dropped = steps < (double)over_time->count ? (size_t)steps : over_time->count;
+    over_time->count -= dropped;
+    memmove(over_time->slices, over_time->slices + dropped,
+            over_time->count * sizeof over_time->slices[0]);
+    over_time->origin += steps * over_time->width;
 }
 
-static size_t index_of(const struct course *course, double time)
+static size_t index_of(const struct time_slices *over_time, double time)
 {
-    return (size_t)fmin(fmax(0, (time - course->origin) / course->width), COURSE_SLICES - 1);
+    return (size_t)fmin(fmax(0, (time - over_time->origin) / over_time->width), TIME_SLICES - 1);
 }
 
-/* Makes room up to `time`. False when that is no time on the course. */
-static bool reach(struct course *course, double time)
+/* Makes room up to `time`. False when that is no time in its slices. */
+static bool reach(struct time_slices *over_time, double time)
 {
-    if (!(time >= course->origin && isfinite(time - course->origin))) {
+    if (!(time >= over_time->origin && isfinite(time - over_time->origin))) {
         return false;
     }
-    if (course->slides && time - course->origin >= COURSE_SLICES * course->width) {
-        slide(course, time);
+    if (over_time->slides && time - over_time->origin >= TIME_SLICES * over_time->width) {
+        slide(over_time, time);
     }
-    while (!course->slides && time - course->origin >= COURSE_SLICES * course->width) {
-        widen(course);
+    while (!over_time->slides && time - over_time->origin >= TIME_SLICES * over_time->width) {
+        widen(over_time);
     }
-    for (const size_t last = index_of(course, time); course->count <= last; course->count++) {
+    for (const size_t last = index_of(over_time, time); over_time->count <= last;
+         over_time->count++) {
         for (enum track track = 0; track < TRACK_LIMIT; track++) {
-            course->slices[course->count][track] = blank(track);
+            over_time->slices[over_time->count][track] = blank(track);
         }
     }
     return true;
 }
 
-static void spread(struct course *course, enum track track, double from, double to,
+static void spread(struct time_slices *over_time, enum track track, double from, double to,
                    struct slice_value whole)
 {
-    if (!(from <= to) || !isfinite(whole.value) || !reach(course, to)) {
+    if (!(from <= to) || !isfinite(whole.value) || !reach(over_time, to)) {
         return;
     }
-    for (size_t i = index_of(course, from), last = index_of(course, to); i <= last; i++) {
-        const double start = course->origin + (double)i * course->width;
-        const double overlap = fmin(to, start + course->width) - fmax(from, start);
+    for (size_t i = index_of(over_time, from), last = index_of(over_time, to); i <= last; i++) {
+        const double start = over_time->origin + (double)i * over_time->width;
+        const double overlap = fmin(to, start + over_time->width) - fmax(from, start);
         const double share = to > from ? fmax(0, overlap) / (to - from) : 1;
-        course->slices[i][track].value += whole.value * share;
-        course->slices[i][track].time += whole.time * share;
+        over_time->slices[i][track].value += whole.value * share;
+        over_time->slices[i][track].time += whole.time * share;
     }
 }
 
-void course_add_amount(struct course *course, enum track track, double from, double to,
-                       double amount)
+void time_slices_add_amount(struct time_slices *over_time, enum track track, double from, double to,
+                            double amount)
 {
-    spread(course, track, from, to, (struct slice_value){.value = amount});
+    spread(over_time, track, from, to, (struct slice_value){.value = amount});
 }
 
-void course_add_watched(struct course *course, enum track track, double from, double to)
+void time_slices_add_watched(struct time_slices *over_time, enum track track, double from,
+                             double to)
 {
-    spread(course, track, from, to, (struct slice_value){.time = to - from});
+    spread(over_time, track, from, to, (struct slice_value){.time = to - from});
 }
 
-void course_add_level(struct course *course, enum track track, double time, double value)
+void time_slices_add_level(struct time_slices *over_time, enum track track, double time,
+                           double value)
 {
-    if (!isnan(value) && reach(course, time)) {
-        struct slice_value *kept = &course->slices[index_of(course, time)][track];
+    if (!isnan(value) && reach(over_time, time)) {
+        struct slice_value *kept = &over_time->slices[index_of(over_time, time)][track];
         *kept = combine(track, *kept, (struct slice_value){value, time});
     }
 }
 
-double course_read(const struct course *course, enum track track, size_t first, size_t count)
+double time_slices_read(const struct time_slices *over_time, enum track track, size_t first,
+                        size_t count)
 {
     struct slice_value all = blank(track);
-    for (size_t i = first; i < course->count && i - first < count; i++) {
-        all = combine(track, all, course->slices[i][track]);
+    for (size_t i = first; i < over_time->count && i - first < count; i++) {
+        all = combine(track, all, over_time->slices[i][track]);
     }
     if (!is_amount(track)) {
         return all.value;
@@ -128,10 +133,13 @@ double course_read(const struct course *course, enum track track, size_t first, 
     return all.time > 0 ? all.value / all.time : (double)NAN;
 }
 
-double course_read_between(const struct course *course, enum track track, double from, double to)
+double time_slices_read_between(const struct time_slices *over_time, enum track track, double from,
+                                double to)
 {
-    const double first = fmax(0, ceil((from - course->origin) / course->width));
-    const double limit = fmin((double)course->count, ceil((to - course->origin) / course->width));
-    return first < limit ? course_read(course, track, (size_t)first, (size_t)(limit - first))
-                         : (double)NAN;
+    const double first = fmax(0, ceil((from - over_time->origin) / over_time->width));
+    const double limit =
+        fmin((double)over_time->count, ceil((to - over_time->origin) / over_time->width));
+    return first < limit
+               ? time_slices_read(over_time, track, (size_t)first, (size_t)(limit - first))
+               : (double)NAN;
 }

@@ -28,31 +28,35 @@ enum track {
     TRACK_LIMIT,
 };
 
-enum { COURSE_SLICES = 256 };
+enum { TIME_SLICES = 256 };
 
 struct slice_value {
     double value; /* NaN when there is none */
     double time;  /* of an amount, the seconds that were watched; of a level, when it was read */
 };
 
-struct course {
+struct time_slices {
     bool slides; /* when full, it drops its older half; else its slices become twice as wide */
     double origin;
     double width;
     size_t count;
-    struct slice_value slices[COURSE_SLICES][TRACK_LIMIT];
+    struct slice_value slices[TIME_SLICES][TRACK_LIMIT];
 };
 
 /* One that slides holds at least the last minute. */
-void course_begin(struct course *course, double origin, bool slides);
+void time_slices_begin(struct time_slices *over_time, double origin, bool slides);
 
 /* Each leaves out what lies before the origin. */
-void course_add_amount(struct course *course, enum track track, double from, double to,
-                       double amount);
-void course_add_watched(struct course *course, enum track track, double from, double to);
-void course_add_level(struct course *course, enum track track, double time, double value);
+void time_slices_add_amount(struct time_slices *over_time, enum track track, double from, double to,
+                            double amount);
+void time_slices_add_watched(struct time_slices *over_time, enum track track, double from,
+                             double to);
+void time_slices_add_level(struct time_slices *over_time, enum track track, double time,
+                           double value);
 
 /* Over `count` slices: an amount per second watched, or the level that is kept. NaN for none. */
-double course_read(const struct course *course, enum track track, size_t first, size_t count);
+double time_slices_read(const struct time_slices *over_time, enum track track, size_t first,
+                        size_t count);
 /* The same over the slices that start within from..to. */
-double course_read_between(const struct course *course, enum track track, double from, double to);
+double time_slices_read_between(const struct time_slices *over_time, enum track track, double from,
+                                double to);

@@ -4,39 +4,39 @@
 
 #include <math.h>
 
-static size_t find(const struct culprits *culprits, const char *name)
+static size_t find(const struct top_contributors *contributors, const char *name)
 {
     size_t index = 0;
-    while (index < culprits->count && !text_equals(culprits->items[index].name, name)) {
+    while (index < contributors->count && !text_equals(contributors->items[index].name, name)) {
         index++;
     }
     return index;
 }
 
-void culprits_add(struct culprits *culprits, const char *name, double amount)
+void top_contributors_add(struct top_contributors *contributors, const char *name, double amount)
 {
     if (name == NULL || name[0] == '\0' || !(amount > 0 && isfinite(amount))) {
         return;
     }
-    struct culprit added = {.amount = amount};
+    struct contributor added = {.amount = amount};
     text_copy(added.name, sizeof added.name, name);
-    culprits->total += amount;
-    size_t index = find(culprits, added.name);
-    if (index < culprits->count) {
-        added.amount += culprits->items[index].amount;
-    } else if (culprits->count < CULPRITS_MAX) {
-        culprits->count++;
+    contributors->total += amount;
+    size_t index = find(contributors, added.name);
+    if (index < contributors->count) {
+        added.amount += contributors->items[index].amount;
+    } else if (contributors->count < CONTRIBUTORS_MAX) {
+        contributors->count++;
     } else {
         index--;
     }
-    for (; index > 0 && culprits->items[index - 1].amount < added.amount; index--) {
-        culprits->items[index] = culprits->items[index - 1];
+    for (; index > 0 && contributors->items[index - 1].amount < added.amount; index--) {
+        contributors->items[index] = contributors->items[index - 1];
     }
-    culprits->items[index] = added;
+    contributors->items[index] = added;
 }
 
-double culprits_amount(const struct culprits *culprits, const char *name)
+double top_contributors_amount(const struct top_contributors *contributors, const char *name)
 {
-    const size_t index = find(culprits, name);
-    return index < culprits->count ? culprits->items[index].amount : 0;
+    const size_t index = find(contributors, name);
+    return index < contributors->count ? contributors->items[index].amount : 0;
 }

@@ -3,21 +3,21 @@
 
 #include <stddef.h>
 
-enum { CULPRITS_MAX = 48, CULPRIT_NAME_SIZE = 96 };
+enum { CONTRIBUTORS_MAX = 48, CONTRIBUTOR_NAME_SIZE = 96 };
 
-struct culprit {
-    char name[CULPRIT_NAME_SIZE];
+struct contributor {
+    char name[CONTRIBUTOR_NAME_SIZE];
     double amount;
 };
 
-/* Largest first. When it is full, the smallest gives way, so an amount is never overstated. */
-struct culprits {
-    struct culprit items[CULPRITS_MAX];
+/* Largest first. When it is full, the smallest is dropped, so an amount is never overstated. */
+struct top_contributors {
+    struct contributor items[CONTRIBUTORS_MAX];
     size_t count;
     double total; /* those that gave way included */
 };
 
 /* Ignores an empty name, and an amount that is not above 0. */
-void culprits_add(struct culprits *culprits, const char *name, double amount);
+void top_contributors_add(struct top_contributors *contributors, const char *name, double amount);
 /* 0 for a name that is not listed. */
-double culprits_amount(const struct culprits *culprits, const char *name);
+double top_contributors_amount(const struct top_contributors *contributors, const char *name);

@@ -17,16 +17,16 @@ struct points {
 };
 
 /* Neighbouring readings are alike, so each run of them gives one point: its lowest. */
-static struct points lowest_points(const struct course *course, enum track track)
+static struct points lowest_points(const struct time_slices *over_time, enum track track)
 {
     size_t readings = 0;
-    for (size_t i = 0; i < course->count; i++) {
-        readings += isnan(course->slices[i][track].value) ? 0 : 1;
+    for (size_t i = 0; i < over_time->count; i++) {
+        readings += isnan(over_time->slices[i][track].value) ? 0 : 1;
     }
     const size_t wanted = readings < MOST_POINTS ? readings : MOST_POINTS;
     struct points points = {0};
-    for (size_t i = 0, seen = 0; i < course->count && seen < readings; i++) {
-        const struct slice_value *reading = &course->slices[i][track];
+    for (size_t i = 0, seen = 0; i < over_time->count && seen < readings; i++) {
+        const struct slice_value *reading = &over_time->slices[i][track];
         if (isnan(reading->value)) {
             continue;
         }
@@ -56,13 +56,13 @@ static double rising_pairs(const struct points *points)
 
 static bool rises_from(const struct points *points, size_t first, double slope)
 {
-    return line_fit(points->times + first, points->values + first, points->count - first).slope >=
-           LEAST_LATE_SLOPE * slope;
+    return statistics_fit_line(points->times + first, points->values + first, points->count - first)
+               .slope >= LEAST_LATE_SLOPE * slope;
 }
 
-struct trend trend_of(const struct course *course, enum track track)
+struct trend trend_of(const struct time_slices *over_time, enum track track)
 {
-    const struct points points = lowest_points(course, track);
+    const struct points points = lowest_points(over_time, track);
     struct trend trend = {.points = points.count};
     if (points.count < TREND_LEAST_POINTS) {
         return trend;
@@ -76,7 +76,7 @@ struct trend trend_of(const struct course *course, enum track track)
     if (!trend.testable || !(trend.last > trend.first)) {
         return trend;
     }
-    const struct line_fit fit = line_fit(points.times, points.values, points.count);
+    const struct line_fit fit = statistics_fit_line(points.times, points.values, points.count);
     trend.slope = fit.slope;
     trend.confidence = 1 - fit.p_value;
     trend.rises = fit.slope > 0 && trend.confidence >= LEAST_CONFIDENCE &&

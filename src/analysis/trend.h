@@ -19,4 +19,4 @@ struct trend {
     bool goes_on;      /* in the later points too, so it is no step or warm-up */
 };
 
-struct trend trend_of(const struct course *course, enum track track);
+struct trend trend_of(const struct time_slices *over_time, enum track track);

@@ -4,7 +4,7 @@
 #include "analysis/top_contributors.h"
 #include "frame/event.h"
 
-struct incidents {
+struct wait_stats {
     double count; /* a sum of waits that does not say how many counts as one */
     double total; /* seconds */
     double first; /* the rest mean nothing while `count` is 0 */
@@ -17,7 +17,7 @@ struct incidents {
     double burst_at;
     double second; /* the one that is being added up */
     double second_total;
-    struct culprits culprits;
+    struct top_contributors contributors;
 };
 
 /* How many waits the event stands for. */
@@ -25,5 +25,5 @@ double incident_count(const struct event *event);
 /* The length of each; NaN for a sum of an unknown number. */
 double incident_length(const struct event *event);
 
-/* `culprit` is the thread, cause or operation to charge it to. */
-void incidents_add(struct incidents *incidents, const struct event *event, const char *culprit);
+/* `contributor` is the thread, cause or operation to charge it to. */
+void wait_stats_add(struct wait_stats *stats, const struct event *event, const char *contributor);

@@ -8,176 +8,176 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-/* How long an errand may hold up those behind it. */
+/* How long a job may hold up those behind it. */
 #define RELIEF 0.1
 
-struct errand {
-    struct errands *owner;
+struct job {
+    struct job_pool *owner;
     void *subject;
     bool away; /* waiting or running */
     bool discarded;
     double started_at;
-    TAILQ_ENTRY(errand) link;
+    TAILQ_ENTRY(job) link;
 };
 
-TAILQ_HEAD(errand_list, errand);
+TAILQ_HEAD(job_list, job);
 
-struct errands {
-    const struct errand_ops *ops;
+struct job_pool {
+    const struct job_ops *ops;
     void *shared;
     double patience;
-    pthread_mutex_t lock; /* for all below, and for each errand's flags */
+    pthread_mutex_t lock; /* for all below, and for each job's flags */
     pthread_cond_t changed;
-    struct errand_list waiting;
-    struct errand_list running; /* one for each thread, the latest to start first */
-    bool orphaned;              /* the last thread must free it */
+    struct job_list waiting;
+    struct job_list running; /* one for each thread, the latest to start first */
+    bool orphaned;           /* the last thread must free it */
 };
 
-struct errands *errands_new(const struct errand_ops *ops, void *shared, double patience)
+struct job_pool *job_pool_new(const struct job_ops *ops, void *shared, double patience)
 {
-    struct errands *errands = memory_alloc(1, sizeof *errands);
-    errands->ops = ops;
-    errands->shared = shared;
-    errands->patience = patience;
-    pthread_mutex_init(&errands->lock, NULL);
-    pthread_cond_init(&errands->changed, NULL);
-    TAILQ_INIT(&errands->waiting);
-    TAILQ_INIT(&errands->running);
-    return errands;
+    struct job_pool *pool = memory_alloc(1, sizeof *pool);
+    pool->ops = ops;
+    pool->shared = shared;
+    pool->patience = patience;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+    TAILQ_INIT(&pool->waiting);
+    TAILQ_INIT(&pool->running);
+    return pool;
 }
 
-static void unlock_or_destroy(struct errands *errands)
+static void unlock_or_destroy(struct job_pool *pool)
 {
-    const bool is_over = errands->orphaned && TAILQ_EMPTY(&errands->running);
-    pthread_mutex_unlock(&errands->lock);
+    const bool is_over = pool->orphaned && TAILQ_EMPTY(&pool->running);
+    pthread_mutex_unlock(&pool->lock);
     if (is_over) {
-        errands->ops->release(errands->shared);
-        pthread_cond_destroy(&errands->changed);
-        pthread_mutex_destroy(&errands->lock);
-        free(errands);
+        pool->ops->release(pool->shared);
+        pthread_cond_destroy(&pool->changed);
+        pthread_mutex_destroy(&pool->lock);
+        free(pool);
     }
 }
 
 /* With the lock held. NULL when none is waiting. */
-static struct errand *start_next(struct errands *errands)
+static struct job *start_next(struct job_pool *pool)
 {
-    struct errand *errand = TAILQ_FIRST(&errands->waiting);
-    if (errand != NULL) {
-        TAILQ_REMOVE(&errands->waiting, errand, link);
-        TAILQ_INSERT_HEAD(&errands->running, errand, link);
-        errand->started_at = clock_monotonic();
+    struct job *job = TAILQ_FIRST(&pool->waiting);
+    if (job != NULL) {
+        TAILQ_REMOVE(&pool->waiting, job, link);
+        TAILQ_INSERT_HEAD(&pool->running, job, link);
+        job->started_at = clock_monotonic();
     }
-    return errand;
+    return job;
 }
 
 /* With the lock held, which it lets go of meanwhile. */
-static void carry_out(struct errands *errands, struct errand *errand)
+static void carry_out(struct job_pool *pool, struct job *job)
 {
-    if (!errand->discarded) {
-        pthread_mutex_unlock(&errands->lock);
-        errands->ops->run(errand->subject, errands->shared);
-        pthread_mutex_lock(&errands->lock);
+    if (!job->discarded) {
+        pthread_mutex_unlock(&pool->lock);
+        pool->ops->run(job->subject, pool->shared);
+        pthread_mutex_lock(&pool->lock);
     }
-    if (errand->discarded) {
-        pthread_mutex_unlock(&errands->lock);
-        errands->ops->discard(errand->subject);
-        pthread_mutex_lock(&errands->lock);
+    if (job->discarded) {
+        pthread_mutex_unlock(&pool->lock);
+        pool->ops->discard(job->subject);
+        pthread_mutex_lock(&pool->lock);
     }
-    TAILQ_REMOVE(&errands->running, errand, link);
-    errand->away = false;
-    if (errand->discarded) {
-        free(errand);
+    TAILQ_REMOVE(&pool->running, job, link);
+    job->away = false;
+    if (job->discarded) {
+        free(job);
     }
 }
 
 static void *work(void *first)
 {
-    struct errand *errand = first;
-    struct errands *errands = errand->owner;
-    pthread_mutex_lock(&errands->lock);
-    for (; errand != NULL; errand = start_next(errands)) {
-        carry_out(errands, errand);
+    struct job *job = first;
+    struct job_pool *pool = job->owner;
+    pthread_mutex_lock(&pool->lock);
+    for (; job != NULL; job = start_next(pool)) {
+        carry_out(pool, job);
     }
-    pthread_cond_signal(&errands->changed);
-    unlock_or_destroy(errands);
+    pthread_cond_signal(&pool->changed);
+    unlock_or_destroy(pool);
     return NULL;
 }
 
 /* With no thread to be had, the work is still done, but unguarded. */
-static void add_worker(struct errands *errands)
+static void add_worker(struct job_pool *pool)
 {
-    struct errand *errand = start_next(errands);
+    struct job *job = start_next(pool);
     pthread_t thread;
     struct error ignored;
-    if (thread_start(&thread, work, errand, &ignored)) {
+    if (thread_start(&thread, work, job, &ignored)) {
         pthread_detach(thread);
     } else {
-        carry_out(errands, errand);
+        carry_out(pool, job);
     }
 }
 
-void errands_wait(struct errands *errands)
+void job_pool_wait(struct job_pool *pool)
 {
-    pthread_mutex_lock(&errands->lock);
+    pthread_mutex_lock(&pool->lock);
     for (;;) {
-        const struct errand *latest = TAILQ_FIRST(&errands->running);
-        const bool has_more = !TAILQ_EMPTY(&errands->waiting);
+        const struct job *latest = TAILQ_FIRST(&pool->running);
+        const bool has_more = !TAILQ_EMPTY(&pool->waiting);
         const double due = (latest != NULL ? latest->started_at : (double)-INFINITY) +
-                           (has_more ? RELIEF : errands->patience);
+                           (has_more ? RELIEF : pool->patience);
         if (clock_monotonic() < due) {
-            thread_wait_until(&errands->changed, &errands->lock, due);
+            thread_wait_until(&pool->changed, &pool->lock, due);
         } else if (has_more) {
-            add_worker(errands);
+            add_worker(pool);
         } else {
             break;
         }
     }
-    pthread_mutex_unlock(&errands->lock);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-void errands_free(struct errands *errands)
+void job_pool_free(struct job_pool *pool)
 {
-    errands_wait(errands);
-    pthread_mutex_lock(&errands->lock);
-    errands->orphaned = true;
-    unlock_or_destroy(errands);
+    job_pool_wait(pool);
+    pthread_mutex_lock(&pool->lock);
+    pool->orphaned = true;
+    unlock_or_destroy(pool);
 }
 
-struct errand *errand_new(struct errands *errands, void *subject)
+struct job *job_new(struct job_pool *pool, void *subject)
 {
-    struct errand *errand = memory_alloc(1, sizeof *errand);
-    *errand = (struct errand){.owner = errands, .subject = subject};
-    return errand;
+    struct job *job = memory_alloc(1, sizeof *job);
+    *job = (struct job){.owner = pool, .subject = subject};
+    return job;
 }
 
-static void enqueue(struct errand *errand, bool to_discard)
+static void enqueue(struct job *job, bool to_discard)
 {
-    struct errands *errands = errand->owner;
-    pthread_mutex_lock(&errands->lock);
-    errand->discarded = to_discard;
-    if (!errand->away) {
-        errand->away = true;
-        TAILQ_INSERT_TAIL(&errands->waiting, errand, link);
+    struct job_pool *pool = job->owner;
+    pthread_mutex_lock(&pool->lock);
+    job->discarded = to_discard;
+    if (!job->away) {
+        job->away = true;
+        TAILQ_INSERT_TAIL(&pool->waiting, job, link);
     }
-    pthread_mutex_unlock(&errands->lock);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-void errand_send(struct errand *errand)
+void job_send(struct job *job)
 {
-    enqueue(errand, false);
+    enqueue(job, false);
 }
 
-void *errand_subject(struct errand *errand)
+void *job_subject(struct job *job)
 {
-    pthread_mutex_lock(&errand->owner->lock);
-    void *subject = errand->away ? NULL : errand->subject;
-    pthread_mutex_unlock(&errand->owner->lock);
+    pthread_mutex_lock(&job->owner->lock);
+    void *subject = job->away ? NULL : job->subject;
+    pthread_mutex_unlock(&job->owner->lock);
     return subject;
 }
 
-void errand_discard(struct errand *errand)
+void job_discard(struct job *job)
 {
-    if (errand != NULL) {
-        enqueue(errand, true);
+    if (job != NULL) {
+        enqueue(job, true);
     }
 }

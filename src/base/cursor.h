@@ -83,3 +83,11 @@ static inline double cursor_double(struct cursor *cursor)
     } word = {.bits = cursor_u64(cursor)};
     return word.number;
 }
+
+/* An unsigned field of a structure that has been read. Out of range, it fails the cursor. */
+static inline uint64_t cursor_field(struct cursor *structure, int64_t offset, size_t width)
+{
+    struct cursor field = cursor_slice(*structure, (size_t)offset, width);
+    structure->failed = field.failed;
+    return cursor_unsigned(&field, width);
+}

@@ -37,7 +37,7 @@ enum {
 #define PUBLISHED_REGION PUBLISHED_PREFIX "region."
 enum { PUBLISHED_REGION_BITS = 30 };
 
-static inline uint64_t published_granule(uint64_t region_size)
+static inline uint64_t published_format_granule(uint64_t region_size)
 {
     return (region_size >> PUBLISHED_REGION_BITS) + 1;
 }
@@ -50,7 +50,7 @@ static inline uint64_t published_granule(uint64_t region_size)
 #define PUBLISHED_EVENT PUBLISHED_PREFIX "event."
 enum published_kind { PUBLISHED_PHASE, PUBLISHED_PAUSE, PUBLISHED_CYCLE };
 
-static inline uint32_t published_checksum(const char *text)
+static inline uint32_t published_format_checksum(const char *text)
 {
     uint32_t hash = 0x811C9DC5; /* FNV-1a */
     for (; *text != '\0'; text++) {

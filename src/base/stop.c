@@ -27,6 +27,12 @@ bool stop_is_noted(void)
     return noted;
 }
 
+bool stop_is_asked(int fd)
+{
+    struct pollfd watched = {.fd = fd, .events = POLLIN};
+    return fd >= 0 && poll(&watched, 1, 0) > 0;
+}
+
 static bool is_stopping(void)
 {
     sigset_t pending;

@@ -13,6 +13,8 @@
 /* Safe in a signal handler. */
 void stop_note(void);
 bool stop_is_noted(void);
+/* Whether `fd`, such as a signalfd, has become readable. -1 never has. */
+bool stop_is_asked(int fd);
 
 /*
  * As file_write_all, for a pipe or a terminal. After a stop, a slow reader still gets everything;

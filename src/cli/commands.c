@@ -38,9 +38,3 @@ const struct command *command_named(const char *name)
     }
     return NULL;
 }
-
-void command_warn(const struct error *warning)
-{
-    char line[ERROR_LINE_SIZE];
-    stop_print("heaptop: %s\n", error_line(warning, line, sizeof line));
-}

@@ -217,8 +217,8 @@ static int print_once(const struct arguments *arguments, const struct error *rea
     return names_target(arguments) ? snapshot_run(arguments, err) : (int)list_print(err);
 }
 
-int dashboard_show(const struct arguments *arguments, const struct showing *showing,
-                   struct error *err)
+int command_show_dashboard(const struct arguments *arguments, const struct showing *showing,
+                           struct error *err)
 {
     struct error reason;
     if (!terminal_is_usable(&reason)) {
@@ -242,7 +242,7 @@ int dashboard_show(const struct arguments *arguments, const struct showing *show
 
 static int run(const struct arguments *arguments, struct error *err)
 {
-    return dashboard_show(arguments, &(struct showing){0}, err);
+    return command_show_dashboard(arguments, &(struct showing){0}, err);
 }
 
 const struct command dashboard_command = {

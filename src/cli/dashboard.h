@@ -23,5 +23,5 @@ struct showing {
 };
 
 /* Runs the dashboard, or prints once what it would show when there is no terminal to run in. */
-int dashboard_show(const struct arguments *arguments, const struct showing *showing,
-                   struct error *err);
+int command_show_dashboard(const struct arguments *arguments, const struct showing *showing,
+                           struct error *err);

@@ -18,7 +18,7 @@ static int show(const struct arguments *given, const char *operand, const struct
     struct arguments arguments = *given;
     arguments.operands = (char *const *)&operand;
     arguments.operand_count = 1;
-    return dashboard_show(&arguments, showing, err);
+    return command_show_dashboard(&arguments, showing, err);
 }
 
 /* A snapshot reads a path, so the recording is given one that is on no disk. */
@@ -47,7 +47,7 @@ static int replay(const struct arguments *arguments, struct error *err)
     }
     const struct showing showing = {
         .recording = workload_recording(), .span = DEMO_SPAN, .notice = NO_JDK};
-    return dashboard_show(arguments, &showing, err);
+    return command_show_dashboard(arguments, &showing, err);
 }
 
 static int run(const struct arguments *arguments, struct error *err)

@@ -139,7 +139,7 @@ static enum status examine(struct session *session, struct error *err)
                    frame_text(frame, "gc.collector") != NULL;
     }
     enum status status = step == SESSION_FAILED ? STATUS_UNREADABLE : STATUS_DONE;
-    if (output_flush(&out, &status, err) && status == STATUS_DONE && !has_heap) {
+    if (command_flush(&out, &status, err) && status == STATUS_DONE && !has_heap) {
         error_set(err, "no source can read this process's heap");
         error_advise(err, "see the remedies above");
         status = STATUS_UNREADABLE;

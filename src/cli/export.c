@@ -13,7 +13,7 @@ static const struct option_spec option_metrics = {
 
 struct exporter {
     const struct export_format *format;
-    struct selection *selection; /* NULL for everything */
+    struct metric_filter *selection; /* NULL for everything */
     bool takes_one_frame;
     void *state;
     struct buffer out;
@@ -32,7 +32,7 @@ static enum status export_frames(struct exporter *exporter, struct session *sess
         const bool is_warming = exporter->takes_one_frame && frame->uptime < first + WARM_UP &&
                                 !text_equals(frame_text(frame, "process.state"), "exited");
         if (exporter->selection != NULL &&
-            (frame = selection_apply(exporter->selection, frame, err)) == NULL) {
+            (frame = metric_filter_apply(exporter->selection, frame, err)) == NULL) {
             return STATUS_USAGE;
         }
         if (is_warming) {
@@ -41,7 +41,7 @@ static enum status export_frames(struct exporter *exporter, struct session *sess
         if (!exporter->format->add(exporter->state, frame, &exporter->out, err)) {
             return STATUS_USAGE;
         }
-        if (!output_flush(&exporter->out, &status, err) || exporter->takes_one_frame) {
+        if (!command_flush(&exporter->out, &status, err) || exporter->takes_one_frame) {
             break;
         }
     }
@@ -75,7 +75,7 @@ static int export_target(struct exporter *exporter, const struct arguments *argu
         struct error late = {0};
         const enum status before = status;
         format->finish(exporter->state, &exporter->out);
-        output_flush(&exporter->out, &status, before == STATUS_DONE ? err : &late);
+        command_flush(&exporter->out, &status, before == STATUS_DONE ? err : &late);
     }
     const int launched_status = target_close(&target);
     return status != STATUS_DONE ? (int)status : launched_status;
@@ -88,8 +88,9 @@ static bool read_selection(const struct arguments *arguments, struct exporter *e
         if (arguments->options[i].spec != &option_metrics) {
             continue;
         }
-        exporter->selection = exporter->selection != NULL ? exporter->selection : selection_new();
-        if (!selection_add(exporter->selection, arguments->options[i].value, err)) {
+        exporter->selection =
+            exporter->selection != NULL ? exporter->selection : metric_filter_new();
+        if (!metric_filter_add(exporter->selection, arguments->options[i].value, err)) {
             return false;
         }
     }
@@ -109,7 +110,7 @@ static int run(const struct arguments *arguments, struct error *err)
                            ? export_target(&exporter, arguments, settings.config, err)
                            : STATUS_USAGE;
     settings_free(&settings);
-    selection_free(exporter.selection);
+    metric_filter_free(exporter.selection);
     buffer_free(&exporter.out);
     return status;
 }

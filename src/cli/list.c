@@ -87,7 +87,7 @@ static enum status print(enum format format, struct error *err)
     discovery_scan(&found);
     (format == FORMAT_JSON ? add_json : add_text)(&out, &found);
     enum status status = STATUS_DONE;
-    output_flush(&out, &status, err);
+    command_flush(&out, &status, err);
     buffer_free(&out);
     candidates_free(&found);
     return status;

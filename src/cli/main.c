@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/completion.h"
-#include "cli/help.h"
+#include "cli/usage.h"
 #include "view/suggest.h"
 
 #include <errno.h>
@@ -39,7 +39,7 @@ static bool check_operands(const struct command *command, const struct arguments
 static int run(const struct command *command, int argc, char **argv, struct error *err)
 {
     if (asks_for(argc, argv, "--help") || (!command->parses_itself && asks_for(argc, argv, "-h"))) {
-        help_print(command);
+        usage_print(command);
         return STATUS_DONE;
     }
     struct arguments arguments = {.operands = argv + 1, .operand_count = (size_t)argc - 1};
@@ -81,7 +81,7 @@ static int dispatch(int argc, char **argv, struct error *err)
     }
     if (argc > 1 && text_equals(argv[1], "help")) {
         const struct command *topic = argc > 2 ? command_named(argv[2]) : NULL;
-        help_print(topic != NULL ? topic : command_named(""));
+        usage_print(topic != NULL ? topic : command_named(""));
         return STATUS_DONE;
     }
     const int status = run(command_named(""), argc, argv, err);

@@ -167,7 +167,7 @@ static enum status print(const struct frame *frame, const char *match, struct er
     }
     enum status status = listing.out.length > 0 ? STATUS_DONE : STATUS_USAGE;
     if (status == STATUS_DONE) {
-        output_flush(&listing.out, &status, err);
+        command_flush(&listing.out, &status, err);
     } else {
         error_set(err, "no name holds '%s'", match);
         error_advise(err, "%s",

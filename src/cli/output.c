@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-bool output_flush(struct buffer *text, enum status *status, struct error *err)
+bool command_flush(struct buffer *text, enum status *status, struct error *err)
 {
     /* Dying of this signal would skip undoing what was done to the target. */
     signal(SIGPIPE, SIG_IGN);
@@ -21,4 +21,10 @@ bool output_flush(struct buffer *text, enum status *status, struct error *err)
         *status = STATUS_UNREADABLE;
     }
     return written;
+}
+
+void command_warn(const struct error *warning)
+{
+    char line[ERROR_LINE_SIZE];
+    stop_print("heaptop: %s\n", error_line(warning, line, sizeof line));
 }

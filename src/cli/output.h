@@ -8,4 +8,4 @@
  * Writes the buffer out and clears it. False when no more can be written: `*status` is then
  * STATUS_DONE for a closed pipe, which is the reader's way to say enough, and else sets `err`.
  */
-bool output_flush(struct buffer *text, enum status *status, struct error *err);
+bool command_flush(struct buffer *text, enum status *status, struct error *err);

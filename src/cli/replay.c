@@ -4,7 +4,7 @@
 
 static int run(const struct arguments *arguments, struct error *err)
 {
-    return dashboard_show(arguments, &(struct showing){.files_only = true}, err);
+    return command_show_dashboard(arguments, &(struct showing){.files_only = true}, err);
 }
 
 const struct command replay_command = {

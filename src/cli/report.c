@@ -77,8 +77,8 @@ static enum status read_side(struct job *job, size_t side, size_t first, size_t 
     for (size_t i = first; i < limit && status == STATUS_DONE; i++) {
         const char *operand =
             i < job->arguments->operand_count ? job->arguments->operands[i] : NULL;
-        status = report_read(job->arguments, operand, &job->gates, is_judged, &job->target,
-                             &runs->runs[runs->count++], err);
+        status = report_reader_read(job->arguments, operand, &job->gates, is_judged, &job->target,
+                                    &runs->runs[runs->count++], err);
         if (status == STATUS_DONE && operand != NULL) {
             target_close(&job->target);
         }
@@ -92,16 +92,16 @@ static enum status print(const struct job *job, const struct comparison *compari
     struct buffer out = {0};
     const struct page page = {pages[job->format], &out};
     if (comparison != NULL && page.ops != NULL) {
-        comparison_write_page(comparison, &page);
+        report_write_page_of_comparison(comparison, &page);
     } else if (comparison != NULL) {
-        comparison_write_json(comparison, &out);
+        report_write_json_of_comparison(comparison, &out);
     } else if (page.ops != NULL) {
         report_write_page(job->sides[SIDE_A].runs[0], &page);
     } else {
         report_write_json(job->sides[SIDE_A].runs[0], &out);
     }
     enum status status = STATUS_DONE;
-    output_flush(&out, &status, err);
+    command_flush(&out, &status, err);
     buffer_free(&out);
     return status;
 }
@@ -149,7 +149,7 @@ static int run(const struct arguments *arguments, struct error *err)
 {
     struct job job = {.arguments = arguments};
     const bool usable = arguments_choice(arguments, &option_format, &job.format, err) &&
-                        report_check_span(arguments, err) && split_sides(&job, err) &&
+                        report_reader_check_span(arguments, err) && split_sides(&job, err) &&
                         read_gates(&job, err);
     const int status = usable ? report(&job, err) : STATUS_USAGE;
     for (size_t i = 0; i < job.gates.count; i++) {

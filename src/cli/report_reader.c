@@ -69,7 +69,7 @@ static bool read_span(const struct arguments *arguments, struct span *span, stru
            read_bound(arguments, &option_to, &span->to, err);
 }
 
-bool report_check_span(const struct arguments *arguments, struct error *err)
+bool report_reader_check_span(const struct arguments *arguments, struct error *err)
 {
     struct span span;
     return read_span(arguments, &span, err);
@@ -264,9 +264,9 @@ static bool lost_frames(const struct session *session, const struct run *run, st
     return true;
 }
 
-enum status report_read(const struct arguments *arguments, const char *operand,
-                        const struct gates *all_gates, bool is_judged, struct target *target,
-                        struct run **run, struct error *err)
+enum status report_reader_read(const struct arguments *arguments, const char *operand,
+                               const struct gates *all_gates, bool is_judged, struct target *target,
+                               struct run **run, struct error *err)
 {
     const struct gates *gates = is_judged ? all_gates : &(const struct gates){0};
     for (size_t i = 0; i < gates->count; i++) {

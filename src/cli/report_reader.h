@@ -13,13 +13,13 @@ struct gates {
 };
 
 /* Whether --from and --to are times at all, before any target is opened. */
-bool report_check_span(const struct arguments *arguments, struct error *err);
+bool report_reader_check_span(const struct arguments *arguments, struct error *err);
 
 /*
  * `operand` is NULL for a launched command. With STATUS_DONE, `*run` is concluded and the caller
  * closes `target`, which waits for such a command. If the run is judged, the gates see
  * every frame.
  */
-enum status report_read(const struct arguments *arguments, const char *operand,
-                        const struct gates *all_gates, bool is_judged, struct target *target,
-                        struct run **run, struct error *err);
+enum status report_reader_read(const struct arguments *arguments, const char *operand,
+                               const struct gates *all_gates, bool is_judged, struct target *target,
+                               struct run **run, struct error *err);

@@ -110,7 +110,7 @@ static enum status print_screen(struct session *session, const struct settings *
     struct screen *screen = screen_new();
     struct canvas canvas = {
         .ascii = picture->ascii || settings->config->glyphs == GLYPHS_ASCII,
-        .colorless = picture->format == FORMAT_TEXT || theme_is_colorless(&settings->theme),
+        .colorless = picture->format == FORMAT_TEXT || canvas_is_colorless_in(&settings->theme),
     };
     scene_set_tabs(&scene, tabs, settings->library, settings->view);
     canvas_reset(&canvas, picture->size.width, picture->size.height);
@@ -118,14 +118,14 @@ static enum status print_screen(struct session *session, const struct settings *
 
     struct buffer out = {0};
     if (picture->format == FORMAT_TEXT) {
-        output_text(&canvas, &out);
+        canvas_output_text(&canvas, &out);
     } else if (picture->format == FORMAT_ANSI) {
-        output_ansi(&canvas, &settings->theme, &out);
+        canvas_output_ansi(&canvas, &settings->theme, &out);
     } else {
-        output_svg(&canvas, &settings->theme, &out);
+        canvas_output_svg(&canvas, &settings->theme, &out);
     }
     enum status status = STATUS_DONE;
-    output_flush(&out, &status, err);
+    command_flush(&out, &status, err);
     buffer_free(&out);
     canvas_free(&canvas);
     screen_free(screen);

@@ -152,7 +152,7 @@ static void print_frame(struct printer *printer, const struct frame *frame, stru
         jstat_add_row(&printer->out, request->option, frame, request->timestamp);
     }
     printer->rows++;
-    printer->stopped = !output_flush(&printer->out, &printer->status, err) ||
+    printer->stopped = !command_flush(&printer->out, &printer->status, err) ||
                        request->interval == 0 || printer->rows == request->count;
 }
 

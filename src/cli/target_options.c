@@ -3,6 +3,7 @@
 #include "base/agent_format.h"
 #include "cli/settings.h"
 #include "source/jvm/agent/agent_launch.h"
+#include "source/jvm/needs.h"
 
 #define SHORTEST_INTERVAL 0.001
 
@@ -19,8 +20,7 @@ const struct option_spec option_agent = {
     "agent", 0, NULL, "sample allocations; slows virtual threads until the JVM ends"};
 const struct option_spec option_agent_interval = {
     "agent-interval", 0, "SIZE", "mean bytes between the agent's samples (default 2MiB)"};
-const struct option_spec option_barriers = {
-    "barriers", 0, NULL, "count Shenandoah's barrier in the JVM that '-- java' starts"};
+const struct option_spec option_barriers = {"barriers", 0, NULL, BARRIERS_SUMMARY};
 const struct option_spec option_show_secrets = {"show-secrets", 0, NULL,
                                                 "do not mask passwords, tokens and keys"};
 const struct option_spec option_any = {"any", 0, NULL, "watch a process even if it is no JVM"};

@@ -45,7 +45,7 @@ static int run(const struct arguments *arguments, struct error *err)
         status = STATUS_USAGE;
     }
     if (status == STATUS_DONE) {
-        output_flush(&out, &status, err);
+        command_flush(&out, &status, err);
     }
     buffer_free(&out);
     settings_free(&settings);

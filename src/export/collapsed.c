@@ -19,13 +19,13 @@ static void *open_measure(const char *measure)
     return collapsed;
 }
 
-static void *open_allocated(const struct selection *selection)
+static void *open_allocated(const struct metric_filter *selection)
 {
     (void)selection;
     return open_measure("bytes");
 }
 
-static void *open_live(const struct selection *selection)
+static void *open_live(const struct metric_filter *selection)
 {
     (void)selection;
     return open_measure("live_bytes");

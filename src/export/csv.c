@@ -11,13 +11,13 @@
 #include <string.h>
 
 struct csv {
-    const struct selection *selection;
+    const struct metric_filter *selection;
     struct string_pool columns;
     bool has_header;
     struct buffer inexact;
 };
 
-static void *open_csv(const struct selection *selection)
+static void *open_csv(const struct metric_filter *selection)
 {
     struct csv *csv = memory_alloc(1, sizeof *csv);
     csv->selection = selection;
@@ -58,7 +58,7 @@ static void choose_default_columns(struct string_pool *columns, const struct fra
         }
     }
     for (size_t i = 0; i < frame->counters.count; i++) {
-        if (export_shows_counter(frame, &frame->counters.items[i])) {
+        if (metric_filter_shows_counter(frame, &frame->counters.items[i])) {
             string_pool_intern(columns, frame->counters.items[i].name);
         }
     }
@@ -69,8 +69,9 @@ static void add_header(struct csv *csv, const struct frame *frame, struct buffer
     if (csv->selection == NULL) {
         choose_default_columns(&csv->columns, frame);
     }
-    for (size_t i = 0; csv->selection != NULL && selection_column(csv->selection, i) != NULL; i++) {
-        string_pool_intern(&csv->columns, selection_column(csv->selection, i));
+    for (size_t i = 0; csv->selection != NULL && metric_filter_column(csv->selection, i) != NULL;
+         i++) {
+        string_pool_intern(&csv->columns, metric_filter_column(csv->selection, i));
     }
     buffer_add_text(out, "time,uptime,");
     for (uint32_t i = 0; i < csv->columns.count; i++) {

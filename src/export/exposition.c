@@ -22,7 +22,7 @@ struct point_list {
     size_t capacity;
 };
 
-struct family {
+struct descendants {
     bool is_counter;
     char *help;
     uint32_t first; /* its series, plus one */
@@ -31,7 +31,7 @@ struct family {
 
 struct exposition {
     struct string_pool family_names;
-    struct family *families;
+    struct descendants *families;
     size_t family_capacity;
     struct string_pool series_names; /* with their labels */
     struct point_list *series;
@@ -114,14 +114,15 @@ static void build_family_name(struct buffer *name, const struct family_spec *fam
     }
 }
 
-static struct family *find_family(struct exposition *exposition, const struct family_spec *spec)
+static struct descendants *find_family(struct exposition *exposition,
+                                       const struct family_spec *spec)
 {
     build_family_name(&exposition->name, spec);
     const uint32_t id =
         string_pool_intern(&exposition->family_names, buffer_text(&exposition->name));
     exposition->families = memory_grow(exposition->families, &exposition->family_capacity, id + 1,
                                        sizeof *exposition->families);
-    struct family *family = &exposition->families[id];
+    struct descendants *family = &exposition->families[id];
     if (family->help == NULL) {
         family->help = memory_copy_text(spec->help);
         family->is_counter = spec->kind == KIND_COUNTER;
@@ -132,7 +133,7 @@ static struct family *find_family(struct exposition *exposition, const struct fa
     return family;
 }
 
-static struct point_list *find_series(struct exposition *exposition, struct family *family,
+static struct point_list *find_series(struct exposition *exposition, struct descendants *family,
                                       const char *labels)
 {
     buffer_add_text(&exposition->name, family->is_counter ? "_total" : "");
@@ -189,7 +190,7 @@ void exposition_write(const struct exposition *exposition, enum dialect dialect,
                       struct buffer *out)
 {
     for (uint32_t id = 0; id < exposition->family_names.count; id++) {
-        const struct family *family = &exposition->families[id];
+        const struct descendants *family = &exposition->families[id];
         const char *name = string_pool_get(&exposition->family_names, id);
         /* OpenMetrics names the family; the older format, the sample. */
         const char *tail = family->is_counter && dialect == DIALECT_PROMETHEUS ? "_total" : "";

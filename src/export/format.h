@@ -2,15 +2,16 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "export/selection.h"
+#include "export/metric_filter.h"
 #include "frame/frame.h"
 
 struct export_format {
     const char *name;
-    /* It describes a state, not a course: of a live process it takes one frame unless told more. */
+    /* It describes a state, not a time series: of a live process it takes one frame unless told
+     * more. */
     bool is_snapshot;
     /* NULL `selection`: the user has chosen nothing. A format with no state has no `open`. */
-    void *(*open)(const struct selection *selection);
+    void *(*open)(const struct metric_filter *selection);
     /* The frame holds only what was selected. False: `err` says why no more can be taken. */
     bool (*add)(void *state, const struct frame *frame, struct buffer *out, struct error *err);
     /* After the last frame. False: `err` says why none had what it needs. May be NULL. */
@@ -30,6 +31,3 @@ extern const struct export_format jsonl_format;
 extern const struct export_format openmetrics_format;
 extern const struct export_format prometheus_format;
 extern const struct export_format trace_format;
-
-/* Whether a raw counter is worth a column or a series unasked: a program's own, but no JVM's. */
-bool export_shows_counter(const struct frame *frame, const struct scalar *counter);

@@ -92,10 +92,10 @@ void jsonl_put_event_type(struct buffer *out, const struct event *event)
         }
         json_close_array(out);
     }
-    if (hold_of(event).is_sum) {
+    if (stops_hold_of(event).is_sum) {
         json_put_bool(out, "sum", true);
     }
-    json_put_number(out, "stopped", round_to_microseconds(event_stopped(event)));
+    json_put_number(out, "stopped", round_to_microseconds(stops_of_event(event)));
 }
 
 void jsonl_put_event(struct buffer *out, const struct event *event)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "export/format.h"
+#include "export/metric_filter.h"
 #include "frame/catalogue.h"
 
 #include <math.h>
@@ -75,7 +76,7 @@ static void add_counters(struct writer *writer, bool every_counter)
                                            "a raw counter, in the unit that its program uses"};
     const struct scalars *counters = &writer->frame->counters;
     for (size_t i = 0, added = 0; i < counters->count && added < METRICS_MAX_COUNTERS; i++) {
-        if (every_counter || export_shows_counter(writer->frame, &counters->items[i])) {
+        if (every_counter || metric_filter_shows_counter(writer->frame, &counters->items[i])) {
             exposition_add_label(&writer->labels, "counter", counters->items[i].name);
             add_point(writer, &raw, counters->items[i].number);
             added++;

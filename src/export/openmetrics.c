@@ -1,4 +1,4 @@
-/* Prometheus's two text formats: OpenMetrics can hold a course of time, the older one cannot. */
+/* Prometheus's two text formats: OpenMetrics can hold a time series, the older one cannot. */
 #include "export/format.h"
 
 #include "base/memory.h"
@@ -18,7 +18,7 @@ struct gathering {
     double due;
 };
 
-static void *open_gathering(const struct selection *selection)
+static void *open_gathering(const struct metric_filter *selection)
 {
     struct gathering *gathering = memory_alloc(1, sizeof *gathering);
     gathering->selected = selection != NULL;

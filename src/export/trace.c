@@ -20,7 +20,7 @@ struct trace {
     double track_ends[MAX_TRACKS + 1];
 };
 
-static void *open_trace(const struct selection *selection)
+static void *open_trace(const struct metric_filter *selection)
 {
     struct trace *trace = memory_alloc(1, sizeof *trace);
     trace->selected = selection != NULL;

@@ -59,17 +59,6 @@ void event_drop_into(struct event *gap, const struct event *dropped)
               "more came than one sample can hold; use a shorter --interval");
 }
 
-const char *event_kind_name(enum event_kind kind)
-{
-    static const char *const names[EVENT_KIND_LIMIT] = {
-        [EVENT_PAUSE] = "pause",         [EVENT_PHASE] = "phase", [EVENT_PACING] = "pacing",
-        [EVENT_STALL] = "stall",         [EVENT_ALERT] = "alert", [EVENT_MARK] = "mark",
-        [EVENT_SAFEPOINT] = "safepoint", [EVENT_EXIT] = "exit",   [EVENT_CYCLE] = "cycle",
-        [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",     [EVENT_PAUSE_SUM] = "pause",
-    };
-    return names[kind];
-}
-
 const char *generation_name(enum generation generation)
 {
     static const char *const names[GENERATION_LIMIT] = {

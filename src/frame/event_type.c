@@ -192,3 +192,14 @@ const char *cause_class_name(enum cause_class cause)
     };
     return names[cause];
 }
+
+const char *event_kind_name(enum event_kind kind)
+{
+    static const char *const names[EVENT_KIND_LIMIT] = {
+        [EVENT_PAUSE] = "pause",         [EVENT_PHASE] = "phase", [EVENT_PACING] = "pacing",
+        [EVENT_STALL] = "stall",         [EVENT_ALERT] = "alert", [EVENT_MARK] = "mark",
+        [EVENT_SAFEPOINT] = "safepoint", [EVENT_EXIT] = "exit",   [EVENT_CYCLE] = "cycle",
+        [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",     [EVENT_PAUSE_SUM] = "pause",
+    };
+    return names[kind];
+}

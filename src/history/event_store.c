@@ -8,23 +8,23 @@
 
 enum { FIRST_CAPACITY = 32, LEAST_SWEEP = 1024 };
 
-static struct filed_event *slot(const struct shelf *shelf, size_t index)
+static struct filed_event *slot(const struct event_ring *ring, size_t index)
 {
-    return &shelf->ring[(shelf->first + index) & (shelf->capacity - 1)];
+    return &ring->items[(ring->first + index) & (ring->capacity - 1)];
 }
 
-const struct filed_event *shelf_at(const struct shelf *shelf, size_t index)
+const struct filed_event *event_store_at(const struct event_ring *ring, size_t index)
 {
-    return slot(shelf, index);
+    return slot(ring, index);
 }
 
-size_t shelf_find(const struct shelf *shelf, double time)
+size_t event_store_find(const struct event_ring *ring, double time)
 {
     size_t low = 0;
-    size_t high = shelf->count;
+    size_t high = ring->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (slot(shelf, middle)->start < time) {
+        if (slot(ring, middle)->start < time) {
             low = middle + 1;
         } else {
             high = middle;
@@ -39,68 +39,68 @@ double filed_event_end(const struct filed_event *filed)
     return filed->start + (length > 0 ? length : 0);
 }
 
-static void shelf_grow(struct shelf *shelf)
+static void event_ring_grow(struct event_ring *ring)
 {
-    const size_t capacity = shelf->capacity == 0 ? FIRST_CAPACITY : 2 * shelf->capacity;
-    struct filed_event *ring = memory_alloc(capacity, sizeof *ring);
-    for (size_t i = 0; i < shelf->count; i++) {
-        ring[i] = *slot(shelf, i);
+    const size_t capacity = ring->capacity == 0 ? FIRST_CAPACITY : 2 * ring->capacity;
+    struct filed_event *items = memory_alloc(capacity, sizeof *items);
+    for (size_t i = 0; i < ring->count; i++) {
+        items[i] = *slot(ring, i);
     }
-    free(shelf->ring);
-    shelf->ring = ring;
-    shelf->capacity = capacity;
-    shelf->first = 0;
+    free(ring->items);
+    ring->items = items;
+    ring->capacity = capacity;
+    ring->first = 0;
 }
 
-static void shelf_drop_oldest(struct shelf *shelf)
+static void event_ring_drop_oldest(struct event_ring *ring)
 {
-    shelf->first = (shelf->first + 1) & (shelf->capacity - 1);
-    shelf->count--;
-    shelf->stamp++;
+    ring->first = (ring->first + 1) & (ring->capacity - 1);
+    ring->count--;
+    ring->stamp++;
 }
 
-/* False when the shelf is full of later events. */
-static bool shelf_make_room(struct shelf *shelf, size_t limit, double start)
+/* False when the ring is full of later events. */
+static bool event_ring_make_room(struct event_ring *ring, size_t limit, double start)
 {
-    if (shelf->count == limit) {
-        const double oldest = slot(shelf, 0)->start;
-        shelf->lost_until = fmax(shelf->lost_until, fmin(start, oldest));
+    if (ring->count == limit) {
+        const double oldest = slot(ring, 0)->start;
+        ring->lost_until = fmax(ring->lost_until, fmin(start, oldest));
         if (start < oldest) {
             return false;
         }
-        shelf_drop_oldest(shelf);
-    } else if (shelf->count == shelf->capacity) {
-        shelf_grow(shelf);
+        event_ring_drop_oldest(ring);
+    } else if (ring->count == ring->capacity) {
+        event_ring_grow(ring);
     }
     return true;
 }
 
 /* Shifts whichever side is shorter. */
-static struct filed_event *shelf_open_slot(struct shelf *shelf, double start)
+static struct filed_event *event_ring_open_slot(struct event_ring *ring, double start)
 {
-    const size_t index = shelf_find(shelf, nextafter(start, INFINITY));
-    if (index < shelf->count / 2) {
-        shelf->first = (shelf->first - 1) & (shelf->capacity - 1);
+    const size_t index = event_store_find(ring, nextafter(start, INFINITY));
+    if (index < ring->count / 2) {
+        ring->first = (ring->first - 1) & (ring->capacity - 1);
         for (size_t i = 0; i < index; i++) {
-            *slot(shelf, i) = *slot(shelf, i + 1);
+            *slot(ring, i) = *slot(ring, i + 1);
         }
     } else {
-        for (size_t i = shelf->count; i > index; i--) {
-            *slot(shelf, i) = *slot(shelf, i - 1);
+        for (size_t i = ring->count; i > index; i--) {
+            *slot(ring, i) = *slot(ring, i - 1);
         }
     }
-    shelf->count++;
-    shelf->stamp++;
-    return slot(shelf, index);
+    ring->count++;
+    ring->stamp++;
+    return slot(ring, index);
 }
 
 /* Keeps only the strings that events still name. */
-static void sweep_strings(struct event_log *log)
+static void sweep_strings(struct event_store *log)
 {
     string_pool_clear(&log->spare_strings);
     for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        for (size_t i = 0; i < log->shelves[kind].count; i++) {
-            uint32_t *texts = slot(&log->shelves[kind], i)->texts;
+        for (size_t i = 0; i < log->rings[kind].count; i++) {
+            uint32_t *texts = slot(&log->rings[kind], i)->texts;
             for (size_t text = 0; text < EVENT_TEXTS; text++) {
                 const char *kept = string_pool_get(&log->strings, texts[text]);
                 texts[text] = string_pool_intern(&log->spare_strings, kept);
@@ -113,18 +113,18 @@ static void sweep_strings(struct event_log *log)
     log->sweep_at = 2 * swept.count + LEAST_SWEEP;
 }
 
-void event_log_add(struct event_log *log, const struct event *event, double delivered)
+void event_store_add(struct event_store *log, const struct event *event, double delivered)
 {
-    struct shelf *shelf = &log->shelves[event->kind];
+    struct event_ring *ring = &log->rings[event->kind];
     const double start = isfinite(event->start) ? event->start : delivered;
-    const size_t limit = event_is_pause_time(event) ? PAUSE_SHELF_LIMIT : SHELF_LIMIT;
-    if (!shelf_make_room(shelf, limit, start)) {
+    const size_t limit = event_is_pause_time(event) ? PAUSE_RING_LIMIT : RING_LIMIT;
+    if (!event_ring_make_room(ring, limit, start)) {
         return;
     }
     if (log->strings.count >= log->sweep_at) {
         sweep_strings(log);
     }
-    struct filed_event *filed = shelf_open_slot(shelf, start);
+    struct filed_event *filed = event_ring_open_slot(ring, start);
     *filed = (struct filed_event){
         .delivered = delivered,
         .start = start,
@@ -144,36 +144,36 @@ void event_log_add(struct event_log *log, const struct event *event, double deli
         .exact = event->exact,
         .type = event->type,
     };
-    shelf->reach = fmax(shelf->reach, filed_event_end(filed) - start);
+    ring->reach = fmax(ring->reach, filed_event_end(filed) - start);
 }
 
-void event_log_keep(struct event_log *log, enum event_kind kind, double from, double until)
+void event_store_keep(struct event_store *log, enum event_kind kind, double from, double until)
 {
-    struct shelf *shelf = &log->shelves[kind];
+    struct event_ring *ring = &log->rings[kind];
     size_t kept = 0;
-    shelf->reach = 0;
-    for (size_t i = 0; i < shelf->count; i++) {
-        const struct filed_event *filed = slot(shelf, i);
+    ring->reach = 0;
+    for (size_t i = 0; i < ring->count; i++) {
+        const struct filed_event *filed = slot(ring, i);
         if (filed->delivered >= from && filed->delivered < until) {
-            shelf->reach = fmax(shelf->reach, filed_event_end(filed) - filed->start);
-            *slot(shelf, kept++) = *filed;
+            ring->reach = fmax(ring->reach, filed_event_end(filed) - filed->start);
+            *slot(ring, kept++) = *filed;
         }
     }
-    shelf->stamp += shelf->count - kept;
-    shelf->count = kept;
-    if (shelf->lost_until < from) {
-        shelf->lost_until = -INFINITY;
+    ring->stamp += ring->count - kept;
+    ring->count = kept;
+    if (ring->lost_until < from) {
+        ring->lost_until = -INFINITY;
     }
 }
 
 /* The text came from a field of this size, so it fits. */
-static void restore_text(const struct event_log *log, uint32_t id, char *field)
+static void restore_text(const struct event_store *log, uint32_t id, char *field)
 {
     const char *text = string_pool_get(&log->strings, id);
     memcpy(field, text, strlen(text) + 1);
 }
 
-struct event event_log_expand(const struct event_log *log, const struct filed_event *filed)
+struct event event_store_expand(const struct event_store *log, const struct filed_event *filed)
 {
     struct event event = {
         .kind = filed->kind,
@@ -196,23 +196,23 @@ struct event event_log_expand(const struct event_log *log, const struct filed_ev
     return event;
 }
 
-void event_log_clear(struct event_log *log)
+void event_store_clear(struct event_store *log)
 {
     for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        struct shelf *shelf = &log->shelves[kind];
-        shelf->count = 0;
-        shelf->lost_until = -INFINITY;
-        shelf->reach = 0;
-        shelf->stamp++;
+        struct event_ring *ring = &log->rings[kind];
+        ring->count = 0;
+        ring->lost_until = -INFINITY;
+        ring->reach = 0;
+        ring->stamp++;
     }
     string_pool_clear(&log->strings);
     log->sweep_at = LEAST_SWEEP;
 }
 
-void event_log_free(struct event_log *log)
+void event_store_free(struct event_store *log)
 {
     for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        free(log->shelves[kind].ring);
+        free(log->rings[kind].items);
     }
     string_pool_free(&log->strings);
     string_pool_free(&log->spare_strings);

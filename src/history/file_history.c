@@ -1,56 +1,56 @@
 #include "history/file_history.h"
 
 #include "base/memory.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "source/masking/masker.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-struct recorded {
+struct file_history {
     struct history history;
     pthread_mutex_t lock; /* a recording and its readers serve one thread at a time */
     struct recording *recording;
     bool show_secrets;
 };
 
-struct recorded_tape {
-    struct tape tape;
-    struct recorded *recorded;
-    struct reader *reader;
+struct recorded_cursor {
+    struct history_cursor cursor;
+    struct file_history *recorded;
+    struct frame_reader *reader;
     struct masker masker;
 };
 
-static struct recording *take(struct recorded *recorded)
+static struct recording *take(struct file_history *recorded)
 {
     pthread_mutex_lock(&recorded->lock);
     return recorded->recording;
 }
 
 /* Passes `result` on, so that a locked call is one line. */
-static bool release(struct recorded *recorded, bool result)
+static bool release(struct file_history *recorded, bool result)
 {
     pthread_mutex_unlock(&recorded->lock);
     return result;
 }
 
-bool recorded_refresh(struct recorded *recorded, double timeout)
+bool file_history_refresh(struct file_history *recorded, double timeout)
 {
     return release(recorded, recording_refresh(take(recorded), timeout));
 }
 
-bool recorded_is_growing(struct recorded *recorded)
+bool file_history_is_growing(struct file_history *recorded)
 {
     return release(recorded, recording_is_growing(take(recorded)));
 }
 
-bool recorded_damage(struct recorded *recorded, struct error *warning)
+bool file_history_damage(struct file_history *recorded, struct error *warning)
 {
     return release(recorded, recording_damage(take(recorded), warning));
 }
 
-void recorded_scan(struct recorded *recorded)
+void file_history_scan(struct file_history *recorded)
 {
     recording_scan(take(recorded));
     release(recorded, true);
@@ -58,39 +58,35 @@ void recorded_scan(struct recorded *recorded)
 
 static struct frame_range recorded_frames(struct history *history)
 {
-    struct recorded *recorded = (struct recorded *)history;
+    struct file_history *recorded = (struct file_history *)history;
     const struct frame_range range = recording_frames(take(recorded));
     release(recorded, true);
     return range.count > 0 ? range : (struct frame_range){.start = NAN, .end = NAN};
 }
 
-static bool visit_summary(const struct summary *summary, void *context)
+static bool visit_summary(const struct summary *stored, void *context)
 {
-    const struct brief_query *query = context;
-    struct brief brief = {summary->frames.start, summary->frames.end, NAN, NAN, NAN, NAN, {{0}}};
+    const struct period_query *query = context;
     const struct metric_summary *metric =
-        query->metric != NULL ? summary_metric(summary, query->metric) : NULL;
-    if (metric != NULL) {
-        brief.min = metric->min;
-        brief.max = metric->max;
-        brief.mean = metric->mean;
-        brief.last = metric->last;
-    }
+        query->metric != NULL ? summary_metric(stored, query->metric) : NULL;
+    struct period_summary summary = {.start = stored->frames.start,
+                                     .end = stored->frames.end,
+                                     .values = metric != NULL ? metric->values : NO_VALUES};
     for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        const struct event_summary *events = &summary->events[kind];
+        const struct event_summary *events = &stored->events[kind];
         if (events->count > 0) {
-            brief_events_add(&brief.events[kind], &events->worst);
-            brief.events[kind].count = events->count;
-            brief.events[kind].total = events->total;
+            period_events_add(&summary.events[kind], &events->worst);
+            summary.events[kind].count = events->count;
+            summary.events[kind].total = events->total;
         }
     }
-    return query->visit(&brief, query->context);
+    return query->visit(&summary, query->context);
 }
 
-static void recorded_summarise(struct history *history, const struct brief_query *query)
+static void recorded_summarise(struct history *history, const struct period_query *query)
 {
-    struct recorded *recorded = (struct recorded *)history;
-    struct brief_query context = *query;
+    struct file_history *recorded = (struct file_history *)history;
+    struct period_query context = *query;
     recording_summarise(take(recorded), query->from, query->to, query->resolution, visit_summary,
                         &context);
     release(recorded, true);
@@ -98,79 +94,80 @@ static void recorded_summarise(struct history *history, const struct brief_query
 
 static void recorded_close(struct history *history)
 {
-    struct recorded *recorded = (struct recorded *)history;
+    struct file_history *recorded = (struct file_history *)history;
     recording_close(recorded->recording);
     pthread_mutex_destroy(&recorded->lock);
     free(recorded);
 }
 
-static struct tape *recorded_tape_new(struct history *history)
+static struct history_cursor *recorded_cursor_new(struct history *history)
 {
-    struct recorded_tape *tape = memory_alloc(1, sizeof *tape);
-    tape->recorded = (struct recorded *)history;
-    tape->reader = reader_new(take(tape->recorded));
-    release(tape->recorded, true);
-    return &tape->tape;
+    struct recorded_cursor *cursor = memory_alloc(1, sizeof *cursor);
+    cursor->recorded = (struct file_history *)history;
+    cursor->reader = frame_reader_new(take(cursor->recorded));
+    release(cursor->recorded, true);
+    return &cursor->cursor;
 }
 
-static void recorded_tape_free(struct tape *base)
+static void recorded_cursor_free(struct history_cursor *base)
 {
-    struct recorded_tape *tape = (struct recorded_tape *)base;
-    take(tape->recorded);
-    reader_free(tape->reader);
-    release(tape->recorded, true);
-    masker_free(&tape->masker);
-    free(tape);
+    struct recorded_cursor *cursor = (struct recorded_cursor *)base;
+    take(cursor->recorded);
+    frame_reader_free(cursor->reader);
+    release(cursor->recorded, true);
+    masker_free(&cursor->masker);
+    free(cursor);
 }
 
-static struct reader *take_reader(struct tape *base)
+static struct frame_reader *take_reader(struct history_cursor *base)
 {
-    struct recorded_tape *tape = (struct recorded_tape *)base;
-    take(tape->recorded);
-    return tape->reader;
+    struct recorded_cursor *cursor = (struct recorded_cursor *)base;
+    take(cursor->recorded);
+    return cursor->reader;
 }
 
 /* Notes where the reader has got to, and releases it. */
-static bool arrive(struct tape *base, const struct frame *frame)
+static bool arrive(struct history_cursor *base, const struct frame *frame)
 {
-    struct recorded_tape *tape = (struct recorded_tape *)base;
-    base->frame = tape->recorded->show_secrets ? frame : masker_view(&tape->masker, frame);
+    struct recorded_cursor *cursor = (struct recorded_cursor *)base;
+    base->frame = cursor->recorded->show_secrets ? frame : masker_view(&cursor->masker, frame);
     if (frame != NULL) {
-        base->time = reader_position(tape->reader);
-        base->number = reader_frame_number(tape->reader);
+        base->time = frame_reader_position(cursor->reader);
+        base->number = frame_reader_frame_number(cursor->reader);
     }
-    return release(tape->recorded, frame != NULL);
+    return release(cursor->recorded, frame != NULL);
 }
 
-static bool recorded_peek(struct tape *base, double *time)
+static bool recorded_peek(struct history_cursor *base, double *time)
 {
-    return release(((struct recorded_tape *)base)->recorded, reader_peek(take_reader(base), time));
+    return release(((struct recorded_cursor *)base)->recorded,
+                   frame_reader_peek(take_reader(base), time));
 }
 
-static bool recorded_next(struct tape *base)
+static bool recorded_next(struct history_cursor *base)
 {
-    return arrive(base, reader_next(take_reader(base)));
+    return arrive(base, frame_reader_next(take_reader(base)));
 }
 
-static bool recorded_seek(struct tape *base, double time)
+static bool recorded_seek(struct history_cursor *base, double time)
 {
-    return arrive(base, reader_seek(take_reader(base), time));
+    return arrive(base, frame_reader_seek(take_reader(base), time));
 }
 
 static const struct history_ops recorded_ops = {
     .frames = recorded_frames,
     .summarise = recorded_summarise,
     .close = recorded_close,
-    .tape_new = recorded_tape_new,
-    .tape_free = recorded_tape_free,
+    .cursor_new = recorded_cursor_new,
+    .cursor_free = recorded_cursor_free,
     .peek = recorded_peek,
     .next = recorded_next,
     .seek = recorded_seek,
 };
 
-struct recorded *recorded_new(struct recording *recording, bool show_secrets)
+struct file_history *file_history_new(struct recording *recording, bool show_secrets)
 {
-    struct recorded *recorded = memory_alloc(1, sizeof *recorded);
+    struct file_history *recorded = memory_alloc(1, sizeof *recorded);
     recorded->history.ops = &recorded_ops;
     recorded->recording = recording;
     recorded->show_secrets = show_secrets;
@@ -178,7 +175,7 @@ struct recorded *recorded_new(struct recording *recording, bool show_secrets)
     return recorded;
 }
 
-struct history *recorded_history(struct recorded *recorded)
+struct history *file_history_base(struct file_history *recorded)
 {
     return &recorded->history;
 }

@@ -5,11 +5,11 @@
 #include "recording/recording.h"
 
 /* Takes the recording. Close it as a history. */
-struct recorded *recorded_new(struct recording *recording, bool show_secrets);
-struct history *recorded_history(struct recorded *recorded);
+struct file_history *file_history_new(struct recording *recording, bool show_secrets);
+struct history *file_history_base(struct file_history *recorded);
 
-/* As their namesakes in recording.h, and safe while another thread reads a tape. */
-bool recorded_refresh(struct recorded *recorded, double timeout);
-bool recorded_is_growing(struct recorded *recorded);
-bool recorded_damage(struct recorded *recorded, struct error *warning);
-void recorded_scan(struct recorded *recorded);
+/* As their namesakes in recording.h, and safe while another thread reads a cursor. */
+bool file_history_refresh(struct file_history *recorded, double timeout);
+bool file_history_is_growing(struct file_history *recorded);
+bool file_history_damage(struct file_history *recorded, struct error *warning);
+void file_history_scan(struct file_history *recorded);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-double frame_axis_time(const struct frame *frame, double previous)
+double history_axis_time(const struct frame *frame, double previous)
 {
     const bool by_event = isnan(frame->uptime) && frame->event_count > 0;
     return position_after(previous, by_event ? event_end(&frame->events[0]) : frame->uptime);
@@ -15,7 +15,7 @@ struct frame_range history_frames(struct history *history)
     return history->ops->frames(history);
 }
 
-void history_summarise(struct history *history, const struct brief_query *query)
+void history_summarise(struct history *history, const struct period_query *query)
 {
     history->ops->summarise(history, query);
 }
@@ -27,44 +27,44 @@ void history_close(struct history *history)
     }
 }
 
-struct tape *tape_new(struct history *history)
+struct history_cursor *history_cursor_new(struct history *history)
 {
-    struct tape *tape = history->ops->tape_new(history);
-    *tape = (struct tape){.ops = history->ops, .time = NAN};
-    return tape;
+    struct history_cursor *cursor = history->ops->cursor_new(history);
+    *cursor = (struct history_cursor){.ops = history->ops, .time = NAN};
+    return cursor;
 }
 
-void tape_free(struct tape *tape)
+void history_cursor_free(struct history_cursor *cursor)
 {
-    if (tape != NULL) {
-        tape->ops->tape_free(tape);
+    if (cursor != NULL) {
+        cursor->ops->cursor_free(cursor);
     }
 }
 
-bool tape_peek(struct tape *tape, double *time)
+bool history_cursor_peek(struct history_cursor *cursor, double *time)
 {
-    return tape->ops->peek(tape, time);
+    return cursor->ops->peek(cursor, time);
 }
 
-bool tape_advance(struct tape *tape, double limit)
+bool history_cursor_advance(struct history_cursor *cursor, double limit)
 {
     double time = 0;
-    return tape_peek(tape, &time) && time <= limit && tape->ops->next(tape);
+    return history_cursor_peek(cursor, &time) && time <= limit && cursor->ops->next(cursor);
 }
 
-bool tape_seek(struct tape *tape, double time)
+bool history_cursor_seek(struct history_cursor *cursor, double time)
 {
-    return tape->ops->seek(tape, time);
+    return cursor->ops->seek(cursor, time);
 }
 
-void brief_events_add(struct brief_events *events, const struct event *event)
+void period_events_add(struct period_events *events, const struct event *event)
 {
     const double duration = event->duration > 0 ? event->duration : 0;
-    brief_events_merge(
-        events, &(struct brief_events){summary_weight(event), duration, duration, event->start});
+    period_events_merge(
+        events, &(struct period_events){summary_weight(event), duration, duration, event->start});
 }
 
-void brief_events_merge(struct brief_events *events, const struct brief_events *other)
+void period_events_merge(struct period_events *events, const struct period_events *other)
 {
     if (other->count > 0 && (events->count == 0 || other->longest > events->longest)) {
         events->longest = other->longest;
@@ -72,4 +72,14 @@ void brief_events_merge(struct brief_events *events, const struct brief_events *
     }
     events->count += other->count;
     events->total += other->total;
+}
+
+double just_after(double time)
+{
+    return nextafter(time, INFINITY);
+}
+
+double just_before(double time)
+{
+    return nextafter(time, -INFINITY);
 }

@@ -21,7 +21,7 @@ struct chunk {
     size_t length;
 };
 
-struct ring {
+struct memory_history {
     struct history history;
     size_t byte_limit;
 
@@ -40,13 +40,13 @@ struct ring {
     struct buffer open_bytes;
     uint64_t frame_count; /* of all time */
     double end;
-    struct digest *digest;
+    struct rollup *rollup;
 };
 
 /* It decodes a copy of a chunk, so that it holds the lock only to fetch bytes. */
-struct ring_tape {
-    struct tape tape;
-    struct ring *ring;
+struct ring_cursor {
+    struct history_cursor cursor;
+    struct memory_history *ring;
     struct frame_decoder *decoder;
     struct buffer bytes;
     struct buffer packed;
@@ -58,11 +58,11 @@ struct ring_tape {
     uint64_t next_number;
 };
 
-static void drop_oldest_chunks(struct ring *ring)
+static void drop_oldest_chunks(struct memory_history *ring)
 {
-    const size_t digest = digest_bytes(ring->digest);
+    const size_t rollup = rollup_bytes(ring->rollup);
     const size_t half = ring->byte_limit / 2;
-    const size_t limit = ring->byte_limit - (digest < half ? digest : half);
+    const size_t limit = ring->byte_limit - (rollup < half ? rollup : half);
     size_t count = 0;
     while (count + 1 < ring->chunk_count && ring->chunk_bytes > limit) {
         ring->chunk_bytes -= ring->chunks[count].length + sizeof(struct chunk);
@@ -73,13 +73,13 @@ static void drop_oldest_chunks(struct ring *ring)
     memmove(ring->chunks, ring->chunks + count, ring->chunk_count * sizeof *ring->chunks);
 }
 
-static void seal_chunk(struct ring *ring)
+static void seal_chunk(struct memory_history *ring)
 {
     chunk_pack(&ring->open_bytes, &ring->scratch);
     struct chunk sealed = ring->open;
     sealed.length = ring->scratch.length;
     sealed.packed = memcpy(memory_alloc(sealed.length, 1), ring->scratch.bytes, sealed.length);
-    frame_encoder_reset(ring->encoder);
+    codec_encoder_reset(ring->encoder);
 
     pthread_mutex_lock(&ring->lock);
     ring->chunks =
@@ -92,17 +92,17 @@ static void seal_chunk(struct ring *ring)
     pthread_mutex_unlock(&ring->lock);
 }
 
-void ring_add(struct ring *ring, const struct frame *frame)
+void memory_history_add(struct memory_history *ring, const struct frame *frame)
 {
     if (ring->frame_count - ring->open.first >= CHUNK_FRAMES ||
         ring->open_bytes.length >= 4 * ring->first_frame_bytes + CHUNK_CHANGE_BYTES) {
         seal_chunk(ring);
     }
-    /* Each frame follows its time, which a tape can then read ahead. */
-    const double time = frame_axis_time(frame, ring->end);
+    /* Each frame follows its time, which a cursor can then read ahead. */
+    const double time = history_axis_time(frame, ring->end);
     buffer_clear(&ring->scratch);
     buffer_add(&ring->scratch, &time, sizeof time);
-    frame_encode(ring->encoder, frame, &ring->scratch);
+    codec_encode(ring->encoder, frame, &ring->scratch);
 
     pthread_mutex_lock(&ring->lock);
     ring->end = time;
@@ -112,34 +112,34 @@ void ring_add(struct ring *ring, const struct frame *frame)
     }
     buffer_add(&ring->open_bytes, ring->scratch.bytes, ring->scratch.length);
     ring->frame_count++;
-    digest_add_frame(ring->digest, frame, ring->end);
+    rollup_add_frame(ring->rollup, frame, ring->end);
     pthread_mutex_unlock(&ring->lock);
 }
 
-void ring_add_number(struct ring *ring, const char *name, double number)
+void memory_history_add_number(struct memory_history *ring, const char *name, double number)
 {
     pthread_mutex_lock(&ring->lock);
-    digest_add_number(ring->digest, name, number);
+    rollup_add_number(ring->rollup, name, number);
     pthread_mutex_unlock(&ring->lock);
 }
 
-size_t ring_bytes(struct ring *ring)
+size_t memory_history_bytes(struct memory_history *ring)
 {
     pthread_mutex_lock(&ring->lock);
-    const size_t bytes = ring->chunk_bytes + digest_bytes(ring->digest);
+    const size_t bytes = ring->chunk_bytes + rollup_bytes(ring->rollup);
     pthread_mutex_unlock(&ring->lock);
     return bytes;
 }
 
 /* One past the sealed chunks is the open one. */
-static const struct chunk *chunk_at(const struct ring *ring, size_t index)
+static const struct chunk *chunk_at(const struct memory_history *ring, size_t index)
 {
     return index < ring->chunk_count ? &ring->chunks[index] : &ring->open;
 }
 
 static struct frame_range ring_frames(struct history *history)
 {
-    struct ring *ring = (struct ring *)history;
+    struct memory_history *ring = (struct memory_history *)history;
     pthread_mutex_lock(&ring->lock);
     const struct chunk *oldest = chunk_at(ring, 0);
     const struct frame_range range = {
@@ -152,123 +152,124 @@ static struct frame_range ring_frames(struct history *history)
     return range;
 }
 
-static void ring_summarise(struct history *history, const struct brief_query *query)
+static void ring_summarise(struct history *history, const struct period_query *query)
 {
-    struct ring *ring = (struct ring *)history;
+    struct memory_history *ring = (struct memory_history *)history;
     pthread_mutex_lock(&ring->lock);
-    digest_summarise(ring->digest, query);
+    rollup_summarise(ring->rollup, query);
     pthread_mutex_unlock(&ring->lock);
 }
 
 static void ring_close(struct history *history)
 {
-    struct ring *ring = (struct ring *)history;
+    struct memory_history *ring = (struct memory_history *)history;
     for (size_t i = 0; i < ring->chunk_count; i++) {
         free(ring->chunks[i].packed);
     }
     free(ring->chunks);
     buffer_free(&ring->open_bytes);
     buffer_free(&ring->scratch);
-    frame_encoder_free(ring->encoder);
-    digest_free(ring->digest);
+    codec_encoder_free(ring->encoder);
+    rollup_free(ring->rollup);
     pthread_mutex_destroy(&ring->lock);
     free(ring);
 }
 
-static struct tape *ring_tape_new(struct history *history)
+static struct history_cursor *ring_cursor_new(struct history *history)
 {
-    struct ring_tape *tape = memory_alloc(1, sizeof *tape);
-    tape->ring = (struct ring *)history;
-    tape->decoder = frame_decoder_new();
-    return &tape->tape;
+    struct ring_cursor *cursor = memory_alloc(1, sizeof *cursor);
+    cursor->ring = (struct memory_history *)history;
+    cursor->decoder = codec_decoder_new();
+    return &cursor->cursor;
 }
 
-static void ring_tape_free(struct tape *base)
+static void ring_cursor_free(struct history_cursor *base)
 {
-    struct ring_tape *tape = (struct ring_tape *)base;
-    frame_decoder_free(tape->decoder);
-    buffer_free(&tape->bytes);
-    buffer_free(&tape->packed);
-    free(tape);
+    struct ring_cursor *cursor = (struct ring_cursor *)base;
+    codec_decoder_free(cursor->decoder);
+    buffer_free(&cursor->bytes);
+    buffer_free(&cursor->packed);
+    free(cursor);
 }
 
-static void place_before(struct ring_tape *tape, uint64_t chunk)
+static void place_before(struct ring_cursor *cursor, uint64_t chunk)
 {
-    tape->placed = true;
-    tape->whole = false;
-    tape->chunk = chunk;
-    tape->offset = 0;
-    buffer_clear(&tape->bytes);
+    cursor->placed = true;
+    cursor->whole = false;
+    cursor->chunk = chunk;
+    cursor->offset = 0;
+    buffer_clear(&cursor->bytes);
 }
 
 /* Brings `bytes` up to date with its chunk, or with the oldest if that one has been dropped. */
-static void fetch(struct ring_tape *tape)
+static void fetch(struct ring_cursor *cursor)
 {
-    struct ring *ring = tape->ring;
+    struct memory_history *ring = cursor->ring;
     pthread_mutex_lock(&ring->lock);
-    if (!tape->placed || tape->chunk < ring->dropped) {
-        place_before(tape, ring->dropped);
+    if (!cursor->placed || cursor->chunk < ring->dropped) {
+        place_before(cursor, ring->dropped);
     }
-    const struct chunk *chunk = chunk_at(ring, tape->chunk - ring->dropped);
-    tape->first_number = chunk->first;
-    tape->whole = chunk != &ring->open;
-    if (tape->whole) {
-        buffer_clear(&tape->packed);
-        buffer_add(&tape->packed, chunk->packed, chunk->length);
-    } else if (ring->open_bytes.length > tape->bytes.length) {
-        buffer_add(&tape->bytes, ring->open_bytes.bytes + tape->bytes.length,
-                   ring->open_bytes.length - tape->bytes.length);
+    const struct chunk *chunk = chunk_at(ring, cursor->chunk - ring->dropped);
+    cursor->first_number = chunk->first;
+    cursor->whole = chunk != &ring->open;
+    if (cursor->whole) {
+        buffer_clear(&cursor->packed);
+        buffer_add(&cursor->packed, chunk->packed, chunk->length);
+    } else if (ring->open_bytes.length > cursor->bytes.length) {
+        buffer_add(&cursor->bytes, ring->open_bytes.bytes + cursor->bytes.length,
+                   ring->open_bytes.length - cursor->bytes.length);
     }
     pthread_mutex_unlock(&ring->lock);
-    if (tape->whole && !chunk_unpack(tape->packed.bytes, tape->packed.length, &tape->bytes)) {
-        buffer_clear(&tape->bytes);
+    if (cursor->whole &&
+        !chunk_unpack(cursor->packed.bytes, cursor->packed.length, &cursor->bytes)) {
+        buffer_clear(&cursor->bytes);
     }
 }
 
-static bool has_more(struct ring_tape *tape)
+static bool has_more(struct ring_cursor *cursor)
 {
-    while (tape->offset >= tape->bytes.length) {
-        if (tape->whole) {
-            place_before(tape, tape->chunk + 1);
+    while (cursor->offset >= cursor->bytes.length) {
+        if (cursor->whole) {
+            place_before(cursor, cursor->chunk + 1);
         }
-        fetch(tape);
-        if (!tape->whole) {
+        fetch(cursor);
+        if (!cursor->whole) {
             break;
         }
     }
-    return tape->offset < tape->bytes.length;
+    return cursor->offset < cursor->bytes.length;
 }
 
-static bool ring_peek(struct tape *base, double *time)
+static bool ring_peek(struct history_cursor *base, double *time)
 {
-    struct ring_tape *tape = (struct ring_tape *)base;
-    if (!has_more(tape)) {
+    struct ring_cursor *cursor = (struct ring_cursor *)base;
+    if (!has_more(cursor)) {
         return false;
     }
-    memcpy(time, tape->bytes.bytes + tape->offset, sizeof *time);
+    memcpy(time, cursor->bytes.bytes + cursor->offset, sizeof *time);
     return true;
 }
 
-static bool ring_next(struct tape *base)
+static bool ring_next(struct history_cursor *base)
 {
-    struct ring_tape *tape = (struct ring_tape *)base;
+    struct ring_cursor *cursor = (struct ring_cursor *)base;
     if (!ring_peek(base, &base->time)) {
         return false;
     }
-    if (tape->offset == 0) {
-        frame_decoder_reset(tape->decoder);
-        tape->next_number = tape->first_number;
+    if (cursor->offset == 0) {
+        codec_decoder_reset(cursor->decoder);
+        cursor->next_number = cursor->first_number;
     }
-    const size_t start = tape->offset + sizeof base->time;
-    struct cursor cursor = cursor_over(tape->bytes.bytes + start, tape->bytes.length - start);
-    base->frame = frame_decode(tape->decoder, &cursor);
-    base->number = tape->next_number++;
-    tape->offset = tape->bytes.length - (base->frame != NULL ? cursor.left : 0);
+    const size_t start = cursor->offset + sizeof base->time;
+    struct cursor bytes = cursor_over(cursor->bytes.bytes + start, cursor->bytes.length - start);
+    base->frame = codec_decode(cursor->decoder, &bytes);
+    base->number = cursor->next_number++;
+    cursor->offset = cursor->bytes.length - (base->frame != NULL ? bytes.left : 0);
     return base->frame != NULL;
 }
 
 /* The last that starts at or before `time`, or else the oldest. */
-static uint64_t find_chunk(struct ring *ring, double time)
+static uint64_t find_chunk(struct memory_history *ring, double time)
 {
     pthread_mutex_lock(&ring->lock);
     size_t low = 0;
@@ -282,19 +283,19 @@ static uint64_t find_chunk(struct ring *ring, double time)
     return chunk;
 }
 
-static bool ring_seek(struct tape *base, double time)
+static bool ring_seek(struct history_cursor *base, double time)
 {
-    struct ring_tape *tape = (struct ring_tape *)base;
-    const uint64_t chunk = find_chunk(tape->ring, time);
-    if (!tape->placed || tape->chunk != chunk) {
-        place_before(tape, chunk);
+    struct ring_cursor *cursor = (struct ring_cursor *)base;
+    const uint64_t chunk = find_chunk(cursor->ring, time);
+    if (!cursor->placed || cursor->chunk != chunk) {
+        place_before(cursor, chunk);
     } else if (!(base->time <= time)) {
-        tape->offset = 0;
+        cursor->offset = 0;
     }
-    if (tape->offset == 0 && !ring_next(base)) {
+    if (cursor->offset == 0 && !ring_next(base)) {
         return false;
     }
-    while (tape_advance(base, time)) {
+    while (history_cursor_advance(base, time)) {
     }
     return base->frame != NULL;
 }
@@ -303,28 +304,28 @@ static const struct history_ops ring_ops = {
     .frames = ring_frames,
     .summarise = ring_summarise,
     .close = ring_close,
-    .tape_new = ring_tape_new,
-    .tape_free = ring_tape_free,
+    .cursor_new = ring_cursor_new,
+    .cursor_free = ring_cursor_free,
     .peek = ring_peek,
     .next = ring_next,
     .seek = ring_seek,
 };
 
-struct ring *ring_new(size_t byte_limit)
+struct memory_history *memory_history_new(size_t byte_limit)
 {
     const size_t detail = LEAST_DETAIL + byte_limit / BYTES_PER_DETAIL;
-    struct ring *ring = memory_alloc(1, sizeof *ring);
+    struct memory_history *ring = memory_alloc(1, sizeof *ring);
     ring->history.ops = &ring_ops;
     ring->byte_limit = byte_limit;
-    ring->encoder = frame_encoder_new();
-    ring->digest = digest_new(detail < MOST_DETAIL ? detail : MOST_DETAIL);
+    ring->encoder = codec_encoder_new();
+    ring->rollup = rollup_new(detail < MOST_DETAIL ? detail : MOST_DETAIL);
     ring->end = NAN;
-    frame_encoder_reset(ring->encoder);
+    codec_encoder_reset(ring->encoder);
     pthread_mutex_init(&ring->lock, NULL);
     return ring;
 }
 
-struct history *ring_history(struct ring *ring)
+struct history *memory_history_base(struct memory_history *ring)
 {
     return &ring->history;
 }

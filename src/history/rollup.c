@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUCKET_SECONDS 1.0
-enum { LEVELS = 15, NO_CHANNEL = DIGEST_MAX_CHANNELS + 1 };
+#define PERIOD_SECONDS 1.0
+enum { LEVELS = 15, NO_CHANNEL = ROLLUP_MAX_CHANNELS + 1 };
 
-/* Seven digits are more than a chart shows. `last` gives rates, so it keeps them all. */
-struct course {
+/* A struct bucket in less memory. Seven digits are more than a chart shows. `last` gives rates, so
+ * it keeps them all. */
+struct packed_bucket {
     double last;
     float min;
     float max;
@@ -18,244 +19,239 @@ struct course {
     uint32_t count;
 };
 
-struct bucket {
+struct period {
     double start;
     double end;
-    struct brief_events events[EVENT_KIND_LIMIT];
-    struct course *courses; /* by channel */
-    size_t course_count;
+    struct period_events events[EVENT_KIND_LIMIT];
+    struct packed_bucket *buckets; /* by channel */
+    size_t packed_count;
 };
 
 /* Oldest first. */
 struct level {
-    struct bucket **buckets;
+    struct period **periods;
     size_t count;
 };
 
-struct digest {
+struct rollup {
     size_t detail;
     struct level levels[LEVELS];
-    struct bucket *spare;
+    struct period *spare;
     struct string_pool names; /* an id is a channel */
     uint32_t *channels;       /* plus one, by a metric's index in the frame; a guess */
     size_t channel_capacity;
     size_t bytes;
 };
 
-struct digest *digest_new(size_t detail)
+struct rollup *rollup_new(size_t detail)
 {
-    struct digest *digest = memory_alloc(1, sizeof *digest);
-    digest->detail = detail;
+    struct rollup *rollup = memory_alloc(1, sizeof *rollup);
+    rollup->detail = detail;
     for (size_t i = 0; i < LEVELS; i++) {
-        digest->levels[i].buckets = memory_alloc(detail + 2, sizeof(struct bucket *));
+        rollup->levels[i].periods = memory_alloc(detail + 2, sizeof(struct period *));
     }
-    return digest;
+    return rollup;
 }
 
-static void bucket_free(struct digest *digest, struct bucket *bucket)
+static void period_free(struct rollup *rollup, struct period *period)
 {
-    if (bucket != NULL) {
-        digest->bytes -= sizeof *bucket + bucket->course_count * sizeof *bucket->courses;
-        free(bucket->courses);
-        free(bucket);
+    if (period != NULL) {
+        rollup->bytes -= sizeof *period + period->packed_count * sizeof *period->buckets;
+        free(period->buckets);
+        free(period);
     }
 }
 
-void digest_free(struct digest *digest)
+void rollup_free(struct rollup *rollup)
 {
     for (size_t i = 0; i < LEVELS; i++) {
-        for (size_t j = 0; j < digest->levels[i].count; j++) {
-            bucket_free(digest, digest->levels[i].buckets[j]);
+        for (size_t j = 0; j < rollup->levels[i].count; j++) {
+            period_free(rollup, rollup->levels[i].periods[j]);
         }
-        free(digest->levels[i].buckets);
+        free(rollup->levels[i].periods);
     }
-    bucket_free(digest, digest->spare);
-    string_pool_free(&digest->names);
-    free(digest->channels);
-    free(digest);
+    period_free(rollup, rollup->spare);
+    string_pool_free(&rollup->names);
+    free(rollup->channels);
+    free(rollup);
 }
 
-static struct course *course_of(struct digest *digest, struct bucket *bucket, size_t channel)
+static struct packed_bucket *packed_of(struct rollup *rollup, struct period *period, size_t channel)
 {
-    if (channel >= bucket->course_count) {
-        struct course *courses = memory_alloc(digest->names.count, sizeof *courses);
-        for (size_t i = 0; i < bucket->course_count; i++) {
-            courses[i] = bucket->courses[i];
+    if (channel >= period->packed_count) {
+        struct packed_bucket *buckets = memory_alloc(rollup->names.count, sizeof *buckets);
+        for (size_t i = 0; i < period->packed_count; i++) {
+            buckets[i] = period->buckets[i];
         }
-        free(bucket->courses);
-        digest->bytes += (digest->names.count - bucket->course_count) * sizeof *courses;
-        bucket->courses = courses;
-        bucket->course_count = digest->names.count;
+        free(period->buckets);
+        rollup->bytes += (rollup->names.count - period->packed_count) * sizeof *buckets;
+        period->buckets = buckets;
+        period->packed_count = rollup->names.count;
     }
-    return &bucket->courses[channel];
+    return &period->buckets[channel];
 }
 
-static void course_merge(struct course *course, const struct course *later)
+static struct bucket unpack(const struct packed_bucket *packed)
 {
-    if (course->count == 0) {
-        *course = *later;
-        return;
-    }
-    course->count += later->count;
-    course->mean += (later->mean - course->mean) * (float)later->count / (float)course->count;
-    course->min = later->min < course->min ? later->min : course->min;
-    course->max = later->max > course->max ? later->max : course->max;
-    course->last = later->last;
+    return (struct bucket){packed->min, packed->max, packed->mean, packed->last, packed->count};
 }
 
-static void bucket_merge(struct digest *digest, struct bucket *bucket, const struct bucket *later)
+static void packed_merge(struct packed_bucket *packed, struct bucket later)
 {
-    bucket->end = later->end;
+    struct bucket all = unpack(packed);
+    bucket_merge(&all, later);
+    *packed = (struct packed_bucket){all.last, (float)all.min, (float)all.max, (float)all.mean,
+                                     (uint32_t)all.count};
+}
+
+static void period_merge(struct rollup *rollup, struct period *period, const struct period *later)
+{
+    period->end = later->end;
     for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        brief_events_merge(&bucket->events[kind], &later->events[kind]);
+        period_events_merge(&period->events[kind], &later->events[kind]);
     }
-    for (size_t channel = 0; channel < later->course_count; channel++) {
-        if (later->courses[channel].count > 0) {
-            course_merge(course_of(digest, bucket, channel), &later->courses[channel]);
+    for (size_t channel = 0; channel < later->packed_count; channel++) {
+        if (later->buckets[channel].count > 0) {
+            packed_merge(packed_of(rollup, period, channel), unpack(&later->buckets[channel]));
         }
     }
 }
 
-static void retire(struct digest *digest, struct bucket *bucket)
+static void retire(struct rollup *rollup, struct period *period)
 {
-    bucket_free(digest, digest->spare);
-    digest->spare = bucket;
+    period_free(rollup, rollup->spare);
+    rollup->spare = period;
 }
 
 /* A level that is too full hands its oldest two, as one, to the next. The last one drops them. */
-static void make_room(struct digest *digest)
+static void make_room(struct rollup *rollup)
 {
-    for (size_t i = 0; i < LEVELS && digest->levels[i].count > digest->detail; i++) {
-        struct level *level = &digest->levels[i];
-        struct bucket *merged = level->buckets[0];
-        bucket_merge(digest, merged, level->buckets[1]);
-        retire(digest, level->buckets[1]);
+    for (size_t i = 0; i < LEVELS && rollup->levels[i].count > rollup->detail; i++) {
+        struct level *level = &rollup->levels[i];
+        struct period *merged = level->periods[0];
+        period_merge(rollup, merged, level->periods[1]);
+        retire(rollup, level->periods[1]);
         level->count -= 2;
-        memmove(level->buckets, level->buckets + 2, level->count * sizeof(struct bucket *));
+        memmove(level->periods, level->periods + 2, level->count * sizeof(struct period *));
         if (i + 1 < LEVELS) {
             struct level *next = level + 1;
-            next->buckets[next->count++] = merged;
+            next->periods[next->count++] = merged;
         } else {
-            retire(digest, merged);
+            retire(rollup, merged);
         }
     }
 }
 
-static struct bucket *newest(const struct digest *digest)
+static struct period *newest(const struct rollup *rollup)
 {
-    const struct level *level = &digest->levels[0];
-    return level->count > 0 ? level->buckets[level->count - 1] : NULL;
+    const struct level *level = &rollup->levels[0];
+    return level->count > 0 ? level->periods[level->count - 1] : NULL;
 }
 
-static struct bucket *open_bucket(struct digest *digest, double time)
+static struct period *open_period(struct rollup *rollup, double time)
 {
-    make_room(digest);
-    struct bucket *bucket = digest->spare;
-    digest->spare = NULL;
-    if (bucket == NULL) {
-        bucket = memory_alloc(1, sizeof *bucket);
-        digest->bytes += sizeof *bucket;
+    make_room(rollup);
+    struct period *period = rollup->spare;
+    rollup->spare = NULL;
+    if (period == NULL) {
+        period = memory_alloc(1, sizeof *period);
+        rollup->bytes += sizeof *period;
     }
-    bucket->start = time;
-    memset(bucket->events, 0, sizeof bucket->events);
-    for (size_t i = 0; i < bucket->course_count; i++) {
-        bucket->courses[i].count = 0;
+    period->start = time;
+    memset(period->events, 0, sizeof period->events);
+    for (size_t i = 0; i < period->packed_count; i++) {
+        period->buckets[i].count = 0;
     }
-    digest->levels[0].buckets[digest->levels[0].count++] = bucket;
-    return bucket;
+    rollup->levels[0].periods[rollup->levels[0].count++] = period;
+    return period;
 }
 
-static uint32_t channel_named(struct digest *digest, const char *name)
+static uint32_t channel_named(struct rollup *rollup, const char *name)
 {
     uint32_t channel = 0;
-    if (string_pool_find(&digest->names, name, &channel)) {
+    if (string_pool_find(&rollup->names, name, &channel)) {
         return channel;
     }
-    return digest->names.count < DIGEST_MAX_CHANNELS ? string_pool_intern(&digest->names, name)
+    return rollup->names.count < ROLLUP_MAX_CHANNELS ? string_pool_intern(&rollup->names, name)
                                                      : NO_CHANNEL;
 }
 
 /* Metrics keep their places from frame to frame, which saves hashing their names. */
-static uint32_t channel_of_metric(struct digest *digest, size_t index, const char *name)
+static uint32_t channel_of_metric(struct rollup *rollup, size_t index, const char *name)
 {
-    const uint32_t guess = digest->channels[index] - 1;
-    if (guess >= digest->names.count || strcmp(string_pool_get(&digest->names, guess), name) != 0) {
-        digest->channels[index] = channel_named(digest, name) + 1;
+    const uint32_t guess = rollup->channels[index] - 1;
+    if (guess >= rollup->names.count || strcmp(string_pool_get(&rollup->names, guess), name) != 0) {
+        rollup->channels[index] = channel_named(rollup, name) + 1;
     }
-    return digest->channels[index] - 1;
+    return rollup->channels[index] - 1;
 }
 
-static void add_number(struct digest *digest, uint32_t channel, double number)
+static void add_number(struct rollup *rollup, uint32_t channel, double number)
 {
     if (channel != NO_CHANNEL) {
-        const float rounded = (float)number;
-        const struct course one = {number, rounded, rounded, rounded, 1};
-        course_merge(course_of(digest, newest(digest), channel), &one);
+        packed_merge(packed_of(rollup, newest(rollup), channel), bucket_of(number));
     }
 }
 
-void digest_add_frame(struct digest *digest, const struct frame *frame, double time)
+void rollup_add_frame(struct rollup *rollup, const struct frame *frame, double time)
 {
-    struct bucket *bucket = newest(digest);
-    if (bucket == NULL || floor(time / BUCKET_SECONDS) != floor(bucket->start / BUCKET_SECONDS)) {
-        bucket = open_bucket(digest, time);
+    struct period *period = newest(rollup);
+    if (period == NULL || floor(time / PERIOD_SECONDS) != floor(period->start / PERIOD_SECONDS)) {
+        period = open_period(rollup, time);
     }
-    bucket->end = time;
+    period->end = time;
     for (size_t i = 0; i < frame->event_count; i++) {
-        brief_events_add(&bucket->events[frame->events[i].kind], &frame->events[i]);
+        period_events_add(&period->events[frame->events[i].kind], &frame->events[i]);
     }
-    digest->channels = memory_grow(digest->channels, &digest->channel_capacity,
-                                   frame->metrics.count, sizeof *digest->channels);
+    rollup->channels = memory_grow(rollup->channels, &rollup->channel_capacity,
+                                   frame->metrics.count, sizeof *rollup->channels);
     for (size_t i = 0; i < frame->metrics.count; i++) {
         const struct scalar *metric = &frame->metrics.items[i];
         if (!isnan(metric->number)) {
-            add_number(digest, channel_of_metric(digest, i, metric->name), metric->number);
+            add_number(rollup, channel_of_metric(rollup, i, metric->name), metric->number);
         }
     }
 }
 
-void digest_add_number(struct digest *digest, const char *name, double number)
+void rollup_add_number(struct rollup *rollup, const char *name, double number)
 {
-    if (isfinite(number) && newest(digest) != NULL) {
-        add_number(digest, channel_named(digest, name), number);
+    if (isfinite(number) && newest(rollup) != NULL) {
+        add_number(rollup, channel_named(rollup, name), number);
     }
 }
 
-static struct brief brief_of(const struct bucket *bucket, uint32_t channel)
+static struct period_summary summary_of(const struct period *period, uint32_t channel)
 {
-    struct brief brief = {bucket->start, bucket->end, NAN, NAN, NAN, NAN, {{0}}};
-    memcpy(brief.events, bucket->events, sizeof brief.events);
-    if (channel < bucket->course_count && bucket->courses[channel].count > 0) {
-        const struct course *course = &bucket->courses[channel];
-        brief.min = course->min;
-        brief.max = course->max;
-        brief.mean = course->mean;
-        brief.last = course->last;
-    }
-    return brief;
+    const bool has_values = channel < period->packed_count && period->buckets[channel].count > 0;
+    struct period_summary summary = {.start = period->start,
+                                     .end = period->end,
+                                     .values = has_values ? unpack(&period->buckets[channel])
+                                                          : NO_VALUES};
+    memcpy(summary.events, period->events, sizeof summary.events);
+    return summary;
 }
 
-void digest_summarise(const struct digest *digest, const struct brief_query *query)
+void rollup_summarise(const struct rollup *rollup, const struct period_query *query)
 {
     uint32_t channel = 0;
-    if (query->metric == NULL || !string_pool_find(&digest->names, query->metric, &channel)) {
+    if (query->metric == NULL || !string_pool_find(&rollup->names, query->metric, &channel)) {
         channel = NO_CHANNEL;
     }
     for (size_t i = LEVELS; i-- > 0;) {
-        for (size_t j = 0; j < digest->levels[i].count; j++) {
-            const struct bucket *bucket = digest->levels[i].buckets[j];
-            if (bucket->end < query->from || bucket->start > query->to) {
+        for (size_t j = 0; j < rollup->levels[i].count; j++) {
+            const struct period *period = rollup->levels[i].periods[j];
+            if (period->end < query->from || period->start > query->to) {
                 continue;
             }
-            const struct brief brief = brief_of(bucket, channel);
-            if (!query->visit(&brief, query->context)) {
+            const struct period_summary summary = summary_of(period, channel);
+            if (!query->visit(&summary, query->context)) {
                 return;
             }
         }
     }
 }
 
-size_t digest_bytes(const struct digest *digest)
+size_t rollup_bytes(const struct rollup *rollup)
 {
-    return digest->bytes;
+    return rollup->bytes;
 }

@@ -1,21 +1,21 @@
 /*
- * The course of every number over weeks, in little memory: buckets of a second for the newest
+ * Every number over weeks, in little memory: periods of a second for the newest
  * frames, merged in pairs as they age. Merging keeps the peaks.
  */
 #pragma once
 
 #include "history/history.h"
 
-enum { DIGEST_MAX_CHANNELS = 512 };
+enum { ROLLUP_MAX_CHANNELS = 512 };
 
-/* `detail` buckets are kept of each width, so a bucket spans about 1/detail of its age. */
-struct digest *digest_new(size_t detail);
-void digest_free(struct digest *digest);
+/* `detail` periods are kept of each width, so one spans about 1/detail of its age. */
+struct rollup *rollup_new(size_t detail);
+void rollup_free(struct rollup *rollup);
 
 /* Takes the frame's numeric metrics and its events. */
-void digest_add_frame(struct digest *digest, const struct frame *frame, double time);
+void rollup_add_frame(struct rollup *rollup, const struct frame *frame, double time);
 /* One more number that belongs to the frame added last. */
-void digest_add_number(struct digest *digest, const char *name, double number);
+void rollup_add_number(struct rollup *rollup, const char *name, double number);
 
-void digest_summarise(const struct digest *digest, const struct brief_query *query);
-size_t digest_bytes(const struct digest *digest);
+void rollup_summarise(const struct rollup *rollup, const struct period_query *query);
+size_t rollup_bytes(const struct rollup *rollup);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct series_column absent = {NAN, NAN, NAN};
-
 /* Corrects the division's rounding, so that a time lies within its column's computed bounds. */
 static double multiple_below(double time, double width)
 {
@@ -48,7 +46,7 @@ void series_free(struct series *series)
 static void empty_cell(struct series *series, size_t column, double known_from)
 {
     series->cells[column] =
-        (struct series_cell){.held = NAN, .known_from = known_from, .outline = absent};
+        (struct series_cell){.held = NAN, .known_from = known_from, .outline = NO_VALUES};
 }
 
 /* The columns that come in are left for the caller to set. Returns how far they moved left. */
@@ -109,11 +107,7 @@ void series_add(struct series *series, double time, double number)
     if (isnan(number) || !(column >= 0 && column < (double)series->axis.count)) {
         return;
     }
-    struct series_cell *cell = &series->cells[(size_t)column];
-    cell->min = cell->count == 0 || number < cell->min ? number : cell->min;
-    cell->max = cell->count == 0 || number > cell->max ? number : cell->max;
-    cell->sum += number;
-    cell->count++;
+    bucket_merge(&series->cells[(size_t)column].values, bucket_of(number));
 }
 
 void series_hold(struct series *series, double from, double to, double number)
@@ -171,10 +165,10 @@ struct outliner {
     double weight;
 };
 
-static void outline_column(struct outliner *outliner, size_t column, struct series_column value,
+static void outline_column(struct outliner *outliner, size_t column, struct bucket value,
                            double weight)
 {
-    struct series_column *outline = &outliner->series->cells[column].outline;
+    struct bucket *outline = &outliner->series->cells[column].outline;
     if (isnan(outline->mean) || column != outliner->column) {
         outliner->column = column;
         outliner->weight = 0;
@@ -186,28 +180,28 @@ static void outline_column(struct outliner *outliner, size_t column, struct seri
     outline->max = fmax(outline->max, value.max);
 }
 
-static bool outline_brief(const struct brief *brief, void *context)
+static bool outline_summary(const struct period_summary *summary, void *context)
 {
     struct outliner *outliner = context;
     const struct axis axis = outliner->series->axis;
-    struct series_column value = {brief->min, brief->max, brief->mean};
+    struct bucket value = summary->values;
     if (outliner->what == OUTLINE_OF_RATE) {
-        const double rate =
-            (brief->last - outliner->previous_last) / (brief->end - outliner->previous_end);
-        value = isfinite(rate) && rate >= 0 ? (struct series_column){rate, rate, rate} : absent;
+        const double rate = (summary->values.last - outliner->previous_last) /
+                            (summary->end - outliner->previous_end);
+        value = isfinite(rate) && rate >= 0 ? bucket_of(rate) : NO_VALUES;
     }
-    outliner->previous_end = brief->end;
-    outliner->previous_last = brief->last;
+    outliner->previous_end = summary->end;
+    outliner->previous_last = summary->values.last;
 
-    /* A narrow brief goes to one column, unless that might be one that ignores the outline. */
-    const double length = brief->end - brief->start;
+    /* A narrow summary goes to one column, unless that might be one that ignores the outline. */
+    const double length = summary->end - summary->start;
     const bool beside_known =
-        is_known(outliner->series, clamped(axis, axis_column(axis, brief->start))) ||
-        is_known(outliner->series, clamped(axis, axis_column(axis, brief->end)));
+        is_known(outliner->series, clamped(axis, axis_column(axis, summary->start))) ||
+        is_known(outliner->series, clamped(axis, axis_column(axis, summary->end)));
     const double inset = beside_known ? 0 : fmin(length, axis.width) / 2;
-    const double first = axis_column(axis, brief->start + inset);
-    const double last = fmax(first, axis_column(axis, brief->end - inset));
-    if (brief->end <= outliner->limit && !isnan(value.mean) && last >= 0) {
+    const double first = axis_column(axis, summary->start + inset);
+    const double last = fmax(first, axis_column(axis, summary->end - inset));
+    if (summary->end <= outliner->limit && !isnan(value.mean) && last >= 0) {
         for (size_t i = clamped(axis, first); i <= clamped(axis, last); i++) {
             outline_column(outliner, i, value, fmax(length, axis.width / 1000));
         }
@@ -220,8 +214,8 @@ void series_outline(struct series *series, struct history *history, const char *
 {
     struct outliner outliner = {series, what, time, NAN, NAN, 0, 0};
     const double width = series->axis.width;
-    const struct brief_query query = {
-        series->axis.start - width, time, width / 4, metric, outline_brief, &outliner,
+    const struct period_query query = {
+        series->axis.start - width, time, width / 4, metric, outline_summary, &outliner,
     };
     history_summarise(history, &query);
 }
@@ -231,10 +225,8 @@ bool series_render(struct series *series)
     bool rough = false;
     for (size_t i = 0; i < series->axis.count; i++) {
         const struct series_cell *cell = &series->cells[i];
-        struct series_column *column = &series->columns[i];
-        *column = cell->count > 0
-                      ? (struct series_column){cell->min, cell->max, cell->sum / cell->count}
-                      : (struct series_column){cell->held, cell->held, cell->held};
+        struct bucket *column = &series->columns[i];
+        *column = cell->values.count > 0 ? cell->values : bucket_of(cell->held);
         if (!isnan(cell->outline.mean) && !is_known(series, i)) {
             column->min = fmin(column->min, cell->outline.min);
             column->max = fmax(column->max, cell->outline.max);

@@ -20,21 +20,11 @@ struct axis axis_ending_at(double time, double width, size_t count);
 double axis_column(struct axis axis, double time);
 double axis_column_start(struct axis axis, size_t column);
 
-/* All NaN in a gap. A column that falls between two frames repeats the earlier one. */
-struct series_column {
-    double min;
-    double max;
-    double mean;
-};
-
 struct series_cell {
-    double min;
-    double max;
-    double sum;
-    double count;
-    double held;                  /* for a column with no frame in it; else NaN */
-    double known_from;            /* the frames of the column from this time on have been added */
-    struct series_column outline; /* from briefs; it stands in for the frames that have not */
+    struct bucket values;
+    double held;           /* for a column with no frame in it; else NaN */
+    double known_from;     /* the frames of the column from this time on have been added */
+    struct bucket outline; /* from summaries; it stands in for the frames that have not */
 };
 
 /* Zero-initialised, it has no columns. */
@@ -42,7 +32,7 @@ struct series {
     struct axis axis;
     struct series_cell *cells;
     size_t cell_capacity;
-    struct series_column *columns; /* as of the last series_render */
+    struct bucket *columns; /* as of the last series_render; all NaN in a gap */
     size_t column_capacity;
 };
 
@@ -67,7 +57,7 @@ bool series_find_unknown(const struct series *series, double floor, double *from
 void series_learn(struct series *series, double from, double to);
 
 enum outline_of { OUTLINE_OF_METRIC, OUTLINE_OF_RATE };
-/* Adds to the outline, from the briefs of `metric` that end by `time`. */
+/* Adds to the outline, from the summaries of `metric` that end by `time`. */
 void series_outline(struct series *series, struct history *history, const char *metric,
                     enum outline_of what, double time);
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct hold hold_of(const struct event *event)
+struct hold stops_hold_of(const struct event *event)
 {
     const double reaching = fmax(event->to_safepoint, 0);
     return (struct hold){event->start - reaching, event_end(event),
@@ -23,10 +23,10 @@ double hold_within(const struct hold *hold, double from, double to)
                       : 0;
 }
 
-double event_stopped(const struct event *event)
+double stops_of_event(const struct event *event)
 {
     const bool stops = (EVENT_BIT(event->kind) & STOP_KINDS) != 0 && !isnan(event->duration);
-    return stops ? hold_of(event).seconds : (double)NAN;
+    return stops ? stops_hold_of(event).seconds : (double)NAN;
 }
 
 void stops_add(struct stops *stops, double start, double end)

@@ -20,11 +20,11 @@ struct hold {
 };
 
 /* Of a stop, or of one thread's wait. */
-struct hold hold_of(const struct event *event);
+struct hold stops_hold_of(const struct event *event);
 /* Its seconds within from..to. Those of a sum are taken to be spread evenly. */
 double hold_within(const struct hold *hold, double from, double to);
 /* The seconds for which it stopped the application; NaN for a kind that does not. */
-double event_stopped(const struct event *event);
+double stops_of_event(const struct event *event);
 
 struct stop {
     double start;

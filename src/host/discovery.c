@@ -16,20 +16,20 @@ enum { MATCHES_TO_NAME = 6 };
 
 struct call {
     pid_t pid;
-    struct errand *errand;
+    struct job *job;
 };
 
 static void take_answer(struct candidates *found, const struct call *call)
 {
     found->items =
         memory_grow(found->items, &found->capacity, found->count + 1, sizeof *found->items);
-    const struct process_visit *visit = errand_subject(call->errand);
-    if (visit == NULL) {
-        found->count += visit_describe_silent(call->pid, &found->items[found->count]);
-    } else if (visit->candidate != NULL) {
-        found->items[found->count++] = *visit->candidate;
+    const struct process_probe *probe = job_subject(call->job);
+    if (probe == NULL) {
+        found->count += process_probe_describe_silent(call->pid, &found->items[found->count]);
+    } else if (probe->candidate != NULL) {
+        found->items[found->count++] = *probe->candidate;
     }
-    errand_discard(call->errand);
+    job_discard(call->job);
 }
 
 static void scan(struct candidates *found, bool thorough)
@@ -39,7 +39,8 @@ static void scan(struct candidates *found, bool thorough)
     if (proc == NULL) {
         return;
     }
-    struct errands *visits = visits_new(thorough ? REQUEST_READ_MEMORY : 0, thorough, PATIENCE);
+    struct job_pool *probes =
+        process_probe_pool(thorough ? REQUEST_READ_MEMORY : 0, thorough, PATIENCE);
     struct call *calls = NULL;
     size_t count = 0;
     size_t capacity = 0;
@@ -47,16 +48,16 @@ static void scan(struct candidates *found, bool thorough)
         pid_t pid = 0;
         if (proc_entry_id(entry->d_name, &pid)) {
             calls = memory_grow(calls, &capacity, count + 1, sizeof *calls);
-            calls[count++] = (struct call){pid, visit_start(visits, pid, false)};
+            calls[count++] = (struct call){pid, process_probe_start(probes, pid, false)};
         }
     }
     closedir(proc);
-    errands_wait(visits);
+    job_pool_wait(probes);
     for (size_t i = 0; i < count; i++) {
         take_answer(found, &calls[i]);
     }
     free(calls);
-    errands_free(visits);
+    job_pool_free(probes);
 }
 
 void discovery_scan(struct candidates *found)
@@ -66,16 +67,16 @@ void discovery_scan(struct candidates *found)
 
 bool discovery_answers(pid_t pid, uint32_t requests, struct error *err)
 {
-    struct errands *visits = visits_new(requests, true, PATIENCE);
-    struct errand *errand = visit_start(visits, pid, false);
-    errands_wait(visits);
+    struct job_pool *probes = process_probe_pool(requests, true, PATIENCE);
+    struct job *job = process_probe_start(probes, pid, false);
+    job_pool_wait(probes);
     struct candidate silent;
-    const bool is_silent = errand_subject(errand) == NULL && visit_describe_silent(pid, &silent);
+    const bool is_silent = job_subject(job) == NULL && process_probe_describe_silent(pid, &silent);
     if (is_silent) {
         *err = silent.problem;
     }
-    errand_discard(errand);
-    errands_free(visits);
+    job_discard(job);
+    job_pool_free(probes);
     return !is_silent;
 }
 

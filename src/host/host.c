@@ -21,7 +21,7 @@ struct known_process {
     pid_t pid;
     double recheck_at;
     double recheck_delay;
-    struct errand *visit;       /* NULL until it is looked at again */
+    struct job *probe;          /* NULL until it is looked at again */
     struct host_member *member; /* NULL while it is nothing to watch */
 };
 
@@ -36,7 +36,7 @@ struct host {
     host_listener *listener;
     void *context;
     double started_at;
-    struct errands *visits;
+    struct job_pool *probes;
     struct known_list known;
     struct known_list spare;
     struct host_member **members;
@@ -50,39 +50,39 @@ struct host {
     bool stopping;
 };
 
-static void send_visit(const struct host *host, struct known_process *known, double now)
+static void send_probe(const struct host *host, struct known_process *known, double now)
 {
-    if (known->visit != NULL) {
-        errand_send(known->visit);
+    if (known->probe != NULL) {
+        job_send(known->probe);
     } else if (now >= known->recheck_at) {
-        known->visit = visit_start(host->visits, known->pid, true);
+        known->probe = process_probe_start(host->probes, known->pid, true);
         known->recheck_at = now + known->recheck_delay;
         known->recheck_delay = fmin(known->recheck_delay * 4, LONGEST_RECHECK);
     }
 }
 
-static void take_visit(const struct host *host, struct known_process *known)
+static void take_probe(const struct host *host, struct known_process *known)
 {
-    const struct process_visit *visit = errand_subject(known->visit);
-    if (known->member == NULL && (visit == NULL || visit->candidate != NULL)) {
+    const struct process_probe *probe = job_subject(known->probe);
+    if (known->member == NULL && (probe == NULL || probe->candidate != NULL)) {
         known->member = host_member_new(&host->options);
     }
-    if (known->member != NULL && !host_member_update(known->member, known->pid, visit)) {
+    if (known->member != NULL && !host_member_update(known->member, known->pid, probe)) {
         host_member_free(known->member);
         known->member = NULL;
         known->recheck_at = 0;
         known->recheck_delay = FIRST_RECHECK;
     }
-    if (visit != NULL && visit->frame == NULL) {
-        errand_discard(known->visit);
-        known->visit = NULL;
+    if (probe != NULL && probe->frame == NULL) {
+        job_discard(known->probe);
+        known->probe = NULL;
     }
 }
 
 static void forget_before(const struct known_list *list, size_t *next, pid_t pid)
 {
     for (; *next < list->count && list->items[*next].pid < pid; ++*next) {
-        errand_discard(list->items[*next].visit);
+        job_discard(list->items[*next].probe);
         host_member_free(list->items[*next].member);
     }
 }
@@ -117,9 +117,9 @@ static void take_round(struct host *host)
     const double now = clock_monotonic();
     scan(host);
     for (size_t i = 0; i < host->known.count; i++) {
-        send_visit(host, &host->known.items[i], now);
+        send_probe(host, &host->known.items[i], now);
     }
-    errands_wait(host->visits);
+    job_pool_wait(host->probes);
     const size_t most = host->known.count;
     host->members =
         memory_grow(host->members, &host->member_capacity, most, sizeof(struct host_member *));
@@ -128,8 +128,8 @@ static void take_round(struct host *host)
     size_t member_count = 0;
     for (struct known_process *known = host->known.items; known < host->known.items + most;
          known++) {
-        if (known->visit != NULL) {
-            take_visit(host, known);
+        if (known->probe != NULL) {
+            take_probe(host, known);
         }
         if (known->member != NULL) {
             host->members[member_count++] = known->member;
@@ -166,7 +166,7 @@ static void free_host(struct host *host)
 {
     size_t next = 0;
     forget_before(&host->known, &next, INT32_MAX);
-    errands_free(host->visits);
+    job_pool_free(host->probes);
     free(host->known.items);
     free(host->spare.items);
     free(host->members);
@@ -181,7 +181,7 @@ struct host *host_start(const struct session_options *options, host_listener *li
     struct host *host = memory_alloc(1, sizeof *host);
     host->options = *options;
     host->options.interval = options->interval > 0 ? options->interval : HOST_DEFAULT_INTERVAL;
-    host->visits = visits_new(options->source.requests, false, PATIENCE);
+    host->probes = process_probe_pool(options->source.requests, false, PATIENCE);
     host->listener = listener;
     host->context = context;
     host->started_at = clock_monotonic();

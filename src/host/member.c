@@ -55,7 +55,8 @@ double fading_share_of(const struct fading_share *share)
 
 static double memory_trouble(const struct frame *frame, const char *used, const char *limit)
 {
-    return (visit_fresh_number(frame, used) / visit_fresh_number(frame, limit) - MEMORY_FLOOR) /
+    return (process_probe_fresh_number(frame, used) / process_probe_fresh_number(frame, limit) -
+            MEMORY_FLOOR) /
            (MEMORY_LIMIT - MEMORY_FLOOR);
 }
 
@@ -78,11 +79,12 @@ static void take_frame(struct host_member *member, const struct frame *frame)
         frame = member->alerted;
     }
     member->frame = frame;
-    share_update(&member->stopped, visit_fresh_number(frame, "gc.pause.time"), frame->uptime);
-    share_update(
-        &member->paced,
-        fmax(visit_fresh_number(frame, "pacing.time"), visit_fresh_number(frame, "stall.time")),
-        frame->uptime);
+    share_update(&member->stopped, process_probe_fresh_number(frame, "gc.pause.time"),
+                 frame->uptime);
+    share_update(&member->paced,
+                 fmax(process_probe_fresh_number(frame, "pacing.time"),
+                      process_probe_fresh_number(frame, "stall.time")),
+                 frame->uptime);
     member->trouble = trouble_of(member);
 }
 
@@ -90,7 +92,7 @@ static void take_frame(struct host_member *member, const struct frame *frame)
 static bool fall_silent(struct host_member *member, pid_t pid)
 {
     const struct candidate before = member->candidate;
-    if (!visit_describe_silent(pid, &member->candidate)) {
+    if (!process_probe_describe_silent(pid, &member->candidate)) {
         return false;
     }
     if (before.name[0] != '\0') {
@@ -99,20 +101,20 @@ static bool fall_silent(struct host_member *member, pid_t pid)
     return true;
 }
 
-bool host_member_update(struct host_member *member, pid_t pid, const struct process_visit *visit)
+bool host_member_update(struct host_member *member, pid_t pid, const struct process_probe *probe)
 {
     member->frame = NULL;
     member->trouble = 0;
-    member->silent = visit == NULL;
+    member->silent = probe == NULL;
     if (member->silent) {
         return fall_silent(member, pid);
     }
-    if (visit->candidate == NULL || (visit->sampler != NULL && visit->frame == NULL)) {
+    if (probe->candidate == NULL || (probe->sampler != NULL && probe->frame == NULL)) {
         return false;
     }
-    member->candidate = *visit->candidate;
-    if (visit->frame != NULL) {
-        take_frame(member, visit->frame);
+    member->candidate = *probe->candidate;
+    if (probe->frame != NULL) {
+        take_frame(member, probe->frame);
     }
     return true;
 }

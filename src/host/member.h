@@ -14,8 +14,8 @@ struct fading_share {
 
 struct host_member {
     struct candidate candidate;
-    bool silent;               /* its visit is not back */
-    const struct frame *frame; /* good until its next visit; NULL when it cannot be read */
+    bool silent;               /* its probe is not back */
+    const struct frame *frame; /* good until its next probe; NULL when it cannot be read */
     struct alerts *alerts;
     struct frame *alerted; /* holds table `alerts` */
     struct fading_share stopped;
@@ -24,8 +24,8 @@ struct host_member {
 };
 
 struct host_member *host_member_new(const struct session_options *options);
-/* `visit` is NULL when it is not back. False when the process is gone, or is nothing to watch. */
-bool host_member_update(struct host_member *member, pid_t pid, const struct process_visit *visit);
+/* `probe` is NULL when it is not back. False when the process is gone, or is nothing to watch. */
+bool host_member_update(struct host_member *member, pid_t pid, const struct process_probe *probe);
 void host_member_free(struct host_member *member);
 
 /* NaN until it has seen two totals. */

@@ -63,7 +63,7 @@ static void copy_metric(const struct frame *frame, const char *name, char *to, s
     }
 }
 
-double visit_fresh_number(const struct frame *frame, const char *name)
+double process_probe_fresh_number(const struct frame *frame, const char *name)
 {
     const struct scalar *metric = scalars_find(&frame->metrics, name);
     return metric != NULL && metric->quality > QUALITY_STALE ? metric->number : (double)NAN;
@@ -77,7 +77,7 @@ static void take_figures(struct candidate *candidate, const struct frame *frame)
     candidate->uptime = frame->uptime;
     candidate->rss = frame_number(frame, "process.rss");
     candidate->heap_max = frame_number(frame, "heap.max");
-    candidate->heap_used = visit_fresh_number(frame, "heap.used");
+    candidate->heap_used = process_probe_fresh_number(frame, "heap.used");
 
     const struct table *sources = frame_table(frame, "sources");
     size_t row = 0;
@@ -107,69 +107,69 @@ static double measure_rss(pid_t pid)
 
 static void run(void *subject, void *options)
 {
-    struct process_visit *visit = subject;
-    if (visit->candidate == NULL && (visit->candidate = describe(visit->pid)) != NULL) {
-        visit->sampler = sampler_open(visit->pid, options, &visit->candidate->problem);
-        visit->candidate->rss = visit->sampler == NULL ? measure_rss(visit->pid) : (double)NAN;
+    struct process_probe *probe = subject;
+    if (probe->candidate == NULL && (probe->candidate = describe(probe->pid)) != NULL) {
+        probe->sampler = sampler_open(probe->pid, options, &probe->candidate->problem);
+        probe->candidate->rss = probe->sampler == NULL ? measure_rss(probe->pid) : (double)NAN;
     }
-    if (visit->candidate == NULL || visit->sampler == NULL) {
+    if (probe->candidate == NULL || probe->sampler == NULL) {
         return;
     }
-    const struct frame *frame = sampler_sample(visit->sampler);
-    visit->candidate->readable = frame != NULL;
-    if (visit->stays) {
+    const struct frame *frame = sampler_sample(probe->sampler);
+    probe->candidate->readable = frame != NULL;
+    if (probe->stays) {
         const bool is_live =
             frame != NULL && !text_equals(frame_text(frame, "process.state"), "exited");
-        visit->frame = is_live ? frame : NULL;
+        probe->frame = is_live ? frame : NULL;
         return;
     }
     if (frame != NULL) {
-        take_figures(visit->candidate, frame);
+        take_figures(probe->candidate, frame);
     }
-    sampler_close(visit->sampler);
-    visit->sampler = NULL;
+    sampler_close(probe->sampler);
+    probe->sampler = NULL;
 }
 
 static void discard(void *subject)
 {
-    struct process_visit *visit = subject;
-    sampler_close(visit->sampler);
-    free(visit->candidate);
-    free(visit);
+    struct process_probe *probe = subject;
+    sampler_close(probe->sampler);
+    free(probe->candidate);
+    free(probe);
 }
 
 static void release(void *shared)
 {
     struct source_options *options = shared;
-    library_cache_free(options->libraries);
+    libjvm_cache_free(options->libraries);
     free(options);
 }
 
-struct errands *visits_new(uint32_t requests, bool patient, double patience)
+struct job_pool *process_probe_pool(uint32_t requests, bool patient, double patience)
 {
-    static const struct errand_ops ops = {.run = run, .discard = discard, .release = release};
+    static const struct job_ops ops = {.run = run, .discard = discard, .release = release};
     struct source_options *options = memory_alloc(1, sizeof *options);
     /* Nothing that touches a process is ever done to a whole host. */
     *options = (struct source_options){
         .requests = requests & (REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES),
-        .libraries = library_cache_new(),
+        .libraries = libjvm_cache_new(),
         .light = true,
         .patient = patient,
     };
-    return errands_new(&ops, options, patience);
+    return job_pool_new(&ops, options, patience);
 }
 
-struct errand *visit_start(struct errands *visits, pid_t pid, bool stays)
+struct job *process_probe_start(struct job_pool *probes, pid_t pid, bool stays)
 {
-    struct process_visit *visit = memory_alloc(1, sizeof *visit);
-    *visit = (struct process_visit){.pid = pid, .stays = stays};
-    struct errand *errand = errand_new(visits, visit);
-    errand_send(errand);
-    return errand;
+    struct process_probe *probe = memory_alloc(1, sizeof *probe);
+    *probe = (struct process_probe){.pid = pid, .stays = stays};
+    struct job *job = job_new(probes, probe);
+    job_send(job);
+    return job;
 }
 
 /* Only `status` is read: `stat`, `maps` and `cmdline` wait for locks that the process can hold. */
-bool visit_describe_silent(pid_t pid, struct candidate *candidate)
+bool process_probe_describe_silent(pid_t pid, struct candidate *candidate)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/status", pid);

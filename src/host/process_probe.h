@@ -1,6 +1,6 @@
 /*
  * A look at one of the host's processes. Its memory or its files may block a read for ever, so the
- * look is an errand, whose subject is a struct process_visit.
+ * look is a job, whose subject is a struct process_probe.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ struct candidate {
     struct error problem; /* why it cannot, or what is missing; an empty cause when all is well */
 };
 
-struct process_visit {
+struct process_probe {
     pid_t pid;
     bool stays;                  /* each further run takes another sample */
     struct candidate *candidate; /* NULL when it is nothing to watch */
@@ -31,10 +31,10 @@ struct process_visit {
 };
 
 /* They sample lightly, and of `requests` heed only REQUEST_READ_MEMORY. */
-struct errands *visits_new(uint32_t requests, bool patient, double patience);
+struct job_pool *process_probe_pool(uint32_t requests, bool patient, double patience);
 /* It has been sent already. */
-struct errand *visit_start(struct errands *visits, pid_t pid, bool stays);
-/* What the kernel tells of a process whose visit is not back. False when it is gone. */
-bool visit_describe_silent(pid_t pid, struct candidate *candidate);
+struct job *process_probe_start(struct job_pool *probes, pid_t pid, bool stays);
+/* What the kernel tells of a process whose probe is not back. False when it is gone. */
+bool process_probe_describe_silent(pid_t pid, struct candidate *candidate);
 /* NaN unless the metric is fresh, as a row has no room to say that a value is old. */
-double visit_fresh_number(const struct frame *frame, const char *name);
+double process_probe_fresh_number(const struct frame *frame, const char *name);

@@ -59,7 +59,7 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
     const struct frame *frame = member->frame;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         set_from_metric(table, row, numbers[i].column, frame, numbers[i].metric,
-                        visit_fresh_number(frame, numbers[i].metric));
+                        process_probe_fresh_number(frame, numbers[i].metric));
     }
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         set_text(table, row, texts[i].column, frame_text(frame, texts[i].metric));

@@ -23,15 +23,15 @@ static const char *read_proc(pid_t pid, const char *name, struct buffer *scratch
     return buffer_text(scratch);
 }
 
-static void add_member(struct family *family, pid_t pid)
+static void add_member(struct descendants *found, pid_t pid)
 {
-    if (family->count < MAX_FAMILY) {
-        family->members[family->count++] = pid;
+    if (found->count < MAX_DESCENDANTS) {
+        found->members[found->count++] = pid;
     }
 }
 
 /* Not every kernel lists a thread's children; then all processes are asked for their parent. */
-void family_add_children(struct family *family, pid_t parent, struct buffer *scratch)
+void descendants_add_children(struct descendants *found, pid_t parent, struct buffer *scratch)
 {
     const bool listed = access("/proc/thread-self/children", R_OK) == 0;
     char path[NAME_MAX + 64];
@@ -45,11 +45,11 @@ void family_add_children(struct family *family, pid_t parent, struct buffer *scr
             read_proc(parent, path, scratch);
             char *next = buffer_text(scratch);
             for (long child; (child = strtol(next, &next, 10)) > 0;) {
-                add_member(family, (pid_t)child);
+                add_member(found, (pid_t)child);
             }
         } else if (id > 0 && process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
                    stat.parent == parent) {
-            add_member(family, id);
+            add_member(found, id);
         }
     }
     if (folder != NULL) {
@@ -58,7 +58,7 @@ void family_add_children(struct family *family, pid_t parent, struct buffer *scr
 }
 
 /* One that is exiting has no words left, and neither has a first thread that has ended. */
-bool family_is_only_a_question(pid_t pid, struct buffer *scratch)
+bool descendants_is_only_a_question(pid_t pid, struct buffer *scratch)
 {
     const char *words = read_proc(pid, "cmdline", scratch);
     if (scratch->length == 0) {

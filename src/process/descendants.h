@@ -6,14 +6,14 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_FAMILY = 1024 };
+enum { MAX_DESCENDANTS = 1024 };
 
 /* Processes, each after its parent. */
-struct family {
-    pid_t members[MAX_FAMILY];
+struct descendants {
+    pid_t members[MAX_DESCENDANTS];
     size_t count;
 };
 
-void family_add_children(struct family *family, pid_t parent, struct buffer *scratch);
+void descendants_add_children(struct descendants *found, pid_t parent, struct buffer *scratch);
 /* Start scripts often ask java for its version first. */
-bool family_is_only_a_question(pid_t pid, struct buffer *scratch);
+bool descendants_is_only_a_question(pid_t pid, struct buffer *scratch);

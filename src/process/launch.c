@@ -251,7 +251,7 @@ static enum readiness readiness_of(struct launch *launch, pid_t pid)
 {
     const enum readiness readiness = launch->detect(pid);
     const bool passed_over = readiness != READINESS_NONE && pid != launch->pid &&
-                             family_is_only_a_question(pid, &launch->scratch);
+                             descendants_is_only_a_question(pid, &launch->scratch);
     return passed_over ? READINESS_NONE : readiness;
 }
 
@@ -259,11 +259,11 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
 {
     int status = 0;
     const bool ended = launch_has_ended(launch, &status);
-    struct family family = {.count = 0};
-    family_add_children(&family, getpid(), &launch->scratch);
+    struct descendants found = {.count = 0};
+    descendants_add_children(&found, getpid(), &launch->scratch);
     bool hopeful = !ended;
-    for (size_t i = 0; i < family.count; i++) {
-        const pid_t pid = family.members[i];
+    for (size_t i = 0; i < found.count; i++) {
+        const pid_t pid = found.members[i];
         const enum readiness readiness = readiness_of(launch, pid);
         if (readiness == READINESS_READY && process_open(&launch->jvm, pid, &(struct error){0})) {
             launch->has_jvm = true;
@@ -277,7 +277,7 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
         hopeful = hopeful || readiness == READINESS_STARTING ||
                   (child_state(pid, &end) == CHILD_RUNNING &&
                    clock_monotonic() - launch->ended < ORPHAN_SECONDS);
-        family_add_children(&family, pid, &launch->scratch);
+        descendants_add_children(&found, pid, &launch->scratch);
     }
     if (hopeful) {
         return LAUNCH_SEARCHING;

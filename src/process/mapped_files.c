@@ -45,10 +45,9 @@ bool mapped_files_read(const struct process *process, struct mapped_files *files
     files->is_known = maps_walk(process, visit_mapping, &search);
     /* Root in a container often lacks CAP_SYS_PTRACE, but may still act as the owner. */
     struct borrowed_rights rights;
-    if (!files->is_known && errno == EACCES && geteuid() == 0 &&
-        process_rights_borrow(process, &rights)) {
+    if (!files->is_known && errno == EACCES && geteuid() == 0 && rights_borrow(process, &rights)) {
         files->is_known = maps_walk(process, visit_mapping, &search);
-        process_rights_return(&rights);
+        rights_return(&rights);
     }
     if (files->is_known) {
         return true;

@@ -183,7 +183,7 @@ void batch_free(struct batch *batch)
     *batch = (struct batch){0};
 }
 
-void cursor_text(struct cursor bytes, char *text, size_t size)
+void batch_text(struct cursor bytes, char *text, size_t size)
 {
     text[0] = '\0';
     if (!bytes.failed) {

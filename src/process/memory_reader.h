@@ -65,15 +65,7 @@ struct cursor batch_fetch(struct batch *batch, const struct reader *reader, uint
 void batch_free(struct batch *batch);
 
 /* The C string that starts here, made safe to print. Empty for a failed cursor. */
-void cursor_text(struct cursor bytes, char *text, size_t size);
-
-/* An unsigned field of a structure that has been read. Out of range, it fails the cursor. */
-static inline uint64_t cursor_field(struct cursor *structure, int64_t offset, size_t width)
-{
-    struct cursor field = cursor_slice(*structure, (size_t)offset, width);
-    structure->failed = field.failed;
-    return cursor_unsigned(&field, width);
-}
+void batch_text(struct cursor bytes, char *text, size_t size);
 
 /* For qsort and bsearch, on items that begin with a uint64_t. */
 int compare_addresses(const void *a, const void *b);

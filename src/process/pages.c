@@ -50,7 +50,7 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-uint64_t page_set_add(struct page_set *set, uint64_t first, uint64_t count)
+uint64_t pages_add_to_set(struct page_set *set, uint64_t first, uint64_t count)
 {
     if (first >= SET_LIMIT || count > SET_LIMIT - first) {
         return count;
@@ -67,7 +67,7 @@ uint64_t page_set_add(struct page_set *set, uint64_t first, uint64_t count)
     return added;
 }
 
-void page_set_free(struct page_set *set)
+void pages_free_set(struct page_set *set)
 {
     free(set->words);
     *set = (struct page_set){0};
@@ -85,9 +85,9 @@ static int open_pagemap(const struct process *process)
 {
     int fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC);
     struct borrowed_rights saved;
-    if (fd < 0 && process_rights_borrow(process, &saved)) {
+    if (fd < 0 && rights_borrow(process, &saved)) {
         fd = openat(process->directory, "pagemap", O_RDONLY | O_CLOEXEC);
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     return fd;
 }
@@ -118,7 +118,7 @@ static void add_run(const struct pages *pages, const struct page_range *range, s
     uint64_t fresh = bytes;
     if (range->seen != NULL) {
         const uint64_t first = (range->offset + run.start - range->start) / pages->size;
-        fresh = page_set_add(range->seen, first, bytes / pages->size) * pages->size;
+        fresh = pages_add_to_set(range->seen, first, bytes / pages->size) * pages->size;
     }
     const bool of_file = range->backing == BACKING_FILE || (run.traits & IS_OF_FILE) != 0;
     *(of_file                         ? &count->file

@@ -53,5 +53,5 @@ bool pages_count(struct pages *pages, const struct page_range *range, struct pag
 enum backing mapping_backing(const struct mapping *mapping);
 
 /* Returns how many of them were not in the set. A number that it cannot hold is always new. */
-uint64_t page_set_add(struct page_set *set, uint64_t first, uint64_t count);
-void page_set_free(struct page_set *set);
+uint64_t pages_add_to_set(struct page_set *set, uint64_t first, uint64_t count);
+void pages_free_set(struct page_set *set);

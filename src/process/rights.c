@@ -134,8 +134,8 @@ static bool take_capabilities(uint64_t allowed, struct borrowed_rights *saved)
     return call_for_capabilities(SYS_capset, sets);
 }
 
-bool process_rights_borrow_keeping(const struct process *process, uint64_t kept,
-                                   struct borrowed_rights *saved)
+bool rights_borrow_keeping(const struct process *process, uint64_t kept,
+                           struct borrowed_rights *saved)
 {
     *saved = (struct borrowed_rights){0};
     if (!call_for_capabilities(SYS_capget, saved->capabilities)) {
@@ -156,16 +156,16 @@ bool process_rights_borrow_keeping(const struct process *process, uint64_t kept,
         (((ours & ~allowed) == 0 && !saved->changed_ids) || take_capabilities(allowed, saved))) {
         return true;
     }
-    process_rights_return(saved);
+    rights_return(saved);
     return false;
 }
 
-bool process_rights_borrow(const struct process *process, struct borrowed_rights *saved)
+bool rights_borrow(const struct process *process, struct borrowed_rights *saved)
 {
-    return process_rights_borrow_keeping(process, 0, saved);
+    return rights_borrow_keeping(process, 0, saved);
 }
 
-void process_rights_return(const struct borrowed_rights *saved)
+void rights_return(const struct borrowed_rights *saved)
 {
     const int number = errno;
     if (saved->changed_capabilities) {

@@ -24,11 +24,11 @@ struct borrowed_rights {
  * Gives this thread the process's user, groups and capabilities for access to files. It keeps
  * CAP_SYS_PTRACE, which leads into /proc/PID. Only root can take on another user's rights.
  */
-bool process_rights_borrow(const struct process *process, struct borrowed_rights *saved);
+bool rights_borrow(const struct process *process, struct borrowed_rights *saved);
 /* The same, and it also keeps these of heaptop's capabilities. */
-bool process_rights_borrow_keeping(const struct process *process, uint64_t kept,
-                                   struct borrowed_rights *saved);
-void process_rights_return(const struct borrowed_rights *saved);
+bool rights_borrow_keeping(const struct process *process, uint64_t kept,
+                           struct borrowed_rights *saved);
+void rights_return(const struct borrowed_rights *saved);
 
 /* For where no rights could be borrowed: whether the file's owner and mode let the process read. */
 bool process_may_read(const struct process *process, const struct stat *file);

@@ -100,7 +100,7 @@ static bool make_absolute(const struct process *process, const char *path, char 
 static int open_as_process(const struct process *process, const char *path, mode_t type)
 {
     struct borrowed_rights saved;
-    if (!process_rights_borrow(process, &saved)) {
+    if (!rights_borrow(process, &saved)) {
         return -1;
     }
     char absolute[PATH_MAX];
@@ -111,7 +111,7 @@ static int open_as_process(const struct process *process, const char *path, mode
     const int fd = located >= 0 && is_open_to(process, located) ? open_located(located, type) : -1;
     file_close(&located);
     file_close(&root);
-    process_rights_return(&saved);
+    rights_return(&saved);
     return fd;
 }
 
@@ -130,10 +130,10 @@ const char *process_inner_path(const struct process *process, const char *path)
     char root[PATH_MAX] = {0};
     struct borrowed_rights saved;
     if (readlinkat(process->directory, "root", root, sizeof root - 1) < 0 &&
-        process_rights_borrow(process, &saved)) {
+        rights_borrow(process, &saved)) {
         const ssize_t length = readlinkat(process->directory, "root", root, sizeof root - 1);
         root[length > 0 ? length : 0] = '\0';
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     const char *inner = text_after(path, root);
     return inner != NULL && inner[0] == '/' ? inner : path;
@@ -155,9 +155,9 @@ int process_mapping_open(const struct process *process, uint64_t start, uint64_t
     /* The folder is its user's, and closed to a root that lacks CAP_DAC_READ_SEARCH. */
     const uint64_t needed = CAPABILITY_BIT(CAP_CHECKPOINT_RESTORE) | CAPABILITY_BIT(CAP_SYS_ADMIN);
     struct borrowed_rights saved;
-    if (fd < 0 && errno == EACCES && process_rights_borrow_keeping(process, needed, &saved)) {
+    if (fd < 0 && errno == EACCES && rights_borrow_keeping(process, needed, &saved)) {
         fd = open_mapping(process, name);
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     return fd;
 }

@@ -48,7 +48,7 @@ static void end_span(struct span *span, int64_t now)
     snprintf(body, sizeof body, "%" PRIu64 " %d %" PRId64 " %" PRId64 " %" PRId64 " %s",
              ++event_count, span->kind, span->cycle, span->start, now - span->start, span->name);
     char text[HEAPTOP_MAX_TEXT + 1];
-    snprintf(text, sizeof text, "%" PRIu32 " %s", published_checksum(body), body);
+    snprintf(text, sizeof text, "%" PRIu32 " %s", published_format_checksum(body), body);
     ht_image_store_text(ring[place], text);
     if (span->kind == PUBLISHED_PAUSE && pause_count != NULL && pause_time != NULL) {
         ht_image_store(pause_count, *pause_count + 1);

@@ -87,7 +87,7 @@ int heaptop_regions(size_t count, uint64_t size)
 
 static uint64_t granules(uint64_t bytes)
 {
-    return (bytes < region_size ? bytes : region_size) / published_granule(region_size);
+    return (bytes < region_size ? bytes : region_size) / published_format_granule(region_size);
 }
 
 void heaptop_region(size_t index, enum heaptop_region_state state, uint64_t used, uint64_t live)

@@ -41,7 +41,7 @@ bool archive_chunk_from(struct archive *archive, uint64_t offset, struct entry *
  * A summary stands right after all that it covers. So going backwards, one either leaps over it to
  * its beginning, or steps into its last part; and a damaged one is simply stepped into.
  */
-bool archive_locate(struct archive *archive, uint64_t offset, struct place place,
+bool archive_locate(struct archive *archive, uint64_t offset, struct chunk_place place,
                     struct entry *entry)
 {
     while (archive_entry_before(archive, offset, entry)) {
@@ -141,9 +141,9 @@ static void unpack_chunk(struct chunk *chunk, struct archive *archive)
 void chunk_open(struct chunk *chunk, struct archive *archive, const struct entry *entry)
 {
     if (chunk->decoder == NULL) {
-        chunk->decoder = frame_decoder_new();
+        chunk->decoder = codec_decoder_new();
     }
-    frame_decoder_reset(chunk->decoder);
+    codec_decoder_reset(chunk->decoder);
     *chunk = (struct chunk){
         .entry = *entry,
         .end = entry->offset + 1,
@@ -157,7 +157,7 @@ void chunk_open(struct chunk *chunk, struct archive *archive, const struct entry
 void chunk_free(struct chunk *chunk)
 {
     buffer_free(&chunk->bytes);
-    frame_decoder_free(chunk->decoder);
+    codec_decoder_free(chunk->decoder);
 }
 
 static struct cursor unread(const struct chunk *chunk)
@@ -180,7 +180,7 @@ bool chunk_peek(struct chunk *chunk, struct archive *archive, double *position)
 {
     double uptime = 0;
     const bool more =
-        has_more(chunk, archive) && frame_decoder_peek(chunk->decoder, unread(chunk), &uptime);
+        has_more(chunk, archive) && codec_decoder_peek(chunk->decoder, unread(chunk), &uptime);
     *position = position_after(chunk->read.end, uptime);
     return more;
 }
@@ -191,7 +191,7 @@ const struct frame *chunk_next(struct chunk *chunk, struct archive *archive)
         return NULL;
     }
     struct cursor in = unread(chunk);
-    chunk->frame = frame_decode(chunk->decoder, &in);
+    chunk->frame = codec_decode(chunk->decoder, &in);
     chunk->malformed = chunk->frame == NULL;
     if (chunk->frame != NULL) {
         chunk->taken = chunk->bytes.length - in.left;

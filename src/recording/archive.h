@@ -23,13 +23,13 @@ bool archive_entry_before(struct archive *archive, uint64_t offset, struct entry
 bool archive_chunk_from(struct archive *archive, uint64_t offset, struct entry *entry);
 
 /* A frame at or before both limits is within it. */
-struct place {
+struct chunk_place {
     double position;
     uint64_t number;
 };
 
 /* The last chunk before `offset` whose first frame is within `place`. */
-bool archive_locate(struct archive *archive, uint64_t offset, struct place place,
+bool archive_locate(struct archive *archive, uint64_t offset, struct chunk_place place,
                     struct entry *entry);
 
 bool archive_read_summary(struct archive *archive, const struct entry *entry,

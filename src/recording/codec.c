@@ -61,30 +61,30 @@ static void follow_uptime(struct shared_state *state, struct number before)
     advance(&state->time, state->time.form == state->uptime.form ? state->step : 0);
 }
 
-struct frame_encoder *frame_encoder_new(void)
+struct frame_encoder *codec_encoder_new(void)
 {
     return memory_alloc(1, sizeof(struct frame_encoder));
 }
 
-void frame_encoder_free(struct frame_encoder *encoder)
+void codec_encoder_free(struct frame_encoder *encoder)
 {
     if (encoder == NULL) {
         return;
     }
     wire_out_free(&encoder->out);
-    scalar_encoder_free(&encoder->metrics);
-    scalar_encoder_free(&encoder->counters);
-    table_encoder_free(&encoder->tables);
+    scalar_codec_free_encoder(&encoder->metrics);
+    scalar_codec_free_encoder(&encoder->counters);
+    table_codec_free_encoder(&encoder->tables);
     free(encoder);
 }
 
-void frame_encoder_reset(struct frame_encoder *encoder)
+void codec_encoder_reset(struct frame_encoder *encoder)
 {
     encoder->state = (struct shared_state){0};
     string_pool_clear(&encoder->out.known);
-    scalar_encoder_reset(&encoder->metrics);
-    scalar_encoder_reset(&encoder->counters);
-    table_encoder_reset(&encoder->tables);
+    scalar_codec_reset_encoder(&encoder->metrics);
+    scalar_codec_reset_encoder(&encoder->counters);
+    table_codec_reset_encoder(&encoder->tables);
 }
 
 static void encode_clocks(struct shared_state *state, const struct frame *frame,
@@ -97,7 +97,7 @@ static void encode_clocks(struct shared_state *state, const struct frame *frame,
     wire_put_double(out, &state->time, frame->time);
 }
 
-void frame_encode(struct frame_encoder *encoder, const struct frame *frame, struct buffer *chunk)
+void codec_encode(struct frame_encoder *encoder, const struct frame *frame, struct buffer *chunk)
 {
     struct wire_out *out = &encoder->out;
     unsigned parts = 0;
@@ -108,48 +108,48 @@ void frame_encode(struct frame_encoder *encoder, const struct frame *frame, stru
         varint_put(&out->codes, (uint32_t)frame->pid);
         encoder->state.pid = frame->pid;
     }
-    parts |= scalars_encode(&encoder->metrics, &frame->metrics, out) ? PART_METRICS : 0;
-    parts |= scalars_encode(&encoder->counters, &frame->counters, out) ? PART_COUNTERS : 0;
-    parts |= tables_encode(&encoder->tables, frame, out) ? PART_TABLES : 0;
+    parts |= scalar_codec_encode(&encoder->metrics, &frame->metrics, out) ? PART_METRICS : 0;
+    parts |= scalar_codec_encode(&encoder->counters, &frame->counters, out) ? PART_COUNTERS : 0;
+    parts |= table_codec_encode(&encoder->tables, frame, out) ? PART_TABLES : 0;
     if (frame->event_count > 0) {
         parts |= PART_EVENTS;
         varint_put(&out->codes, frame->event_count);
         for (size_t i = 0; i < frame->event_count; i++) {
-            event_encode(&encoder->state.events, &frame->events[i], out);
+            event_codec_encode(&encoder->state.events, &frame->events[i], out);
         }
     }
     out->codes.bytes[0] = (uint8_t)parts;
     wire_finish(out, chunk);
 }
 
-struct frame_decoder *frame_decoder_new(void)
+struct frame_decoder *codec_decoder_new(void)
 {
     struct frame_decoder *decoder = memory_alloc(1, sizeof *decoder);
     decoder->frame = frame_new();
     return decoder;
 }
 
-void frame_decoder_free(struct frame_decoder *decoder)
+void codec_decoder_free(struct frame_decoder *decoder)
 {
     if (decoder == NULL) {
         return;
     }
     string_pool_free(&decoder->in.known);
-    scalar_decoder_free(&decoder->metrics);
-    scalar_decoder_free(&decoder->counters);
-    table_decoder_free(&decoder->tables);
+    scalar_codec_free_decoder(&decoder->metrics);
+    scalar_codec_free_decoder(&decoder->counters);
+    table_codec_free_decoder(&decoder->tables);
     frame_free(decoder->frame);
     free(decoder);
 }
 
 /* A frame never forgets a name, so each chunk gets a new one: what a file can pile up is bounded.
  */
-void frame_decoder_reset(struct frame_decoder *decoder)
+void codec_decoder_reset(struct frame_decoder *decoder)
 {
     decoder->state = (struct shared_state){0};
     decoder->in.held = 0;
     string_pool_clear(&decoder->in.known);
-    table_decoder_free(&decoder->tables);
+    table_codec_free_decoder(&decoder->tables);
     frame_free(decoder->frame);
     decoder->frame = frame_new();
 }
@@ -168,13 +168,13 @@ static void decode_events(struct event_state *state, struct wire_in *in, struct 
     const uint64_t count = varint_take(&in->codes);
     for (uint64_t i = 0; i < count && wire_expect(in, count <= FRAME_MAX_EVENTS); i++) {
         struct event event;
-        if (event_decode(state, in, &event)) {
+        if (event_codec_decode(state, in, &event)) {
             frame_add_event(frame, &event);
         }
     }
 }
 
-const struct frame *frame_decode(struct frame_decoder *decoder, struct cursor *chunk)
+const struct frame *codec_decode(struct frame_decoder *decoder, struct cursor *chunk)
 {
     if (chunk->left == 0 || chunk->failed) {
         return NULL;
@@ -190,13 +190,13 @@ const struct frame *frame_decode(struct frame_decoder *decoder, struct cursor *c
         frame->pid = (int32_t)(uint32_t)varint_take(&in->codes);
     }
     if ((parts & PART_METRICS) != 0) {
-        scalars_decode(&decoder->metrics, in, &frame->metrics);
+        scalar_codec_decode(&decoder->metrics, in, &frame->metrics);
     }
     if ((parts & PART_COUNTERS) != 0) {
-        scalars_decode(&decoder->counters, in, &frame->counters);
+        scalar_codec_decode(&decoder->counters, in, &frame->counters);
     }
     if ((parts & PART_TABLES) != 0) {
-        tables_decode(&decoder->tables, in, frame);
+        table_codec_decode(&decoder->tables, in, frame);
     }
     if ((parts & PART_EVENTS) != 0) {
         decode_events(&decoder->state.events, in, frame);
@@ -205,7 +205,7 @@ const struct frame *frame_decode(struct frame_decoder *decoder, struct cursor *c
     return chunk->failed ? NULL : frame;
 }
 
-bool frame_decoder_peek(const struct frame_decoder *decoder, struct cursor chunk, double *uptime)
+bool codec_decoder_peek(const struct frame_decoder *decoder, struct cursor chunk, double *uptime)
 {
     struct shared_state state = decoder->state;
     struct wire_in in = {0};

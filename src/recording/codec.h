@@ -14,21 +14,21 @@
  */
 double position_after(double previous, double uptime);
 
-struct frame_encoder *frame_encoder_new(void);
-void frame_encoder_free(struct frame_encoder *encoder);
+struct frame_encoder *codec_encoder_new(void);
+void codec_encoder_free(struct frame_encoder *encoder);
 /* Begins a chunk: the next frame is coded whole. */
-void frame_encoder_reset(struct frame_encoder *encoder);
+void codec_encoder_reset(struct frame_encoder *encoder);
 /* Appends one frame to `chunk`, which can be decoded at any time up to its last frame. */
-void frame_encode(struct frame_encoder *encoder, const struct frame *frame, struct buffer *chunk);
+void codec_encode(struct frame_encoder *encoder, const struct frame *frame, struct buffer *chunk);
 
-struct frame_decoder *frame_decoder_new(void);
-void frame_decoder_free(struct frame_decoder *decoder);
+struct frame_decoder *codec_decoder_new(void);
+void codec_decoder_free(struct frame_decoder *decoder);
 /* Call it before a chunk's first frame. */
-void frame_decoder_reset(struct frame_decoder *decoder);
+void codec_decoder_reset(struct frame_decoder *decoder);
 /*
  * Takes the next frame from `chunk`. It is good until the next decode or reset, and its tables
  * keep their stamps while unchanged. NULL at the end, or with `chunk->failed` at malformed bytes.
  */
-const struct frame *frame_decode(struct frame_decoder *decoder, struct cursor *chunk);
-/* The uptime of the frame that frame_decode would give; false when there is none. */
-bool frame_decoder_peek(const struct frame_decoder *decoder, struct cursor chunk, double *uptime);
+const struct frame *codec_decode(struct frame_decoder *decoder, struct cursor *chunk);
+/* The uptime of the frame that codec_decode would give; false when there is none. */
+bool codec_decoder_peek(const struct frame_decoder *decoder, struct cursor chunk, double *uptime);

@@ -12,7 +12,7 @@ static const size_t number_offsets[EVENT_NUMBER_COUNT] = {
     offsetof(struct event, heap_before), offsetof(struct event, heap_after),
 };
 
-void event_encode(struct event_state *state, const struct event *event, struct wire_out *out)
+void event_codec_encode(struct event_state *state, const struct event *event, struct wire_out *out)
 {
     double numbers[EVENT_NUMBER_COUNT];
     unsigned present = 0;
@@ -34,7 +34,7 @@ void event_encode(struct event_state *state, const struct event *event, struct w
     }
 }
 
-bool event_decode(struct event_state *state, struct wire_in *in, struct event *event)
+bool event_codec_decode(struct event_state *state, struct wire_in *in, struct event *event)
 {
     *event = event_make(EVENT_PAUSE, wire_take_text(in), NAN, NAN);
     text_copy(event->cause, sizeof event->cause, wire_take_text(in));

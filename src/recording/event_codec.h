@@ -11,6 +11,6 @@ struct event_state {
     struct number numbers[EVENT_NUMBER_COUNT];
 };
 
-void event_encode(struct event_state *state, const struct event *event, struct wire_out *out);
+void event_codec_encode(struct event_state *state, const struct event *event, struct wire_out *out);
 /* False for an event to pass over: one of a kind that a later release has added. */
-bool event_decode(struct event_state *state, struct wire_in *in, struct event *event);
+bool event_codec_decode(struct event_state *state, struct wire_in *in, struct event *event);

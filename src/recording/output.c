@@ -19,16 +19,10 @@
 #define READER_POLL_SECONDS 0.05
 enum { COPY_STEP = 4 << 20, PRIVATE_MODE = 0600 };
 
-bool output_is_in_use(int fd)
-{
-    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 static bool path_is_in_use(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const bool in_use = fd >= 0 && output_is_in_use(fd);
+    const bool in_use = fd >= 0 && temp_file_is_in_use(fd);
     file_close(&fd);
     return in_use;
 }
@@ -141,7 +135,7 @@ static void open_path(struct output *output, bool force)
         output->fd = open_stream(output->path);
         return;
     }
-    spare_sweep(output->path);
+    temp_file_sweep(output->path);
     if (force) {
         unlink(output->path); /* a new file, so that the old one's owner and mode do not linger */
     }
@@ -174,7 +168,7 @@ bool output_open(struct output *output, const struct writer_options *options, st
 
 bool output_close(struct output *output, struct error *err)
 {
-    spare_abandon(&output->copy.fd, output->path, output->id);
+    temp_file_abandon(&output->copy.fd, output->path, output->id);
     if (output->is_created && output->end == 0) {
         unlink(output->path);
     }
@@ -194,7 +188,7 @@ bool output_write(struct output *output, const struct buffer *blocks, struct err
 
 static bool begin_copy(struct output *output, uint64_t offset)
 {
-    output->copy.fd = spare_open(output->path, output->id);
+    output->copy.fd = temp_file_open(output->path, output->id);
     output->copy.begin = output->copy.end = offset;
     return output->copy.fd >= 0 && begin_file(output, output->copy.fd, offset);
 }
@@ -219,7 +213,7 @@ static bool adopt_copy(struct output *output)
         errno = EEXIST; /* another file has taken the name, and is not ours to replace */
         return false;
     }
-    if (!spare_promote(output->copy.fd, output->path, output->id)) {
+    if (!temp_file_promote(output->copy.fd, output->path, output->id)) {
         return false;
     }
     file_close(&output->fd);

@@ -31,6 +31,3 @@ bool output_write(struct output *output, const struct buffer *blocks, struct err
  * copies a few megabytes, so as not to hold up sampling: call it until `begin` is `offset`.
  */
 bool output_drop_before(struct output *output, uint64_t offset, struct error *err);
-
-/* Whether some output has this file open. The kernel ends that, however the writer dies. */
-bool output_is_in_use(int fd);

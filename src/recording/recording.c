@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "recording/frame_reader.h"
 #include "recording/internal.h"
-#include "recording/reader.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -243,25 +243,27 @@ bool recording_damage(const struct recording *recording, struct error *warning)
 }
 
 /* Reads from the chunk before the damage to the one after it, which notes what is missing. */
-static void read_across(struct reader *reader, struct recording *recording, uint64_t from,
+static void read_across(struct frame_reader *reader, struct recording *recording, uint64_t from,
                         uint64_t to)
 {
     struct archive *archive = &recording->archive;
     struct entry before;
     struct entry after;
-    const struct place anywhere = {INFINITY, UINT64_MAX};
+    const struct chunk_place anywhere = {INFINITY, UINT64_MAX};
     const bool has_before = archive_locate(archive, from, anywhere, &before);
     const bool has_after = archive_chunk_from(archive, to, &after);
-    const struct frame *frame = reader_seek_frame(reader, has_before ? before.frames.first : 0);
-    while (frame != NULL && (!has_after || reader_frame_number(reader) < after.frames.first)) {
-        frame = reader_next(reader);
+    const struct frame *frame =
+        frame_reader_seek_frame(reader, has_before ? before.frames.first : 0);
+    while (frame != NULL &&
+           (!has_after || frame_reader_frame_number(reader) < after.frames.first)) {
+        frame = frame_reader_next(reader);
     }
 }
 
 void recording_scan(struct recording *recording)
 {
     struct store *store = &recording->archive.store;
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct block block = {.end = store->begin};
     while (block.end < store->end) {
         const uint64_t offset = block.end;
@@ -277,5 +279,5 @@ void recording_scan(struct recording *recording)
             read_across(reader, recording, offset, block.offset);
         }
     }
-    reader_free(reader);
+    frame_reader_free(reader);
 }

@@ -98,7 +98,8 @@ static void encode_slot(struct scalar_slot *slot, size_t index, bool is_new, str
     }
 }
 
-bool scalars_encode(struct scalar_encoder *encoder, const struct scalars *set, struct wire_out *out)
+bool scalar_codec_encode(struct scalar_encoder *encoder, const struct scalars *set,
+                         struct wire_out *out)
 {
     const size_t known = encoder->names.count;
     assign_slots(encoder, set);
@@ -112,12 +113,12 @@ bool scalars_encode(struct scalar_encoder *encoder, const struct scalars *set, s
     return change.next > 0;
 }
 
-void scalar_encoder_reset(struct scalar_encoder *encoder)
+void scalar_codec_reset_encoder(struct scalar_encoder *encoder)
 {
     string_pool_clear(&encoder->names);
 }
 
-void scalar_encoder_free(struct scalar_encoder *encoder)
+void scalar_codec_free_encoder(struct scalar_encoder *encoder)
 {
     string_pool_free(&encoder->names);
     free(encoder->slots);
@@ -158,7 +159,7 @@ static void take_value(struct wire_in *in, struct number *value, struct scalar *
     wire_expect(in, isfinite(item->number));
 }
 
-void scalars_decode(struct scalar_decoder *decoder, struct wire_in *in, struct scalars *set)
+void scalar_codec_decode(struct scalar_decoder *decoder, struct wire_in *in, struct scalars *set)
 {
     for (struct change change = {0}; wire_take_change(in, &change, set->count + 1);) {
         if (change.index == set->count && !add_slot(decoder, in, set)) {
@@ -176,7 +177,7 @@ void scalars_decode(struct scalar_decoder *decoder, struct wire_in *in, struct s
     }
 }
 
-void scalar_decoder_free(struct scalar_decoder *decoder)
+void scalar_codec_free_decoder(struct scalar_decoder *decoder)
 {
     free(decoder->values);
 }

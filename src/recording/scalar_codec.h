@@ -20,11 +20,11 @@ struct scalar_decoder {
 };
 
 /* False when nothing has changed, and then nothing is written. */
-bool scalars_encode(struct scalar_encoder *encoder, const struct scalars *set,
-                    struct wire_out *out);
-void scalar_encoder_reset(struct scalar_encoder *encoder);
-void scalar_encoder_free(struct scalar_encoder *encoder);
+bool scalar_codec_encode(struct scalar_encoder *encoder, const struct scalars *set,
+                         struct wire_out *out);
+void scalar_codec_reset_encoder(struct scalar_encoder *encoder);
+void scalar_codec_free_encoder(struct scalar_encoder *encoder);
 
 /* `set` is new at the start of a chunk, and nothing else changes it: an index is a slot. */
-void scalars_decode(struct scalar_decoder *decoder, struct wire_in *in, struct scalars *set);
-void scalar_decoder_free(struct scalar_decoder *decoder);
+void scalar_codec_decode(struct scalar_decoder *decoder, struct wire_in *in, struct scalars *set);
+void scalar_codec_free_decoder(struct scalar_decoder *decoder);

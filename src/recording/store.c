@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "recording/output.h"
 #include "recording/recording.h"
+#include "recording/temp_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -185,7 +186,7 @@ static void look_at_file(struct store *store)
 {
     struct stat status;
     do {
-        store->has_writer = output_is_in_use(store->fd);
+        store->has_writer = temp_file_is_in_use(store->fd);
     } while (!store->has_writer && fstat(store->fd, &status) == 0 && status.st_nlink == 0 &&
              follow_rename(store));
 }

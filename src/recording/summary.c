@@ -23,14 +23,7 @@ static void merge_metric(struct summary *summary, const char *name, uint32_t *li
     }
     struct metric_summary *metric = &summary->metrics[id];
     metric->quality = later->quality < metric->quality ? later->quality : metric->quality;
-    metric->count += later->count;
-    const double weight = (double)later->count / (double)metric->count;
-    if (later->mean != metric->mean) {
-        metric->mean = metric->mean * (1 - weight) + later->mean * weight;
-    }
-    metric->last = later->last;
-    metric->min = later->min < metric->min ? later->min : metric->min;
-    metric->max = later->max > metric->max ? later->max : metric->max;
+    bucket_merge(&metric->values, later->values);
 }
 
 static void merge_events(struct event_summary *events, uint64_t count, double total,
@@ -79,17 +72,8 @@ void summary_add_frame(struct summary *summary, const struct frame *frame, uint6
         const struct scalar *item = &frame->metrics.items[i];
         const double value = item->number;
         if (!isnan(value)) {
-            const struct metric_summary one = {
-                .unit = item->unit,
-                .kind = item->kind,
-                .quality = item->quality,
-                .first = value,
-                .last = value,
-                .min = value,
-                .max = value,
-                .mean = value,
-                .count = 1,
-            };
+            const struct metric_summary one = {item->unit, item->kind, item->quality, value,
+                                               bucket_of(value)};
             merge_metric(summary, item->name, &likely, &one);
         }
     }

@@ -1,6 +1,7 @@
-/* What a run of frames held, in brief: enough to draw it zoomed out with its peaks. */
+/* What a run of frames held: enough to draw it zoomed out with its peaks. */
 #pragma once
 
+#include "base/bucket.h"
 #include "base/string_pool.h"
 #include "frame/frame.h"
 
@@ -10,11 +11,7 @@ struct metric_summary {
     enum kind kind;
     enum quality quality; /* the worst */
     double first;
-    double last;
-    double min;
-    double max;
-    double mean;    /* from a file, good to 1 part in 16,000 of max - min */
-    uint64_t count; /* of those frames */
+    struct bucket values; /* from a file, the mean is good to 1 part in 16,000 of max - min */
 };
 
 /* Of the events that those frames carried, which may have started earlier. */

@@ -11,16 +11,17 @@
 /* Most metrics do not move, and take one number. */
 static void encode_metric(const struct metric_summary *metric, struct wire_out *out)
 {
-    const bool moved = metric->min != metric->max;
+    const bool moved = metric->values.min != metric->values.max;
     struct number state = {0};
     wire_put_traits(out, (struct traits){metric->unit, metric->kind, metric->quality});
     wire_put_double(out, &state, metric->first);
-    varint_put(&out->codes, metric->count << 1 | moved);
+    varint_put(&out->codes, metric->values.count << 1 | moved);
     if (moved) {
-        wire_put_double(out, &state, metric->min);
-        wire_put_double(out, &state, metric->max);
-        wire_put_double(out, &state, metric->last);
-        const double share = (metric->mean - metric->min) / (metric->max - metric->min);
+        wire_put_double(out, &state, metric->values.min);
+        wire_put_double(out, &state, metric->values.max);
+        wire_put_double(out, &state, metric->values.last);
+        const double share =
+            (metric->values.mean - metric->values.min) / (metric->values.max - metric->values.min);
         varint_put(&out->codes, (uint64_t)lrint(fmin(fmax(share, 0), 1) * MEAN_STEPS));
     }
 }
@@ -39,7 +40,7 @@ void summary_encode(const struct summary *summary, struct wire_out *out, struct 
         if (events->count > 0) {
             varint_put(&out->codes, events->count);
             wire_put_double(out, &(struct number){0}, events->total);
-            event_encode(&state, &events->worst, out);
+            event_codec_encode(&state, &events->worst, out);
         }
     }
     varint_put(&out->codes, 0);
@@ -59,18 +60,20 @@ static void decode_metric(struct wire_in *in, struct summary *summary)
         .unit = traits.unit, .kind = traits.kind, .quality = traits.quality};
     struct number state = {0};
     metric->first = wire_take_number(in, &state);
-    metric->min = metric->max = metric->last = metric->mean = metric->first;
+    metric->values.min = metric->values.max = metric->values.last = metric->values.mean =
+        metric->first;
     const uint64_t code = varint_take(&in->codes);
-    metric->count = code >> 1;
+    metric->values.count = code >> 1;
     if ((code & 1) != 0) {
-        metric->min = wire_take_number(in, &state);
-        metric->max = wire_take_number(in, &state);
-        metric->last = wire_take_number(in, &state);
+        metric->values.min = wire_take_number(in, &state);
+        metric->values.max = wire_take_number(in, &state);
+        metric->values.last = wire_take_number(in, &state);
         const double share = fmin((double)varint_take(&in->codes) / MEAN_STEPS, 1);
-        metric->mean = metric->min * (1 - share) + metric->max * share;
+        metric->values.mean = metric->values.min * (1 - share) + metric->values.max * share;
     }
-    wire_expect(in, metric->count > 0 && isfinite(metric->first) && isfinite(metric->min) &&
-                        isfinite(metric->max) && isfinite(metric->last));
+    wire_expect(in, metric->values.count > 0 && isfinite(metric->first) &&
+                        isfinite(metric->values.min) && isfinite(metric->values.max) &&
+                        isfinite(metric->values.last));
 }
 
 bool summary_decode(struct cursor record, struct wire_in *in, struct summary *summary)
@@ -86,7 +89,7 @@ bool summary_decode(struct cursor record, struct wire_in *in, struct summary *su
     for (struct event_summary events; (events.count = varint_take(&in->codes)) > 0;) {
         events.total = wire_take_number(in, &(struct number){0});
         /* The first release kept sums among the pauses. Where one was longest, all pass as sums. */
-        if (event_decode(&state, in, &events.worst)) {
+        if (event_codec_decode(&state, in, &events.worst)) {
             summary->events[events.worst.kind] = events;
         }
     }

@@ -215,7 +215,8 @@ static bool find_table_slot(struct table_encoder *encoder, const char *name, uin
     return true;
 }
 
-bool tables_encode(struct table_encoder *encoder, const struct frame *frame, struct wire_out *out)
+bool table_codec_encode(struct table_encoder *encoder, const struct frame *frame,
+                        struct wire_out *out)
 {
     static const struct table blank = {0};
     const size_t known = encoder->names.count;
@@ -249,12 +250,12 @@ bool tables_encode(struct table_encoder *encoder, const struct frame *frame, str
     return change.next > 0;
 }
 
-void table_encoder_reset(struct table_encoder *encoder)
+void table_codec_reset_encoder(struct table_encoder *encoder)
 {
     string_pool_clear(&encoder->names);
 }
 
-void table_encoder_free(struct table_encoder *encoder)
+void table_codec_free_encoder(struct table_encoder *encoder)
 {
     free_slots(encoder->slots);
     string_pool_free(&encoder->names);
@@ -364,7 +365,7 @@ static void describe_table(struct wire_in *in, struct table *table, struct table
     }
 }
 
-void tables_decode(struct table_decoder *decoder, struct wire_in *in, struct frame *frame)
+void table_codec_decode(struct table_decoder *decoder, struct wire_in *in, struct frame *frame)
 {
     for (struct change change = {0}; wire_take_change(in, &change, frame->table_count + 1);) {
         if (change.index == frame->table_count) {
@@ -388,7 +389,7 @@ void tables_decode(struct table_decoder *decoder, struct wire_in *in, struct fra
     }
 }
 
-void table_decoder_free(struct table_decoder *decoder)
+void table_codec_free_decoder(struct table_decoder *decoder)
 {
     free_slots(decoder->slots);
 }

@@ -18,11 +18,12 @@ struct table_decoder {
 };
 
 /* False when nothing has changed, and then nothing is written. */
-bool tables_encode(struct table_encoder *encoder, const struct frame *frame, struct wire_out *out);
-void table_encoder_reset(struct table_encoder *encoder);
-void table_encoder_free(struct table_encoder *encoder);
+bool table_codec_encode(struct table_encoder *encoder, const struct frame *frame,
+                        struct wire_out *out);
+void table_codec_reset_encoder(struct table_encoder *encoder);
+void table_codec_free_encoder(struct table_encoder *encoder);
 
 /* `frame` is new at the start of a chunk, and nothing else changes it: an index is a slot. */
-void tables_decode(struct table_decoder *decoder, struct wire_in *in, struct frame *frame);
+void table_codec_decode(struct table_decoder *decoder, struct wire_in *in, struct frame *frame);
 /* Also resets it. */
-void table_decoder_free(struct table_decoder *decoder);
+void table_codec_free_decoder(struct table_decoder *decoder);

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "recording/block.h"
-#include "recording/output.h"
 #include "recording/recording.h"
 
 #include <fcntl.h>
@@ -41,7 +40,7 @@ static struct path path_of_spare(const char *path, uint64_t id)
     return beside(path, name);
 }
 
-int spare_open(const char *path, uint64_t id)
+int temp_file_open(const char *path, uint64_t id)
 {
     const int flags = O_RDWR | O_CLOEXEC;
     const int fd = open(beside(path, ".").text, flags | O_TMPFILE, S_IRUSR | S_IWUSR);
@@ -58,7 +57,7 @@ static bool has_name(int fd)
 }
 
 /* A link cannot replace a file, so there is a name of its own in between. */
-bool spare_promote(int fd, const char *path, uint64_t id)
+bool temp_file_promote(int fd, const char *path, uint64_t id)
 {
     const struct path spare = path_of_spare(path, id);
     char self[32];
@@ -67,7 +66,7 @@ bool spare_promote(int fd, const char *path, uint64_t id)
            rename(spare.text, path) == 0;
 }
 
-void spare_abandon(int *fd, const char *path, uint64_t id)
+void temp_file_abandon(int *fd, const char *path, uint64_t id)
 {
     if (*fd >= 0 && has_name(*fd)) {
         unlink(path_of_spare(path, id).text);
@@ -80,7 +79,7 @@ static bool is_left_over(int fd, const char *name)
 {
     struct stat status;
     if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
-        output_is_in_use(fd)) {
+        temp_file_is_in_use(fd)) {
         return false;
     }
     uint8_t bytes[HEADER_SIZE];
@@ -94,7 +93,7 @@ static bool is_left_over(int fd, const char *name)
     return id != 0 && text_equals(name, path_of_spare("", id).text);
 }
 
-void spare_sweep(const char *path)
+void temp_file_sweep(const char *path)
 {
     DIR *folder = file_list_at(AT_FDCWD, beside(path, ".").text);
     if (folder == NULL) {
@@ -112,4 +111,10 @@ void spare_sweep(const char *path)
         file_close(&fd);
     }
     closedir(folder);
+}
+
+bool temp_file_is_in_use(int fd)
+{
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

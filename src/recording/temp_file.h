@@ -8,11 +8,13 @@
 #include <stdint.h>
 
 /* `id` is that of the recording at `path`. Write its header first. -1 on failure. */
-int spare_open(const char *path, uint64_t id);
+int temp_file_open(const char *path, uint64_t id);
 /* Gives it the name `path` in one step. */
-bool spare_promote(int fd, const char *path, uint64_t id);
+bool temp_file_promote(int fd, const char *path, uint64_t id);
 /* Closes one that will not be promoted. */
-void spare_abandon(int *fd, const char *path, uint64_t id);
+void temp_file_abandon(int *fd, const char *path, uint64_t id);
 
 /* Removes those that killed recorders of this user have left in the folder of `path`. */
-void spare_sweep(const char *path);
+void temp_file_sweep(const char *path);
+/* Whether some output has this file open. The kernel ends that, however the writer dies. */
+bool temp_file_is_in_use(int fd);

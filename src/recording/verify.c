@@ -1,7 +1,7 @@
 #include "recording/verify.h"
 
+#include "recording/frame_reader.h"
 #include "recording/internal.h"
-#include "recording/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,17 +9,17 @@
 /* A pipe is read to its end; a growing file, as far as it goes now. */
 static uint64_t read_all_frames(struct recording *recording)
 {
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     uint64_t count = 0;
     for (;; recording_refresh(recording, 1)) {
-        while (reader_next(reader) != NULL) {
+        while (frame_reader_next(reader) != NULL) {
             count++;
         }
         if (!recording->archive.store.spooled || !recording_is_growing(recording)) {
             break;
         }
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     return count;
 }
 

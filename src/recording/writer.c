@@ -78,7 +78,7 @@ struct writer *writer_open(const struct writer_options *options, struct error *e
     }
     struct writer *writer = memory_alloc(1, sizeof *writer);
     writer->output = output;
-    writer->encoder = frame_encoder_new();
+    writer->encoder = codec_encoder_new();
     writer->compressor = compressor_new();
     writer->keep = options->keep;
     writer->start = writer->position = writer->flushed_position = NAN;
@@ -249,11 +249,11 @@ static bool encode(struct writer *writer, const struct frame *frame)
         if (!first) {
             end_chunk(writer);
         }
-        frame_encoder_reset(writer->encoder);
+        codec_encoder_reset(writer->encoder);
         writer->chunk_bytes = 0;
     }
     const size_t before = writer->waiting.length;
-    frame_encode(writer->encoder, frame, &writer->waiting);
+    codec_encode(writer->encoder, frame, &writer->waiting);
     writer->chunk_bytes += writer->waiting.length - before;
     if (writer->chunk_bytes > CHUNK_MAX_BYTES) {
         return error_set(&writer->failure, "a frame is too large to record");
@@ -291,7 +291,7 @@ struct writer_totals writer_totals(const struct writer *writer)
 
 static void writer_free(struct writer *writer)
 {
-    frame_encoder_free(writer->encoder);
+    codec_encoder_free(writer->encoder);
     compressor_free(writer->compressor);
     wire_out_free(&writer->summary_scratch);
     buffer_free(&writer->waiting);

@@ -124,7 +124,7 @@ static void put_charts(const struct comparison *comparison, const struct page *p
             if (analysis->frames > 0 && analysis_knows(analysis, track)) {
                 chart->to = fmax(chart->to, analysis_watched(analysis));
                 chart->lines[chart->line_count++] = (struct chart_line){
-                    side_labels[side], &analysis->course, track, -analysis->start};
+                    side_labels[side], &analysis->over_time, track, -analysis->start};
             }
         }
     }
@@ -150,7 +150,7 @@ static void put_warnings(const struct comparison *comparison, const struct page 
     page_put_table(page, "The top warning of each run", &table);
 }
 
-void comparison_write_page(const struct comparison *comparison, const struct page *page)
+void report_write_page_of_comparison(const struct comparison *comparison, const struct page *page)
 {
     page->ops->begin(page->out, "heaptop report: B compared with A");
     put_sides(comparison, page);
@@ -182,7 +182,7 @@ static void put_json_row(const struct comparison_row *row, struct buffer *out)
     json_close_object(out);
 }
 
-void comparison_write_json(const struct comparison *comparison, struct buffer *out)
+void report_write_json_of_comparison(const struct comparison *comparison, struct buffer *out)
 {
     json_open_object(out, NULL);
     json_put_text(out, "sample", comparison->by_run ? "run" : "block");

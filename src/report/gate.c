@@ -295,7 +295,7 @@ void gate_end_run(struct gate *gate, const struct run *run)
 void gate_add_losses(struct gate *gate, const struct run *run, bool is_judged,
                      const struct error *lost_frames)
 {
-    const struct incidents *gaps = &run->analysis->gaps;
+    const struct wait_stats *gaps = &run->analysis->gaps;
     if (gate->loss.cause[0] != '\0' || !(is_judged || gate->needs.both_sides)) {
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "report/page.h"
 
+void html_add_escaped(struct buffer *out, const char *text);
 /* <TAG>text</TAG>, where `opening` may have attributes after the tag and `text` is escaped. */
 void html_element(struct buffer *out, const char *opening, const char *text);
 /* A figure with inline SVG. Writes nothing when no line has a value. */

@@ -12,22 +12,40 @@ struct plot {
 };
 
 /* A rate over less than a second is mostly noise. */
+void html_add_escaped(struct buffer *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (strchr("<>&\"'", *text) != NULL) {
+            buffer_printf(out, "&#%d;", *text);
+        } else {
+            buffer_add_byte(out, (uint8_t)*text);
+        }
+    }
+}
+
+void html_element(struct buffer *out, const char *opening, const char *text)
+{
+    buffer_printf(out, "<%s>", opening);
+    html_add_escaped(out, text);
+    buffer_printf(out, "</%.*s>", (int)strcspn(opening, " "), opening);
+}
+
 static size_t stride_of(const struct chart_line *line)
 {
     const bool is_rate = line->track < TRACK_LONGEST_PAUSE;
-    return is_rate ? (size_t)ceil(1 / line->course->width) : 1;
+    return is_rate ? (size_t)ceil(1 / line->over_time->width) : 1;
 }
 
 /* False when the slices from `index` have no value within the chart. */
 static bool point_at(const struct page_chart *chart, const struct chart_line *line, size_t index,
                      double *time, double *value)
 {
-    const struct course *course = line->course;
+    const struct time_slices *over_time = line->over_time;
     const size_t stride = stride_of(line);
-    const double start = course->origin + (double)index * course->width + line->shift;
-    const double end = start + (double)stride * course->width;
+    const double start = over_time->origin + (double)index * over_time->width + line->shift;
+    const double end = start + (double)stride * over_time->width;
     *time = fmax(chart->from, fmin(chart->to, (start + end) / 2));
-    *value = course_read(course, line->track, index, stride);
+    *value = time_slices_read(over_time, line->track, index, stride);
     return isfinite(*value) && end > chart->from && start < chart->to;
 }
 
@@ -37,7 +55,7 @@ static double highest(const struct page_chart *chart, const struct chart_line *l
     double most = NAN;
     double time = 0;
     double value = 0;
-    for (size_t i = 0; i < line->course->count; i += stride_of(line)) {
+    for (size_t i = 0; i < line->over_time->count; i += stride_of(line)) {
         most = point_at(chart, line, i, &time, &value) ? fmax(most, value) : most;
     }
     return most;
@@ -115,12 +133,12 @@ static void add_line(struct buffer *out, const struct plot *plot, size_t index)
 {
     const struct chart_line *line = &plot->chart->lines[index];
     const double bar =
-        fmin(6, fmax(1.2, x_of(plot, plot->chart->from + line->course->width) - LEFT - 1));
+        fmin(6, fmax(1.2, x_of(plot, plot->chart->from + line->over_time->width) - LEFT - 1));
     bool begun = false;
     double time = 0;
     double value = 0;
     buffer_printf(out, "<path class=\"%s s%zu\" d=\"", plot->chart->bars ? "bars" : "line", index);
-    for (size_t i = 0; i < line->course->count; i += stride_of(line)) {
+    for (size_t i = 0; i < line->over_time->count; i += stride_of(line)) {
         if (!point_at(plot->chart, line, i, &time, &value)) {
             continue;
         }

@@ -22,9 +22,9 @@ const char *page_table_next(const struct page_table *table, const char *cell);
 
 struct chart_line {
     const char *label;
-    const struct course *course;
+    const struct time_slices *over_time;
     enum track track;
-    double shift; /* added to the course's times */
+    double shift; /* added to the times of its slices */
 };
 
 struct page_chart {

@@ -7,24 +7,6 @@
 
 extern const struct embedded_file page_styles[];
 
-static void add_escaped(struct buffer *out, const char *text)
-{
-    for (; *text != '\0'; text++) {
-        if (strchr("<>&\"'", *text) != NULL) {
-            buffer_printf(out, "&#%d;", *text);
-        } else {
-            buffer_add_byte(out, (uint8_t)*text);
-        }
-    }
-}
-
-void html_element(struct buffer *out, const char *opening, const char *text)
-{
-    buffer_printf(out, "<%s>", opening);
-    add_escaped(out, text);
-    buffer_printf(out, "</%.*s>", (int)strcspn(opening, " "), opening);
-}
-
 static void begin(struct buffer *out, const char *title)
 {
     buffer_add_text(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -66,7 +48,7 @@ static void open_finding(struct buffer *out, size_t rank, const struct finding *
     const char *severity = finding_severity_name(finding->severity);
     buffer_printf(out, "\n<section id=\"%s\" class=\"%s\"><h3><small>%zu. %s (%s)</small>",
                   finding->id, severity, rank, finding->id, severity);
-    add_escaped(out, finding->title);
+    html_add_escaped(out, finding->title);
     buffer_add_text(out, "</h3>");
 }
 

@@ -34,8 +34,8 @@ double report_last_minute_start(const struct analysis *analysis)
 double report_last_minute(const struct analysis *analysis, const struct measure *measure)
 {
     return analysis->frames > 0 && analysis_knows(analysis, measure->track)
-               ? course_read_between(analysis->last_minutes, measure->track,
-                                     report_last_minute_start(analysis), INFINITY)
+               ? time_slices_read_between(analysis->last_minutes, measure->track,
+                                          report_last_minute_start(analysis), INFINITY)
                : (double)NAN;
 }
 
@@ -66,7 +66,7 @@ static void put_target(const struct run *run, const struct page *page)
     }
 }
 
-static void put_charts(const struct run *run, const struct course *course, double from,
+static void put_charts(const struct run *run, const struct time_slices *over_time, double from,
                        const struct page *page)
 {
     const struct analysis *analysis = run->analysis;
@@ -92,7 +92,7 @@ static void put_charts(const struct run *run, const struct course *course, doubl
         chart->to = analysis->end;
         for (size_t i = 0; i < CHART_MAX_LINES && chart->lines[i].label != NULL; i++) {
             struct chart_line line = chart->lines[i];
-            line.course = course;
+            line.over_time = over_time;
             if (analysis_knows(analysis, line.track)) {
                 chart->lines[chart->line_count++] = line;
             }
@@ -171,7 +171,7 @@ static void put_last_minute(const struct run *run, const struct page *page)
                        unit_format(value, measures[i].unit).text);
         }
     }
-    const struct event_shelf *latest = &analysis->latest_events;
+    const struct kept_events *latest = &analysis->latest_events;
     size_t first = 0;
     while (first < latest->count && latest->items[first].start < analysis->end - LAST_MINUTE) {
         first++;
@@ -189,16 +189,16 @@ static void put_lines(const struct page *page, const char *label, const struct f
     }
 }
 
-static void put_culprits(const struct finding *finding, const struct page *page)
+static void put_contributors(const struct finding *finding, const struct page *page)
 {
     struct buffer list = {0};
-    for (size_t i = 0; i < finding->culprit_count; i++) {
-        buffer_printf(&list, "%s%s %s", i > 0 ? ", " : "", finding->culprits[i].name,
-                      unit_format(finding->culprits[i].amount, finding->culprit_unit).text);
+    for (size_t i = 0; i < finding->contributor_count; i++) {
+        buffer_printf(&list, "%s%s %s", i > 0 ? ", " : "", finding->contributors[i].name,
+                      unit_format(finding->contributors[i].amount, finding->contributor_unit).text);
     }
-    if (finding->culprit_count > 0) {
+    if (finding->contributor_count > 0) {
         char label[32];
-        text_copy(label, sizeof label, finding->culprit_sort);
+        text_copy(label, sizeof label, finding->contributor_sort);
         label[0] = (char)toupper((unsigned char)label[0]);
         page->ops->field(page->out, label, buffer_text(&list));
     }
@@ -221,7 +221,7 @@ static void put_finding(const struct run *run, size_t index, const struct page *
     if (!finding->cost_inferred) {
         page_field(page, "Cost", "%s of the time", unit_format(finding->cost, UNIT_RATIO).text);
     }
-    put_culprits(finding, page);
+    put_contributors(finding, page);
     put_lines(page, "Measured", &finding->measured);
     put_lines(page, "Inferred", &finding->inferred);
     put_lines(page, "Try", &finding->advice);
@@ -295,12 +295,12 @@ static void put_summary(const struct run *run, const struct page *page)
                        unit_format(value, measures[i].unit).text);
         }
     }
-    put_charts(run, &analysis->course, analysis_span_start(analysis), page);
+    put_charts(run, &analysis->over_time, analysis_span_start(analysis), page);
 }
 
 static void put_allocators(const struct allocators *allocators, const struct page *page)
 {
-    const struct culprits *threads = &allocators->threads;
+    const struct top_contributors *threads = &allocators->threads;
     struct page_table table = {.layout = "rrl"};
     page_table_add_all(&table, (const char *[]){"Rate", "Share", "Thread", NULL});
     for (size_t i = 0; i < threads->count && i < SHOWN_ALLOCATORS; i++) {
@@ -332,7 +332,7 @@ static void put_startup(const struct run *run, const struct page *page)
 void report_write_page(const struct run *run, const struct page *page)
 {
     const struct analysis *analysis = run->analysis;
-    const struct event_shelf *longest = &analysis->longest_waits;
+    const struct kept_events *longest = &analysis->longest_waits;
     char title[sizeof(struct phrase) + 32];
     snprintf(title, sizeof title, "heaptop report: %s", run_label(run).text);
     page->ops->begin(page->out, title);

@@ -1,6 +1,7 @@
-/* The report on one run. */
+/* The report on one run, or on a comparison of runs. */
 #pragma once
 
+#include "analysis/comparison.h"
 #include "report/page.h"
 
 void report_write_page(const struct run *run, const struct page *page);
@@ -23,3 +24,5 @@ const struct measure *report_measure_at(size_t index);
 double report_last_minute(const struct analysis *analysis, const struct measure *measure);
 /* Where the last minute begins. */
 double report_last_minute_start(const struct analysis *analysis);
+void report_write_page_of_comparison(const struct comparison *comparison, const struct page *page);
+void report_write_json_of_comparison(const struct comparison *comparison, struct buffer *out);

@@ -17,7 +17,7 @@ static void put_target(const struct run *run, struct buffer *out)
     json_open_object(out, "target");
     json_put_filled_text(out, "file", run->name);
     json_put_number(out, "pid", analysis->pid != 0 ? analysis->pid : (double)NAN);
-    for (enum identity i = 0; i < IDENTITY_LIMIT; i++) {
+    for (enum identity_text i = 0; i < IDENTITY_LIMIT; i++) {
         json_put_filled_text(out, keys[i], analysis_identity(analysis, i));
     }
     json_close_object(out);
@@ -31,11 +31,11 @@ static void put_target(const struct run *run, struct buffer *out)
     json_close_object(out);
 }
 
-static void put_events(struct buffer *out, const char *key, const struct event_shelf *shelf,
+static void put_events(struct buffer *out, const char *key, const struct kept_events *kept,
                        double from)
 {
     json_open_array(out, key);
-    for (const struct event *event = shelf->items; event < shelf->items + shelf->count; event++) {
+    for (const struct event *event = kept->items; event < kept->items + kept->count; event++) {
         if (event->start >= from) {
             json_open_object(out, NULL);
             jsonl_put_event(out, event);
@@ -98,13 +98,13 @@ static void put_finding(const struct finding *finding, struct buffer *out)
         json_put_number(out, finding->figures[i].key, finding->figures[i].number);
     }
     json_close_object(out);
-    if (finding->culprit_count > 0) {
-        json_open_array(out, finding->culprit_sort);
-        for (size_t i = 0; i < finding->culprit_count; i++) {
+    if (finding->contributor_count > 0) {
+        json_open_array(out, finding->contributor_sort);
+        for (size_t i = 0; i < finding->contributor_count; i++) {
             json_open_object(out, NULL);
-            json_put_text(out, "name", finding->culprits[i].name);
-            json_put_number(out, unit_name(finding->culprit_unit),
-                            round_to_microseconds(finding->culprits[i].amount));
+            json_put_text(out, "name", finding->contributors[i].name);
+            json_put_number(out, unit_name(finding->contributor_unit),
+                            round_to_microseconds(finding->contributors[i].amount));
             json_close_object(out);
         }
         json_close_array(out);
@@ -142,7 +142,7 @@ static void put_allocators(const struct allocators *allocators, struct buffer *o
 {
     json_open_array(out, "allocators");
     for (size_t i = 0; i < allocators->threads.count && i < LISTED_ALLOCATORS; i++) {
-        const struct culprit *thread = &allocators->threads.items[i];
+        const struct contributor *thread = &allocators->threads.items[i];
         json_open_object(out, NULL);
         json_put_text(out, "name", thread->name);
         json_put_number(out, "bytes", thread->amount);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "history/file_history.h"
-#include "session/input/sampler_thread.h"
+#include "session/input/frame_input.h"
 #include "session/playback/baseline.h"
 #include "session/playback/playhead.h"
 #include "session/query/query.h"
@@ -16,18 +16,46 @@ struct overview {
     struct frame_range frames; /* what the columns were made from */
 };
 
+struct event_place {
+    uint32_t kind;
+    uint32_t index;
+};
+
+struct cached_lane {
+    struct lane_column *columns;
+    size_t capacity;
+    enum event_kind kind;
+    struct axis axis; /* with the rest, what the columns were made from */
+    uint64_t stamp;
+    double known_from;
+    double position;
+    uint64_t asked_in;
+};
+
+/* The latest answers about events. */
+struct event_answers {
+    struct event_place *listed;
+    size_t listed_capacity;
+    struct cached_lane *lanes;
+    size_t lane_count;
+    size_t lane_capacity;
+    struct pause_stats pauses;
+    struct stops stops;
+    uint64_t pauses_stamp; /* each summed over the rings of stops */
+    size_t first_pause;
+};
+
 struct session {
     struct session_options options;
     enum session_origin origin;
     char name[ERROR_PART_SIZE];
 
-    /* Frames come either through a pump, which owns the intake, or from a recording. */
-    struct pump *pump;
-    struct intake *intake;
-    struct recorded *recorded;
+    /* Frames come either through an input, or from a recording. */
+    struct frame_input *input;
+    struct file_history *recorded;
     const struct recording *recording; /* that `recorded` owns; only for pulling */
     int file_fd;                       /* that the recording is read from */
-    struct vantage vantage;            /* its history is NULL where no history is kept */
+    struct playhead playhead;          /* its history is NULL where no history is kept */
     struct frame *no_frame;
     bool growing;
     double dropped_start; /* of a file that is too long to hold; else NaN */
@@ -35,7 +63,7 @@ struct session {
 
     /* Pulling. */
     bool stored; /* frames are pulled from the history */
-    struct tape *pulling;
+    struct history_cursor *pulling;
     int stop_fd;
     uint64_t pulled;
     double first_pulled;
@@ -52,6 +80,7 @@ struct session {
 
     struct recorder *recorder;
     struct overview overview;
+    struct event_answers answers;
     struct baseline baseline;
     struct error warnings[MAX_WARNINGS];
     size_t warning_count;
@@ -66,5 +95,3 @@ void session_check_whole(struct session *session);
 
 /* The least span on the zoom ladder that is at least `seconds`. */
 double span_that_holds(double seconds);
-/* Of an expression: the seconds of frames from which its windows come out as they did live. */
-double expression_lookback(const struct expression *expression);

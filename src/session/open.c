@@ -23,8 +23,8 @@ static struct session *session_new(enum session_origin origin, const char *name,
     }
     session->origin = origin;
     text_copy(session->name, sizeof session->name, name);
-    session->vantage =
-        (struct vantage){.position = NAN, .interval = NAN, .frames = {.start = NAN, .end = NAN}};
+    session->playhead =
+        (struct playhead){.position = NAN, .interval = NAN, .frames = {.start = NAN, .end = NAN}};
     session->no_frame = frame_new();
     session->file_fd = session->stop_fd = session->ready_fd = -1;
     session->speed = 1;
@@ -32,31 +32,27 @@ static struct session *session_new(enum session_origin origin, const char *name,
     return session;
 }
 
-/* Frees the session when there is no intake. */
-static struct session *pump_from(struct session *session, struct intake *intake, double interval)
+static void add_input(struct session *session, double interval)
 {
-    if (intake == NULL) {
-        session_close(session);
-        return NULL;
+    session->input = frame_input_new(&session->options);
+    struct history *history = frame_input_history(session->input);
+    if (history != NULL) {
+        playhead_init(&session->playhead, history, interval, session->options.span);
     }
-    struct ring *ring = NULL;
-    if (session->options.history_bytes > 0) {
-        ring = ring_new(session->options.history_bytes);
-        vantage_init(&session->vantage, ring_history(ring), interval, session->options.span);
-    }
-    session->vantage.interval = interval;
-    session->intake = intake;
-    session->pump = pump_new(intake, ring);
+    session->playhead.interval = interval;
     session->growing = session->following = true;
-    return session;
 }
 
 struct session *session_open_process(pid_t pid, const struct session_options *options,
                                      struct error *err)
 {
     struct session *session = session_new(ORIGIN_PROCESS, "", options);
-    return pump_from(session, intake_open_process(pid, &session->options, err),
-                     session->options.interval);
+    add_input(session, session->options.interval);
+    if (!frame_input_open_process(session->input, pid, err)) {
+        session_close(session);
+        return NULL;
+    }
+    return session;
 }
 
 struct session *session_open_fed(const struct session_options *options)
@@ -65,8 +61,8 @@ struct session *session_open_fed(const struct session_options *options)
     if (options->history_bytes == 0) {
         session->options.history_bytes = SESSION_DEFAULT_HISTORY;
     }
-    return pump_from(session, intake_open_fed(&session->options),
-                     options->interval > 0 ? options->interval : (double)NAN);
+    add_input(session, options->interval > 0 ? options->interval : (double)NAN);
+    return session;
 }
 
 static bool refuse_empty(const struct session *session, struct error *err)
@@ -82,14 +78,14 @@ static struct session *replay(struct recording *recording, enum session_origin o
         return NULL;
     }
     struct session *session = session_new(origin, name, options);
-    session->recorded = recorded_new(recording, options->source.show_secrets);
+    session->recorded = file_history_new(recording, options->source.show_secrets);
     session->recording = recording;
-    session->growing = recorded_is_growing(session->recorded);
+    session->growing = file_history_is_growing(session->recorded);
     session->stored = true;
-    vantage_init(&session->vantage, recorded_history(session->recorded), NAN,
-                 session->options.span);
-    vantage_move(&session->vantage, -INFINITY);
-    if (session->vantage.head->frame == NULL && !session->growing) {
+    playhead_init(&session->playhead, file_history_base(session->recorded), NAN,
+                  session->options.span);
+    playhead_move(&session->playhead, -INFINITY);
+    if (session->playhead.head->frame == NULL && !session->growing) {
         refuse_empty(session, err);
         session->options.warn = NULL; /* its damage would be a second line */
         session_close(session);
@@ -112,32 +108,32 @@ static bool load(struct session *session, struct error *err)
     enum session_step step = SESSION_FRAME;
     double start = NAN;
     while (step == SESSION_FRAME) {
-        step = pump_next(session->pump, &frame, err);
-        start = isnan(start) && step == SESSION_FRAME ? frame_axis_time(frame, NAN) : start;
+        step = frame_input_next(session->input, &frame, err);
+        start = isnan(start) && step == SESSION_FRAME ? history_axis_time(frame, NAN) : start;
     }
-    struct vantage *vantage = &session->vantage;
-    vantage_refresh(vantage);
-    if (vantage->frames.count == 0) {
+    struct playhead *playhead = &session->playhead;
+    playhead_refresh(playhead);
+    if (playhead->frames.count == 0) {
         return step == SESSION_END && refuse_empty(session, err);
     }
     if (step == SESSION_FAILED) {
         session_warn(session, err);
         *err = (struct error){0};
     }
-    if (vantage->frames.first > 0) {
+    if (playhead->frames.first > 0) {
         session->dropped_start = start;
         struct error warning;
         error_set(&warning, "%s is too long to hold: its frames before %s are left out",
-                  session->name, unit_format(vantage->frames.start, UNIT_SECONDS).text);
+                  session->name, unit_format(playhead->frames.start, UNIT_SECONDS).text);
         session_warn(session, &warning);
     }
     session->stored = true;
     session->growing = false;
-    if (vantage->frames.end > vantage->frames.start) {
+    if (playhead->frames.end > playhead->frames.start) {
         /* The margin is for the first event, which began before its frame. */
-        vantage->span = span_that_holds(1.05 * (vantage->frames.end - vantage->frames.start));
+        playhead->span = span_that_holds(1.05 * (playhead->frames.end - playhead->frames.start));
     }
-    vantage_move(vantage, INFINITY);
+    playhead_move(playhead, INFINITY);
     return true;
 }
 
@@ -157,10 +153,9 @@ static struct session *open_file_source(int fd, const char *name, const struct h
     if (loads && options->history_bytes < FILE_HISTORY_BYTES) {
         session->options.history_bytes = FILE_HISTORY_BYTES;
     }
-    struct intake *intake =
-        intake_open_file(fd, session->name, head->bytes, head->length, &session->options, err);
-    session = pump_from(session, intake, INFINITY);
-    if (session != NULL && loads && !load(session, err)) {
+    add_input(session, INFINITY);
+    if (!frame_input_open_file(session->input, fd, session->name, head->bytes, head->length, err) ||
+        (loads && !load(session, err))) {
         session_close(session);
         return NULL;
     }
@@ -222,8 +217,8 @@ void session_close(struct session *session)
     if (session == NULL) {
         return;
     }
-    if (session->pump != NULL) {
-        pump_stop(session->pump);
+    if (session->input != NULL) {
+        frame_input_stop(session->input);
     }
     struct error warning;
     if (!session_stop_recording(session, &warning)) {
@@ -231,19 +226,25 @@ void session_close(struct session *session)
     }
     session_report_problems(session);
     baseline_clear(&session->baseline);
-    tape_free(session->pulling);
-    struct history *history = session->vantage.history;
+    history_cursor_free(session->pulling);
+    struct history *history = session->playhead.history;
     if (history != NULL) {
-        vantage_free(&session->vantage);
+        playhead_free(&session->playhead);
     }
-    if (session->pump != NULL) {
-        pump_free(session->pump);
+    if (session->input != NULL) {
+        frame_input_free(session->input);
     } else {
         history_close(history);
     }
     file_close(&session->file_fd);
     file_close(&session->ready_fd);
     frame_free(session->no_frame);
+    for (size_t i = 0; i < session->answers.lane_count; i++) {
+        free(session->answers.lanes[i].columns);
+    }
+    free(session->answers.lanes);
+    free(session->answers.listed);
+    stops_free(&session->answers.stops);
     free(session->overview.columns);
     free(session);
 }

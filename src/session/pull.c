@@ -1,4 +1,5 @@
 /* Frames one by one, for commands with no screen. */
+#include "base/stop.h"
 #include "session/internal.h"
 
 #include <math.h>
@@ -9,24 +10,24 @@ enum { FRAMES_PER_STOP_CHECK = 64 };
 void session_stop_when_readable(struct session *session, int fd)
 {
     session->stop_fd = fd;
-    if (session->intake != NULL) {
-        intake_stop_when_readable(session->intake, fd);
+    if (session->input != NULL) {
+        frame_input_stop_when_readable(session->input, fd);
     }
 }
 
 static void follow(struct session *session)
 {
-    if (session->vantage.history != NULL) {
-        vantage_refresh(&session->vantage);
+    if (session->playhead.history != NULL) {
+        playhead_refresh(&session->playhead);
         if (session->following) {
-            vantage_move(&session->vantage, INFINITY);
+            playhead_move(&session->playhead, INFINITY);
         }
     }
 }
 
 void session_feed(struct session *session, const struct frame *frame)
 {
-    pump_feed(session->pump, frame);
+    frame_input_feed(session->input, frame);
     follow(session);
 }
 
@@ -35,10 +36,10 @@ static bool await_more(struct session *session)
 {
     while (session->origin == ORIGIN_STREAM && session->growing &&
            !stop_is_asked(session->stop_fd)) {
-        const bool changed = recorded_refresh(session->recorded, STREAM_WAIT);
-        session->growing = recorded_is_growing(session->recorded);
+        const bool changed = file_history_refresh(session->recorded, STREAM_WAIT);
+        session->growing = file_history_is_growing(session->recorded);
         if (changed) {
-            vantage_refresh(&session->vantage);
+            playhead_refresh(&session->playhead);
             return true;
         }
     }
@@ -56,14 +57,14 @@ static bool is_over(const struct session *session)
 static bool next_stored(struct session *session)
 {
     if (session->pulling == NULL) {
-        session->pulling = tape_new(session->vantage.history);
+        session->pulling = history_cursor_new(session->playhead.history);
     }
-    struct tape *tape = session->pulling;
+    struct history_cursor *cursor = session->pulling;
     double time = 0;
     if (is_over(session)) {
         return false;
     }
-    while (!tape_peek(tape, &time)) {
+    while (!history_cursor_peek(cursor, &time)) {
         if (!await_more(session)) {
             return false;
         }
@@ -73,16 +74,17 @@ static bool next_stored(struct session *session)
     }
     /* The recorder's own last frame of the same duration came a little after its time. */
     const double duration = session->options.duration;
-    const double slack = session->recorded != NULL ? vantage_spacing(&session->vantage) / 2 : 0;
-    return tape_advance(tape, duration > 0 ? session->first_pulled + duration + fmin(slack, 0.05)
-                                           : (double)INFINITY);
+    const double slack = session->recorded != NULL ? playhead_spacing(&session->playhead) / 2 : 0;
+    return history_cursor_advance(cursor, duration > 0
+                                              ? session->first_pulled + duration + fmin(slack, 0.05)
+                                              : (double)INFINITY);
 }
 
 enum session_step session_next(struct session *session, const struct frame **frame,
                                struct error *err)
 {
     if (!session->stored) {
-        const enum session_step step = pump_next(session->pump, frame, err);
+        const enum session_step step = frame_input_next(session->input, frame, err);
         session->growing = step == SESSION_FRAME;
         follow(session);
         session_report_problems(session);
@@ -99,7 +101,7 @@ enum session_step session_next(struct session *session, const struct frame **fra
     }
     *frame = session->pulling->frame;
     if (session->options.history_bytes > 0) {
-        vantage_move(&session->vantage, session->pulling->time);
+        playhead_move(&session->playhead, session->pulling->time);
     }
     return SESSION_FRAME;
 }
@@ -121,11 +123,12 @@ bool session_lost_frames(const struct session *session, double from, double to, 
 
 bool session_gather(struct session *session, struct error *err)
 {
-    struct vantage *vantage = &session->vantage;
+    struct playhead *playhead = &session->playhead;
     if (session->stored && session->origin != ORIGIN_STREAM && session->options.count == 0) {
         const double duration = session->options.duration;
         session_check_whole(session);
-        vantage_move(vantage, duration > 0 ? vantage->frames.start + duration : (double)INFINITY);
+        playhead_move(playhead,
+                      duration > 0 ? playhead->frames.start + duration : (double)INFINITY);
         return true;
     }
     const struct frame *frame = NULL;
@@ -133,7 +136,7 @@ bool session_gather(struct session *session, struct error *err)
     while (step == SESSION_FRAME) {
         step = session_next(session, &frame, err);
     }
-    if (step == SESSION_END && vantage->frames.count == 0) {
+    if (step == SESSION_END && playhead->frames.count == 0) {
         return error_set(err, "%s gave no frames",
                          session->origin == ORIGIN_PROCESS ? "the process" : session->name);
     }

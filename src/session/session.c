@@ -39,11 +39,11 @@ bool session_take_warning(struct session *session, struct error *warning)
 void session_report_problems(struct session *session)
 {
     for (struct error problem;
-         session->pump != NULL && pump_take_problem(session->pump, &problem);) {
+         session->input != NULL && frame_input_take_problem(session->input, &problem);) {
         session_warn(session, &problem);
     }
     struct error damage;
-    if (session->recorded != NULL && recorded_damage(session->recorded, &damage) &&
+    if (session->recorded != NULL && file_history_damage(session->recorded, &damage) &&
         !text_equals(damage.cause, session->damage.cause)) {
         session->damage = damage;
         session_warn(session, &damage);
@@ -54,14 +54,14 @@ void session_check_whole(struct session *session)
 {
     if (session->whole_file) {
         session->whole_file = false;
-        recorded_scan(session->recorded);
+        file_history_scan(session->recorded);
     }
     session_report_problems(session);
 }
 
 bool session_start(struct session *session, struct error *err)
 {
-    if (session->vantage.history == NULL) {
+    if (session->playhead.history == NULL) {
         return error_set(err, "the session keeps no history");
     }
     session->ready_fd = eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -73,7 +73,7 @@ bool session_start(struct session *session, struct error *err)
     session->paused = session->origin == ORIGIN_FILE;
     session->grew_at = clock_monotonic();
     session_check_whole(session);
-    return session->stored || pump_start(session->pump, session->ready_fd, err);
+    return session->stored || frame_input_start(session->input, session->ready_fd, err);
 }
 
 int session_fd(const struct session *session)
@@ -83,16 +83,16 @@ int session_fd(const struct session *session)
 
 static double stall_time(const struct session *session)
 {
-    const struct vantage *vantage = &session->vantage;
-    if (!session->growing || isinf(vantage->interval)) {
+    const struct playhead *playhead = &session->playhead;
+    if (!session->growing || isinf(playhead->interval)) {
         return INFINITY;
     }
-    return session->grew_at + fmax(LEAST_STALL, STALL_INTERVALS * vantage_spacing(vantage));
+    return session->grew_at + fmax(LEAST_STALL, STALL_INTERVALS * playhead_spacing(playhead));
 }
 
 static bool is_playing(const struct session *session)
 {
-    return !session->paused && !session->following && session->vantage.head->frame != NULL;
+    return !session->paused && !session->following && session->playhead.head->frame != NULL;
 }
 
 static double time_to_next_frame(const struct session *session, double now)
@@ -101,16 +101,16 @@ static double time_to_next_frame(const struct session *session, double now)
     if (isnan(session->updated_at)) {
         return 0;
     }
-    if (!tape_peek(session->vantage.head, &next)) {
-        next = session->vantage.position;
+    if (!history_cursor_peek(session->playhead.head, &next)) {
+        next = session->playhead.position;
     }
-    const double tick = (next - session->vantage.position) / session->speed;
+    const double tick = (next - session->playhead.position) / session->speed;
     return session->updated_at + fmax(SHORTEST_TICK, fmin(tick, LONGEST_TICK)) - now;
 }
 
 double session_timeout(const struct session *session, double now)
 {
-    double timeout = session->vantage.pending ? 0 : INFINITY;
+    double timeout = session->playhead.pending ? 0 : INFINITY;
     if (is_playing(session)) {
         timeout = fmin(timeout, time_to_next_frame(session, now));
     }
@@ -131,14 +131,14 @@ static void take_in(struct session *session, double now)
     eventfd_t ignored = 0;
     eventfd_read(session->ready_fd, &ignored);
     if (session->growing && session->recorded != NULL) {
-        recorded_refresh(session->recorded, 0);
-        session->growing = recorded_is_growing(session->recorded);
+        file_history_refresh(session->recorded, 0);
+        session->growing = file_history_is_growing(session->recorded);
     } else if (session->growing) {
-        session->growing = !pump_has_ended(session->pump);
+        session->growing = !frame_input_has_ended(session->input);
     }
-    const struct frame_range before = session->vantage.frames;
-    vantage_refresh(&session->vantage);
-    const struct frame_range *frames = &session->vantage.frames;
+    const struct frame_range before = session->playhead.frames;
+    playhead_refresh(&session->playhead);
+    const struct frame_range *frames = &session->playhead.frames;
     if (frames->first + frames->count != before.first + before.count) {
         session->grew_at = now;
     }
@@ -157,12 +157,12 @@ static void gather_warnings(struct session *session)
 
 static void play(struct session *session, double now)
 {
-    struct vantage *vantage = &session->vantage;
-    if (session->following || isnan(vantage->position)) {
-        vantage_move(vantage, INFINITY);
+    struct playhead *playhead = &session->playhead;
+    if (session->following || isnan(playhead->position)) {
+        playhead_move(playhead, INFINITY);
     } else if (is_playing(session) && now > session->updated_at) {
-        vantage_move(vantage, vantage->position + (now - session->updated_at) * session->speed);
-        if (vantage->position >= vantage->frames.end) {
+        playhead_move(playhead, playhead->position + (now - session->updated_at) * session->speed);
+        if (playhead->position >= playhead->frames.end) {
             session->following = session->growing;
             session->paused = !session->growing;
         }
@@ -181,37 +181,37 @@ static bool looks_same(const struct session_status *a, const struct session_stat
 
 bool session_update(struct session *session, double now)
 {
-    struct vantage *vantage = &session->vantage;
+    struct playhead *playhead = &session->playhead;
     const struct session_status before = session_status(session);
-    const uint64_t stamp = vantage->stamp;
-    const bool pending = vantage->pending;
+    const uint64_t stamp = playhead->stamp;
+    const bool pending = playhead->pending;
     take_in(session, now);
     play(session, now);
     gather_warnings(session);
-    vantage->round_over = true;
-    vantage->pending = false;
-    vantage->budget = session->started ? FILL_BUDGET : INFINITY;
+    playhead->round_over = true;
+    playhead->pending = false;
+    playhead->budget = session->started ? FILL_BUDGET : INFINITY;
     const struct session_status after = session_status(session);
-    return pending || stamp != vantage->stamp || session->warning_count > 0 ||
+    return pending || stamp != playhead->stamp || session->warning_count > 0 ||
            !looks_same(&before, &after);
 }
 
 struct session_status session_status(const struct session *session)
 {
-    const struct vantage *vantage = &session->vantage;
+    const struct playhead *playhead = &session->playhead;
     const bool regular =
-        isfinite(vantage->interval) || (isnan(vantage->interval) && vantage->frames.count > 1);
+        isfinite(playhead->interval) || (isnan(playhead->interval) && playhead->frames.count > 1);
     const struct recorder *recorder = session->recorder;
     return (struct session_status){
         .origin = session->origin,
         .name = session->name,
         .growing = session->growing,
         .stalled = session->stalled,
-        .interval = regular ? vantage_spacing(vantage) : (double)NAN,
-        .start = vantage->frames.start,
-        .end = vantage->frames.end,
-        .position = vantage->position,
-        .span = vantage->span,
+        .interval = regular ? playhead_spacing(playhead) : (double)NAN,
+        .start = playhead->frames.start,
+        .end = playhead->frames.end,
+        .position = playhead->position,
+        .span = playhead->span,
         .speed = session->speed,
         .paused = session->paused,
         .following = session->following,
@@ -231,13 +231,13 @@ static bool require_process(const struct session *session, const char *action, s
 bool session_mark(struct session *session, const char *name, struct error *err)
 {
     return require_process(session, "add a mark", err) &&
-           (intake_mark(session->intake, name) ||
+           (frame_input_mark(session->input, name) ||
             error_set(err, "cannot add a mark: too many are waiting for the next frame"));
 }
 
 static struct sampler *sampler_of(const struct session *session)
 {
-    return session->intake != NULL ? intake_sampler(session->intake) : NULL;
+    return session->input != NULL ? frame_input_sampler(session->input) : NULL;
 }
 
 bool session_request(struct session *session, enum request request, bool wanted, struct error *err)
@@ -262,13 +262,13 @@ bool session_start_recording(struct session *session, const char *path, struct e
     if (session->recorder != NULL) {
         return error_set(err, "already recording to %s", recorder_path(session->recorder));
     }
-    if (session->vantage.history == NULL) {
+    if (session->playhead.history == NULL) {
         return error_set(err, "the session keeps no history");
     }
     if (session->origin == ORIGIN_RECORDING) {
         return error_set(err, "%s is a recording already", session->name);
     }
-    session->recorder = recorder_start(session->vantage.history, path, err);
+    session->recorder = recorder_start(session->playhead.history, path, err);
     return session->recorder != NULL;
 }
 

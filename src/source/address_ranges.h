@@ -11,7 +11,7 @@ enum area {
     AREA_GC,
     AREA_STACKS,
     AREA_MALLOC,
-    AREA_ANONYMOUS, /* also a claim that gives only a name: a file in it stays a file */
+    AREA_ANONYMOUS, /* also a range that gives only a name: a file in it stays a file */
     AREA_FILES,
     AREA_LIBRARIES,
     AREA_LIMIT,
@@ -23,7 +23,7 @@ struct address_range {
     uint64_t start;
     uint64_t end;
     enum area area;
-    const char *name; /* outlives the claim */
+    const char *name; /* outlives the range */
 };
 
 /* Zero-initialised, it is empty. */

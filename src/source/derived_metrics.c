@@ -62,7 +62,7 @@ static void add_region_figures(struct frame *frame)
 }
 
 /* The last number tells the threads of a pool apart; one inside a word, as in "C2", does not. */
-void thread_pool_name(const char *name, char *pool, size_t size)
+void derived_metrics_pool_name(const char *name, char *pool, size_t size)
 {
     const size_t length = text_copy(pool, size, name);
     size_t end = length;
@@ -97,7 +97,7 @@ static void add_thread_pools(struct frame *frame)
         const char *name = table_text(table, names, row);
         char pool[NAME_MAX_SIZE];
         if (name != NULL) {
-            thread_pool_name(name, pool, sizeof pool);
+            derived_metrics_pool_name(name, pool, sizeof pool);
             table_set_text(table, pools, row, pool);
         }
     }
@@ -146,17 +146,17 @@ static void raise_to(struct frame *frame, const char *name, const char *least, c
     }
 }
 
-void finish_frame(struct finisher *finisher, struct frame *frame)
+void derived_metrics_add(struct derived_metrics *derived, struct frame *frame)
 {
     raise_to(frame, "heap.committed", "heap.used", "at least what is in use; the heap is growing");
     raise_to(frame, "heap.max", "heap.committed", "at least what is committed");
     cap_live_estimate(frame);
     add_region_figures(frame);
     add_thread_pools(frame);
-    hold_totals(&finisher->peaks, &frame->metrics);
+    hold_totals(&derived->peaks, &frame->metrics);
 }
 
-void finisher_free(struct finisher *finisher)
+void derived_metrics_free(struct derived_metrics *derived)
 {
-    scalars_free(&finisher->peaks);
+    scalars_free(&derived->peaks);
 }

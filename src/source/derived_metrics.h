@@ -4,12 +4,12 @@
 #include "frame/frame.h"
 
 /* Zero-initialised, it is ready. */
-struct finisher {
+struct derived_metrics {
     struct scalars peaks; /* of the metrics that never fall */
 };
 
-void finish_frame(struct finisher *finisher, struct frame *frame);
-void finisher_free(struct finisher *finisher);
+void derived_metrics_add(struct derived_metrics *derived, struct frame *frame);
+void derived_metrics_free(struct derived_metrics *derived);
 
 /* "worker-7" belongs to the pool "worker-*". */
-void thread_pool_name(const char *name, char *pool, size_t size);
+void derived_metrics_pool_name(const char *name, char *pool, size_t size);

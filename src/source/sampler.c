@@ -48,11 +48,11 @@ struct sampler {
     uint64_t status_digest;
     struct merge merge;
     struct timeline *timeline;
-    struct finisher finisher;
+    struct derived_metrics derived;
     struct masker masker;
     struct public_names public_names;
-    struct ending_watch ending;
-    double ending_due;
+    struct exit_watch exit_watch;
+    double exit_watch_due;
 };
 
 static struct source_context make_context(const struct sampler *sampler)
@@ -193,7 +193,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     sampler->frame = frame_new();
     sampler->status = frame_new();
     sampler->nothing = frame_new();
-    ending_watch_open(&sampler->ending, &sampler->process);
+    exit_watch_open(&sampler->exit_watch, &sampler->process);
     if (!take_hold(sampler, err)) {
         sampler_close(sampler);
         return NULL;
@@ -215,8 +215,8 @@ void sampler_close(struct sampler *sampler)
     if (sampler->runtime != NULL) {
         sampler->runtime->ops->close(sampler->runtime);
     }
-    ending_watch_close(&sampler->ending);
-    finisher_free(&sampler->finisher);
+    exit_watch_close(&sampler->exit_watch);
+    derived_metrics_free(&sampler->derived);
     masker_free(&sampler->masker);
     public_names_free(&sampler->public_names);
     timeline_free(sampler->timeline);
@@ -332,7 +332,8 @@ static struct event describe_exit(struct sampler *sampler)
             departure = sampler->sources[i].ops->departure(state);
         }
     }
-    return ending_describe(&sampler->ending, &sampler->process, departure, sampler->frame->uptime);
+    return exit_watch_describe(&sampler->exit_watch, &sampler->process, departure,
+                               sampler->frame->uptime);
 }
 
 static void add_exit(struct sampler *sampler)
@@ -390,7 +391,7 @@ static void add_timeline(struct sampler *sampler, struct frame *frame)
         merge_add(&sampler->merge, frame,
                   timeline_deliver(sampler->timeline, frame, sampler->ended));
     } else {
-        totals_withhold(frame);
+        timeline_totals_withhold(frame);
     }
 }
 
@@ -408,16 +409,16 @@ struct frame *sampler_sample(struct sampler *sampler)
     }
     interruption_withhold_rates(&sampler->interruption, frame);
     add_timeline(sampler, frame);
-    finish_frame(&sampler->finisher, frame);
+    derived_metrics_add(&sampler->derived, frame);
     if ((sampler->requests & REQUEST_PUBLIC_NAMES) != 0) {
         public_names_apply(&sampler->public_names, &sampler->process, &sampler->stat, frame);
     }
     mask(sampler, frame);
     if (sampler->ended) {
         add_exit(sampler);
-    } else if (frame->uptime >= sampler->ending_due && !process_is_ending(&sampler->process)) {
-        ending_watch_refresh(&sampler->ending);
-        sampler->ending_due = frame->uptime + ENDING_REFRESH;
+    } else if (frame->uptime >= sampler->exit_watch_due && !process_is_ending(&sampler->process)) {
+        exit_watch_refresh(&sampler->exit_watch);
+        sampler->exit_watch_due = frame->uptime + ENDING_REFRESH;
     }
     sampler->frame_count++;
     return frame;

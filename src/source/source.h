@@ -19,14 +19,14 @@ enum request {
     REQUEST_PUBLIC_NAMES = 1 << 6, /* on in `serve` unless --show-names */
 };
 
-struct library_cache;
+struct libjvm_cache;
 
 struct source_options {
     uint32_t requests;
-    struct library_cache *libraries; /* may be NULL; many samplers can share one */
-    uint32_t agent_interval;         /* mean bytes between samples; 0 for the default */
-    double interval;                 /* between frames, in seconds; 0 when unknown */
-    double look_back;                /* seconds of earlier events that are wanted; 0 for a few */
+    struct libjvm_cache *libraries; /* may be NULL; many samplers can share one */
+    uint32_t agent_interval;        /* mean bytes between samples; 0 for the default */
+    double interval;                /* between frames, in seconds; 0 when unknown */
+    double look_back;               /* seconds of earlier events that are wanted; 0 for a few */
     bool show_secrets;
     bool any_process;   /* watch it even if it is no JVM and publishes nothing */
     bool patient;       /* the first frame waits for every source; a dashboard's does not */

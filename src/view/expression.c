@@ -93,3 +93,9 @@ const struct expression_facts *expression_facts(const struct expression *express
 {
     return &expression->facts;
 }
+
+double expression_lookback(const struct expression *expression)
+{
+    /* A window is kept in buckets, the oldest of which may reach past it. */
+    return expression_facts(expression)->window * 1.25;
+}

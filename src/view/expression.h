@@ -67,6 +67,8 @@ struct expression_facts {
 };
 
 const struct expression_facts *expression_facts(const struct expression *expression);
+/* The seconds of frames from which its windows come out as they did live. */
+double expression_lookback(const struct expression *expression);
 
 /* From one frame alone: whatever needs a window is absent. */
 struct reading expression_evaluate(const struct expression *expression, const struct frame *frame);

@@ -130,7 +130,7 @@ struct panel {
     struct extent width;  /* counts in a parent of columns */
     int32_t min_height;   /* 0: the widget's own */
     int32_t min_width;
-    int32_t priority;        /* when room is short, the lowest gives way first; default 0 */
+    int32_t priority;        /* when room is short, the lowest is hidden first; default 0 */
     struct expression *when; /* shown only while this is true; never needs a window */
     bool border;             /* default: true */
 
@@ -209,4 +209,4 @@ struct view *view_parse(const char *path, const char *text, size_t length, struc
 void view_free(struct view *view);
 
 /* As in YAML. NULL from WIDGET_LIMIT on. */
-const char *widget_type_name(size_t type);
+const char *view_widget_name(size_t type);

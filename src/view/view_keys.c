@@ -78,7 +78,7 @@ static const struct shape threshold_shape = {
     EXPRESSION_KEY(type, when, "when", "shown only while this condition holds",                    \
                    .flags = FIELD_INSTANT | FIELD_NUMBER)
 #define PRIORITY_KEY(type)                                                                         \
-    INTEGER_KEY(type, priority, "priority", "when room is short, the lowest gives way first",      \
+    INTEGER_KEY(type, priority, "priority", "when room is short, the lowest is hidden first",      \
                 .least = -MAX_RANK, .most = MAX_RANK)
 #define THRESHOLDS_KEY(type, ...)                                                                  \
     RECORDS_KEY(type, thresholds, threshold_count, threshold_shape, "thresholds",                  \
@@ -137,7 +137,7 @@ static const struct shape column_shape = {
 static const struct shape panel_shape;
 
 static const cyaml_schema_field_t panel_fields[] = {
-    CHOICE_KEY(struct panel, type, widget_words, "type", "the widget", .choices = widget_type_name),
+    CHOICE_KEY(struct panel, type, widget_words, "type", "the widget", .choices = view_widget_name),
     TEXT_KEY(struct panel, title, "title", "shown in its border"),
     PARSED_KEY(FIELD_EXTENT, struct panel, height, "height",
                "among rows: cells (8), a part (30%), shares (2fr) or fit", .fallback = "1fr"),

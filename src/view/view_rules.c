@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-const char *widget_type_name(size_t type)
+const char *view_widget_name(size_t type)
 {
     static const char *const names[WIDGET_LIMIT] = {
         [WIDGET_ROWS] = "rows",
@@ -43,7 +43,7 @@ static const struct item *entry_after(const struct item *list, const struct item
 static bool has_type(const struct item *panel, enum widget_type type)
 {
     const char *text = item_text(panel, "type");
-    return text != NULL && strcasecmp(text, widget_type_name(type)) == 0;
+    return text != NULL && strcasecmp(text, view_widget_name(type)) == 0;
 }
 
 bool rules_begin_view(struct checker *checker, struct item *view)
@@ -96,7 +96,7 @@ bool rules_begin_panel(struct checker *checker, struct item *panel)
         return refuse_untyped(checker, panel);
     }
     document_add_text(checker->document, panel, "type",
-                      widget_type_name(has_rows ? WIDGET_ROWS : WIDGET_COLUMNS));
+                      view_widget_name(has_rows ? WIDGET_ROWS : WIDGET_COLUMNS));
     return true;
 }
 

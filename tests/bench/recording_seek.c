@@ -1,5 +1,5 @@
 /* Opening and seeking in 24 hours of recording against 10 minutes, and the cost of a frame. */
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "source/sampler.h"
 #include "support/jvm.h"
 #include "support/testing.h"
@@ -69,11 +69,11 @@ static struct cost open_and_seek(const char *path, double duration)
         const double position = (double)random_below(&seed, (size_t)duration);
         const struct cost before = {clock_process_cpu(), allocated_bytes()};
         struct recording *recording = open_recording(path);
-        struct reader *reader = reader_new(recording);
-        assert_same(reader_seek(reader, position)->uptime, position);
+        struct frame_reader *reader = frame_reader_new(recording);
+        assert_same(frame_reader_seek(reader, position)->uptime, position);
         cost.seconds += (clock_process_cpu() - before.seconds) / ROUNDS;
         cost.bytes = fmax(cost.bytes, allocated_bytes() - before.bytes);
-        reader_free(reader);
+        frame_reader_free(reader);
         recording_close(recording);
     }
     return cost;

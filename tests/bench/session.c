@@ -101,11 +101,11 @@ static void open_and_seek(const char *path, size_t count, uint64_t *seed, struct
     session_close(session);
 }
 
-static void compare(const char *what, double brief, double day, enum unit unit)
+static void compare(const char *what, double summary, double day, enum unit unit)
 {
-    printf("%-24s 10 minutes %9s, 24 hours %9s: %.2f times\n", what, unit_format(brief, unit).text,
-           unit_format(day, unit).text, day / brief);
-    require(day <= BUDGET * brief);
+    printf("%-24s 10 minutes %9s, 24 hours %9s: %.2f times\n", what,
+           unit_format(summary, unit).text, unit_format(day, unit).text, day / summary);
+    require(day <= BUDGET * summary);
 }
 
 static void zoom_out(const char *path)

@@ -138,7 +138,7 @@ static void events_that_overflow_a_frame_count_as_lost(void **state)
 
 static void events_that_overflow_the_timeline_count_as_lost(void **state)
 {
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     struct frame *frame = frame_new();
     struct frame *part = frame_new();
     for (int i = 0; i < 2 * FRAME_MAX_EVENTS; i++) {

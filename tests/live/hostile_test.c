@@ -151,7 +151,8 @@ static void a_log_folder_is_emptied_with_the_users_rights(void **state)
     struct process process = process_of(hostile_jvm());
     shell("mkdir /tmp/heaptop-log-0123456789abcdef && touch "
           "/tmp/heaptop-log-0123456789abcdef/gc.log");
-    struct piece listing = piece_of("#2: file=/tmp/heaptop-log-0123456789abcdef/gc.log all=off");
+    struct string_view listing =
+        string_view_of("#2: file=/tmp/heaptop-log-0123456789abcdef/gc.log all=off");
     struct log_folder folder;
     require(log_folder_adopt_next(&folder, &(struct attach_target){.process = &process}, &listing));
     log_folder_remove(&folder);
@@ -260,17 +261,17 @@ static void a_log_that_leaps_is_skipped_and_not_read(void **state)
 {
     struct process process = process_of(hostile_jvm());
     const char *path = scratch_text("leaping.log", "first\n");
-    struct follower *follower = follower_open(&process, path, 1, 1 << 20);
-    struct piece line;
-    assert_int_equal(follower_next(follower, &line), FOLLOWER_LINE);
-    assert_int_equal(follower_next(follower, &line), FOLLOWER_END);
+    struct log_tail *tail = log_tail_open(&process, path, 1, 1 << 20);
+    struct string_view line;
+    assert_int_equal(log_tail_next(tail, &line), TAIL_LINE);
+    assert_int_equal(log_tail_next(tail, &line), TAIL_END);
     require(truncate(path, TERABYTE) == 0);
     shell(textf("printf '\\nlast\\n' >>%s", path));
-    assert_int_equal(follower_next(follower, &line), FOLLOWER_END);
-    assert_int_equal(follower_next(follower, &line), FOLLOWER_LOST);
-    assert_int_equal(follower_next(follower, &line), FOLLOWER_LINE);
-    require(piece_starts_with(line, "last"));
-    follower_close(follower);
+    assert_int_equal(log_tail_next(tail, &line), TAIL_END);
+    assert_int_equal(log_tail_next(tail, &line), TAIL_LOST);
+    assert_int_equal(log_tail_next(tail, &line), TAIL_LINE);
+    require(string_view_starts_with(line, "last"));
+    log_tail_close(tail);
     process_close(&process);
 }
 

@@ -165,7 +165,7 @@ static void test_symbols_are_read_once_for_a_build(void **state)
 {
     struct child *jvm = jvm_start(17, QUIET_FLAGS " Quiet");
     const struct source_options options = {
-        .requests = REQUEST_READ_MEMORY, .patient = true, .libraries = library_cache_new()};
+        .requests = REQUEST_READ_MEMORY, .patient = true, .libraries = libjvm_cache_new()};
     double bytes[2];
     for (size_t i = 0; i < COUNT_OF(bytes); i++) {
         struct error err;
@@ -177,7 +177,7 @@ static void test_symbols_are_read_once_for_a_build(void **state)
         sampler_close(sampler);
     }
     require(bytes[1] < bytes[0] / 4);
-    library_cache_free(options.libraries);
+    libjvm_cache_free(options.libraries);
     child_stop(jvm);
 }
 

@@ -1,5 +1,5 @@
 /* `heaptop record`, on real JVMs. */
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "source/sampler.h"
 #include "support/equality.h"
 #include "support/jvm.h"
@@ -36,12 +36,12 @@ static uint64_t frames_in(const char *path)
 static struct frame *frame_at(const char *path, double position)
 {
     struct recording *recording = open_recording(path);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct frame *frame = frame_new();
-    const struct frame *found = reader_seek(reader, position);
+    const struct frame *found = frame_reader_seek(reader, position);
     require(found != NULL);
     frame_copy(frame, found);
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
     return frame;
 }
@@ -75,13 +75,13 @@ static void replay_gives_the_frames_that_were_seen_live(void **state)
     require(seen[0]->counters.count > 100 && frame_table(seen[COUNT - 1], "spaces") != NULL);
 
     struct recording *recording = open_recording(path);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     for (size_t i = 0; i < COUNT; i++) {
-        const struct frame *frame = reader_next(reader);
+        const struct frame *frame = frame_reader_next(reader);
         require(frame != NULL && frame_equal(frame, seen[i]));
         frame_free(seen[i]);
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 

@@ -28,10 +28,10 @@ static void sample(struct probe *probe)
     };
     struct error err;
     if (probe->source == NULL) {
-        probe->source = rings_source.open(&context, &err);
+        probe->source = event_log_source.open(&context, &err);
         assert_ok(probe->source != NULL, &err);
     }
-    assert_ok(rings_source.sample(probe->source, &context, probe->part, &err), &err);
+    assert_ok(event_log_source.sample(probe->source, &context, probe->part, &err), &err);
 }
 
 static struct probe probe_of(struct child *jvm, struct source_options options)
@@ -46,7 +46,7 @@ static struct probe probe_of(struct child *jvm, struct source_options options)
 
 static void finish(struct probe *probe)
 {
-    rings_source.close(probe->source);
+    event_log_source.close(probe->source);
     frame_free(probe->part);
     sampler_close(probe->sampler);
     child_stop(probe->jvm);

@@ -5,7 +5,7 @@
 
 bool detect_cpu_throttled(const struct analysis *analysis, struct finding *finding)
 {
-    const struct incidents *throttling = &analysis->waits[WAIT_THROTTLE];
+    const struct wait_stats *throttling = &analysis->waits[WAIT_THROTTLE];
     finding_from_waits(finding, analysis, throttling);
     if (finding->cost < LEAST_SHARE && throttling->burst < WARNING_WAIT) {
         return false;
@@ -28,7 +28,6 @@ bool detect_cpu_throttled(const struct analysis *analysis, struct finding *findi
     finding_say(&finding->inferred, "Its cgroup, or one above it, uses up its quota early in each "
                                     "period, and every thread then waits, the collector's too.");
     finding_say(&finding->advice, "Raise or remove the CPU limit.");
-    finding_say(&finding->advice, "Or match the JVM to it with -XX:ActiveProcessorCount and "
-                                  "-XX:ParallelGCThreads.");
+    finding_advise(finding, ADVICE_CPU_COUNT);
     return true;
 }

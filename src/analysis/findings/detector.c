@@ -34,6 +34,11 @@ void finding_say(struct finding_lines *lines, const char *format, ...)
     }
 }
 
+void finding_advise(struct finding *finding, enum advice advice)
+{
+    finding_say(&finding->advice, "%s", advice_text(advice));
+}
+
 void finding_figure(struct finding *finding, const char *key, double number)
 {
     if (finding->figure_count < FINDING_FIGURES && isfinite(number)) {
@@ -43,14 +48,14 @@ void finding_figure(struct finding *finding, const char *key, double number)
 }
 
 void finding_blame(struct finding *finding, const char *sort, enum unit unit,
-                   const struct culprits *culprits)
+                   const struct top_contributors *contributors)
 {
-    finding->culprit_sort = sort;
-    finding->culprit_unit = unit;
-    finding->culprit_count = 0;
-    for (size_t i = 0; i < culprits->count && i < FINDING_CULPRITS; i++) {
-        if (culprits->items[i].amount >= culprits->items[0].amount / 100) {
-            finding->culprits[finding->culprit_count++] = culprits->items[i];
+    finding->contributor_sort = sort;
+    finding->contributor_unit = unit;
+    finding->contributor_count = 0;
+    for (size_t i = 0; i < contributors->count && i < FINDING_CONTRIBUTORS; i++) {
+        if (contributors->items[i].amount >= contributors->items[0].amount / 100) {
+            finding->contributors[finding->contributor_count++] = contributors->items[i];
         }
     }
 }
@@ -61,7 +66,7 @@ void finding_warn_if(struct finding *finding, bool condition)
 }
 
 void finding_from_waits(struct finding *finding, const struct analysis *analysis,
-                        const struct incidents *waits)
+                        const struct wait_stats *waits)
 {
     finding->from = waits->first;
     finding->to = waits->last;
@@ -73,7 +78,7 @@ void finding_from_waits(struct finding *finding, const struct analysis *analysis
                    waits->longest > 0 ? waits->longest : (double)NAN);
 }
 
-void finding_tell_longest(struct finding *finding, const struct incidents *waits)
+void finding_tell_longest(struct finding *finding, const struct wait_stats *waits)
 {
     const struct event *worst = &waits->worst;
     char heap[96] = "";
@@ -88,7 +93,7 @@ void finding_tell_longest(struct finding *finding, const struct incidents *waits
                 heap);
 }
 
-double heap_occupancy(const struct analysis *analysis)
+double detector_occupancy(const struct analysis *analysis)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     return most > 0 ? analysis->gauges[GAUGE_HEAP_LIVE].last / most : (double)NAN;
@@ -96,14 +101,14 @@ double heap_occupancy(const struct analysis *analysis)
 
 void finding_tell_pressure(struct finding *finding, const struct analysis *analysis)
 {
-    if (!isnan(heap_occupancy(analysis))) {
+    if (!isnan(detector_occupancy(analysis))) {
         finding_say(&finding->measured, "After the last collection %s of %s (%s) was in use.",
                     AS_SIZE(analysis->gauges[GAUGE_HEAP_LIVE].last),
                     AS_SIZE(analysis->gauges[GAUGE_HEAP_MAX].last),
-                    AS_SHARE(heap_occupancy(analysis)));
+                    AS_SHARE(detector_occupancy(analysis)));
     }
     const double rate = analysis_read(analysis, TRACK_ALLOCATED);
-    const struct culprits *pools = &analysis->allocators.pools;
+    const struct top_contributors *pools = &analysis->allocators.pools;
     if (rate > 0 && pools->count > 0) {
         finding_say(&finding->measured, "The application allocated %s, %s of it in %s.",
                     AS_RATE(rate), AS_SHARE(pools->items[0].amount / pools->total),

@@ -1,6 +1,7 @@
 /* What the detectors share. Each fills a blank finding, or returns false when all is well. */
 #pragma once
 
+#include "analysis/advice.h"
 #include "analysis/findings.h"
 
 #include <math.h>
@@ -34,16 +35,17 @@ detector detect_slow_start;
 
 void finding_title(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
 void finding_say(struct finding_lines *lines, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_advise(struct finding *finding, enum advice advice);
 void finding_figure(struct finding *finding, const char *key, double number);
 void finding_blame(struct finding *finding, const char *sort, enum unit unit,
-                   const struct culprits *culprits);
+                   const struct top_contributors *contributors);
 void finding_warn_if(struct finding *finding, bool condition);
 
 /* Takes when, the cost and the usual figures from waits that stop the whole application. */
 void finding_from_waits(struct finding *finding, const struct analysis *analysis,
-                        const struct incidents *waits);
+                        const struct wait_stats *waits);
 /* A measured line about the longest of them. */
-void finding_tell_longest(struct finding *finding, const struct incidents *waits);
+void finding_tell_longest(struct finding *finding, const struct wait_stats *waits);
 /* A measured line about heap and allocation, for waits that come from a shortage of memory. */
 void finding_tell_pressure(struct finding *finding, const struct analysis *analysis);
 /* For harm that is `seconds` away. */
@@ -53,4 +55,4 @@ bool finding_excuse_startup(struct finding *finding, const struct analysis *anal
                             double until_full);
 
 /* The share of the heap's maximum that was in use after the last collection; NaN if unknown. */
-double heap_occupancy(const struct analysis *analysis);
+double detector_occupancy(const struct analysis *analysis);

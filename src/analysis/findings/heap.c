@@ -45,11 +45,11 @@ static void describe_growth(const struct trend *trend, double most, double until
 bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    struct trend trend = trend_of(&analysis->course, TRACK_FLOOR);
+    struct trend trend = trend_of(&analysis->over_time, TRACK_FLOOR);
     /* A few old collections are enough where none of them broke the rise of all the others. */
     const bool confirmed = trend.points >= LEAST_OLD_COLLECTIONS;
     if (!trend.testable || (trend.rises && !is_leak(&trend, most))) {
-        trend = trend_of(&analysis->course, TRACK_LIVE);
+        trend = trend_of(&analysis->over_time, TRACK_LIVE);
     }
     if (!is_leak(&trend, most) || analysis->restarts > 0) {
         return false;
@@ -91,7 +91,8 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     const double later_half = (analysis->start + analysis->end) / 2;
-    const double lately = course_read_between(&analysis->course, TRACK_FLOOR, later_half, INFINITY);
+    const double lately =
+        time_slices_read_between(&analysis->over_time, TRACK_FLOOR, later_half, INFINITY);
     /* A heap that has not been collected lately is as full as it was left. */
     const double least = isnan(lately) && analysis->floor.is_latest
                              ? analysis->gauges[GAUGE_HEAP_LIVE].last
@@ -111,6 +112,6 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     finding_say(&finding->measured, "No collection in the last %s left less than %s of %s in use.",
                 AS_TIME(analysis->end - later_half), AS_SIZE(least), AS_SIZE(most));
     finding_say(&finding->inferred, "A little more will end in an OutOfMemoryError.");
-    finding_say(&finding->advice, "Raise -Xmx, or keep less.");
+    finding_advise(finding, ADVICE_HEAP_TOO_SMALL);
     return true;
 }

@@ -9,10 +9,10 @@
  * The cost is that of the thread that lost most: many threads that each lose a little add up to a
  * large sum, and still to little harm. Returns that thread's part of the sum.
  */
-static double describe(const struct analysis *analysis, const struct incidents *waits,
+static double describe(const struct analysis *analysis, const struct wait_stats *waits,
                        struct finding *finding)
 {
-    const struct culprits *threads = &waits->culprits;
+    const struct top_contributors *threads = &waits->contributors;
     const double part = threads->count > 0 ? threads->items[0].amount / threads->total : 1;
     finding_from_waits(finding, analysis, waits);
     finding->cost = analysis_share(analysis, waits, waits->total * part);
@@ -23,25 +23,24 @@ static double describe(const struct analysis *analysis, const struct incidents *
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "The application allocates faster than the concurrent "
                                     "collector frees. No pause figure shows these waits.");
-    finding_say(&finding->advice, "Raise -Xmx, give the collector more threads "
-                                  "(-XX:ConcGCThreads) and CPU, or allocate less.");
+    finding_advise(finding, ADVICE_COLLECTOR_TOO_SLOW);
     return part;
 }
 
-static const char *worst_thread(const struct incidents *waits)
+static const char *worst_thread(const struct wait_stats *waits)
 {
-    return waits->culprits.count > 0 ? waits->culprits.items[0].name : "threads";
+    return waits->contributors.count > 0 ? waits->contributors.items[0].name : "threads";
 }
 
 bool detect_pacing(const struct analysis *analysis, struct finding *finding)
 {
-    const struct incidents *pacing = &analysis->waits[WAIT_PACING];
+    const struct wait_stats *pacing = &analysis->waits[WAIT_PACING];
     if (pacing->count == 0) {
         return false;
     }
     const double burst = pacing->burst * describe(analysis, pacing, finding);
     finding->at = pacing->burst_at;
-    const struct incidents *full = &analysis->waits[WAIT_FULL_GC];
+    const struct wait_stats *full = &analysis->waits[WAIT_FULL_GC];
     if (full->count > 0) {
         finding_say(&finding->inferred,
                     "A wait that a pause cuts into includes it, so up to %s a thread is also "
@@ -51,15 +50,13 @@ bool detect_pacing(const struct analysis *analysis, struct finding *finding)
     finding_warn_if(finding, finding->cost >= WARNING_SHARE || burst >= WARNING_BURST);
     finding_title(finding, "The pacer held back %s for %s of the time", worst_thread(pacing),
                   AS_SHARE(finding->cost));
-    finding_say(&finding->advice,
-                "Start cycles sooner with a higher -XX:ShenandoahAllocSpikeFactor "
-                "or -XX:ShenandoahMinFreeThreshold.");
+    finding_advise(finding, ADVICE_PACING);
     return finding->cost >= LEAST_PACING_SHARE || burst >= LONG_WAIT;
 }
 
 static bool detect_unmeasured_stall(const struct analysis *analysis, struct finding *finding)
 {
-    const struct incidents *cycles = &analysis->waits[WAIT_STALL_CYCLE];
+    const struct wait_stats *cycles = &analysis->waits[WAIT_STALL_CYCLE];
     if (cycles->count == 0 || analysis_knows(analysis, TRACK_STALLED)) {
         return false;
     }
@@ -76,15 +73,14 @@ static bool detect_unmeasured_stall(const struct analysis *analysis, struct find
                 AS_TIME(cycles->total));
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "Threads probably waited for much of that time.");
-    finding_say(&finding->advice, "Raise -Xmx or -XX:ConcGCThreads, or allocate less.");
-    finding_say(&finding->advice, "To see who waits and for how long, add --attach, or log with "
-                                  "-Xlog:gc:file=gc.log.");
+    finding_advise(finding, ADVICE_UNMEASURED_STALLS);
+    finding_advise(finding, ADVICE_LOG_STALLS);
     return true;
 }
 
 bool detect_allocation_stall(const struct analysis *analysis, struct finding *finding)
 {
-    const struct incidents *stalls = &analysis->waits[WAIT_STALL];
+    const struct wait_stats *stalls = &analysis->waits[WAIT_STALL];
     if (stalls->count == 0) {
         return detect_unmeasured_stall(analysis, finding);
     }
@@ -96,9 +92,8 @@ bool detect_allocation_stall(const struct analysis *analysis, struct finding *fi
     if (stalls->longest > 0) {
         finding_say(&finding->measured, "The longest stall lasted %s.", AS_TIME(stalls->longest));
     }
-    if (text_equals(analysis_identity(analysis, IDENTITY_COLLECTOR), "ZGC")) {
-        finding_say(&finding->advice, "Start cycles sooner with -XX:SoftMaxHeapSize or a higher "
-                                      "-XX:ZAllocationSpikeTolerance.");
+    if (analysis_collector(analysis)->stalls) {
+        finding_advise(finding, ADVICE_STALLS);
     }
     return true;
 }

@@ -9,22 +9,23 @@
 
 static double busiest_moment(const struct analysis *analysis)
 {
-    const struct course *course = &analysis->course;
+    const struct time_slices *over_time = &analysis->over_time;
     size_t busiest = 0;
-    for (size_t i = 1; i < course->count; i++) {
-        if (course->slices[i][TRACK_ALLOCATED].value >
-            course->slices[busiest][TRACK_ALLOCATED].value) {
+    for (size_t i = 1; i < over_time->count; i++) {
+        if (over_time->slices[i][TRACK_ALLOCATED].value >
+            over_time->slices[busiest][TRACK_ALLOCATED].value) {
             busiest = i;
         }
     }
-    return fmin(analysis->end, course->origin + (double)(busiest + 1) * course->width);
+    return fmin(analysis->end, over_time->origin + (double)(busiest + 1) * over_time->width);
 }
 
 static void blame_threads(const struct allocators *allocators, struct finding *finding)
 {
     finding_blame(finding, "threads", UNIT_BYTES_PER_SECOND, &allocators->threads);
-    for (size_t i = 0; i < finding->culprit_count; i++) {
-        finding->culprits[i].amount = round(finding->culprits[i].amount / allocators->seconds);
+    for (size_t i = 0; i < finding->contributor_count; i++) {
+        finding->contributors[i].amount =
+            round(finding->contributors[i].amount / allocators->seconds);
     }
 }
 
@@ -38,16 +39,16 @@ bool detect_hot_allocator(const struct analysis *analysis, struct finding *findi
     /* Threads that began and ended between two looks are in the JVM's total only. */
     const double all = fmax(allocators->threads.total / allocators->seconds,
                             analysis_read(analysis, TRACK_ALLOCATED));
-    const struct culprit *thread = &allocators->threads.items[0];
-    const struct culprit *hot = thread->amount / allocators->seconds > LEAST_PART * all
-                                    ? thread
-                                    : &allocators->pools.items[0];
+    const struct contributor *thread = &allocators->threads.items[0];
+    const struct contributor *hot = thread->amount / allocators->seconds > LEAST_PART * all
+                                        ? thread
+                                        : &allocators->pools.items[0];
     const double rate = hot->amount / allocators->seconds;
     const double part = rate / all;
     if (rate < LEAST_RATE || part < LEAST_PART) {
         return false;
     }
-    const struct incidents *pauses = &analysis->waits[WAIT_SHORT_PAUSE];
+    const struct wait_stats *pauses = &analysis->waits[WAIT_SHORT_PAUSE];
     const double paused = analysis_share(analysis, pauses, pauses->total);
     finding->from = analysis->start;
     finding->to = analysis->end;

@@ -7,14 +7,15 @@
 /* With no limit known, the harm is taken to come when RSS is this many times what it is. */
 #define GROWTH_THAT_HURTS 4.0
 
-static struct culprits growth_of(const struct breakdown *breakdown, const char *heap)
+static struct top_contributors growth_of(const struct breakdown *breakdown, const char *heap)
 {
-    struct culprits growth = {0};
+    struct top_contributors growth = {0};
     for (size_t i = 0; i < breakdown->last.count; i++) {
-        const struct culprit *area = &breakdown->last.items[i];
+        const struct contributor *area = &breakdown->last.items[i];
         if (!text_equals(area->name, heap)) {
-            culprits_add(&growth, area->name,
-                         area->amount - culprits_amount(&breakdown->first, area->name));
+            top_contributors_add(&growth, area->name,
+                                 area->amount -
+                                     top_contributors_amount(&breakdown->first, area->name));
         }
     }
     return growth;
@@ -54,8 +55,8 @@ static bool outgrows_untouched_heap(const struct analysis *analysis, const struc
 
 static void tell_areas(const struct analysis *analysis, struct finding *finding, bool is_startup)
 {
-    const struct culprits areas = growth_of(&analysis->resident, "heap");
-    const struct culprits tracked = growth_of(&analysis->native, "Java Heap");
+    const struct top_contributors areas = growth_of(&analysis->resident, "heap");
+    const struct top_contributors tracked = growth_of(&analysis->native, "Java Heap");
     finding_blame(finding, "areas", UNIT_BYTES, &areas);
     if (!is_startup) {
         finding_say(&finding->advice, "%s", advice_for(areas.count > 0 ? areas.items[0].name : ""));
@@ -65,16 +66,15 @@ static void tell_areas(const struct analysis *analysis, struct finding *finding,
                     AS_SIZE(tracked.total), AS_SIZE(tracked.items[0].amount),
                     tracked.items[0].name);
     } else if (analysis->native.last.count == 0) {
-        finding_say(&finding->advice, "For the JVM's own account, start it with "
-                                      "-XX:NativeMemoryTracking=summary and add --attach.");
+        finding_advise(finding, ADVICE_NATIVE_TRACKING);
     }
 }
 
 bool detect_native_growth(const struct analysis *analysis, struct finding *finding)
 {
-    struct trend trend = trend_of(&analysis->course, TRACK_NATIVE);
+    struct trend trend = trend_of(&analysis->over_time, TRACK_NATIVE);
     const bool by_areas = trend.testable;
-    trend = by_areas ? trend : trend_of(&analysis->course, TRACK_OFF_HEAP);
+    trend = by_areas ? trend : trend_of(&analysis->over_time, TRACK_OFF_HEAP);
     if (!trend.goes_on || trend.last - trend.first < LEAST_GROWTH ||
         (!by_areas && !outgrows_untouched_heap(analysis, &trend))) {
         return false;
@@ -97,7 +97,7 @@ bool detect_native_growth(const struct analysis *analysis, struct finding *findi
     finding_say(&finding->measured, "%s rose by %s in %s, and RSS is now %s.",
                 by_areas ? "Resident memory outside the heap" : "RSS less the committed heap",
                 AS_SIZE(trend.last - trend.first), AS_TIME(trend.to - trend.from), AS_SIZE(rss));
-    finding_say(&finding->inferred, "Neither -Xmx nor a heap dump covers this memory.");
+    finding_say(&finding->inferred, "%s", advice_text(ADVICE_OUTSIDE_THE_HEAP));
     if (!isnan(until_limit)) {
         const bool is_soft = analysis->gauges[GAUGE_MEMORY_HIGH].last == limit;
         finding_say(&finding->inferred,

@@ -4,7 +4,7 @@
 /* Events say which safepoint it was, so they are taken unless they miss much. */
 #define ENOUGH_COVER 0.7
 
-static void describe_sync(const struct incidents *sync, struct finding *finding)
+static void describe_sync(const struct wait_stats *sync, struct finding *finding)
 {
     finding_title(finding, "Threads took up to %s to stop for a safepoint", AS_TIME(sync->longest));
     finding_say(
@@ -13,13 +13,12 @@ static void describe_sync(const struct incidents *sync, struct finding *finding)
     finding_say(&finding->inferred,
                 "One thread ran on without a safepoint check while all others waited: a long "
                 "counted loop, a huge array copy, a page fault, or no CPU to run on.");
-    finding_say(&finding->advice,
-                "Name the thread with -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=%.0f.",
+    finding_say(&finding->advice, "%s%.0f.", advice_text(ADVICE_SAFEPOINT_TIMEOUT),
                 fmax(LONG_WAIT, sync->longest / 2) * 1000);
-    finding_say(&finding->advice, "If it is in a loop, set -XX:+UseCountedLoopSafepoints.");
+    finding_advise(finding, ADVICE_COUNTED_LOOPS);
 }
 
-static void describe_operations(const struct incidents *operations, struct finding *finding)
+static void describe_operations(const struct wait_stats *operations, struct finding *finding)
 {
     finding_say(&finding->measured, "%s operation%s other than GC took %s or more, %s in all.",
                 AS_COUNT(operations->count), PLURAL(operations->count), AS_TIME(LONG_WAIT),
@@ -33,19 +32,19 @@ static void describe_operations(const struct incidents *operations, struct findi
 
 bool detect_slow_safepoint(const struct analysis *analysis, struct finding *finding)
 {
-    const struct incidents *told = &analysis->waits[WAIT_LONG_SYNC];
-    const struct incidents *polled = &analysis->waits[WAIT_POLLED_SYNC];
-    const struct incidents *sync = told->total >= ENOUGH_COVER * polled->total ? told : polled;
-    const struct incidents *operations = &analysis->waits[WAIT_LONG_OPERATION];
+    const struct wait_stats *told = &analysis->waits[WAIT_LONG_SYNC];
+    const struct wait_stats *polled = &analysis->waits[WAIT_POLLED_SYNC];
+    const struct wait_stats *sync = told->total >= ENOUGH_COVER * polled->total ? told : polled;
+    const struct wait_stats *operations = &analysis->waits[WAIT_LONG_OPERATION];
     if (sync->count + operations->count == 0) {
         return false;
     }
-    const struct incidents *greater = sync->total >= operations->total ? sync : operations;
+    const struct wait_stats *greater = sync->total >= operations->total ? sync : operations;
     finding_from_waits(finding, analysis, greater);
     finding->cost = analysis_share(analysis, greater, sync->total + operations->total);
     finding_warn_if(finding, fmax(sync->longest, operations->longest) >= WARNING_WAIT ||
                                  (finding->cost >= WARNING_SHARE && greater->count > 2));
-    finding_blame(finding, "operations", UNIT_SECONDS, &greater->culprits);
+    finding_blame(finding, "operations", UNIT_SECONDS, &greater->contributors);
     if (sync->count > 0) {
         describe_sync(sync, finding);
     }

@@ -6,9 +6,7 @@
 static void advise(const struct startup_totals *totals, struct finding *finding)
 {
     const double quarter = totals->class_time / 4;
-    finding_say(&finding->advice, "Load and verify classes ahead of time: run once with "
-                                  "-XX:ArchiveClassesAtExit=app.jsa, then with "
-                                  "-XX:SharedArchiveFile=app.jsa (JDK 13 and later).");
+    finding_advise(finding, ADVICE_CLASS_SHARING);
     if (totals->initialisers >= quarter) {
         finding_say(&finding->advice, "Move slow work out of static initialisers.");
     }
@@ -16,7 +14,7 @@ static void advise(const struct startup_totals *totals, struct finding *finding)
         finding_say(&finding->advice, "Put fewer jars on the class path, on a local disk.");
     }
     if (totals->jit_time >= totals->uptime / 2) {
-        finding_say(&finding->advice, "For a short-lived program, try -XX:TieredStopAtLevel=1.");
+        finding_advise(finding, ADVICE_SHORT_LIVED);
     }
 }
 
@@ -28,10 +26,10 @@ bool detect_slow_start(const struct analysis *analysis, struct finding *finding)
     if (!startup->watched || !(seconds >= LEAST_SECONDS)) {
         return false;
     }
-    struct culprits parts = {0};
+    struct top_contributors parts = {0};
     for (size_t i = 0; i < STARTUP_PARTS; i++) {
         const struct startup_part part = startup_part(startup, i);
-        culprits_add(&parts, part.label, part.seconds);
+        top_contributors_add(&parts, part.label, part.seconds);
         finding_figure(finding, part.key, part.seconds);
     }
     finding_figure(finding, "duration", totals->uptime);

@@ -3,15 +3,17 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "history/history.h"
+#include "base/stop.h"
+#include "base/thread.h"
+#include "history/memory_history.h"
 #include "source/file/file_source.h"
 #include "source/sampler.h"
 #include "view/alerts.h"
 
 #include <math.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,10 +21,19 @@
 /* Slow sources join at the second frame, which a screen should not have to wait long for. */
 #define SECOND_FRAME_DELAY 0.25
 #define LONGEST_WAIT 3600.0
-enum { MAX_WAITING_MARKS = 16, FRAMES_PER_STOP_CHECK = 64 };
+/* A sampler is seldom slow and has a last frame to give; a pipe may well be silent for ever. */
+#define SAMPLER_PATIENCE 5.0
+#define PIPE_PATIENCE 0.1
+enum { MAX_WAITING_MARKS = 16, MAX_WATCHED = 48, MAX_PROBLEMS = 4, FRAMES_PER_STOP_CHECK = 64 };
 
-struct intake {
+struct watched {
+    struct expression *expression;
+    struct expression_state *state;
+};
+
+struct frame_input {
     struct session_options options;
+    struct memory_history *ring;
     struct sampler *sampler;
     struct file_source *file;
     int file_fd;
@@ -36,127 +47,172 @@ struct intake {
     double time;  /* of the latest frame */
     double began; /* a process: by the monotonic clock. A file: the time of its first frame */
     double due;
-    bool ended;
+    bool is_exhausted;
+    pthread_t thread;
+    bool started;
 
-    pthread_mutex_t lock; /* for the alerts and marks */
+    pthread_mutex_t lock; /* for all below */
+    pthread_cond_t ending;
     struct alerts *alerts;
     struct event marks[MAX_WAITING_MARKS];
     size_t mark_count;
+    struct watched watched[MAX_WATCHED];
+    size_t watched_count;
+    int ready_fd; /* -1 once nobody listens */
+    bool ended;
+    bool orphaned; /* the thread must free it */
+    struct error problems[MAX_PROBLEMS];
+    size_t problem_count;
 };
 
-struct intake *intake_open_fed(const struct session_options *options)
+struct frame_input *frame_input_new(const struct session_options *options)
 {
-    struct intake *intake = memory_alloc(1, sizeof *intake);
-    intake->options = *options;
-    intake->file_fd = intake->quit_fd = intake->stop_fd = intake->exit_fd = -1;
-    intake->frame = intake->copy = frame_new();
-    intake->time = NAN;
-    if (options->alert_count > 0) {
-        intake->alerts = alerts_new(options->alerts, options->alert_count);
-    }
-    pthread_mutex_init(&intake->lock, NULL);
-    return intake;
+    struct frame_input *input = memory_alloc(1, sizeof *input);
+    input->options = *options;
+    input->file_fd = input->stop_fd = input->exit_fd = input->ready_fd = -1;
+    input->quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    input->frame = input->copy = frame_new();
+    input->time = NAN;
+    input->ring = options->history_bytes > 0 ? memory_history_new(options->history_bytes) : NULL;
+    input->alerts =
+        options->alert_count > 0 ? alerts_new(options->alerts, options->alert_count) : NULL;
+    pthread_mutex_init(&input->lock, NULL);
+    pthread_cond_init(&input->ending, NULL);
+    return input;
 }
 
-static struct intake *open_stoppable(const struct session_options *options, struct error *err)
+bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error *err)
 {
-    struct intake *intake = intake_open_fed(options);
-    intake->quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (intake->quit_fd < 0) {
-        error_set_errno(err, "cannot open a descriptor");
-        intake_close(intake);
-        return NULL;
+    if (input->quit_fd < 0) {
+        return error_set_errno(err, "cannot open a descriptor");
     }
-    return intake;
+    input->options.source.interval = input->options.interval;
+    input->sampler = sampler_open(pid, &input->options.source, err);
+    input->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    return input->sampler != NULL;
 }
 
-struct intake *intake_open_process(pid_t pid, const struct session_options *options,
-                                   struct error *err)
+bool frame_input_open_file(struct frame_input *input, int fd, const char *name, const void *taken,
+                           size_t taken_length, struct error *err)
 {
-    struct intake *intake = open_stoppable(options, err);
-    if (intake == NULL) {
-        return NULL;
+    input->file_fd = fd;
+    input->file = file_source_open(fd, name, taken, taken_length, err);
+    if (input->file != NULL && input->options.source.show_secrets) {
+        file_source_show_secrets(input->file);
     }
-    intake->options.source.interval = intake->options.interval;
-    intake->sampler = sampler_open(pid, &intake->options.source, err);
-    if (intake->sampler == NULL) {
-        intake_close(intake);
-        return NULL;
-    }
-    intake->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
-    return intake;
+    return input->file != NULL;
 }
 
-struct intake *intake_open_file(int fd, const char *name, const void *taken, size_t taken_length,
-                                const struct session_options *options, struct error *err)
+static void destroy(struct frame_input *input)
 {
-    struct intake *intake = open_stoppable(options, err);
-    if (intake == NULL) {
-        file_close(&fd);
-        return NULL;
+    sampler_close(input->sampler);
+    if (input->file != NULL) {
+        file_source_close(input->file);
     }
-    intake->file_fd = fd;
-    intake->file = file_source_open(fd, name, taken, taken_length, err);
-    if (intake->file == NULL) {
-        intake_close(intake);
-        return NULL;
+    history_close(frame_input_history(input));
+    for (size_t i = 0; i < input->watched_count; i++) {
+        expression_state_free(input->watched[i].state);
+        expression_free(input->watched[i].expression);
     }
-    if (options->source.show_secrets) {
-        file_source_show_secrets(intake->file);
-    }
-    return intake;
+    file_close(&input->file_fd);
+    file_close(&input->quit_fd);
+    file_close(&input->exit_fd);
+    frame_free(input->copy);
+    pthread_cond_destroy(&input->ending);
+    pthread_mutex_destroy(&input->lock);
+    free(input);
 }
 
-void intake_close(struct intake *intake)
+void frame_input_free(struct frame_input *input)
 {
-    if (intake->sampler != NULL) {
-        sampler_close(intake->sampler);
+    const bool started = input->started;
+    const pthread_t thread = input->thread;
+    pthread_mutex_lock(&input->lock);
+    /* The rules may be freed while a read still blocks. */
+    if (input->alerts != NULL) {
+        alerts_free(input->alerts);
+        input->alerts = NULL;
     }
-    if (intake->file != NULL) {
-        file_source_close(intake->file);
+    const bool orphaned = started && !input->ended;
+    input->orphaned = orphaned;
+    input->ready_fd = -1;
+    pthread_mutex_unlock(&input->lock);
+    if (orphaned) {
+        pthread_detach(thread);
+        return;
     }
-    intake_disown(intake);
-    file_close(&intake->file_fd);
-    file_close(&intake->quit_fd);
-    file_close(&intake->exit_fd);
-    frame_free(intake->copy);
-    pthread_mutex_destroy(&intake->lock);
-    free(intake);
+    if (started) {
+        pthread_join(thread, NULL);
+    }
+    destroy(input);
 }
 
-static void complete_in_place(struct intake *intake, struct frame *frame)
+/* With the lock held. */
+static void announce(struct frame_input *input)
 {
-    intake->frame = frame;
-    intake->time = frame_axis_time(frame, intake->time);
-    intake->count++;
-
-    pthread_mutex_lock(&intake->lock);
-    if (intake->alerts != NULL) {
-        alerts_step(intake->alerts, intake->frame, intake->time);
+    if (input->ready_fd >= 0) {
+        eventfd_write(input->ready_fd, 1);
     }
-    for (size_t i = 0; i < intake->mark_count; i++) {
-        intake->marks[i].start = intake->time;
-        frame_add_event(intake->frame, &intake->marks[i]);
-    }
-    intake->mark_count = 0;
-    pthread_mutex_unlock(&intake->lock);
 }
 
-const struct frame *intake_complete(struct intake *intake, const struct frame *frame)
+static void report(struct frame_input *input, const struct error *problem)
 {
-    frame_copy(intake->copy, frame);
-    complete_in_place(intake, intake->copy);
-    return intake->frame;
+    pthread_mutex_lock(&input->lock);
+    if (input->problem_count < MAX_PROBLEMS) {
+        input->problems[input->problem_count++] = *problem;
+    }
+    pthread_mutex_unlock(&input->lock);
+}
+
+static void complete(struct frame_input *input, struct frame *frame)
+{
+    input->frame = frame;
+    input->time = history_axis_time(frame, input->time);
+    input->count++;
+    pthread_mutex_lock(&input->lock);
+    if (input->alerts != NULL) {
+        alerts_step(input->alerts, frame, input->time);
+    }
+    for (size_t i = 0; i < input->mark_count; i++) {
+        input->marks[i].start = input->time;
+        frame_add_event(frame, &input->marks[i]);
+    }
+    input->mark_count = 0;
+    pthread_mutex_unlock(&input->lock);
+}
+
+static void keep(struct frame_input *input)
+{
+    if (input->ring == NULL) {
+        return;
+    }
+    memory_history_add(input->ring, input->frame);
+    pthread_mutex_lock(&input->lock);
+    for (size_t i = 0; i < input->watched_count; i++) {
+        const struct watched *watched = &input->watched[i];
+        memory_history_add_number(
+            input->ring, expression_source(watched->expression),
+            expression_step(watched->state, input->frame, input->time).number);
+    }
+    announce(input);
+    pthread_mutex_unlock(&input->lock);
+}
+
+void frame_input_feed(struct frame_input *input, const struct frame *frame)
+{
+    frame_copy(input->copy, frame);
+    complete(input, input->copy);
+    keep(input);
 }
 
 /* False when the end is asked for first. */
-static bool wait_until(struct intake *intake, double due)
+static bool wait_until(struct frame_input *input, double due)
 {
     enum { QUIT, STOP, EXIT };
     struct pollfd watched[] = {
-        [QUIT] = {.fd = intake->quit_fd, .events = POLLIN},
-        [STOP] = {.fd = intake->stop_fd, .events = POLLIN},
-        [EXIT] = {.fd = intake->exit_fd, .events = POLLIN},
+        [QUIT] = {.fd = input->quit_fd, .events = POLLIN},
+        [STOP] = {.fd = input->stop_fd, .events = POLLIN},
+        [EXIT] = {.fd = input->exit_fd, .events = POLLIN},
     };
     int ready = 0;
     do {
@@ -165,130 +221,202 @@ static bool wait_until(struct intake *intake, double due)
         ready = ppoll(watched, COUNT_OF(watched), &left, NULL);
     } while (ready <= 0 && clock_monotonic() < due);
     if (watched[EXIT].revents != 0) {
-        file_close(&intake->exit_fd);
+        file_close(&input->exit_fd);
     }
     return watched[QUIT].revents == 0 && watched[STOP].revents == 0;
 }
 
 /* Keeps to the beat, but samples that were missed, as in a suspension, are not made up for. */
-static void schedule_next(struct intake *intake)
+static void schedule_next(struct frame_input *input)
 {
-    const struct session_options *options = &intake->options;
-    const bool hurried = intake->count == 1 && !options->source.patient;
+    const struct session_options *options = &input->options;
+    const bool hurried = input->count == 1 && !options->source.patient;
     const double now = clock_monotonic();
-    intake->due += hurried ? fmin(options->interval, SECOND_FRAME_DELAY) : options->interval;
-    if (intake->due < now) {
-        intake->due = now + options->interval / 2;
+    input->due += hurried ? fmin(options->interval, SECOND_FRAME_DELAY) : options->interval;
+    if (input->due < now) {
+        input->due = now + options->interval / 2;
     }
 }
 
 /* Waits for the next sample's turn. False when it is to be the last. */
-static bool await_turn(struct intake *intake)
+static bool await_turn(struct frame_input *input)
 {
-    const struct session_options *options = &intake->options;
-    const double end = options->duration > 0 ? intake->began + options->duration : (double)INFINITY;
+    const struct session_options *options = &input->options;
+    const double end = options->duration > 0 ? input->began + options->duration : (double)INFINITY;
     /* Rounding in the sum of intervals must not leave a sliver of time for one more frame. */
-    const bool reaches_end = intake->due > end - options->interval / 100;
-    return wait_until(intake, reaches_end ? end : intake->due) && !reaches_end;
+    const bool reaches_end = input->due > end - options->interval / 100;
+    return wait_until(input, reaches_end ? end : input->due) && !reaches_end;
 }
 
-static enum session_step next_sample(struct intake *intake)
+static enum session_step next_sample(struct frame_input *input)
 {
-    const bool first = intake->count == 0;
-    const bool more = first || await_turn(intake);
-    struct frame *sample = sampler_sample(intake->sampler);
+    const bool first = input->count == 0;
+    const bool more = first || await_turn(input);
+    struct frame *sample = sampler_sample(input->sampler);
     if (sample == NULL) {
         return SESSION_END;
     }
     if (first) {
-        intake->began = intake->due = clock_monotonic();
+        input->began = input->due = clock_monotonic();
     }
-    complete_in_place(intake, sample);
+    complete(input, sample);
     const char *state = frame_text(sample, "process.state");
-    intake->ended = !more || intake->count == intake->options.count ||
-                    (state != NULL && text_equals(state, "exited"));
-    if (intake->ended) {
-        sampler_flush_events(intake->sampler, intake->frame);
+    input->is_exhausted = !more || input->count == input->options.count ||
+                          (state != NULL && text_equals(state, "exited"));
+    if (input->is_exhausted) {
+        sampler_flush_events(input->sampler, input->frame);
     }
-    schedule_next(intake);
+    for (struct error notice; sampler_take_notice(input->sampler, &notice);) {
+        report(input, &notice);
+    }
+    schedule_next(input);
+    keep(input);
     return SESSION_FRAME;
 }
 
-bool stop_is_asked(int fd)
+static enum session_step next_from_file(struct frame_input *input, struct error *err)
 {
-    struct pollfd watched = {.fd = fd, .events = POLLIN};
-    return fd >= 0 && poll(&watched, 1, 0) > 0;
-}
-
-static enum session_step next_from_file(struct intake *intake, struct error *err)
-{
-    if (intake->count % FRAMES_PER_STOP_CHECK == FRAMES_PER_STOP_CHECK - 1 &&
-        (stop_is_asked(intake->quit_fd) || stop_is_asked(intake->stop_fd))) {
+    if (input->count % FRAMES_PER_STOP_CHECK == FRAMES_PER_STOP_CHECK - 1 &&
+        (stop_is_asked(input->quit_fd) || stop_is_asked(input->stop_fd))) {
         return SESSION_END;
     }
     const struct frame *frame = NULL;
-    const enum file_step step = file_source_next(intake->file, &frame, err);
+    const enum file_step step = file_source_next(input->file, &frame, err);
     if (step != FILE_FRAME) {
         return step == FILE_END ? SESSION_END : SESSION_FAILED;
     }
-    const double time = frame_axis_time(frame, intake->time);
-    if (intake->count == 0) {
-        intake->began = time;
+    const double time = history_axis_time(frame, input->time);
+    if (input->count == 0) {
+        input->began = time;
     }
-    if (intake->options.duration > 0 && time > intake->began + intake->options.duration) {
+    if (input->options.duration > 0 && time > input->began + input->options.duration) {
         return SESSION_END;
     }
-    intake_complete(intake, frame);
-    intake->ended = intake->count == intake->options.count;
+    frame_input_feed(input, frame);
+    input->is_exhausted = input->count == input->options.count;
     return SESSION_FRAME;
 }
 
-enum session_step intake_next(struct intake *intake, const struct frame **frame, struct error *err)
+enum session_step frame_input_next(struct frame_input *input, const struct frame **frame,
+                                   struct error *err)
 {
-    if (intake->ended || (intake->sampler == NULL && intake->file == NULL)) {
-        return SESSION_END;
+    const enum session_step step = input->is_exhausted      ? SESSION_END
+                                   : input->sampler != NULL ? next_sample(input)
+                                   : input->file != NULL    ? next_from_file(input, err)
+                                                            : SESSION_END;
+    input->is_exhausted = input->is_exhausted || step != SESSION_FRAME;
+    if (step != SESSION_FRAME && !input->started) {
+        input->ended = true;
     }
-    const enum session_step step =
-        intake->sampler != NULL ? next_sample(intake) : next_from_file(intake, err);
-    intake->ended = intake->ended || step != SESSION_FRAME;
-    *frame = intake->frame;
+    *frame = input->frame;
     return step;
 }
 
-void intake_stop_when_readable(struct intake *intake, int fd)
+void frame_input_stop_when_readable(struct frame_input *input, int fd)
 {
-    intake->stop_fd = fd;
+    input->stop_fd = fd;
 }
 
-struct sampler *intake_sampler(const struct intake *intake)
+struct sampler *frame_input_sampler(const struct frame_input *input)
 {
-    return intake->sampler;
+    return input->sampler;
 }
 
-void intake_stop(struct intake *intake)
+struct history *frame_input_history(const struct frame_input *input)
 {
-    if (intake->quit_fd >= 0) {
-        eventfd_write(intake->quit_fd, 1);
+    return input->ring != NULL ? memory_history_base(input->ring) : NULL;
+}
+
+static void *run(void *argument)
+{
+    struct frame_input *input = argument;
+    const struct frame *frame = NULL;
+    struct error err = {0};
+    enum session_step step = SESSION_FRAME;
+    while (step == SESSION_FRAME) {
+        step = frame_input_next(input, &frame, &err);
     }
-}
-
-void intake_disown(struct intake *intake)
-{
-    pthread_mutex_lock(&intake->lock);
-    if (intake->alerts != NULL) {
-        alerts_free(intake->alerts);
-        intake->alerts = NULL;
+    if (step == SESSION_FAILED) {
+        report(input, &err);
     }
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_lock(&input->lock);
+    input->ended = true;
+    const bool orphaned = input->orphaned;
+    announce(input);
+    pthread_cond_signal(&input->ending);
+    pthread_mutex_unlock(&input->lock);
+    if (orphaned) {
+        destroy(input);
+    }
+    return NULL;
 }
 
-bool intake_mark(struct intake *intake, const char *name)
+bool frame_input_start(struct frame_input *input, int ready_fd, struct error *err)
 {
-    pthread_mutex_lock(&intake->lock);
-    const bool room = intake->mark_count < MAX_WAITING_MARKS;
+    input->ready_fd = ready_fd;
+    input->started = true;
+    if (!thread_start(&input->thread, run, input, err)) {
+        input->started = false;
+        return false;
+    }
+    return true;
+}
+
+void frame_input_stop(struct frame_input *input)
+{
+    eventfd_write(input->quit_fd, 1);
+    const double deadline =
+        clock_monotonic() + (input->sampler != NULL ? SAMPLER_PATIENCE : PIPE_PATIENCE);
+    pthread_mutex_lock(&input->lock);
+    while (input->started && !input->ended &&
+           thread_wait_until(&input->ending, &input->lock, deadline)) {
+    }
+    pthread_mutex_unlock(&input->lock);
+}
+
+bool frame_input_has_ended(struct frame_input *input)
+{
+    pthread_mutex_lock(&input->lock);
+    const bool ended = input->ended;
+    pthread_mutex_unlock(&input->lock);
+    return ended;
+}
+
+bool frame_input_take_problem(struct frame_input *input, struct error *problem)
+{
+    pthread_mutex_lock(&input->lock);
+    const bool any = input->problem_count > 0;
+    if (any) {
+        *problem = input->problems[0];
+        memmove(input->problems, input->problems + 1, --input->problem_count * sizeof *problem);
+    }
+    pthread_mutex_unlock(&input->lock);
+    return any;
+}
+
+void frame_input_watch(struct frame_input *input, const struct expression *expression)
+{
+    pthread_mutex_lock(&input->lock);
+    size_t index = 0;
+    while (index < input->watched_count &&
+           !text_equals(expression_source(input->watched[index].expression),
+                        expression_source(expression))) {
+        index++;
+    }
+    if (index == input->watched_count && index < MAX_WATCHED) {
+        struct expression *copy = expression_copy(expression);
+        input->watched[input->watched_count++] = (struct watched){copy, expression_state_new(copy)};
+    }
+    pthread_mutex_unlock(&input->lock);
+}
+
+bool frame_input_mark(struct frame_input *input, const char *name)
+{
+    pthread_mutex_lock(&input->lock);
+    const bool room = input->mark_count < MAX_WAITING_MARKS;
     if (room) {
-        intake->marks[intake->mark_count++] = event_make(EVENT_MARK, name, NAN, NAN);
+        input->marks[input->mark_count++] = event_make(EVENT_MARK, name, NAN, NAN);
     }
-    pthread_mutex_unlock(&intake->lock);
+    pthread_mutex_unlock(&input->lock);
     return room;
 }

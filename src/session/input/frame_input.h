@@ -1,33 +1,44 @@
-/* New frames, from a process or a file source, with alerts and marks added. */
+/*
+ * New frames, from a process or a file source. Each gets its alerts and marks, and goes into a
+ * history in memory: on request, or on a thread that waits for nobody.
+ */
 #pragma once
 
+#include "history/history.h"
 #include "session/session.h"
+#include "view/expression.h"
 
-struct intake *intake_open_process(pid_t pid, const struct session_options *options,
-                                   struct error *err);
+/* With no source yet. */
+struct frame_input *frame_input_new(const struct session_options *options);
+bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error *err);
 /* Takes `fd`, even on failure. `taken` holds the bytes already read from it. */
-struct intake *intake_open_file(int fd, const char *name, const void *taken, size_t taken_length,
-                                const struct session_options *options, struct error *err);
-/* With no source: its frames go straight to intake_complete. */
-struct intake *intake_open_fed(const struct session_options *options);
-void intake_close(struct intake *intake);
+bool frame_input_open_file(struct frame_input *input, int fd, const char *name, const void *taken,
+                           size_t taken_length, struct error *err);
+/* Call frame_input_stop first, and free the history's cursors. */
+void frame_input_free(struct frame_input *input);
 
-/* As session_next. One thread at a time may call these two. */
-enum session_step intake_next(struct intake *intake, const struct frame **frame, struct error *err);
-const struct frame *intake_complete(struct intake *intake, const struct frame *frame);
-
-void intake_stop_when_readable(struct intake *intake, int fd);
+/* NULL where none is kept. */
+struct history *frame_input_history(const struct frame_input *input);
 /* NULL unless it watches a process. */
-struct sampler *intake_sampler(const struct intake *intake);
+struct sampler *frame_input_sampler(const struct frame_input *input);
+void frame_input_stop_when_readable(struct frame_input *input, int fd);
 
-/* Any thread may call the rest. */
+/* One frame, as session_next or session_feed. Not once the thread has started. */
+enum session_step frame_input_next(struct frame_input *input, const struct frame **frame,
+                                   struct error *err);
+void frame_input_feed(struct frame_input *input, const struct frame *frame);
 
-/* A process gives one last frame at once. */
-void intake_stop(struct intake *intake);
-/* From now on it leaves the alert rules alone, so they may be freed while a read still blocks. */
-void intake_disown(struct intake *intake);
+/* The thread signals `ready_fd`, an eventfd, after each frame and at the end. */
+bool frame_input_start(struct frame_input *input, int ready_fd, struct error *err);
+/* Waits for the last frame. A thread that stays blocked is left to clean up after itself. */
+void frame_input_stop(struct frame_input *input);
+
+/* The rest is safe while the thread runs. */
+
+bool frame_input_has_ended(struct frame_input *input);
+/* A source's notice, or why the thread's frames ended early. Each is given once. */
+bool frame_input_take_problem(struct frame_input *input, struct error *problem);
 /* False when too many marks are waiting. */
-bool intake_mark(struct intake *intake, const char *name);
-
-/* Whether a signal, or whatever `fd` stands for, has asked for the end. -1 never has. */
-bool stop_is_asked(int fd);
+bool frame_input_mark(struct frame_input *input, const char *name);
+/* From now on the rollup has this too, by its source, so that its peaks outlast the frames. */
+void frame_input_watch(struct frame_input *input, const struct expression *expression);

@@ -15,7 +15,7 @@
 
 struct recorder {
     char *path;
-    struct tape *tape;
+    struct history_cursor *cursor;
     struct writer *writer;
     pthread_t thread;
     atomic_bool finishing;
@@ -31,8 +31,8 @@ static void *run(void *argument)
     bool ok = true;
     for (bool last = false; ok && !last;) {
         last = atomic_load(&recorder->finishing);
-        while (ok && tape_advance(recorder->tape, INFINITY)) {
-            ok = writer_add(recorder->writer, recorder->tape->frame, &err);
+        while (ok && history_cursor_advance(recorder->cursor, INFINITY)) {
+            ok = writer_add(recorder->writer, recorder->cursor->frame, &err);
             flush_at = clock_monotonic() + IDLE_FLUSH_SECONDS;
         }
         if (ok && clock_monotonic() >= flush_at) {
@@ -49,7 +49,7 @@ static void *run(void *argument)
 static bool release(struct recorder *recorder, struct error *err)
 {
     const bool closed = writer_close(recorder->writer, NULL, err);
-    tape_free(recorder->tape);
+    history_cursor_free(recorder->cursor);
     free(recorder->path);
     free(recorder);
     return closed;
@@ -59,7 +59,7 @@ struct recorder *recorder_start(struct history *history, const char *path, struc
 {
     struct recorder *recorder = memory_alloc(1, sizeof *recorder);
     recorder->path = memory_copy_text(path);
-    recorder->tape = tape_new(history);
+    recorder->cursor = history_cursor_new(history);
     recorder->writer = writer_open(&(struct writer_options){.path = recorder->path}, err);
     if (recorder->writer == NULL || !thread_start(&recorder->thread, run, recorder, err)) {
         struct error ignored;

@@ -13,31 +13,21 @@ enum {
     LAGGING_FRAMES = 4000, /* more than this cannot be replayed within a draw */
     READABLE_FRAMES = 50000,
     FORGOTTEN_ROUNDS = 50,
-    CROWDED_FOLLOWERS = 96,
+    CROWDED_FOLDS = 96,
 };
 #define FALLBACK_SPACING 0.1
 #define LEAST_SLICE 1.0 /* whatever a file claims of its frames */
 #define LEAST_GAP 1.0
 #define GAP_INTERVALS 4
-/* A column this wide takes in several of a recording's briefs. */
+/* A column this wide takes in several of a recording's summaries. */
 #define WIDE_COLUMN 80.0
 
-double just_after(double time)
+void playhead_init(struct playhead *playhead, struct history *history, double interval, double span)
 {
-    return nextafter(time, INFINITY);
-}
-
-double just_before(double time)
-{
-    return nextafter(time, -INFINITY);
-}
-
-void vantage_init(struct vantage *vantage, struct history *history, double interval, double span)
-{
-    *vantage = (struct vantage){
+    *playhead = (struct playhead){
         .history = history,
-        .head = tape_new(history),
-        .scan = tape_new(history),
+        .head = history_cursor_new(history),
+        .scan = history_cursor_new(history),
         .watched_from = NAN,
         .position = NAN,
         .span = span,
@@ -45,278 +35,287 @@ void vantage_init(struct vantage *vantage, struct history *history, double inter
         .budget = INFINITY,
         .events = event_cache_new(),
     };
-    vantage_refresh(vantage);
+    playhead_refresh(playhead);
 }
 
-static void follower_free(struct follower *follower)
+static void fold_free(struct fold *fold)
 {
-    tape_free(follower->lagging);
-    free(follower->key);
-    follower->ops->destroy(follower);
+    history_cursor_free(fold->lagging);
+    free(fold->key);
+    fold->ops->destroy(fold->state);
+    free(fold);
 }
 
-void vantage_free(struct vantage *vantage)
+void playhead_free(struct playhead *playhead)
 {
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        follower_free(vantage->followers[i]);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        fold_free(playhead->folds[i]);
     }
-    free(vantage->followers);
-    event_cache_free(vantage->events);
-    tape_free(vantage->head);
-    tape_free(vantage->scan);
+    free(playhead->folds);
+    event_cache_free(playhead->events);
+    history_cursor_free(playhead->head);
+    history_cursor_free(playhead->scan);
 }
 
-void vantage_refresh(struct vantage *vantage)
+void playhead_refresh(struct playhead *playhead)
 {
-    vantage->frames = history_frames(vantage->history);
-    vantage->watched_from = fmin(vantage->watched_from, vantage->frames.start);
+    playhead->frames = history_frames(playhead->history);
+    playhead->watched_from = fmin(playhead->watched_from, playhead->frames.start);
 }
 
-double vantage_spacing(const struct vantage *vantage)
+double playhead_spacing(const struct playhead *playhead)
 {
-    const struct frame_range *frames = &vantage->frames;
-    if (isfinite(vantage->interval)) {
-        return vantage->interval;
+    const struct frame_range *frames = &playhead->frames;
+    if (isfinite(playhead->interval)) {
+        return playhead->interval;
     }
     return frames->end > frames->start && frames->count > 1
                ? (frames->end - frames->start) / (double)(frames->count - 1)
                : FALLBACK_SPACING;
 }
 
-double vantage_longest_step(const struct vantage *vantage)
+double playhead_longest_step(const struct playhead *playhead)
 {
-    return isinf(vantage->interval) ? vantage->interval
-                                    : fmax(LEAST_GAP, GAP_INTERVALS * vantage_spacing(vantage));
+    return isinf(playhead->interval) ? playhead->interval
+                                     : fmax(LEAST_GAP, GAP_INTERVALS * playhead_spacing(playhead));
 }
 
-double vantage_slice(const struct vantage *vantage)
+double playhead_slice(const struct playhead *playhead)
 {
-    return fmax(LEAST_SLICE, SLICE_FRAMES * vantage_spacing(vantage));
+    return fmax(LEAST_SLICE, SLICE_FRAMES * playhead_spacing(playhead));
 }
 
-struct axis vantage_axis(const struct vantage *vantage, double span, size_t count)
+struct axis playhead_axis(const struct playhead *playhead, double span, size_t count)
 {
     const size_t columns = count < 1 ? 1 : count < SERIES_MAX_COLUMNS ? count : SERIES_MAX_COLUMNS;
-    const double width = (span > 0 ? span : vantage->span) / (double)columns;
-    return axis_ending_at(isnan(vantage->position) ? 0 : vantage->position, width, columns);
+    const double width = (span > 0 ? span : playhead->span) / (double)columns;
+    return axis_ending_at(isnan(playhead->position) ? 0 : playhead->position, width, columns);
 }
 
-double vantage_worth_reading_from(const struct vantage *vantage, struct axis axis)
+double playhead_worth_reading_from(const struct playhead *playhead, struct axis axis)
 {
-    const double covered = vantage->position - fmax(axis.start, vantage->frames.start);
-    if (axis.width < WIDE_COLUMN || covered / vantage_spacing(vantage) < READABLE_FRAMES) {
+    const double covered = playhead->position - fmax(axis.start, playhead->frames.start);
+    if (axis.width < WIDE_COLUMN || covered / playhead_spacing(playhead) < READABLE_FRAMES) {
         return axis.start;
     }
-    /* The brief that holds the position also holds its future, so those columns are read. */
+    /* The summary that holds the position also holds its future, so those columns are read. */
     return axis_column_start(axis, axis.count > 2 ? axis.count - 2 : 0);
 }
 
-static void feed_followers(struct vantage *vantage)
+static void feed_folds(struct playhead *playhead)
 {
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *follower = vantage->followers[i];
-        if (!follower->stale) {
-            follower->ops->add(follower, vantage->head, false);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct fold *fold = playhead->folds[i];
+        if (!fold->stale) {
+            fold->ops->add(fold->state, playhead->head->frame, playhead->head->time);
         }
     }
-    event_cache_add(vantage->events, vantage->head);
+    event_cache_add(playhead->events, playhead->head);
 }
 
-void follower_start_again(struct follower *follower)
+static void fold_start_again(struct fold *fold)
 {
-    follower->stale = true;
-    tape_free(follower->lagging);
-    follower->lagging = NULL;
+    fold->stale = true;
+    history_cursor_free(fold->lagging);
+    fold->lagging = NULL;
 }
 
-static void jump(struct vantage *vantage, double time)
+/* What has not been asked for since is forgotten. */
+static uint64_t oldest_round(const struct playhead *playhead)
 {
-    tape_seek(vantage->head, time);
-    vantage->stamp++;
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        follower_start_again(vantage->followers[i]);
+    return playhead->round > FORGOTTEN_ROUNDS ? playhead->round - FORGOTTEN_ROUNDS : 0;
+}
+
+static void jump(struct playhead *playhead, double time)
+{
+    history_cursor_seek(playhead->head, time);
+    playhead->stamp++;
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        fold_start_again(playhead->folds[i]);
     }
-    event_cache_jump(vantage->events, vantage->position, time, vantage->head->number);
+    event_cache_jump(playhead->events, playhead->position, time, playhead->head->number);
 }
 
-void vantage_move(struct vantage *vantage, double time)
+void playhead_move(struct playhead *playhead, double time)
 {
-    if (vantage->frames.count == 0 || isnan(time)) {
+    if (playhead->frames.count == 0 || isnan(time)) {
         return;
     }
-    time = fmax(vantage->frames.start, fmin(time, vantage->frames.end));
-    const double distance = time - vantage->position;
-    if (vantage->head->frame != NULL && vantage->head->number + 1 >= vantage->frames.first &&
-        distance >= 0 && distance <= STREAMED_FRAMES * vantage_spacing(vantage)) {
-        while (tape_advance(vantage->head, time)) {
-            vantage->stamp++;
-            feed_followers(vantage);
+    time = fmax(playhead->frames.start, fmin(time, playhead->frames.end));
+    const double distance = time - playhead->position;
+    if (playhead->head->frame != NULL && playhead->head->number + 1 >= playhead->frames.first &&
+        distance >= 0 && distance <= STREAMED_FRAMES * playhead_spacing(playhead)) {
+        while (history_cursor_advance(playhead->head, time)) {
+            playhead->stamp++;
+            feed_folds(playhead);
         }
     } else {
-        jump(vantage, time);
+        jump(playhead, time);
     }
-    vantage->position = time;
-    vantage->round_over = true;
-    event_cache_trim(vantage);
+    playhead->position = time;
+    playhead->round_over = true;
+    event_cache_trim(playhead->events, time, oldest_round(playhead));
 }
 
-bool vantage_scan_from(struct vantage *vantage, double time)
+bool playhead_scan_from(struct playhead *playhead, double time)
 {
-    return tape_seek(vantage->scan, just_before(time));
+    return history_cursor_seek(playhead->scan, just_before(time));
 }
 
-bool vantage_may_fill(struct vantage *vantage)
+bool playhead_may_fill(struct playhead *playhead)
 {
-    vantage->pending = vantage->pending || vantage->budget <= 0;
-    return vantage->budget > 0;
+    playhead->pending = playhead->pending || playhead->budget <= 0;
+    return playhead->budget > 0;
 }
 
-void vantage_spend(struct vantage *vantage, double began)
+void playhead_spend(struct playhead *playhead, double began)
 {
-    vantage->budget -= clock_monotonic() - began;
+    playhead->budget -= clock_monotonic() - began;
 }
 
-bool vantage_is_recent(const struct vantage *vantage, uint64_t round)
+bool playhead_is_recent(const struct playhead *playhead, uint64_t round)
 {
-    return round + 1 >= vantage->round;
+    return round + 1 >= playhead->round;
 }
 
-bool vantage_is_forgotten(const struct vantage *vantage, uint64_t round)
+void playhead_note_query(struct playhead *playhead)
 {
-    return round + FORGOTTEN_ROUNDS < vantage->round;
-}
-
-void vantage_note_query(struct vantage *vantage)
-{
-    if (!vantage->round_over) {
+    if (!playhead->round_over) {
         return;
     }
-    vantage->round_over = false;
-    vantage->round++;
-    const bool crowded = vantage->follower_count > CROWDED_FOLLOWERS;
+    playhead->round_over = false;
+    playhead->round++;
+    const bool crowded = playhead->fold_count > CROWDED_FOLDS;
     size_t kept = 0;
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *follower = vantage->followers[i];
-        if (vantage_is_forgotten(vantage, follower->asked_in) ||
-            (crowded && !vantage_is_recent(vantage, follower->asked_in))) {
-            follower_free(follower);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct fold *fold = playhead->folds[i];
+        if (fold->asked_in < oldest_round(playhead) ||
+            (crowded && !playhead_is_recent(playhead, fold->asked_in))) {
+            fold_free(fold);
         } else {
-            vantage->followers[kept++] = follower;
+            playhead->folds[kept++] = fold;
         }
     }
-    vantage->follower_count = kept;
+    playhead->fold_count = kept;
 }
 
-struct follower *vantage_find(struct vantage *vantage, const struct follower_ops *ops,
-                              const void *variant, const char *key)
+static bool would_lag(const struct playhead *playhead, const struct fold *fold)
 {
-    vantage_note_query(vantage);
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *follower = vantage->followers[i];
-        if (follower->ops == ops && follower->variant == variant &&
-            text_equals(follower->key, key)) {
-            return follower;
-        }
+    const double seconds = fmin(fold->lookback, playhead->position - playhead->frames.start);
+    return fold->lagging != NULL ||
+           (!fold->ops->is_urgent && seconds > LAGGING_FRAMES * playhead_spacing(playhead));
+}
+
+/* On a cursor of its own, for as long as each round allows. */
+static void catch_up_gradually(struct playhead *playhead, struct fold *fold)
+{
+    const struct history_cursor *head = playhead->head;
+    if (fold->lagging == NULL) {
+        fold->ops->reset(fold->state);
+        fold->lagging = history_cursor_new(playhead->history);
+        history_cursor_seek(fold->lagging, just_before(head->time - fold->lookback));
     }
-    return NULL;
-}
-
-void vantage_adopt(struct vantage *vantage, struct follower *follower, const char *key)
-{
-    follower->key = memory_copy_text(key);
-    follower->stale = true;
-    vantage->followers = memory_grow(vantage->followers, &vantage->follower_capacity,
-                                     vantage->follower_count + 1, sizeof(struct follower *));
-    vantage->followers[vantage->follower_count++] = follower;
-}
-
-static bool would_lag(const struct vantage *vantage, const struct follower *follower)
-{
-    const double seconds = fmin(follower->lookback, vantage->position - vantage->frames.start);
-    return follower->lagging != NULL ||
-           (follower->may_lag && seconds > LAGGING_FRAMES * vantage_spacing(vantage));
-}
-
-/* On a tape of its own, for as long as each round allows. */
-static void catch_up_gradually(struct vantage *vantage, struct follower *follower)
-{
-    const struct tape *head = vantage->head;
-    if (follower->lagging == NULL) {
-        follower->ops->reset(follower);
-        follower->lagging = tape_new(vantage->history);
-        tape_seek(follower->lagging, just_before(head->time - follower->lookback));
-    }
-    struct tape *tape = follower->lagging;
-    bool more = tape->frame != NULL && tape->number < head->number;
-    while (more && vantage_may_fill(vantage)) {
+    struct history_cursor *cursor = fold->lagging;
+    bool more = cursor->frame != NULL && cursor->number < head->number;
+    while (more && playhead_may_fill(playhead)) {
         const double began = clock_monotonic();
         for (size_t i = 0; more && i < SLICE_FRAMES / 4; i++) {
-            follower->ops->add(follower, tape, true);
-            more = tape_advance(tape, head->time) && tape->number < head->number;
+            fold->ops->add(fold->state, cursor->frame, cursor->time);
+            more = history_cursor_advance(cursor, head->time) && cursor->number < head->number;
         }
-        vantage_spend(vantage, began);
+        playhead_spend(playhead, began);
     }
     if (!more) {
-        follower->ops->add(follower, head, true);
-        tape_free(tape);
-        follower->lagging = NULL;
-        follower->stale = false;
+        fold->ops->add(fold->state, head->frame, head->time);
+        history_cursor_free(cursor);
+        fold->lagging = NULL;
+        fold->stale = false;
     }
 }
 
-static bool is_catching_up(const struct vantage *vantage, const struct follower *follower)
+static bool is_catching_up(const struct playhead *playhead, const struct fold *fold)
 {
-    return follower->stale && vantage_is_recent(vantage, follower->asked_in) &&
-           !would_lag(vantage, follower);
+    return fold->stale && playhead_is_recent(playhead, fold->asked_in) &&
+           !would_lag(playhead, fold);
 }
 
-/* A follower skips a frame when the next one is still early enough for it. */
-static void replay_frame(struct vantage *vantage, const struct tape *tape, double next_time)
+/* A fold skips a frame when the next one is still early enough for it. */
+static void replay_frame(struct playhead *playhead, const struct history_cursor *cursor,
+                         double next_time)
 {
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *follower = vantage->followers[i];
-        if (is_catching_up(vantage, follower) &&
-            next_time >= vantage->head->time - follower->lookback) {
-            follower->ops->add(follower, tape, true);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct fold *fold = playhead->folds[i];
+        if (is_catching_up(playhead, fold) && next_time >= playhead->head->time - fold->lookback) {
+            fold->ops->add(fold->state, cursor->frame, cursor->time);
         }
     }
 }
 
-static void replay(struct vantage *vantage, double lookback)
+static void replay(struct playhead *playhead, double lookback)
 {
-    struct tape *scan = vantage->scan;
-    const struct tape *head = vantage->head;
+    struct history_cursor *scan = playhead->scan;
+    const struct history_cursor *head = playhead->head;
     double next_time = 0;
-    for (bool more = vantage_scan_from(vantage, head->time - lookback);
-         more && scan->number < head->number && tape_peek(scan, &next_time);
-         more = tape_advance(scan, head->time)) {
-        replay_frame(vantage, scan, next_time);
+    for (bool more = playhead_scan_from(playhead, head->time - lookback);
+         more && scan->number < head->number && history_cursor_peek(scan, &next_time);
+         more = history_cursor_advance(scan, head->time)) {
+        replay_frame(playhead, scan, next_time);
     }
     /* Last, so that what a state has borrowed from its frame stays good. */
-    replay_frame(vantage, head, INFINITY);
+    replay_frame(playhead, head, INFINITY);
 }
 
-void vantage_use(struct vantage *vantage, struct follower *follower)
+static void bring_up_to_date(struct playhead *playhead, struct fold *fold)
 {
-    follower->asked_in = vantage->round;
-    if (!follower->stale || vantage->head->frame == NULL) {
+    fold->asked_in = playhead->round;
+    if (!fold->stale || playhead->head->frame == NULL) {
         return;
     }
-    if (would_lag(vantage, follower)) {
-        catch_up_gradually(vantage, follower);
+    if (would_lag(playhead, fold)) {
+        catch_up_gradually(playhead, fold);
         return;
     }
     double lookback = 0;
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *other = vantage->followers[i];
-        if (is_catching_up(vantage, other)) {
-            other->ops->reset(other);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct fold *other = playhead->folds[i];
+        if (is_catching_up(playhead, other)) {
+            other->ops->reset(other->state);
             lookback = fmax(lookback, other->lookback);
         }
     }
-    replay(vantage, lookback);
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct follower *other = vantage->followers[i];
-        other->stale = other->stale && !is_catching_up(vantage, other);
+    replay(playhead, lookback);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct fold *other = playhead->folds[i];
+        other->stale = other->stale && !is_catching_up(playhead, other);
     }
+}
+
+struct fold *playhead_fold(struct playhead *playhead, const struct fold_ops *ops, const char *key,
+                           const void *argument, double lookback)
+{
+    playhead_note_query(playhead);
+    size_t index = 0;
+    while (index < playhead->fold_count &&
+           (playhead->folds[index]->ops != ops || !text_equals(playhead->folds[index]->key, key))) {
+        index++;
+    }
+    if (index == playhead->fold_count) {
+        playhead->folds = memory_grow(playhead->folds, &playhead->fold_capacity,
+                                      ++playhead->fold_count, sizeof(struct fold *));
+        playhead->folds[index] = memory_alloc(1, sizeof(struct fold));
+        *playhead->folds[index] = (struct fold){.ops = ops,
+                                                .state = ops->create(argument),
+                                                .key = memory_copy_text(key),
+                                                .stale = true};
+    }
+    struct fold *fold = playhead->folds[index];
+    /* What it has not seen yet is older than what it has, so it must start again. */
+    if (lookback > fold->lookback) {
+        fold_start_again(fold);
+    }
+    if (fold->stale && fold->lagging == NULL) {
+        fold->lookback = lookback;
+    }
+    bring_up_to_date(playhead, fold);
+    return fold;
 }

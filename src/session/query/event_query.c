@@ -1,7 +1,7 @@
 /* The queries about events: lists, lanes and the statistics of pauses. */
 #include "base/memory.h"
 #include "session/internal.h"
-#include "session/playback/event_cache.h"
+#include "session/query/event_backfill.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,20 +11,21 @@
 #define EVENT_DELAY 2.0
 #define SIGHT_LOOKBACK 60.0
 
-/* The first event on the shelf that might last until `time`. */
-static size_t first_reaching(const struct shelf *shelf, double time)
+/* The first event on the ring that might last until `time`. */
+static size_t first_reaching(const struct event_ring *ring, double time)
 {
-    return shelf_find(shelf, time - shelf->reach);
+    return event_store_find(ring, time - ring->reach);
 }
 
-/* Of the shelves' next events, the kind of the one that starts first, or EVENT_KIND_LIMIT. */
-static uint32_t earliest_kind(const struct event_log *log, const size_t *next, const size_t *end)
+/* Of the rings' next events, the kind of the one that starts first, or EVENT_KIND_LIMIT. */
+static uint32_t earliest_kind(const struct event_store *log, const size_t *next, const size_t *end)
 {
     uint32_t earliest = EVENT_KIND_LIMIT;
     double start = INFINITY;
     for (uint32_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        if (next[kind] < end[kind] && shelf_at(&log->shelves[kind], next[kind])->start < start) {
-            start = shelf_at(&log->shelves[kind], next[kind])->start;
+        if (next[kind] < end[kind] &&
+            event_store_at(&log->rings[kind], next[kind])->start < start) {
+            start = event_store_at(&log->rings[kind], next[kind])->start;
             earliest = kind;
         }
     }
@@ -33,30 +34,31 @@ static uint32_t earliest_kind(const struct event_log *log, const size_t *next, c
 
 struct event_list session_events(struct session *session, uint32_t kinds, double from, double to)
 {
-    struct vantage *vantage = &session->vantage;
-    struct event_cache *cache = vantage->events;
-    event_cache_reach(vantage, kinds, isinf(from) ? vantage->position : from);
+    struct playhead *playhead = &session->playhead;
+    struct event_cache *cache = playhead->events;
+    event_backfill(playhead, kinds, isinf(from) ? playhead->position : from);
     if (isinf(from)) {
-        event_cache_reach_for_few(vantage, kinds);
+        event_backfill_few(playhead, kinds);
     }
     struct event_list list = {.complete = true};
     size_t next[EVENT_KIND_LIMIT] = {0};
     size_t end[EVENT_KIND_LIMIT] = {0};
     for (enum event_kind kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        const struct shelf *shelf = &cache->log.shelves[kind];
+        const struct event_ring *ring = &cache->log.rings[kind];
         if ((kinds & EVENT_BIT(kind)) != 0) {
-            next[kind] = first_reaching(shelf, from);
-            end[kind] = shelf_find(shelf, just_after(to));
-            list.stamp += shelf->stamp;
+            next[kind] = first_reaching(ring, from);
+            end[kind] = event_store_find(ring, just_after(to));
+            list.stamp += ring->stamp;
             list.complete = list.complete && event_cache_known_from(cache, kind) <= from;
         }
     }
     for (uint32_t kind; (kind = earliest_kind(&cache->log, next, end)) != EVENT_KIND_LIMIT;) {
         const size_t index = next[kind]++;
-        if (filed_event_end(shelf_at(&cache->log.shelves[kind], index)) >= from) {
-            cache->listed = memory_grow(cache->listed, &cache->listed_capacity, list.count + 1,
-                                        sizeof *cache->listed);
-            cache->listed[list.count++] = (struct event_place){kind, (uint32_t)index};
+        if (filed_event_end(event_store_at(&cache->log.rings[kind], index)) >= from) {
+            session->answers.listed =
+                memory_grow(session->answers.listed, &session->answers.listed_capacity,
+                            list.count + 1, sizeof *session->answers.listed);
+            session->answers.listed[list.count++] = (struct event_place){kind, (uint32_t)index};
         }
     }
     return list;
@@ -64,14 +66,15 @@ struct event_list session_events(struct session *session, uint32_t kinds, double
 
 struct event session_event(const struct session *session, size_t index)
 {
-    const struct event_cache *cache = session->vantage.events;
-    const struct event_place place = cache->listed[index];
-    return event_log_expand(&cache->log, shelf_at(&cache->log.shelves[place.kind], place.index));
+    const struct event_cache *cache = session->playhead.events;
+    const struct event_place place = session->answers.listed[index];
+    return event_store_expand(&cache->log,
+                              event_store_at(&cache->log.rings[place.kind], place.index));
 }
 
 /* The columns from `first` up to `limit` of a lane, which one source of events draws. */
 struct lane_part {
-    struct lane *lane;
+    struct cached_lane *lane;
     double first;
     double limit;
     double position;
@@ -113,21 +116,21 @@ static void draw_event(const struct lane_part *part, double start, double end, d
     }
 }
 
-/* A brief knows where its longest event was. The rest are taken to be spread evenly. */
-static bool draw_brief(const struct brief *brief, void *context)
+/* A summary knows where its longest event was. The rest are taken to be spread evenly. */
+static bool draw_summary(const struct period_summary *summary, void *context)
 {
     const struct lane_part *part = context;
-    const struct brief_events *events = &brief->events[part->lane->kind];
-    if (events->count > 0 && brief->end <= part->position) {
-        const double start = isnan(events->longest_start) ? brief->start : events->longest_start;
+    const struct period_events *events = &summary->events[part->lane->kind];
+    if (events->count > 0 && summary->end <= part->position) {
+        const double start = isnan(events->longest_start) ? summary->start : events->longest_start;
         draw_event(part, start, start + events->longest, events->longest);
-        spread(part, brief->start, brief->end, fmax(0, events->total - events->longest),
+        spread(part, summary->start, summary->end, fmax(0, events->total - events->longest),
                (double)(events->count - 1));
     }
     return true;
 }
 
-static void draw_lane(struct lane *lane, struct vantage *vantage)
+static void draw_lane(struct cached_lane *lane, struct playhead *playhead)
 {
     const struct axis axis = lane->axis;
     const double count = (double)axis.count;
@@ -136,38 +139,40 @@ static void draw_lane(struct lane *lane, struct vantage *vantage)
     lane->columns = memory_grow(lane->columns, &lane->capacity, axis.count, sizeof *lane->columns);
     memset(lane->columns, 0, axis.count * sizeof *lane->columns);
 
-    struct lane_part part = {lane, first_known, count, vantage->position};
-    const struct shelf *shelf = &vantage->events->log.shelves[lane->kind];
-    for (size_t i = first_reaching(shelf, axis.start); i < shelf->count; i++) {
-        const struct filed_event *filed = shelf_at(shelf, i);
+    struct lane_part part = {lane, first_known, count, playhead->position};
+    const struct event_ring *ring = &playhead->events->log.rings[lane->kind];
+    for (size_t i = first_reaching(ring, axis.start); i < ring->count; i++) {
+        const struct filed_event *filed = event_store_at(ring, i);
         draw_event(&part, filed->start, filed_event_end(filed), filed->duration);
     }
     if (first_known > 0) {
-        part = (struct lane_part){lane, 0, first_known, vantage->position};
-        const struct brief_query query = {
-            axis.start, lane->known_from + 2 * axis.width, axis.width / 4, NULL, draw_brief, &part,
+        part = (struct lane_part){lane, 0, first_known, playhead->position};
+        const struct period_query query = {
+            axis.start, lane->known_from + 2 * axis.width, axis.width / 4, NULL, draw_summary,
+            &part,
         };
-        history_summarise(vantage->history, &query);
+        history_summarise(playhead->history, &query);
     }
 }
 
 /* The lane with that shape, or else one that is no longer shown, or else a new one. */
-static struct lane *lane_for(struct vantage *vantage, enum event_kind kind, struct axis axis)
+static struct cached_lane *lane_for(struct session *session, enum event_kind kind, struct axis axis)
 {
-    struct event_cache *cache = vantage->events;
-    struct lane *unused = NULL;
-    for (size_t i = 0; i < cache->lane_count; i++) {
-        struct lane *lane = &cache->lanes[i];
+    const struct playhead *playhead = &session->playhead;
+    struct cached_lane *unused = NULL;
+    for (size_t i = 0; i < session->answers.lane_count; i++) {
+        struct cached_lane *lane = &session->answers.lanes[i];
         if (lane->kind == kind && lane->axis.width == axis.width &&
             lane->axis.count == axis.count) {
             return lane;
         }
-        unused = vantage_is_recent(vantage, lane->asked_in) ? unused : lane;
+        unused = playhead_is_recent(playhead, lane->asked_in) ? unused : lane;
     }
     if (unused == NULL) {
-        cache->lanes = memory_grow(cache->lanes, &cache->lane_capacity, cache->lane_count + 1,
-                                   sizeof *cache->lanes);
-        unused = &cache->lanes[cache->lane_count++];
+        session->answers.lanes =
+            memory_grow(session->answers.lanes, &session->answers.lane_capacity,
+                        session->answers.lane_count + 1, sizeof *session->answers.lanes);
+        unused = &session->answers.lanes[session->answers.lane_count++];
     }
     unused->kind = kind;
     unused->axis.start = NAN;
@@ -177,27 +182,28 @@ static struct lane *lane_for(struct vantage *vantage, enum event_kind kind, stru
 const struct lane_column *session_lane(struct session *session, enum event_kind kind, double span,
                                        size_t count)
 {
-    struct vantage *vantage = &session->vantage;
-    const struct axis axis = vantage_axis(vantage, span, count);
-    event_cache_reach(vantage, EVENT_BIT(kind), vantage_worth_reading_from(vantage, axis));
-    const double known_from = event_cache_known_from(vantage->events, kind);
-    const uint64_t stamp = vantage->events->log.shelves[kind].stamp;
+    struct playhead *playhead = &session->playhead;
+    const struct axis axis = playhead_axis(playhead, span, count);
+    event_backfill(playhead, EVENT_BIT(kind), playhead_worth_reading_from(playhead, axis));
+    const double known_from = event_cache_known_from(playhead->events, kind);
+    const uint64_t stamp = playhead->events->log.rings[kind].stamp;
 
-    struct lane *lane = lane_for(vantage, kind, axis);
-    lane->asked_in = vantage->round;
-    /* Briefs are slow to read, so a lane that needs them may lag while frames come or are read. */
-    const double moved = vantage->position - lane->position;
+    struct cached_lane *lane = lane_for(session, kind, axis);
+    lane->asked_in = playhead->round;
+    /* Summaries are slow to read, so a lane that needs them may lag while frames come or are read.
+     */
+    const double moved = playhead->position - lane->position;
     const bool playing = session->started && !session->paused && session->growing;
     const bool may_lag =
         known_from > axis.start &&
-        ((playing && moved > 0 && moved < axis.width / 8) || (vantage->pending && moved == 0));
+        ((playing && moved > 0 && moved < axis.width / 8) || (playhead->pending && moved == 0));
     if (lane->axis.start != axis.start ||
         ((lane->stamp != stamp || lane->known_from != known_from) && !may_lag)) {
         lane->axis = axis;
         lane->stamp = stamp;
         lane->known_from = known_from;
-        lane->position = vantage->position;
-        draw_lane(lane, vantage);
+        lane->position = playhead->position;
+        draw_lane(lane, playhead);
     }
     return lane->columns;
 }
@@ -205,25 +211,26 @@ const struct lane_column *session_lane(struct session *session, enum event_kind 
 static const enum event_kind stop_kinds[] = {EVENT_PAUSE, EVENT_SAFEPOINT, EVENT_PAUSE_SUM};
 
 /* One that began before `from` may reach past it, and so stop the program within the span. */
-static void count_pauses(struct event_cache *cache, double from)
+static void count_pauses(struct session *session, double from)
 {
-    struct pause_stats *stats = &cache->pauses;
+    const struct event_cache *cache = session->playhead.events;
+    struct pause_stats *stats = &session->answers.pauses;
     memset(&stats->durations, 0, sizeof stats->durations);
     stats->sums = (struct summed_pauses){0};
     stats->exact = true;
-    cache->stops.count = 0;
+    session->answers.stops.count = 0;
     size_t next[EVENT_KIND_LIMIT] = {0};
     size_t end[EVENT_KIND_LIMIT] = {0};
     for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
-        next[stop_kinds[i]] = first_reaching(&cache->log.shelves[stop_kinds[i]], from);
-        end[stop_kinds[i]] = cache->log.shelves[stop_kinds[i]].count;
+        next[stop_kinds[i]] = first_reaching(&cache->log.rings[stop_kinds[i]], from);
+        end[stop_kinds[i]] = cache->log.rings[stop_kinds[i]].count;
     }
     for (uint32_t kind; (kind = earliest_kind(&cache->log, next, end)) != EVENT_KIND_LIMIT;) {
         const struct event event =
-            event_log_expand(&cache->log, shelf_at(&cache->log.shelves[kind], next[kind]++));
-        const struct hold hold = hold_of(&event);
+            event_store_expand(&cache->log, event_store_at(&cache->log.rings[kind], next[kind]++));
+        const struct hold hold = stops_hold_of(&event);
         if (!hold.is_sum) {
-            stops_add(&cache->stops, hold.start, hold.end);
+            stops_add(&session->answers.stops, hold.start, hold.end);
         }
         if (kind == EVENT_PAUSE && event.start >= from) {
             histogram_add(&stats->durations, event.duration);
@@ -236,11 +243,11 @@ static void count_pauses(struct event_cache *cache, double from)
 }
 
 /* No sum can be split, so the span begins with the one that `from` falls into. */
-static double start_of_whole_sums(const struct shelf *sums, double from)
+static double start_of_whole_sums(const struct event_ring *sums, double from)
 {
-    for (size_t i = first_reaching(sums, from); i < shelf_find(sums, from); i++) {
-        if (filed_event_end(shelf_at(sums, i)) > from) {
-            return shelf_at(sums, i)->start;
+    for (size_t i = first_reaching(sums, from); i < event_store_find(sums, from); i++) {
+        if (filed_event_end(event_store_at(sums, i)) > from) {
+            return event_store_at(sums, i)->start;
         }
     }
     return from;
@@ -248,38 +255,39 @@ static double start_of_whole_sums(const struct shelf *sums, double from)
 
 const struct pause_stats *session_pauses(struct session *session, double span)
 {
-    struct vantage *vantage = &session->vantage;
-    struct event_cache *cache = vantage->events;
-    const struct shelf *shelves = cache->log.shelves;
-    const double asked_from = vantage->position - (span > 0 ? span : vantage->span);
-    event_cache_reach(vantage, STOP_KINDS, asked_from);
+    struct playhead *playhead = &session->playhead;
+    struct event_cache *cache = playhead->events;
+    const struct event_ring *rings = cache->log.rings;
+    const double asked_from = playhead->position - (span > 0 ? span : playhead->span);
+    event_backfill(playhead, STOP_KINDS, asked_from);
 
     double known_from = -INFINITY;
-    double earliest = vantage->watched_from;
+    double earliest = playhead->watched_from;
     for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
-        const struct shelf *shelf = &shelves[stop_kinds[i]];
+        const struct event_ring *ring = &rings[stop_kinds[i]];
         known_from = fmax(known_from, event_cache_known_from(cache, stop_kinds[i]));
-        if (shelf->count > 0 && stop_kinds[i] != EVENT_SAFEPOINT) {
-            earliest = fmin(earliest, shelf_at(shelf, 0)->start);
+        if (ring->count > 0 && stop_kinds[i] != EVENT_SAFEPOINT) {
+            earliest = fmin(earliest, event_store_at(ring, 0)->start);
         }
     }
-    struct pause_stats *stats = &cache->pauses;
-    stats->to = vantage->position;
+    struct pause_stats *stats = &session->answers.pauses;
+    stats->to = playhead->position;
     stats->from = fmin(stats->to, fmax(asked_from, isinf(known_from) ? earliest : known_from));
-    stats->from = start_of_whole_sums(&shelves[EVENT_PAUSE_SUM], stats->from);
+    stats->from = start_of_whole_sums(&rings[EVENT_PAUSE_SUM], stats->from);
     uint64_t stamp = 0;
     size_t first = 0;
     for (size_t i = 0; i < COUNT_OF(stop_kinds); i++) {
-        stamp += shelves[stop_kinds[i]].stamp;
-        first += shelf_find(&shelves[stop_kinds[i]], stats->from);
+        stamp += rings[stop_kinds[i]].stamp;
+        first += event_store_find(&rings[stop_kinds[i]], stats->from);
     }
-    if (cache->pauses_stamp != stamp || cache->first_pause != first) {
-        cache->pauses_stamp = stamp;
-        cache->first_pause = first;
-        count_pauses(cache, stats->from);
+    if (session->answers.pauses_stamp != stamp || session->answers.first_pause != first) {
+        session->answers.pauses_stamp = stamp;
+        session->answers.first_pause = first;
+        count_pauses(session, stats->from);
     }
     const double length = stats->to - stats->from;
-    const double stopped = stops_between(&cache->stops, stats->from, stats->to) + stats->sums.total;
+    const double stopped =
+        stops_between(&session->answers.stops, stats->from, stats->to) + stats->sums.total;
     stats->share = length > 0 && stopped >= 0 ? fmin(1, stopped / length) : (double)NAN;
     return stats;
 }
@@ -288,7 +296,7 @@ double session_mutator_utilisation(struct session *session, double span, double 
 {
     const struct pause_stats *stats = session_pauses(session, span);
     const double least =
-        stops_least_utilisation(&session->vantage.events->stops, stats->from, stats->to, window);
+        stops_least_utilisation(&session->answers.stops, stats->from, stats->to, window);
     /* Sums can only lower it. */
     return stats->sums.count == 0 || least < 1e-9 ? least : (double)NAN;
 }
@@ -311,7 +319,7 @@ static void sight_reset(void *state)
 
 const char *session_why_no_pauses(struct session *session)
 {
-    static const struct fold_ops ops = {sight_create, sight_add, sight_reset, free};
+    static const struct fold_ops ops = {sight_create, sight_add, sight_reset, free, false};
     return pause_sight_why_not(session_fold(session, &ops, "", NULL, SIGHT_LOOKBACK),
-                               session->vantage.position - EVENT_DELAY);
+                               session->playhead.position - EVENT_DELAY);
 }

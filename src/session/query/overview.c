@@ -1,4 +1,4 @@
-/* The whole of a session at a glance, and the way to its events. Briefs say where to look. */
+/* The scrub bar, and the search for events, which skips each period whose summary has none. */
 #include "base/memory.h"
 #include "session/internal.h"
 
@@ -8,7 +8,7 @@
 #define WAITS                                                                                      \
     (EVENT_BIT(EVENT_PAUSE) | EVENT_BIT(EVENT_SAFEPOINT) | EVENT_BIT(EVENT_STALL) |                \
      EVENT_BIT(EVENT_PACING))
-/* So short a recording has only a handful of briefs, and is quick to read. */
+/* So short a recording has only a handful of summaries, and is quick to read. */
 enum { READ_WHOLE_FRAMES = 3000 };
 
 static size_t column_at(const struct overview *overview, double time)
@@ -18,16 +18,16 @@ static size_t column_at(const struct overview *overview, double time)
     return (size_t)fmax(0, fmin(share * (double)overview->count, (double)overview->count - 1));
 }
 
-static bool draw_brief(const struct brief *brief, void *context)
+static bool draw_summary(const struct period_summary *summary, void *context)
 {
     struct overview *overview = context;
-    const size_t first = column_at(overview, brief->start);
-    for (size_t i = first; i <= column_at(overview, brief->end); i++) {
+    const size_t first = column_at(overview, summary->start);
+    for (size_t i = first; i <= column_at(overview, summary->end); i++) {
         overview->columns[i].has_frames = true;
-        overview->columns[i].heap_used = fmax(overview->columns[i].heap_used, brief->max);
+        overview->columns[i].heap_used = fmax(overview->columns[i].heap_used, summary->values.max);
     }
     for (unsigned kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        const struct brief_events *events = &brief->events[kind];
+        const struct period_events *events = &summary->events[kind];
         if (events->count > 0) {
             const double start = events->longest_start;
             struct overview_column *column =
@@ -41,17 +41,18 @@ static bool draw_brief(const struct brief *brief, void *context)
     return true;
 }
 
-static void draw_frames(struct overview *overview, struct vantage *vantage)
+static void draw_frames(struct overview *overview, struct playhead *playhead)
 {
-    struct tape *scan = vantage->scan;
-    for (bool more = vantage_scan_from(vantage, -INFINITY); more;
-         more = tape_advance(scan, INFINITY)) {
-        struct brief brief = {.start = scan->time, .end = scan->time};
-        brief.max = frame_number(scan->frame, "heap.used");
+    struct history_cursor *scan = playhead->scan;
+    for (bool more = playhead_scan_from(playhead, -INFINITY); more;
+         more = history_cursor_advance(scan, INFINITY)) {
+        struct period_summary summary = {.start = scan->time, .end = scan->time};
+        summary.values.max = frame_number(scan->frame, "heap.used");
         for (size_t i = 0; i < scan->frame->event_count; i++) {
-            brief_events_add(&brief.events[scan->frame->events[i].kind], &scan->frame->events[i]);
+            period_events_add(&summary.events[scan->frame->events[i].kind],
+                              &scan->frame->events[i]);
         }
-        draw_brief(&brief, overview);
+        draw_summary(&summary, overview);
     }
 }
 
@@ -74,8 +75,8 @@ static void bridge_columns(struct overview *overview, double width, double longe
 static void draw_overview(struct session *session, size_t count)
 {
     struct overview *overview = &session->overview;
-    struct vantage *vantage = &session->vantage;
-    const struct frame_range frames = vantage->frames;
+    struct playhead *playhead = &session->playhead;
+    const struct frame_range frames = playhead->frames;
     const double width = (frames.end - frames.start) / (double)count;
     overview->frames = frames;
     overview->count = count;
@@ -89,21 +90,21 @@ static void draw_overview(struct session *session, size_t count)
         return;
     }
     if (!session->growing && frames.count <= READ_WHOLE_FRAMES) {
-        draw_frames(overview, vantage);
+        draw_frames(overview, playhead);
     } else {
-        const struct brief_query query = {
-            frames.start, frames.end, width, "heap.used", draw_brief, overview,
+        const struct period_query query = {
+            frames.start, frames.end, width, "heap.used", draw_summary, overview,
         };
-        history_summarise(vantage->history, &query);
+        history_summarise(playhead->history, &query);
     }
-    bridge_columns(overview, width, vantage_longest_step(vantage));
+    bridge_columns(overview, width, playhead_longest_step(playhead));
 }
 
 /* While frames come, it is drawn again once they have moved it by half a column. */
 static bool is_current(const struct session *session, size_t count)
 {
     const struct frame_range *then = &session->overview.frames;
-    const struct frame_range *now = &session->vantage.frames;
+    const struct frame_range *now = &session->playhead.frames;
     const double moved = (now->end - then->end) + (now->start - then->start);
     return session->overview.count == count &&
            ((then->first == now->first && then->count == now->count) ||
@@ -131,7 +132,7 @@ struct search {
     double to;
     bool found;
     double longest;
-    double start; /* of the brief that was found, or the time of the frame */
+    double start; /* of the summary that was found, or the time of the frame */
     double end;
     struct event event;
 };
@@ -142,57 +143,57 @@ static bool is_preferred(const struct search *search, double longest)
            (search->preference == THE_LONGEST && longest > search->longest);
 }
 
-static bool consider_brief(const struct brief *brief, void *context)
+static bool consider_summary(const struct period_summary *summary, void *context)
 {
     struct search *search = context;
-    if (brief->end < search->from || brief->start > search->to) {
+    if (summary->end < search->from || summary->start > search->to) {
         return true;
     }
     for (unsigned kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-        const struct brief_events *events = &brief->events[kind];
+        const struct period_events *events = &summary->events[kind];
         if ((search->kinds & EVENT_BIT(kind)) != 0 && events->count > 0 &&
             is_preferred(search, events->longest)) {
             search->found = true;
             search->longest = events->longest;
-            search->start = fmax(brief->start, search->from);
-            search->end = fmin(brief->end, search->to);
+            search->start = fmax(summary->start, search->from);
+            search->end = fmin(summary->end, search->to);
         }
     }
     return !search->found || search->preference != THE_FIRST;
 }
 
-static bool search_briefs(struct vantage *vantage, struct search *search, double resolution)
+static bool search_summaries(struct playhead *playhead, struct search *search, double resolution)
 {
     search->found = false;
-    const struct brief_query query = {
-        search->from, search->to, resolution, NULL, consider_brief, search,
+    const struct period_query query = {
+        search->from, search->to, resolution, NULL, consider_summary, search,
     };
-    history_summarise(vantage->history, &query);
+    history_summarise(playhead->history, &query);
     return search->found;
 }
 
-static void consider_frame(struct search *search, const struct tape *tape)
+static void consider_frame(struct search *search, const struct history_cursor *cursor)
 {
-    for (size_t i = 0; i < tape->frame->event_count; i++) {
-        const struct event *event = &tape->frame->events[i];
+    for (size_t i = 0; i < cursor->frame->event_count; i++) {
+        const struct event *event = &cursor->frame->events[i];
         const double duration = event->duration > 0 ? event->duration : 0;
-        const bool same_frame = search->found && search->start == tape->time;
+        const bool same_frame = search->found && search->start == cursor->time;
         if ((search->kinds & EVENT_BIT(event->kind)) != 0 &&
             (same_frame ? duration > search->longest : is_preferred(search, duration))) {
             search->found = true;
             search->longest = duration;
-            search->start = tape->time;
+            search->start = cursor->time;
             search->event = *event;
         }
     }
 }
 
-static bool search_frames(struct vantage *vantage, struct search *search)
+static bool search_frames(struct playhead *playhead, struct search *search)
 {
-    struct tape *scan = vantage->scan;
+    struct history_cursor *scan = playhead->scan;
     search->found = false;
-    for (bool more = vantage_scan_from(vantage, search->from); more && scan->time <= search->to;
-         more = tape_advance(scan, search->to)) {
+    for (bool more = playhead_scan_from(playhead, search->from); more && scan->time <= search->to;
+         more = history_cursor_advance(scan, search->to)) {
         if (search->found && search->preference == THE_FIRST && scan->time > search->start) {
             break;
         }
@@ -203,14 +204,14 @@ static bool search_frames(struct vantage *vantage, struct search *search)
     return search->found;
 }
 
-/* A brief may count events that lie outside the range, or in frames that are gone: so go on. */
-static bool find_event(struct vantage *vantage, struct search *search)
+/* A summary may count events that lie outside the range, or in frames that are gone: so go on. */
+static bool find_event(struct playhead *playhead, struct search *search)
 {
-    while (search->from <= search->to && search_briefs(vantage, search, 0)) {
+    while (search->from <= search->to && search_summaries(playhead, search, 0)) {
         struct search within = *search;
         within.from = search->start;
         within.to = search->end;
-        if (search_frames(vantage, &within)) {
+        if (search_frames(playhead, &within)) {
             *search = within;
             return true;
         }
@@ -225,11 +226,11 @@ static bool find_event(struct vantage *vantage, struct search *search)
 
 static bool go_to(struct session *session, struct search search, struct event *found)
 {
-    if (!find_event(&session->vantage, &search)) {
+    if (!find_event(&session->playhead, &search)) {
         return false;
     }
     session_set_paused(session, true);
-    vantage_move(&session->vantage, search.start);
+    playhead_move(&session->playhead, search.start);
     *found = search.event;
     return true;
 }
@@ -237,20 +238,20 @@ static bool go_to(struct session *session, struct search search, struct event *f
 bool session_go_to_event(struct session *session, int direction, uint32_t kinds,
                          struct event *found)
 {
-    const struct vantage *vantage = &session->vantage;
+    const struct playhead *playhead = &session->playhead;
     const bool later = direction > 0;
     const struct search search = {
         .kinds = kinds,
         .preference = later ? THE_FIRST : THE_LAST,
-        .from = later ? just_after(vantage->position) : vantage->frames.start,
-        .to = later ? vantage->frames.end : just_before(vantage->head->time),
+        .from = later ? just_after(playhead->position) : playhead->frames.start,
+        .to = later ? playhead->frames.end : just_before(playhead->head->time),
     };
     return go_to(session, search, found);
 }
 
 bool session_go_to_worst(struct session *session, struct event *found)
 {
-    const struct frame_range *frames = &session->vantage.frames;
+    const struct frame_range *frames = &session->playhead.frames;
     const struct search search = {
         .kinds = WAITS, .preference = THE_LONGEST, .from = frames->start, .to = frames->end};
     return go_to(session, search, found);

@@ -9,6 +9,7 @@
 #include "history/histogram.h"
 #include "history/series.h"
 #include "history/stops.h"
+#include "session/playback/fold.h"
 #include "session/position.h"
 #include "view/expression.h"
 
@@ -42,7 +43,7 @@ struct axis session_axis(const struct session *session, double span, size_t coun
 
 struct samples {
     struct axis axis;
-    const struct series_column *columns;
+    const struct bucket *columns;
     double min; /* over all columns; NaN when all are absent */
     double max;
     bool rough; /* some columns are estimated from summaries, for now or for want of frames */
@@ -99,17 +100,6 @@ const char *session_why_no_pauses(struct session *session);
 double session_mutator_utilisation(struct session *session, double span, double window);
 
 /* Anything else: a state built from the recent frames. */
-
-struct fold_ops {
-    /* An empty state. `argument` is good only during the call. */
-    void *(*create)(const void *argument);
-    /* Each frame in order, up to the position. `time` is its uptime, kept from running backwards.
-     */
-    void (*add)(void *state, const struct frame *frame, double time);
-    /* Empties the state: the position has jumped, and frames will be added afresh. */
-    void (*reset)(void *state);
-    void (*destroy)(void *state);
-};
 
 /*
  * The state that `ops` and `key` name, having seen at least the last `lookback` seconds and one

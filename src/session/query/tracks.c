@@ -7,6 +7,7 @@
 #include "session/internal.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* An expression's way through consecutive frames. */
@@ -17,8 +18,8 @@ struct trace {
 };
 
 struct track {
-    struct follower follower;
-    struct vantage *vantage;
+    struct playhead *playhead;
+    const struct expression *asked; /* only until it has been copied */
     struct expression *expression;
     double span; /* as asked for */
     size_t count;
@@ -26,7 +27,7 @@ struct track {
     double reached; /* every frame between the last jump and this time has been added */
     bool jumped;
     bool outlined;
-    bool digested; /* the history has briefs of the expression itself */
+    bool rolled_up; /* the history has summaries of the expression itself */
     struct trace head;
 
     struct trace filler;
@@ -43,42 +44,42 @@ static void trace_reset(struct trace *trace)
 
 static void hold_until(struct track *track, const struct trace *trace, double time)
 {
-    if (time - trace->time <= vantage_longest_step(track->vantage)) {
+    if (time - trace->time <= playhead_longest_step(track->playhead)) {
         series_hold(&track->series, trace->time, time, trace->number);
     }
 }
 
-static void trace_step(struct trace *trace, const struct tape *tape)
+static void trace_step(struct trace *trace, const struct frame *frame, double time)
 {
-    trace->number = expression_step(trace->state, tape->frame, tape->time).number;
-    trace->time = tape->time;
+    trace->number = expression_step(trace->state, frame, time).number;
+    trace->time = time;
 }
 
-static void track_add(struct follower *follower, const struct tape *tape, bool replayed)
+static void track_add(void *state, const struct frame *frame, double time)
 {
-    struct track *track = (struct track *)follower;
-    const bool counts = !replayed && !track->jumped;
+    struct track *track = state;
+    const bool counts = !track->jumped;
     if (counts) {
-        series_slide(&track->series, tape->time);
-        hold_until(track, &track->head, just_before(tape->time));
+        series_slide(&track->series, time);
+        hold_until(track, &track->head, just_before(time));
     }
-    trace_step(&track->head, tape);
+    trace_step(&track->head, frame, time);
     if (counts) {
-        series_add(&track->series, tape->time, track->head.number);
-        track->reached = tape->time;
+        series_add(&track->series, time, track->head.number);
+        track->reached = time;
     }
 }
 
-static void track_reset(struct follower *follower)
+static void track_reset(void *state)
 {
-    struct track *track = (struct track *)follower;
+    struct track *track = state;
     trace_reset(&track->head);
     track->jumped = true;
 }
 
-static void track_destroy(struct follower *follower)
+static void track_destroy(void *state)
 {
-    struct track *track = (struct track *)follower;
+    struct track *track = state;
     expression_state_free(track->head.state);
     expression_state_free(track->filler.state);
     expression_free(track->expression);
@@ -86,13 +87,27 @@ static void track_destroy(struct follower *follower)
     free(track);
 }
 
-static const struct follower_ops track_ops = {track_add, track_reset, track_destroy};
+/* From a track that has only what was asked for, with the asker's expression. */
+static void *track_create(const void *wanted)
+{
+    struct track *track = memory_alloc(1, sizeof *track);
+    *track = *(const struct track *)wanted;
+    track->expression = expression_copy(track->asked);
+    track->asked = NULL;
+    track->head.state = expression_state_new(track->expression);
+    track->filler.state = expression_state_new(track->expression);
+    track->jumped = true;
+    return track;
+}
+
+static const struct fold_ops track_ops = {track_create, track_add, track_reset, track_destroy,
+                                          true};
 
 /* Brings the columns to the position and the zoom. */
 static void align(struct track *track)
 {
-    const double position = track->vantage->position;
-    const struct axis axis = vantage_axis(track->vantage, track->span, track->count);
+    const double position = track->playhead->position;
+    const struct axis axis = playhead_axis(track->playhead, track->span, track->count);
     if (track->jumped || axis.width != track->series.axis.width) {
         series_jump(&track->series, axis, track->reached, position);
         track->jumped = track->outlined = false;
@@ -111,28 +126,29 @@ static const char *metric_of(const struct expression *expression, enum expressio
 
 static bool choose_slice(struct track *track)
 {
-    const struct vantage *vantage = track->vantage;
-    double floor = vantage->frames.start;
+    const struct playhead *playhead = track->playhead;
+    double floor = playhead->frames.start;
     if (metric_of(track->expression, EXPRESSION_PLAIN) != NULL) {
-        floor = fmax(floor, vantage_worth_reading_from(vantage, track->series.axis));
+        floor = fmax(floor, playhead_worth_reading_from(playhead, track->series.axis));
     }
     if (!series_find_unknown(&track->series, floor, &track->from, &track->to)) {
         return false;
     }
-    const double length = fmax(vantage_slice(vantage), 2 * track->follower.lookback);
+    const double length =
+        fmax(playhead_slice(playhead), 2 * expression_lookback(track->expression));
     track->from = fmax(track->from, fmin(track->to - length, just_before(track->to)));
     return true;
 }
 
-static struct track *track_at(const struct vantage *vantage, size_t index)
+static struct track *track_at(const struct playhead *playhead, size_t index)
 {
-    struct follower *follower = vantage->followers[index];
-    const bool shown = follower->ops == &track_ops && !follower->stale &&
-                       vantage_is_recent(vantage, follower->asked_in);
-    return shown ? (struct track *)follower : NULL;
+    struct fold *fold = playhead->folds[index];
+    const bool shown =
+        fold->ops == &track_ops && !fold->stale && playhead_is_recent(playhead, fold->asked_in);
+    return shown ? fold->state : NULL;
 }
 
-static void fill_frame(struct track *track, const struct tape *scan)
+static void fill_frame(struct track *track, const struct history_cursor *scan)
 {
     if (track->filler.time >= track->to) {
         return;
@@ -140,31 +156,31 @@ static void fill_frame(struct track *track, const struct tape *scan)
     if (scan->time >= track->from) {
         hold_until(track, &track->filler, just_before(scan->time));
     }
-    trace_step(&track->filler, scan);
+    trace_step(&track->filler, scan->frame, scan->time);
     if (scan->time >= track->from && scan->time < track->to) {
         series_add(&track->series, scan->time, track->filler.number);
     }
 }
 
 /* The frame before `from` gives the first columns their value, so it needs its window too. */
-static bool scan_from_before(struct vantage *vantage, double from, double lookback)
+static bool scan_from_before(struct playhead *playhead, double from, double lookback)
 {
     double next = 0;
-    if (!vantage_scan_from(vantage, from - lookback - 2 * vantage_spacing(vantage))) {
+    if (!playhead_scan_from(playhead, from - lookback - 2 * playhead_spacing(playhead))) {
         return false;
     }
-    const bool sparse = !tape_peek(vantage->scan, &next) || next >= from;
-    return !sparse || vantage_scan_from(vantage, vantage->scan->time - lookback);
+    const bool sparse = !history_cursor_peek(playhead->scan, &next) || next >= from;
+    return !sparse || playhead_scan_from(playhead, playhead->scan->time - lookback);
 }
 
 /* Reads on to the first frame at or after `to`, which tells a gap from a mere step. */
-static void read_slice(struct vantage *vantage, double from, double lookback, double to)
+static void read_slice(struct playhead *playhead, double from, double lookback, double to)
 {
-    struct tape *scan = vantage->scan;
-    for (bool more = scan_from_before(vantage, from, lookback); more;
-         more = scan->time < to && tape_advance(scan, vantage->position)) {
-        for (size_t i = 0; i < vantage->follower_count; i++) {
-            struct track *track = track_at(vantage, i);
+    struct history_cursor *scan = playhead->scan;
+    for (bool more = scan_from_before(playhead, from, lookback); more;
+         more = scan->time < to && history_cursor_advance(scan, playhead->position)) {
+        for (size_t i = 0; i < playhead->fold_count; i++) {
+            struct track *track = track_at(playhead, i);
             if (track != NULL && track->filling) {
                 fill_frame(track, scan);
             }
@@ -174,7 +190,7 @@ static void read_slice(struct vantage *vantage, double from, double lookback, do
 
 static void finish_slice(struct track *track)
 {
-    const struct frame_range *frames = &track->vantage->frames;
+    const struct frame_range *frames = &track->playhead->frames;
     const bool nothing_earlier = track->from <= frames->start && frames->first == 0;
     series_learn(&track->series, nothing_earlier ? (double)-INFINITY : track->from, track->to);
     track->filling = false;
@@ -183,12 +199,12 @@ static void finish_slice(struct track *track)
 /* Fills the leader's slice, and those of the other tracks that overlap it. */
 static void fill_slice(struct track *leader)
 {
-    struct vantage *vantage = leader->vantage;
+    struct playhead *playhead = leader->playhead;
     double from = leader->from;
     double to = leader->to;
     double lookback = 0;
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct track *track = track_at(vantage, i);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct track *track = track_at(playhead, i);
         if (track == NULL) {
             continue;
         }
@@ -198,12 +214,12 @@ static void fill_slice(struct track *leader)
             trace_reset(&track->filler);
             from = fmin(from, track->from);
             to = fmax(to, track->to);
-            lookback = fmax(lookback, track->follower.lookback);
+            lookback = fmax(lookback, expression_lookback(track->expression));
         }
     }
-    read_slice(vantage, from, lookback, to);
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct track *track = track_at(vantage, i);
+    read_slice(playhead, from, lookback, to);
+    for (size_t i = 0; i < playhead->fold_count; i++) {
+        struct track *track = track_at(playhead, i);
         if (track != NULL && track->filling) {
             finish_slice(track);
         }
@@ -212,14 +228,14 @@ static void fill_slice(struct track *leader)
 
 static void outline(struct track *track)
 {
-    struct history *history = track->vantage->history;
-    const double position = track->vantage->position;
+    struct history *history = track->playhead->history;
+    const double position = track->playhead->position;
     const char *plain = metric_of(track->expression, EXPRESSION_PLAIN);
     const char *rated = metric_of(track->expression, EXPRESSION_RATE);
     if (rated != NULL) {
         series_outline(&track->series, history, rated, OUTLINE_OF_RATE, position);
     }
-    if (plain != NULL || track->digested) {
+    if (plain != NULL || track->rolled_up) {
         series_outline(&track->series, history,
                        plain != NULL ? plain : expression_source(track->expression),
                        OUTLINE_OF_METRIC, position);
@@ -229,73 +245,52 @@ static void outline(struct track *track)
 /* False while some of it is still to be read. */
 static bool fill(struct track *track)
 {
-    struct vantage *vantage = track->vantage;
-    /* Briefs first, where frames will be long in coming or are gone. */
-    const double span = vantage->position - track->series.axis.start;
+    struct playhead *playhead = track->playhead;
+    /* Summaries first, where frames will be long in coming or are gone. */
+    const double span = playhead->position - track->series.axis.start;
     double from = 0;
     double to = 0;
-    const bool needs_outline = (span > vantage_slice(vantage) || vantage->frames.first > 0) &&
+    const bool needs_outline = (span > playhead_slice(playhead) || playhead->frames.first > 0) &&
                                series_find_unknown(&track->series, -INFINITY, &from, &to);
-    if (!track->outlined && needs_outline && vantage_may_fill(vantage)) {
+    if (!track->outlined && needs_outline && playhead_may_fill(playhead)) {
         const double began = clock_monotonic();
         outline(track);
         track->outlined = true;
-        vantage_spend(vantage, began);
+        playhead_spend(playhead, began);
     }
     bool unread = false;
-    while ((unread = choose_slice(track)) && vantage_may_fill(vantage)) {
+    while ((unread = choose_slice(track)) && playhead_may_fill(playhead)) {
         const double began = clock_monotonic();
         fill_slice(track);
-        vantage_spend(vantage, began);
+        playhead_spend(playhead, began);
     }
-    hold_until(track, &track->head, vantage->position);
+    hold_until(track, &track->head, playhead->position);
     return !unread && (track->outlined || !needs_outline);
-}
-
-static struct track *track_for(struct session *session, const struct expression *expression,
-                               double span, size_t count)
-{
-    struct vantage *vantage = &session->vantage;
-    vantage_note_query(vantage);
-    for (size_t i = 0; i < vantage->follower_count; i++) {
-        struct track *track = (struct track *)vantage->followers[i];
-        if (vantage->followers[i]->ops == &track_ops && track->span == span &&
-            track->count == count &&
-            text_equals(track->follower.key, expression_source(expression))) {
-            return track;
-        }
-    }
-    struct track *track = memory_alloc(1, sizeof *track);
-    *track = (struct track){
-        .follower = {.ops = &track_ops, .lookback = expression_lookback(expression)},
-        .vantage = vantage,
-        .expression = expression_copy(expression),
-        .span = span,
-        .count = count,
-        .jumped = true,
-    };
-    track->head.state = expression_state_new(track->expression);
-    track->filler.state = expression_state_new(track->expression);
-    vantage_adopt(vantage, &track->follower, expression_source(expression));
-    track->digested = !session->stored && metric_of(expression, EXPRESSION_PLAIN) == NULL;
-    if (track->digested) {
-        pump_watch(session->pump, expression);
-    }
-    return track;
 }
 
 struct axis session_axis(const struct session *session, double span, size_t count)
 {
-    return vantage_axis(&session->vantage, span, count);
+    return playhead_axis(&session->playhead, span, count);
 }
 
 struct samples session_series(struct session *session, const struct expression *expression,
                               double span, size_t count)
 {
-    struct track *track = track_for(session, expression, span > 0 ? span : 0, count);
-    vantage_use(&session->vantage, &track->follower);
+    const struct track wanted = {.playhead = &session->playhead,
+                                 .asked = expression,
+                                 .span = span > 0 ? span : 0,
+                                 .count = count};
+    char key[EXPRESSION_MAX_LENGTH + 64];
+    snprintf(key, sizeof key, "%a %zu %s", wanted.span, count, expression_source(expression));
+    const struct fold *fold = playhead_fold(&session->playhead, &track_ops, key, &wanted,
+                                            expression_lookback(expression));
+    struct track *track = fold->state;
+    if (!track->rolled_up && !session->stored && metric_of(expression, EXPRESSION_PLAIN) == NULL) {
+        track->rolled_up = true;
+        frame_input_watch(session->input, expression);
+    }
     bool finished = true;
-    if (track->follower.stale) {
+    if (fold->stale) {
         series_jump(&track->series, session_axis(session, span, count), NAN, -INFINITY);
     } else {
         align(track);
@@ -304,7 +299,7 @@ struct samples session_series(struct session *session, const struct expression *
     struct samples samples = {track->series.axis, track->series.columns, NAN, NAN, false};
     samples.rough = series_render(&track->series) || !finished;
     for (size_t i = 0; i < samples.axis.count; i++) {
-        const struct series_column *column = &samples.columns[i];
+        const struct bucket *column = &samples.columns[i];
         samples.min = column->min < samples.min || isnan(samples.min) ? column->min : samples.min;
         samples.max = column->max > samples.max || isnan(samples.max) ? column->max : samples.max;
     }

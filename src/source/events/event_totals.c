@@ -20,7 +20,7 @@ struct total_names total_names(enum total_kind kind)
     return names[kind];
 }
 
-bool tally_is_young(const struct event *pause)
+bool event_totals_is_young(const struct event *pause)
 {
     return pause->type.phase == PHASE_YOUNG || pause->type.phase == PHASE_MIXED ||
            (pause->type.phase == PHASE_UNKNOWN && pause->generation == GENERATION_YOUNG);
@@ -38,40 +38,40 @@ static unsigned totals_of(const struct event *event)
     if (!event_is_pause_time(event)) {
         return 0;
     }
-    return 1U << TOTAL_PAUSES | (unsigned)tally_is_young(event) << TOTAL_YOUNG |
+    return 1U << TOTAL_PAUSES | (unsigned)event_totals_is_young(event) << TOTAL_YOUNG |
            (unsigned)event_is_full(event) << TOTAL_FULL |
            (unsigned)(event->type.phase == PHASE_DEGENERATED) << TOTAL_DEGENERATED;
 }
 
-static struct thread_waits *waits_of(struct tally *tally, const char *thread)
+static struct thread_waits *waits_of(struct event_totals *sums, const char *thread)
 {
     uint32_t id = 0;
-    if (!string_pool_find(&tally->thread_names, thread, &id)) {
-        if (tally->thread_names.count == TALLY_MAX_THREADS) {
+    if (!string_pool_find(&sums->thread_names, thread, &id)) {
+        if (sums->thread_names.count == MOST_WAITING_THREADS) {
             return NULL;
         }
-        id = string_pool_intern(&tally->thread_names, thread);
-        tally->threads =
-            memory_grow(tally->threads, &tally->thread_capacity, id + 1, sizeof *tally->threads);
+        id = string_pool_intern(&sums->thread_names, thread);
+        sums->threads =
+            memory_grow(sums->threads, &sums->thread_capacity, id + 1, sizeof *sums->threads);
     }
-    return &tally->threads[id];
+    return &sums->threads[id];
 }
 
-unsigned tally_add(struct tally *tally, const struct event *event)
+unsigned event_totals_add(struct event_totals *sums, const struct event *event)
 {
     const unsigned changed = totals_of(event);
     const double count = isnan(event->count) ? 1 : event->count;
     for (size_t kind = 0; changed >> kind != 0; kind++) {
         if (changed & 1U << kind) {
-            tally->totals[kind].count += count;
-            tally->totals[kind].time += fmax(event->duration, 0);
+            sums->totals[kind].count += count;
+            sums->totals[kind].time += fmax(event->duration, 0);
         }
     }
     if (event->kind == EVENT_PAUSE) {
-        tally->longest_pause = fmax(tally->longest_pause, event->duration);
+        sums->longest_pause = fmax(sums->longest_pause, event->duration);
     }
     const bool by_thread = changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS);
-    struct thread_waits *waits = by_thread ? waits_of(tally, event->thread) : NULL;
+    struct thread_waits *waits = by_thread ? waits_of(sums, event->thread) : NULL;
     if (waits != NULL && event->kind == EVENT_PACING) {
         waits->paced_time += event->duration;
     } else if (waits != NULL) {
@@ -81,9 +81,10 @@ unsigned tally_add(struct tally *tally, const struct event *event)
     return changed;
 }
 
-static void write_row(const struct tally *tally, uint32_t row, bool pacing, struct table *table)
+static void write_row(const struct event_totals *sums, uint32_t row, bool pacing,
+                      struct table *table)
 {
-    const struct thread_waits *waits = &tally->threads[row];
+    const struct thread_waits *waits = &sums->threads[row];
     if (pacing) {
         table_column(table, "paced_time")->cells[row] = round_to_microseconds(waits->paced_time);
     } else {
@@ -92,16 +93,17 @@ static void write_row(const struct tally *tally, uint32_t row, bool pacing, stru
     }
 }
 
-static void add_rows(const struct tally *tally, bool pacing, struct table *table)
+static void add_rows(const struct event_totals *sums, bool pacing, struct table *table)
 {
-    for (uint32_t row = (uint32_t)table->row_count; row < tally->thread_names.count; row++) {
+    for (uint32_t row = (uint32_t)table->row_count; row < sums->thread_names.count; row++) {
         table_set_text(table, table_column(table, "name"), table_add_row(table),
-                       string_pool_get(&tally->thread_names, row));
-        write_row(tally, row, pacing, table);
+                       string_pool_get(&sums->thread_names, row));
+        write_row(sums, row, pacing, table);
     }
 }
 
-struct table *tally_write_threads(const struct tally *tally, bool pacing, struct frame *frame)
+struct table *event_totals_write_threads(const struct event_totals *sums, bool pacing,
+                                         struct frame *frame)
 {
     struct table *table = frame_begin_table(frame, "threads");
     table_column(table, "name");
@@ -109,27 +111,28 @@ struct table *tally_write_threads(const struct tally *tally, bool pacing, struct
     if (!pacing) {
         table_column(table, "stall_count");
     }
-    add_rows(tally, pacing, table);
+    add_rows(sums, pacing, table);
     return table;
 }
 
-void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame)
+void event_totals_update_thread(const struct event_totals *sums, const struct event *wait,
+                                struct frame *frame)
 {
     const bool pacing = wait->kind == EVENT_PACING;
     struct table *table = frame_add_table(frame, "threads");
     uint32_t row = 0;
     if (table->quality == QUALITY_ABSENT) {
-        tally_write_threads(tally, pacing, frame);
-    } else if (string_pool_find(&tally->thread_names, wait->thread, &row)) {
-        add_rows(tally, pacing, table);
-        write_row(tally, row, pacing, table);
+        event_totals_write_threads(sums, pacing, frame);
+    } else if (string_pool_find(&sums->thread_names, wait->thread, &row)) {
+        add_rows(sums, pacing, table);
+        write_row(sums, row, pacing, table);
         table_touch(table);
     }
 }
 
-void tally_free(struct tally *tally)
+void event_totals_free(struct event_totals *sums)
 {
-    string_pool_free(&tally->thread_names);
-    free(tally->threads);
-    *tally = (struct tally){0};
+    string_pool_free(&sums->thread_names);
+    free(sums->threads);
+    *sums = (struct event_totals){0};
 }

@@ -1,4 +1,4 @@
-/* Sums of events. Zero-initialised, a tally is empty. */
+/* Sums of events. Zero-initialised, it is empty. */
 #pragma once
 
 #include "frame/frame.h"
@@ -15,14 +15,14 @@ enum total_kind {
 };
 
 /* Threads past this many get no row, and still count in the totals. */
-enum { TALLY_MAX_THREADS = 4096 };
+enum { MOST_WAITING_THREADS = 4096 };
 
 struct thread_waits {
     double paced_time;
     struct total stalls;
 };
 
-struct tally {
+struct event_totals {
     struct total totals[TOTAL_LIMIT];
     double longest_pause;
     struct string_pool thread_names;
@@ -39,11 +39,13 @@ struct total_names {
 struct total_names total_names(enum total_kind kind);
 
 /* Whether it counts in `gc.young.*`, as a mixed pause does, and one that may be either. */
-bool tally_is_young(const struct event *pause);
+bool event_totals_is_young(const struct event *pause);
 /* Returns a bit for each total that changed. */
-unsigned tally_add(struct tally *tally, const struct event *event);
+unsigned event_totals_add(struct event_totals *sums, const struct event *event);
 /* Replaces the frame's `threads` table, with the columns of pacing or else those of stalls. */
-struct table *tally_write_threads(const struct tally *tally, bool pacing, struct frame *frame);
+struct table *event_totals_write_threads(const struct event_totals *sums, bool pacing,
+                                         struct frame *frame);
 /* Brings that table up to date with one wait that has just been added. */
-void tally_update_thread(const struct tally *tally, const struct event *wait, struct frame *frame);
-void tally_free(struct tally *tally);
+void event_totals_update_thread(const struct event_totals *sums, const struct event *wait,
+                                struct frame *frame);
+void event_totals_free(struct event_totals *sums);

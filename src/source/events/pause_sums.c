@@ -11,7 +11,7 @@
 
 static enum sum_class sum_class_of(const struct event *pause)
 {
-    return event_is_full(pause) ? SUM_FULL : tally_is_young(pause) ? SUM_YOUNG : SUM_REST;
+    return event_is_full(pause) ? SUM_FULL : event_totals_is_young(pause) ? SUM_YOUNG : SUM_REST;
 }
 
 static struct event sum_make(enum sum_class class, double from, double to)

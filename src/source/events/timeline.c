@@ -23,7 +23,7 @@ static const enum event_kind owned_kinds[] = {EVENT_PAUSE, EVENT_SAFEPOINT, EVEN
 struct timeline {
     struct ownership kinds[COUNT_OF(owned_kinds)]; /* the first is that of pauses */
     struct pause_sums sums;
-    struct totals totals;
+    struct timeline_totals totals;
     struct frame *part;
     double began; /* the uptime of the first frame, and of the one before this; NaN for none */
     double previous;
@@ -56,7 +56,7 @@ void timeline_free(struct timeline *timeline)
     for (size_t i = 0; i < COUNT_OF(owned_kinds); i++) {
         ownership_free(&timeline->kinds[i]);
     }
-    tally_free(&timeline->totals.tally);
+    event_totals_free(&timeline->totals.counted);
     frame_free(timeline->part);
     string_pool_free(&timeline->paced_threads);
     free(timeline->unshown_pacing);
@@ -76,7 +76,7 @@ static double *unshown_pacing(struct timeline *timeline, const char *thread)
 {
     uint32_t id = 0;
     if (!string_pool_find(&timeline->paced_threads, thread, &id) &&
-        timeline->paced_threads.count < TALLY_MAX_THREADS) {
+        timeline->paced_threads.count < MOST_WAITING_THREADS) {
         id = string_pool_intern(&timeline->paced_threads, thread);
     }
     timeline->unshown_pacing = memory_grow(timeline->unshown_pacing, &timeline->paced_capacity,
@@ -101,12 +101,12 @@ static void show_remainder(struct timeline *timeline, const struct event *report
 static void deliver(void *context, const struct event *event)
 {
     struct timeline *timeline = context;
-    tally_add(&timeline->totals.tally, event);
+    event_totals_add(&timeline->totals.counted, event);
     if (event_is_pause_time(event)) {
         pause_sums_note_delivered(&timeline->sums, event);
     }
-    if (event->kind == EVENT_PAUSE && (event_is_full(event) || tally_is_young(event))) {
-        struct totals *totals = &timeline->totals;
+    if (event->kind == EVENT_PAUSE && (event_is_full(event) || event_totals_is_young(event))) {
+        struct timeline_totals *totals = &timeline->totals;
         totals->longest_collection = fmax(totals->longest_collection, event->duration);
     }
     if (!isnan(event->count) && event->start < timeline->began) {
@@ -166,7 +166,7 @@ static void deliver_sums(struct timeline *timeline, double now, double deadline,
 {
     struct ownership *pauses = &timeline->kinds[0];
     struct pause_sums *sums = &timeline->sums;
-    struct totals *totals = &timeline->totals;
+    struct timeline_totals *totals = &timeline->totals;
     const bool is_new_hole = sums->owes && !sums->has_paid;
     struct event due[SUM_CLASS_LIMIT];
     const size_t count = pause_sums_settle(
@@ -236,6 +236,6 @@ const struct frame *timeline_deliver(struct timeline *timeline, struct frame *fr
         release(timeline, frame, is_last);
     }
     timeline->previous = frame->uptime;
-    totals_publish(&timeline->totals, frame, timeline->part);
+    timeline_totals_publish(&timeline->totals, frame, timeline->part);
     return timeline->part;
 }

@@ -22,21 +22,21 @@ static void set_total(const struct frame *merged, struct frame *part, const char
     }
 }
 
-static void publish_kind(const struct totals *totals, enum total_kind kind, bool is_whole,
+static void publish_kind(const struct timeline_totals *totals, enum total_kind kind, bool is_whole,
                          const struct frame *merged, struct frame *part)
 {
-    const struct total *total = &totals->tally.totals[kind];
+    const struct total *total = &totals->counted.totals[kind];
     const struct total_names names = total_names(kind);
     set_total(merged, part, names.count, total->count, is_whole);
     set_total(merged, part, names.time, total->time,
               is_whole && !(kind <= TOTAL_DEGENERATED && totals->sums_lack_time));
 }
 
-static void publish_longest(const struct totals *totals, bool is_whole, const struct frame *merged,
-                            struct frame *part)
+static void publish_longest(const struct timeline_totals *totals, bool is_whole,
+                            const struct frame *merged, struct frame *part)
 {
     const double own =
-        totals->times_are_rough ? totals->longest_collection : totals->tally.longest_pause;
+        totals->times_are_rough ? totals->longest_collection : totals->counted.longest_pause;
     const double longest = fmax(own, frame_number(merged, "gc.pause.max"));
     if (longest > 0) {
         const bool is_sure = is_whole && !totals->sums_hide_longest && !totals->times_are_rough;
@@ -61,14 +61,15 @@ static void withdraw_own_totals(struct frame *merged, enum total_kind kind)
     frame_set(merged, total_names(kind).time, NAN);
 }
 
-static void publish_pauses(const struct totals *totals, struct frame *merged, struct frame *part)
+static void publish_pauses(const struct timeline_totals *totals, struct frame *merged,
+                           struct frame *part)
 {
     const uint32_t expected = totals->totals_of(frame_text(merged, "gc.collector"));
     const bool is_whole =
         ((totals->holed & EVENT_BIT(EVENT_PAUSE)) == 0 || totals->pauses_are_counted) &&
         !totals->sums_are_due;
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
-        if ((expected & 1U << kind) != 0 || totals->tally.totals[kind].count > 0) {
+        if ((expected & 1U << kind) != 0 || totals->counted.totals[kind].count > 0) {
             if (totals->sums_are_due && !totals->sums_lack_time && !totals->times_are_rough &&
                 (kind == TOTAL_PAUSES || !totals->sums_hide_classes)) {
                 withdraw_own_totals(merged, kind);
@@ -84,13 +85,13 @@ static void publish_pauses(const struct totals *totals, struct frame *merged, st
     }
 }
 
-static void publish_stalls(const struct totals *totals, const struct frame *merged,
+static void publish_stalls(const struct timeline_totals *totals, const struct frame *merged,
                            struct frame *part)
 {
     const bool is_whole = (totals->holed & EVENT_BIT(EVENT_STALL)) == 0;
     publish_kind(totals, TOTAL_STALLS, is_whole, merged, part);
     publish_kind(totals, TOTAL_RELOCATION_STALLS, is_whole, merged, part);
-    struct table *table = tally_write_threads(&totals->tally, false, part);
+    struct table *table = event_totals_write_threads(&totals->counted, false, part);
     if (!is_whole) {
         column_qualify(table_column(table, "stall_time"), QUALITY_LOWER_BOUND, partial_note);
         column_qualify(table_column(table, "stall_count"), QUALITY_LOWER_BOUND, partial_note);
@@ -101,14 +102,14 @@ static void publish_stalls(const struct totals *totals, const struct frame *merg
  * A log reports pacing when a cycle ends, and the JVM's memory has it sooner but loses some to the
  * reset that each report causes. Neither overstates, so the greater is the better.
  */
-static void publish_pacing(const struct totals *totals, const struct frame *merged,
+static void publish_pacing(const struct timeline_totals *totals, const struct frame *merged,
                            struct frame *part)
 {
     const bool is_whole = (totals->holed & EVENT_BIT(EVENT_PACING)) == 0;
     set_total(merged, part, "pacing.time",
-              fmax(totals->tally.totals[TOTAL_PACING].time, frame_number(merged, "pacing.time")),
+              fmax(totals->counted.totals[TOTAL_PACING].time, frame_number(merged, "pacing.time")),
               is_whole);
-    struct table *table = tally_write_threads(&totals->tally, true, part);
+    struct table *table = event_totals_write_threads(&totals->counted, true, part);
     struct column *times = table_column(table, "paced_time");
     const struct table *threads = frame_table(merged, "threads");
     const struct column *read = table_find(threads, "paced_time");
@@ -122,14 +123,15 @@ static void publish_pacing(const struct totals *totals, const struct frame *merg
     }
 }
 
-void totals_withhold(struct frame *frame)
+void timeline_totals_withhold(struct frame *frame)
 {
     for (enum total_kind kind = TOTAL_PAUSES; kind <= TOTAL_DEGENERATED; kind++) {
         withdraw_own_totals(frame, kind);
     }
 }
 
-void totals_publish(const struct totals *totals, struct frame *merged, struct frame *part)
+void timeline_totals_publish(const struct timeline_totals *totals, struct frame *merged,
+                             struct frame *part)
 {
     frame_clear(part);
     if ((totals->covered & EVENT_BIT(EVENT_PAUSE)) != 0) {

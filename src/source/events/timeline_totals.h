@@ -4,9 +4,9 @@
 #include "source/events/event_totals.h"
 
 /* Zero-initialised, with `totals_of` set, it is empty and whole. */
-struct totals {
+struct timeline_totals {
     uint32_t (*totals_of)(const char *collector);
-    struct tally tally;
+    struct event_totals counted;
     uint32_t covered;          /* the kinds that some source has covered, by EVENT_BIT */
     uint32_t holed;            /* those of which some may be missing */
     bool pauses_are_counted;   /* so the holes in them become sums */
@@ -19,6 +19,7 @@ struct totals {
 };
 
 /* Fills `part`, to be merged over `merged`, which holds what the sources say themselves. */
-void totals_publish(const struct totals *totals, struct frame *merged, struct frame *part);
+void timeline_totals_publish(const struct timeline_totals *totals, struct frame *merged,
+                             struct frame *part);
 /* For a frame that is given before the timeline has begun, as the next one's could be lower. */
-void totals_withhold(struct frame *frame);
+void timeline_totals_withhold(struct frame *frame);

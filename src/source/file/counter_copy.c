@@ -69,7 +69,7 @@ static enum file_step next_frame(void *state, struct frame *frame, struct error 
     if (!decoded) {
         return FILE_FAILED;
     }
-    if (interpreter_applies(&frame->counters)) {
+    if (published_by_a_jvm(&frame->counters)) {
         interpreter_interpret_once(frame);
     } else {
         published_interpret_once(frame);

@@ -18,7 +18,7 @@ struct file_source {
     const struct file_source_ops *ops;
     void *state;
     struct frame *frame;
-    struct finisher finisher;
+    struct derived_metrics derived;
     struct masker masker;
     bool show_secrets;
 };
@@ -67,7 +67,7 @@ enum file_step file_source_next(struct file_source *source, const struct frame *
     source->frame->event_count = 0;
     const enum file_step step = source->ops->next(source->state, source->frame, err);
     if (step == FILE_FRAME) {
-        finish_frame(&source->finisher, source->frame);
+        derived_metrics_add(&source->derived, source->frame);
         if (!source->show_secrets) {
             masker_apply(&source->masker, source->frame);
         }
@@ -85,7 +85,7 @@ void file_source_close(struct file_source *source)
         source->ops->close(source->state);
     }
     file_stream_close(source->stream);
-    finisher_free(&source->finisher);
+    derived_metrics_free(&source->derived);
     masker_free(&source->masker);
     frame_free(source->frame);
     free(source);

@@ -1,25 +1,7 @@
 /* A file that gives frames with no process behind it: a counter file or a GC log. */
 #pragma once
 
-#include "base/error.h"
-#include "frame/frame.h"
-#include "source/file/file_stream.h"
-
-#include <stddef.h>
-#include <stdint.h>
-
-enum file_step { FILE_FRAME, FILE_END, FILE_FAILED };
-
-struct file_source_ops {
-    const char *name;
-    /* Judges by the first bytes, at most FILE_HEAD_SIZE of them. */
-    bool (*recognises)(const uint8_t *head, size_t length);
-    /* The stream starts at the first byte and outlives the state. */
-    void *(*open)(struct file_stream *stream, struct error *err);
-    /* Updates `frame`, which keeps its values from call to call and loses its events. */
-    enum file_step (*next)(void *state, struct frame *frame, struct error *err);
-    void (*close)(void *state);
-};
+#include "source/file_format.h"
 
 struct file_source;
 

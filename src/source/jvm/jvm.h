@@ -4,10 +4,12 @@
 #include "source/jvm/counters/uptime.h"
 #include "source/jvm/vm/objects.h"
 
+#define MEMORY_ENABLER "run without --no-memory"
+
 /* Only the sampler's thread may use it. Its pointers are good until the next frame. */
 struct jvm {
     struct runtime runtime;
-    struct library_cache *libraries;
+    struct libjvm_cache *libraries;
     bool owns_libraries;
     struct clock_lag clock_lag;
 

@@ -44,7 +44,7 @@ static const struct source_entry sources[] = {
      .uses = {COUNTERS, &interpreter_source},
      .announces = true,
      .identifies = true},
-    {.ops = &rings_source, .uses = {COUNTERS, IDENTITY}},
+    {.ops = &event_log_source, .uses = {COUNTERS, IDENTITY}},
     {.ops = &pacing_source, .uses = {IDENTITY}},
     {.ops = &count_pacing_source, .uses = {IDENTITY, &pacing_source}, .announces = true},
     {.ops = &pressure_source},
@@ -167,14 +167,14 @@ static struct runtime *open_runtime(const struct source_options *options)
 {
     struct jvm *jvm = memory_alloc(1, sizeof *jvm);
     jvm->owns_libraries = options->libraries == NULL;
-    jvm->libraries = jvm->owns_libraries ? library_cache_new() : options->libraries;
+    jvm->libraries = jvm->owns_libraries ? libjvm_cache_new() : options->libraries;
     return &jvm->runtime;
 }
 
 static void close_runtime(struct runtime *runtime)
 {
     struct jvm *jvm = (struct jvm *)runtime;
-    library_cache_free(jvm->owns_libraries ? jvm->libraries : NULL);
+    libjvm_cache_free(jvm->owns_libraries ? jvm->libraries : NULL);
     free(jvm);
 }
 
@@ -206,7 +206,7 @@ static double clock_origin(const struct source_context *context)
 static double clock_lag(struct runtime *runtime, const struct scalars *counters, double uptime)
 {
     struct jvm *jvm = (struct jvm *)runtime;
-    clock_lag_follow(&jvm->clock_lag, counters, uptime);
+    uptime_follow_lag(&jvm->clock_lag, counters, uptime);
     return jvm->clock_lag.seconds;
 }
 
@@ -216,9 +216,9 @@ const struct runtime_ops jvm_runtime = {
     .is_managed = true,
     .owns = owns,
     .readiness = readiness,
-    .name = jvm_name_of_process,
+    .name = main_class_of_process,
     .thread_role = role_of,
-    .totals_of = collector_totals,
+    .totals_of = collectors_totals,
     .open = open_runtime,
     .close = close_runtime,
     .clock_origin = clock_origin,

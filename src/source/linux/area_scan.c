@@ -11,14 +11,14 @@
 
 struct piece_label {
     uint64_t region;
-    uint32_t name; /* in the survey's pool */
+    uint32_t name; /* in the scan's pool */
     uint8_t area;
     bool is_unproven;
 };
 
 /* A mapping is labelled once the next is known. */
 struct walk {
-    struct survey *survey;
+    struct area_scan *scan;
     struct labeller labeller;
     struct mapping held;
     struct buffer held_path;
@@ -27,27 +27,25 @@ struct walk {
 
 static void keep_piece(struct walk *walk, const struct map_piece *piece)
 {
-    struct survey *survey = walk->survey;
+    struct area_scan *scan = walk->scan;
     const struct mapping *mapping = &walk->held;
-    const size_t i = survey->count++;
-    survey->ranges =
-        memory_grow(survey->ranges, &survey->range_capacity, i + 1, sizeof *survey->ranges);
-    survey->labels =
-        memory_grow(survey->labels, &survey->label_capacity, i + 1, sizeof *survey->labels);
-    survey->ranges[i] = (struct counted_range){
+    const size_t i = scan->count++;
+    scan->ranges = memory_grow(scan->ranges, &scan->range_capacity, i + 1, sizeof *scan->ranges);
+    scan->labels = memory_grow(scan->labels, &scan->label_capacity, i + 1, sizeof *scan->labels);
+    scan->ranges[i] = (struct counted_range){
         .range = {piece->start, piece->end, mapping_backing(mapping),
                   mapping_is_heap_file(mapping) ? &walk->heap_pages : NULL,
                   mapping->offset + piece->start - mapping->start},
         .is_closed = !piece->committed,
     };
-    survey->labels[i] =
-        (struct piece_label){piece->region, string_pool_intern(&survey->names, piece->name),
+    scan->labels[i] =
+        (struct piece_label){piece->region, string_pool_intern(&scan->names, piece->name),
                              (uint8_t)piece->area, walk->labeller.is_unproven};
 }
 
 static void label_held(struct walk *walk, const struct mapping *next)
 {
-    for (uint64_t at = walk->held.start; at < walk->held.end && walk->survey->count < MAX_PIECES;) {
+    for (uint64_t at = walk->held.start; at < walk->held.end && walk->scan->count < MAX_PIECES;) {
         const struct map_piece piece = label_next(&walk->labeller, &walk->held, next, at);
         keep_piece(walk, &piece);
         at = piece.end;
@@ -68,12 +66,12 @@ static bool add_mapping(const struct mapping *mapping, void *context)
         buffer_add_text(&walk->held_path, next.path);
         walk->held = next;
         walk->held.path = buffer_text(&walk->held_path);
-        walk->survey->totals.mappings++;
+        walk->scan->totals.mappings++;
     }
-    return walk->survey->count < MAX_PIECES;
+    return walk->scan->count < MAX_PIECES;
 }
 
-static void add_piece(struct survey *survey, const struct counted_range *counted,
+static void add_piece(struct area_scan *scan, const struct counted_range *counted,
                       const struct piece_label *label, struct page_set *heap_granules)
 {
     const struct page_range *range = &counted->range;
@@ -82,58 +80,57 @@ static void add_piece(struct survey *survey, const struct counted_range *counted
         .end = range->end,
         .region = label->region,
         .area = label->area,
-        .name = string_pool_get(&survey->names, label->name),
+        .name = string_pool_get(&scan->names, label->name),
         .committed = !counted->is_closed,
         .resident = counted->resident,
     };
     const uint64_t size = range->end - range->start;
     uint64_t committed = piece.committed ? size : 0;
     if (range->seen != NULL) {
-        committed = HEAP_GRANULE * page_set_add(heap_granules, range->offset / HEAP_GRANULE,
-                                                committed / HEAP_GRANULE);
+        committed = HEAP_GRANULE * pages_add_to_set(heap_granules, range->offset / HEAP_GRANULE,
+                                                    committed / HEAP_GRANULE);
     }
-    struct area_total *total = &survey->totals.areas[piece.area];
+    struct area_total *total = &scan->totals.areas[piece.area];
     total->reserved += size;
     total->committed += committed;
     total->resident += counted->resident;
     total->swapped += counted->swapped;
-    survey->totals.unproven += label->is_unproven ? counted->resident : 0;
+    scan->totals.unproven += label->is_unproven ? counted->resident : 0;
     if (piece.area == AREA_STACKS && piece.region != 0) {
-        survey->totals.known_stacks +=
-            piece.committed ? counted->resident + counted->swapped : size;
+        scan->totals.known_stacks += piece.committed ? counted->resident + counted->swapped : size;
     }
     /* A guard belongs with the stack above it, so only a stack is counted as a region. */
     if (piece.area == AREA_STACKS && piece.region == 0) {
         piece.region = piece.committed ? piece.start : piece.end;
     }
-    address_map_add(&survey->map, &piece);
+    address_map_add(&scan->map, &piece);
 }
 
-bool survey_take(struct survey *survey, const struct process *process,
-                 const struct labeller *labeller)
+bool area_scan_take(struct area_scan *scan, const struct process *process,
+                    const struct labeller *labeller)
 {
-    struct survey_totals *totals = &survey->totals;
-    *totals = (struct survey_totals){0};
-    survey->count = 0;
-    string_pool_clear(&survey->names);
-    address_map_clear(&survey->map);
-    struct walk walk = {.survey = survey, .labeller = *labeller};
+    struct area_scan_totals *totals = &scan->totals;
+    *totals = (struct area_scan_totals){0};
+    scan->count = 0;
+    string_pool_clear(&scan->names);
+    address_map_clear(&scan->map);
+    struct walk walk = {.scan = scan, .labeller = *labeller};
     bool taken = maps_walk(process, add_mapping, &walk);
     label_held(&walk, &(struct mapping){.path = ""});
-    taken = taken && survey->count > 0 && survey->count < MAX_PIECES;
-    totals->has_pages = taken && residency_count(process, labeller->pages, survey->ranges,
-                                                 survey->count, &totals->residency);
+    taken = taken && scan->count > 0 && scan->count < MAX_PIECES;
+    totals->has_pages = taken && residency_count(process, labeller->pages, scan->ranges,
+                                                 scan->count, &totals->residency);
     struct page_set heap_granules = {0};
-    for (size_t i = 0; taken && i < survey->count; i++) {
-        add_piece(survey, &survey->ranges[i], &survey->labels[i], &heap_granules);
+    for (size_t i = 0; taken && i < scan->count; i++) {
+        add_piece(scan, &scan->ranges[i], &scan->labels[i], &heap_granules);
     }
-    page_set_free(&heap_granules);
-    page_set_free(&walk.heap_pages);
+    pages_free_set(&heap_granules);
+    pages_free_set(&walk.heap_pages);
     buffer_free(&walk.held_path);
     return taken;
 }
 
-static void publish_areas(const struct survey_totals *totals, struct table *table)
+static void publish_areas(const struct area_scan_totals *totals, struct table *table)
 {
     const double known = totals->has_pages ? 1 : (double)NAN;
     double resident = 0;
@@ -163,13 +160,13 @@ static void publish_areas(const struct survey_totals *totals, struct table *tabl
     }
 }
 
-void survey_publish(struct survey *survey, struct frame *part)
+void area_scan_publish(struct area_scan *scan, struct frame *part)
 {
-    const struct survey_totals *totals = &survey->totals;
+    const struct area_scan_totals *totals = &scan->totals;
     const struct residency *residency = &totals->residency;
     publish_areas(totals, frame_begin_table(part, "resident"));
     struct table *mappings = frame_begin_table(part, "mappings");
-    address_map_publish(&survey->map, mappings, totals->has_pages);
+    address_map_publish(&scan->map, mappings, totals->has_pages);
     if (totals->has_pages && residency->doubt != NULL) {
         column_qualify(table_column(mappings, "resident"), QUALITY_ESTIMATE, residency->doubt);
     }
@@ -184,10 +181,10 @@ void survey_publish(struct survey *survey, struct frame *part)
     }
 }
 
-void survey_free(struct survey *survey)
+void area_scan_free(struct area_scan *scan)
 {
-    address_map_free(&survey->map);
-    free(survey->ranges);
-    free(survey->labels);
-    string_pool_free(&survey->names);
+    address_map_free(&scan->map);
+    free(scan->ranges);
+    free(scan->labels);
+    string_pool_free(&scan->names);
 }

@@ -15,7 +15,7 @@ struct area_total {
     uint64_t swapped;
 };
 
-struct survey_totals {
+struct area_scan_totals {
     struct area_total areas[AREA_LIMIT];
     uint64_t mappings;
     uint64_t known_stacks; /* their pages in use, and their guards */
@@ -25,8 +25,8 @@ struct survey_totals {
 };
 
 /* Zero-initialised, it is ready. It keeps its memory from one reading to the next. */
-struct survey {
-    struct survey_totals totals;
+struct area_scan {
+    struct area_scan_totals totals;
     struct address_map map;
     /* The pieces that the mappings were cut into: `labels[i]` goes with `ranges[i]`. */
     struct counted_range *ranges;
@@ -38,8 +38,8 @@ struct survey {
 };
 
 /* False when maps cannot be read, is too long, or is empty as that of a process that is ending. */
-bool survey_take(struct survey *survey, const struct process *process,
-                 const struct labeller *labeller);
+bool area_scan_take(struct area_scan *scan, const struct process *process,
+                    const struct labeller *labeller);
 /* Gives the tables `resident` and `mappings`, and the metrics that come with them. */
-void survey_publish(struct survey *survey, struct frame *part);
-void survey_free(struct survey *survey);
+void area_scan_publish(struct area_scan *scan, struct frame *part);
+void area_scan_free(struct area_scan *scan);

@@ -22,8 +22,8 @@ bool budget_allows(const struct budget *budget, double now, const struct footpri
         fmax(fabs(footprint->resident - then->resident),
              fmax(fabs(footprint->size - then->size), fabs(footprint->data - then->data)));
     const double quiet_period =
-        fmin(fmax(budget->cost / SURVEY_QUIET_BUDGET, SHORTEST_QUIET_PERIOD), LONGEST_QUIET_PERIOD);
-    return budget->cost == 0 || (age >= budget->cost / SURVEY_BUDGET &&
+        fmin(fmax(budget->cost / SCAN_QUIET_BUDGET, SHORTEST_QUIET_PERIOD), LONGEST_QUIET_PERIOD);
+    return budget->cost == 0 || (age >= budget->cost / SCAN_BUDGET &&
                                  (age >= quiet_period || change > notable_change(budget)));
 }
 

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 /* Shares of time: the most that is ever spent, and what is spent while nothing much changes. */
-#define SURVEY_BUDGET 0.005
-#define SURVEY_QUIET_BUDGET 0.0001
+#define SCAN_BUDGET 0.005
+#define SCAN_QUIET_BUDGET 0.0001
 
 /* What /proc/PID/statm tells for next to nothing, in bytes. */
 struct footprint {

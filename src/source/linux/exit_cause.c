@@ -28,15 +28,15 @@ struct pidfd_exit_info {
 #define PIDFD_GET_EXIT_INFO _IOWR(0xFF, 11, struct pidfd_exit_info)
 enum { PIDFD_WANTS_EXIT = 1 << 3 };
 
-void ending_watch_open(struct ending_watch *watch, const struct process *process)
+void exit_watch_open(struct exit_watch *watch, const struct process *process)
 {
     watch->process = process;
     watch->pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0);
     watch->oom_counter = cgroup_open(process, "memory", "memory.oom_control", "memory.events");
-    ending_watch_refresh(watch);
+    exit_watch_refresh(watch);
 }
 
-void ending_watch_refresh(struct ending_watch *watch)
+void exit_watch_refresh(struct exit_watch *watch)
 {
     watch->oom_kills = cgroup_number(watch->oom_counter, "oom_kill");
     struct process_stat stat;
@@ -45,14 +45,13 @@ void ending_watch_refresh(struct ending_watch *watch)
     }
 }
 
-void ending_watch_close(struct ending_watch *watch)
+void exit_watch_close(struct exit_watch *watch)
 {
     file_close(&watch->pidfd);
     file_close(&watch->oom_counter);
 }
 
-static bool find_status(const struct ending_watch *watch, const struct process *process,
-                        int *status)
+static bool find_status(const struct exit_watch *watch, const struct process *process, int *status)
 {
     const double deadline = clock_monotonic() + TEARDOWN_WAIT;
     while (!process_has_exited(process) && clock_monotonic() < deadline) {
@@ -89,8 +88,8 @@ static void describe_status(int status, struct event *event)
     }
 }
 
-struct event ending_describe(struct ending_watch *watch, const struct process *process,
-                             enum departure departure, double uptime)
+struct event exit_watch_describe(struct exit_watch *watch, const struct process *process,
+                                 enum departure departure, double uptime)
 {
     struct event event = event_make(EVENT_EXIT, "Exited", uptime, NAN);
     event.exact = false;

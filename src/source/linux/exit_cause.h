@@ -3,7 +3,7 @@
 
 #include "source/source.h"
 
-struct ending_watch {
+struct exit_watch {
     int pidfd;        /* -1 where the kernel has none */
     int oom_counter;  /* its cgroup's file that counts OOM kills, or -1 */
     double oom_kills; /* as last read */
@@ -12,11 +12,11 @@ struct ending_watch {
 };
 
 /* `process` must outlive the watch. */
-void ending_watch_open(struct ending_watch *watch, const struct process *process);
+void exit_watch_open(struct exit_watch *watch, const struct process *process);
 /* Call it now and then, so that another process's OOM kill is not blamed. */
-void ending_watch_refresh(struct ending_watch *watch);
-void ending_watch_close(struct ending_watch *watch);
+void exit_watch_refresh(struct exit_watch *watch);
+void exit_watch_close(struct exit_watch *watch);
 
 /* The exit event. `departure` is what its files suggest. */
-struct event ending_describe(struct ending_watch *watch, const struct process *process,
-                             enum departure departure, double uptime);
+struct event exit_watch_describe(struct exit_watch *watch, const struct process *process,
+                                 enum departure departure, double uptime);

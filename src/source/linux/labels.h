@@ -1,4 +1,4 @@
-/* Says what a range of a mapping is for: by a claim, or else by its name and its shape. */
+/* Says what a range of a mapping is for: by a known range, or else by its name and its shape. */
 #pragma once
 
 #include "process/memory_reader.h"

@@ -30,7 +30,7 @@ struct kernel_totals {
 };
 
 /* Of one kind of page, in bytes. */
-struct tally {
+struct event_totals {
     double sure;
     double unsure;
     double sampled; /* what the samples suggest */
@@ -42,7 +42,7 @@ struct census {
     size_t count;
     struct kernel_totals before;
     struct kernel_totals after;
-    struct tally tallies[PAGE_KINDS];
+    struct event_totals tallies[PAGE_KINDS];
     double transparent_huge;
     double unsure_huge;
     double unsure_repeated;
@@ -185,14 +185,14 @@ static double greatest_total(const struct census *census, enum page_kind kind)
 
 static bool falls_short(const struct census *census, enum page_kind kind)
 {
-    const struct tally *tally = &census->tallies[kind];
+    const struct event_totals *tally = &census->tallies[kind];
     return tally->sampled == 0 && tally->sure + tally->unsure < least_total(census, kind);
 }
 
 /* The share of the unsure pages that the kernel counts. */
 static double settle(const struct census *census, enum page_kind kind, const char **doubt)
 {
-    const struct tally *tally = &census->tallies[kind];
+    const struct event_totals *tally = &census->tallies[kind];
     const double room = fmax(census->after.resident[kind] - tally->sure, 0);
     if (tally->sampled > 0) {
         *doubt = "this kernel is slow to tell of terabytes, so the largest ranges were sampled";
@@ -214,7 +214,7 @@ static double settle(const struct census *census, enum page_kind kind, const cha
 /* Sampled ranges get what is left of the kernel's total. */
 static double scale_of_samples(const struct census *census, enum page_kind kind, double share)
 {
-    const struct tally *tally = &census->tallies[kind];
+    const struct event_totals *tally = &census->tallies[kind];
     const double left = census->after.resident[kind] - tally->sure - share * tally->unsure;
     return isnan(left) ? 1 : fmax(left, 0) / tally->sampled;
 }

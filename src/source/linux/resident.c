@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 struct resident {
-    struct survey survey;
+    struct area_scan scan;
     struct address_ranges ranges;
     struct budget budget;
     struct buffer statm;
@@ -46,7 +46,7 @@ static void explain_no_maps(const struct process *process, struct error *err)
     }
 }
 
-static bool take_survey(struct resident *resident, const struct source_context *context)
+static bool take_scan(struct resident *resident, const struct source_context *context)
 {
     const struct process *process = context->process;
     char program[PATH_MAX] = "";
@@ -62,13 +62,13 @@ static bool take_survey(struct resident *resident, const struct source_context *
         .reader = (context->requests & REQUEST_READ_MEMORY) != 0 ? &reader : NULL,
         .program = program,
     };
-    const bool taken = survey_take(&resident->survey, process, &labeller);
+    const bool taken = area_scan_take(&resident->scan, process, &labeller);
     pages_close(&pages);
     return taken;
 }
 
 /* For a JVM, "anonymous" is a much poorer answer when it hides these. */
-static void say_what_is_hidden(const struct survey_totals *totals, bool has_finder,
+static void say_what_is_hidden(const struct area_scan_totals *totals, bool has_finder,
                                struct table *table)
 {
     if (totals->areas[AREA_METASPACE].reserved > 0) {
@@ -91,12 +91,12 @@ static bool read_areas(struct resident *resident, const struct source_context *c
 {
     resident->ranges.count = 0;
     const bool by_nmt = finder != NULL && finder->find(finder, &resident->ranges);
-    const struct survey_totals *totals = &resident->survey.totals;
-    if (!take_survey(resident, context) || process_is_ending(context->process)) {
+    const struct area_scan_totals *totals = &resident->scan.totals;
+    if (!take_scan(resident, context) || process_is_ending(context->process)) {
         return error_set(err, "the mappings of process %d cannot be read, or are too many",
                          context->process->pid);
     }
-    survey_publish(&resident->survey, part);
+    area_scan_publish(&resident->scan, part);
     frame_set(part, "native.stacks",
               by_nmt && totals->has_pages ? (double)totals->known_stacks : (double)NAN);
     struct table *table = frame_add_table(part, "resident");
@@ -185,7 +185,7 @@ static void *open_source(const struct source_context *context, struct error *err
 static void close_source(void *state)
 {
     struct resident *resident = state;
-    survey_free(&resident->survey);
+    area_scan_free(&resident->scan);
     address_ranges_free(&resident->ranges);
     buffer_free(&resident->statm);
     free(resident);

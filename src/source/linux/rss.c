@@ -39,7 +39,8 @@ static bool note_view(const struct mapping *mapping, void *context)
             memory_grow(views->items, &views->capacity, views->count + 1, sizeof *views->items);
         views->items[views->count++] = (struct page_range){mapping->start, mapping->end,
                                                            BACKING_FILE, .offset = mapping->offset};
-        views->in_file += page_set_add(&views->granules, mapping->offset / HEAP_GRANULE, granules);
+        views->in_file +=
+            pages_add_to_set(&views->granules, mapping->offset / HEAP_GRANULE, granules);
         views->in_all_views += granules;
     }
     return views->count < MOST_VIEWS;
@@ -62,11 +63,12 @@ static uint64_t count_views(struct pages *pages, const struct views *views, uint
             const uint64_t place = (first + i) / stride;
             const struct page_range granule = {start, start + HEAP_GRANULE, BACKING_FILE, &seen,
                                                place * HEAP_GRANULE};
-            counted += pages_count(pages, &granule, count) ? page_set_add(&granules, place, 1) : 0;
+            counted +=
+                pages_count(pages, &granule, count) ? pages_add_to_set(&granules, place, 1) : 0;
         }
     }
-    page_set_free(&seen);
-    page_set_free(&granules);
+    pages_free_set(&seen);
+    pages_free_set(&granules);
     return counted;
 }
 
@@ -156,7 +158,7 @@ static void look(struct rss_meter *meter, const struct process *process, double 
         meter->aliasing = ALIASING_UNKNOWN;
     }
     free(views.items);
-    page_set_free(&views.granules);
+    pages_free_set(&views.granules);
     meter->looked_at = age;
     meter->cost = clock_thread_cpu() - cpu;
 }
@@ -167,13 +169,14 @@ static struct rss rss_in(const struct rss_meter *meter, const char *status)
     /* Most of a change is the same pages at another address. The next count tells the rest. */
     const double mapped = fmin(fmax(meter->mapped + pool - meter->pool, 0), pool);
     const double once = fmin(fmax(meter->once, mapped / 3), mapped);
-    struct rss rss = {round(process_status_bytes(status, "VmRSS") - mapped + once),
-                      QUALITY_ESTIMATE,
-                      "ZGC maps its heap three times, and it has changed since it was counted"};
+    struct rss rss = {
+        round(process_status_bytes(status, "VmRSS") - mapped + once), QUALITY_ESTIMATE,
+        "the collector maps its heap three times, and it has changed since it was counted"};
     if (fabs(pool - meter->pool) <= TOLERANCE * rss.bytes) {
         rss.quality = meter->is_sample ? QUALITY_ESTIMATE : QUALITY_EXACT;
-        rss.note =
-            meter->is_sample ? "ZGC maps its heap three times; counted once, within 5%" : NULL;
+        rss.note = meter->is_sample
+                       ? "the collector maps its heap three times; counted once, within 5%"
+                       : NULL;
     }
     return rss;
 }
@@ -208,7 +211,7 @@ struct rss rss_measure(struct rss_meter *meter, const struct process *process, d
         return rss;
     }
     return (struct rss){NAN, QUALITY_ABSENT,
-                        "ZGC maps its heap three times, and its pages cannot be counted; "
+                        "the collector maps its heap three times, and its pages cannot be counted; "
                         "'heaptop doctor' says what that needs"};
 }
 

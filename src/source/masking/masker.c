@@ -154,7 +154,7 @@ static void cut_process_name(struct pass *pass)
     const char *class_path = scalars_text(&pass->in->counters, JVM_CLASS_PATH_COUNTER);
     char proper[PROCESS_NAME_SIZE];
     if (class_path != NULL && !text_equals(class_path, SECRET_MASK) &&
-        jvm_name_from_counters(&pass->in->counters, proper)) {
+        main_class_from_counters(&pass->in->counters, proper)) {
         replace_text(pass, false, "process.name", proper);
     }
 }
@@ -206,7 +206,7 @@ static void name_pool(struct table *threads, size_t row, const char *name)
 {
     char pool[NAME_MAX_SIZE];
     if (table_text_at(threads, "pool", row) != NULL) {
-        thread_pool_name(name, pool, sizeof pool);
+        derived_metrics_pool_name(name, pool, sizeof pool);
         table_set_text(threads, table_column(threads, "pool"), row, pool);
     }
 }

@@ -100,7 +100,7 @@ static void rename_threads(struct public_names *names, const struct process *pro
         }
         const bool is_known = is_shown && thread->name[0] != '\0';
         char pool[KERNEL_NAME_SIZE];
-        thread_pool_name(thread->name, pool, sizeof pool);
+        derived_metrics_pool_name(thread->name, pool, sizeof pool);
         table_set_text(table, thread_names, row, is_known ? thread->name : NULL);
         table_set_text(table, pools, row, is_known ? pool : NULL);
     }

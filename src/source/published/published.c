@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "frame/catalogue.h"
 #include "frame/region.h"
-#include "source/jvm/counters/interpreter.h"
 #include "source/published/ring.h"
 #include "source/published/threads.h"
 #include "source/rate.h"
@@ -64,7 +63,7 @@ static void read_regions(const struct published_layout *layout, const struct sca
     struct column *state = table_column(table, "state");
     struct column *used = table_column(table, "used");
     struct column *live = table_column(table, "live");
-    const double granule = (double)published_granule((uint64_t)size);
+    const double granule = (double)published_format_granule((uint64_t)size);
     const uint64_t mask = (UINT64_C(1) << PUBLISHED_REGION_BITS) - 1;
     for (size_t row = 0; row < table->row_count; row++) {
         const struct scalar *counter = counter_at(counters, layout->regions[row]);
@@ -133,7 +132,7 @@ static void interpret(struct published *published, const struct scalars *counter
 static bool applies(const struct source_context *context)
 {
     const struct scalars *counters = &context->upstream->counters;
-    return counters->count > 0 && !interpreter_applies(counters);
+    return counters->count > 0 && !published_by_a_jvm(counters);
 }
 
 static void *open_source(const struct source_context *context, struct error *err)
@@ -190,4 +189,9 @@ void published_interpret_once(struct frame *frame)
     }
     close_source(published);
     frame_free(raw);
+}
+
+bool published_by_a_jvm(const struct scalars *counters)
+{
+    return !isnan(scalars_number(counters, "sun.rt.createVmBeginTime"));
 }

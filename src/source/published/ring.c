@@ -17,7 +17,7 @@ static bool parse_event(const char *text, double clock_origin, struct numbered_e
     };
     char *rest = NULL;
     const unsigned long checksum = strtoul(text, &rest, 10);
-    if (*rest != ' ' || checksum != published_checksum(rest + 1)) {
+    if (*rest != ' ' || checksum != published_format_checksum(rest + 1)) {
         return false;
     }
     parsed->number = strtoull(rest, &rest, 10);

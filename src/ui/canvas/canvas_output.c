@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-void output_cell(const struct cell *cell, struct buffer *out)
+void canvas_output_cell(const struct cell *cell, struct buffer *out)
 {
     char bytes[UTF8_MAX_BYTES];
     if (cell->glyph != GLYPH_CONTINUED) {
@@ -34,12 +34,12 @@ static int line_length(const struct canvas *canvas, int y, const struct theme *t
     return length;
 }
 
-void output_text(const struct canvas *canvas, struct buffer *out)
+void canvas_output_text(const struct canvas *canvas, struct buffer *out)
 {
     for (int y = 0; y < canvas->height; y++) {
         const int length = line_length(canvas, y, NULL);
         for (int x = 0; x < length; x++) {
-            output_cell(canvas_cell(canvas, x, y), out);
+            canvas_output_cell(canvas_cell(canvas, x, y), out);
         }
         buffer_add_byte(out, '\n');
     }
@@ -78,7 +78,7 @@ static void add_ansi_look(struct buffer *out, struct look look)
     buffer_add_byte(out, 'm');
 }
 
-void output_ansi(const struct canvas *canvas, const struct theme *theme, struct buffer *out)
+void canvas_output_ansi(const struct canvas *canvas, const struct theme *theme, struct buffer *out)
 {
     for (int y = 0; y < canvas->height; y++) {
         const int length = line_length(canvas, y, theme);
@@ -87,7 +87,7 @@ void output_ansi(const struct canvas *canvas, const struct theme *theme, struct 
             if (x == 0 || !pen_equal(cell->pen, cell[-1].pen)) {
                 add_ansi_look(out, pen_resolve(cell->pen, theme));
             }
-            output_cell(cell, out);
+            canvas_output_cell(cell, out);
         }
         buffer_add_text(out, length > 0 ? "\033[0m\n" : "\n");
     }

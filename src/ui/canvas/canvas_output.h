@@ -8,15 +8,15 @@
 struct look pen_resolve(struct pen pen, const struct theme *theme);
 
 /* For `canvas.colorless`. */
-bool theme_is_colorless(const struct theme *theme);
+bool canvas_is_colorless_in(const struct theme *theme);
 
 /* For any colour but COLOUR_DEFAULT: as 0xRRGGBB, and as the nearest of xterm's 256. */
 uint32_t colour_to_rgb(int32_t colour);
 int colour_to_palette(int32_t colour);
 
 /* Each appends to `out`. Lines of text lose their trailing blanks. */
-void output_text(const struct canvas *canvas, struct buffer *out);
-void output_ansi(const struct canvas *canvas, const struct theme *theme, struct buffer *out);
-void output_svg(const struct canvas *canvas, const struct theme *theme, struct buffer *out);
+void canvas_output_text(const struct canvas *canvas, struct buffer *out);
+void canvas_output_ansi(const struct canvas *canvas, const struct theme *theme, struct buffer *out);
+void canvas_output_svg(const struct canvas *canvas, const struct theme *theme, struct buffer *out);
 /* One cell's characters in UTF-8. */
-void output_cell(const struct cell *cell, struct buffer *out);
+void canvas_output_cell(const struct cell *cell, struct buffer *out);

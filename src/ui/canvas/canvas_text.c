@@ -134,3 +134,25 @@ int canvas_paragraph(struct canvas *canvas, struct rect area, const char *text, 
     }
     return rows;
 }
+
+int canvas_caption(struct canvas *canvas, struct rect row, const char *text, enum align align,
+                   struct pen pen)
+{
+    if (text == NULL || text[0] == '\0' || row.width < 5) {
+        return 0;
+    }
+    const int width = int_min(canvas_measure(text) + 2, row.width);
+    const struct rect place =
+        align == ALIGN_RIGHT ? rect_cut_right(&row, width) : rect_cut_left(&row, width);
+    canvas_fill(canvas, rect_row(place, 0), ' ', pen_of(ROLE_TEXT));
+    canvas_label(canvas, rect_inset(place, 1, 0), text, ALIGN_LEFT, pen);
+    return width;
+}
+
+void canvas_box(struct canvas *canvas, struct rect area, const char *title, struct pen border,
+                struct pen title_pen)
+{
+    canvas_fill(canvas, area, ' ', pen_of(ROLE_TEXT));
+    canvas_border(canvas, area, border);
+    canvas_caption(canvas, rect_inset(area, 2, 0), title, ALIGN_LEFT, title_pen);
+}

@@ -91,7 +91,7 @@ struct look pen_resolve(struct pen pen, const struct theme *theme)
     return look;
 }
 
-bool theme_is_colorless(const struct theme *theme)
+bool canvas_is_colorless_in(const struct theme *theme)
 {
     return theme->looks[ROLE_SERIES1].foreground == theme->looks[ROLE_SERIES2].foreground;
 }

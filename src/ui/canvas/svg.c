@@ -61,7 +61,7 @@ static void add_escaped(const struct cell *cell, struct buffer *out)
     if (entity != NULL) {
         buffer_add_text(out, entity);
     } else {
-        output_cell(cell, out);
+        canvas_output_cell(cell, out);
     }
 }
 
@@ -124,7 +124,7 @@ static void add_stretches(struct picture *picture,
     }
 }
 
-void output_svg(const struct canvas *canvas, const struct theme *theme, struct buffer *out)
+void canvas_output_svg(const struct canvas *canvas, const struct theme *theme, struct buffer *out)
 {
     struct picture picture = {
         .canvas = canvas,

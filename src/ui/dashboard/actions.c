@@ -2,17 +2,10 @@
 #include "ui/dashboard/state.h"
 
 #include "base/text.h"
-#include "ui/dashboard/line.h"
+#include "ui/dashboard/prompt.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text)
-{
-    dashboard->prompt = prompt;
-    dashboard->pasted_break = false;
-    text_copy(dashboard->typed, sizeof dashboard->typed, text);
-}
 
 static void change_filter(struct dashboard *dashboard, const char *text)
 {
@@ -30,7 +23,7 @@ static void filter(struct dashboard *dashboard, int direction)
     if (text == NULL) {
         notices_say(dashboard->notices, "this view has no table to filter");
     } else {
-        actions_prompt(dashboard, &prompt, text);
+        prompt_open(dashboard, &prompt, text);
     }
 }
 
@@ -155,7 +148,7 @@ static void act(struct dashboard *dashboard, enum action action)
 static void type(struct dashboard *dashboard, uint32_t key)
 {
     const struct prompt *prompt = dashboard->prompt;
-    const enum line_result result = line_edit(dashboard->typed, sizeof dashboard->typed, key);
+    const enum line_result result = prompt_edit(dashboard->typed, sizeof dashboard->typed, key);
     if (result != LINE_TYPING) {
         dashboard->prompt = NULL;
     }

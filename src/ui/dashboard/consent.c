@@ -3,6 +3,7 @@
 #include "ui/dashboard/state.h"
 
 #include "base/memory.h"
+#include "source/jvm/needs.h"
 #include "ui/dashboard/overlay.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static const struct consent consents[] = {
         "Ask for NMT's detail? It can pause the JVM.",
         "While the JVM writes this report it holds up any safepoint, so the program may stop for "
         "100 to 300 ms. Asking may also send it one SIGQUIT, which opens its attach socket. It is "
-        "asked once. The JVM must have been started with -XX:NativeMemoryTracking=detail. The "
+        "asked once. The JVM must have been started with " NMT_DETAIL_FLAG ". The "
         "Native view then shows its regions and call sites, until the same key puts them away.",
     },
 };

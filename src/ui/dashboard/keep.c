@@ -67,7 +67,7 @@ void keep_mark(struct dashboard *dashboard, int direction)
     static const struct prompt prompt = {.label = "Name of the mark", .accept = accept_mark};
     (void)direction;
     if (session_status(dashboard->session).growing) {
-        actions_prompt(dashboard, &prompt, "");
+        prompt_open(dashboard, &prompt, "");
     } else {
         notices_say(dashboard->notices, "a mark needs a target that is still running");
     }

@@ -68,9 +68,11 @@ static inline bool shows_list(const struct dashboard *dashboard)
     return dashboard->place == PLACE_LIST || dashboard->place == PLACE_LIST_OVER_TARGET;
 }
 
+/* line.c */
+void prompt_open(struct dashboard *dashboard, const struct prompt *prompt, const char *text);
+
 /* actions.c */
 void actions_handle(struct dashboard *dashboard, struct input input);
-void actions_prompt(struct dashboard *dashboard, const struct prompt *prompt, const char *text);
 
 /* Each of these carries out an action. `direction` is -1 or 1 for one of a pair. */
 

@@ -106,7 +106,7 @@ void travel_to_typed(struct dashboard *dashboard, int direction)
         .accept = accept_time,
     };
     (void)direction;
-    actions_prompt(dashboard, &prompt, "");
+    prompt_open(dashboard, &prompt, "");
 }
 
 void travel_to_end(struct dashboard *dashboard, int direction)

@@ -113,8 +113,8 @@ static void draw_tab(struct canvas *canvas, struct rect tab, const struct scene 
     }
 }
 
-void draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *scene,
-               struct spots *spots)
+void bars_draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *scene,
+                    struct spots *spots)
 {
     struct rect row = rect_cut_top(area, 1);
     int squeeze = 0;
@@ -182,8 +182,8 @@ static void draw_alert_banner(struct canvas *canvas, struct rect banner, struct 
     }
 }
 
-void draw_banner(struct canvas *canvas, struct rect *area, const struct scene *scene,
-                 struct spots *spots)
+void bars_draw_banner(struct canvas *canvas, struct rect *area, const struct scene *scene,
+                      struct spots *spots)
 {
     struct event alert;
     if (scene->banner != NULL && scene->banner[0] != '\0') {
@@ -215,12 +215,12 @@ static void draw_message(struct canvas *canvas, struct rect *area, const struct 
                                       [SEVERITY_WARNING] = ROLE_WARNING,
                                       [SEVERITY_CRITICAL] = ROLE_CRITICAL};
     const enum role role = roles[scene->message_severity];
-    const int indent = 1 + canvas_measure(severity_mark(role)) + (role != ROLE_STRONG);
+    const int indent = 1 + canvas_measure(draw_severity_mark(role)) + (role != ROLE_STRONG);
     const struct rect measure = {.width = area->width - indent};
     const int rows = canvas_paragraph(NULL, measure, scene->message, ALIGN_LEFT, pen_of(role));
     const struct rect bar = rect_cut_bottom(area, int_clamp(rows, 1, 3));
     struct rect text = bar;
-    canvas_text(canvas, rect_cut_left(&text, indent).x + 1, bar.y, severity_mark(role),
+    canvas_text(canvas, rect_cut_left(&text, indent).x + 1, bar.y, draw_severity_mark(role),
                 pen_bold(role));
     canvas_paragraph(canvas, text, scene->message, ALIGN_LEFT, pen_of(role));
     canvas_highlight(canvas, bar, ROLE_BAR);
@@ -248,8 +248,8 @@ static void draw_hints(struct canvas *canvas, struct rect row, const struct scen
     }
 }
 
-void draw_footer(struct canvas *canvas, struct rect *area, const struct scene *scene,
-                 struct spots *spots)
+void bars_draw_footer(struct canvas *canvas, struct rect *area, const struct scene *scene,
+                      struct spots *spots)
 {
     if (scene->prompt == NULL && scene->message != NULL && scene->message[0] != '\0') {
         draw_message(canvas, area, scene);

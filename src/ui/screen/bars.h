@@ -20,12 +20,12 @@ struct spots {
 struct hit spots_find(const struct spots *spots, int x, int y);
 
 /* Each takes the rows that it needs, if any, off the top or the bottom of `*area`. */
-void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene);
-void draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *scene,
-               struct spots *spots);
-void draw_banner(struct canvas *canvas, struct rect *area, const struct scene *scene,
-                 struct spots *spots);
-void draw_footer(struct canvas *canvas, struct rect *area, const struct scene *scene,
-                 struct spots *spots);
-void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *session,
+void bars_draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene);
+void bars_draw_tabs(struct canvas *canvas, struct rect *area, const struct scene *scene,
                     struct spots *spots);
+void bars_draw_banner(struct canvas *canvas, struct rect *area, const struct scene *scene,
+                      struct spots *spots);
+void bars_draw_footer(struct canvas *canvas, struct rect *area, const struct scene *scene,
+                      struct spots *spots);
+void bars_draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *session,
+                         struct spots *spots);

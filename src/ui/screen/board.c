@@ -22,7 +22,7 @@ static void add_slots(struct board *board, const struct panel *panel, size_t *ca
     if (ops != NULL) {
         board->slots =
             memory_grow(board->slots, capacity, board->slot_count + 1, sizeof *board->slots);
-        board->slots[board->slot_count++] = (struct slot){
+        board->slots[board->slot_count++] = (struct board_slot){
             .panel = panel, .ops = ops, .state = ops->create != NULL ? ops->create(panel) : NULL};
     }
     for (size_t i = 0; i < panel->child_count; i++) {
@@ -51,7 +51,7 @@ void board_detach(struct board *board)
     board->view = NULL;
 }
 
-struct widget_context board_context(const struct board *board, const struct slot *slot,
+struct widget_context board_context(const struct board *board, const struct board_slot *slot,
                                     struct session *session, char *note)
 {
     const struct session_status status = session_status(session);
@@ -68,7 +68,7 @@ struct widget_context board_context(const struct board *board, const struct slot
     };
 }
 
-static struct slot *slot_of(const struct board *board, const struct panel *panel)
+static struct board_slot *slot_of(const struct board *board, const struct panel *panel)
 {
     for (size_t i = 0; i < board->slot_count; i++) {
         if (board->slots[i].panel == panel) {
@@ -103,7 +103,7 @@ static struct size least_size(void *owner, const struct panel *leaf)
 static struct size fit_size(void *owner, const struct panel *leaf, int width)
 {
     const struct drawing *drawing = owner;
-    const struct slot *slot = slot_of(drawing->board, leaf);
+    const struct board_slot *slot = slot_of(drawing->board, leaf);
     if (slot == NULL || slot->ops->fit == NULL) {
         return least_size(owner, leaf);
     }
@@ -124,7 +124,7 @@ static void settle_focus(struct board *board)
     int best = 0;
     board->focus = SIZE_MAX;
     for (size_t i = 0; i < board->slot_count; i++) {
-        const struct slot *slot = &board->slots[i];
+        const struct board_slot *slot = &board->slots[i];
         const int rank =
             slot->reachable * (1 + (slot->ops->hints != NULL) + 2 * slot->ops->filters);
         if (rank > best) {
@@ -137,7 +137,7 @@ static void settle_focus(struct board *board)
 /* Zoomed, the focus also reaches the panels that gave way. */
 static void offer_all(struct drawing *drawing, const struct panel *panel, bool shown)
 {
-    struct slot *slot = slot_of(drawing->board, panel);
+    struct board_slot *slot = slot_of(drawing->board, panel);
     shown = shown && is_shown(drawing, panel);
     if (slot != NULL) {
         slot->reachable = shown;
@@ -155,7 +155,7 @@ static void lay_out(struct drawing *drawing, struct rect area)
     struct layout layout;
     layout_place(&layout, &board->view->root, area, &rules);
     for (size_t i = 0, placed = 0; i < board->slot_count; i++) {
-        struct slot *slot = &board->slots[i];
+        struct board_slot *slot = &board->slots[i];
         slot->reachable = placed < layout.count && layout.placements[placed].panel == slot->panel;
         slot->area = slot->reachable ? layout.placements[placed++].area : (struct rect){0};
     }
@@ -175,7 +175,7 @@ static void place_slots(struct drawing *drawing, struct rect area)
     }
 }
 
-static void draw_frame(struct canvas *canvas, const struct slot *slot,
+static void draw_frame(struct canvas *canvas, const struct board_slot *slot,
                        const struct widget_context *context, bool zoomed)
 {
     const struct pen border = pen_of(context->focused ? ROLE_FOCUS : ROLE_BORDER);
@@ -199,7 +199,7 @@ static void draw_frame(struct canvas *canvas, const struct slot *slot,
                    context->note, ALIGN_RIGHT, pen_of(ROLE_MUTED));
 }
 
-static void draw_slot(const struct drawing *drawing, struct slot *slot, bool shows_focus,
+static void draw_slot(const struct drawing *drawing, struct board_slot *slot, bool shows_focus,
                       struct canvas *canvas)
 {
     const bool zoomed = drawing->board->zoomed;
@@ -236,8 +236,8 @@ void board_draw(struct board *board, struct session *session, bool shows_focus,
     }
 }
 
-static void refresh_slot(const struct board *board, struct slot *slot, struct session *session,
-                         struct canvas *canvas)
+static void refresh_slot(const struct board *board, struct board_slot *slot,
+                         struct session *session, struct canvas *canvas)
 {
     char note[WIDGET_NOTE_SIZE];
     const struct widget_context context = board_context(board, slot, session, note);
@@ -254,7 +254,7 @@ static void refresh_slot(const struct board *board, struct slot *slot, struct se
 void board_refresh(struct board *board, struct session *session, struct canvas *canvas)
 {
     session_extend_draw(session);
-    for (struct slot *slot = board->slots; slot < board->slots + board->slot_count; slot++) {
+    for (struct board_slot *slot = board->slots; slot < board->slots + board->slot_count; slot++) {
         if (!rect_is_empty(slot->area) && (slot->ops->live || slot->ops->refresh != NULL)) {
             refresh_slot(board, slot, session, canvas);
         }
@@ -272,12 +272,12 @@ double board_least_span(const struct board *board, struct session *session)
     return span;
 }
 
-struct slot *board_focused(const struct board *board)
+struct board_slot *board_focused(const struct board *board)
 {
     return board->focus < board->slot_count ? &board->slots[board->focus] : NULL;
 }
 
-void board_focus(struct board *board, const struct slot *slot)
+void board_focus(struct board *board, const struct board_slot *slot)
 {
     board->chosen = (size_t)(slot - board->slots);
     board->focus = board->chosen;
@@ -287,7 +287,7 @@ void board_move_focus(struct board *board, bool backwards)
 {
     const size_t count = board->slot_count;
     for (size_t step = 1; board->focus < count && step < count; step++) {
-        const struct slot *slot =
+        const struct board_slot *slot =
             &board->slots[(board->focus + (backwards ? count - step : step)) % count];
         if (slot->reachable) {
             board_focus(board, slot);
@@ -296,7 +296,7 @@ void board_move_focus(struct board *board, bool backwards)
     }
 }
 
-struct slot *board_slot_at(const struct board *board, int x, int y)
+struct board_slot *board_slot_at(const struct board *board, int x, int y)
 {
     for (size_t i = 0; i < board->slot_count; i++) {
         if (rect_contains(board->slots[i].area, x, y)) {

@@ -3,7 +3,7 @@
 
 #include "ui/screen/layout.h"
 
-struct slot {
+struct board_slot {
     const struct panel *panel;
     const struct widget_ops *ops;
     void *state;
@@ -15,8 +15,8 @@ struct slot {
 
 struct board {
     char *name;
-    const struct view *view; /* NULL until it is drawn, and again once the view is gone */
-    struct slot *slots;      /* the view's leaves, in order */
+    const struct view *view;  /* NULL until it is drawn, and again once the view is gone */
+    struct board_slot *slots; /* the view's leaves, in order */
     size_t slot_count;
     size_t chosen; /* the slot that the user gave the focus; SIZE_MAX for none */
     size_t focus;  /* that one if it is reachable, else the first that takes keys */
@@ -35,13 +35,13 @@ void board_refresh(struct board *board, struct session *session, struct canvas *
 double board_least_span(const struct board *board, struct session *session);
 
 /* NULL when no panel is shown. */
-struct slot *board_focused(const struct board *board);
-void board_focus(struct board *board, const struct slot *slot);
+struct board_slot *board_focused(const struct board *board);
+void board_focus(struct board *board, const struct board_slot *slot);
 /* To the next reachable panel, or with `backwards` the previous. */
 void board_move_focus(struct board *board, bool backwards);
 /* NULL when no panel is there. */
-struct slot *board_slot_at(const struct board *board, int x, int y);
+struct board_slot *board_slot_at(const struct board *board, int x, int y);
 
 /* `note` has WIDGET_NOTE_SIZE bytes. */
-struct widget_context board_context(const struct board *board, const struct slot *slot,
+struct widget_context board_context(const struct board *board, const struct board_slot *slot,
                                     struct session *session, char *note);

@@ -50,7 +50,7 @@ static int stated_least(const struct panel *panel, enum direction direction)
     return direction == DOWN ? panel->min_height : panel->min_width;
 }
 
-/* A group needs only what its most important child does, as the others can give way. */
+/* A group needs only what its most important child does, as the others can be hidden. */
 static int least_of(const struct layout_rules *rules, const struct panel *panel,
                     enum direction direction)
 {

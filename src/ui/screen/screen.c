@@ -76,14 +76,14 @@ void screen_draw(struct screen *screen, const struct scene *scene, struct canvas
         draw_too_small(canvas);
         return;
     }
-    draw_title_bar(canvas, &area, scene);
-    draw_footer(canvas, &area, scene, &screen->spots);
+    bars_draw_title_bar(canvas, &area, scene);
+    bars_draw_footer(canvas, &area, scene, &screen->spots);
     if (scene->current >= scene->view_count) {
         return;
     }
-    draw_tabs(canvas, &area, scene, &screen->spots);
-    draw_banner(canvas, &area, scene, &screen->spots);
-    draw_scrub_bar(canvas, &area, scene->session, &screen->spots);
+    bars_draw_tabs(canvas, &area, scene, &screen->spots);
+    bars_draw_banner(canvas, &area, scene, &screen->spots);
+    bars_draw_scrub_bar(canvas, &area, scene->session, &screen->spots);
 
     const struct view *view = scene->views[scene->current];
     screen->shown = board_named(screen, view->name);
@@ -99,7 +99,7 @@ void screen_refresh(struct screen *screen, struct session *session, struct canva
         struct rect area = canvas_bounds(canvas);
         canvas_fill(canvas, rect_row(area, 0), ' ', pen_of(ROLE_TEXT));
         board_refresh(screen->shown, session, canvas);
-        draw_title_bar(canvas, &area, &(struct scene){.session = session});
+        bars_draw_title_bar(canvas, &area, &(struct scene){.session = session});
     }
 }
 
@@ -108,12 +108,12 @@ double screen_column_time(const struct screen *screen, struct session *session, 
     return screen->shown != NULL ? board_least_span(screen->shown, session) / width : 0;
 }
 
-static struct slot *focused_slot(const struct screen *screen)
+static struct board_slot *focused_slot(const struct screen *screen)
 {
     return screen->shown != NULL ? board_focused(screen->shown) : NULL;
 }
 
-static struct widget_outcome act_on(const struct screen *screen, const struct slot *slot,
+static struct widget_outcome act_on(const struct screen *screen, const struct board_slot *slot,
                                     struct session *session, enum action action)
 {
     if (slot->ops->act == NULL) {
@@ -125,7 +125,7 @@ static struct widget_outcome act_on(const struct screen *screen, const struct sl
 }
 
 /* Each press undoes one thing: what the panel has open, then its filter, then the zoom. */
-static struct widget_outcome cancel(struct screen *screen, struct slot *slot,
+static struct widget_outcome cancel(struct screen *screen, struct board_slot *slot,
                                     struct session *session)
 {
     const struct widget_outcome outcome = act_on(screen, slot, session, ACTION_CANCEL);
@@ -138,7 +138,7 @@ static struct widget_outcome cancel(struct screen *screen, struct slot *slot,
 }
 
 /* Until the user turns to a panel, Enter belongs to the findings. NULL when it does not. */
-static const struct slot *leading_slot(const struct screen *screen)
+static const struct board_slot *leading_slot(const struct screen *screen)
 {
     const struct board *board = screen->shown;
     for (size_t i = 0; i < board->slot_count && board->chosen == SIZE_MAX; i++) {
@@ -149,10 +149,10 @@ static const struct slot *leading_slot(const struct screen *screen)
     return NULL;
 }
 
-static struct widget_outcome pass_on(struct screen *screen, const struct slot *slot,
+static struct widget_outcome pass_on(struct screen *screen, const struct board_slot *slot,
                                      struct session *session, enum action action)
 {
-    const struct slot *leader = leading_slot(screen);
+    const struct board_slot *leader = leading_slot(screen);
     struct widget_outcome outcome = {.kind = OUTCOME_IGNORED};
     if (leader != NULL && action == ACTION_SELECT) {
         outcome = act_on(screen, leader, session, action);
@@ -168,7 +168,7 @@ static struct widget_outcome pass_on(struct screen *screen, const struct slot *s
 
 struct widget_outcome screen_act(struct screen *screen, struct session *session, enum action action)
 {
-    struct slot *slot = focused_slot(screen);
+    struct board_slot *slot = focused_slot(screen);
     if (slot == NULL) {
         return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
@@ -193,7 +193,7 @@ bool screen_is_zoomed(const struct screen *screen)
     return screen->shown != NULL && screen->shown->zoomed;
 }
 
-static size_t hints_of(const struct screen *screen, const struct slot *slot,
+static size_t hints_of(const struct screen *screen, const struct board_slot *slot,
                        struct session *session, struct widget_hint *hints)
 {
     if (slot == NULL || slot->ops->hints == NULL) {
@@ -206,7 +206,7 @@ static size_t hints_of(const struct screen *screen, const struct slot *slot,
 
 size_t screen_hints(struct screen *screen, struct session *session, struct widget_hint *hints)
 {
-    const struct slot *slot = focused_slot(screen);
+    const struct board_slot *slot = focused_slot(screen);
     struct widget_hint own[WIDGET_MAX_HINTS];
     const size_t own_count = hints_of(screen, slot, session, own);
     const size_t led = slot != NULL ? hints_of(screen, leading_slot(screen), session, hints) : 0;
@@ -223,7 +223,7 @@ char *screen_filter(struct screen *screen)
 {
     struct board *board = screen->shown;
     for (size_t step = 0; focused_slot(screen) != NULL && step < board->slot_count; step++) {
-        struct slot *slot = &board->slots[(board->focus + step) % board->slot_count];
+        struct board_slot *slot = &board->slots[(board->focus + step) % board->slot_count];
         if (slot->reachable && slot->ops->filters) {
             board_focus(board, slot);
             return slot->filter;
@@ -240,9 +240,10 @@ struct hit screen_hit(const struct screen *screen, int x, int y)
     return spots_find(&screen->spots, x, y);
 }
 
-static const struct slot *focus_at(struct screen *screen, int x, int y)
+static const struct board_slot *focus_at(struct screen *screen, int x, int y)
 {
-    const struct slot *slot = screen->shown != NULL ? board_slot_at(screen->shown, x, y) : NULL;
+    const struct board_slot *slot =
+        screen->shown != NULL ? board_slot_at(screen->shown, x, y) : NULL;
     if (slot != NULL) {
         board_focus(screen->shown, slot);
     }
@@ -251,8 +252,8 @@ static const struct slot *focus_at(struct screen *screen, int x, int y)
 
 struct widget_outcome screen_click(struct screen *screen, struct session *session, int x, int y)
 {
-    const struct slot *before = focused_slot(screen);
-    const struct slot *slot = focus_at(screen, x, y);
+    const struct board_slot *before = focused_slot(screen);
+    const struct board_slot *slot = focus_at(screen, x, y);
     if (slot == NULL || slot->ops->click == NULL || !rect_contains(slot->inside, x, y)) {
         return (struct widget_outcome){.kind = slot != NULL ? OUTCOME_HANDLED : OUTCOME_IGNORED};
     }
@@ -268,7 +269,7 @@ struct widget_outcome screen_click(struct screen *screen, struct session *sessio
 struct widget_outcome screen_scroll(struct screen *screen, struct session *session, int x, int y,
                                     enum action action)
 {
-    const struct slot *slot = focus_at(screen, x, y);
+    const struct board_slot *slot = focus_at(screen, x, y);
     return slot != NULL ? act_on(screen, slot, session, action)
                         : (struct widget_outcome){.kind = OUTCOME_IGNORED};
 }

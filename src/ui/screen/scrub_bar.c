@@ -94,8 +94,8 @@ static void draw_worst(struct canvas *canvas, struct rect place, double wait, bo
     }
 }
 
-void draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *session,
-                    struct spots *spots)
+void bars_draw_scrub_bar(struct canvas *canvas, struct rect *area, struct session *session,
+                         struct spots *spots)
 {
     const struct session_status status = session_status(session);
     const bool at_live_edge =

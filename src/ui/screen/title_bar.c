@@ -29,14 +29,14 @@ enum piece_name {
 
 enum { GAP = 2, SHORT_NAME = 16 };
 
-struct piece {
+struct string_view {
     char text[160];
     int width; /* 0: not shown */
     struct pen pen;
 };
 
 static void PRINTF_LIKE(3, 4)
-    piece_set(struct piece *piece, struct pen pen, const char *format, ...)
+    string_view_set(struct string_view *piece, struct pen pen, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -46,88 +46,90 @@ static void PRINTF_LIKE(3, 4)
     piece->pen = pen;
 }
 
-static void describe_target(struct piece *pieces, const struct frame *frame, const char *file)
+static void describe_target(struct string_view *pieces, const struct frame *frame, const char *file)
 {
     const char *name = frame_text(frame, "process.name");
     const char *version = frame_text(frame, "jvm.version");
     const char *collector = frame_text(frame, "gc.collector");
-    piece_set(&pieces[PIECE_PROGRAM], pen_bold(ROLE_ACCENT), "heaptop");
-    piece_set(&pieces[PIECE_NAME], pen_bold(ROLE_STRONG), "%s", name != NULL ? name : file);
+    string_view_set(&pieces[PIECE_PROGRAM], pen_bold(ROLE_ACCENT), "heaptop");
+    string_view_set(&pieces[PIECE_NAME], pen_bold(ROLE_STRONG), "%s", name != NULL ? name : file);
     if (frame->pid != 0) {
-        piece_set(&pieces[PIECE_PID], pen_of(ROLE_TEXT), "%d", frame->pid);
+        string_view_set(&pieces[PIECE_PID], pen_of(ROLE_TEXT), "%d", frame->pid);
     }
     if (version != NULL) {
-        piece_set(&pieces[PIECE_JDK], pen_of(ROLE_MUTED), "JDK %s", version);
+        string_view_set(&pieces[PIECE_JDK], pen_of(ROLE_MUTED), "JDK %s", version);
     }
     if (collector != NULL) {
-        piece_set(&pieces[PIECE_COLLECTOR], pen_of(ROLE_TEXT), "%s", collector);
+        string_view_set(&pieces[PIECE_COLLECTOR], pen_of(ROLE_TEXT), "%s", collector);
     }
     if (frame_table(frame, "processes") != NULL) {
         return; /* a host's time axis is no uptime */
     }
     if (frame->uptime >= 0 && frame->uptime < 100) {
-        piece_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %.0fs", floor(frame->uptime));
+        string_view_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %.0fs",
+                        floor(frame->uptime));
     } else if (!isnan(frame->uptime)) {
-        piece_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %s",
-                  unit_format(frame->uptime, UNIT_SECONDS).text);
+        string_view_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %s",
+                        unit_format(frame->uptime, UNIT_SECONDS).text);
     }
 }
 
-static void describe_mode(struct piece *piece, const struct session_status *status, bool still)
+static void describe_mode(struct string_view *piece, const struct session_status *status,
+                          bool still)
 {
     if (status->paused && !still) {
-        piece_set(piece, pen_bold(ROLE_WARNING), "PAUSED");
+        string_view_set(piece, pen_bold(ROLE_WARNING), "PAUSED");
     } else if (status->following && status->growing) {
-        piece_set(piece, pen_bold(ROLE_GOOD), "● LIVE");
+        string_view_set(piece, pen_bold(ROLE_GOOD), "● LIVE");
     } else if (!status->following && status->position < status->end && !still) {
-        piece_set(piece, pen_bold(ROLE_INFO), "▶ REPLAY %gx", status->speed);
+        string_view_set(piece, pen_bold(ROLE_INFO), "▶ REPLAY %gx", status->speed);
     } else if (status->origin != ORIGIN_PROCESS) {
-        piece_set(piece, pen_bold(ROLE_INFO), "%s",
-                  status->origin == ORIGIN_FILE ? "FILE" : "REPLAY");
+        string_view_set(piece, pen_bold(ROLE_INFO), "%s",
+                        status->origin == ORIGIN_FILE ? "FILE" : "REPLAY");
     }
 }
 
-static void describe_state(struct piece *pieces, const struct frame *frame,
+static void describe_state(struct string_view *pieces, const struct frame *frame,
                            const struct session_status *status, bool still)
 {
     const char *state = frame_text(frame, "process.state");
     describe_mode(&pieces[PIECE_MODE], status, still);
     if (state != NULL && text_equals(state, "exited")) {
-        piece_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "EXITED");
+        string_view_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "EXITED");
         pieces[PIECE_MODE].width *= !(status->following && status->growing);
     } else if (state != NULL && text_equals(state, "stopped")) {
-        piece_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "STOPPED");
+        string_view_set(&pieces[PIECE_EXITED], pen_bold(ROLE_CRITICAL), "STOPPED");
     }
     if (status->stalled) {
-        piece_set(&pieces[PIECE_STALLED], pen_bold(ROLE_CRITICAL), "STALLED");
+        string_view_set(&pieces[PIECE_STALLED], pen_bold(ROLE_CRITICAL), "STALLED");
         pieces[PIECE_MODE].width *= !status->following;
     }
     if (status->recording_path != NULL) {
-        piece_set(&pieces[PIECE_RECORDING], pen_bold(ROLE_CRITICAL), "● REC %s",
-                  unit_format((double)status->recording_bytes, UNIT_BYTES).text);
+        string_view_set(&pieces[PIECE_RECORDING], pen_bold(ROLE_CRITICAL), "● REC %s",
+                        unit_format((double)status->recording_bytes, UNIT_BYTES).text);
     }
     if (!isnan(frame->time)) {
-        piece_set(&pieces[PIECE_CLOCK], pen_of(ROLE_TEXT), "%s",
-                  show_clock(frame, frame->uptime, status->paused).text);
+        string_view_set(&pieces[PIECE_CLOCK], pen_of(ROLE_TEXT), "%s",
+                        show_clock(frame, frame->uptime, status->paused).text);
     }
     const double behind = status->end - status->position;
     if (status->growing && !status->following && behind >= 1) {
-        piece_set(&pieces[PIECE_BEHIND], pen_of(ROLE_MUTED), "(-%s)",
-                  unit_format(behind, UNIT_SECONDS).text);
+        string_view_set(&pieces[PIECE_BEHIND], pen_of(ROLE_MUTED), "(-%s)",
+                        unit_format(behind, UNIT_SECONDS).text);
     }
 }
 
-static void describe_access(struct piece *pieces, uint32_t requests)
+static void describe_access(struct string_view *pieces, uint32_t requests)
 {
     if ((requests & REQUEST_ATTACH) != 0) {
-        piece_set(&pieces[PIECE_ATTACH], pen_bold(ROLE_WARNING), "ATTACH");
+        string_view_set(&pieces[PIECE_ATTACH], pen_bold(ROLE_WARNING), "ATTACH");
     }
     if ((requests & REQUEST_AGENT) != 0) {
-        piece_set(&pieces[PIECE_AGENT], pen_bold(ROLE_WARNING), "AGENT");
+        string_view_set(&pieces[PIECE_AGENT], pen_bold(ROLE_WARNING), "AGENT");
     }
 }
 
-static int width_of(const struct piece *pieces, size_t first)
+static int width_of(const struct string_view *pieces, size_t first)
 {
     int width = 0;
     for (size_t i = first; i < PIECE_LIMIT; i++) {
@@ -137,12 +139,12 @@ static int width_of(const struct piece *pieces, size_t first)
 }
 
 /* The name is cut, down to SHORT_NAME, only for pieces that matter more than its tail. */
-static void make_room(struct piece *pieces, int room)
+static void make_room(struct string_view *pieces, int room)
 {
     static const enum piece_name dispensable[] = {PIECE_PROGRAM,  PIECE_NAME,   PIECE_BEHIND,
                                                   PIECE_JDK,      PIECE_UPTIME, PIECE_CLOCK,
                                                   PIECE_COLLECTOR};
-    struct piece *name = &pieces[PIECE_NAME];
+    struct string_view *name = &pieces[PIECE_NAME];
     const int whole_name = name->width;
     for (size_t i = 0; i < COUNT_OF(dispensable) && width_of(pieces, 0) > room; i++) {
         pieces[dispensable[i]].width =
@@ -151,12 +153,12 @@ static void make_room(struct piece *pieces, int room)
     name->width = int_clamp(name->width + room - width_of(pieces, 0), 0, whole_name);
 }
 
-void draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene)
+void bars_draw_title_bar(struct canvas *canvas, struct rect *area, const struct scene *scene)
 {
     const struct rect bar = rect_cut_top(area, 1);
     const struct frame *frame = session_frame(scene->session);
     const struct session_status status = session_status(scene->session);
-    struct piece pieces[PIECE_LIMIT] = {0};
+    struct string_view pieces[PIECE_LIMIT] = {0};
     struct rect row = rect_inset(bar, 1, 0);
     describe_target(pieces, frame, status.name);
     describe_state(pieces, frame, &status, scene->still);

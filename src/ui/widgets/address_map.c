@@ -199,7 +199,7 @@ static void draw_line(const struct table *table, const struct map_line *line,
     const char *name = text_at(table, "name", line->first_row);
     const struct pen quiet = pen_of(ROLE_MUTED);
     const struct pen pen =
-        line->is_range ? quiet : pen_for_quality(table->quality, pen_of(ROLE_TEXT));
+        line->is_range ? quiet : draw_pen_for_quality(table->quality, pen_of(ROLE_TEXT));
     struct buffer label = {0};
     if (line->is_range) {
         buffer_printf(&label, "  at %s", unit_format(own.start - line->region, UNIT_BYTES).text);

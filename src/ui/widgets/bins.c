@@ -6,8 +6,7 @@
 
 #define LARGEST 1e100
 
-static void make_linear(struct buckets *buckets, double least, double greatest, enum unit unit,
-                        int most)
+static void make_linear(struct bins *bins, double least, double greatest, enum unit unit, int most)
 {
     const double range = fmax(greatest - least, fmax(fabs(greatest) * 0.02, 1e-9));
     const bool whole = unit == UNIT_COUNT || unit == UNIT_BYTES;
@@ -17,32 +16,31 @@ static void make_linear(struct buckets *buckets, double least, double greatest, 
         step = scale_round_up(step * 1.5, unit);
     }
     const double first = floor(least / step);
-    buckets->count = (int)fmin(floor(greatest / step) - first + 1, most);
-    for (int i = 0; i < buckets->count; i++) {
-        buckets->edges[i] = (first + i) * step;
+    bins->count = (int)fmin(floor(greatest / step) - first + 1, most);
+    for (int i = 0; i < bins->count; i++) {
+        bins->edges[i] = (first + i) * step;
     }
-    buckets->edges[buckets->count] = (floor(greatest / step) + 1) * step;
+    bins->edges[bins->count] = (floor(greatest / step) + 1) * step;
 }
 
-static void make_log(struct buckets *buckets, double least, double greatest, enum unit unit,
-                     int most)
+static void make_log(struct bins *bins, double least, double greatest, enum unit unit, int most)
 {
-    double rounds[BUCKETS_MAX] = {scale_round_up(fmax(least, greatest * 1e-9) / 2.5, unit)};
+    double rounds[BINS_MAX] = {scale_round_up(fmax(least, greatest * 1e-9) / 2.5, unit)};
     int count = 1;
-    while (count < BUCKETS_MAX && (count < 2 || rounds[count - 1] <= greatest)) {
+    while (count < BINS_MAX && (count < 2 || rounds[count - 1] <= greatest)) {
         const double next = scale_round_up(rounds[count - 1] * 1.5, unit);
         count -= next <= least;
         rounds[count++] = next;
     }
     const int stride = (count - 2) / most + 1;
-    buckets->count = (count - 2) / stride + 1;
-    for (int i = 0; i <= buckets->count; i++) {
-        buckets->edges[i] = rounds[int_min(i * stride, count - 1)];
+    bins->count = (count - 2) / stride + 1;
+    for (int i = 0; i <= bins->count; i++) {
+        bins->edges[i] = rounds[int_min(i * stride, count - 1)];
     }
 }
 
-void buckets_make(struct buckets *buckets, const double *values, size_t count, enum unit unit,
-                  bool log, int most)
+void bins_make(struct bins *bins, const double *values, size_t count, enum unit unit, bool log,
+               int most)
 {
     double least = LARGEST;
     double least_positive = LARGEST;
@@ -53,19 +51,19 @@ void buckets_make(struct buckets *buckets, const double *values, size_t count, e
         least_positive = value > 0 ? fmin(least_positive, value) : least_positive;
         greatest = fmax(greatest, value);
     }
-    most = int_clamp(most, 1, BUCKETS_MAX);
+    most = int_clamp(most, 1, BINS_MAX);
     if (log && greatest > 1 / LARGEST) {
-        make_log(buckets, least_positive, greatest, unit, most);
-        buckets->edges[0] = least < buckets->edges[0] ? fmin(least, 0) : buckets->edges[0];
+        make_log(bins, least_positive, greatest, unit, most);
+        bins->edges[0] = least < bins->edges[0] ? fmin(least, 0) : bins->edges[0];
     } else {
-        make_linear(buckets, least, greatest, unit, most);
+        make_linear(bins, least, greatest, unit, most);
     }
 }
 
-int buckets_find(const struct buckets *buckets, double value)
+int bins_find(const struct bins *bins, double value)
 {
     int bucket = 0;
-    while (bucket + 1 < buckets->count && value >= buckets->edges[bucket + 1]) {
+    while (bucket + 1 < bins->count && value >= bins->edges[bucket + 1]) {
         bucket++;
     }
     return bucket;

@@ -3,18 +3,18 @@
 
 #include "ui/widgets/scale.h"
 
-enum { BUCKETS_MAX = 128 };
+enum { BINS_MAX = 128 };
 
-struct buckets {
-    double edges[BUCKETS_MAX + 1]; /* bucket i holds edges[i] up to, but not, edges[i + 1] */
+struct bins {
+    double edges[BINS_MAX + 1]; /* bucket i holds edges[i] up to, but not, edges[i + 1] */
     int count;
 };
 
 /* At most `most` buckets, at least one, that cover `values`. There must be some, and none NaN. */
-void buckets_make(struct buckets *buckets, const double *values, size_t count, enum unit unit,
-                  bool log, int most);
+void bins_make(struct bins *bins, const double *values, size_t count, enum unit unit, bool log,
+               int most);
 /* What lies outside goes to the first or the last. */
-int buckets_find(const struct buckets *buckets, double value);
+int bins_find(const struct bins *bins, double value);
 
 /* Numbers gathered in one draw. Zero-initialised, it is empty; it keeps its memory. */
 struct numbers {

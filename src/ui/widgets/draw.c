@@ -32,7 +32,7 @@ const char *show_reading(struct reading reading, struct shown *room)
     return room->text;
 }
 
-struct pen pen_for_quality(enum quality quality, struct pen pen)
+struct pen draw_pen_for_quality(enum quality quality, struct pen pen)
 {
     if (quality == QUALITY_ABSENT || quality == QUALITY_STALE) {
         pen.ink = quality == QUALITY_ABSENT ? ROLE_ABSENT : ROLE_MUTED;
@@ -46,7 +46,7 @@ int draw_reading(struct canvas *canvas, struct rect area, struct reading reading
 {
     struct shown room;
     const char *text = show_reading(reading, &room);
-    pen = pen_for_quality(reading.quality, pen);
+    pen = draw_pen_for_quality(reading.quality, pen);
     if (text == room.text && (int)strlen(text) > area.width) {
         canvas_fill(canvas, rect_row(area, 0), '#', pen);
         return int_max(area.width, 0);
@@ -155,7 +155,7 @@ enum role threshold_color(struct session *session, const struct threshold *thres
     return otherwise;
 }
 
-const char *severity_mark(enum role color)
+const char *draw_severity_mark(enum role color)
 {
     return color == ROLE_CRITICAL ? "!!" : color == ROLE_WARNING ? "!" : "";
 }

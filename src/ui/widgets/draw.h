@@ -12,7 +12,7 @@ struct shown show_number(double number, enum unit unit, enum quality quality);
 /* The text of a reading, whether number or text. It lives in `room` or in the reading. */
 const char *show_reading(struct reading reading, struct shown *room);
 /* `pen` for a value that is present and fresh; else a quieter one. */
-struct pen pen_for_quality(enum quality quality, struct pen pen);
+struct pen draw_pen_for_quality(enum quality quality, struct pen pen);
 /* In the first row of `area`. A number that does not fit is never cut: it becomes "#"s. */
 int draw_reading(struct canvas *canvas, struct rect area, struct reading reading, enum align align,
                  struct pen pen);
@@ -36,7 +36,7 @@ void draw_sparkline(struct canvas *canvas, struct rect area, const double *value
 enum role threshold_color(struct session *session, const struct threshold *thresholds, size_t count,
                           double number, enum role otherwise);
 /* "!" for a warning and "!!" for a critical colour, so that colour is never alone; else "". */
-const char *severity_mark(enum role color);
+const char *draw_severity_mark(enum role color);
 
 /* Labels under a plot whose columns share `axis` equally: "-60s  -30s  now", or the clock. */
 void draw_time_axis(struct canvas *canvas, struct rect row, const struct widget_context *context,

@@ -19,10 +19,10 @@ struct findings_panel {
     size_t shown;
 };
 
-static struct outlook outlook_of(const struct widget_context *context)
+static struct recent_findings recent_of(const struct widget_context *context)
 {
     const double window = context->panel->window;
-    return lookout_over(context->session, window > 0 ? window : DEFAULT_WINDOW);
+    return live_findings_over(context->session, window > 0 ? window : DEFAULT_WINDOW);
 }
 
 static void *create(const struct panel *panel)
@@ -42,7 +42,8 @@ static void draw_finding(const struct widget_context *context, const struct find
     const bool is_note = finding->severity == FINDING_NOTE;
     const enum role color = colors[finding->severity];
     char text[64];
-    snprintf(text, sizeof text, "%s %s", is_note ? "note:" : severity_mark(color), finding->id);
+    snprintf(text, sizeof text, "%s %s", is_note ? "note:" : draw_severity_mark(color),
+             finding->id);
     rect_cut_left(&row, 2 + canvas_label(canvas, row, text, ALIGN_LEFT,
                                          is_note ? pen_of(color) : pen_bold(color)));
     snprintf(text, sizeof text, "  at %s", show_clock(context->frame, finding->at, 0).text);
@@ -59,20 +60,20 @@ static void draw(void *state, const struct widget_context *context, struct canva
                  struct rect area)
 {
     struct findings_panel *panel = state;
-    const struct outlook outlook = outlook_of(context);
-    const size_t count = outlook.findings->count;
+    const struct recent_findings recent = recent_of(context);
+    const size_t count = recent.findings->count;
     panel->shown = count < (size_t)area.height ? count : (size_t)area.height;
     panel->selected = panel->selected < panel->shown ? panel->selected : 0;
     if (count == 0) {
         char text[64];
         snprintf(text, sizeof text, "No findings in the last %s",
-                 unit_format(floor(outlook.seconds), UNIT_SECONDS).text);
-        canvas_label(canvas, area, outlook.seconds >= 10 ? text : "No findings yet", ALIGN_LEFT,
+                 unit_format(floor(recent.seconds), UNIT_SECONDS).text);
+        canvas_label(canvas, area, recent.seconds >= 10 ? text : "No findings yet", ALIGN_LEFT,
                      pen_of(ROLE_MUTED));
     }
     for (size_t i = 0; i < panel->shown; i++) {
         const struct rect row = rect_cut_top(&area, 1);
-        draw_finding(context, &outlook.findings->items[i], canvas, row);
+        draw_finding(context, &recent.findings->items[i], canvas, row);
         if (context->focused && panel->shown > 1 && i == panel->selected) {
             canvas_highlight(canvas, row, ROLE_SELECTED);
         }
@@ -82,12 +83,12 @@ static void draw(void *state, const struct widget_context *context, struct canva
 static struct size fit(void *state, const struct widget_context *context, int width)
 {
     (void)state;
-    return (struct size){width, int_max(1, (int)outlook_of(context).findings->count)};
+    return (struct size){width, int_max(1, (int)recent_of(context).findings->count)};
 }
 
 static struct widget_outcome go_to(const struct widget_context *context, size_t index)
 {
-    const struct findings *findings = outlook_of(context).findings;
+    const struct findings *findings = recent_of(context).findings;
     if (index >= findings->count) {
         return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }

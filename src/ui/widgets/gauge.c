@@ -35,7 +35,7 @@ static const char *detail_of(const struct line *line, const struct widget_contex
                  unit_format(line_max(line, context), line->reading.unit).text);
         return out;
     }
-    return template_expand(line->series->detail, context->session, out, DETAIL_SIZE);
+    return lines_expand_template(line->series->detail, context->session, out, DETAIL_SIZE);
 }
 
 static struct parts measure(const struct lines *lines, const struct widget_context *context,

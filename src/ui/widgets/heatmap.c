@@ -17,7 +17,7 @@ struct heatmap {
     struct rect plot;
     struct axis axis;
     struct numbers cells; /* row after row, from the top */
-    char labels[BUCKETS_MAX][96];
+    char labels[BINS_MAX][96];
     int rows;
     enum unit unit;
     const char *missing; /* why not all events are among those */
@@ -85,7 +85,7 @@ static void read_table(struct heatmap *map, const struct widget_context *context
 static void read_events(struct heatmap *map, const struct widget_context *context)
 {
     const struct axis axis = map->axis;
-    struct buckets buckets = {.count = 0};
+    struct bins bins = {.count = 0};
     map->missing = numbers_from_events(context, axis.start, context->status.position,
                                        &map->durations, &map->starts);
     if (map->missing != NULL) {
@@ -93,13 +93,13 @@ static void read_events(struct heatmap *map, const struct widget_context *contex
                  map->missing);
     }
     if (map->durations.count > 0) {
-        buckets_make(&buckets, map->durations.items, map->durations.count, UNIT_SECONDS, true,
-                     map->plot.height);
+        bins_make(&bins, map->durations.items, map->durations.count, UNIT_SECONDS, true,
+                  map->plot.height);
     }
     map->unit = UNIT_COUNT;
-    for (int i = buckets.count; i > 0; i--) {
+    for (int i = bins.count; i > 0; i--) {
         char label[sizeof(struct shown) + 1];
-        snprintf(label, sizeof label, "<%s", scale_label(buckets.edges[i], UNIT_SECONDS).text);
+        snprintf(label, sizeof label, "<%s", scale_label(bins.edges[i], UNIT_SECONDS).text);
         begin_row(map, label);
         for (size_t x = 0; x < axis.count; x++) {
             const bool watched = axis.start + (double)(x + 1) * axis.width > context->status.start;
@@ -107,7 +107,7 @@ static void read_events(struct heatmap *map, const struct widget_context *contex
         }
     }
     for (size_t i = 0; i < map->durations.count; i++) {
-        const int row = buckets.count - 1 - buckets_find(&buckets, map->durations.items[i]);
+        const int row = bins.count - 1 - bins_find(&bins, map->durations.items[i]);
         const double x = (map->starts.items[i] - axis.start) / axis.width;
         double *cell =
             &map->cells.items[(size_t)row * axis.count + (size_t)fmin(x, (double)axis.count - 1)];

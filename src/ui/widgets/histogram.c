@@ -18,7 +18,7 @@ struct bar {
 struct bar_chart {
     struct scroll scroll; /* first, for scroll_act */
     struct numbers numbers;
-    struct bar bars[BUCKETS_MAX];
+    struct bar bars[BINS_MAX];
     int count;
     enum unit unit;
     enum quality quality;
@@ -43,20 +43,19 @@ static void destroy(void *state)
 static void count_numbers(struct bar_chart *chart, const struct panel *panel, enum unit unit,
                           int rows, double weight)
 {
-    struct buckets buckets = {.count = 0};
+    struct bins bins = {.count = 0};
     if (chart->numbers.count > 0) {
-        buckets_make(&buckets, chart->numbers.items, chart->numbers.count, unit,
-                     panel->scale == SCALE_LOG, panel->buckets > 0 ? panel->buckets : rows);
+        bins_make(&bins, chart->numbers.items, chart->numbers.count, unit,
+                  panel->scale == SCALE_LOG, panel->buckets > 0 ? panel->buckets : rows);
     }
-    chart->count = buckets.count;
-    for (int i = 0; i < buckets.count; i++) {
+    chart->count = bins.count;
+    for (int i = 0; i < bins.count; i++) {
         snprintf(chart->bars[i].label, sizeof chart->bars[i].label, "%s - %s",
-                 scale_label(buckets.edges[i], unit).text,
-                 scale_label(buckets.edges[i + 1], unit).text);
+                 scale_label(bins.edges[i], unit).text, scale_label(bins.edges[i + 1], unit).text);
         chart->bars[i].value = 0;
     }
     for (size_t i = 0; i < chart->numbers.count; i++) {
-        chart->bars[buckets_find(&buckets, chart->numbers.items[i])].value += weight;
+        chart->bars[bins_find(&bins, chart->numbers.items[i])].value += weight;
     }
 }
 
@@ -69,7 +68,7 @@ static void add_to_bar(struct bar_chart *chart, struct reading label, double val
     while (index < chart->count && !text_equals(chart->bars[index].label, bar.label)) {
         index++;
     }
-    if (index == BUCKETS_MAX) {
+    if (index == BINS_MAX) {
         index--;
         text_copy(chart->bars[index].label, sizeof bar.label, "others");
     } else if (index == chart->count) {

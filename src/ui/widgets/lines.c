@@ -79,7 +79,7 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
 static struct shown show_line(const struct line *line)
 {
     const struct reading *reading = &line->reading;
-    const char *mark = severity_mark(line->level);
+    const char *mark = draw_severity_mark(line->level);
     struct shown shown;
     char *end = stpcpy(stpcpy(shown.text, mark), mark[0] != '\0' ? " " : "");
     stpcpy(end, show_number(reading->number, reading->unit, reading->quality).text);
@@ -145,7 +145,7 @@ int line_draw_value(const struct line *line, struct canvas *canvas, struct rect 
     const struct shown shown = show_line(line);
     if (line->reading.text == NULL && (int)strlen(shown.text) <= area.width) {
         const enum quality quality = line->reading.quality;
-        return canvas_label(canvas, area, shown.text, align, pen_for_quality(quality, pen));
+        return canvas_label(canvas, area, shown.text, align, draw_pen_for_quality(quality, pen));
     }
     return draw_reading(canvas, area, line->reading, align, pen);
 }
@@ -156,11 +156,11 @@ const char *line_detail(const struct line *line, const struct widget_context *co
     if (line->reading.quality == QUALITY_ABSENT) {
         return line->reading.note != NULL ? line->reading.note : "";
     }
-    return template_expand(line->series->detail, context->session, out, size);
+    return lines_expand_template(line->series->detail, context->session, out, size);
 }
 
-const char *template_expand(const struct text_template *text, struct session *session, char *out,
-                            size_t size)
+const char *lines_expand_template(const struct text_template *text, struct session *session,
+                                  char *out, size_t size)
 {
     size_t length = 0;
     out[0] = '\0';

@@ -48,8 +48,8 @@ int line_draw_value(const struct line *line, struct canvas *canvas, struct rect 
 const char *line_detail(const struct line *line, const struct widget_context *context, char *out,
                         size_t size);
 /* Fills in the values. The text is in `out`, and is cut to fit. */
-const char *template_expand(const struct text_template *text, struct session *session, char *out,
-                            size_t size);
+const char *lines_expand_template(const struct text_template *text, struct session *session,
+                                  char *out, size_t size);
 
 /* The state of a panel whose rows may be more than fit. */
 struct scroll {

@@ -84,7 +84,7 @@ void plot_area(struct canvas *canvas, struct rect plot, const struct value_scale
     for (int x = 0; x < plot.width; x++) {
         struct stroke strokes[2] = {no_stroke, no_stroke};
         for (int side = 0; side < 2 && 2 * x + side < trace->count; side++) {
-            const struct series_column *column = &trace->columns[2 * x + side];
+            const struct bucket *column = &trace->columns[2 * x + side];
             if (!isnan(column->max)) {
                 strokes[side] = (struct stroke){int_min(zero, dot_of(plot, scale, column->min)),
                                                 int_max(zero, dot_of(plot, scale, column->max))};
@@ -103,7 +103,7 @@ void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale
     for (int x = 0; x < plot.width; x++) {
         struct stroke strokes[2] = {no_stroke, no_stroke};
         for (int side = 0; side < 2 && 2 * x + side < trace->count; side++) {
-            const struct series_column *column = &trace->columns[2 * x + side];
+            const struct bucket *column = &trace->columns[2 * x + side];
             if (isnan(column->max)) {
                 before = no_stroke;
                 continue;

@@ -7,7 +7,7 @@ enum { PLOT_MAX_TRACES = 16 };
 
 /* One series: two columns for each cell of the plot. */
 struct trace {
-    const struct series_column *columns;
+    const struct bucket *columns;
     int count; /* one fewer than the plot holds while its last cell is half filled */
     int index; /* chooses its shape where there is no colour or no braille */
     enum role color;

@@ -12,7 +12,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
     char text[TEXT_MAX_SIZE];
     const enum role color = context->panel->color;
     const struct pen pen = pen_of(color != ROLE_LIMIT ? color : ROLE_TEXT);
-    template_expand(context->panel->text, context->session, text, sizeof text);
+    lines_expand_template(context->panel->text, context->session, text, sizeof text);
     const int rows = canvas_paragraph(NULL, area, text, ALIGN_LEFT, pen);
     const int first = scroll_settle(state, context, rows, area.height);
     area.y -= first;
@@ -24,7 +24,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 {
     (void)state;
     char text[TEXT_MAX_SIZE];
-    template_expand(context->panel->text, context->session, text, sizeof text);
+    lines_expand_template(context->panel->text, context->session, text, sizeof text);
     const int rows =
         canvas_paragraph(NULL, (struct rect){.width = width}, text, ALIGN_LEFT, pen_of(ROLE_TEXT));
     int widest = 1;

@@ -55,7 +55,7 @@ static void draw_entry(struct canvas *canvas, struct rect area, const struct lis
     rect_cut_left(&area, int_clamp(area.width - listing->value_width, 1, GAP));
     if (area.height > 1) {
         canvas_paragraph(canvas, area, line->reading.text, ALIGN_LEFT,
-                         pen_for_quality(line->reading.quality, pen_of(ROLE_TEXT)));
+                         draw_pen_for_quality(line->reading.quality, pen_of(ROLE_TEXT)));
         return;
     }
     if (listing->has_text) {
@@ -149,7 +149,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
         const struct line *line = &listing.lines.items[i];
         char room[DETAIL_SIZE];
         const int detail = canvas_measure(
-            template_expand(line->series->detail, context->session, room, sizeof room));
+            lines_expand_template(line->series->detail, context->session, room, sizeof room));
         const int value =
             line->reading.text != NULL ? canvas_measure(line->reading.text) : listing.value_width;
         widest = int_max(widest, value + (detail > 0 ? GAP + detail : 0));

@@ -48,7 +48,7 @@ struct size {
 
 /* Only `draw` is needed. Sizes and areas are those inside the border. */
 struct widget_ops {
-    struct size least; /* below this it gives way; but `draw` must bear any size from 1x1 */
+    struct size least; /* below this it is hidden; but `draw` must bear any size from 1x1 */
     bool filters;      /* it uses `context->filter` */
     bool live;         /* it is drawn for every frame, not only when the time axes move */
 

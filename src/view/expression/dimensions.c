@@ -28,7 +28,7 @@ static const struct dimension *dimension_of(enum unit unit)
     return NULL;
 }
 
-const char *unit_phrase(enum unit unit)
+const char *dimensions_phrase(enum unit unit)
 {
     const struct dimension *dimension = dimension_of(unit);
     return dimension != NULL ? dimension->phrase : "a number";
@@ -70,7 +70,7 @@ static enum unit combine(enum unit a, enum unit b, int sign)
     return UNIT_NONE;
 }
 
-enum unit unit_after(const struct node *node, enum unit a, enum unit b)
+enum unit dimensions_after(const struct node *node, enum unit a, enum unit b)
 {
     if (node->type == TYPE_CONDITION || node->drops_unit) {
         return UNIT_NONE;

@@ -6,6 +6,6 @@
 /* Whether the two can be added or compared. */
 bool units_agree(enum unit a, enum unit b);
 /* Of an operation's result, given its operands'. */
-enum unit unit_after(const struct node *node, enum unit a, enum unit b);
+enum unit dimensions_after(const struct node *node, enum unit a, enum unit b);
 /* For messages: "a size", "a time". */
-const char *unit_phrase(enum unit unit);
+const char *dimensions_phrase(enum unit unit);

@@ -358,7 +358,7 @@ static struct result reduce_set(const struct node *node, const struct scope *sco
     }
     struct result result = tally_result(&tally);
     if (tally.hidden && !tally_is_settled(&tally)) {
-        result.reading = reading_behind_sums(node, result.reading);
+        result.reading = window_behind_sums(node, result.reading);
     }
     return result;
 }

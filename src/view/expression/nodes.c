@@ -64,8 +64,8 @@ static bool check_alike(const struct node *a, const struct node *b, struct error
         return error_advise(err, "write text in quotes, and numbers without");
     }
     if (!units_agree(a->unit, b->unit)) {
-        error_set(err, "one side is %s and the other %s", unit_phrase(a->unit),
-                  unit_phrase(b->unit));
+        error_set(err, "one side is %s and the other %s", dimensions_phrase(a->unit),
+                  dimensions_phrase(b->unit));
         return error_advise(err, a->unit == UNIT_RATIO || b->unit == UNIT_RATIO
                                      ? "for a share, divide first, as in heap.used / heap.max"
                                      : "sizes are written 200MiB, times 10ms, rates 50MiB/s");
@@ -163,7 +163,7 @@ struct node *node_finish(struct parser *parser, struct node *node)
     node->needs_history = node->needs_history || node->has_window;
 
     struct node *const *values = node->operands + (node->operation == OP_IF);
-    node->unit = unit_after(node, unit_of(values[0]),
-                            unit_of(operation_reduces(node->operation) ? NULL : values[1]));
+    node->unit = dimensions_after(node, unit_of(values[0]),
+                                  unit_of(operation_reduces(node->operation) ? NULL : values[1]));
     return node;
 }

@@ -58,7 +58,7 @@ static struct result choose(const struct node *node, const struct result *option
     struct result chosen = options[second];
     chosen.origin = mix(chosen.origin, second);
     if (chosen.reading.unit == UNIT_NONE && chosen.reading.text == NULL) {
-        chosen.reading.unit = unit_after(node, UNIT_NONE, options[!second].reading.unit);
+        chosen.reading.unit = dimensions_after(node, UNIT_NONE, options[!second].reading.unit);
     }
     return chosen;
 }
@@ -159,7 +159,7 @@ static struct result apply_to_values(const struct node *node, const struct resul
     const enum operation operation = node->operation;
     const struct reading a = operands[0].reading;
     const struct reading b = operands[1].reading;
-    struct result result = result_number(NAN, unit_after(node, a.unit, b.unit));
+    struct result result = result_number(NAN, dimensions_after(node, a.unit, b.unit));
     const bool both_grow = operation == OP_ADD || operation == OP_LEAST || operation == OP_GREATEST;
     const bool scales = operation == OP_MULTIPLY || operation == OP_DIVIDE;
     inherit(&result, a, both_grow || operation == OP_SUBTRACT || (scales && b.number >= 0));

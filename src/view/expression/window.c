@@ -37,7 +37,7 @@ static void start_again(struct window *window)
     window->began = NAN;
 }
 
-static struct slot *slot_at(const struct window *window, size_t index)
+static struct window_slot *slot_at(const struct window *window, size_t index)
 {
     const size_t place = window->first + index;
     return &window->slots[place < window->capacity ? place : place - window->capacity];
@@ -111,7 +111,7 @@ static void append(struct window *window, struct reading sample, uint32_t weight
     if (window->count == window->capacity) {
         drop_oldest(window);
     }
-    *slot_at(window, window->count++) = (struct slot){
+    *slot_at(window, window->count++) = (struct window_slot){
         .time = window->now,
         .value = sample.number,
         .weight = (float)weight,
@@ -124,7 +124,7 @@ static void thin_out(struct window *window)
 {
     window->count /= 2;
     for (size_t i = 0; i < window->count; i++) {
-        struct slot kept = *slot_at(window, 2 * i + 1);
+        struct window_slot kept = *slot_at(window, 2 * i + 1);
         kept.weight += slot_at(window, 2 * i)->weight;
         *slot_at(window, i) = kept;
     }
@@ -146,7 +146,7 @@ static void add_for_percentile(struct window *window, struct reading sample)
     window->skipped = 0;
 }
 
-static void merge(const struct window *window, struct slot *slot, struct reading sample)
+static void merge(const struct window *window, struct window_slot *slot, struct reading sample)
 {
     slot->weight++;
     slot->quality = sample.quality < slot->quality ? (uint8_t)sample.quality : slot->quality;
@@ -211,7 +211,7 @@ void window_add(struct window *window, struct result sample)
 
 static double difference(const struct window *window)
 {
-    const struct slot *base = slot_at(window, 0);
+    const struct window_slot *base = slot_at(window, 0);
     const double span = window->now - base->time;
     const double change = window->latest.reading.number - base->value;
     if (window->node->operation == OP_DELTA) {
@@ -229,7 +229,7 @@ static double slope(const struct window *window)
     double spread = 0;
     double together = 0;
     for (size_t i = 0; i < window->count; i++) {
-        const struct slot *slot = slot_at(window, i);
+        const struct window_slot *slot = slot_at(window, i);
         const double step = slot->time - window->now - time;
         weight += slot->weight;
         time += step * slot->weight / weight;
@@ -272,7 +272,7 @@ static double fold(const struct window *window)
     const enum operation operation = window->node->operation;
     double folded = operation == OP_MIN || operation == OP_MAX ? NAN : 0;
     for (size_t i = 0; i < window->count; i++) {
-        const struct slot *slot = slot_at(window, i);
+        const struct window_slot *slot = slot_at(window, i);
         folded = operation == OP_MIN   ? fmin(folded, slot->value)
                  : operation == OP_MAX ? fmax(folded, slot->value)
                  : operation == OP_AVG ? folded + slot->value * slot->weight
@@ -293,7 +293,7 @@ static void qualify(const struct window *window, struct reading *reading)
 {
     const struct node *node = window->node;
     for (size_t i = 0; i < window->count; i++) {
-        const struct slot *slot = slot_at(window, i);
+        const struct window_slot *slot = slot_at(window, i);
         lower(reading, slot->quality, "some samples in its window were not exact");
         if (node->operation == OP_PERCENTILE && slot->weight > 1) {
             lower(reading, QUALITY_ESTIMATE, "taken from a part of the samples");
@@ -308,7 +308,7 @@ static void qualify(const struct window *window, struct reading *reading)
     }
 }
 
-struct reading reading_behind_sums(const struct node *node, struct reading reading)
+struct reading window_behind_sums(const struct node *node, struct reading reading)
 {
     const bool can_only_grow =
         node->operation == OP_MAX || node->operation == OP_COUNT || node->operation == OP_SUM;
@@ -324,7 +324,7 @@ static struct reading read_samples(const struct window *window)
     const struct node *node = window->node;
     struct reading reading = window->latest.reading;
     reading.text = NULL;
-    reading.unit = unit_after(node, reading.unit, UNIT_NONE);
+    reading.unit = dimensions_after(node, reading.unit, UNIT_NONE);
     if (node->set.kind != SET_NONE) {
         /* The latest sample may be from a frame that is gone, and its note with it. */
         reading.quality = QUALITY_EXACT;
@@ -349,5 +349,5 @@ struct reading window_read(const struct window *window)
 {
     const struct reading reading = read_samples(window);
     const bool is_hidden = window->now - window->hidden_at + SLACK < window->node->window;
-    return is_hidden ? reading_behind_sums(window->node, reading) : reading;
+    return is_hidden ? window_behind_sums(window->node, reading) : reading;
 }

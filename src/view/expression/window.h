@@ -6,7 +6,7 @@
 
 #include "view/expression/tree.h"
 
-struct slot {
+struct window_slot {
     double time;
     double value;
     float weight; /* how many samples it stands for */
@@ -15,7 +15,7 @@ struct slot {
 
 struct window {
     const struct node *node;
-    struct slot *slots; /* a ring */
+    struct window_slot *slots; /* a ring */
     size_t capacity;
     size_t first;
     size_t count;
@@ -40,4 +40,4 @@ void window_add(struct window *window, struct result sample);
 struct reading window_read(const struct window *window);
 
 /* What is left of the node's `reading` when a sum of pauses hides some of its samples. */
-struct reading reading_behind_sums(const struct node *node, struct reading reading);
+struct reading window_behind_sums(const struct node *node, struct reading reading);

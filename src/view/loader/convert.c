@@ -112,8 +112,8 @@ static bool check_scale(const struct checker *checker, const struct field *field
            checker_refuse(checker, item->place,
                           unit == UNIT_RATIO ? "say what it is a share of, as in 90% * heap.max"
                                              : "",
-                          "'%s' is %s, but the value is %s", field->key, unit_phrase(unit),
-                          unit_phrase(drawn));
+                          "'%s' is %s, but the value is %s", field->key, dimensions_phrase(unit),
+                          dimensions_phrase(drawn));
 }
 
 static bool check_use(struct checker *checker, const struct field *field, const struct item *item,

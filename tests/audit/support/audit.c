@@ -3,7 +3,7 @@
 #include "audit/support/judge.h"
 #include "audit/support/rules.h"
 #include "audit/support/scrape.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "support/frames.h"
 #include "support/isolation.h"
 #include "support/jvm.h"
@@ -115,9 +115,9 @@ static void replay(struct watchers *watchers)
     struct error err;
     struct recording *recording = recording_open(watchers->recording, &err);
     assert_ok(recording != NULL, &err);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct sightings *seen = &watchers->seen[WAY_REPLAY];
-    for (const struct frame *frame; (frame = reader_next(reader)) != NULL;) {
+    for (const struct frame *frame; (frame = frame_reader_next(reader)) != NULL;) {
         struct sighting *before = seen->count > 0 ? &seen->items[seen->count - 1] : NULL;
         if (before != NULL) {
             before->when.to = frame->time;
@@ -126,7 +126,7 @@ static void replay(struct watchers *watchers)
             seen, frame,
             (struct span){before != NULL ? before->frame->time : frame->time, clock_wall()});
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 

@@ -34,16 +34,16 @@ static const struct process *made_up_process(struct pages *pages)
 /* Whatever the JVM claims, the areas add up to what the kernel says. */
 static void check_survey(const struct address_ranges *ranges, struct frame *part)
 {
-    static struct survey survey;
+    static struct area_scan survey;
     struct pages pages;
-    require(survey_take(&survey, made_up_process(&pages),
-                        &(struct labeller){.ranges = ranges, .pages = &pages, .program = ""}));
+    require(area_scan_take(&survey, made_up_process(&pages),
+                           &(struct labeller){.ranges = ranges, .pages = &pages, .program = ""}));
     uint64_t resident = 0;
     for (enum area area = 0; area < AREA_LIMIT; area++) {
         resident += survey.totals.areas[area].resident;
     }
     assert_same(resident, RESIDENT_KIB * KIB);
-    survey_publish(&survey, part);
+    area_scan_publish(&survey, part);
 }
 
 static void check_ranges(struct area_finder *finder, struct frame *part)

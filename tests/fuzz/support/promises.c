@@ -39,18 +39,18 @@ void check_error(const struct error *err)
 
 static void check_round_trip(const struct frame *frame)
 {
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct buffer chunk = {0};
-    frame_encoder_reset(encoder);
-    frame_encode(encoder, frame, &chunk);
+    codec_encoder_reset(encoder);
+    codec_encode(encoder, frame, &chunk);
     struct cursor coded = cursor_over(chunk.bytes, chunk.length);
-    frame_decoder_reset(decoder);
-    const struct frame *decoded = frame_decode(decoder, &coded);
+    codec_decoder_reset(decoder);
+    const struct frame *decoded = codec_decode(decoder, &coded);
     require(decoded != NULL && frame_equal(decoded, frame));
     buffer_free(&chunk);
-    frame_decoder_free(decoder);
-    frame_encoder_free(encoder);
+    codec_decoder_free(decoder);
+    codec_encoder_free(encoder);
 }
 
 static void check_export(const struct export_format *format, const struct frame *frame)
@@ -114,7 +114,7 @@ void check_drawing(struct session *session, const struct view *view, uint64_t ch
         screen_draw(screen, &scene, &canvas);
     }
     struct buffer out = {0};
-    output_text(&canvas, &out);
+    canvas_output_text(&canvas, &out);
     check_text(buffer_text(&out));
     buffer_free(&out);
     canvas_free(&canvas);

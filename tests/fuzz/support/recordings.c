@@ -2,7 +2,7 @@
 #include "fuzz/support/promises.h"
 #include "recording/block.h"
 #include "recording/codec.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "recording/summary_codec.h"
 #include "session/position.h"
 
@@ -47,16 +47,16 @@ static void read_in_order(const uint8_t *bytes, size_t length)
         check_error(&err);
         return;
     }
-    struct reader *reader = reader_new(recording);
-    for (int count = 0; count < MOST_FRAMES && reader_next(reader) != NULL; count++) {
-        require(isfinite(reader_position(reader)));
+    struct frame_reader *reader = frame_reader_new(recording);
+    for (int count = 0; count < MOST_FRAMES && frame_reader_next(reader) != NULL; count++) {
+        require(isfinite(frame_reader_position(reader)));
     }
-    reader_seek_frame(reader, recording_frames(recording).count / 2);
+    frame_reader_seek_frame(reader, recording_frames(recording).count / 2);
     recording_scan(recording);
     if (recording_damage(recording, &err)) {
         check_error(&err);
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 
@@ -100,12 +100,12 @@ void fuzz_frames(const uint8_t *bytes, size_t length)
 {
     struct cursor chunk = cursor_over(bytes, length);
     read_as_summary(chunk);
-    struct frame_decoder *decoder = frame_decoder_new();
-    frame_decoder_reset(decoder);
+    struct frame_decoder *decoder = codec_decoder_new();
+    codec_decoder_reset(decoder);
     struct session *session = session_open_fed(&(struct session_options){0});
     const struct frame *frame = NULL;
     int count = 0;
-    for (; count < MOST_FRAMES && (frame = frame_decode(decoder, &chunk)) != NULL; count++) {
+    for (; count < MOST_FRAMES && (frame = codec_decode(decoder, &chunk)) != NULL; count++) {
         if (count == 0 || chunk.left == 0) {
             check_frame(frame);
         }
@@ -115,5 +115,5 @@ void fuzz_frames(const uint8_t *bytes, size_t length)
         wander(session, fuzz_choice(bytes, length));
     }
     session_close(session);
-    frame_decoder_free(decoder);
+    codec_decoder_free(decoder);
 }

@@ -96,12 +96,12 @@ static void sample(struct play *play, bool last)
     }
     struct source_context context = fake_context(jvm);
     context.last = last;
-    if (play->source == NULL && (play->source = rings_source.open(&context, &err)) == NULL) {
+    if (play->source == NULL && (play->source = event_log_source.open(&context, &err)) == NULL) {
         check_error(&err);
         return;
     }
     jvm->part->event_count = 0;
-    assert_ok(rings_source.sample(play->source, &context, jvm->part, &err), &err);
+    assert_ok(event_log_source.sample(play->source, &context, jvm->part, &err), &err);
     check_events(jvm->part);
     if (last || jvm->part->event_count > 0) {
         check_frame(jvm->part);
@@ -173,7 +173,7 @@ void fuzz_rings(const uint8_t *bytes, size_t length)
     }
     sample(&play, true);
     if (play.source != NULL) {
-        rings_source.close(play.source);
+        event_log_source.close(play.source);
     }
     free(lines);
     fake_jvm_free(play.jvm);

@@ -1,5 +1,5 @@
 /* What a user writes, or is sent: views, the configuration, themes and expressions. */
-#include "export/selection.h"
+#include "export/metric_filter.h"
 #include "fuzz/support/promises.h"
 #include "session/position.h"
 #include "unit/ui/support/render.h"
@@ -104,12 +104,12 @@ void fuzz_expression(const uint8_t *bytes, size_t length)
     if (message != NULL) {
         template_free(message);
     }
-    struct selection *selection = selection_new();
-    if (!selection_add(selection, text, &err) ||
-        selection_apply(selection, example()->frame, &err) == NULL) {
+    struct metric_filter *selection = metric_filter_new();
+    if (!metric_filter_add(selection, text, &err) ||
+        metric_filter_apply(selection, example()->frame, &err) == NULL) {
         check_error(&err);
     }
-    selection_free(selection);
+    metric_filter_free(selection);
     double time = 0;
     require(!session_parse_time(example()->session, text, &time, &err) || !isnan(time));
     free(text);

@@ -49,7 +49,7 @@ static void read_cgroup(char *text)
 static void read_command(char *text)
 {
     char name[PROCESS_NAME_SIZE];
-    if (jvm_name_from_command(text, NULL, name)) {
+    if (main_class_from_command(text, NULL, name)) {
         check_text(name);
     }
     static secrets_rule *const rules[] = {jvm_options_mask, secrets_mask_command,
@@ -76,7 +76,7 @@ void fuzz_proc(const uint8_t *bytes, size_t length)
     }
     char *words = fuzz_text(bytes, length);
     char name[PROCESS_NAME_SIZE];
-    if (jvm_name_from_arguments(words, length, name)) {
+    if (main_class_from_arguments(words, length, name)) {
         check_text(name);
     }
     free(words);

@@ -2,7 +2,7 @@
 
 #include "audit/support/rules.h"
 #include "live/support/waits_checks.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "unit/report/support/reports.h"
 #include "unit/ui/support/panels.h"
 
@@ -56,12 +56,12 @@ static size_t frames_in(const char *path)
     if (recording == NULL) {
         return 0;
     }
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     size_t count = 0;
-    while (reader_next(reader) != NULL) {
+    while (frame_reader_next(reader) != NULL) {
         count++;
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
     return count;
 }
@@ -104,9 +104,9 @@ struct recorded_pauses recorded_pauses(const struct record_run *recorder)
     struct error err;
     struct recording *recording = recording_open(recorder->path, &err);
     assert_ok(recording != NULL, &err);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct recorded_pauses seen = {0};
-    for (const struct frame *frame; (frame = reader_next(reader)) != NULL;) {
+    for (const struct frame *frame; (frame = frame_reader_next(reader)) != NULL;) {
         add_events(&seen, frame);
         seen.metrics = (struct pause_total){frame_number(frame, "gc.pause.count"),
                                             frame_number(frame, "gc.pause.time")};
@@ -114,7 +114,7 @@ struct recorded_pauses recorded_pauses(const struct record_run *recorder)
         const enum quality time = metric_quality(frame, "gc.pause.time");
         seen.quality = count < time ? count : time;
     }
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
     return seen;
 }

@@ -31,23 +31,23 @@ static void release(void *shared)
     ++*(atomic_int *)shared;
 }
 
-static const struct errand_ops ops = {.run = run, .discard = discard, .release = release};
+static const struct job_ops ops = {.run = run, .discard = discard, .release = release};
 
 static void a_wait_ends_when_all_are_back(void **state)
 {
     static atomic_int releases;
     static struct chore chore;
-    struct errands *errands = errands_new(&ops, &releases, 10 * DEADLINE);
-    struct errand *errand = errand_new(errands, &chore);
+    struct job_pool *pool = job_pool_new(&ops, &releases, 10 * DEADLINE);
+    struct job *job = job_new(pool, &chore);
     for (int round = 1; round <= 3; round++) {
-        errand_send(errand);
-        assert_null(errand_subject(errand));
-        errands_wait(errands);
-        assert_ptr_equal(errand_subject(errand), &chore);
+        job_send(job);
+        assert_null(job_subject(job));
+        job_pool_wait(pool);
+        assert_ptr_equal(job_subject(job), &chore);
         assert_int_equal(chore.runs, round);
     }
-    errand_discard(errand);
-    errands_free(errands);
+    job_discard(job);
+    job_pool_free(pool);
     require(chore.runs == 3 && chore.discards == 1 && releases == 1);
 }
 
@@ -57,19 +57,19 @@ static void one_that_blocks_is_left_behind_and_cleans_up_when_it_returns(void **
     static sem_t gate;
     static struct chore chores[CHORES] = {[BLOCKED].gate = &gate};
     sem_init(&gate, 0, 0);
-    struct errands *errands = errands_new(&ops, &releases, 0.2);
-    struct errand *sent[CHORES];
+    struct job_pool *pool = job_pool_new(&ops, &releases, 0.2);
+    struct job *sent[CHORES];
     for (size_t i = 0; i < CHORES; i++) {
-        errand_send(sent[i] = errand_new(errands, &chores[i]));
+        job_send(sent[i] = job_new(pool, &chores[i]));
     }
-    errands_wait(errands);
-    assert_null(errand_subject(sent[BLOCKED]));
-    errand_send(sent[BLOCKED]);
+    job_pool_wait(pool);
+    assert_null(job_subject(sent[BLOCKED]));
+    job_send(sent[BLOCKED]);
     for (size_t i = 0; i < CHORES; i++) {
-        wait_until(i == BLOCKED || errand_subject(sent[i]) != NULL);
-        errand_discard(sent[i]);
+        wait_until(i == BLOCKED || job_subject(sent[i]) != NULL);
+        job_discard(sent[i]);
     }
-    errands_free(errands);
+    job_pool_free(pool);
     require(chores[BLOCKED].discards == 0 && releases == 0);
     sem_post(&gate);
     wait_until(releases == 1);

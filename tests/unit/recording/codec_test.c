@@ -9,26 +9,26 @@ static void encode_random(struct frame_encoder *encoder, uint64_t seed, size_t c
                           struct buffer *chunk)
 {
     struct frame *frame = frame_new();
-    frame_encoder_reset(encoder);
+    codec_encoder_reset(encoder);
     buffer_clear(chunk);
     for (size_t i = 0; i < count; i++) {
         frame_scramble(frame, &seed);
-        frame_encode(encoder, frame, chunk);
+        codec_encode(encoder, frame, chunk);
     }
     frame_free(frame);
 }
 
 static void random_frames_come_back_exactly(void **state)
 {
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct buffer chunk = {0};
     struct buffer packed = {0};
     for (uint64_t first_seed = 1; first_seed <= 40; first_seed++) {
         encode_random(encoder, first_seed, 200, &chunk);
         chunk_pack(&chunk, &packed);
         require(chunk_unpack(packed.bytes, packed.length, &chunk));
-        frame_decoder_reset(decoder);
+        codec_decoder_reset(decoder);
         struct cursor in = cursor_over(chunk.bytes, chunk.length);
         struct frame *expected = frame_new();
         struct frame *copy = frame_new();
@@ -36,30 +36,30 @@ static void random_frames_come_back_exactly(void **state)
         for (size_t i = 0; i < 200; i++) {
             double uptime = 0;
             frame_scramble(expected, &seed);
-            require(frame_decoder_peek(decoder, in, &uptime));
+            require(codec_decoder_peek(decoder, in, &uptime));
             require(uptime == expected->uptime || (isnan(uptime) && isnan(expected->uptime)));
-            const struct frame *frame = frame_decode(decoder, &in);
+            const struct frame *frame = codec_decode(decoder, &in);
             if (frame == NULL || !frame_equal(frame, expected)) {
                 fail_with("seed %d, frame %zu differs", (int)first_seed, i);
             }
             frame_copy(copy, frame);
             require(frame_equal(copy, expected));
         }
-        require(frame_decode(decoder, &in) == NULL && !in.failed);
+        require(codec_decode(decoder, &in) == NULL && !in.failed);
         frame_free(copy);
         frame_free(expected);
     }
     buffer_free(&chunk);
     buffer_free(&packed);
-    frame_encoder_free(encoder);
-    frame_decoder_free(decoder);
+    codec_encoder_free(encoder);
+    codec_decoder_free(decoder);
 }
 
 /* As when history is followed by live frames: the same names, in other places. */
 static void frames_of_different_shapes_can_share_a_chunk(void **state)
 {
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct frame *frames[] = {frame_new(), frame_new()};
     struct buffer bytes = {0};
     uint64_t seed = 7;
@@ -67,54 +67,54 @@ static void frames_of_different_shapes_can_share_a_chunk(void **state)
         struct frame *frame = frames[random_below(&seed, 2)];
         frame_scramble(frame, &seed);
         buffer_clear(&bytes);
-        frame_encode(encoder, frame, &bytes);
+        codec_encode(encoder, frame, &bytes);
         struct cursor in = cursor_over(bytes.bytes, bytes.length);
-        const struct frame *decoded = frame_decode(decoder, &in);
+        const struct frame *decoded = codec_decode(decoder, &in);
         require(decoded != NULL && frame_equal(decoded, frame));
     }
     buffer_free(&bytes);
     frame_free(frames[0]);
     frame_free(frames[1]);
-    frame_encoder_free(encoder);
-    frame_decoder_free(decoder);
+    codec_encoder_free(encoder);
+    codec_decoder_free(decoder);
 }
 
 static void what_has_not_changed_costs_nothing(void **state)
 {
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct frame *frame = frame_new();
     struct buffer bytes = {0};
     uint64_t stamps[2];
     for (size_t i = 0; i < COUNT_OF(stamps); i++) {
         frame_invent(frame, 1, 0.1);
         buffer_clear(&bytes);
-        frame_encode(encoder, frame, &bytes);
+        codec_encode(encoder, frame, &bytes);
         struct cursor in = cursor_over(bytes.bytes, bytes.length);
-        stamps[i] = frame_table(frame_decode(decoder, &in), "threads")->stamp;
+        stamps[i] = frame_table(codec_decode(decoder, &in), "threads")->stamp;
     }
     assert_int_equal(bytes.length, 4); /* its length, its parts and two clocks */
     assert_int_equal(stamps[0], stamps[1]);
     buffer_free(&bytes);
     frame_free(frame);
-    frame_encoder_free(encoder);
-    frame_decoder_free(decoder);
+    codec_encoder_free(encoder);
+    codec_decoder_free(decoder);
 }
 
 /* Checksums stop accidents. These bytes are what a file made on purpose could hold. */
 static void malformed_chunks_give_only_usable_frames(void **state)
 {
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct frame *copy = frame_new();
     struct buffer chunk = {0};
     size_t refused = 0;
     for (uint64_t round = 1, seed = 1; round <= 1500; round++) {
         encode_random(encoder, round, 12, &chunk);
         random_damage(&seed, chunk.bytes, chunk.length);
-        frame_decoder_reset(decoder);
+        codec_decoder_reset(decoder);
         struct cursor in = cursor_over(chunk.bytes, chunk.length);
-        for (const struct frame *frame; (frame = frame_decode(decoder, &in)) != NULL;) {
+        for (const struct frame *frame; (frame = codec_decode(decoder, &in)) != NULL;) {
             frame_copy(copy, frame);
             require(frame_equal(copy, frame));
         }
@@ -125,8 +125,8 @@ static void malformed_chunks_give_only_usable_frames(void **state)
     require(refused > 500);
     buffer_free(&chunk);
     frame_free(copy);
-    frame_encoder_free(encoder);
-    frame_decoder_free(decoder);
+    codec_encoder_free(encoder);
+    codec_decoder_free(decoder);
 }
 
 static void a_few_bytes_cannot_ask_for_gigabytes(void **state)
@@ -148,10 +148,10 @@ static void a_few_bytes_cannot_ask_for_gigabytes(void **state)
     wire_end_changes(&out);
     struct buffer bytes = {0};
     wire_finish(&out, &bytes);
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct cursor in = cursor_over(bytes.bytes, bytes.length);
-    require(frame_decode(decoder, &in) == NULL && in.failed);
-    frame_decoder_free(decoder);
+    require(codec_decode(decoder, &in) == NULL && in.failed);
+    codec_decoder_free(decoder);
     wire_out_free(&out);
     buffer_free(&bytes);
 }
@@ -175,8 +175,9 @@ static void summaries_come_back_and_survive_damage(void **state)
         for (size_t id = 0; id < summary.names.count; id++) {
             const struct metric_summary *a = &summary.metrics[id];
             const struct metric_summary *b = &decoded.metrics[id];
-            require(a->first == b->first && a->last == b->last && a->min == b->min &&
-                    a->max == b->max && a->count == b->count && a->quality == b->quality);
+            require(a->first == b->first && a->values.last == b->values.last &&
+                    a->values.min == b->values.min && a->values.max == b->values.max &&
+                    a->values.count == b->values.count && a->quality == b->quality);
         }
         for (size_t kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
             const struct event_summary *events = &summary.events[kind];
@@ -214,8 +215,8 @@ static void a_table_that_changes_in_some_rows_is_copied_and_coded_whole(void **s
     struct frame *frame = frame_new();
     struct frame *copy = frame_new();
     struct frame *replayed = frame_new();
-    struct frame_encoder *encoder = frame_encoder_new();
-    struct frame_decoder *decoder = frame_decoder_new();
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
     struct buffer chunk = {0};
     struct table *table = frame_begin_table(frame, "regions");
     table_resize(table, 30);
@@ -230,22 +231,22 @@ static void a_table_that_changes_in_some_rows_is_copied_and_coded_whole(void **s
         frame_copy(copy, frame);
         require(frame_equal(copy, frame));
         if (random_below(&seed, 50) == 0) {
-            frame_encoder_reset(encoder);
-            frame_decoder_reset(decoder);
+            codec_encoder_reset(encoder);
+            codec_decoder_reset(decoder);
         }
         if (random_below(&seed, 8) > 0) {
             buffer_clear(&chunk);
-            frame_encode(encoder, copy, &chunk);
+            codec_encode(encoder, copy, &chunk);
             struct cursor in = cursor_over(chunk.bytes, chunk.length);
-            const struct frame *decoded = frame_decode(decoder, &in);
+            const struct frame *decoded = codec_decode(decoder, &in);
             require(decoded != NULL && frame_equal(decoded, frame));
             frame_copy(replayed, decoded);
             require(frame_equal(replayed, frame));
         }
     }
     buffer_free(&chunk);
-    frame_decoder_free(decoder);
-    frame_encoder_free(encoder);
+    codec_decoder_free(decoder);
+    codec_encoder_free(encoder);
     frame_free(replayed);
     frame_free(copy);
     frame_free(frame);

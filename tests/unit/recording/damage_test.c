@@ -1,6 +1,6 @@
 #include "recording/block.h"
+#include "recording/frame_reader.h"
 #include "recording/losses.h"
-#include "recording/reader.h"
 #include "recording/verify.h"
 #include "support/testing.h"
 #include "unit/recording/support/damage.h"
@@ -58,11 +58,11 @@ static void a_seek_into_a_lost_span_lands_before_it_and_reports_it(void **state)
     specimen.bytes[find_block(specimen, BLOCK_CHUNK, 2).offset] = 0;
     struct error err;
     struct recording *recording = recording_open_bytes(specimen.bytes, specimen.length, "x", &err);
-    struct reader *reader = reader_new(recording);
-    assert_same(reader_seek(reader, 55)->uptime, 44.9);
+    struct frame_reader *reader = frame_reader_new(recording);
+    assert_same(frame_reader_seek(reader, 55)->uptime, 44.9);
     assert_true(recording_damage(recording, &err));
-    assert_same(reader_next(reader)->uptime, 65);
-    reader_free(reader);
+    assert_same(frame_reader_next(reader)->uptime, 65);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 
@@ -130,17 +130,17 @@ static void forged_blocks_never_send_a_reader_backwards(void **state)
 
         struct error err;
         struct recording *recording = recording_open_bytes(file.bytes, file.length, "x", &err);
-        struct reader *reader = reader_new(recording);
+        struct frame_reader *reader = frame_reader_new(recording);
         double last = -INFINITY;
-        while (reader_next(reader) != NULL) {
-            require(reader_position(reader) >= last);
-            last = reader_position(reader);
+        while (frame_reader_next(reader) != NULL) {
+            require(frame_reader_position(reader) >= last);
+            last = frame_reader_position(reader);
         }
-        reader_seek(reader, (double)random_below(&seed, 220));
+        frame_reader_seek(reader, (double)random_below(&seed, 220));
         recording_summarise(recording, 0, INFINITY, 100, count_frames, &(uint64_t){0});
         recording_scan(recording);
         recording_damage(recording, &err);
-        reader_free(reader);
+        frame_reader_free(reader);
         recording_close(recording);
     }
     buffer_free(&file);

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "recording/codec.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "recording/verify.h"
 #include "support/equality.h"
 #include "support/testing.h"
@@ -33,7 +33,7 @@ static void random_frames_replay_exactly(void **state)
         close_writer(writer);
 
         struct recording *recording = open_recording(path);
-        struct reader *reader = reader_new(recording);
+        struct frame_reader *reader = frame_reader_new(recording);
         frame_free(frame);
         frame = frame_new();
         seed = first_seed;
@@ -41,14 +41,14 @@ static void random_frames_replay_exactly(void **state)
         for (size_t i = 0; i < 800; i++) {
             frame_scramble(frame, &seed);
             position = position_after(position, frame->uptime);
-            const struct frame *replayed = reader_next(reader);
+            const struct frame *replayed = frame_reader_next(reader);
             require(replayed != NULL && frame_equal(replayed, frame));
-            assert_same(reader_position(reader), position);
+            assert_same(frame_reader_position(reader), position);
         }
-        require(reader_next(reader) == NULL && !recording_damage(recording, &err));
+        require(frame_reader_next(reader) == NULL && !recording_damage(recording, &err));
         assert_same(recording_frames(recording).end, position);
         frame_free(frame);
-        reader_free(reader);
+        frame_reader_free(reader);
         recording_close(recording);
     }
 }
@@ -56,28 +56,28 @@ static void random_frames_replay_exactly(void **state)
 static void seeks_land_on_the_frame_at_or_before(void **state)
 {
     struct recording *recording = open_long();
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct frame *expected = frame_new();
     uint64_t seed = 1;
     uint64_t number = 0;
     for (size_t i = 0; i < 400; i++) {
         number = (i % 2 == 0 ? random_next(&seed) : number + random_below(&seed, 3)) % LONG_COUNT;
         const double position = 5 + (double)number + (double)random_below(&seed, 2) * 0.99;
-        const struct frame *frame =
-            i % 3 == 0 ? reader_seek_frame(reader, number) : reader_seek(reader, position);
+        const struct frame *frame = i % 3 == 0 ? frame_reader_seek_frame(reader, number)
+                                               : frame_reader_seek(reader, position);
         frame_invent(expected, number, 1);
         double next = NAN;
-        assert_int_equal(reader_peek(reader, &next), number + 1 < LONG_COUNT);
+        assert_int_equal(frame_reader_peek(reader, &next), number + 1 < LONG_COUNT);
         require(number + 1 == LONG_COUNT || next == expected->uptime + 1);
         require(frame_equal(frame, expected));
     }
-    assert_same(reader_seek(reader, -10)->uptime, 5);
-    assert_same(reader_next(reader)->uptime, 6);
-    assert_same(reader_seek(reader, INFINITY)->uptime, 5 + LONG_COUNT - 1);
-    assert_null(reader_next(reader));
+    assert_same(frame_reader_seek(reader, -10)->uptime, 5);
+    assert_same(frame_reader_next(reader)->uptime, 6);
+    assert_same(frame_reader_seek(reader, INFINITY)->uptime, 5 + LONG_COUNT - 1);
+    assert_null(frame_reader_next(reader));
     assert_false(recording_damage(recording, &(struct error){0}));
     frame_free(expected);
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 
@@ -90,8 +90,8 @@ struct gathered {
 static bool gather(const struct summary *summary, void *context)
 {
     struct gathered *gathered = context;
-    const struct frame_range *upstream = &gathered->all.frames;
-    require(gathered->visits++ == 0 || summary->frames.first == upstream->first + upstream->count);
+    const struct frame_range *so_far = &gathered->all.frames;
+    require(gathered->visits++ == 0 || summary->frames.first == so_far->first + so_far->count);
     gathered->widest = fmax(gathered->widest, summary->frames.end - summary->frames.start);
     summary_merge(&gathered->all, summary);
     return true;
@@ -112,10 +112,10 @@ static void zooming_out_keeps_the_peaks(void **state)
         assert_int_equal(got.all.frames.count, LONG_COUNT);
         const struct metric_summary *heap = summary_metric(&got.all, "heap.used");
         assert_same(heap->first, MIB);
-        assert_same(heap->last, 100 * MIB);
-        assert_same(heap->min, MIB);
-        assert_same(heap->max, INVENTED_SPIKE_BYTES);
-        assert_near(heap->mean, 50.5 * MIB + (INVENTED_SPIKE_BYTES - 78 * MIB) / LONG_COUNT,
+        assert_same(heap->values.last, 100 * MIB);
+        assert_same(heap->values.min, MIB);
+        assert_same(heap->values.max, INVENTED_SPIKE_BYTES);
+        assert_near(heap->values.mean, 50.5 * MIB + (INVENTED_SPIKE_BYTES - 78 * MIB) / LONG_COUNT,
                     MIB / 4);
         assert_null(summary_metric(&got.all, "heap.live"));
         const struct event_summary *pauses = &got.all.events[EVENT_PAUSE];
@@ -137,14 +137,14 @@ static void follow(double keep, const char *name)
     const char *path = scratch_path(name);
     struct writer *writer = open_writer(path, keep);
     struct recording *recording = open_recording(path);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct frame *expected = frame_new();
     uint64_t read = 0;
-    assert_null(reader_seek(reader, 0));
+    assert_null(frame_reader_seek(reader, 0));
     for (uint64_t written = 1; written <= 900; written++) {
         write_invented(writer, written - 1, written, 0.1);
         recording_refresh(recording, 0);
-        for (const struct frame *frame; (frame = reader_next(reader)) != NULL;) {
+        for (const struct frame *frame; (frame = frame_reader_next(reader)) != NULL;) {
             frame_invent(expected, read++, 0.1);
             require(frame_equal(frame, expected));
         }
@@ -161,7 +161,7 @@ static void follow(double keep, const char *name)
     assert_false(recording_damage(recording, &(struct error){0}));
     summary_free(&got.all);
     frame_free(expected);
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 
@@ -184,23 +184,23 @@ static void a_stream_is_read_as_it_arrives_and_can_seek(void **state)
     struct error err;
     struct recording *recording = recording_open_stream(ends[0], bytes, 16, "pipe", &err);
     assert_ok(recording != NULL, &err);
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     uint64_t count = 0;
     for (size_t sent = 40; sent < length; sent += 7) {
         require(recording_is_growing(recording) && !recording_damage(recording, &err));
         require(file_write_all(ends[1], bytes + sent, length - sent < 7 ? length - sent : 7));
         require(recording_refresh(recording, DEADLINE));
-        while (reader_next(reader) != NULL) {
+        while (frame_reader_next(reader) != NULL) {
             count++;
         }
     }
     assert_int_equal(count, 500);
     assert_false(recording_is_growing(recording));
-    assert_same(reader_seek(reader, 7.05)->uptime, 7);
+    assert_same(frame_reader_seek(reader, 7.05)->uptime, 7);
     assert_int_equal(read_invented(recording, 0.1), 500);
     close(ends[0]);
     close(ends[1]);
-    reader_free(reader);
+    frame_reader_free(reader);
     recording_close(recording);
 }
 
@@ -212,7 +212,7 @@ static void the_sample_of_version_1_still_replays(void **state)
     struct gathered got = {0};
     recording_summarise(recording, 0, INFINITY, INFINITY, gather, &got);
     assert_int_equal(got.visits, 3);
-    assert_same(summary_metric(&got.all, "heap.used")->max, INVENTED_SPIKE_BYTES);
+    assert_same(summary_metric(&got.all, "heap.used")->values.max, INVENTED_SPIKE_BYTES);
     assert_same(got.all.events[EVENT_PAUSE].worst.duration, INVENTED_SPIKE_PAUSE);
     summary_free(&got.all);
     recording_close(recording);

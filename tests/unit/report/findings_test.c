@@ -146,7 +146,7 @@ struct planted {
     const char *name;
     fault *plant;
     const char *id;
-    const char *culprit;
+    const char *contributor;
     const char *figure;
     double number;
     double cost; /* 0 where it is not measured */
@@ -199,8 +199,8 @@ static void test_fault_ranks_first(void **state)
     if (planted->cost > 0) {
         assert_near(top->cost, planted->cost, planted->cost * 0.03);
     }
-    if (planted->culprit != NULL) {
-        assert_string_equal(top->culprits[0].name, planted->culprit);
+    if (planted->contributor != NULL) {
+        assert_string_equal(top->contributors[0].name, planted->contributor);
     }
     run_free(run);
 }

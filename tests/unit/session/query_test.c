@@ -15,7 +15,7 @@ static void assert_series(struct samples samples, double (*truth)(size_t), size_
     for (size_t i = 0; i < samples.axis.count; i++) {
         const double start = axis_column_start(samples.axis, i);
         const double end = axis_column_start(samples.axis, i + 1);
-        struct series_column expected = {NAN, NAN, 0};
+        struct bucket expected = {.min = NAN, .max = NAN, .mean = 0};
         double count = 0;
         for (; index <= last && story_time(index) < end; index++) {
             if (story_time(index) >= start && !isnan(truth(index))) {
@@ -144,7 +144,7 @@ static void test_columns_keep_their_values_as_the_chart_scrolls(void **state)
     struct samples samples = session_series(session, expression_of("heap.used"), 0, 77);
     const double column = axis_column(samples.axis, story_time(STORY_SPIKE_AT));
     const double start = axis_column_start(samples.axis, (size_t)column);
-    const struct series_column first = samples.columns[(size_t)column];
+    const struct bucket first = samples.columns[(size_t)column];
     assert_same(samples.max, STORY_SPIKE);
     for (int i = 0; i < 300; i++) {
         session_step(session, 1);
@@ -311,7 +311,7 @@ static void tally_reset(void *state)
     *(struct tally *)state = (struct tally){0};
 }
 
-static const struct fold_ops tally_ops = {tally_create, tally_add, tally_reset, free};
+static const struct fold_ops tally_ops = {tally_create, tally_add, tally_reset, free, false};
 
 static void test_a_fold_sees_each_frame_once(void **state)
 {

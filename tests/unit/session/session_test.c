@@ -67,8 +67,8 @@ static void test_a_process_is_paced_by_the_interval(void **state)
     require(clock_monotonic() - began >= 0.2);
 
     began = clock_monotonic();
-    const struct session_options brief = {.interval = 3600, .duration = 0.1};
-    assert_same(pull_all(watch(child, brief)), 2);
+    const struct session_options summary = {.interval = 3600, .duration = 0.1};
+    assert_same(pull_all(watch(child, summary)), 2);
     require(clock_monotonic() - began >= 0.1);
 
     struct session *session = watch(child, (struct session_options){.interval = 3600});

@@ -3,7 +3,7 @@
 #include "source/jvm/memory/gather.h"
 #include "source/jvm/memory/heap.h"
 #include "source/jvm/memory/pacing.h"
-#include "source/jvm/memory/phase.h"
+#include "source/jvm/memory/phase_reader.h"
 #include "source/jvm/memory/thread_names.h"
 #include "source/jvm/vm/code.h"
 #include "source/jvm/vm/elf_symbols.h"

@@ -7,7 +7,7 @@ struct fixture {
     struct frame *parts[3];
     struct frame *merged;
     struct merge merge;
-    struct finisher finisher;
+    struct derived_metrics finisher;
 };
 
 static int set_up(void **state)
@@ -29,7 +29,7 @@ static int tear_down(void **state)
     }
     frame_free(fixture->merged);
     merge_free(&fixture->merge);
-    finisher_free(&fixture->finisher);
+    derived_metrics_free(&fixture->finisher);
     free(fixture);
     return 0;
 }
@@ -41,7 +41,7 @@ static const struct frame *merge_all(struct fixture *fixture)
         merge_add(&fixture->merge, fixture->merged, fixture->parts[i]);
     }
     merge_end(&fixture->merge, fixture->merged);
-    finish_frame(&fixture->finisher, fixture->merged);
+    derived_metrics_add(&fixture->finisher, fixture->merged);
     return fixture->merged;
 }
 
@@ -164,15 +164,15 @@ static void test_a_rate_covers_about_a_second_and_no_fall(void **state)
 
 static void test_a_thread_added_to_a_lasting_table_gets_its_pool(void **state)
 {
-    struct finisher finisher = {0};
+    struct derived_metrics finisher = {0};
     struct frame *frame = frame_new();
     struct table *table = frame_begin_table(frame, "threads");
     table_set_text(table, table_column(table, "name"), table_add_row(table), "main");
-    finish_frame(&finisher, frame);
+    derived_metrics_add(&finisher, frame);
     table_set_text(table, table_column(table, "name"), table_add_row(table), "worker-7");
-    finish_frame(&finisher, frame);
+    derived_metrics_add(&finisher, frame);
     assert_string_equal(cell_text(frame, "threads", "worker-7", "pool"), "worker-*");
-    finisher_free(&finisher);
+    derived_metrics_free(&finisher);
     frame_free(frame);
 }
 

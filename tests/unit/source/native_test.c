@@ -75,9 +75,9 @@ static void forget(struct made_up *process)
 }
 
 /* The frame lasts until the next call. */
-static const struct frame *survey_of(struct made_up *made)
+static const struct frame *area_scan_of(struct made_up *made)
 {
-    static struct survey survey;
+    static struct area_scan survey;
     static struct frame *frame;
     frame_free(frame);
     frame = frame_new();
@@ -86,8 +86,8 @@ static const struct frame *survey_of(struct made_up *made)
     struct process process = {.directory = open(scratch_path(""), O_RDONLY)};
     const struct labeller labeller = {
         .ranges = &made->ranges, .pages = &made->pages, .program = "/opt/my app"};
-    if (survey_take(&survey, &process, &labeller)) {
-        survey_publish(&survey, frame);
+    if (area_scan_take(&survey, &process, &labeller)) {
+        area_scan_publish(&survey, frame);
     }
     process_close(&process);
     return frame;
@@ -101,7 +101,7 @@ static const struct column *bytes_in(const struct frame *frame)
 static void mappings_are_labelled_by_name_and_shape(void **state)
 {
     struct made_up process = sample_process();
-    const struct frame *frame = survey_of(&process);
+    const struct frame *frame = area_scan_of(&process);
     assert_same(area_number(frame, "libraries", "bytes"), 100 * KIB);
     assert_same(area_number(frame, "malloc", "bytes"), 500 * KIB);
     assert_same(area_number(frame, "malloc", "reserved"), 65 * MIB);
@@ -116,7 +116,7 @@ static void mappings_are_labelled_by_name_and_shape(void **state)
     assert_contains(metric_note(frame, "process.huge.transparent"), "Linux 6.7");
 
     pages_close(&process.pages);
-    frame = survey_of(&process);
+    frame = area_scan_of(&process);
     assert_absent(area_number(frame, "files", "bytes"));
     assert_same(area_number(frame, "files", "reserved"), 2 * MIB);
     forget(&process);
@@ -132,7 +132,7 @@ static void a_joined_mapping_is_split_by_its_pages_of_any_size(void **state)
     address_ranges_add(&process.ranges, 0x10000000, 1 << 20, AREA_HEAP, "Java heap");
     address_ranges_add(&process.ranges, 0x0ff00000, 4 << 20, AREA_GC, "a false find");
     address_ranges_settle(&process.ranges);
-    const struct frame *frame = survey_of(&process);
+    const struct frame *frame = area_scan_of(&process);
     assert_same(area_number(frame, "heap", "bytes"), 128 * KIB);
     assert_same(area_number(frame, "anonymous", "bytes"), 2 * MIB);
     assert_absent(area_number(frame, "gc", "bytes"));
@@ -145,9 +145,9 @@ static void a_block_whose_header_is_swapped_out_is_marked(void **state)
     process.status = "RssAnon: 2044 kB\nRssFile: 0 kB\nRssShmem: 0 kB\nVmSwap: 4 kB\n";
     map(&process, "10001000-10201000", "rw-p", "", 2048);
     set_pages(&process, 0x10001000, 4, 0);
-    assert_int_equal(bytes_in(survey_of(&process))->quality, QUALITY_EXACT);
+    assert_int_equal(bytes_in(area_scan_of(&process))->quality, QUALITY_EXACT);
     set_pages(&process, 0x10001000, 4, SWAPPED);
-    const struct frame *frame = survey_of(&process);
+    const struct frame *frame = area_scan_of(&process);
     assert_int_equal(bytes_in(frame)->quality, QUALITY_ESTIMATE);
     assert_contains(text_get(&bytes_in(frame)->note), "malloc");
     assert_same(area_number(frame, "anonymous", "swapped"), 4 * KIB);
@@ -164,7 +164,7 @@ static void explicit_huge_pages_stay_out_of_the_areas_and_count_once(void **stat
             "/memfd:java_heap.hugetlb (deleted)", 8192);
     }
     map(&process, "50000000-50400000", "rw-s", "/mnt/huge/ring", 4096);
-    const struct frame *frame = survey_of(&process);
+    const struct frame *frame = area_scan_of(&process);
     assert_same(area_number(frame, "heap", "bytes"), 0);
     assert_same(area_number(frame, "heap", "committed"), 8 * MIB);
     assert_same(area_number(frame, "files", "bytes"), 0);
@@ -179,7 +179,7 @@ static void counts_that_miss_the_kernels_total_are_marked(void **state)
     struct made_up process = made_up(4096);
     process.status = "RssAnon: 0 kB\nRssFile: 9000 kB\nRssShmem: 0 kB\n";
     map(&process, "400000-500000", "r-xp", "/opt/my app", 100);
-    assert_contains(text_get(&bytes_in(survey_of(&process))->note), "do not add up");
+    assert_contains(text_get(&bytes_in(area_scan_of(&process))->note), "do not add up");
     forget(&process);
 }
 
@@ -208,7 +208,7 @@ static void the_map_loses_nothing_however_it_merges(void **state)
         at += size + (i > 1000 ? random_below(&seed, 2) << 12 : 0);
         resident += (double)kib * KIB;
     }
-    const struct frame *frame = survey_of(&process);
+    const struct frame *frame = area_scan_of(&process);
     assert_same(column_sum(frame, "resident", "bytes"), resident);
     assert_same(column_sum(frame, "mappings", "resident"), resident);
     assert_same(column_sum(frame, "mappings", "committed"),
@@ -228,7 +228,7 @@ static void damaged_files_never_hold_more_than_is_mapped(void **state)
         process.status = status;
         memcpy(process.maps.bytes, maps, process.maps.length);
         random_damage(&seed, process.maps.bytes, process.maps.length);
-        const struct frame *frame = survey_of(&process);
+        const struct frame *frame = area_scan_of(&process);
         require(
             !(column_sum(frame, "resident", "bytes") > column_sum(frame, "resident", "reserved")));
     }
@@ -251,10 +251,10 @@ static double share_spent(double cost, double swing)
 
 static void pages_are_counted_within_a_budget(void **state)
 {
-    assert_near(share_spent(0.002, 0), SURVEY_QUIET_BUDGET, 0.00001);
+    assert_near(share_spent(0.002, 0), SCAN_QUIET_BUDGET, 0.00001);
     assert_near(share_spent(0.003, 100 * MIB), 0.003, 0.0001);
-    assert_near(share_spent(0.3, 100 * MIB), SURVEY_BUDGET, 0.0001);
-    assert_near(share_spent(0.3, 0), SURVEY_BUDGET, 0.0001);
+    assert_near(share_spent(0.3, 100 * MIB), SCAN_BUDGET, 0.0001);
+    assert_near(share_spent(0.3, 0), SCAN_BUDGET, 0.0001);
     const struct budget costly = {.read_at = 0, .cost = 0.3, .then = {.resident = GIB}};
     require(budget_is_outdated(&costly, 10, &(struct footprint){.resident = 1.03 * GIB}));
     require(!budget_is_outdated(&costly, 10, &(struct footprint){.resident = 1.01 * GIB}));

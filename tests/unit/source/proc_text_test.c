@@ -53,14 +53,14 @@ static void test_a_controller_is_found_in_either_version(void **state)
 static void test_a_jvm_is_named_by_its_class_or_jar(void **state)
 {
     char name[PROCESS_NAME_SIZE];
-    assert_true(
-        jvm_name_from_command("/opt/My App/orders.jar --port 80", "/opt/My App/orders.jar", name));
+    assert_true(main_class_from_command("/opt/My App/orders.jar --port 80",
+                                        "/opt/My App/orders.jar", name));
     assert_string_equal(name, "orders.jar");
-    assert_true(jvm_name_from_command("org.h2.tools.Server -baseDir /x/y.jar", ".", name));
+    assert_true(main_class_from_command("org.h2.tools.Server -baseDir /x/y.jar", ".", name));
     assert_string_equal(name, "org.h2.tools.Server");
-    assert_false(jvm_name_from_command("", "", name));
+    assert_false(main_class_from_command("", "", name));
     static const char words[] = "java\0-cp\0a.jar\0-Xmx1g\0Main\0argument";
-    assert_true(jvm_name_from_arguments(words, sizeof words, name));
+    assert_true(main_class_from_arguments(words, sizeof words, name));
     assert_string_equal(name, "Main");
 }
 

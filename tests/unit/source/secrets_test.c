@@ -161,14 +161,14 @@ static void a_secret_in_a_name_is_masked_however_the_name_is_cut(void **state)
 static void a_process_name_takes_in_no_argument(void **state)
 {
     char name[PROCESS_NAME_SIZE];
-    assert_true(jvm_name_from_command("/opt/server PW --plugin p.jar", "/opt/server", name));
+    assert_true(main_class_from_command("/opt/server PW --plugin p.jar", "/opt/server", name));
     assert_string_equal(name, "server");
-    assert_true(jvm_name_from_command("/opt/server a/PW.jar", NULL, name));
+    assert_true(main_class_from_command("/opt/server a/PW.jar", NULL, name));
     assert_string_equal(name, "server");
     static const char file[] = "java\0@options\0PW";
-    assert_false(jvm_name_from_arguments(file, sizeof file, name));
+    assert_false(main_class_from_arguments(file, sizeof file, name));
     static const char module[] = "java\0--module=shop/Main\0PW";
-    assert_true(jvm_name_from_arguments(module, sizeof module, name));
+    assert_true(main_class_from_arguments(module, sizeof module, name));
     assert_string_equal(name, "Main");
 }
 

@@ -165,7 +165,7 @@ static struct delivered play(const struct history *history, struct teller teller
                              double interval)
 {
     struct delivered outcome = {.seen = memory_alloc(history->count, sizeof(size_t))};
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     struct frame *frame = frame_new();
     const double end = event_end(&history->pauses[history->count - 1]) + 3 + 4 * interval;
     for (enum rank rank = 0; rank < RANKS; rank++) {
@@ -249,7 +249,7 @@ static void a_source_that_has_it_all_leaves_no_sum_and_no_gap(void **state)
 /* A pause each frame, of which the 20th is lost. Returns how many the sums hold. */
 static double summed_beside(const char *name, double (*extra_count)(int step), bool admits_loss)
 {
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     struct frame *frame = frame_new();
     struct frame *part = frame_new();
     double summed = 0;
@@ -349,7 +349,7 @@ static void other_sources_fill_in_a_cause_and_a_time_to_safepoint(void **state)
     event_set_cause(&counted, "Allocation Failure");
     remembered.to_safepoint = 0.0004;
     logged.cycle = 7;
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     offer(timeline, COUNTERS, &counted, 1, 1.5);
     offer(timeline, RING, &remembered, 1, 1.5);
     offer(timeline, LOG, &logged, 1, 1.5);
@@ -378,7 +378,7 @@ static void pauses_count_once_whatever_the_skew_of_the_log(void **state)
         time += duration + 0.001 * (double)(4 + random_below(&seed, 40));
     }
     /* The log falls silent half way, so the owner changes. */
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     offer(timeline, RING, remembered, PAUSES, time);
     offer(timeline, LOG, logged, PAUSES / 2, event_end(&logged[PAUSES / 2 - 1]));
     struct frame *frame = last_frame_of(timeline, time);
@@ -393,7 +393,7 @@ static void nested_phases_stay_and_polled_ones_yield_where_a_log_covers(void **s
     const struct event logged[] = {event_make(EVENT_PHASE, "Concurrent Mark From Roots", 1.0, 0.2),
                                    event_make(EVENT_PHASE, "Concurrent Mark", 1.0, 0.21)};
     polled[0].exact = polled[1].exact = false;
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     offer(timeline, COUNTERS, polled, COUNT_OF(polled), 1.5);
     offer(timeline, LOG, logged, COUNT_OF(logged), 1.21);
     struct frame *frame = last_frame_of(timeline, 1.5);
@@ -407,7 +407,7 @@ static void a_polled_cycle_that_lags_most_of_a_frame_yields(void **state)
     const struct event logged = event_make(EVENT_CYCLE, "Concurrent Cycle", 1.0, 0.106);
     struct event polled = event_make(EVENT_CYCLE, "Cycle", 1.095, 0.1);
     polled.exact = false;
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     offer(timeline, COUNTERS, &polled, 1, 1.5);
     offer(timeline, LOG, &logged, 1, event_end(&logged));
     struct frame *frame = last_frame_of(timeline, 1.5);
@@ -447,7 +447,7 @@ static void a_report_of_pacing_adds_what_polling_missed(void **state)
     polled.exact = false;
     struct event report = event_make(EVENT_PACING, "Pacing", 1.5, 0.5);
     report.span = 1.5;
-    struct timeline *timeline = timeline_new(collector_totals);
+    struct timeline *timeline = timeline_new(collectors_totals);
     double total = NAN;
     assert_same(show_pacing(timeline, 1, NULL, NULL, &total), 0);
     assert_same(show_pacing(timeline, 2.5, &polled, NULL, &total), 0.3);

@@ -101,15 +101,15 @@ static char *output_of(void (*output)(const struct canvas *, const struct theme 
 
 static void test_ansi_sets_colours_and_resets_each_line(void **state)
 {
-    assert_string_equal(output_of(output_ansi, "ok ", pen_bold(ROLE_GOOD)),
+    assert_string_equal(output_of(canvas_output_ansi, "ok ", pen_bold(ROLE_GOOD)),
                         "\033[0;1;38;2;16;160;32mok\033[0m\n");
-    assert_string_equal(output_of(output_ansi, " ", pen_on(ROLE_TEXT, ROLE_OLD)),
+    assert_string_equal(output_of(canvas_output_ansi, " ", pen_on(ROLE_TEXT, ROLE_OLD)),
                         "\033[0;48;5;196m \033[0m\n");
 }
 
 static void test_svg_keeps_text_as_text_and_draws_blocks_as_shapes(void **state)
 {
-    const char *svg = output_of(output_svg, "</text><a b='&'> █⣿─", pen_of(ROLE_OLD));
+    const char *svg = output_of(canvas_output_svg, "</text><a b='&'> █⣿─", pen_of(ROLE_OLD));
     assert_contains(svg, "fill=\"#ff0000\">&lt;/text&gt;&lt;a b='&amp;'&gt;</text>");
     assert_contains(svg, "d=\"M170 0h10v20h-10z\"");
     assert_lacks(svg, "⣿");

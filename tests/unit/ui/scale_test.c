@@ -52,10 +52,10 @@ static void test_any_numbers_give_a_scale_and_buckets_that_rise(void **state)
         require(scale.high >= fmin(request.most, 1e100) - (scale.high - scale.low) * 1e-6);
         require(scale_share(&scale, values[0]) >= 0 && scale_share(&scale, values[0]) <= 1);
 
-        struct buckets buckets;
-        buckets_make(&buckets, values, 2, unit, request.log, room);
-        assert_in_range(buckets.count, 1, room);
-        require(buckets.edges[buckets.count] >= fmin(request.most, 1e100));
+        struct bins bins;
+        bins_make(&bins, values, 2, unit, request.log, room);
+        assert_in_range(bins.count, 1, room);
+        require(bins.edges[bins.count] >= fmin(request.most, 1e100));
     }
 }
 

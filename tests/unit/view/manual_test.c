@@ -48,7 +48,7 @@ static void assert_documented(const struct shape *shape, const char *page, const
         if ((field->flags & FIELD_SHORT) == 0 && field->shape != shape) {
             assert_contains(keys, textf("`%s`", field->key));
         }
-        const bool has_own_list = field->choices == role_name || field->choices == widget_type_name;
+        const bool has_own_list = field->choices == role_name || field->choices == view_widget_name;
         for (size_t i = 0;
              field->kind == FIELD_CHOICE && !has_own_list && field_choice(field, i) != NULL; i++) {
             assert_contains(page, textf("`%s`", field_choice(field, i)));
@@ -95,7 +95,7 @@ static void test_each_widget_lists_exactly_its_keys(void **state)
                 keys = textf("%s`%s` ", keys, field->key);
             }
         }
-        assert_contains(between(widgets, textf("\n| `%s` |", widget_type_name(type)), "\n"),
+        assert_contains(between(widgets, textf("\n| `%s` |", view_widget_name(type)), "\n"),
                         textf("| %s|", keys));
     }
 }

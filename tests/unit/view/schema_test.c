@@ -134,7 +134,7 @@ static void test_schema_and_loader_agree_on_every_key_of_every_widget(void **sta
         for (size_t row = 1; shape_field(rows->shape, row) != NULL; row++) {
             const struct field *field = shape_field(rows->shape, row);
             const char *panel =
-                textf("{type: %s, %s%s: %s}", widget_type_name(type),
+                textf("{type: %s, %s%s: %s}", view_widget_name(type),
                       needs_of(rows->shape, type, field->key), field->key, value_for(field));
             add(&samples,
                 textf(text_equals(field->key, "width") ? "rows: {panels: %s}" : "rows: [%s]",

@@ -89,15 +89,14 @@ static bool place_in(struct agent_library *library, const struct process *proces
     uint64_t random = 0;
     struct borrowed_rights saved;
     if (library->parent < 0 || !is_suitable(library->parent, process) ||
-        getrandom(&random, sizeof random, 0) != sizeof random ||
-        !process_rights_borrow(process, &saved)) {
+        getrandom(&random, sizeof random, 0) != sizeof random || !rights_borrow(process, &saved)) {
         return false;
     }
     snprintf(library->name, sizeof library->name, AGENT_FOLDER_PREFIX "%016" PRIx64, random);
     snprintf(library->path, sizeof library->path, "%s/%s/%s", path, library->name,
              agent_files[0].name);
     const bool written = write_library(library);
-    process_rights_return(&saved);
+    rights_return(&saved);
     return written;
 }
 
@@ -128,10 +127,10 @@ void agent_library_close(struct agent_library *library, bool remove)
 {
     /* The JVM may have put a folder of someone else's under that name. */
     struct borrowed_rights saved;
-    if (remove && library->folder >= 0 && process_rights_borrow(library->process, &saved)) {
+    if (remove && library->folder >= 0 && rights_borrow(library->process, &saved)) {
         unlinkat(library->folder, agent_files[0].name, 0);
         unlinkat(library->parent, library->name, AT_REMOVEDIR);
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     file_close(&library->folder);
     file_close(&library->parent);
@@ -159,7 +158,7 @@ static void sweep_in(const struct process *process, const char *path)
 {
     int parent = process_directory_open(process, path);
     struct borrowed_rights saved;
-    if (parent >= 0 && process_rights_borrow(process, &saved)) {
+    if (parent >= 0 && rights_borrow(process, &saved)) {
         DIR *listing = file_list_at(parent, ".");
         const struct dirent *entry = NULL;
         for (size_t i = 0;
@@ -171,7 +170,7 @@ static void sweep_in(const struct process *process, const char *path)
         if (listing != NULL) {
             closedir(listing);
         }
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     file_close(&parent);
 }

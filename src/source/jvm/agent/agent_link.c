@@ -92,9 +92,9 @@ enum link_result agent_link_open(struct agent_link *link, enum link_kind kind,
     *link = (struct agent_link){.fd = -1, .kind = kind};
     struct borrowed_rights saved;
     enum link_result result = LINK_FAILED;
-    if (process_rights_borrow(process, &saved)) {
+    if (rights_borrow(process, &saved)) {
         result = find_memory(kind, process, &link->fd);
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
     if (result == LINK_FAILED) {
         error_set_errno(err, "cannot look for the agent among the JVM's open files");

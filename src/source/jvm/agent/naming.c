@@ -103,7 +103,7 @@ struct site_names naming_of_sample(struct naming *naming, const struct agent_sam
     name_class(sample->signature, naming->class, sizeof naming->class);
     char thread[AGENT_THREAD_SIZE];
     text_copy_bytes(thread, sizeof thread, sample->thread, sizeof sample->thread);
-    thread_pool_name(thread, naming->thread, sizeof naming->thread);
+    derived_metrics_pool_name(thread, naming->thread, sizeof naming->thread);
 
     size_t start = sizeof naming->stack - 1;
     naming->stack[start] = '\0';

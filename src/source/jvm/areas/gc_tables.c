@@ -55,7 +55,7 @@ static bool is_outside_heap(const struct search *search, uint64_t address)
            !vm_in_library(search->vm, address);
 }
 
-/* Claims the tables that these objects describe, and queues the objects that they point to. */
+/* Adds the tables that these objects describe, and queues the objects that they point to. */
 static void scan(const struct search *search, struct batch *objects, table_shape *shape,
                  struct batch *next, size_t next_size)
 {

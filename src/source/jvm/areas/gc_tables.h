@@ -4,7 +4,7 @@
 #include "source/address_ranges.h"
 #include "source/jvm/vm/vm.h"
 
-/* Some of the claims may repeat or overlap others: settle them. */
+/* Some of the ranges may repeat or overlap others: settle them. */
 void gc_tables_find(const struct vm *vm, struct address_ranges *ranges);
 /* Of a JVM that runs ZGC. In JDK 11, Native Memory Tracking does not know of them. */
 void gc_tables_find_mark_stacks(const struct vm *vm, struct address_ranges *ranges);

@@ -31,13 +31,6 @@ struct attach_target attach_target_of_source(const struct source_context *contex
     return target;
 }
 
-bool attach_wait_is_over(const struct attach_target *target, double deadline)
-{
-    const double now = clock_monotonic();
-    return now >= deadline || (target->give_up_at != NULL && now >= *target->give_up_at) ||
-           process_is_ending(target->process);
-}
-
 static bool encode(const struct attach_request *request, struct buffer *message, struct error *err)
 {
     buffer_clear(message);

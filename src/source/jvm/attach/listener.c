@@ -109,7 +109,7 @@ enum trigger { TRIGGER_MADE, TRIGGER_TAKEN, TRIGGER_FAILED };
 static enum trigger make_trigger(const struct meeting_place *place)
 {
     struct borrowed_rights saved;
-    if (!process_rights_borrow(place->process, &saved)) {
+    if (!rights_borrow(place->process, &saved)) {
         return TRIGGER_FAILED;
     }
     struct stat status;
@@ -127,16 +127,16 @@ static enum trigger make_trigger(const struct meeting_place *place)
         errno = EPERM;
     }
     file_close(&fd);
-    process_rights_return(&saved);
+    rights_return(&saved);
     return result;
 }
 
 static void remove_trigger(const struct meeting_place *place)
 {
     struct borrowed_rights saved;
-    if (process_rights_borrow(place->process, &saved)) {
+    if (rights_borrow(place->process, &saved)) {
         unlinkat(place->directory, place->trigger, 0);
-        process_rights_return(&saved);
+        rights_return(&saved);
     }
 }
 
@@ -305,4 +305,11 @@ int listener_connect(const struct attach_target *target, double deadline, struct
         file_close(&places.items[i].directory);
     }
     return fd;
+}
+
+bool attach_wait_is_over(const struct attach_target *target, double deadline)
+{
+    const double now = clock_monotonic();
+    return now >= deadline || (target->give_up_at != NULL && now >= *target->give_up_at) ||
+           process_is_ending(target->process);
 }

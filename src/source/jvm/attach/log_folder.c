@@ -31,14 +31,14 @@ static bool begin(struct log_folder *folder, const struct attach_target *target,
 static bool lock(struct log_folder *folder, bool make)
 {
     struct borrowed_rights saved;
-    if (!process_rights_borrow(folder->process, &saved)) {
+    if (!rights_borrow(folder->process, &saved)) {
         return false;
     }
     if (!make || mkdirat(folder->parent, folder->name, 0700) == 0) {
         folder->fd =
             openat(folder->parent, folder->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     }
-    process_rights_return(&saved);
+    rights_return(&saved);
     return folder->fd >= 0 && flock(folder->fd, LOCK_EX | LOCK_NB) == 0;
 }
 
@@ -58,24 +58,24 @@ bool log_folder_make(struct log_folder *folder, const struct attach_target *targ
     return error_advise(err, "attaching needs a %s that the JVM can write to", parent);
 }
 
-static bool names_a_log(struct piece rest)
+static bool names_a_log(struct string_view rest)
 {
     for (size_t i = 0; i < ID_DIGITS; i++) {
         if (rest.length == 0 ||
-            !(is_digit(rest.at[0]) || (rest.at[0] >= 'a' && rest.at[0] <= 'f'))) {
+            !(ascii_is_digit(rest.at[0]) || (rest.at[0] >= 'a' && rest.at[0] <= 'f'))) {
             return false;
         }
-        piece_skip(&rest, 1);
+        string_view_skip(&rest, 1);
     }
-    return piece_starts_with(rest, "/" LOG_NAME " ");
+    return string_view_starts_with(rest, "/" LOG_NAME " ");
 }
 
 bool log_folder_adopt_next(struct log_folder *folder, const struct attach_target *target,
-                           struct piece *listing)
+                           struct string_view *listing)
 {
     char start[TEMP_FOLDER_SIZE + 32];
     snprintf(start, sizeof start, ": file=%s/" PREFIX, temp_folder_for_commands(&target->temp));
-    while (piece_take_through(listing, start)) {
+    while (string_view_take_through(listing, start)) {
         if (!names_a_log(*listing)) {
             continue;
         }
@@ -91,7 +91,7 @@ void log_folder_remove(const struct log_folder *folder)
 {
     /* The JVM may have named a folder of someone else's, or mounted one there. */
     struct borrowed_rights saved;
-    if (!process_rights_borrow(folder->process, &saved)) {
+    if (!rights_borrow(folder->process, &saved)) {
         return;
     }
     unlinkat(folder->fd, LOG_NAME, 0);
@@ -101,7 +101,7 @@ void log_folder_remove(const struct log_folder *folder)
         unlinkat(folder->fd, name, 0);
     }
     unlinkat(folder->parent, folder->name, AT_REMOVEDIR);
-    process_rights_return(&saved);
+    rights_return(&saved);
 }
 
 void log_folder_close(struct log_folder *folder)

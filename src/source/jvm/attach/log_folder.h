@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/string_view.h"
 #include "source/jvm/attach/client.h"
-#include "source/jvm/gclog/scan.h"
 
 enum { LOG_FOLDER_ARCHIVES = 2 };
 
@@ -24,7 +24,7 @@ bool log_folder_make(struct log_folder *folder, const struct attach_target *targ
  * takes over its folder. False when there is none.
  */
 bool log_folder_adopt_next(struct log_folder *folder, const struct attach_target *target,
-                           struct piece *listing);
+                           struct string_view *listing);
 /* Only once the JVM has let go of the log: it would complain on its console at the next rotation.
  */
 void log_folder_remove(const struct log_folder *folder);

@@ -47,7 +47,7 @@ static bool clear_leftovers(struct attached_log *log, struct error *err)
         ATTACH_DONE) {
         return false;
     }
-    struct piece listing = piece_of(buffer_text(&log->reply));
+    struct string_view listing = string_view_of(buffer_text(&log->reply));
     struct log_folder leftover;
     for (int i = 0; i < MOST_LEFTOVERS && log_folder_adopt_next(&leftover, &log->target, &listing);
          i++) {

@@ -58,7 +58,7 @@ static const struct translation {
 static double convert(const struct scalars *counters, const struct translation *translation)
 {
     if (translation->conversion == FROM_TICKS) {
-        return counter_seconds(counters, translation->counter);
+        return gc_reading_seconds(counters, translation->counter);
     }
     const double number = scalars_number(counters, translation->counter);
     if (translation->conversion == FROM_NANOSECONDS) {
@@ -87,7 +87,7 @@ static void interpret_command_line(const struct scalars *counters, struct frame 
     }
 }
 
-void runtime_interpret(const struct scalars *counters, struct frame *part)
+void common_counters_interpret(const struct scalars *counters, struct frame *part)
 {
     interpret_command_line(counters, part);
     for (size_t i = 0; i < COUNT_OF(translations); i++) {

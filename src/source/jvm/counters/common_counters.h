@@ -3,5 +3,5 @@
 
 #include "frame/frame.h"
 
-void runtime_interpret(const struct scalars *counters, struct frame *part);
+void common_counters_interpret(const struct scalars *counters, struct frame *part);
 void metaspace_interpret(const struct scalars *counters, struct frame *part);

@@ -152,8 +152,8 @@ static void qualify_committed(enum quality quality, const char *why, struct tabl
     qualify_cells(spaces, "committed", quality, why);
 }
 
-void heap_interpret(const struct gc_reading *now, const struct gc_reading *before,
-                    struct frame *part)
+void counted_heap_interpret(const struct gc_reading *now, const struct gc_reading *before,
+                            struct frame *part)
 {
     struct table *spaces = frame_begin_table(part, "spaces");
     fill_spaces(now, spaces);

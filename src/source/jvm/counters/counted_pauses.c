@@ -220,8 +220,8 @@ static void watch_cycle(struct collection_watch *watch, const struct gc_reading 
     watch->in_cycle = now->collecting;
 }
 
-void phase_interpret(struct collection_watch *watch, const struct gc_reading *now,
-                     const char *sampled_phase, struct frame *part)
+void counted_pauses_interpret_phase(struct collection_watch *watch, const struct gc_reading *now,
+                                    const char *sampled_phase, struct frame *part)
 {
     const char *phase = current_phase(now, sampled_phase);
     struct scalar *scalar = frame_set_text(part, "gc.phase", phase);

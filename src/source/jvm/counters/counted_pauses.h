@@ -19,5 +19,5 @@ void pauses_interpret(struct collection_watch *watch, const struct gc_reading *n
                       const struct gc_reading *before, struct frame *part);
 
 /* `sampled_phase` is what Shenandoah's region sampling says, or NULL. */
-void phase_interpret(struct collection_watch *watch, const struct gc_reading *now,
-                     const char *sampled_phase, struct frame *part);
+void counted_pauses_interpret_phase(struct collection_watch *watch, const struct gc_reading *now,
+                                    const char *sampled_phase, struct frame *part);

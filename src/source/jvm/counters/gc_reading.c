@@ -12,9 +12,9 @@
 #define READ_SLOT(counters, prefix)                                                                \
     ((struct counted_slot){                                                                        \
         .started = scalars_number(counters, prefix ".invocations"),                                \
-        .time = counter_seconds(counters, prefix ".time"),                                         \
-        .last_entry = counter_seconds(counters, prefix ".lastEntryTime"),                          \
-        .last_exit = counter_seconds(counters, prefix ".lastExitTime"),                            \
+        .time = gc_reading_seconds(counters, prefix ".time"),                                      \
+        .last_entry = gc_reading_seconds(counters, prefix ".lastEntryTime"),                       \
+        .last_exit = gc_reading_seconds(counters, prefix ".lastExitTime"),                         \
     })
 
 enum { HEAP_WORD = 8 };
@@ -75,7 +75,7 @@ static const struct counted_collector *identify(const struct scalars *counters)
     return NULL;
 }
 
-double counter_seconds(const struct scalars *counters, const char *name)
+double gc_reading_seconds(const struct scalars *counters, const char *name)
 {
     const double frequency = scalars_number(counters, "sun.os.hrt.frequency");
     const double ticks = scalars_number(counters, name);

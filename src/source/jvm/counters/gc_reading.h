@@ -64,7 +64,7 @@ void gc_reading_take(struct gc_reading *reading, const struct scalars *counters,
 void gc_reading_shift(struct gc_reading *reading, double seconds);
 
 /* A counter of ticks, in seconds. */
-double counter_seconds(const struct scalars *counters, const char *name);
+double gc_reading_seconds(const struct scalars *counters, const char *name);
 
 bool gc_reading_is(const struct gc_reading *reading, const char *collector);
 double gc_reading_heap_used(const struct gc_reading *reading);

@@ -9,6 +9,7 @@
 #include "source/jvm/counters/region_sampling.h"
 #include "source/jvm/options/jvm_options.h"
 #include "source/jvm/options/main_class.h"
+#include "source/published/published.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,11 +22,6 @@ struct interpreter {
     struct allocation_estimate allocation;
     struct region_sampling sampling;
 };
-
-bool interpreter_applies(const struct scalars *counters)
-{
-    return !isnan(scalars_number(counters, "sun.rt.createVmBeginTime"));
-}
 
 /* Only its options tell Shenandoah's mode. NULL when they are cut short before they do. */
 static const char *mode_of(const struct gc_reading *now, const struct frame *part)
@@ -53,9 +49,9 @@ static void explain_unknown_collector(const struct scalars *counters, struct fra
 static void interpret(struct interpreter *interpreter, const struct scalars *counters,
                       double uptime, struct frame *part)
 {
-    runtime_interpret(counters, part);
+    common_counters_interpret(counters, part);
     char name[PROCESS_NAME_SIZE];
-    if (jvm_name_from_counters(counters, name)) {
+    if (main_class_from_counters(counters, name)) {
         frame_set_text(part, "process.name", name);
     }
     struct gc_reading now;
@@ -71,7 +67,7 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     const bool generational = mode != NULL && text_equals(mode, "generational");
     frame_set_text(part, "gc.collector", now.collector->name);
     frame_set_text(part, "gc.mode", mode);
-    heap_interpret(&now, before, part);
+    counted_heap_interpret(&now, before, part);
     if (before == NULL || gc_reading_collected_since(&now, before)) {
         tenuring_interpret(counters, &now, part);
     }
@@ -80,13 +76,13 @@ static void interpret(struct interpreter *interpreter, const struct scalars *cou
     allocation_interpret(&interpreter->allocation, &now, part);
     const char *sampled_phase =
         region_sampling_interpret(&interpreter->sampling, counters, generational, part);
-    phase_interpret(&interpreter->watch, &now, sampled_phase, part);
+    counted_pauses_interpret_phase(&interpreter->watch, &now, sampled_phase, part);
     interpreter->before = now;
 }
 
 static bool has_counters(const struct source_context *context, struct error *err)
 {
-    if (!interpreter_applies(&context->upstream->counters)) {
+    if (!published_by_a_jvm(&context->upstream->counters)) {
         error_set(err, "no source gives a JVM's counters");
         return error_advise(err, "'heaptop doctor %d' tells why", context->process->pid);
     }
@@ -121,7 +117,7 @@ static void close_source(void *state)
 
 static bool applies(const struct source_context *context)
 {
-    return context->runtime->ops->is_managed || interpreter_applies(&context->upstream->counters);
+    return context->runtime->ops->is_managed || published_by_a_jvm(&context->upstream->counters);
 }
 
 const struct source_ops interpreter_source = {
@@ -141,7 +137,7 @@ const struct source_ops interpreter_source = {
 void interpreter_interpret_once(struct frame *frame)
 {
     const struct scalars *counters = &frame->counters;
-    frame->uptime = round_to_milliseconds(counter_seconds(counters, "sun.os.hrt.ticks"));
+    frame->uptime = round_to_milliseconds(gc_reading_seconds(counters, "sun.os.hrt.ticks"));
     frame->time = round_to_milliseconds(scalars_number(counters, "sun.rt.createVmBeginTime") / 1e3 +
                                         frame->uptime);
     struct interpreter interpreter = {0};

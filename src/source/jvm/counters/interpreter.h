@@ -7,6 +7,3 @@ extern const struct source_ops interpreter_source;
 
 /* The same for a copy of a counter file, which also gives the frame its clocks. */
 void interpreter_interpret_once(struct frame *frame);
-
-/* Whether these are a HotSpot JVM's counters. */
-bool interpreter_applies(const struct scalars *counters);

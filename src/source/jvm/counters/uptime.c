@@ -45,9 +45,9 @@ double monotonic_lead(const struct process *process)
 double uptime_now(const struct scalars *counters, double process_age, double wall, bool stopped)
 {
     const double by_wall = wall - scalars_number(counters, "sun.rt.createVmBeginTime") / 1e3;
-    const double ticks = counter_seconds(counters, "sun.os.hrt.ticks");
-    const double least = fmax(ticks, counter_seconds(counters, "sun.rt.applicationTime") +
-                                         counter_seconds(counters, "sun.rt.safepointTime"));
+    const double ticks = gc_reading_seconds(counters, "sun.os.hrt.ticks");
+    const double least = fmax(ticks, gc_reading_seconds(counters, "sun.rt.applicationTime") +
+                                         gc_reading_seconds(counters, "sun.rt.safepointTime"));
     /* The wall clock is the most precise, unless it was stepped since the JVM started. */
     const bool ahead_of_ticks = !stopped && ticks > 0 && by_wall > ticks + TICKS_SLACK;
     if (by_wall >= 0 && by_wall <= process_age + START_TIME_SLACK && !ahead_of_ticks &&
@@ -67,17 +67,17 @@ double uptime_origin(const struct source_context *context)
 
 bool uptime_is_counted(const struct scalars *counters)
 {
-    return counter_seconds(counters, "sun.os.hrt.ticks") > 0;
+    return gc_reading_seconds(counters, "sun.os.hrt.ticks") > 0;
 }
 
-void clock_lag_follow(struct clock_lag *lag, const struct scalars *counters, double uptime)
+void uptime_follow_lag(struct clock_lag *lag, const struct scalars *counters, double uptime)
 {
     static const char *const stamps[] = {"sun.gc.collector.0.lastExitTime",
                                          "sun.gc.collector.1.lastExitTime",
                                          "sun.gc.collector.2.lastExitTime"};
     double latest = 0;
     for (size_t i = 0; i < COUNT_OF(stamps); i++) {
-        latest = fmax(latest, counter_seconds(counters, stamps[i]));
+        latest = fmax(latest, gc_reading_seconds(counters, stamps[i]));
     }
     const double least = lag->read_at - latest;
     if (lag->read_at > 0 && latest > lag->latest && least > STAMP_SLACK) {

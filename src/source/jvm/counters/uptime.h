@@ -24,4 +24,4 @@ struct clock_lag {
 };
 
 /* A stamp that is new was made after the reading before, whatever time it gives. */
-void clock_lag_follow(struct clock_lag *lag, const struct scalars *counters, double uptime);
+void uptime_follow_lag(struct clock_lag *lag, const struct scalars *counters, double uptime);

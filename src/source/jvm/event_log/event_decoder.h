@@ -5,7 +5,7 @@
 #include "source/jvm/event_log/record.h"
 #include "source/jvm/gc/cycles.h"
 
-enum story_style {
+enum decoder_style {
     STYLE_SERIAL, /* and Epsilon */
     STYLE_PARALLEL,
     STYLE_G1,
@@ -15,12 +15,12 @@ enum story_style {
     STYLE_GENERATIONAL_ZGC,
 };
 
-enum { STORY_MOST_NESTED = 4, STORY_MOST_EVENTS_OF_RECORD = 4 };
+enum { DECODER_MOST_NESTED = 4, DECODER_MOST_EVENTS_OF_RECORD = 4 };
 
 #define CONCURRENT_KINDS (EVENT_BIT(EVENT_PHASE) | EVENT_BIT(EVENT_CYCLE))
 
-struct story {
-    enum story_style style;
+struct event_decoder {
+    enum decoder_style style;
     uint32_t kinds; /* of the events that it gives */
     double covered_from[EVENT_KIND_LIMIT];
     double timed_from; /* the records that time the pauses are complete from here on, if ever */
@@ -33,7 +33,7 @@ struct story {
     bool is_told_of_marking; /* by those records, and so need not infer it from the ids */
     double full_collections;
     double heap_after; /* of the latest collection to end; NaN when unknown */
-    struct record steps[STORY_MOST_NESTED];
+    struct record steps[DECODER_MOST_NESTED];
     size_t step_count;
 
     double cycle; /* the id of the latest collection to start, or NaN */
@@ -43,42 +43,45 @@ struct story {
     bool cycle_is_partial; /* Shenandoah's has lost its first steps */
 };
 
-/* `times_pauses` says that the ring was found that story_timing_kind names. */
-void story_init(struct story *story, enum story_style style, bool times_pauses);
+/* `times_pauses` says that the ring was found that decoder_timing_kind names. */
+void decoder_init(struct event_decoder *decoder, enum decoder_style style, bool times_pauses);
 /* The records that have the bounds of a collector's pauses. */
-enum record_kind story_timing_kind(enum story_style style);
-bool story_is_zgc(const struct story *story);
+enum record_kind decoder_timing_kind(enum decoder_style style);
+bool decoder_is_zgc(const struct event_decoder *decoder);
 /* Whether the pauses of its concurrent cycles are known only by their operations. */
-bool story_has_gross_pauses(const struct story *story);
+bool decoder_has_gross_pauses(const struct event_decoder *decoder);
 /* Whether the JVM takes a new id for what this record starts. */
-bool story_starts_collection(const struct story *story, const struct record *record);
+bool decoder_starts_collection(const struct event_decoder *decoder, const struct record *record);
 /*
  * A pause or safepoint that is known only by its VM operation gets no `to_safepoint`, as its
  * duration still includes that time.
  */
-void story_add(struct story *story, const struct record *record, struct frame *part);
+void decoder_add(struct event_decoder *decoder, const struct record *record, struct frame *part);
 /* Nothing more has happened until `uptime`. */
-void story_rest(struct story *story, double uptime, struct frame *part);
+void decoder_rest(struct event_decoder *decoder, double uptime, struct frame *part);
 /* The counters tell the cause of the latest cycle, which is under way or has just been given. */
-void story_note_cause(struct story *story, const char *cause, struct frame *part);
+void decoder_note_cause(struct event_decoder *decoder, const char *cause, struct frame *part);
 /* G1 has begun a concurrent cycle, right after the latest pause. */
-void story_begin_marking(struct story *story, double id);
+void decoder_begin_marking(struct event_decoder *decoder, double id);
 
-/* From story_cover.c. */
+/* From decoder_cover.c. */
 
 /* Extends the coverage to `uptime`, or to the start of what is under way. */
-void story_cover(const struct story *story, uint32_t kinds, double uptime, struct frame *part);
+void decoder_cover(const struct event_decoder *decoder, uint32_t kinds, double uptime,
+                   struct frame *part);
 /* Events of these kinds that ended between the two times may be gone. */
-void story_lose(struct story *story, uint32_t kinds, double from, double to, struct frame *part);
+void decoder_lose(struct event_decoder *decoder, uint32_t kinds, double from, double to,
+                  struct frame *part);
 /* Gives an event, if its time is covered. One without a duration is lost. */
-void story_give(struct story *story, const struct event *event, struct frame *part);
+void decoder_give(struct event_decoder *decoder, const struct event *event, struct frame *part);
 
-/* From story_cycles.c: these name a pause where they can, and give what it bounds. */
+/* From decoder_cycles.c: these name a pause where they can, and give what it bounds. */
 
-void story_pass_g1_pause(struct story *story, struct event *pause, struct frame *part);
+void decoder_pass_g1_pause(struct event_decoder *decoder, struct event *pause, struct frame *part);
 /* `third` is what a pause without a name is, if it comes after a Mark End. */
-void story_pass_zgc_pause(struct story *story, struct event *pause, enum phase_class third,
-                          struct frame *part);
-void story_pass_zgc_heap(struct story *story, const struct record *record, struct frame *part);
-void story_pass_step(struct story *story, struct event *step, struct frame *part);
-void story_finish_cycle(struct story *story, struct frame *part);
+void decoder_pass_zgc_pause(struct event_decoder *decoder, struct event *pause,
+                            enum phase_class third, struct frame *part);
+void decoder_pass_zgc_heap(struct event_decoder *decoder, const struct record *record,
+                           struct frame *part);
+void decoder_pass_step(struct event_decoder *decoder, struct event *step, struct frame *part);
+void decoder_finish_cycle(struct event_decoder *decoder, struct frame *part);

@@ -18,13 +18,13 @@
 
 enum { ZGC_RELOCATING = 2 };
 
-struct rings {
+struct event_log {
     uint64_t next_id_address;
     uint64_t zgc_phase_address;
     struct poller poller;
-    struct reading reading; /* under the poller's lock */
+    struct record_queue queue; /* under the poller's lock */
 
-    struct story story;
+    struct event_decoder decoder;
     struct numbering numbering;
     double sampled_at; /* just after the counters were read; 0 at first */
     struct timing timings[TIMER_LIMIT];
@@ -34,9 +34,9 @@ struct rings {
 
 static void poll_rings(void *context, double uptime)
 {
-    struct rings *rings = context;
-    reading_take(&rings->reading, uptime - SETTLING);
-    rings->poller.period = rings->reading.period;
+    struct event_log *log = context;
+    record_queue_take(&log->queue, uptime - SETTLING);
+    log->poller.period = log->queue.period;
 }
 
 static bool has_one_generation(const struct frame *upstream)
@@ -45,11 +45,11 @@ static bool has_one_generation(const struct frame *upstream)
     return mode != NULL && text_equals(mode, "single");
 }
 
-static enum story_style style_of(const struct frame *upstream)
+static enum decoder_style style_of(const struct frame *upstream)
 {
     static const struct {
         const char *collector;
-        enum story_style style;
+        enum decoder_style style;
     } styles[] = {{"ZGC", STYLE_ZGC},
                   {"Shenandoah", STYLE_SHENANDOAH},
                   {"G1", STYLE_G1},
@@ -75,7 +75,7 @@ static bool explain_absence(const struct vm *vm, struct error *err)
     return error_advise(err, "use --attach");
 }
 
-static void *open_rings(const struct source_context *context, struct error *err)
+static void *open_log(const struct source_context *context, struct error *err)
 {
     const struct vm *vm = jvm_vm(context, err);
     if (vm == NULL) {
@@ -85,44 +85,44 @@ static void *open_rings(const struct source_context *context, struct error *err)
     if (!vm_has_symbols(vm, err)) {
         return NULL;
     }
-    struct rings *rings = memory_alloc(1, sizeof *rings);
-    const enum story_style style = style_of(context->upstream);
-    if (!reading_open(&rings->reading, vm, style)) {
+    struct event_log *log = memory_alloc(1, sizeof *log);
+    const enum decoder_style style = style_of(context->upstream);
+    if (!record_queue_open(&log->queue, vm, style)) {
         explain_absence(vm, err);
-        free(rings);
+        free(log);
         return NULL;
     }
-    story_init(&rings->story, style, reading_has(&rings->reading, story_timing_kind(style)));
-    rings->story.last_resort = rings->reading.g1_young.last_resort;
-    rings->story.is_told_of_marking = rings->reading.g1_young.tracer != 0;
+    decoder_init(&log->decoder, style, record_queue_has(&log->queue, decoder_timing_kind(style)));
+    log->decoder.last_resort = log->queue.g1_young.last_resort;
+    log->decoder.is_told_of_marking = log->queue.g1_young.tracer != 0;
     /* Parallel, and all collectors up to JDK 11, print the heap outside the log's timer. */
     const bool is_early = vm_symbol(vm, "Events::_vm_operations").address == 0;
     const bool is_wide = is_early || style == STYLE_PARALLEL;
-    rings->timings[TIMER_YOUNG].is_wide = is_wide;
-    rings->timings[TIMER_FULL].is_wide = is_wide && style != STYLE_G1;
-    rings->timings[TIMER_CYCLE].is_wide = true;
-    rings->numbering.never_skips = has_one_generation(context->upstream) || style == STYLE_PARALLEL;
-    rings->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
-    rings->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
-    poller_init(&rings->poller, poll_rings, rings, READING_CALM_PERIOD, POLLING_BUDGET);
-    return rings;
+    log->timings[TIMER_YOUNG].is_wide = is_wide;
+    log->timings[TIMER_FULL].is_wide = is_wide && style != STYLE_G1;
+    log->timings[TIMER_CYCLE].is_wide = true;
+    log->numbering.never_skips = has_one_generation(context->upstream) || style == STYLE_PARALLEL;
+    log->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
+    log->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
+    poller_init(&log->poller, poll_rings, log, CALM_PERIOD, POLLING_BUDGET);
+    return log;
 }
 
-static void close_rings(void *state)
+static void close_log(void *state)
 {
-    struct rings *rings = state;
-    poller_stop(&rings->poller);
-    reading_close(&rings->reading);
-    free(rings);
+    struct event_log *log = state;
+    poller_stop(&log->poller);
+    record_queue_close(&log->queue);
+    free(log);
 }
 
 /* A Mark End may be tried again, so only what follows a ZGC pause tells it from Relocate Start. */
-static void look_ahead(struct reading *reading, double zgc_phase)
+static void look_ahead(struct record_queue *queue, double zgc_phase)
 {
     enum phase_class phase = zgc_phase == ZGC_RELOCATING ? PHASE_RELOCATE_START : PHASE_MARK_END;
     phase = isnan(zgc_phase) ? PHASE_UNKNOWN : phase;
-    for (size_t i = reading->count; i-- > 0;) {
-        struct record *record = &reading->pending[i];
+    for (size_t i = queue->count; i-- > 0;) {
+        struct record *record = &queue->pending[i];
         if (record->kind != RECORD_OPERATION && record->lost) {
             phase = PHASE_UNKNOWN;
         } else if (record->kind == RECORD_PAUSE) {
@@ -134,23 +134,23 @@ static void look_ahead(struct reading *reading, double zgc_phase)
     }
 }
 
-static void read_and_number(struct rings *rings, double uptime)
+static void read_and_number(struct event_log *log, double uptime)
 {
-    struct reading *reading = &rings->reading;
-    const struct reader *reader = &reading->reader;
-    const double zgc_phase = reader_number(reader, rings->zgc_phase_address, sizeof(uint32_t));
-    const double before = reader_number(reader, rings->next_id_address, sizeof(uint32_t));
-    reading_take(reading, uptime);
-    bool steady = before == reader_number(reader, rings->next_id_address, sizeof(uint32_t)) &&
-                  reading->until >= uptime;
+    struct record_queue *queue = &log->queue;
+    const struct reader *reader = &queue->reader;
+    const double zgc_phase = reader_number(reader, log->zgc_phase_address, sizeof(uint32_t));
+    const double before = reader_number(reader, log->next_id_address, sizeof(uint32_t));
+    record_queue_take(queue, uptime);
+    bool steady = before == reader_number(reader, log->next_id_address, sizeof(uint32_t)) &&
+                  queue->until >= uptime;
     for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
-        steady &= !reading->rings[i].withholds;
+        steady &= !queue->rings[i].withholds;
     }
-    numbering_apply(&rings->numbering, steady ? before : (double)NAN, reading->lost_ids,
-                    &rings->story, reading->pending, reading->count);
-    reading->lost_ids = false;
-    if (rings->story.style == STYLE_ZGC) {
-        look_ahead(reading, zgc_phase);
+    numbering_apply(&log->numbering, steady ? before : (double)NAN, queue->lost_ids, &log->decoder,
+                    queue->pending, queue->count);
+    queue->lost_ids = false;
+    if (log->decoder.style == STYLE_ZGC) {
+        look_ahead(queue, zgc_phase);
     }
 }
 
@@ -158,17 +158,18 @@ static void read_and_number(struct rings *rings, double uptime)
  * Mostly the operations' ring is overrun by handshakes or class loading, and nothing of interest is
  * gone. That is certain where it has shown as many stops as the counters have counted.
  */
-static uint32_t spared_kinds(const struct rings *rings, const struct stop_sums *now, double horizon)
+static uint32_t spared_kinds(const struct event_log *log, const struct stop_sums *now,
+                             double horizon)
 {
-    double safepoints = now->safepoints - rings->sums.safepoints;
-    double pauses = now->pauses - rings->sums.pauses;
+    double safepoints = now->safepoints - log->sums.safepoints;
+    double pauses = now->pauses - log->sums.pauses;
     bool begun = false;
-    for (size_t i = 0; i < rings->reading.count && rings->reading.pending[i].time <= horizon; i++) {
-        const struct record *record = &rings->reading.pending[i];
+    for (size_t i = 0; i < log->queue.count && log->queue.pending[i].time <= horizon; i++) {
+        const struct record *record = &log->queue.pending[i];
         if (record->kind == RECORD_OPERATION) {
             safepoints -= begun && record->done;
             pauses -= begun && record->done && record->role == ROLE_PAUSE;
-            begun = !record->done && !record->lost && record->time > rings->sampled_at;
+            begun = !record->done && !record->lost && record->time > log->sampled_at;
         }
     }
     return (safepoints <= 0 ? EVENT_BIT(EVENT_SAFEPOINT) : 0) |
@@ -176,61 +177,61 @@ static uint32_t spared_kinds(const struct rings *rings, const struct stop_sums *
 }
 
 /* Records from after the counters were read wait for the next frame, so that the two agree. */
-static void tell_story(struct rings *rings, const struct stop_sums *now, double uptime,
-                       struct frame *part)
+static void decode_records(struct event_log *log, const struct stop_sums *now, double uptime,
+                           struct frame *part)
 {
-    struct reading *reading = &rings->reading;
-    double horizon = fmin(uptime, reading->until);
-    const uint32_t spared = spared_kinds(rings, now, horizon);
+    struct record_queue *queue = &log->queue;
+    double horizon = fmin(uptime, queue->until);
+    const uint32_t spared = spared_kinds(log, now, horizon);
     size_t told = 0;
-    for (; told < reading->count && reading->pending[told].time <= horizon; told++) {
-        struct record *record = &reading->pending[told];
-        if (part->event_count + 2 * STORY_MOST_EVENTS_OF_RECORD > FRAME_MAX_EVENTS) {
+    for (; told < queue->count && queue->pending[told].time <= horizon; told++) {
+        struct record *record = &queue->pending[told];
+        if (part->event_count + 2 * DECODER_MOST_EVENTS_OF_RECORD > FRAME_MAX_EVENTS) {
             horizon = record->time - SETTLING;
             break;
         }
         record->spared = record->end <= horizon ? spared : 0;
-        story_add(&rings->story, record, part);
+        decoder_add(&log->decoder, record, part);
     }
-    reading_drop(reading, told);
-    story_rest(&rings->story, horizon, part);
+    record_queue_drop(queue, told);
+    decoder_rest(&log->decoder, horizon, part);
 }
 
 /* Polls until well after the next frame, if a ring might not last until then. */
-static void pace_polling(struct rings *rings, const struct source_context *context)
+static void pace_polling(struct event_log *log, const struct source_context *context)
 {
     const double known = context->options->interval;
-    const double interval = known > 0 ? known : READING_CALM_PERIOD;
-    const bool wanted =
-        rings->reading.period < interval && !context->options->light && !context->last;
-    rings->poller.period = rings->reading.period;
-    poller_run_for(&rings->poller, context->uptime, wanted ? 2 * interval + 1 : 0);
+    const double interval = known > 0 ? known : CALM_PERIOD;
+    const bool wanted = log->queue.period < interval && !context->options->light && !context->last;
+    log->poller.period = log->queue.period;
+    poller_run_for(&log->poller, context->uptime, wanted ? 2 * interval + 1 : 0);
 }
 
-static void trim(struct rings *rings, const struct frame *upstream, double sync_time,
+static void trim(struct event_log *log, const struct frame *upstream, double sync_time,
                  struct frame *part)
 {
-    const struct story *story = &rings->story;
-    const double until = story->latest_pause_end;
-    struct timing *timings = rings->timings;
+    const struct event_decoder *decoder = &log->decoder;
+    const double until = decoder->latest_pause_end;
+    struct timing *timings = log->timings;
     struct gc_reading reading;
     gc_reading_take(&reading, &upstream->counters, upstream->uptime);
-    if (story_timing_kind(story->style) == RECORD_HEAP) {
+    if (decoder_timing_kind(decoder->style) == RECORD_HEAP) {
         struct timing *full = &timings[TIMER_FULL];
         const bool alone =
-            trim_pauses(part, &reading, TIMER_YOUNG, &timings[TIMER_YOUNG], until, 0);
+            pause_timers_fit_pauses(part, &reading, TIMER_YOUNG, &timings[TIMER_YOUNG], until, 0);
         /* Or else a full collection may have begun as a young one, which its timer leaves out. */
-        if (alone || !full->is_wide || story->style == STYLE_PARALLEL) {
-            trim_pauses(part, &reading, TIMER_FULL, full, until, 0);
+        if (alone || !full->is_wide || decoder->style == STYLE_PARALLEL) {
+            pause_timers_fit_pauses(part, &reading, TIMER_FULL, full, until, 0);
         } else {
             full->told = (struct total){NAN, NAN};
         }
     }
-    if (story_has_gross_pauses(story)) {
-        trim_pauses(part, &reading, TIMER_CYCLE, &timings[TIMER_CYCLE], until, sync_time);
+    if (decoder_has_gross_pauses(decoder)) {
+        pause_timers_fit_pauses(part, &reading, TIMER_CYCLE, &timings[TIMER_CYCLE], until,
+                                sync_time);
     }
-    trim_stops(part, upstream, &rings->settled_sums, story->operations_done,
-               story_has_gross_pauses(story));
+    pause_timers_fit_stops(part, upstream, &log->settled_sums, decoder->operations_done,
+                           decoder_has_gross_pauses(decoder));
 }
 
 static void explain_stalls(struct frame *part)
@@ -244,48 +245,48 @@ static void explain_stalls(struct frame *part)
     frame_set_absent(part, "stall.count", why);
 }
 
-static bool sample_rings(void *state, const struct source_context *context, struct frame *part,
-                         struct error *err)
+static bool sample_log(void *state, const struct source_context *context, struct frame *part,
+                       struct error *err)
 {
     (void)err;
-    struct rings *rings = state;
+    struct event_log *log = state;
     const struct frame *upstream = context->upstream;
-    struct story *story = &rings->story;
-    const struct stop_sums sums = stop_sums_of(upstream);
+    struct event_decoder *decoder = &log->decoder;
+    const struct stop_sums sums = pause_timers_sums(upstream);
     const double sampled_at = fmax(context->uptime, clock_monotonic() - context->clock_origin);
-    story->operations_done = 0;
-    poller_lock(&rings->poller);
-    read_and_number(rings, context->uptime - UPTIME_ROUNDING);
-    tell_story(rings, &sums, context->uptime - UPTIME_ROUNDING, part);
+    decoder->operations_done = 0;
+    poller_lock(&log->poller);
+    read_and_number(log, context->uptime - UPTIME_ROUNDING);
+    decode_records(log, &sums, context->uptime - UPTIME_ROUNDING, part);
     /* From JDK 17 on, ZGC's perf counters have the time as well. */
-    if (!story_is_zgc(story) || isnan(sums.pauses)) {
-        part->pause_counts = rings->reading.counts;
+    if (!decoder_is_zgc(decoder) || isnan(sums.pauses)) {
+        part->pause_counts = log->queue.counts;
     }
-    pace_polling(rings, context);
-    poller_unlock(&rings->poller);
+    pace_polling(log, context);
+    poller_unlock(&log->poller);
 
-    story_note_cause(story, frame_text(upstream, "gc.cause"), part);
-    trim(rings, upstream, sums.sync_time - rings->settled_sums.sync_time, part);
-    frame_set(part, "heap.live", story->heap_after);
-    if (rings->sampled_at == 0 && story_is_zgc(story)) {
+    decoder_note_cause(decoder, frame_text(upstream, "gc.cause"), part);
+    trim(log, upstream, sums.sync_time - log->settled_sums.sync_time, part);
+    frame_set(part, "heap.live", decoder->heap_after);
+    if (log->sampled_at == 0 && decoder_is_zgc(decoder)) {
         explain_stalls(part);
     }
-    rings->sums = sums;
-    if (story->operations_done > 0 || isnan(story->operation.time)) {
-        rings->settled_sums = sums;
+    log->sums = sums;
+    if (decoder->operations_done > 0 || isnan(decoder->operation.time)) {
+        log->settled_sums = sums;
     }
-    rings->sampled_at = sampled_at;
+    log->sampled_at = sampled_at;
     return true;
 }
 
-const struct source_ops rings_source = {
+const struct source_ops event_log_source = {
     .name = "rings",
     .reads = "the JVM's own record of its latest pauses and phases",
     .pace = PACE_DEFERRED,
     .light = true,
     .needs = REQUEST_READ_MEMORY,
-    .enabler = "leave out --no-memory",
-    .open = open_rings,
-    .sample = sample_rings,
-    .close = close_rings,
+    .enabler = MEMORY_ENABLER,
+    .open = open_log,
+    .sample = sample_log,
+    .close = close_log,
 };

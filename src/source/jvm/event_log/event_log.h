@@ -4,4 +4,4 @@
 #include "source/source.h"
 
 /* Exact pauses, phases, cycles and safepoints. */
-extern const struct source_ops rings_source;
+extern const struct source_ops event_log_source;

@@ -44,9 +44,10 @@ static uint32_t find_stride(const struct reader *reader, uint64_t records)
     return 0;
 }
 
-bool ring_open(struct ring *ring, const struct reader *reader, uint64_t object, double length)
+bool log_ring_open(struct log_ring *ring, const struct reader *reader, uint64_t object,
+                   double length)
 {
-    *ring = (struct ring){0};
+    *ring = (struct log_ring){0};
     for (uint64_t at = object; object != 0 && at < object + HEADER_SEARCH; at += WORD_SIZE) {
         uint8_t bytes[HEADER_SIZE];
         struct header header;
@@ -63,20 +64,20 @@ bool ring_open(struct ring *ring, const struct reader *reader, uint64_t object, 
     return ring->header != 0;
 }
 
-void ring_close(struct ring *ring)
+void log_ring_close(struct log_ring *ring)
 {
     buffer_free(&ring->bytes);
     ring->header = 0;
 }
 
-static uint64_t slot_address(const struct ring *ring, uint32_t slot)
+static uint64_t slot_address(const struct log_ring *ring, uint32_t slot)
 {
     return ring->records + (uint64_t)slot * ring->stride;
 }
 
 /* The header, and whether the last record that was given is still in its slot. */
-static bool read_state(const struct ring *ring, const struct reader *reader, struct header *header,
-                       bool *intact)
+static bool read_state(const struct log_ring *ring, const struct reader *reader,
+                       struct header *header, bool *intact)
 {
     const struct range ranges[] = {{ring->header, HEADER_SIZE},
                                    {slot_address(ring, ring->taken_slot), sizeof(double)}};
@@ -90,7 +91,7 @@ static bool read_state(const struct ring *ring, const struct reader *reader, str
 }
 
 /* False also if the ring has come round to the last record that was given, while `intact`. */
-static bool read_slots(struct ring *ring, const struct reader *reader, uint32_t first,
+static bool read_slots(struct log_ring *ring, const struct reader *reader, uint32_t first,
                        uint32_t count, bool intact)
 {
     const uint32_t before_end = ring->length - first < count ? ring->length - first : count;
@@ -109,30 +110,31 @@ static bool read_slots(struct ring *ring, const struct reader *reader, uint32_t 
            (!intact || cursor_double(&time) == ring->taken_time);
 }
 
-static double time_of(const struct ring *ring, uint32_t index)
+static double time_of(const struct log_ring *ring, uint32_t index)
 {
     struct cursor record = cursor_over(ring->bytes.bytes + (size_t)index * ring->stride, WORD_SIZE);
     return cursor_double(&record);
 }
 
-static struct piece text_of(const struct ring *ring, uint32_t index)
+static struct string_view text_of(const struct log_ring *ring, uint32_t index)
 {
     const char *text = (const char *)ring->bytes.bytes + (size_t)index * ring->stride + RECORD_TEXT;
-    return (struct piece){text, strnlen(text, ring->stride - RECORD_TEXT)};
+    return (struct string_view){text, strnlen(text, ring->stride - RECORD_TEXT)};
 }
 
 /* The time is stamped first, and the heap then takes many writes. The JVM may lose the CPU there.
  */
-static bool is_half_written(const struct ring *ring, uint32_t index)
+static bool is_half_written(const struct log_ring *ring, uint32_t index)
 {
-    const struct piece text = text_of(ring, index);
+    const struct string_view text = text_of(ring, index);
     const bool fills_slot = text.length + WORD_SIZE >= ring->stride - RECORD_TEXT;
-    return text.length == 0 || (piece_starts_with(text, "{") && !piece_ends_with(text, "}\n") &&
-                                !piece_contains(text, "Metaspace") && !fills_slot);
+    return text.length == 0 ||
+           (string_view_starts_with(text, "{") && !string_view_ends_with(text, "}\n") &&
+            !string_view_contains(text, "Metaspace") && !fills_slot);
 }
 
-size_t ring_read(struct ring *ring, const struct reader *reader, double settled,
-                 const struct ring_visitor *visitor)
+size_t log_ring_read(struct log_ring *ring, const struct reader *reader, double settled,
+                     const struct ring_visitor *visitor)
 {
     struct header header;
     bool intact = false;

@@ -2,20 +2,21 @@
 
 #include <math.h>
 
-static size_t count_starts(const struct story *story, const struct record *records, size_t count)
+static size_t count_starts(const struct event_decoder *decoder, const struct record *records,
+                           size_t count)
 {
     size_t starts = 0;
     for (size_t i = 0; i < count; i++) {
-        starts += !records[i].numbered && story_starts_collection(story, &records[i]);
+        starts += !records[i].numbered && decoder_starts_collection(decoder, &records[i]);
     }
     return starts;
 }
 
-static void assign(const struct story *story, struct record *records, size_t count, double first,
-                   bool begins_marking)
+static void assign(const struct event_decoder *decoder, struct record *records, size_t count,
+                   double first, bool begins_marking)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!records[i].numbered && story_starts_collection(story, &records[i])) {
+        if (!records[i].numbered && decoder_starts_collection(decoder, &records[i])) {
             records[i].cycle = first++;
             records[i].begins_marking = begins_marking;
         }
@@ -35,32 +36,32 @@ static double count_on(struct numbering *numbering, double next, double starts, 
 
 /* G1's concurrent cycle takes an id right after the pause that starts it, and leaves no record. */
 static bool notice_marking(const struct numbering *numbering, double next, double starts,
-                           struct story *story)
+                           struct event_decoder *decoder)
 {
     const double unexplained = next - numbering->next_id - starts;
-    if (story->is_told_of_marking) {
+    if (decoder->is_told_of_marking) {
         return unexplained == 1 && starts == 1 && numbering->was_quiet;
     }
     if (unexplained == 1 && starts == 0) {
-        story_begin_marking(story, next - 1);
+        decoder_begin_marking(decoder, next - 1);
     } else if (unexplained == 1 && starts == 1 && numbering->was_quiet) {
         return true;
     } else if (unexplained != 0) {
-        story->cycles = (struct cycles){0};
+        decoder->cycles = (struct cycles){0};
     }
     return false;
 }
 
-void numbering_apply(struct numbering *numbering, double next, bool lost, struct story *story,
-                     struct record *records, size_t count)
+void numbering_apply(struct numbering *numbering, double next, bool lost,
+                     struct event_decoder *decoder, struct record *records, size_t count)
 {
-    const double starts = (double)count_starts(story, records, count);
+    const double starts = (double)count_starts(decoder, records, count);
     const bool begins_marking =
-        story->style == STYLE_G1 && notice_marking(numbering, next, starts, story);
+        decoder->style == STYLE_G1 && notice_marking(numbering, next, starts, decoder);
     double first = NAN;
     if (numbering->never_skips) {
         first = count_on(numbering, next, starts, lost);
-    } else if (story->style == STYLE_GENERATIONAL_ZGC && starts == 1 &&
+    } else if (decoder->style == STYLE_GENERATIONAL_ZGC && starts == 1 &&
                next == numbering->next_id) {
         /* A major collection may start the young generation twice, under its one id. */
         first = next - 1;
@@ -69,9 +70,9 @@ void numbering_apply(struct numbering *numbering, double next, bool lost, struct
         numbering->next_id = next;
     }
     /* With nothing new, the latest id is that of the latest collection, if each leaves a record. */
-    if (starts == 0 && story->style != STYLE_G1 && story->style != STYLE_CMS) {
-        story->cycle = first > 0 ? first - 1 : (double)NAN;
+    if (starts == 0 && decoder->style != STYLE_G1 && decoder->style != STYLE_CMS) {
+        decoder->cycle = first > 0 ? first - 1 : (double)NAN;
     }
-    assign(story, records, count, first >= 0 ? first : (double)NAN, begins_marking);
+    assign(decoder, records, count, first >= 0 ? first : (double)NAN, begins_marking);
     numbering->was_quiet = starts == 0;
 }

@@ -14,5 +14,5 @@ struct numbering {
  * Gives ids to the records that are new, where they are certain. `next` is the id that the JVM will
  * give next, or NaN if it changed while the rings were read. `lost` says that records are gone.
  */
-void numbering_apply(struct numbering *numbering, double next, bool lost, struct story *story,
-                     struct record *records, size_t count);
+void numbering_apply(struct numbering *numbering, double next, bool lost,
+                     struct event_decoder *decoder, struct record *records, size_t count);

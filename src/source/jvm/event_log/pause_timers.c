@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-struct stop_sums stop_sums_of(const struct frame *upstream)
+struct stop_sums pause_timers_sums(const struct frame *upstream)
 {
     return (struct stop_sums){
         .safepoints = frame_number(upstream, "safepoint.count"),
@@ -67,8 +67,8 @@ static double unassigned_wait(const struct frame *part, double sync_time)
 }
 
 /* The counters hold the very bounds of the latest pause, and a sum for the others to share. */
-bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
-                 struct timing *timing, double told_until, double sync_time)
+bool pause_timers_fit_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
+                             struct timing *timing, double told_until, double sync_time)
 {
     const struct counted_slot *slot = &reading->slots[timer];
     const double latest = slot->last_exit - slot->last_entry;
@@ -129,10 +129,10 @@ static void trim_by_safepoint_time(struct frame *part, const struct stop_sums *a
     }
 }
 
-void trim_stops(struct frame *part, const struct frame *upstream, const struct stop_sums *before,
-                size_t operations, bool gross_pauses)
+void pause_timers_fit_stops(struct frame *part, const struct frame *upstream,
+                            const struct stop_sums *before, size_t operations, bool gross_pauses)
 {
-    struct stop_sums added = stop_sums_of(upstream);
+    struct stop_sums added = pause_timers_sums(upstream);
     added.safepoints -= before->safepoints;
     added.stopped_time -= before->stopped_time;
     added.sync_time -= before->sync_time;

@@ -15,7 +15,7 @@ struct stop_sums {
     double pauses; /* of concurrent cycles, that have begun */
 };
 
-struct stop_sums stop_sums_of(const struct frame *upstream);
+struct stop_sums pause_timers_sums(const struct frame *upstream);
 
 /* The counters time each of these sorts of pause by itself. */
 enum timer { TIMER_YOUNG, TIMER_FULL, TIMER_CYCLE, TIMER_LIMIT };
@@ -31,13 +31,13 @@ struct timing {
  * of any sort, and `sync_time` went by in stopping the threads for all of the sample's events.
  * False when the timer has counted other pauses than these, and only the latest could be fitted.
  */
-bool trim_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
-                 struct timing *timing, double told_until, double sync_time);
+bool pause_timers_fit_pauses(struct frame *part, const struct gc_reading *reading, enum timer timer,
+                             struct timing *timing, double told_until, double sync_time);
 
 /*
  * Moves the wait from `duration` to `to_safepoint`, in the events of `part` that have none.
- * `operations` ended since `before`. `gross_pauses` is as story_has_gross_pauses says. A pause that
- * still includes its wait is not exact.
+ * `operations` ended since `before`. `gross_pauses` is as decoder_has_gross_pauses says. A pause
+ * that still includes its wait is not exact.
  */
-void trim_stops(struct frame *part, const struct frame *upstream, const struct stop_sums *before,
-                size_t operations, bool gross_pauses);
+void pause_timers_fit_stops(struct frame *part, const struct frame *upstream,
+                            const struct stop_sums *before, size_t operations, bool gross_pauses);

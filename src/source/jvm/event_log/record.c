@@ -6,98 +6,100 @@
 
 #include <math.h>
 
-static void take_title(struct piece text, struct record *record)
+static void take_title(struct string_view text, struct record *record)
 {
-    record->done = piece_ends_with(text, " done");
+    record->done = string_view_ends_with(text, " done");
     text_copy_bytes(record->title, sizeof record->title, text.at,
                     text.length - (record->done ? strlen(" done") : 0));
 }
 
-static bool parse_operation(struct piece text, struct record *record)
+static bool parse_operation(struct string_view text, struct record *record)
 {
-    piece_take(&text, "safepoint ");
-    if (!piece_take(&text, "VM operation: ")) {
+    string_view_take(&text, "safepoint ");
+    if (!string_view_take(&text, "VM operation: ")) {
         return false;
     }
-    const struct operation *operation = operation_find(text);
+    const struct vm_operation *operation = title_find_operation(text);
     record->kind = RECORD_OPERATION;
     take_title(text, record);
     if (operation == NULL || operation->pause == NULL) {
         return operation == NULL;
     }
     record->role = operation->pause[0] != '\0' ? ROLE_PAUSE : ROLE_COLLECTION;
-    record->takes_id = piece_starts_with(text, "ZMarkStartYoung");
-    record->starts_old = piece_starts_with(text, "ZMarkStartYoungAndOld");
-    record->for_allocation = record->role == ROLE_COLLECTION && !piece_contains(text, "Full") &&
-                             !piece_contains(text, "SystemGC") &&
-                             !piece_contains(text, "GCCollect") &&
-                             !piece_starts_with(text, "CollectForMetadata");
+    record->takes_id = string_view_starts_with(text, "ZMarkStartYoung");
+    record->starts_old = string_view_starts_with(text, "ZMarkStartYoungAndOld");
+    record->for_allocation =
+        record->role == ROLE_COLLECTION && !string_view_contains(text, "Full") &&
+        !string_view_contains(text, "SystemGC") && !string_view_contains(text, "GCCollect") &&
+        !string_view_starts_with(text, "CollectForMetadata");
     return true;
 }
 
-static void parse_step(struct piece text, struct record *record)
+static void parse_step(struct string_view text, struct record *record)
 {
     record->kind = RECORD_STEP;
     take_title(text, record);
-    record->role = piece_starts_with(text, "Pause ") ? ROLE_PAUSE : ROLE_OTHER;
-    record->takes_id =
-        piece_equals(text, "Concurrent reset") || piece_starts_with(text, "Concurrent reset (") ||
-        piece_starts_with(text, "Pause Degenerated") || piece_starts_with(text, "Pause Full");
+    record->role = string_view_starts_with(text, "Pause ") ? ROLE_PAUSE : ROLE_OTHER;
+    record->takes_id = string_view_equals(text, "Concurrent reset") ||
+                       string_view_starts_with(text, "Concurrent reset (") ||
+                       string_view_starts_with(text, "Pause Degenerated") ||
+                       string_view_starts_with(text, "Pause Full");
 }
 
 /* A generation's line is indented by one blank, and those of its spaces by more. */
-static double sum_generations(struct piece text)
+static double sum_generations(struct string_view text)
 {
     double sum = NAN;
-    while (piece_take_through(&text, "\n")) {
+    while (string_view_take_through(&text, "\n")) {
         const char *end = memchr(text.at, '\n', text.length);
-        struct piece line = {text.at, end != NULL ? (size_t)(end - text.at) : text.length};
-        piece_take(&line, " ");
-        if (line.length == 0 || line.at[0] == ' ' || piece_starts_with(line, "Metaspace")) {
+        struct string_view line = {text.at, end != NULL ? (size_t)(end - text.at) : text.length};
+        string_view_take(&line, " ");
+        if (line.length == 0 || line.at[0] == ' ' || string_view_starts_with(line, "Metaspace")) {
             continue;
         }
         if (end == NULL && line.at[0] != '}') {
             return NAN; /* the record was too short for it all */
         }
-        if (piece_take_through(&line, " used ")) {
-            sum = (isnan(sum) ? 0 : sum) + piece_take_size(&line);
+        if (string_view_take_through(&line, " used ")) {
+            sum = (isnan(sum) ? 0 : sum) + string_view_take_size(&line);
         }
     }
     return sum;
 }
 
 /* "{Heap before GC invocations=11 (full 1):", with capitals that vary. */
-static bool parse_heap(struct piece text, struct record *record)
+static bool parse_heap(struct string_view text, struct record *record)
 {
-    piece_take(&text, "{");
-    if (!piece_take(&text, "Heap ") && !piece_take(&text, "heap ")) {
+    string_view_take(&text, "{");
+    if (!string_view_take(&text, "Heap ") && !string_view_take(&text, "heap ")) {
         return false;
     }
     record->kind = RECORD_HEAP;
-    record->done = piece_take(&text, "after GC") || piece_take(&text, "After GC");
-    if (!record->done && !piece_take(&text, "before GC") && !piece_take(&text, "Before GC")) {
+    record->done = string_view_take(&text, "after GC") || string_view_take(&text, "After GC");
+    if (!record->done && !string_view_take(&text, "before GC") &&
+        !string_view_take(&text, "Before GC")) {
         return false;
     }
     record->full_collections =
-        piece_take_through(&text, "(full ") ? piece_take_number(&text) : (double)NAN;
+        string_view_take_through(&text, "(full ") ? string_view_take_number(&text) : (double)NAN;
     record->heap_used = sum_generations(text);
     return true;
 }
 
-bool record_parse(struct piece text, struct record *record)
+bool record_parse(struct string_view text, struct record *record)
 {
     *record = (struct record){.time = record->time, .cycle = NAN};
-    if (piece_take(&text, "Executing ")) {
-        piece_take(&text, "coalesced ");
+    if (string_view_take(&text, "Executing ")) {
+        string_view_take(&text, "coalesced ");
         return parse_operation(text, record);
     }
-    if (piece_starts_with(text, "Cancelling GC: ")) {
+    if (string_view_starts_with(text, "Cancelling GC: ")) {
         record->kind = RECORD_STEP;
         record->cancels = true;
         return true;
     }
-    if (piece_starts_with(text, "Pause ") || piece_starts_with(text, "Concurrent ") ||
-        piece_starts_with(text, "Coalescing ")) {
+    if (string_view_starts_with(text, "Pause ") || string_view_starts_with(text, "Concurrent ") ||
+        string_view_starts_with(text, "Coalescing ")) {
         parse_step(text, record);
         return true;
     }
@@ -138,10 +140,10 @@ struct event record_event(const struct record *record, double start, double end)
 {
     struct event event = record_pause("", start, end);
     if (record->kind == RECORD_STEP) {
-        title_parse(piece_of(record->title), &event);
+        title_parse(string_view_of(record->title), &event);
         return event;
     }
-    const struct operation *operation = operation_find(piece_of(record->title));
+    const struct vm_operation *operation = title_find_operation(string_view_of(record->title));
     if (operation != NULL && operation->pause != NULL) {
         event.generation = operation->generation;
         event_set_name(&event, operation->pause);

@@ -1,8 +1,8 @@
 /* What the text of a ring's record says. */
 #pragma once
 
+#include "base/string_view.h"
 #include "frame/event.h"
-#include "source/jvm/gclog/scan.h"
 
 enum record_kind {
     RECORD_OPERATION, /* a VM operation that stops all threads, from the request to the release */
@@ -13,7 +13,7 @@ enum record_kind {
     RECORD_KIND_LIMIT,
 };
 
-enum role {
+enum record_role {
     ROLE_OTHER,
     ROLE_PAUSE,      /* one pause of a concurrent cycle, or any of Shenandoah's */
     ROLE_COLLECTION, /* an operation that holds any number of young and full collections */
@@ -36,7 +36,7 @@ struct record {
     uint32_t spared; /* the kinds of event that are known not to be among those */
 
     char title[96];
-    enum role role;
+    enum record_role role;
     enum phase_class phase; /* of a ZGC pause, if it should follow a Mark End */
     bool takes_id;          /* a step or an operation with which a collection starts */
     bool cancels;    /* word that a collection is given up; of a step, that this happened in it */
@@ -52,7 +52,7 @@ struct record {
 };
 
 /* False for a record of no interest. Leaves `time` alone. */
-bool record_parse(struct piece text, struct record *record);
+bool record_parse(struct string_view text, struct record *record);
 /* Whether `done` is the end of what `begun` started. */
 bool record_ends(const struct record *done, const struct record *begun);
 /* A step as a pause or phase; an operation of ROLE_PAUSE as that pause. */

@@ -29,13 +29,13 @@ static uint64_t find_heap_ring(const struct vm *vm)
     return 0;
 }
 
-bool reading_open(struct reading *reading, const struct vm *vm, enum story_style style)
+bool record_queue_open(struct record_queue *queue, const struct vm *vm, enum decoder_style style)
 {
-    *reading = (struct reading){.reader = *vm_reader(vm), .period = READING_CALM_PERIOD};
+    *queue = (struct record_queue){.reader = *vm_reader(vm), .period = CALM_PERIOD};
     const uint64_t messages =
-        reader_pointer(&reading->reader, vm_symbol(vm, "Events::_messages").address);
+        reader_pointer(&queue->reader, vm_symbol(vm, "Events::_messages").address);
     const uint64_t operations =
-        reader_pointer(&reading->reader, vm_symbol(vm, "Events::_vm_operations").address);
+        reader_pointer(&queue->reader, vm_symbol(vm, "Events::_vm_operations").address);
     const bool has_steps = style == STYLE_SHENANDOAH;
     const uint64_t objects[RECORD_KIND_LIMIT] = {
         [RECORD_OPERATION] = operations != 0 || has_steps ? operations : messages,
@@ -43,56 +43,56 @@ bool reading_open(struct reading *reading, const struct vm *vm, enum story_style
         [RECORD_HEAP] = has_steps ? 0 : find_heap_ring(vm),
     };
     for (enum record_kind kind = 0; kind < RECORD_KIND_LIMIT; kind++) {
-        ring_open(&reading->rings[kind], &reading->reader, objects[kind],
-                  vm_flag(vm, "LogEventsBufferEntries"));
+        log_ring_open(&queue->rings[kind], &queue->reader, objects[kind],
+                      vm_flag(vm, "LogEventsBufferEntries"));
     }
-    if (story_timing_kind(style) == RECORD_PAUSE) {
-        zgc_pauses_open(&reading->zgc_pauses, vm, style == STYLE_GENERATIONAL_ZGC);
+    if (decoder_timing_kind(style) == RECORD_PAUSE) {
+        zgc_pauses_open(&queue->zgc_pauses, vm, style == STYLE_GENERATIONAL_ZGC);
     }
     if (style == STYLE_G1) {
-        g1_young_open(&reading->g1_young, vm);
+        g1_young_open(&queue->g1_young, vm);
     }
-    reading->pause_manager = has_steps ? pause_counts_find(vm) : 0;
-    return reading_has(reading, has_steps ? RECORD_STEP : RECORD_OPERATION);
+    queue->pause_manager = has_steps ? pause_counts_find(vm) : 0;
+    return record_queue_has(queue, has_steps ? RECORD_STEP : RECORD_OPERATION);
 }
 
-void reading_close(struct reading *reading)
+void record_queue_close(struct record_queue *queue)
 {
     for (size_t i = 0; i < RECORD_KIND_LIMIT; i++) {
-        ring_close(&reading->rings[i]);
+        log_ring_close(&queue->rings[i]);
     }
-    free(reading->pending);
+    free(queue->pending);
 }
 
-bool reading_has(const struct reading *reading, enum record_kind kind)
+bool record_queue_has(const struct record_queue *queue, enum record_kind kind)
 {
-    return kind == RECORD_PAUSE ? reading->zgc_pauses.length > 0 : reading->rings[kind].header != 0;
+    return kind == RECORD_PAUSE ? queue->zgc_pauses.length > 0 : queue->rings[kind].header != 0;
 }
 
-static void add_pending(struct reading *reading, const struct record *record)
+static void add_pending(struct record_queue *queue, const struct record *record)
 {
-    reading->pending = memory_grow(reading->pending, &reading->capacity, reading->count + 1,
-                                   sizeof *reading->pending);
+    queue->pending =
+        memory_grow(queue->pending, &queue->capacity, queue->count + 1, sizeof *queue->pending);
     /* Each ring's records are in order, so few have far to go. */
-    size_t at = reading->count++;
-    for (; at > 0 && reading->pending[at - 1].time > record->time; at--) {
-        reading->pending[at] = reading->pending[at - 1];
+    size_t at = queue->count++;
+    for (; at > 0 && queue->pending[at - 1].time > record->time; at--) {
+        queue->pending[at] = queue->pending[at - 1];
     }
-    reading->pending[at] = *record;
+    queue->pending[at] = *record;
 }
 
-static void keep_up_with(struct reading *reading, double lasts)
+static void keep_up_with(struct record_queue *queue, double lasts)
 {
-    reading->period = fmax(LEAST_PERIOD, fmin(reading->period, lasts / READS_OF_A_TURN));
+    queue->period = fmax(LEAST_PERIOD, fmin(queue->period, lasts / READS_OF_A_TURN));
 }
 
-static void take_record(void *context, double time, struct piece text)
+static void take_record(void *context, double time, struct string_view text)
 {
-    struct reading *reading = context;
+    struct record_queue *queue = context;
     struct record record = {.time = time};
     if (record_parse(text, &record)) {
-        reading->collections += record.kind == RECORD_HEAP && record.done;
-        add_pending(reading, &record);
+        queue->collections += record.kind == RECORD_HEAP && record.done;
+        add_pending(queue, &record);
     }
 }
 
@@ -103,80 +103,80 @@ static void take_pause(void *context, double start, double end)
 
 static void take_loss(void *context, double from, double to)
 {
-    struct reading *reading = context;
-    struct record loss = {.kind = reading->kind, .lost = true, .time = fmax(from, 0), .end = to};
-    add_pending(reading, &loss);
-    if (loss.kind == RECORD_STEP && !reading_has(reading, RECORD_OPERATION)) {
+    struct record_queue *queue = context;
+    struct record loss = {.kind = queue->kind, .lost = true, .time = fmax(from, 0), .end = to};
+    add_pending(queue, &loss);
+    if (loss.kind == RECORD_STEP && !record_queue_has(queue, RECORD_OPERATION)) {
         loss.kind = RECORD_OPERATION;
-        add_pending(reading, &loss);
+        add_pending(queue, &loss);
     }
-    reading->lost_ids |= reading->kind == RECORD_STEP || reading->kind == RECORD_HEAP;
-    keep_up_with(reading, reading->read_at - to);
+    queue->lost_ids |= queue->kind == RECORD_STEP || queue->kind == RECORD_HEAP;
+    keep_up_with(queue, queue->read_at - to);
 }
 
 /* Returns the share of the ring that was new; NaN when it could not be read. */
-static double read_ring(struct reading *reading, enum record_kind kind, double settled)
+static double read_ring(struct record_queue *queue, enum record_kind kind, double settled)
 {
-    reading->kind = kind;
+    queue->kind = kind;
     if (kind == RECORD_PAUSE) {
-        struct zgc_pauses *pauses = &reading->zgc_pauses;
+        struct zgc_pauses *pauses = &queue->zgc_pauses;
         const uint64_t before = pauses->taken;
-        const struct pause_visitor visitor = {take_pause, take_loss, reading};
-        if (!zgc_pauses_read(pauses, &reading->reader, &visitor)) {
+        const struct pause_visitor visitor = {take_pause, take_loss, queue};
+        if (!zgc_pauses_read(pauses, &queue->reader, &visitor)) {
             return NAN;
         }
-        reading->counts = zgc_pauses_counts(pauses);
+        queue->counts = zgc_pauses_counts(pauses);
         return (double)(pauses->taken - before) / (double)pauses->length;
     }
-    struct ring *ring = &reading->rings[kind];
-    const struct ring_visitor visitor = {take_record, take_loss, reading};
-    const size_t given = ring_read(ring, &reading->reader, settled, &visitor);
+    struct log_ring *ring = &queue->rings[kind];
+    const struct ring_visitor visitor = {take_record, take_loss, queue};
+    const size_t given = log_ring_read(ring, &queue->reader, settled, &visitor);
     return ring->failed ? (double)NAN : (double)given / ring->length;
 }
 
 /* Returns the time from which records have to wait for what G1 will say. */
-static double read_g1_young(struct reading *reading, double elapsed)
+static double read_g1_young(struct record_queue *queue, double elapsed)
 {
     struct record record;
-    const enum g1_news news = g1_young_read(&reading->g1_young, &reading->reader, &record);
+    const enum g1_news news = g1_young_read(&queue->g1_young, &queue->reader, &record);
     if (news == G1_ENDED) {
-        add_pending(reading, &record);
+        add_pending(queue, &record);
     }
     /* It is like a ring with room for one. */
-    if (news != G1_NOTHING_NEW && reading->collections > 1) {
-        keep_up_with(reading, elapsed / (double)reading->collections);
+    if (news != G1_NOTHING_NEW && queue->collections > 1) {
+        keep_up_with(queue, elapsed / (double)queue->collections);
     }
     return news == G1_UNDER_WAY ? record.time : (double)INFINITY;
 }
 
-void reading_take(struct reading *reading, double settled)
+void record_queue_take(struct record_queue *queue, double settled)
 {
     /* With no room, the rings are left to overrun, which the next reading will notice. */
-    if (reading->count >= MOST_PENDING) {
+    if (queue->count >= MOST_PENDING) {
         return;
     }
-    const double elapsed = fmax(settled - reading->read_at, reading->period);
-    reading->read_at = settled;
-    reading->period = fmin(reading->period * RELAXING, READING_CALM_PERIOD);
-    reading->collections = 0;
+    const double elapsed = fmax(settled - queue->read_at, queue->period);
+    queue->read_at = settled;
+    queue->period = fmin(queue->period * RELAXING, CALM_PERIOD);
+    queue->collections = 0;
     bool complete = true;
     /* Operations first: whatever lies inside one that has ended is then in the other rings. */
     for (enum record_kind kind = 0; kind < RECORD_KIND_LIMIT; kind++) {
-        const double share = reading_has(reading, kind) ? read_ring(reading, kind, settled) : 0;
+        const double share = record_queue_has(queue, kind) ? read_ring(queue, kind, settled) : 0;
         complete &= !isnan(share);
         if (share > 0) {
-            keep_up_with(reading, elapsed / share);
+            keep_up_with(queue, elapsed / share);
         }
     }
-    const double until = fmin(settled, read_g1_young(reading, elapsed));
-    pause_counts_read(&reading->reader, reading->pause_manager, &reading->counts);
-    reading->until = complete ? fmax(reading->until, until) : reading->until;
+    const double until = fmin(settled, read_g1_young(queue, elapsed));
+    pause_counts_read(&queue->reader, queue->pause_manager, &queue->counts);
+    queue->until = complete ? fmax(queue->until, until) : queue->until;
 }
 
-void reading_drop(struct reading *reading, size_t count)
+void record_queue_drop(struct record_queue *queue, size_t count)
 {
-    for (size_t i = count; i < reading->count; i++) {
-        reading->pending[i - count] = reading->pending[i];
+    for (size_t i = count; i < queue->count; i++) {
+        queue->pending[i - count] = queue->pending[i];
     }
-    reading->count -= count;
+    queue->count -= count;
 }

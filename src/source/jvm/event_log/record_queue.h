@@ -8,12 +8,12 @@
 #include "source/jvm/event_log/zgc_pauses.h"
 
 /* While the rings are calm, this is often enough to read them. */
-#define READING_CALM_PERIOD 0.1
+#define CALM_PERIOD 0.1
 
-struct reading {
+struct record_queue {
     struct reader reader;
     /* One for each kind of record, but before JDK 17 the steps' ring has the operations too. */
-    struct ring rings[RECORD_KIND_LIMIT];
+    struct log_ring rings[RECORD_KIND_LIMIT];
     struct zgc_pauses zgc_pauses;
     struct g1_young g1_young;
     uint64_t pause_manager;
@@ -32,11 +32,11 @@ struct reading {
 };
 
 /* False when the JVM has no ring that tells of its stops. */
-bool reading_open(struct reading *reading, const struct vm *vm, enum story_style style);
-void reading_close(struct reading *reading);
-bool reading_has(const struct reading *reading, enum record_kind kind);
+bool record_queue_open(struct record_queue *queue, const struct vm *vm, enum decoder_style style);
+void record_queue_close(struct record_queue *queue);
+bool record_queue_has(const struct record_queue *queue, enum record_kind kind);
 
 /* The newest record of a ring waits until it is older than `settled`. */
-void reading_take(struct reading *reading, double settled);
+void record_queue_take(struct record_queue *queue, double settled);
 /* Drops the oldest pending records. */
-void reading_drop(struct reading *reading, size_t count);
+void record_queue_drop(struct record_queue *queue, size_t count);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-const struct collector_traits *collector_traits(const char *name)
+const struct collector_traits *collectors_find(const char *name)
 {
     static const struct collector_traits table[] = {
         {.name = ""},
@@ -18,9 +18,9 @@ const struct collector_traits *collector_traits(const char *name)
     return &table[index];
 }
 
-uint32_t collector_totals(const char *name)
+uint32_t collectors_totals(const char *name)
 {
-    const struct collector_traits *traits = collector_traits(name);
+    const struct collector_traits *traits = collectors_find(name);
     const uint32_t totals =
         1U << TOTAL_PAUSES | (traits->is_concurrent ? 0 : 1U << TOTAL_YOUNG) |
         (traits->degenerates ? 1U << TOTAL_DEGENERATED : 0) |

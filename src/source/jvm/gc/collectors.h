@@ -13,6 +13,6 @@ struct collector_traits {
 };
 
 /* Never NULL: one that is not known has no trait. */
-const struct collector_traits *collector_traits(const char *name);
+const struct collector_traits *collectors_find(const char *name);
 /* A bit for each enum total_kind that it has; none for a NULL name. */
-uint32_t collector_totals(const char *name);
+uint32_t collectors_totals(const char *name);

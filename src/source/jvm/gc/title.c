@@ -3,11 +3,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static bool starts_with_any(struct piece piece, const char *const *prefixes)
+static bool starts_with_any(struct string_view piece, const char *const *prefixes)
 {
     for (; *prefixes != NULL; prefixes++) {
         if (piece.length > 0 && piece.at[0] == (*prefixes)[0] &&
-            piece_starts_with(piece, *prefixes)) {
+            string_view_starts_with(piece, *prefixes)) {
             return true;
         }
     }
@@ -15,7 +15,7 @@ static bool starts_with_any(struct piece piece, const char *const *prefixes)
 }
 
 /* Takes "(...)", which may hold brackets of its own, and returns what is inside. */
-static struct piece take_group(struct piece *rest)
+static struct string_view take_group(struct string_view *rest)
 {
     size_t depth = 0;
     size_t length = 0;
@@ -24,13 +24,13 @@ static struct piece take_group(struct piece *rest)
         depth -= rest->at[length] == ')';
         length++;
     } while (depth > 0 && length < rest->length);
-    const struct piece group = {rest->at + 1, length - (depth == 0 ? 2 : 1)};
-    piece_skip(rest, length);
-    piece_skip_blanks(rest);
+    const struct string_view group = {rest->at + 1, length - (depth == 0 ? 2 : 1)};
+    string_view_skip(rest, length);
+    string_view_skip_blanks(rest);
     return group;
 }
 
-static void add_detail(struct event *event, struct piece text)
+static void add_detail(struct event *event, struct string_view text)
 {
     size_t used = strlen(event->detail);
     if (used > 0) {
@@ -39,20 +39,20 @@ static void add_detail(struct event *event, struct piece text)
     text_copy_bytes(event->detail + used, sizeof event->detail - used, text.at, text.length);
 }
 
-static void read_group(struct piece group, struct event *event)
+static void read_group(struct string_view group, struct event *event)
 {
     static const char *const routine[] = {"Normal",      "unload classes", "process weakrefs",
                                           "update refs", "Major",          NULL};
     static const char *const qualifiers[] = {"Concurrent Start", "Concurrent End",     "Mixed",
                                              "Prepare Mixed",    "Evacuation Failure", NULL};
-    if (group.length == 0 || is_digit(group.at[0]) || starts_with_any(group, routine)) {
+    if (group.length == 0 || ascii_is_digit(group.at[0]) || starts_with_any(group, routine)) {
         return;
     }
-    if (piece_equals(group, "Young")) {
+    if (string_view_equals(group, "Young")) {
         event->generation = GENERATION_YOUNG;
-    } else if (piece_equals(group, "Old")) {
+    } else if (string_view_equals(group, "Old")) {
         event->generation = GENERATION_OLD;
-    } else if (piece_equals(group, "Global")) {
+    } else if (string_view_equals(group, "Global")) {
         event->generation = GENERATION_GLOBAL;
     } else if (event->kind == EVENT_PHASE || event->cause[0] != '\0' ||
                starts_with_any(group, qualifiers) || event->type.phase == PHASE_DEGENERATED) {
@@ -62,21 +62,21 @@ static void read_group(struct piece group, struct event *event)
     }
 }
 
-static void classify(struct piece *name, struct event *event)
+static void classify(struct string_view *name, struct event *event)
 {
     static const char *const cycles[] = {"Concurrent Cycle", "Concurrent Mark Cycle",
                                          "Concurrent Undo Cycle", "Garbage Collection", NULL};
-    if (piece_take(name, "Pause ")) {
+    if (string_view_take(name, "Pause ")) {
         event->kind = EVENT_PAUSE;
-        if (piece_equals(*name, "Young") || piece_equals(*name, "Mixed")) {
+        if (string_view_equals(*name, "Young") || string_view_equals(*name, "Mixed")) {
             event->generation = GENERATION_YOUNG;
-        } else if (piece_equals(*name, "Full")) {
+        } else if (string_view_equals(*name, "Full")) {
             event->generation = GENERATION_GLOBAL;
         }
-    } else if (piece_equals(*name, "Minor Collection")) {
+    } else if (string_view_equals(*name, "Minor Collection")) {
         event->kind = EVENT_CYCLE;
         event->generation = GENERATION_YOUNG;
-    } else if (piece_equals(*name, "Major Collection")) {
+    } else if (string_view_equals(*name, "Major Collection")) {
         event->kind = EVENT_CYCLE;
         event->generation = GENERATION_OLD;
     } else {
@@ -84,12 +84,13 @@ static void classify(struct piece *name, struct event *event)
     }
 }
 
-void title_parse(struct piece title, struct event *event)
+void title_parse(struct string_view title, struct event *event)
 {
     const char *bracket = memchr(title.at, '(', title.length);
-    struct piece name = {title.at, bracket != NULL ? (size_t)(bracket - title.at) : title.length};
-    piece_skip(&title, name.length);
-    piece_trim_end(&name);
+    struct string_view name = {title.at,
+                               bracket != NULL ? (size_t)(bracket - title.at) : title.length};
+    string_view_skip(&title, name.length);
+    string_view_trim_end(&name);
     classify(&name, event);
     text_copy_bytes(event->name, sizeof event->name, name.at, name.length);
     event_classify(event);
@@ -97,7 +98,7 @@ void title_parse(struct piece title, struct event *event)
         read_group(take_group(&title), event);
     }
     /* G1's name on JDK 9 and 10 for a young pause that starts a marking. CMS's has no cause. */
-    if (event->kind == EVENT_PAUSE && piece_equals(name, "Initial Mark") &&
+    if (event->kind == EVENT_PAUSE && string_view_equals(name, "Initial Mark") &&
         event->cause[0] != '\0') {
         event->generation = GENERATION_YOUNG;
         event_set_name(event, "Young");
@@ -139,10 +140,10 @@ const char *title_collector(const struct event *event)
     return text_starts_with(event->cause, "G1 ") ? "G1" : NULL;
 }
 
-const struct operation *operation_find(struct piece name)
+const struct vm_operation *title_find_operation(struct string_view name)
 {
     /* By prefix, and the first match wins. */
-    static const struct operation operations[] = {
+    static const struct vm_operation operations[] = {
         {"ShenandoahInitMark", "Init Mark", GENERATION_NONE},
         {"ShenandoahFinalMark", "Final Mark", GENERATION_NONE},
         {"ShenandoahFinalEvac", "Final Evac", GENERATION_NONE},
@@ -194,7 +195,8 @@ const struct operation *operation_find(struct piece name)
     };
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         if (name.length > 1 && name.at[0] == operations[i].name[0] &&
-            name.at[1] == operations[i].name[1] && piece_starts_with(name, operations[i].name)) {
+            name.at[1] == operations[i].name[1] &&
+            string_view_starts_with(name, operations[i].name)) {
             return &operations[i];
         }
     }

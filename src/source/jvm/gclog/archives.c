@@ -66,9 +66,9 @@ static struct log_facts read_head(const struct log_file *file)
     char head[HEAD_SIZE];
     const ssize_t count = pread(file->fd, head, sizeof head, 0);
     struct log_parser *parser = log_parser_new();
-    struct piece rest = {head, count > 0 ? (size_t)count : 0};
-    for (const char *line = head; piece_take_through(&rest, "\n"); line = rest.at) {
-        log_parser_feed(parser, (struct piece){line, (size_t)(rest.at - line) - 1});
+    struct string_view rest = {head, count > 0 ? (size_t)count : 0};
+    for (const char *line = head; string_view_take_through(&rest, "\n"); line = rest.at) {
+        log_parser_feed(parser, (struct string_view){line, (size_t)(rest.at - line) - 1});
     }
     const struct log_facts facts = *log_parser_facts(parser);
     log_parser_free(parser);

@@ -12,7 +12,7 @@
 struct statement {
     double id;
     enum generation generation;
-    struct piece title;
+    struct string_view title;
     double duration;
     double heap_before;
     double heap_after;
@@ -20,22 +20,22 @@ struct statement {
     bool aborted;
 };
 
-static void drop_last_word(struct piece *message, struct piece word)
+static void drop_last_word(struct string_view *message, struct string_view word)
 {
     message->length = (size_t)(word.at - message->at);
-    piece_trim_end(message);
+    string_view_trim_end(message);
 }
 
-double take_duration_from_end(struct piece *message)
+double log_state_take_duration(struct string_view *message)
 {
-    if (!piece_ends_with(*message, "s")) {
+    if (!string_view_ends_with(*message, "s")) {
         return NAN;
     }
-    const struct piece word = piece_last_word(*message);
-    struct piece unit = word;
-    const double number = piece_take_number(&unit);
-    const bool is_milliseconds = piece_equals(unit, "ms");
-    if (isnan(number) || !(is_milliseconds || piece_equals(unit, "s"))) {
+    const struct string_view word = string_view_last_word(*message);
+    struct string_view unit = word;
+    const double number = string_view_take_number(&unit);
+    const bool is_milliseconds = string_view_equals(unit, "ms");
+    if (isnan(number) || !(is_milliseconds || string_view_equals(unit, "s"))) {
         return NAN;
     }
     drop_last_word(message, word);
@@ -45,64 +45,65 @@ double take_duration_from_end(struct piece *message)
 /* "240M->170M(256M)", or ZGC's "106M(5%)->88M(4%)". */
 static void take_heap_from_end(struct statement *statement)
 {
-    if (!piece_ends_with(statement->title, ")")) {
+    if (!string_view_ends_with(statement->title, ")")) {
         return;
     }
-    const struct piece word = piece_last_word(statement->title);
-    struct piece rest = word;
-    const double before = piece_take_size(&rest);
-    if (isnan(before) || !piece_take_through(&rest, "->")) {
+    const struct string_view word = string_view_last_word(statement->title);
+    struct string_view rest = word;
+    const double before = string_view_take_size(&rest);
+    if (isnan(before) || !string_view_take_through(&rest, "->")) {
         return;
     }
     statement->heap_before = before;
-    statement->heap_after = piece_take_size(&rest);
-    statement->heap_committed = piece_take(&rest, "(") ? piece_take_size(&rest) : NAN;
+    statement->heap_after = string_view_take_size(&rest);
+    statement->heap_committed = string_view_take(&rest, "(") ? string_view_take_size(&rest) : NAN;
     drop_last_word(&statement->title, word);
 }
 
-static bool parse_statement(struct piece message, struct statement *statement)
+static bool parse_statement(struct string_view message, struct statement *statement)
 {
     *statement = (struct statement){.heap_before = NAN, .heap_after = NAN, .heap_committed = NAN};
-    statement->id = piece_take_number(&message);
-    if (isnan(statement->id) || !piece_take(&message, ") ")) {
+    statement->id = string_view_take_number(&message);
+    if (isnan(statement->id) || !string_view_take(&message, ") ")) {
         return false;
     }
-    if (piece_take(&message, "Y: ") || piece_take(&message, "y: ")) {
+    if (string_view_take(&message, "Y: ") || string_view_take(&message, "y: ")) {
         statement->generation = GENERATION_YOUNG;
-    } else if (piece_take(&message, "O: ")) {
+    } else if (string_view_take(&message, "O: ")) {
         statement->generation = GENERATION_OLD;
     }
     /* Indented lines are steps inside a pause, or tables. */
     if (message.length == 0 || message.at[0] < 'A' || message.at[0] > 'Z') {
         return false;
     }
-    statement->duration = take_duration_from_end(&message);
+    statement->duration = log_state_take_duration(&message);
     statement->title = message;
     return true;
 }
 
-static bool is_announced(struct piece title)
+static bool is_announced(struct string_view title)
 {
-    return piece_starts_with(title, "Pause ") || piece_starts_with(title, "Concurrent ") ||
-           piece_starts_with(title, "Garbage Collection ") ||
-           piece_starts_with(title, "Minor Collection") ||
-           piece_starts_with(title, "Major Collection");
+    return string_view_starts_with(title, "Pause ") ||
+           string_view_starts_with(title, "Concurrent ") ||
+           string_view_starts_with(title, "Garbage Collection ") ||
+           string_view_starts_with(title, "Minor Collection") ||
+           string_view_starts_with(title, "Major Collection");
 }
 
 /* A step of a full collection is a part of its pause, and no phase. */
 static bool is_step(const struct log_parser *parser, const struct statement *statement)
 {
-    const struct piece title = statement->title;
-    return statement->id == parser->pause_id || piece_starts_with(title, "Phase ") ||
-           piece_ends_with(title, " Phase") || piece_starts_with(title, "Adjust ") ||
-           piece_ends_with(title, " Compact") || piece_equals(title, "Forward");
+    const struct string_view title = statement->title;
+    return statement->id == parser->pause_id || string_view_starts_with(title, "Phase ") ||
+           string_view_ends_with(title, " Phase") || string_view_starts_with(title, "Adjust ") ||
+           string_view_ends_with(title, " Compact") || string_view_equals(title, "Forward");
 }
 
 static void note_step(struct log_parser *parser, const struct statement *statement)
 {
-    struct piece name = statement->title;
-    if (piece_starts_with(name, "Phase ")) {
-        piece_take_through(&name, ": ");
+    struct string_view name = statement->title;
+    if (string_view_starts_with(name, "Phase ")) {
+        string_view_take_through(&name, ": ");
         parser->upgraded = true;
     }
     if (statement->duration > parser->longest_step) {
@@ -115,16 +116,18 @@ static void note_step(struct log_parser *parser, const struct statement *stateme
 /* Whether a timed line with a title that nobody has seen before is a phase. */
 static bool is_new_phase(const struct log_line *line, const struct statement *statement)
 {
-    const struct piece title = statement->title;
-    const struct piece tags = log_line_tags(line);
-    const bool fitting_tags = tags.length == 0 || piece_equals(tags, "gc") ||
-                              piece_equals(tags, "gc,phases") || piece_equals(tags, "gc,marking");
+    const struct string_view title = statement->title;
+    const struct string_view tags = log_line_tags(line);
+    const bool fitting_tags = tags.length == 0 || string_view_equals(tags, "gc") ||
+                              string_view_equals(tags, "gc,phases") ||
+                              string_view_equals(tags, "gc,marking");
     for (size_t i = 0; i < title.length; i++) {
         if (title.at[i] == ':' || title.at[i] == '=' || title.at[i] == ',') {
             return false;
         }
     }
-    return fitting_tags && !piece_contains(title, " Generation") && !piece_contains(title, "Stall");
+    return fitting_tags && !string_view_contains(title, " Generation") &&
+           !string_view_contains(title, "Stall");
 }
 
 static struct open_cycle *find_open_cycle(struct log_parser *parser, double id)
@@ -227,7 +230,7 @@ static bool join_with_full(struct log_parser *parser, const struct event *young)
 
 static void read_end(struct log_parser *parser, const struct statement *statement)
 {
-    struct event event = parser_event(parser, EVENT_PHASE, statement->duration);
+    struct event event = log_state_event(parser, EVENT_PHASE, statement->duration);
     event.generation = statement->generation;
     title_parse(statement->title, &event);
     if (event.kind != EVENT_CYCLE && isnan(event.duration)) {
@@ -239,7 +242,7 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     if (join_with_full(parser, &event)) {
         return;
     }
-    parser_release_pause(parser);
+    log_state_release_pause(parser);
     learn_from(parser, statement, &event);
     if (event.kind == EVENT_CYCLE) {
         close_cycle(parser, &event);
@@ -249,7 +252,7 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     } else if (infers_cycles(&parser->facts)) {
         parser->builder.resets_last = text_equals(parser->facts.collector, "CMS");
         if (cycles_is_past(&parser->builder, &event)) {
-            parser_finish_cycle(parser);
+            log_state_finish_cycle(parser);
         }
         cycles_add(&parser->builder, &event);
     } else if (event.kind == EVENT_PAUSE && event.type.phase == PHASE_MARK_START) {
@@ -262,7 +265,7 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
         parser->awaits_young = may_be_inside_young(parser, &event);
         parser->full_id = event.type.phase == PHASE_FULL ? event.cycle : NAN;
     } else {
-        parser_emit(parser, &event);
+        log_state_emit(parser, &event);
     }
     parser->ended_id = fmax(parser->ended_id, event.cycle);
 }
@@ -270,16 +273,16 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
 static void read_untimed(struct log_parser *parser, const struct log_line *line,
                          struct statement *statement)
 {
-    if (piece_starts_with(statement->title, "Pause ")) {
+    if (string_view_starts_with(statement->title, "Pause ")) {
         parser->pause_id = statement->id;
         return;
     }
-    if (piece_starts_with(statement->title, "Concurrent ")) {
+    if (string_view_starts_with(statement->title, "Concurrent ")) {
         parser->builder.may_be_over = false;
         return;
     }
-    parser_read_clock(parser, line);
-    statement->aborted = piece_ends_with(statement->title, " Aborted");
+    log_state_read_clock(parser, line);
+    statement->aborted = string_view_ends_with(statement->title, " Aborted");
     take_heap_from_end(statement);
     if (statement->aborted || !isnan(statement->heap_after)) {
         read_end(parser, statement);
@@ -288,8 +291,8 @@ static void read_untimed(struct log_parser *parser, const struct log_line *line,
     }
 }
 
-void parser_read_collection(struct log_parser *parser, const struct log_line *line,
-                            struct piece message)
+void log_state_read_collection(struct log_parser *parser, const struct log_line *line,
+                               struct string_view message)
 {
     struct statement statement;
     if (!parse_statement(message, &statement)) {
@@ -297,7 +300,7 @@ void parser_read_collection(struct log_parser *parser, const struct log_line *li
     }
     const bool announced = is_announced(statement.title);
     if (!announced && isnan(statement.duration)) {
-        if (piece_equals(statement.title, "To-space exhausted")) {
+        if (string_view_equals(statement.title, "To-space exhausted")) {
             parser->exhausted_id = statement.id;
         }
         return;
@@ -310,7 +313,7 @@ void parser_read_collection(struct log_parser *parser, const struct log_line *li
     take_heap_from_end(&statement);
     /* ZGC's sub-phases, which go by these names, repeat the time of their phase. */
     const bool of_a_worker = memchr(statement.title.at, '#', statement.title.length) != NULL;
-    if (parser_read_clock(parser, line) || of_a_worker || statement.title.length == 0) {
+    if (log_state_read_clock(parser, line) || of_a_worker || statement.title.length == 0) {
         return;
     }
     if (!announced && is_step(parser, &statement)) {

@@ -13,7 +13,7 @@
 struct log_file {
     struct file_stream *stream;
     struct log_parser *parser;
-    struct tally tally;
+    struct event_totals sums;
     bool ended;
     bool failed; /* the events before the damage are given first */
     struct error failure;
@@ -24,7 +24,7 @@ struct log_file {
     double allocated;
     struct rate allocation;
     double cycle;
-    struct lines lines;
+    struct line_splitter lines;
 };
 
 static bool recognises(const uint8_t *head, size_t length)
@@ -36,7 +36,7 @@ static void close_log(void *state)
 {
     struct log_file *log = state;
     log_parser_free(log->parser);
-    tally_free(&log->tally);
+    event_totals_free(&log->sums);
     free(log);
 }
 
@@ -44,10 +44,10 @@ static void close_log(void *state)
 static bool read_more(struct log_file *log)
 {
     size_t size = 0;
-    char *room = lines_room(&log->lines, &size);
+    char *room = line_splitter_room(&log->lines, &size);
     const ptrdiff_t count = file_stream_read(log->stream, room, size, &log->failure);
     log->failed = count < 0;
-    lines_added(&log->lines, count > 0 ? (size_t)count : 0);
+    line_splitter_added(&log->lines, count > 0 ? (size_t)count : 0);
     return count > 0;
 }
 
@@ -74,11 +74,11 @@ static const struct event *next_event(struct log_file *log)
 {
     const struct event *event = NULL;
     while ((event = log_parser_take(log->parser)) == NULL && !log->ended) {
-        struct piece line;
-        if (lines_next(&log->lines, &line)) {
+        struct string_view line;
+        if (line_splitter_next(&log->lines, &line)) {
             log_parser_feed(log->parser, line);
         } else if (!read_more(log)) {
-            log_parser_feed_last(log->parser, lines_rest(&log->lines));
+            log_parser_feed_last(log->parser, line_splitter_rest(&log->lines));
             log_parser_finish(log->parser);
             log->ended = true;
         }
@@ -88,18 +88,18 @@ static const struct event *next_event(struct log_file *log)
 
 static void show_totals(const struct log_file *log, unsigned kinds, struct frame *frame)
 {
-    const struct tally *tally = &log->tally;
+    const struct event_totals *sums = &log->sums;
     for (enum total_kind kind = 0; kinds >> kind != 0; kind++) {
         const struct total_names names = total_names(kind);
         if (kinds & 1U << kind) {
-            frame_set(frame, names.time, round_to_microseconds(tally->totals[kind].time));
+            frame_set(frame, names.time, round_to_microseconds(sums->totals[kind].time));
         }
         if (kinds & 1U << kind && names.count != NULL) {
-            frame_set(frame, names.count, tally->totals[kind].count);
+            frame_set(frame, names.count, sums->totals[kind].count);
         }
     }
-    if (kinds & 1U << TOTAL_PAUSES && tally->totals[TOTAL_PAUSES].count > 0) {
-        frame_set(frame, "gc.pause.max", tally->longest_pause);
+    if (kinds & 1U << TOTAL_PAUSES && sums->totals[TOTAL_PAUSES].count > 0) {
+        frame_set(frame, "gc.pause.max", sums->longest_pause);
     }
 }
 
@@ -113,11 +113,11 @@ static void show_collector(const struct log_file *log, const struct log_facts *f
                            struct frame *frame)
 {
     unsigned kinds =
-        collector_totals(facts->collector) | (facts->reports_pacing ? 1U << TOTAL_PACING : 0);
+        collectors_totals(facts->collector) | (facts->reports_pacing ? 1U << TOTAL_PACING : 0);
     for (enum total_kind kind = 0; kind < TOTAL_LIMIT; kind++) {
-        kinds |= log->tally.totals[kind].count > 0 ? 1U << kind : 0;
+        kinds |= log->sums.totals[kind].count > 0 ? 1U << kind : 0;
     }
-    if (is_collector(facts, "ZGC") && log->tally.totals[TOTAL_PAUSES].count == 0) {
+    if (is_collector(facts, "ZGC") && log->sums.totals[TOTAL_PAUSES].count == 0) {
         static const char why[] = "this log has no pause lines; ZGC writes them with -Xlog:gc*";
         kinds &= ~(1U << TOTAL_PAUSES);
         frame_set_absent(frame, "gc.pause.count", why);
@@ -234,10 +234,10 @@ static void show_allocation(struct log_file *log, const struct event *event, str
 
 static void show_event(struct log_file *log, const struct event *event, struct frame *frame)
 {
-    const unsigned changed = tally_add(&log->tally, event);
+    const unsigned changed = event_totals_add(&log->sums, event);
     show_totals(log, changed, frame);
     if (changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS)) {
-        tally_update_thread(&log->tally, event, frame);
+        event_totals_update_thread(&log->sums, event, frame);
     }
     frame_add_event(frame, event);
     /* Ids interleave; only a restart takes them back. */

@@ -3,16 +3,17 @@
 
 #include "source/jvm/gclog/log_line.h"
 
-static bool is_old_line(struct piece line)
+static bool is_old_line(struct string_view line)
 {
-    const bool is_collection = piece_contains(line, "[GC ") || piece_contains(line, "[Full GC") ||
-                               piece_contains(line, "[GC[") || piece_contains(line, "[GC--");
+    const bool is_collection =
+        string_view_contains(line, "[GC ") || string_view_contains(line, "[Full GC") ||
+        string_view_contains(line, "[GC[") || string_view_contains(line, "[GC--");
     return (is_collection &&
-            (piece_contains(line, " secs]") || piece_contains(line, "[GC pause"))) ||
-           piece_starts_with(line, "CommandLine flags: -XX:");
+            (string_view_contains(line, " secs]") || string_view_contains(line, "[GC pause"))) ||
+           string_view_starts_with(line, "CommandLine flags: -XX:");
 }
 
-static bool is_unified_line(struct log_parser *parser, struct piece text)
+static bool is_unified_line(struct log_parser *parser, struct string_view text)
 {
     log_parser_feed(parser, text);
     log_parser_finish(parser);
@@ -25,16 +26,16 @@ enum log_format log_format_of(const void *head, size_t length)
 {
     struct log_parser *parser = log_parser_new();
     enum log_format format = LOG_FORMAT_NONE;
-    struct piece rest = {head, length};
-    piece_take(&rest, "\xEF\xBB\xBF");
+    struct string_view rest = {head, length};
+    string_view_take(&rest, "\xEF\xBB\xBF");
     while (rest.length > 0 && format == LOG_FORMAT_NONE) {
-        struct piece line = {rest.at, 0};
+        struct string_view line = {rest.at, 0};
         while (line.length < rest.length && rest.at[line.length] != '\n' &&
                rest.at[line.length] != '\r') {
             line.length++;
         }
-        piece_skip(&rest, line.length < rest.length ? line.length + 1 : line.length);
-        piece_trim_end(&line);
+        string_view_skip(&rest, line.length < rest.length ? line.length + 1 : line.length);
+        string_view_trim_end(&line);
         if (is_old_line(line)) {
             format = LOG_FORMAT_JDK8;
         } else if (is_unified_line(parser, line)) {

@@ -1,7 +1,7 @@
 /* Unified GC logs as sources. */
 #pragma once
 
-#include "source/file/file_source.h"
+#include "source/file_format.h"
 #include "source/source.h"
 
 /* A log file as a target: one frame for each event. */

@@ -1,6 +1,6 @@
 #include "source/jvm/gclog/line_splitter.h"
 
-char *lines_room(struct lines *lines, size_t *size)
+char *line_splitter_room(struct line_splitter *lines, size_t *size)
 {
     const size_t left = lines->end - lines->start;
     const size_t kept = left < LINE_LIMIT ? left : LINE_LIMIT;
@@ -11,25 +11,25 @@ char *lines_room(struct lines *lines, size_t *size)
     return lines->bytes + kept;
 }
 
-void lines_added(struct lines *lines, size_t count)
+void line_splitter_added(struct line_splitter *lines, size_t count)
 {
     lines->end += count;
 }
 
-static struct piece take_line(struct lines *lines, size_t length)
+static struct string_view take_line(struct line_splitter *lines, size_t length)
 {
-    struct piece line = {lines->bytes + lines->start, length};
-    piece_skip(&line, length > LINE_LIMIT ? length - LINE_LIMIT : 0);
+    struct string_view line = {lines->bytes + lines->start, length};
+    string_view_skip(&line, length > LINE_LIMIT ? length - LINE_LIMIT : 0);
     /* Truncating a file under its writer leaves a hole; an editor may add a byte-order mark. */
     while (line.length > 0 && line.at[0] == '\0') {
-        piece_skip(&line, 1);
+        string_view_skip(&line, 1);
     }
-    piece_take(&line, "\xEF\xBB\xBF");
-    piece_trim_end(&line);
+    string_view_take(&line, "\xEF\xBB\xBF");
+    string_view_trim_end(&line);
     return line;
 }
 
-bool lines_next(struct lines *lines, struct piece *line)
+bool line_splitter_next(struct line_splitter *lines, struct string_view *line)
 {
     const char *start = lines->bytes + lines->start;
     const size_t left = lines->end - lines->start;
@@ -47,9 +47,9 @@ bool lines_next(struct lines *lines, struct piece *line)
     return true;
 }
 
-struct piece lines_rest(struct lines *lines)
+struct string_view line_splitter_rest(struct line_splitter *lines)
 {
-    const struct piece line = take_line(lines, lines->end - lines->start);
+    const struct string_view line = take_line(lines, lines->end - lines->start);
     lines->start = lines->end;
     return line;
 }

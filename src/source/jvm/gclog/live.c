@@ -39,14 +39,14 @@ static bool read_options(const struct source_context *context, struct buffer *op
 static void make_glob(const char *path, pid_t pid, struct buffer *glob)
 {
     buffer_add_text(glob, path[0] == '/' ? "" : "*/");
-    for (struct piece rest = piece_of(path); rest.length > 0;) {
-        if (piece_take(&rest, "%p")) {
+    for (struct string_view rest = string_view_of(path); rest.length > 0;) {
+        if (string_view_take(&rest, "%p")) {
             buffer_printf(glob, "%d", (int)pid);
-        } else if (piece_take(&rest, "%t") || piece_take(&rest, "%hn")) {
+        } else if (string_view_take(&rest, "%t") || string_view_take(&rest, "%hn")) {
             buffer_add_text(glob, "*");
         } else {
             buffer_printf(glob, "\\%c", rest.at[0]);
-            piece_skip(&rest, 1);
+            string_view_skip(&rest, 1);
         }
     }
 }

@@ -7,29 +7,29 @@
 
 enum { ISO_TIME_LENGTH = sizeof "2022-08-03T06:58:41" - 1 };
 
-struct log_line log_line_split(struct piece line)
+struct log_line log_line_split(struct string_view line)
 {
-    struct piece rest = line;
+    struct string_view rest = line;
     while (rest.length > 0 && rest.at[0] == '[') {
         /* Only the last decorator is followed by a blank. */
         const char *close = memchr(rest.at, ']', rest.length);
         if (close == NULL) {
             break;
         }
-        piece_skip(&rest, (size_t)(close - rest.at) + 1);
+        string_view_skip(&rest, (size_t)(close - rest.at) + 1);
     }
-    const struct piece decorators = {line.at, (size_t)(rest.at - line.at)};
+    const struct string_view decorators = {line.at, (size_t)(rest.at - line.at)};
     if (decorators.length > 0) {
-        piece_take(&rest, " ");
+        string_view_take(&rest, " ");
     }
     return (struct log_line){.decorators = decorators, .message = rest};
 }
 
 bool log_line_skip_cut(struct log_line *line)
 {
-    struct piece rest = line->message;
+    struct string_view rest = line->message;
     for (const char *open; (open = memchr(rest.at, '[', rest.length)) != NULL;) {
-        piece_skip(&rest, (size_t)(open - rest.at));
+        string_view_skip(&rest, (size_t)(open - rest.at));
         const struct log_line next = log_line_split(rest);
         const struct stamp stamp = log_line_stamp(&next);
         if (!isnan(stamp.uptime) || !isnan(stamp.wall) || !isnan(stamp.nanos) ||
@@ -37,14 +37,15 @@ bool log_line_skip_cut(struct log_line *line)
             *line = next;
             return true;
         }
-        piece_skip(&rest, next.decorators.length > 0 ? next.decorators.length : rest.length);
+        string_view_skip(&rest, next.decorators.length > 0 ? next.decorators.length : rest.length);
     }
     return false;
 }
 
 static int two_digits(const char *at)
 {
-    return is_digit(at[0]) && is_digit(at[1]) ? (at[0] - '0') * 10 + (at[1] - '0') : -10000;
+    return ascii_is_digit(at[0]) && ascii_is_digit(at[1]) ? (at[0] - '0') * 10 + (at[1] - '0')
+                                                          : -10000;
 }
 
 /* Counts years from March, so that the leap day comes last. */
@@ -57,7 +58,7 @@ static int days_since_1970(int year, int month, int day)
 }
 
 /* As in 2022-08-03T06:58:41.313+0200. */
-static double parse_iso_time(struct piece field)
+static double parse_iso_time(struct string_view field)
 {
     const char *at = field.at;
     const int year = two_digits(at) * 100 + two_digits(at + 2);
@@ -67,8 +68,8 @@ static double parse_iso_time(struct piece field)
     if (year < 1970 || month < 1 || month > 12 || day < 1 || minutes < 0) {
         return NAN;
     }
-    piece_skip(&field, ISO_TIME_LENGTH - 2);
-    const double seconds = piece_take_number(&field);
+    string_view_skip(&field, ISO_TIME_LENGTH - 2);
+    const double seconds = string_view_take_number(&field);
     if (field.length >= 5 && two_digits(field.at + 1) >= 0 &&
         two_digits(field.at + field.length - 2) >= 0) {
         const int zone = two_digits(field.at + 1) * 60 + two_digits(field.at + field.length - 2);
@@ -78,18 +79,18 @@ static double parse_iso_time(struct piece field)
 }
 
 /* The JVM prints clocks from coarse to fine, so a later one replaces an earlier. */
-static void read_clock(struct piece field, struct stamp *stamp)
+static void read_clock(struct string_view field, struct stamp *stamp)
 {
     if (field.length >= ISO_TIME_LENGTH && field.at[4] == '-' && field.at[10] == 'T') {
         stamp->wall = parse_iso_time(field);
         return;
     }
-    const double number = piece_take_number(&field);
-    if (piece_equals(field, "s")) {
+    const double number = string_view_take_number(&field);
+    if (string_view_equals(field, "s")) {
         stamp->uptime = number;
-    } else if (piece_equals(field, "ms")) {
+    } else if (string_view_equals(field, "ms")) {
         *(number >= LEAST_WALL_MILLISECONDS ? &stamp->wall : &stamp->uptime) = number / 1e3;
-    } else if (piece_equals(field, "ns")) {
+    } else if (string_view_equals(field, "ns")) {
         const bool is_uptime = !isnan(stamp->nanos) || fabs(number / 1e9 - stamp->uptime) < 0.002;
         *(is_uptime ? &stamp->uptime : &stamp->nanos) = number / 1e9;
     }
@@ -98,29 +99,29 @@ static void read_clock(struct piece field, struct stamp *stamp)
 struct stamp log_line_stamp(const struct log_line *line)
 {
     struct stamp stamp = {.uptime = NAN, .wall = NAN, .nanos = NAN};
-    for (struct piece rest = line->decorators; rest.length > 0;) {
+    for (struct string_view rest = line->decorators; rest.length > 0;) {
         const char *close = memchr(rest.at, ']', rest.length);
-        struct piece field = {rest.at + 1, (size_t)(close - rest.at) - 1};
-        piece_skip(&rest, field.length + 2);
-        piece_trim_end(&field);
-        if (is_digit(field.at[0])) {
+        struct string_view field = {rest.at + 1, (size_t)(close - rest.at) - 1};
+        string_view_skip(&rest, field.length + 2);
+        string_view_trim_end(&field);
+        if (ascii_is_digit(field.at[0])) {
             read_clock(field, &stamp);
-        } else if (piece_equals(field, "debug") || piece_equals(field, "trace")) {
+        } else if (string_view_equals(field, "debug") || string_view_equals(field, "trace")) {
             stamp.verbose = true;
         }
     }
     return stamp;
 }
 
-struct piece log_line_tags(const struct log_line *line)
+struct string_view log_line_tags(const struct log_line *line)
 {
-    const struct piece all = line->decorators;
+    const struct string_view all = line->decorators;
     const char *open = all.length > 0 ? memrchr(all.at, '[', all.length) : NULL;
     if (open == NULL) {
-        return (struct piece){"", 0};
+        return (struct string_view){"", 0};
     }
-    struct piece tags = {open + 1, (size_t)(all.at + all.length - open) - 2};
-    piece_trim_end(&tags);
-    const bool are_gc_tags = piece_equals(tags, "gc") || piece_starts_with(tags, "gc,");
-    return are_gc_tags ? tags : (struct piece){"", 0};
+    struct string_view tags = {open + 1, (size_t)(all.at + all.length - open) - 2};
+    string_view_trim_end(&tags);
+    const bool are_gc_tags = string_view_equals(tags, "gc") || string_view_starts_with(tags, "gc,");
+    return are_gc_tags ? tags : (struct string_view){"", 0};
 }

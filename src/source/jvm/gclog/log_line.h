@@ -1,11 +1,11 @@
 /* The bracketed fields that head each line of a unified log. Any of them may be missing. */
 #pragma once
 
-#include "source/jvm/gclog/scan.h"
+#include "base/string_view.h"
 
 struct log_line {
-    struct piece decorators;
-    struct piece message;
+    struct string_view decorators;
+    struct string_view message;
 };
 
 /* Seconds; NaN where the line has no such clock. */
@@ -17,7 +17,7 @@ struct stamp {
 };
 
 /* Cheap, as most lines are of no interest. */
-struct log_line log_line_split(struct piece line);
+struct log_line log_line_split(struct string_view line);
 /*
  * Where a line was cut short and another follows with no line end between, moves on to that one.
  * False when there is none.
@@ -25,4 +25,4 @@ struct log_line log_line_split(struct piece line);
 bool log_line_skip_cut(struct log_line *line);
 struct stamp log_line_stamp(const struct log_line *line);
 /* Such as "gc,phases", without padding. Empty when the line has no GC tags. */
-struct piece log_line_tags(const struct log_line *line);
+struct string_view log_line_tags(const struct log_line *line);

@@ -9,34 +9,34 @@
 enum { MOST_FILES = 1000 };
 
 /* Takes up to the next `separator` that is outside quotes, and the separator too. */
-static struct piece take_field(struct piece *rest, char separator)
+static struct string_view take_field(struct string_view *rest, char separator)
 {
-    struct piece field = {rest->at, 0};
+    struct string_view field = {rest->at, 0};
     for (bool quoted = false;
          field.length < rest->length && (quoted || field.at[field.length] != separator);
          field.length++) {
         quoted ^= field.at[field.length] == '"';
     }
-    piece_skip(rest, field.length < rest->length ? field.length + 1 : field.length);
+    string_view_skip(rest, field.length < rest->length ? field.length + 1 : field.length);
     return field;
 }
 
-static bool is_word(struct piece piece, const char *word)
+static bool is_word(struct string_view piece, const char *word)
 {
     return piece.length == strlen(word) && strncasecmp(piece.at, word, piece.length) == 0;
 }
 
 /* Whether a selector such as "gc+stats" or "gc*" picks the lines that have just these tags. */
-static bool selects(struct piece selector, const char *first, const char *second)
+static bool selects(struct string_view selector, const char *first, const char *second)
 {
-    const bool wildcard = piece_ends_with(selector, "*");
+    const bool wildcard = string_view_ends_with(selector, "*");
     selector.length -= wildcard;
     if (is_word(selector, "all")) {
         return true;
     }
     size_t matched = 0;
     while (selector.length > 0) {
-        const struct piece tag = take_field(&selector, '+');
+        const struct string_view tag = take_field(&selector, '+');
         if (!is_word(tag, first) && (second == NULL || !is_word(tag, second))) {
             return false;
         }
@@ -45,7 +45,7 @@ static bool selects(struct piece selector, const char *first, const char *second
     return matched > 0 && (wildcard || matched == (second != NULL ? 2U : 1U));
 }
 
-static void apply_selections(struct piece selections, struct log_output *output)
+static void apply_selections(struct string_view selections, struct log_output *output)
 {
     static const struct {
         enum log_topic topic;
@@ -58,10 +58,10 @@ static void apply_selections(struct piece selections, struct log_output *output)
         {TOPIC_PACING, "gc", "stats"},
         {TOPIC_SAFEPOINTS, "safepoint", NULL},
     };
-    selections = selections.length > 0 ? selections : piece_of("all");
+    selections = selections.length > 0 ? selections : string_view_of("all");
     while (selections.length > 0) {
-        struct piece level = take_field(&selections, ',');
-        const struct piece selector = take_field(&level, '=');
+        struct string_view level = take_field(&selections, ',');
+        const struct string_view selector = take_field(&level, '=');
         const bool silent =
             is_word(level, "off") || is_word(level, "warning") || is_word(level, "error");
         for (size_t i = 0; i < COUNT_OF(tag_sets); i++) {
@@ -80,15 +80,15 @@ static bool is_stream(const char *path)
 }
 
 /* NULL when there is no room. */
-static struct log_output *output_named(struct log_outputs *outputs, struct piece name)
+static struct log_output *output_named(struct log_outputs *outputs, struct string_view name)
 {
-    name = name.length > 0 ? name : piece_of("stdout");
-    piece_take(&name, "file=");
-    if (name.length >= 2 && piece_ends_with(name, "\"") && piece_take(&name, "\"")) {
+    name = name.length > 0 ? name : string_view_of("stdout");
+    string_view_take(&name, "file=");
+    if (name.length >= 2 && string_view_ends_with(name, "\"") && string_view_take(&name, "\"")) {
         name.length--;
     }
     for (size_t i = 0; i < outputs->count; i++) {
-        if (piece_equals(name, outputs->items[i].path)) {
+        if (string_view_equals(name, outputs->items[i].path)) {
             return &outputs->items[i];
         }
     }
@@ -104,11 +104,11 @@ static struct log_output *output_named(struct log_outputs *outputs, struct piece
     return output;
 }
 
-static bool has_host_clock(struct piece decorators)
+static bool has_host_clock(struct string_view decorators)
 {
     bool found = false;
     while (decorators.length > 0) {
-        const struct piece name = take_field(&decorators, ',');
+        const struct string_view name = take_field(&decorators, ',');
         if (is_word(name, "u") || is_word(name, "um") || is_word(name, "un") ||
             is_word(name, "uptime") || is_word(name, "uptimemillis") ||
             is_word(name, "uptimenanos")) {
@@ -120,18 +120,18 @@ static bool has_host_clock(struct piece decorators)
 }
 
 /* SELECTIONS:OUTPUT:DECORATORS:OPTIONS */
-static void read_xlog(struct piece value, struct log_outputs *outputs)
+static void read_xlog(struct string_view value, struct log_outputs *outputs)
 {
-    const struct piece selections = take_field(&value, ':');
+    const struct string_view selections = take_field(&value, ':');
     struct log_output *output = output_named(outputs, take_field(&value, ':'));
     if (output == NULL) {
         return;
     }
     apply_selections(selections, output);
-    struct piece rest = value;
+    struct string_view rest = value;
     output->has_host_clock = has_host_clock(take_field(&rest, ':'));
-    if (piece_take_through(&value, "filecount=")) {
-        const double count = piece_take_number(&value);
+    if (string_view_take_through(&value, "filecount=")) {
+        const double count = string_view_take_number(&value);
         output->file_count = count <= MOST_FILES ? (int)count : LOG_DEFAULT_FILE_COUNT;
     }
 }
@@ -140,17 +140,17 @@ static void parse_with_streams(const char *arguments, struct log_outputs *output
 {
     const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
     outputs->count = 0;
-    for (struct piece rest = piece_of(arguments); rest.length > 0;) {
-        struct piece option = jvm_options_take(&rest);
-        if (piece_equals(option, "-Xlog:disable")) {
+    for (struct string_view rest = string_view_of(arguments); rest.length > 0;) {
+        struct string_view option = jvm_options_take(&rest);
+        if (string_view_equals(option, "-Xlog:disable")) {
             outputs->count = 0;
-        } else if (piece_take(&option, "-Xlog:") ||
-                   (piece_equals(option, "-Xlog") && piece_take(&option, "-Xlog"))) {
+        } else if (string_view_take(&option, "-Xlog:") ||
+                   (string_view_equals(option, "-Xlog") && string_view_take(&option, "-Xlog"))) {
             read_xlog(option, outputs);
-        } else if (piece_take(&option, "-Xloggc:")) {
+        } else if (string_view_take(&option, "-Xloggc:")) {
             struct log_output *output = output_named(outputs, option);
             if (output != NULL) {
-                apply_selections(piece_of(details ? "gc*" : "gc"), output);
+                apply_selections(string_view_of(details ? "gc*" : "gc"), output);
             }
         }
     }

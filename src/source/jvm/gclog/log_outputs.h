@@ -1,7 +1,7 @@
 /* Which log files a JVM writes, and what goes into them, by its options. */
 #pragma once
 
-#include "source/jvm/gclog/scan.h"
+#include "base/string_view.h"
 
 #include <limits.h>
 

@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A lone nanosecond clock that starts below this is the uptime, and not the host's. */
-#define LATEST_FIRST_LINE 10.0
 /* Lines are stamped to the millisecond, and a little after the fact. */
 #define STAMP_SLACK 0.002
 #define LONGEST_WAIT_FOR_YOUNG 0.5
@@ -40,76 +38,6 @@ void log_parser_free(struct log_parser *parser)
     free(parser);
 }
 
-static void choose_clock(struct log_facts *facts, const struct stamp *stamp)
-{
-    if (!isnan(stamp->uptime) || stamp->nanos < LATEST_FIRST_LINE) {
-        facts->clock = LOG_CLOCK_UPTIME;
-        facts->origin = 0;
-    } else if (!isnan(stamp->nanos)) {
-        facts->clock = LOG_CLOCK_MONOTONIC;
-        facts->origin = stamp->nanos;
-    } else if (!isnan(stamp->wall)) {
-        facts->clock = LOG_CLOCK_WALL;
-        facts->origin = stamp->wall;
-    }
-}
-
-bool parser_read_clock(struct log_parser *parser, const struct log_line *line)
-{
-    struct log_facts *facts = &parser->facts;
-    const struct stamp stamp = log_line_stamp(line);
-    if (facts->clock == LOG_CLOCK_NONE) {
-        choose_clock(facts, &stamp);
-    }
-    double reading = facts->clock == LOG_CLOCK_WALL ? stamp.wall : stamp.nanos;
-    if (facts->clock == LOG_CLOCK_UPTIME && !isnan(stamp.uptime)) {
-        reading = stamp.uptime;
-    }
-    const double time = reading - facts->origin + parser->shift;
-    if (!isnan(time)) {
-        parser->line_time = time;
-        facts->now = facts->now > time ? facts->now : time;
-        facts->wall_origin = isnan(stamp.wall) ? facts->wall_origin : stamp.wall - time;
-    }
-    return stamp.verbose;
-}
-
-struct event parser_event(const struct log_parser *parser, enum event_kind kind, double duration)
-{
-    double start = parser->line_time - (isnan(duration) ? 0 : duration);
-    if (start < 0 && parser->facts.clock == LOG_CLOCK_UPTIME) {
-        start = 0;
-    }
-    return event_make(kind, "", round_to_microseconds(start), duration);
-}
-
-void parser_emit(struct log_parser *parser, const struct event *event)
-{
-    parser->saw_event = true;
-    if (parser->queued < PARSER_QUEUE_SIZE) {
-        parser->queued_committed[parser->queued] = parser->heap_committed;
-        parser->queue[parser->queued] = *event;
-        event_classify(&parser->queue[parser->queued++]);
-    }
-}
-
-void parser_release_pause(struct log_parser *parser)
-{
-    if (parser->holds_pause) {
-        parser->holds_pause = false;
-        parser_emit(parser, &parser->held_pause);
-    }
-}
-
-void parser_finish_cycle(struct log_parser *parser)
-{
-    const struct event *cycle = cycles_finish(&parser->builder);
-    if (cycle != NULL) {
-        parser_release_pause(parser);
-        parser_emit(parser, cycle);
-    }
-}
-
 /* Runs of a JVM that share a file are laid end to end. */
 static void note_restart(struct log_parser *parser)
 {
@@ -122,12 +50,13 @@ static void note_restart(struct log_parser *parser)
     }
     const struct event mark =
         event_make(EVENT_MARK, MARK_RESTART, round_to_microseconds(parser->line_time), NAN);
-    parser_emit(parser, &mark);
+    log_state_emit(parser, &mark);
 }
 
 /* Each reader gets what follows the words that chose it. */
 
-static void read_banner(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_banner(struct log_parser *parser, const struct log_line *line,
+                        struct string_view rest)
 {
     static const struct {
         const char *banner;
@@ -142,8 +71,8 @@ static void read_banner(struct log_parser *parser, const struct log_line *line, 
         {"Epsilon", "Epsilon"},
     };
     for (size_t i = 0; i < COUNT_OF(banners); i++) {
-        if (piece_equals(rest, banners[i].banner)) {
-            parser_read_clock(parser, line);
+        if (string_view_equals(rest, banners[i].banner)) {
+            log_state_read_clock(parser, line);
             if (parser->saw_event || parser->holds_pause) {
                 note_restart(parser);
             }
@@ -153,107 +82,112 @@ static void read_banner(struct log_parser *parser, const struct log_line *line, 
     }
 }
 
-static void read_version(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_version(struct log_parser *parser, const struct log_line *line,
+                         struct string_view rest)
 {
     (void)line;
-    if (rest.length > 0 && is_digit(rest.at[0]) && piece_ends_with(rest, ")")) {
+    if (rest.length > 0 && ascii_is_digit(rest.at[0]) && string_view_ends_with(rest, ")")) {
         size_t length = 0;
-        while (is_digit(rest.at[length]) || rest.at[length] == '.') {
+        while (ascii_is_digit(rest.at[length]) || rest.at[length] == '.') {
             length++;
         }
         text_copy_bytes(parser->facts.version, sizeof parser->facts.version, rest.at, length);
     }
 }
 
-static void read_capacity(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_capacity(struct log_parser *parser, const struct log_line *line,
+                          struct string_view rest)
 {
     (void)line;
-    const double size = piece_take_size(&rest);
+    const double size = string_view_take_size(&rest);
     parser->facts.heap_max = isnan(size) ? parser->facts.heap_max : size;
 }
 
-static void read_trigger(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_trigger(struct log_parser *parser, const struct log_line *line,
+                         struct string_view rest)
 {
     (void)line;
-    if (piece_take_through(&rest, ": ")) {
-        parser_finish_cycle(parser);
+    if (string_view_take_through(&rest, ": ")) {
+        log_state_finish_cycle(parser);
         trigger_parse(rest, &parser->builder);
     }
 }
 
-static void read_cancel(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_cancel(struct log_parser *parser, const struct log_line *line,
+                        struct string_view rest)
 {
     (void)line;
-    parser->upgraded |= piece_contains(rest, "Full GC");
+    parser->upgraded |= string_view_contains(rest, "Full GC");
 }
 
-static void emit_stall(struct log_parser *parser, const struct log_line *line, struct piece rest,
-                       const char *name)
+static void emit_stall(struct log_parser *parser, const struct log_line *line,
+                       struct string_view rest, const char *name)
 {
-    const double duration = take_duration_from_end(&rest);
-    if (isnan(duration) || !piece_ends_with(rest, ")") || piece_starts_with(rest, "ZWorker") ||
-        piece_starts_with(rest, "XWorker")) {
+    const double duration = log_state_take_duration(&rest);
+    if (isnan(duration) || !string_view_ends_with(rest, ")") ||
+        string_view_starts_with(rest, "ZWorker") || string_view_starts_with(rest, "XWorker")) {
         return;
     }
-    parser_read_clock(parser, line);
-    struct event stall = parser_event(parser, EVENT_STALL, duration);
+    log_state_read_clock(parser, line);
+    struct event stall = log_state_event(parser, EVENT_STALL, duration);
     text_copy(stall.name, sizeof stall.name, name);
     text_copy_bytes(stall.thread, sizeof stall.thread, rest.at, rest.length - 1);
     parser->facts.collector = "ZGC";
-    parser_release_pause(parser);
-    parser_emit(parser, &stall);
+    log_state_release_pause(parser);
+    log_state_emit(parser, &stall);
 }
 
 static void read_allocation_stall(struct log_parser *parser, const struct log_line *line,
-                                  struct piece rest)
+                                  struct string_view rest)
 {
     emit_stall(parser, line, rest, "Allocation Stall");
 }
 
 static void read_relocation_stall(struct log_parser *parser, const struct log_line *line,
-                                  struct piece rest)
+                                  struct string_view rest)
 {
     emit_stall(parser, line, rest, "Relocation Stall");
 }
 
 /* "337 of   910 ms ( 37.1%): alloc-fast" */
 static void read_paced_thread(struct log_parser *parser, const struct log_line *line,
-                              struct piece rest)
+                              struct string_view rest)
 {
     struct log_facts *facts = &parser->facts;
-    const double paced = piece_take_number(&rest) / 1e3;
-    if (!piece_take(&rest, " of ")) {
+    const double paced = string_view_take_number(&rest) / 1e3;
+    if (!string_view_take(&rest, " of ")) {
         return;
     }
-    piece_skip_blanks(&rest);
-    const double window = piece_take_number(&rest) / 1e3;
-    if (isnan(window) || !piece_take(&rest, " ms (") || !piece_take_through(&rest, "%): ")) {
+    string_view_skip_blanks(&rest);
+    const double window = string_view_take_number(&rest) / 1e3;
+    if (isnan(window) || !string_view_take(&rest, " ms (") ||
+        !string_view_take_through(&rest, "%): ")) {
         return;
     }
-    parser_read_clock(parser, line);
+    log_state_read_clock(parser, line);
     if (!facts->reports_pacing) {
         /* A report covers the time since the one before, unless the log begins inside it. */
         facts->paced_from = parser->line_time - (parser->saw_line ? window : 0);
         facts->reports_pacing = true;
         facts->collector = "Shenandoah";
     }
-    if (piece_equals(rest, "<total>")) {
+    if (string_view_equals(rest, "<total>")) {
         facts->paced_until = parser->line_time;
-    } else if (paced > 0 && !piece_starts_with(rest, "<average ")) {
+    } else if (paced > 0 && !string_view_starts_with(rest, "<average ")) {
         /* A wait that began before the last report counts in this one. */
         const double span = fmax(window, paced);
-        struct event pacing = parser_event(parser, EVENT_PACING, span);
+        struct event pacing = log_state_event(parser, EVENT_PACING, span);
         text_copy(pacing.name, sizeof pacing.name, "Pacing");
         text_copy_bytes(pacing.thread, sizeof pacing.thread, rest.at, rest.length);
         pacing.span = span;
         pacing.duration = paced;
         pacing.cycle = parser->last_id;
-        parser_release_pause(parser);
-        parser_emit(parser, &pacing);
+        log_state_release_pause(parser);
+        log_state_emit(parser, &pacing);
     }
 }
 
-static void add_safepoint(struct log_parser *parser, struct piece name, double total,
+static void add_safepoint(struct log_parser *parser, struct string_view name, double total,
                           double reaching)
 {
     struct log_facts *facts = &parser->facts;
@@ -264,54 +198,56 @@ static void add_safepoint(struct log_parser *parser, struct piece name, double t
     facts->safepoint_time += total;
     facts->safepoint_sync_time += reaching;
     struct event *pause = &parser->held_pause;
-    const struct operation *operation = operation_find(name);
+    const struct vm_operation *operation = title_find_operation(name);
     const bool inside = parser->holds_pause && pause->duration <= total &&
                         !(pause->start < parser->line_time - total - STAMP_SLACK);
     if (inside) {
         pause->to_safepoint = round_to_microseconds(reaching);
     }
-    parser_release_pause(parser);
+    log_state_release_pause(parser);
     if (operation == NULL && name.length > 0) {
         struct event event =
-            parser_event(parser, EVENT_SAFEPOINT, round_to_microseconds(total - reaching));
+            log_state_event(parser, EVENT_SAFEPOINT, round_to_microseconds(total - reaching));
         text_copy_bytes(event.name, sizeof event.name, name.at, name.length);
         event.to_safepoint = round_to_microseconds(reaching);
-        parser_emit(parser, &event);
+        log_state_emit(parser, &event);
     }
 }
 
-static double number_after(struct piece *rest, const char *label, const char *unit)
+static double number_after(struct string_view *rest, const char *label, const char *unit)
 {
-    const double number = piece_take_through(rest, label) ? piece_take_number(rest) : NAN;
-    return piece_take(rest, unit) ? number : NAN;
+    const double number =
+        string_view_take_through(rest, label) ? string_view_take_number(rest) : NAN;
+    return string_view_take(rest, unit) ? number : NAN;
 }
 
 static void read_safepoint(struct log_parser *parser, const struct log_line *line,
-                           struct piece rest)
+                           struct string_view rest)
 {
     const char *quote = memchr(rest.at, '"', rest.length);
     if (quote != NULL) {
-        const struct piece name = {rest.at, (size_t)(quote - rest.at)};
+        const struct string_view name = {rest.at, (size_t)(quote - rest.at)};
         const double reaching = number_after(&rest, "Reaching safepoint: ", " ns") / 1e9;
         const double total = number_after(&rest, "Total: ", " ns") / 1e9;
-        parser_read_clock(parser, line);
+        log_state_read_clock(parser, line);
         add_safepoint(parser, name, total, reaching);
     }
 }
 
 static void read_operation(struct log_parser *parser, const struct log_line *line,
-                           struct piece rest)
+                           struct string_view rest)
 {
     (void)line;
     text_copy_bytes(parser->operation, sizeof parser->operation, rest.at, rest.length);
 }
 
-static void read_stopped(struct log_parser *parser, const struct log_line *line, struct piece rest)
+static void read_stopped(struct log_parser *parser, const struct log_line *line,
+                         struct string_view rest)
 {
     const double total = number_after(&rest, "stopped: ", " seconds");
     const double reaching = number_after(&rest, "took: ", " seconds");
-    parser_read_clock(parser, line);
-    add_safepoint(parser, piece_of(parser->operation), total, reaching);
+    log_state_read_clock(parser, line);
+    add_safepoint(parser, string_view_of(parser->operation), total, reaching);
     parser->operation[0] = '\0';
 }
 
@@ -323,9 +259,9 @@ static void read_stopped(struct log_parser *parser, const struct log_line *line,
 static const struct {
     const char *words;
     size_t length;
-    void (*read)(struct log_parser *parser, const struct log_line *line, struct piece rest);
+    void (*read)(struct log_parser *parser, const struct log_line *line, struct string_view rest);
 } readers[] = {
-    READER("GC(", parser_read_collection),
+    READER("GC(", log_state_read_collection),
     READER("Safepoint \"", read_safepoint),
     READER("Allocation Stall (", read_allocation_stall),
     READER("Relocation Stall (", read_relocation_stall),
@@ -339,21 +275,21 @@ static const struct {
     READER("Cancelling GC: ", read_cancel),
 };
 
-static void feed(struct log_parser *parser, struct piece text, bool whole)
+static void feed(struct log_parser *parser, struct string_view text, bool whole)
 {
     parser->queued = parser->taken = 0;
     struct log_line line = log_line_split(text);
     while (log_line_skip_cut(&line)) {
     }
     if (parser->facts.clock == LOG_CLOCK_NONE) {
-        parser_read_clock(parser, &line);
+        log_state_read_clock(parser, &line);
     }
-    struct piece message = line.message;
-    piece_skip_blanks(&message);
+    struct string_view message = line.message;
+    string_view_skip_blanks(&message);
     if (message.length == 0) {
         return;
     }
-    if (is_digit(message.at[0])) {
+    if (ascii_is_digit(message.at[0])) {
         /* The one line of interest that does not show when its end is missing. */
         if (whole) {
             read_paced_thread(parser, &line, message);
@@ -364,20 +300,20 @@ static void feed(struct log_parser *parser, struct piece text, bool whole)
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         if (message.at[0] == readers[i].words[0] && message.length >= readers[i].length &&
             memcmp(message.at, readers[i].words, readers[i].length) == 0) {
-            piece_skip(&message, readers[i].length);
+            string_view_skip(&message, readers[i].length);
             readers[i].read(parser, &line, message);
             return;
         }
     }
 }
 
-void log_parser_feed(struct log_parser *parser, struct piece line)
+void log_parser_feed(struct log_parser *parser, struct string_view line)
 {
     feed(parser, line, true);
     parser->saw_line = true;
 }
 
-void log_parser_feed_last(struct log_parser *parser, struct piece line)
+void log_parser_feed_last(struct log_parser *parser, struct string_view line)
 {
     feed(parser, line, false);
 }
@@ -385,17 +321,17 @@ void log_parser_feed_last(struct log_parser *parser, struct piece line)
 void log_parser_rest(struct log_parser *parser, double quiet)
 {
     if (!parser->awaits_young || quiet > LONGEST_WAIT_FOR_YOUNG) {
-        parser_release_pause(parser);
+        log_state_release_pause(parser);
     }
     if (quiet > 0 && parser->builder.may_be_over) {
-        parser_finish_cycle(parser);
+        log_state_finish_cycle(parser);
     }
 }
 
 void log_parser_finish(struct log_parser *parser)
 {
-    parser_release_pause(parser);
-    parser_finish_cycle(parser);
+    log_state_release_pause(parser);
+    log_state_finish_cycle(parser);
 }
 
 double log_parser_held_cycle(const struct log_parser *parser)

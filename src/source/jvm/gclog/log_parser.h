@@ -1,8 +1,8 @@
 /* Turns the lines of a unified JVM log (JDK 9 and later) into events. */
 #pragma once
 
+#include "base/string_view.h"
 #include "frame/event.h"
-#include "source/jvm/gclog/scan.h"
 
 /* The collector is set up within this many seconds of uptime. */
 #define JVM_START_SLACK 0.2
@@ -35,9 +35,9 @@ struct log_parser *log_parser_new(void);
 void log_parser_free(struct log_parser *parser);
 
 /* Unknown lines are skipped. Take all the events before feeding the next line. */
-void log_parser_feed(struct log_parser *parser, struct piece line);
+void log_parser_feed(struct log_parser *parser, struct string_view line);
 /* The last line of a file, which has no line end and so may have been cut. */
-void log_parser_feed_last(struct log_parser *parser, struct piece line);
+void log_parser_feed_last(struct log_parser *parser, struct string_view line);
 /*
  * The writer has no more for now: gives up a pause that waits for its safepoint line and, when the
  * log has been `quiet` for some seconds, what looks complete and may not be.

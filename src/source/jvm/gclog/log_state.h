@@ -1,4 +1,5 @@
-/* Shared by the two halves of the parser: parser.c, and collections.c for lines with a GC id. */
+/* What the halves of the parser share: log_parser.c, and collection_lines.c for lines with a GC id.
+ */
 #pragma once
 
 #include "source/jvm/gclog/log_line.h"
@@ -45,15 +46,16 @@ struct log_parser {
 };
 
 /* Moves the clock to this line's time, and returns whether the line is at a verbose level. */
-bool parser_read_clock(struct log_parser *parser, const struct log_line *line);
+bool log_state_read_clock(struct log_parser *parser, const struct log_line *line);
 /* An event that ends at the time of the line. */
-struct event parser_event(const struct log_parser *parser, enum event_kind kind, double duration);
-void parser_emit(struct log_parser *parser, const struct event *event);
-void parser_release_pause(struct log_parser *parser);
-void parser_finish_cycle(struct log_parser *parser);
+struct event log_state_event(const struct log_parser *parser, enum event_kind kind,
+                             double duration);
+void log_state_emit(struct log_parser *parser, const struct event *event);
+void log_state_release_pause(struct log_parser *parser);
+void log_state_finish_cycle(struct log_parser *parser);
 
 /* `message` is what follows "GC(". */
-void parser_read_collection(struct log_parser *parser, const struct log_line *line,
-                            struct piece message);
+void log_state_read_collection(struct log_parser *parser, const struct log_line *line,
+                               struct string_view message);
 /* Takes a duration such as "0,339ms" or "0.101s" off the end. NaN when there is none. */
-double take_duration_from_end(struct piece *message);
+double log_state_take_duration(struct string_view *message);

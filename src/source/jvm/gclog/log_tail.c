@@ -16,7 +16,7 @@
 
 enum { TAIL_SIZE = 64, CHECKS_AFTER_A_WRITE = 3, MOST_BYTES_IN_A_ROW = 64 << 20 };
 
-struct follower {
+struct log_tail {
     struct archives archives;
     int fd;
     off_t offset;
@@ -30,99 +30,98 @@ struct follower {
     double checked_at;
     char tail[TAIL_SIZE]; /* the bytes before `offset`: they change when the file is rewritten */
     size_t tail_length;
-    struct lines lines;
+    struct line_splitter lines;
 };
 
-bool follower_rewind(struct follower *follower, off_t backlog, double since)
+bool log_tail_rewind(struct log_tail *tail, off_t backlog, double since)
 {
-    const int fd = process_file_open(follower->archives.process, follower->archives.path);
+    const int fd = process_file_open(tail->archives.process, tail->archives.path);
     if (fd < 0) {
         return false;
     }
-    file_close(&follower->fd);
-    *follower = (struct follower){.archives = follower->archives, .backlog = backlog};
-    follower->fd = archives_go_back(&follower->archives, fd, backlog, since, &follower->first_size);
-    follower->skips_a_line = follower->first_size > backlog;
-    follower->offset = follower->skips_a_line ? follower->first_size - backlog : 0;
-    return follower->skips_a_line;
+    file_close(&tail->fd);
+    *tail = (struct log_tail){.archives = tail->archives, .backlog = backlog};
+    tail->fd = archives_go_back(&tail->archives, fd, backlog, since, &tail->first_size);
+    tail->skips_a_line = tail->first_size > backlog;
+    tail->offset = tail->skips_a_line ? tail->first_size - backlog : 0;
+    return tail->skips_a_line;
 }
 
-struct follower *follower_open(const struct process *process, const char *path, int file_count,
+struct log_tail *log_tail_open(const struct process *process, const char *path, int file_count,
                                size_t backlog)
 {
-    struct follower *follower = memory_alloc(1, sizeof *follower);
-    follower->archives = (struct archives){.process = process, .path = memory_copy_text(path)};
-    follower->fd = -1;
-    follower_rewind(follower, (off_t)backlog, 0);
-    if (follower->fd < 0) {
-        follower_close(follower);
+    struct log_tail *tail = memory_alloc(1, sizeof *tail);
+    tail->archives = (struct archives){.process = process, .path = memory_copy_text(path)};
+    tail->fd = -1;
+    log_tail_rewind(tail, (off_t)backlog, 0);
+    if (tail->fd < 0) {
+        log_tail_close(tail);
         return NULL;
     }
-    follower->archives.count = file_count;
-    return follower;
+    tail->archives.count = file_count;
+    return tail;
 }
 
-void follower_close(struct follower *follower)
+void log_tail_close(struct log_tail *tail)
 {
-    if (follower != NULL) {
-        file_close(&follower->fd);
-        free(follower->archives.path);
-        free(follower);
+    if (tail != NULL) {
+        file_close(&tail->fd);
+        free(tail->archives.path);
+        free(tail);
     }
 }
 
-size_t follower_backlog(const struct follower *follower)
+size_t log_tail_backlog(const struct log_tail *tail)
 {
-    const off_t given = follower->offset - (off_t)(follower->lines.end - follower->lines.start);
-    return given < follower->first_size ? (size_t)(follower->first_size - given) : 0;
+    const off_t given = tail->offset - (off_t)(tail->lines.end - tail->lines.start);
+    return given < tail->first_size ? (size_t)(tail->first_size - given) : 0;
 }
 
-static bool read_more(struct follower *follower)
+static bool read_more(struct log_tail *tail)
 {
     size_t size = 0;
-    char *room = lines_room(&follower->lines, &size);
-    const ssize_t count = pread(follower->fd, room, size, follower->offset);
+    char *room = line_splitter_room(&tail->lines, &size);
+    const ssize_t count = pread(tail->fd, room, size, tail->offset);
     if (count <= 0) {
         return false;
     }
-    lines_added(&follower->lines, (size_t)count);
-    follower->offset += count;
-    follower->taken += count;
-    follower->tail_length = count < TAIL_SIZE ? (size_t)count : TAIL_SIZE;
-    memcpy(follower->tail, room + count - follower->tail_length, follower->tail_length);
-    follower->checks_owed = CHECKS_AFTER_A_WRITE;
+    line_splitter_added(&tail->lines, (size_t)count);
+    tail->offset += count;
+    tail->taken += count;
+    tail->tail_length = count < TAIL_SIZE ? (size_t)count : TAIL_SIZE;
+    memcpy(tail->tail, room + count - tail->tail_length, tail->tail_length);
+    tail->checks_owed = CHECKS_AFTER_A_WRITE;
     return true;
 }
 
-static void start_over(struct follower *follower)
+static void start_over(struct log_tail *tail)
 {
-    follower->offset = follower->first_size = 0;
-    follower->tail_length = 0;
-    lines_rest(&follower->lines);
+    tail->offset = tail->first_size = 0;
+    tail->tail_length = 0;
+    line_splitter_rest(&tail->lines);
 }
 
 /* A sparse file can grow by terabytes in an instant. */
-static bool skip_ahead(struct follower *follower)
+static bool skip_ahead(struct log_tail *tail)
 {
     struct stat status;
-    if (fstat(follower->fd, &status) != 0 ||
-        status.st_size - follower->offset <= follower->backlog) {
+    if (fstat(tail->fd, &status) != 0 || status.st_size - tail->offset <= tail->backlog) {
         return false;
     }
-    start_over(follower);
-    follower->offset = status.st_size - follower->backlog;
-    follower->first_size = status.st_size;
-    follower->skips_a_line = true;
+    start_over(tail);
+    tail->offset = status.st_size - tail->backlog;
+    tail->first_size = status.st_size;
+    tail->skips_a_line = true;
     return true;
 }
 
-static bool was_truncated(const struct follower *follower)
+static bool was_truncated(const struct log_tail *tail)
 {
     char now[TAIL_SIZE];
-    const size_t length = follower->tail_length;
+    const size_t length = tail->tail_length;
     return length > 0 &&
-           (pread(follower->fd, now, length, follower->offset - (off_t)length) != (ssize_t)length ||
-            memcmp(now, follower->tail, length) != 0);
+           (pread(tail->fd, now, length, tail->offset - (off_t)length) != (ssize_t)length ||
+            memcmp(now, tail->tail, length) != 0);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -131,68 +130,67 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* At the end of the open file: moves to the one that has taken its name, if any has. */
-static bool follow_rotation(struct follower *follower, bool *lost)
+static bool follow_rotation(struct log_tail *tail, bool *lost)
 {
-    if (follower->checks_owed == 0 &&
-        clock_monotonic() < follower->checked_at + QUIET_CHECK_PERIOD) {
+    if (tail->checks_owed == 0 && clock_monotonic() < tail->checked_at + QUIET_CHECK_PERIOD) {
         return false;
     }
-    follower->checks_owed -= follower->checks_owed > 0;
-    follower->checked_at = clock_monotonic();
+    tail->checks_owed -= tail->checks_owed > 0;
+    tail->checked_at = clock_monotonic();
     struct stat named;
     struct stat ours;
-    int fd = process_file_open(follower->archives.process, follower->archives.path);
-    if (fd < 0 || fstat(fd, &named) != 0 || fstat(follower->fd, &ours) != 0 ||
+    int fd = process_file_open(tail->archives.process, tail->archives.path);
+    if (fd < 0 || fstat(fd, &named) != 0 || fstat(tail->fd, &ours) != 0 ||
         is_same_file(&named, &ours)) {
         file_close(&fd);
         return false;
     }
     /* It may have been written to between the last read and its rotation. */
-    if (read_more(follower)) {
+    if (read_more(tail)) {
         file_close(&fd);
         return true;
     }
-    const int archive = archives_open_next(&follower->archives, follower->fd, lost);
+    const int archive = archives_open_next(&tail->archives, tail->fd, lost);
     if (archive >= 0) {
         file_close(&fd);
         fd = archive;
     }
-    file_close(&follower->fd);
-    follower->fd = fd;
-    follower->checks_owed = CHECKS_AFTER_A_WRITE;
-    const off_t left = follower->first_size - follower->offset;
-    start_over(follower);
-    follower->first_size = left > 0 && !*lost ? left : 0;
+    file_close(&tail->fd);
+    tail->fd = fd;
+    tail->checks_owed = CHECKS_AFTER_A_WRITE;
+    const off_t left = tail->first_size - tail->offset;
+    start_over(tail);
+    tail->first_size = left > 0 && !*lost ? left : 0;
     return true;
 }
 
-enum follower_step follower_next(struct follower *follower, struct piece *line)
+enum tail_step log_tail_next(struct log_tail *tail, struct string_view *line)
 {
-    if (follower->at_end && was_truncated(follower)) {
-        start_over(follower);
-        return FOLLOWER_LOST;
+    if (tail->at_end && was_truncated(tail)) {
+        start_over(tail);
+        return TAIL_LOST;
     }
-    const bool was_behind = follower->is_behind;
-    follower->at_end = follower->is_behind = false;
-    if (was_behind && skip_ahead(follower)) {
-        return FOLLOWER_LOST;
+    const bool was_behind = tail->is_behind;
+    tail->at_end = tail->is_behind = false;
+    if (was_behind && skip_ahead(tail)) {
+        return TAIL_LOST;
     }
     for (bool lost = false; !lost;) {
-        if (lines_next(&follower->lines, line)) {
-            if (!follower->skips_a_line) {
-                return FOLLOWER_LINE;
+        if (line_splitter_next(&tail->lines, line)) {
+            if (!tail->skips_a_line) {
+                return TAIL_LINE;
             }
-            follower->skips_a_line = false;
-        } else if (follower->taken > MOST_BYTES_IN_A_ROW) {
-            follower->taken = 0;
-            follower->at_end = true;
-            follower->is_behind = true;
-            return FOLLOWER_END;
-        } else if (!read_more(follower) && !follow_rotation(follower, &lost)) {
-            follower->taken = 0;
-            follower->at_end = true;
-            return FOLLOWER_END;
+            tail->skips_a_line = false;
+        } else if (tail->taken > MOST_BYTES_IN_A_ROW) {
+            tail->taken = 0;
+            tail->at_end = true;
+            tail->is_behind = true;
+            return TAIL_END;
+        } else if (!read_more(tail) && !follow_rotation(tail, &lost)) {
+            tail->taken = 0;
+            tail->at_end = true;
+            return TAIL_END;
         }
     }
-    return FOLLOWER_LOST;
+    return TAIL_LOST;
 }

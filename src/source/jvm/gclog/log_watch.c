@@ -31,7 +31,7 @@ struct interval {
 };
 
 struct watched_log {
-    struct follower *follower;
+    struct log_tail *tail;
     struct log_parser *parser;
     unsigned topics;
     bool has_host_clock;
@@ -72,7 +72,7 @@ void log_watch_free(struct log_watch *watch)
         return;
     }
     for (size_t i = 0; i < watch->log_count; i++) {
-        follower_close(watch->logs[i].follower);
+        log_tail_close(watch->logs[i].tail);
         log_parser_free(watch->logs[i].parser);
     }
     backlog_free(&watch->backlog);
@@ -98,14 +98,14 @@ bool log_watch_add(struct log_watch *watch, const struct process *process,
     if (topics == 0) {
         return true;
     }
-    struct follower *follower =
-        follower_open(process, output->path, output->file_count, COUNTED_BACKLOG);
-    if (follower == NULL) {
+    struct log_tail *tail =
+        log_tail_open(process, output->path, output->file_count, COUNTED_BACKLOG);
+    if (tail == NULL) {
         return false;
     }
     struct watched_log *log = &watch->logs[watch->log_count++];
     *log = (struct watched_log){
-        .follower = follower,
+        .tail = tail,
         .topics = topics,
         .has_host_clock = output->has_host_clock,
         .clock_lead = output->has_host_clock ? monotonic_lead(process) : 0,
@@ -242,8 +242,8 @@ static void take_events(struct log_watch *watch, struct watched_log *log, struct
             event.exact = false;
         } else {
             event.start = to_uptime(watch, log, event.start);
-            is_old = follower_backlog(log->follower) > SHOWN_BACKLOG &&
-                     event_end(&event) < watch->horizon;
+            is_old =
+                log_tail_backlog(log->tail) > SHOWN_BACKLOG && event_end(&event) < watch->horizon;
         }
         give(watch, log, &event, is_old, part);
     }
@@ -280,28 +280,27 @@ static bool has_room(const struct log_watch *watch, const struct frame *part)
 static void read_log(struct log_watch *watch, struct watched_log *log,
                      const struct source_context *context, struct frame *part)
 {
-    enum follower_step step = FOLLOWER_LINE;
-    for (size_t count = 0;
-         count < MOST_LINES_A_SAMPLE && step != FOLLOWER_END && has_room(watch, part); count++) {
-        const bool was_there = follower_backlog(log->follower) > 0;
-        struct piece line;
-        step = follower_next(log->follower, &line);
-        if (step == FOLLOWER_LINE && piece_ends_with(line, " dropped due to async logging")) {
-            step = FOLLOWER_LOST;
+    enum tail_step step = TAIL_LINE;
+    for (size_t count = 0; count < MOST_LINES_A_SAMPLE && step != TAIL_END && has_room(watch, part);
+         count++) {
+        const bool was_there = log_tail_backlog(log->tail) > 0;
+        struct string_view line;
+        step = log_tail_next(log->tail, &line);
+        if (step == TAIL_LINE && string_view_ends_with(line, " dropped due to async logging")) {
+            step = TAIL_LOST;
         }
-        if (step == FOLLOWER_LINE) {
+        if (step == TAIL_LINE) {
             log->read_at = was_there ? watch->began : clock_monotonic() - context->clock_origin;
             log_parser_feed(log->parser, line);
             note_line(watch, log);
             log->heard_at = context->uptime;
-        } else if (step == FOLLOWER_END && context->last) {
+        } else if (step == TAIL_END && context->last) {
             log_parser_finish(log->parser);
         } else {
-            log_parser_rest(log->parser,
-                            step == FOLLOWER_END ? context->uptime - log->heard_at : 0);
+            log_parser_rest(log->parser, step == TAIL_END ? context->uptime - log->heard_at : 0);
         }
         take_events(watch, log, part);
-        if (step == FOLLOWER_LOST) {
+        if (step == TAIL_LOST) {
             backlog_give(&watch->backlog, part);
             write_coverage(watch, log, part);
             start_afresh(log);
@@ -314,9 +313,9 @@ static void read_log(struct log_watch *watch, struct watched_log *log,
 /* Reads the first lines of the backlog. False also when they have no time. */
 static bool begins_after_horizon(const struct log_watch *watch, struct watched_log *log)
 {
-    struct piece line;
-    for (int i = 0;
-         i < MOST_LINES_TO_A_CLOCK && follower_next(log->follower, &line) == FOLLOWER_LINE; i++) {
+    struct string_view line;
+    for (int i = 0; i < MOST_LINES_TO_A_CLOCK && log_tail_next(log->tail, &line) == TAIL_LINE;
+         i++) {
         log_parser_feed(log->parser, line);
     }
     const double time = to_uptime(watch, log, log_parser_facts(log->parser)->now);
@@ -329,10 +328,10 @@ static void rewind_log(const struct log_watch *watch, struct watched_log *log)
     const double since = watch->wall_origin - FILE_TIME_SLACK;
     off_t backlog = COUNTED_BACKLOG;
     while (watch->horizon < INFINITY && backlog < LONGEST_BACKLOG &&
-           follower_rewind(log->follower, backlog, since) && begins_after_horizon(watch, log)) {
+           log_tail_rewind(log->tail, backlog, since) && begins_after_horizon(watch, log)) {
         backlog *= 2;
     }
-    follower_rewind(log->follower, backlog, since);
+    log_tail_rewind(log->tail, backlog, since);
 }
 
 static void begin(struct log_watch *watch, const struct source_context *context)

@@ -1,15 +1,7 @@
 #include "source/jvm/memory/collector.h"
 
 #include "base/memory.h"
-#include "source/jvm/vm/vm_flags.h"
 #include "source/jvm/vm/zgc.h"
-
-bool shenandoah_is_generational(const struct vm *vm)
-{
-    char mode[32];
-    return flags_text(vm_flags(vm), vm_reader(vm), "ShenandoahGCMode", mode, sizeof mode) &&
-           text_equals(mode, "generational");
-}
 
 static bool always(const struct vm *vm)
 {

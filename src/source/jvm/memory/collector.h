@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/jvm/memory/heap.h"
-#include "source/jvm/memory/phase.h"
+#include "source/jvm/memory/phase_reader.h"
 
 struct collector {
     const char *name; /* as gc.collector gives it */
@@ -14,5 +14,3 @@ struct collector {
 
 /* NULL for one that is not known. */
 const struct collector *collector_of(const struct vm *vm);
-
-bool shenandoah_is_generational(const struct vm *vm);

@@ -103,3 +103,4 @@ uint64_t heap_find_after_collection(const struct vm *vm);
 void heap_publish(struct heap *heap, const struct frame *upstream, struct frame *part);
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why);
 void heap_free(struct heap *heap);
+bool shenandoah_is_generational(const struct vm *vm);

@@ -1,8 +1,8 @@
 #include "source/jvm/memory/heap.h"
 
 #include "base/memory.h"
-#include "source/jvm/memory/collector.h"
 #include "source/jvm/memory/gather.h"
+#include "source/jvm/vm/vm_flags.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -345,3 +345,10 @@ static void *shenandoah_open(const struct vm *vm, struct heap *heap)
 
 const struct heap_reader shenandoah_reader = {
     .open = shenandoah_open, .read = shenandoah_read, .close = shenandoah_close};
+
+bool shenandoah_is_generational(const struct vm *vm)
+{
+    char mode[32];
+    return flags_text(vm_flags(vm), vm_reader(vm), "ShenandoahGCMode", mode, sizeof mode) &&
+           text_equals(mode, "generational");
+}

@@ -69,7 +69,8 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
     const struct collector *collector = collector_of(vm);
     hotspot->collector = collector;
     hotspot->generational = collector != NULL && collector->is_generational(vm);
-    phase_open(&hotspot->phase, vm, collector != NULL ? collector->phase : &unknown_phase_reader);
+    phase_reader_open(&hotspot->phase, vm,
+                      collector != NULL ? collector->phase : &unknown_phase_reader);
     if (collector != NULL && collector->heap != NULL) {
         hotspot->heap_state = collector->heap->open(vm, &hotspot->heap);
     }
@@ -95,7 +96,7 @@ static void hotspot_close(void *state)
         hotspot->collector->heap->close(hotspot->heap_state);
     }
     heap_free(&hotspot->heap);
-    phase_free(&hotspot->phase);
+    phase_reader_free(&hotspot->phase);
     threads_free(&hotspot->threads);
     identity_free(&hotspot->identity);
     table_free(hotspot->flags);
@@ -128,7 +129,7 @@ static void read_live(struct hotspot *hotspot, const struct frame *upstream)
 
 static void read_all(struct hotspot *hotspot, const struct source_context *context)
 {
-    phase_read(&hotspot->phase, context->upstream);
+    phase_reader_read(&hotspot->phase, context->upstream);
     if (hotspot->heap_state != NULL) {
         const struct moment moment = {.uptime = context->uptime,
                                       .phase = hotspot->phase.word,
@@ -170,7 +171,7 @@ static void publish_all(struct hotspot *hotspot, const struct source_context *co
                         struct frame *part)
 {
     identity_publish(&hotspot->identity, context->upstream, part);
-    phase_publish(&hotspot->phase, context->upstream, part);
+    phase_reader_publish(&hotspot->phase, context->upstream, part);
     publish_heap(hotspot, context->upstream, part);
     if (hotspot->has_threads) {
         threads_publish(&hotspot->threads, context->uptime + context->lateness, part);
@@ -211,7 +212,7 @@ const struct source_ops hotspot_source = {
     .pace = PACE_DEFERRED,
     .light = true,
     .needs = REQUEST_READ_MEMORY,
-    .enabler = HOTSPOT_ENABLER,
+    .enabler = MEMORY_ENABLER,
     .provides = provided,
     .open = hotspot_open,
     .sample = hotspot_sample,

@@ -8,8 +8,6 @@ extern const struct source_ops hotspot_counters_source;
 /* Threads, heap, regions, phase and flags. It keeps the struct jvm up to date. */
 extern const struct source_ops hotspot_source;
 
-#define HOTSPOT_ENABLER "run without --no-memory"
-
 struct hotspot;
 
 /* The state of hotspot_source over a JVM that is open already, which it takes and will close. */

@@ -127,7 +127,7 @@ void identity_publish(const struct identity *identity, const struct frame *upstr
     const char *known = frame_text(upstream, "process.name");
     char name[PROCESS_NAME_SIZE];
     const bool names = known != NULL && text_equals(known, "java") &&
-                       jvm_name_from_command(identity->command.text, NULL, name);
+                       main_class_from_command(identity->command.text, NULL, name);
     frame_set_text(part, "process.name", names ? name : NULL);
     frame_set(part, "heap.max",
               isnan(frame_number(upstream, "heap.max")) ? identity->heap_max : (double)NAN);

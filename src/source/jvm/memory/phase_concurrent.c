@@ -1,5 +1,5 @@
 /* The concurrent phase of each collector that has any. */
-#include "source/jvm/memory/phase.h"
+#include "source/jvm/memory/phase_reader.h"
 
 #include "base/memory.h"
 #include "source/jvm/vm/code.h"

@@ -175,7 +175,7 @@ static uint64_t optional_field(struct cursor fields, int64_t offset, size_t widt
     return cursor_field(&fields, offset, width);
 }
 
-/* The bytes in retired allocation buffers, and those in the current one. */
+/* The bytes in retired TLABs, and those in the current one. */
 static double allocated_bytes(const struct thread_layout *layout, struct cursor fields)
 {
     const uint64_t retired = cursor_field(&fields, layout->allocated, WORD_SIZE);

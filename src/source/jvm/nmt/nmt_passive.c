@@ -1,7 +1,7 @@
 #include "source/jvm/nmt/nmt.h"
 
 #include "base/memory.h"
-#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/jvm.h"
 #include "source/jvm/nmt/nmt_memory.h"
 
 #include <math.h>
@@ -60,7 +60,7 @@ const struct source_ops nmt_source = {
     .pace = PACE_DEFERRED,
     .period = 1,
     .needs = REQUEST_READ_MEMORY,
-    .enabler = HOTSPOT_ENABLER ", or with --attach",
+    .enabler = MEMORY_ENABLER ", or with --attach",
     .provides = provided,
     .open = open_source,
     .sample = sample_source,

@@ -2,7 +2,7 @@
 #include "source/jvm/objects/direct_buffers.h"
 
 #include "base/memory.h"
-#include "source/jvm/memory/hotspot.h"
+#include "source/jvm/jvm.h"
 #include "source/jvm/vm/classes.h"
 #include "source/jvm/vm/objects.h"
 
@@ -136,7 +136,7 @@ const struct source_ops direct_buffers_source = {
     .pace = PACE_DEFERRED,
     .period = 1,
     .needs = REQUEST_READ_MEMORY,
-    .enabler = HOTSPOT_ENABLER,
+    .enabler = MEMORY_ENABLER,
     .provides = provided,
     .open = open_source,
     .sample = sample_source,

@@ -23,7 +23,7 @@ static const char harmless_properties[] =
     "jdk.virtualThreadScheduler.* java.util.concurrent.ForkJoinPool.common.parallelism "
     "io.netty.maxDirectMemory io.netty.allocator.* io.netty.leakDetection.level";
 
-static bool is_listed(struct piece word, const char *list)
+static bool is_listed(struct string_view word, const char *list)
 {
     while (*list != '\0') {
         const size_t length = strcspn(list, " ");
@@ -38,14 +38,14 @@ static bool is_listed(struct piece word, const char *list)
     return false;
 }
 
-static struct piece take_bytes(struct piece *rest, size_t count)
+static struct string_view take_bytes(struct string_view *rest, size_t count)
 {
-    const struct piece taken = {rest->at, count};
-    piece_skip(rest, count);
+    const struct string_view taken = {rest->at, count};
+    string_view_skip(rest, count);
     return taken;
 }
 
-static struct piece take_all_of(struct piece *rest, const char *characters)
+static struct string_view take_all_of(struct string_view *rest, const char *characters)
 {
     size_t count = 0;
     while (count < rest->length && strchr(characters, rest->at[count]) != NULL) {
@@ -54,7 +54,7 @@ static struct piece take_all_of(struct piece *rest, const char *characters)
     return take_bytes(rest, count);
 }
 
-static struct piece take_until(struct piece *rest, char end)
+static struct string_view take_until(struct string_view *rest, char end)
 {
     const char *found = memchr(rest->at, end, rest->length);
     return take_bytes(rest, found != NULL ? (size_t)(found - rest->at) : rest->length);
@@ -104,7 +104,7 @@ void jvm_options_quote(const char *options, const char *option, struct buffer *o
 }
 
 /* Where the quoted value of the option that starts here ends; 0 when it has none. */
-static size_t end_of_quotes(struct piece rest)
+static size_t end_of_quotes(struct string_view rest)
 {
     size_t at = 0;
     while (at < rest.length && rest.at[at] != '=' && rest.at[at] != ' ') {
@@ -121,20 +121,20 @@ static size_t end_of_quotes(struct piece rest)
     return 0;
 }
 
-struct piece jvm_options_take(struct piece *rest)
+struct string_view jvm_options_take(struct string_view *rest)
 {
     size_t end = end_of_quotes(*rest);
     for (; end < rest->length; end++) {
-        const struct piece next = {rest->at + end, rest->length - end};
-        if (next.at[0] == ' ' &&
-            (piece_starts_with(next, " -") || piece_starts_with(next, " " SECRET_MASK) ||
-             piece_equals(next, " " OPTIONS_CUT_MARK))) {
+        const struct string_view next = {rest->at + end, rest->length - end};
+        if (next.at[0] == ' ' && (string_view_starts_with(next, " -") ||
+                                  string_view_starts_with(next, " " SECRET_MASK) ||
+                                  string_view_equals(next, " " OPTIONS_CUT_MARK))) {
             break;
         }
     }
-    struct piece option = take_bytes(rest, end);
-    piece_take(rest, " ");
-    piece_trim_end(&option);
+    struct string_view option = take_bytes(rest, end);
+    string_view_take(rest, " ");
+    string_view_trim_end(&option);
     return option;
 }
 
@@ -154,7 +154,7 @@ void jvm_options_publish(struct frame *frame, const char *metric, const char *wo
     const size_t room = sizeof kept - sizeof OPTIONS_CUT_MARK;
     /* Whole options, so that no value is left without its closing quote. */
     size_t length = 0;
-    for (struct piece rest = piece_of(words); rest.length > 0;) {
+    for (struct string_view rest = string_view_of(words); rest.length > 0;) {
         jvm_options_take(&rest);
         if (rest.length == 0 || (size_t)(rest.at - words) > room) {
             break;
@@ -170,48 +170,48 @@ void jvm_options_publish(struct frame *frame, const char *metric, const char *wo
     scalar_qualify(frame_set_text(frame, metric, kept), QUALITY_LOWER_BOUND, why);
 }
 
-static void add(struct buffer *out, struct piece piece)
+static void add(struct buffer *out, struct string_view piece)
 {
     buffer_add(out, piece.at, piece.length);
 }
 
-static void add_if(struct buffer *out, struct piece value, bool is_harmless)
+static void add_if(struct buffer *out, struct string_view value, bool is_harmless)
 {
-    add(out, is_harmless ? value : piece_of(SECRET_MASK));
+    add(out, is_harmless ? value : string_view_of(SECRET_MASK));
 }
 
-static bool is_made_of(struct piece text, const char *characters)
+static bool is_made_of(struct string_view text, const char *characters)
 {
     take_all_of(&text, characters);
     return text.length == 0;
 }
 
-static bool is_boolean(struct piece value)
+static bool is_boolean(struct string_view value)
 {
     return is_listed(value, "true false");
 }
 
 /* As in 50, -1, 0.25, 1e+06, 0x800000 and 512m. */
-static bool is_number(struct piece value)
+static bool is_number(struct string_view value)
 {
-    piece_take(&value, "-");
-    const bool is_hex = piece_take(&value, "0x");
+    string_view_take(&value, "-");
+    const bool is_hex = string_view_take(&value, "0x");
     if (take_all_of(&value, is_hex ? DIGITS "abcdefABCDEF" : DIGITS ".").length == 0) {
         return false;
     }
-    if (piece_take(&value, "e+") || piece_take(&value, "e-")) {
+    if (string_view_take(&value, "e+") || string_view_take(&value, "e-")) {
         take_all_of(&value, DIGITS);
     }
     return value.length <= 1 && is_made_of(value, "kKmMgGtT");
 }
 
-static bool is_plain_path(struct piece path)
+static bool is_plain_path(struct string_view path)
 {
     return secrets_plain_path(path.at, path.length) == path.length;
 }
 
 /* False when it masked any of it. */
-static bool add_path(struct buffer *out, struct piece path)
+static bool add_path(struct buffer *out, struct string_view path)
 {
     const size_t plain = secrets_plain_path(path.at, path.length);
     buffer_add(out, path.at, plain);
@@ -219,7 +219,7 @@ static bool add_path(struct buffer *out, struct piece path)
     return plain == path.length;
 }
 
-static bool is_harmless_flag(struct piece name, struct piece value)
+static bool is_harmless_flag(struct string_view name, struct string_view value)
 {
     if (is_listed(name, harmless_text_flags)) {
         return is_made_of(value, IDENTIFIER "-");
@@ -230,37 +230,38 @@ static bool is_harmless_flag(struct piece name, struct piece value)
 
 void jvm_options_mask_flag(const char *name, const char *value, struct buffer *out)
 {
-    add_if(out, piece_of(value), is_harmless_flag(piece_of(name), piece_of(value)));
+    add_if(out, string_view_of(value),
+           is_harmless_flag(string_view_of(name), string_view_of(value)));
 }
 
 /* Each of these appends what follows an option's prefix. False when it is no such option. */
 
-static bool add_size(struct piece rest, struct buffer *out)
+static bool add_size(struct string_view rest, struct buffer *out)
 {
     add(out, rest);
     return is_number(rest);
 }
 
-static bool add_words(struct piece rest, struct buffer *out)
+static bool add_words(struct string_view rest, struct buffer *out)
 {
     add_if(out, rest, is_made_of(rest, IDENTIFIER ".,=/-"));
     return true;
 }
 
-static bool add_mask(struct piece rest, struct buffer *out)
+static bool add_mask(struct string_view rest, struct buffer *out)
 {
     add_if(out, rest, false);
     return true;
 }
 
-static bool add_log_file(struct piece rest, struct buffer *out)
+static bool add_log_file(struct string_view rest, struct buffer *out)
 {
     add_path(out, rest);
     return true;
 }
 
 /* An agent's own options follow its name, and often hold a licence key. */
-static bool add_agent(struct piece rest, struct buffer *out)
+static bool add_agent(struct string_view rest, struct buffer *out)
 {
     if (add_path(out, take_until(&rest, '=')) && rest.length > 0) {
         buffer_add_text(out, "=" SECRET_MASK);
@@ -268,13 +269,13 @@ static bool add_agent(struct piece rest, struct buffer *out)
     return true;
 }
 
-static bool add_flag(struct piece rest, struct buffer *out)
+static bool add_flag(struct string_view rest, struct buffer *out)
 {
-    const struct piece sign = take_all_of(&rest, "+-");
-    const struct piece name = take_all_of(&rest, IDENTIFIER);
+    const struct string_view sign = take_all_of(&rest, "+-");
+    const struct string_view name = take_all_of(&rest, IDENTIFIER);
     add(out, sign);
     add(out, name);
-    if (sign.length == 0 && piece_take(&rest, "=")) {
+    if (sign.length == 0 && string_view_take(&rest, "=")) {
         buffer_add_byte(out, '=');
         add_if(out, rest, is_harmless_flag(name, rest));
     } else if (sign.length != 1 || rest.length > 0) {
@@ -283,11 +284,11 @@ static bool add_flag(struct piece rest, struct buffer *out)
     return name.length > 0 && strchr(CAPITALS, name.at[0]) != NULL;
 }
 
-static bool add_property(struct piece rest, struct buffer *out)
+static bool add_property(struct string_view rest, struct buffer *out)
 {
-    const struct piece name = take_until(&rest, '=');
+    const struct string_view name = take_until(&rest, '=');
     add(out, name);
-    if (piece_take(&rest, "=")) {
+    if (string_view_take(&rest, "=")) {
         buffer_add_byte(out, '=');
         add_if(out, rest,
                is_boolean(rest) || (is_listed(name, harmless_properties) && is_plain_path(rest)));
@@ -296,28 +297,28 @@ static bool add_property(struct piece rest, struct buffer *out)
 }
 
 /* SELECTIONS:OUTPUT:DECORATORS:OPTIONS, of which only the output is free text. */
-static bool add_xlog(struct piece rest, struct buffer *out)
+static bool add_xlog(struct string_view rest, struct buffer *out)
 {
     add(out, take_all_of(&rest, IDENTIFIER "+*=,"));
-    if (!piece_take(&rest, ":")) {
+    if (!string_view_take(&rest, ":")) {
         return rest.length == 0;
     }
-    buffer_add_text(out, piece_take(&rest, "file=") ? ":file=" : ":");
-    const bool is_quoted = piece_take(&rest, "\"");
-    const struct piece path = take_until(&rest, is_quoted ? '"' : ':');
-    const bool is_closed = is_quoted && piece_take(&rest, "\"");
+    buffer_add_text(out, string_view_take(&rest, "file=") ? ":file=" : ":");
+    const bool is_quoted = string_view_take(&rest, "\"");
+    const struct string_view path = take_until(&rest, is_quoted ? '"' : ':');
+    const bool is_closed = is_quoted && string_view_take(&rest, "\"");
     buffer_add_text(out, is_closed && is_plain_path(path) ? "\"" : "");
     if (add_path(out, path)) {
         buffer_add_text(out, is_closed ? "\"" : "");
         const bool is_harmless = is_made_of(rest, IDENTIFIER ":=,");
-        add(out, is_harmless ? rest : piece_of(":" SECRET_MASK));
+        add(out, is_harmless ? rest : string_view_of(":" SECRET_MASK));
     }
     return true;
 }
 
 static const struct form {
     const char *prefix;
-    bool (*add_rest)(struct piece rest, struct buffer *out);
+    bool (*add_rest)(struct string_view rest, struct buffer *out);
 } forms[] = {
     {"-XX:", add_flag},
     {"-D", add_property},
@@ -357,18 +358,19 @@ static const struct form {
 };
 
 /* False, with some of it appended, when `word` is no option of the JVM. */
-static bool add_known(struct piece word, bool follows_mask, struct buffer *out)
+static bool add_known(struct string_view word, bool follows_mask, struct buffer *out)
 {
     if (is_listed(word, bare_options)) {
         add(out, word);
         return true;
     }
     /* With neither a value nor a dot, this is more likely the rest of the masked value. */
-    if (follows_mask && piece_starts_with(word, "-D") && strcspn(word.at, "=.") >= word.length) {
+    if (follows_mask && string_view_starts_with(word, "-D") &&
+        strcspn(word.at, "=.") >= word.length) {
         return false;
     }
     for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
-        if (piece_take(&word, form->prefix)) {
+        if (string_view_take(&word, form->prefix)) {
             buffer_add_text(out, form->prefix);
             return form->add_rest(word, out);
         }
@@ -379,20 +381,21 @@ static bool add_known(struct piece word, bool follows_mask, struct buffer *out)
 static bool ends_masked(const struct buffer *out, size_t start)
 {
     return out->length > start &&
-           piece_ends_with((struct piece){(const char *)out->bytes + start, out->length - start},
-                           SECRET_MASK);
+           string_view_ends_with(
+               (struct string_view){(const char *)out->bytes + start, out->length - start},
+               SECRET_MASK);
 }
 
 /* One mask stands for all that follows it, so that not even the number of words shows. */
 void jvm_options_mask(const char *options, struct buffer *out)
 {
     const size_t start = out->length;
-    for (struct piece rest = piece_of(options); rest.length > 0;) {
-        struct piece option = jvm_options_take(&rest);
+    for (struct string_view rest = string_view_of(options); rest.length > 0;) {
+        struct string_view option = jvm_options_take(&rest);
         const size_t before = out->length;
         const bool follows_mask = ends_masked(out, start);
         buffer_add_text(out, before > start ? " " : "");
-        if (rest.length == 0 && piece_equals(option, OPTIONS_CUT_MARK)) {
+        if (rest.length == 0 && string_view_equals(option, OPTIONS_CUT_MARK)) {
             add(out, option);
             break;
         }
@@ -402,4 +405,26 @@ void jvm_options_mask(const char *options, struct buffer *out)
             buffer_add_text(out, out->length > start ? " " SECRET_MASK : SECRET_MASK);
         }
     }
+}
+
+const char *jvm_options_split(char *option, const char **value)
+{
+    static const char *const sizes[] = {"-Xmx", "-Xms", "-Xmn", "-Xss"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        if ((*value = text_after(option, sizes[i])) != NULL) {
+            return sizes[i];
+        }
+    }
+    const bool is_flag = text_starts_with(option, "-XX:");
+    char *name = is_flag ? option + strlen("-XX:") : option;
+    char *equals = is_flag || text_starts_with(option, "-D") ? strchr(name, '=') : NULL;
+    if (is_flag && (name[0] == '+' || name[0] == '-')) {
+        *value = name[0] == '+' ? "true" : "false";
+        return name + 1;
+    }
+    *value = equals != NULL ? equals + 1 : "given";
+    if (equals != NULL) {
+        *equals = '\0';
+    }
+    return name;
 }

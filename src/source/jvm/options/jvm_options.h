@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/string_view.h"
 #include "frame/frame.h"
-#include "source/jvm/gclog/scan.h"
 
 /* The last word of a text that lacks its end. */
 #define OPTIONS_CUT_MARK "..."
@@ -16,7 +16,7 @@ void jvm_options_quote(const char *options, const char *option, struct buffer *o
  * Takes the next from `rest`. A value may hold blanks, so an option ends only before a word that
  * starts with a dash, a mask or the cut mark.
  */
-struct piece jvm_options_take(struct piece *rest);
+struct string_view jvm_options_take(struct string_view *rest);
 
 /*
  * Sets the metric to a list of words. One that `is_cut`, or that is too long for a frame, loses its
@@ -29,3 +29,5 @@ bool jvm_options_are_cut(const char *options);
 /* Each appends to `out`. They keep the JVM's own flags and the names of properties. */
 void jvm_options_mask(const char *options, struct buffer *out);
 void jvm_options_mask_flag(const char *name, const char *value, struct buffer *out);
+/* Cuts up "-XX:+Name", "-XX:Name=1", "-Xmx1g" or "-Dname=value", and returns the name. */
+const char *jvm_options_split(char *option, const char **value);

@@ -12,8 +12,8 @@ static bool copy_name(const char *start, size_t length, char name[PROCESS_NAME_S
     return text_copy_bytes(name, PROCESS_NAME_SIZE, from, length - (size_t)(from - start)) > 0;
 }
 
-bool jvm_name_from_command(const char *command, const char *class_path,
-                           char name[PROCESS_NAME_SIZE])
+bool main_class_from_command(const char *command, const char *class_path,
+                             char name[PROCESS_NAME_SIZE])
 {
     if (command == NULL) {
         return false;
@@ -24,10 +24,10 @@ bool jvm_name_from_command(const char *command, const char *class_path,
     return copy_name(command, is_jar ? (size_t)(rest - command) : strcspn(command, " "), name);
 }
 
-bool jvm_name_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE])
+bool main_class_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE])
 {
-    return jvm_name_from_command(scalars_text(counters, "sun.rt.javaCommand"),
-                                 scalars_text(counters, JVM_CLASS_PATH_COUNTER), name);
+    return main_class_from_command(scalars_text(counters, "sun.rt.javaCommand"),
+                                   scalars_text(counters, JVM_CLASS_PATH_COUNTER), name);
 }
 
 static bool takes_a_value(const char *option)
@@ -56,7 +56,7 @@ static bool takes_a_value(const char *option)
     return false;
 }
 
-bool jvm_name_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE])
+bool main_class_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE])
 {
     bool is_value = true; /* the launcher's own name is skipped like one */
     for (const char *word = words; word < words + length; word += strlen(word) + 1) {
@@ -73,12 +73,12 @@ bool jvm_name_from_arguments(const char *words, size_t length, char name[PROCESS
     return false;
 }
 
-void jvm_name_of_process(const struct process *process, const struct process_stat *stat,
-                         char name[PROCESS_NAME_SIZE])
+void main_class_of_process(const struct process *process, const struct process_stat *stat,
+                           char name[PROCESS_NAME_SIZE])
 {
     struct buffer words = {0};
     if (!text_equals(stat->name, "java") || !process_read(process, "cmdline", &words) ||
-        !jvm_name_from_arguments(buffer_text(&words), words.length, name)) {
+        !main_class_from_arguments(buffer_text(&words), words.length, name)) {
         text_copy(name, PROCESS_NAME_SIZE, stat->name);
     }
     buffer_free(&words);

@@ -9,11 +9,11 @@
  * From the main class or jar and its arguments, as `sun.rt.javaCommand` has them. Either text may
  * be NULL.
  */
-bool jvm_name_from_command(const char *command, const char *class_path,
-                           char name[PROCESS_NAME_SIZE]);
-bool jvm_name_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE]);
+bool main_class_from_command(const char *command, const char *class_path,
+                             char name[PROCESS_NAME_SIZE]);
+bool main_class_from_counters(const struct scalars *counters, char name[PROCESS_NAME_SIZE]);
 /* From a launcher's command line, its words separated by NULs. */
-bool jvm_name_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE]);
+bool main_class_from_arguments(const char *words, size_t length, char name[PROCESS_NAME_SIZE]);
 /* From its command line if it is `java`; otherwise, the name of its program. */
-void jvm_name_of_process(const struct process *process, const struct process_stat *stat,
-                         char name[PROCESS_NAME_SIZE]);
+void main_class_of_process(const struct process *process, const struct process_stat *stat,
+                           char name[PROCESS_NAME_SIZE]);

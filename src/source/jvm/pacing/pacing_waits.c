@@ -330,7 +330,7 @@ static void close_pacing(void *state)
 
 static bool has_pacer(const struct source_context *context)
 {
-    return collector_traits(frame_text(context->upstream, "gc.collector"))->paces;
+    return collectors_find(frame_text(context->upstream, "gc.collector"))->paces;
 }
 
 /* Whoever asks for watchpoints is told why there are none, whatever the collector. */
@@ -344,7 +344,7 @@ const struct source_ops pacing_source = {
     .reads = "when each thread waits for Shenandoah's pacer",
     .pace = PACE_DEFERRED,
     .needs = REQUEST_READ_MEMORY,
-    .enabler = "leave out --no-memory",
+    .enabler = MEMORY_ENABLER,
     .provides = (const char *const[]){"pacing.count", NULL},
     .applies = has_pacer,
     .open = open_pacing,

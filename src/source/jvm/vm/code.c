@@ -24,7 +24,7 @@ static size_t read_function(const struct vm *vm, const char *name, uint8_t code[
 
 int64_t code_first_field(const struct vm *vm, const char *function)
 {
-    const struct code_patterns *patterns = vm_code_patterns(vm);
+    const struct code_patterns *patterns = code_patterns_for(vm_machine(vm));
     uint8_t code[LONGEST_FUNCTION];
     const size_t length = read_function(vm, function, code);
     return patterns != NULL && length > 0 ? patterns->first_field(code, length) : VM_NO_OFFSET;
@@ -32,7 +32,7 @@ int64_t code_first_field(const struct vm *vm, const char *function)
 
 int64_t code_updated_field(const struct vm *vm, const char *function)
 {
-    const struct code_patterns *patterns = vm_code_patterns(vm);
+    const struct code_patterns *patterns = code_patterns_for(vm_machine(vm));
     uint8_t code[LONGEST_FUNCTION];
     const size_t length = read_function(vm, function, code);
     return patterns != NULL && length > 0 ? patterns->updated_field(code, length) : VM_NO_OFFSET;
@@ -61,7 +61,7 @@ static size_t search_whole_library(const struct vm *vm, const struct code_patter
 
 int64_t code_paced_time_offset(const struct vm *vm)
 {
-    const struct code_patterns *patterns = vm_code_patterns(vm);
+    const struct code_patterns *patterns = code_patterns_for(vm_machine(vm));
     if (patterns == NULL) {
         return VM_NO_OFFSET;
     }
@@ -75,7 +75,7 @@ int64_t code_paced_time_offset(const struct vm *vm)
 
 uint64_t code_switch_result(const struct vm *vm, const char *function, uint32_t value)
 {
-    const struct code_patterns *patterns = vm_code_patterns(vm);
+    const struct code_patterns *patterns = code_patterns_for(vm_machine(vm));
     const uint64_t address = vm_symbol(vm, function).address;
     const uint64_t result =
         patterns != NULL ? patterns->switch_result(vm_reader(vm), address, value) : 0;

@@ -119,7 +119,7 @@ static void read_exports(struct image *image, const struct reader *reader,
         struct cursor text = batch_bytes(batch, strings);
         cursor_take(&text, ELF_FIELD(&symbol, Elf64_Sym, st_name));
         char name[VM_NAME_SIZE];
-        cursor_text(text, name, sizeof name);
+        batch_text(text, name, sizeof name);
         if (text_starts_with(name, "gHotSpotVM")) {
             name_map_add(&image->exports, name)->value =
                 image->base + ELF_FIELD(&symbol, Elf64_Sym, st_value);

@@ -27,20 +27,20 @@ struct build {
     struct name_map symbols;
 };
 
-struct library_cache {
+struct libjvm_cache {
     pthread_mutex_t lock;
     struct build builds[CACHED_BUILDS];
     size_t next;
 };
 
-struct library_cache *library_cache_new(void)
+struct libjvm_cache *libjvm_cache_new(void)
 {
-    struct library_cache *cache = memory_alloc(1, sizeof *cache);
+    struct libjvm_cache *cache = memory_alloc(1, sizeof *cache);
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
 
-void library_cache_free(struct library_cache *cache)
+void libjvm_cache_free(struct libjvm_cache *cache)
 {
     if (cache == NULL) {
         return;
@@ -100,7 +100,7 @@ int libjvm_open(const struct process *process, const struct libjvm_place *place,
     return keep_if_loaded(process_mapping_open(process, place->start, place->end), image);
 }
 
-static bool recall(struct library_cache *cache, const struct stat *file, const struct image *image,
+static bool recall(struct libjvm_cache *cache, const struct stat *file, const struct image *image,
                    struct name_map *symbols)
 {
     bool found = false;
@@ -117,8 +117,8 @@ static bool recall(struct library_cache *cache, const struct stat *file, const s
     return found;
 }
 
-static void remember(struct library_cache *cache, const struct stat *file,
-                     const struct image *image, const struct name_map *symbols)
+static void remember(struct libjvm_cache *cache, const struct stat *file, const struct image *image,
+                     const struct name_map *symbols)
 {
     pthread_mutex_lock(&cache->lock);
     struct build *build = &cache->builds[cache->next++ % CACHED_BUILDS];
@@ -130,7 +130,7 @@ static void remember(struct library_cache *cache, const struct stat *file,
 }
 
 /* The file is read with no lock held, as the read may never end. */
-bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
+bool libjvm_symbols(int fd, const struct image *image, struct libjvm_cache *cache,
                     struct name_map *symbols, struct error *err)
 {
     struct stat file;

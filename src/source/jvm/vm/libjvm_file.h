@@ -14,10 +14,10 @@ struct libjvm_place {
 };
 
 /* The symbols of the builds seen lately. Any number of threads may share one. */
-struct library_cache;
+struct libjvm_cache;
 
-struct library_cache *library_cache_new(void);
-void library_cache_free(struct library_cache *cache);
+struct libjvm_cache *libjvm_cache_new(void);
+void libjvm_cache_free(struct libjvm_cache *cache);
 
 /* False, with errno, when the mappings cannot be read. `start` is 0 when there is no libjvm. */
 bool libjvm_locate(const struct process *process, struct libjvm_place *place);
@@ -25,5 +25,5 @@ bool libjvm_locate(const struct process *process, struct libjvm_place *place);
 int libjvm_open(const struct process *process, const struct libjvm_place *place,
                 const struct image *image, struct error *err);
 /* Fills `symbols` from the file or from `cache`, which may be NULL. */
-bool libjvm_symbols(int fd, const struct image *image, struct library_cache *cache,
+bool libjvm_symbols(int fd, const struct image *image, struct libjvm_cache *cache,
                     struct name_map *symbols, struct error *err);

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "process/refusal.h"
-#include "source/jvm/vm/code.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "source/jvm/vm/vm_flags.h"
 #include "source/jvm/vm/vm_structs.h"
@@ -46,7 +45,7 @@ struct vm *vm_open_at(const struct reader *reader, uint64_t base, struct error *
     vm->reader = *reader;
     error_set(&vm->no_symbols, "libjvm's symbols were not read");
     if (image_read(&vm->image, reader, base, err)) {
-        tables_read(&vm->tables, reader, &vm->image);
+        vm_structs_read(&vm->tables, reader, &vm->image);
         if (has_started(vm, err)) {
             return vm;
         }
@@ -100,9 +99,18 @@ void vm_set_symbols(struct vm *vm, const struct name_map *symbols)
     vm->has_symbols = true;
 }
 
-void vm_load_details(struct vm *vm, struct library_cache *cache)
+void vm_load_details(struct vm *vm, struct libjvm_cache *cache)
 {
-    flags_read(&vm->flags, vm);
+    const struct flags_layout layout = {
+        .array = vm_static(vm, "JVMFlag::flags Flag::flags"),
+        .count = vm_static(vm, "JVMFlag::numFlags Flag::numFlags"),
+        .stride = vm_type_size(vm, "JVMFlag Flag"),
+        .name = vm_offset(vm, "JVMFlag::_name Flag::_name"),
+        .type = vm_offset(vm, "JVMFlag::_type Flag::_type"),
+        .value = vm_offset(vm, "JVMFlag::_addr Flag::_addr"),
+        .origin = vm_offset(vm, "JVMFlag::_flags Flag::_flags"),
+    };
+    flags_read(&vm->flags, &vm->reader, &layout);
     int fd = open_library(vm, &vm->no_symbols);
     if (fd >= 0) {
         vm->has_symbols = libjvm_symbols(fd, &vm->image, cache, &vm->symbols, &vm->no_symbols);
@@ -113,7 +121,7 @@ void vm_load_details(struct vm *vm, struct library_cache *cache)
 void vm_forget_names(struct vm *vm)
 {
     image_free(&vm->image);
-    tables_free(&vm->tables);
+    vm_structs_free(&vm->tables);
     flags_free(&vm->flags);
 }
 
@@ -223,9 +231,9 @@ const char *vm_class_of(const struct vm *vm, uint64_t object)
     return NULL;
 }
 
-const struct code_patterns *vm_code_patterns(const struct vm *vm)
+uint16_t vm_machine(const struct vm *vm)
 {
-    return code_patterns_for(vm->image.machine);
+    return vm->image.machine;
 }
 
 int vm_open_code(const struct vm *vm, struct range *code)

@@ -12,9 +12,8 @@
 
 enum { VM_NO_OFFSET = -1, VM_MAX_OFFSET = 1 << 20 };
 
-struct code_patterns;
 struct flags;
-struct library_cache;
+struct libjvm_cache;
 struct name_map;
 struct vm;
 
@@ -31,7 +30,7 @@ struct vm *vm_open_at(const struct reader *reader, uint64_t base, struct error *
 /* For a JVM that has no library file to take them from. */
 void vm_set_symbols(struct vm *vm, const struct name_map *symbols);
 /* Adds the flags and, if the library's file has them, the symbols. `cache` may be NULL. */
-void vm_load_details(struct vm *vm, struct library_cache *cache);
+void vm_load_details(struct vm *vm, struct libjvm_cache *cache);
 /* Frees what look-ups by name need, which is most of its memory. They find nothing afterwards. */
 void vm_forget_names(struct vm *vm);
 void vm_close(struct vm *vm);
@@ -64,8 +63,8 @@ bool vm_has_symbols(const struct vm *vm, struct error *err);
 /* The class of a C++ object whose vtable is wanted, such as "VM_ShenandoahInitMark"; or NULL. */
 const char *vm_class_of(const struct vm *vm, uint64_t object);
 
-/* Patterns for the library's machine code; NULL on an architecture that has none. */
-const struct code_patterns *vm_code_patterns(const struct vm *vm);
+/* As in the ELF header. */
+uint16_t vm_machine(const struct vm *vm);
 /* The library's file, or -1 when it cannot be had, and where in it the code lies. */
 int vm_open_code(const struct vm *vm, struct range *code);
 

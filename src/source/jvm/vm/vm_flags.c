@@ -36,7 +36,7 @@ static const char *const origins[ORIGIN_MASK + 1] = {
 static size_t type_named(struct cursor bytes)
 {
     char name[FLAG_NAME_SIZE];
-    cursor_text(bytes, name, sizeof name);
+    batch_text(bytes, name, sizeof name);
     size_t type = 0;
     while (type < TYPE_COUNT && !text_equals(types[type].name, name)) {
         type++;
@@ -49,28 +49,26 @@ static struct cursor entry_at(const struct flags *flags, struct cursor array, si
     return cursor_slice(array, index * flags->stride, flags->stride);
 }
 
-static void index_flags(struct flags *flags, const struct vm *vm, struct cursor array)
+static void index_flags(struct flags *flags, const struct reader *reader,
+                        const struct flags_layout *layout, struct cursor array)
 {
-    const int64_t name_offset = vm_offset(vm, "JVMFlag::_name Flag::_name");
-    const int64_t type_offset = vm_offset(vm, "JVMFlag::_type Flag::_type");
-    const int64_t value_offset = vm_offset(vm, "JVMFlag::_addr Flag::_addr");
     struct batch texts = {0};
     for (size_t i = 0; i < flags->count; i++) {
         struct cursor entry = entry_at(flags, array, i);
-        batch_add(&texts, cursor_field(&entry, name_offset, WORD_SIZE), FLAG_NAME_SIZE);
-        const bool numbered = cursor_field(&entry, type_offset, sizeof(int32_t)) < TYPE_COUNT;
-        batch_add(&texts, numbered ? 0 : cursor_field(&entry, type_offset, WORD_SIZE),
+        batch_add(&texts, cursor_field(&entry, layout->name, WORD_SIZE), FLAG_NAME_SIZE);
+        const bool numbered = cursor_field(&entry, layout->type, sizeof(int32_t)) < TYPE_COUNT;
+        batch_add(&texts, numbered ? 0 : cursor_field(&entry, layout->type, WORD_SIZE),
                   sizeof "ccstrlist");
     }
-    batch_run(&texts, vm_reader(vm));
+    batch_run(&texts, reader);
     for (size_t i = 0; i < flags->count; i++) {
         struct cursor entry = entry_at(flags, array, i);
         char name[FLAG_NAME_SIZE];
-        cursor_text(batch_bytes(&texts, 2 * i), name, sizeof name);
-        const uint64_t number = cursor_field(&entry, type_offset, sizeof(int32_t));
+        batch_text(batch_bytes(&texts, 2 * i), name, sizeof name);
+        const uint64_t number = cursor_field(&entry, layout->type, sizeof(int32_t));
         const size_t type =
             number < TYPE_COUNT ? number : type_named(batch_bytes(&texts, 2 * i + 1));
-        const uint64_t address = cursor_field(&entry, value_offset, WORD_SIZE);
+        const uint64_t address = cursor_field(&entry, layout->value, WORD_SIZE);
         if (name[0] != '\0' && type < TYPE_COUNT && !entry.failed) {
             *name_map_add(&flags->by_name, name) =
                 (struct named){.value = address, .detail = i * TYPE_COUNT + type};
@@ -79,21 +77,19 @@ static void index_flags(struct flags *flags, const struct vm *vm, struct cursor 
     batch_free(&texts);
 }
 
-void flags_read(struct flags *flags, const struct vm *vm)
+void flags_read(struct flags *flags, const struct reader *reader, const struct flags_layout *layout)
 {
-    const struct reader *reader = vm_reader(vm);
-    const uint64_t count =
-        reader_pointer(reader, vm_static(vm, "JVMFlag::numFlags Flag::numFlags"));
-    const size_t stride = vm_type_size(vm, "JVMFlag Flag");
-    if (count > MAX_FLAGS || stride > MAX_STRIDE) {
+    const uint64_t count = reader_pointer(reader, layout->count);
+    if (count > MAX_FLAGS || layout->stride > MAX_STRIDE) {
         return;
     }
-    flags->array = reader_pointer(reader, vm_static(vm, "JVMFlag::flags Flag::flags"));
+    flags->array = reader_pointer(reader, layout->array);
     flags->count = count;
-    flags->stride = stride;
-    flags->origin_offset = vm_offset(vm, "JVMFlag::_flags Flag::_flags");
+    flags->stride = layout->stride;
+    flags->origin_offset = layout->origin;
     struct batch array = {0};
-    index_flags(flags, vm, batch_fetch(&array, reader, flags->array, count * stride));
+    index_flags(flags, reader, layout,
+                batch_fetch(&array, reader, flags->array, count * layout->stride));
     batch_free(&array);
 }
 

@@ -14,8 +14,15 @@ struct flags {
     int64_t origin_offset;
 };
 
+struct flags_layout {
+    uint64_t array, count; /* the addresses of the statics */
+    size_t stride;
+    int64_t name, type, value, origin;
+};
+
 /* Takes up to 8192 flags. */
-void flags_read(struct flags *flags, const struct vm *vm);
+void flags_read(struct flags *flags, const struct reader *reader,
+                const struct flags_layout *layout);
 void flags_free(struct flags *flags);
 
 /* NaN, or false, when there is no such flag or it cannot be read. */

@@ -62,8 +62,8 @@ static void join_name(const struct batch *names, size_t entry, char name[VM_NAME
 {
     char type[NAME_PART_SIZE];
     char field[NAME_PART_SIZE];
-    cursor_text(batch_bytes(names, 2 * entry), type, sizeof type);
-    cursor_text(batch_bytes(names, 2 * entry + 1), field, sizeof field);
+    batch_text(batch_bytes(names, 2 * entry), type, sizeof type);
+    batch_text(batch_bytes(names, 2 * entry + 1), field, sizeof field);
     snprintf(name, VM_NAME_SIZE, "%s%s%s", type, field[0] != '\0' ? "::" : "", field);
 }
 
@@ -104,7 +104,7 @@ static struct array describe(const struct reader *reader, const struct image *im
     return array;
 }
 
-void tables_read(struct tables *tables, const struct reader *reader, const struct image *image)
+void vm_structs_read(struct tables *tables, const struct reader *reader, const struct image *image)
 {
     struct array array =
         describe(reader, image, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset", WORD_SIZE);
@@ -119,7 +119,7 @@ void tables_read(struct tables *tables, const struct reader *reader, const struc
     read_array(&array, &tables->constants, NULL);
 }
 
-void tables_free(struct tables *tables)
+void vm_structs_free(struct tables *tables)
 {
     name_map_free(&tables->offsets);
     name_map_free(&tables->statics);

@@ -12,5 +12,5 @@ struct tables {
 };
 
 /* Takes what can be read, up to 16384 entries of each table. */
-void tables_read(struct tables *tables, const struct reader *reader, const struct image *image);
-void tables_free(struct tables *tables);
+void vm_structs_read(struct tables *tables, const struct reader *reader, const struct image *image);
+void vm_structs_free(struct tables *tables);

@@ -33,7 +33,7 @@ static uint32_t child_named(struct call_tree *tree, uint32_t parent, const char 
     }
     const uint32_t child =
         add_node(tree, (struct call_node){
-                           .path = tree->nodes[parent].path * 31 + key_of_text(name),
+                           .path = tree->nodes[parent].path * 31 + rows_key_of_text(name),
                            .name = string_pool_intern(&tree->names, name),
                            .parent = parent,
                            .next_sibling = next,

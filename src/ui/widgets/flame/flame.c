@@ -128,7 +128,7 @@ static const char *shorten(const char *name, int width, bool is_leaf)
 static enum role colour_of(const char *name, bool is_leaf)
 {
     static const enum role colours[] = {ROLE_SERIES3, ROLE_SERIES6, ROLE_SERIES7, ROLE_SERIES4};
-    return is_leaf ? ROLE_SERIES1 : colours[key_of_text(name) % COUNT_OF(colours)];
+    return is_leaf ? ROLE_SERIES1 : colours[rows_key_of_text(name) % COUNT_OF(colours)];
 }
 
 static void draw_box(const struct flame *flame, struct canvas *canvas, uint32_t node,
@@ -183,7 +183,7 @@ static void draw_figures(const struct flame *flame, const struct panel *panel,
         int x = canvas_printf(canvas, row.x, row.y, pen_of(ROLE_MUTED), "%s ", label);
         x = canvas_text(
             canvas, x, row.y, value.text,
-            pen_for_quality(measure->quality, pen_of(i == 0 ? ROLE_STRONG : ROLE_TEXT)));
+            draw_pen_for_quality(measure->quality, pen_of(i == 0 ? ROLE_STRONG : ROLE_TEXT)));
         rect_cut_left(&row, x + 2 - row.x);
     }
 }

@@ -87,9 +87,9 @@ static struct region_columns find_columns(const struct table *table, bool of_spa
     return columns;
 }
 
-static struct region read_region(const struct region_columns *columns, size_t row)
+static struct shown_region read_region(const struct region_columns *columns, size_t row)
 {
-    struct region region = {
+    struct shown_region region = {
         .state = state_in(columns, columns->state, row),
         .index = cell(columns->index, row),
         .size = cell(columns->size, row),
@@ -111,7 +111,7 @@ static void read_regions(struct heap_map *heap, const struct table *table)
 {
     const struct region_columns columns = find_columns(table, heap->of_spaces);
     for (size_t row = 0; row < table->row_count; row++) {
-        const struct region region = read_region(&columns, row);
+        const struct shown_region region = read_region(&columns, row);
         if (!(region.size <= 0)) {
             heap->has_sizes = heap->has_sizes && isfinite(region.size);
             heap->regions[heap->count++] = region;
@@ -119,7 +119,7 @@ static void read_regions(struct heap_map *heap, const struct table *table)
     }
 }
 
-static void count_region(struct heap_map *heap, const struct region *region, int sign)
+static void count_region(struct heap_map *heap, const struct shown_region *region, int sign)
 {
     struct state_total *total = &heap->totals[region->state];
     total->count += (size_t)sign;
@@ -136,8 +136,8 @@ static bool follow_changes(struct heap_map *heap, const struct table *table)
     }
     const struct region_columns columns = find_columns(table, false);
     for (size_t row = table->changed.from; row < table->changed.to; row++) {
-        const struct region region = read_region(&columns, row);
-        struct region *held = &heap->regions[row];
+        const struct shown_region region = read_region(&columns, row);
+        struct shown_region *held = &heap->regions[row];
         if (region.size != held->size || !isfinite(region.used + held->used)) {
             return false;
         }
@@ -155,7 +155,7 @@ static void add_up(struct heap_map *heap)
 {
     heap->grain = INFINITY;
     for (size_t i = 0; i < heap->count; i++) {
-        struct region *region = &heap->regions[i];
+        struct shown_region *region = &heap->regions[i];
         if (!heap->has_sizes) {
             region->size = 1;
             region->used = region->live = NAN;

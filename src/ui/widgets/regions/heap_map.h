@@ -35,7 +35,7 @@ static inline bool state_is_vacant(enum map_state state)
 }
 
 /* Numbers are NaN where unknown. */
-struct region {
+struct shown_region {
     enum map_state state;
     enum generation generation;
     double index;
@@ -53,7 +53,7 @@ struct state_total {
 
 /* Zero-initialised, it is empty. */
 struct heap_map {
-    struct region *regions;
+    struct shown_region *regions;
     size_t count;
     size_t capacity;
     bool of_spaces;

@@ -48,7 +48,8 @@ static void occupancy_add(void *state, const struct frame *frame, double time)
     struct moment *moment = moment_for(occupancy, number);
     *moment = (struct moment){.number = number};
     if (occupancy->request.index != WHOLE_HEAP) {
-        const struct region *region = &heap->regions[heap_map_find(heap, occupancy->request.index)];
+        const struct shown_region *region =
+            &heap->regions[heap_map_find(heap, occupancy->request.index)];
         if (!state_is_vacant(region->state)) {
             moment->bytes[region->state] =
                 (float)(isnan(region->used) ? region->size : region->used);

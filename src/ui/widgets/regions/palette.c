@@ -67,7 +67,7 @@ struct face face_of(const struct tile *tile, enum region_colouring colouring)
     return face;
 }
 
-static struct tile tile_for(const struct region *region)
+static struct tile tile_for(const struct shown_region *region)
 {
     return (struct tile){.state = region->state,
                          .generation = region->generation,

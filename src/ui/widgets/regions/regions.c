@@ -103,7 +103,7 @@ static int draw_fact(struct canvas *canvas, int x, int y, const char *label, con
     return canvas_text(canvas, x + 1, y, value, pen_of(ROLE_TEXT)) + 2;
 }
 
-static void describe_region(const struct region_map *map, const struct region *region,
+static void describe_region(const struct region_map *map, const struct shown_region *region,
                             struct canvas *canvas, struct rect row)
 {
     const struct state_style *style = state_style(region->state);
@@ -133,7 +133,7 @@ static void describe_region(const struct region_map *map, const struct region *r
 static void draw_cursor_details(const struct region_map *map, const struct widget_context *context,
                                 struct canvas *canvas, struct rect area)
 {
-    const struct region *region = &map->heap.regions[heap_map_find(&map->heap, map->cursor)];
+    const struct shown_region *region = &map->heap.regions[heap_map_find(&map->heap, map->cursor)];
     describe_region(map, region, canvas, rect_cut_top(&area, 1));
     const struct rect axis_row = rect_cut_bottom(&area, area.height > 1 ? 1 : 0);
     occupancy_draw(context, canvas, area, map->cursor, region->size);

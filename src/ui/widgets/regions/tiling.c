@@ -57,7 +57,7 @@ static double clamp(double number, double high)
 
 static struct tile tile_of_one(const struct tile_walk *walk)
 {
-    const struct region *region = &walk->heap->regions[walk->region];
+    const struct shown_region *region = &walk->heap->regions[walk->region];
     /* A region fills from its start. */
     return (struct tile){
         .state = region->state,
@@ -88,7 +88,7 @@ struct mixture {
     double live;
 };
 
-static void mix_in(struct mixture *mix, struct tile *tile, const struct region *region,
+static void mix_in(struct mixture *mix, struct tile *tile, const struct shown_region *region,
                    double offset, double bytes)
 {
     const double used = state_is_vacant(region->state) ? 0 : clamp(region->used - offset, bytes);
@@ -110,7 +110,7 @@ static void mix_in(struct mixture *mix, struct tile *tile, const struct region *
 
 struct tile tiles_next(struct tile_walk *walk)
 {
-    const struct region *regions = walk->heap->regions;
+    const struct shown_region *regions = walk->heap->regions;
     struct tile tile = tile_of_one(walk);
     if (regions[walk->region].size - walk->offset >= walk->bytes) {
         advance(walk, walk->bytes);

@@ -9,7 +9,7 @@ enum { MAX_FOOTNOTES = 3 };
 
 static bool needs_footnote(const struct grid *grid, size_t column)
 {
-    const struct field *field = &grid->sheet->fields[column];
+    const struct sheet_column *field = &grid->sheet->fields[column];
     return grid->slots[column].width > 0 && field->quality != QUALITY_EXACT &&
            field->note[0] != '\0';
 }
@@ -17,7 +17,7 @@ static bool needs_footnote(const struct grid *grid, size_t column)
 /* "PACED, WAITS": the columns that share this one's note. False if an earlier one has said it. */
 static bool name_columns(const struct grid *grid, size_t column, char *text, size_t size)
 {
-    const struct field *fields = grid->sheet->fields;
+    const struct sheet_column *fields = grid->sheet->fields;
     size_t length = 0;
     for (size_t i = 0; i < grid->sheet->column_count && needs_footnote(grid, column); i++) {
         if (needs_footnote(grid, i) && text_equals(fields[i].note, fields[column].note)) {

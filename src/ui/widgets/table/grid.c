@@ -44,7 +44,7 @@ static bool is_grouped(const struct sheet *sheet)
 }
 
 /* By unit rather than by value, so that columns stand still. */
-static int number_width(const struct field *field)
+static int number_width(const struct sheet_column *field)
 {
     static const int widths[UNIT_LIMIT] = {
         [UNIT_NONE] = 7,        [UNIT_COUNT] = 5,
@@ -68,7 +68,7 @@ static int summary_width(const struct outline_line *line)
     return canvas_measure(line->name) + snprintf(NULL, 0, " (%u)", line->member_count);
 }
 
-static int text_width(const struct grid *grid, const struct field *field, bool has_names)
+static int text_width(const struct grid *grid, const struct sheet_column *field, bool has_names)
 {
     const bool has_total = has_names && grid->sheet->panel->total;
     int widest = has_total ? summary_width(&grid->outline->total) : 3;
@@ -93,7 +93,7 @@ static int label_width(const struct grid *grid, size_t column)
 
 static struct slot natural_slot(const struct grid *grid, size_t column, int room)
 {
-    const struct field *field = &grid->sheet->fields[column];
+    const struct sheet_column *field = &grid->sheet->fields[column];
     const bool has_names = column == name_column(grid->sheet);
     const int label = label_width(grid, column);
     if (field->is_text) {
@@ -127,7 +127,7 @@ int grid_lay_out(const struct grid *grid, int width)
     const struct sheet *sheet = grid->sheet;
     int full_width = -COLUMN_GAP;
     for (size_t i = 0; i < sheet->column_count; i++) {
-        const struct field *field = &sheet->fields[i];
+        const struct sheet_column *field = &sheet->fields[i];
         struct slot *slot = &grid->slots[i];
         if (!field->wanted || (field->column.optional && !field->present)) {
             *slot = (struct slot){0};
@@ -148,7 +148,7 @@ int grid_lay_out(const struct grid *grid, int width)
 
 const char *grid_cut_text(const struct grid *grid, size_t column, const struct outline_line *line)
 {
-    const struct field *field = &grid->sheet->fields[column];
+    const struct sheet_column *field = &grid->sheet->fields[column];
     int room = grid->slots[column].width;
     if (!field->is_text || room == 0) {
         return NULL;
@@ -171,7 +171,7 @@ static struct rect cell_area(const struct grid *grid, size_t column, struct rect
 /* Cuts off the part of a cell that holds its number, and leaves the rest for a bar. */
 static struct rect cut_number(const struct grid *grid, size_t column, struct rect *cell)
 {
-    const struct field *field = &grid->sheet->fields[column];
+    const struct sheet_column *field = &grid->sheet->fields[column];
     const bool has_bar = field->column.style == COLUMN_BAR && field->present;
     const int width = int_max(number_width(field), label_width(grid, column));
     const struct rect number = rect_cut_left(cell, has_bar ? width : cell->width);
@@ -184,7 +184,7 @@ void grid_draw_header(const struct grid *grid, struct canvas *canvas, struct rec
     const struct sheet *sheet = grid->sheet;
     canvas_fill(canvas, row, ' ', pen_of(ROLE_HEADER));
     for (size_t i = 0; i < sheet->column_count; i++) {
-        const struct field *field = &sheet->fields[i];
+        const struct sheet_column *field = &sheet->fields[i];
         const bool sorted = grid->sorting.field == (int)i;
         const char *arrow = grid->sorting.descending ? "▼" : "▲";
         const bool left = field->is_text || field->column.style == COLUMN_SPARKLINE;
@@ -204,7 +204,7 @@ struct column_painter {
     const struct grid *grid;
     struct session *session;
     struct canvas *canvas;
-    const struct field *field;
+    const struct sheet_column *field;
     size_t column;
     enum role color;
     const struct outline_line *lines;
@@ -330,7 +330,7 @@ static void draw_number(const struct column_painter *painter, const struct outli
     const int drawn = draw_reading(painter->canvas, number, reading, ALIGN_RIGHT, pen);
     if (color != ROLE_LIMIT) {
         const struct rect before = {number.x - 1, number.y, number.width - drawn + 1, 1};
-        canvas_label(painter->canvas, before, severity_mark(color), ALIGN_RIGHT, pen);
+        canvas_label(painter->canvas, before, draw_severity_mark(color), ALIGN_RIGHT, pen);
     }
     if (cell.width >= BAR_LEAST && line->kind != LINE_TOTAL) {
         const double top = column->max != NULL ? stated_max(painter, line) : painter->top;
@@ -343,7 +343,7 @@ static void draw_cell(const struct column_painter *painter, const struct outline
                       struct rect cell)
 {
     const struct grid *grid = painter->grid;
-    const struct field *field = painter->field;
+    const struct sheet_column *field = painter->field;
     const bool has_names = painter->column == name_column(grid->sheet);
     if (has_names && !draw_indent(painter, line, &cell)) {
         return;
@@ -369,7 +369,7 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     }
 }
 
-static double bar_scale(const struct grid *grid, const struct field *field)
+static double bar_scale(const struct grid *grid, const struct sheet_column *field)
 {
     double top = field->unit == UNIT_RATIO ? 1 : 0;
     for (size_t i = 0; i < grid->outline->count; i++) {
@@ -402,7 +402,7 @@ void grid_draw_lines(struct grid *grid, struct session *session, struct canvas *
 {
     int bars = 0;
     for (size_t column = 0; column < grid->sheet->column_count; column++) {
-        const struct field *field = &grid->sheet->fields[column];
+        const struct sheet_column *field = &grid->sheet->fields[column];
         /* Each bar has a colour of its own, which the sparklines after it share. */
         bars += field->column.style == COLUMN_BAR ? 1 : 0;
         if (grid->slots[column].width == 0) {

@@ -7,13 +7,13 @@
 #include <string.h>
 
 struct comparison {
-    const struct field *field; /* NULL for the table's own order */
+    const struct sheet_column *field; /* NULL for the table's own order */
     bool descending;
-    const struct field *tie_field;
+    const struct sheet_column *tie_field;
 };
 
 /* Absent cells come last, whichever the direction. */
-static int compare_in(const struct field *field, bool descending, uint32_t a, uint32_t b)
+static int compare_in(const struct sheet_column *field, bool descending, uint32_t a, uint32_t b)
 {
     if (field == NULL) {
         return 0;
@@ -117,7 +117,7 @@ static void add_rows(struct outline *outline, const struct sheet *sheet, enum li
 /* Fills `groups` with their members, still in sorted order, and returns how many there are. */
 static size_t gather_groups(struct outline *outline, const struct sheet *sheet, size_t count)
 {
-    const struct field *field = &sheet->fields[sheet->group_field];
+    const struct sheet_column *field = &sheet->fields[sheet->group_field];
     string_pool_clear(&outline->group_names);
     for (size_t i = 0; i < count; i++) {
         const uint32_t row = outline->passed[i];
@@ -174,7 +174,7 @@ static void add_groups(struct outline *outline, struct sheet *sheet, size_t coun
     for (size_t i = 0; i < group_count; i++) {
         struct outline_line *group = &outline->groups[i];
         group->kind = LINE_GROUP;
-        group->key = ~key_of_text(group->name);
+        group->key = ~rows_key_of_text(group->name);
         group->open = open_index(outline, group->key) < outline->open_count;
         group->row = group->members[0];
         if (group->member_count > 1 && (by->field == NULL || !by->field->is_text)) {

@@ -13,7 +13,7 @@
 /* Texts that changed stay interned until there are this many more strings than rows need. */
 enum { SPARE_STRINGS = 256 };
 
-uint64_t key_of_text(const char *text)
+uint64_t rows_key_of_text(const char *text)
 {
     uint64_t hash = FNV_BASIS;
     for (; *text != '\0'; text++) {
@@ -80,7 +80,7 @@ static void load_counters(struct rows *rows, const struct scalars *counters)
             continue;
         }
         if (update_text(table, name, row, counter->name)) {
-            rows->keys[row] = key_of_text(counter->name);
+            rows->keys[row] = rows_key_of_text(counter->name);
         }
         unit->cells[row] = unit_ids[counter->unit];
         kind->cells[row] = kind_ids[counter->kind];
@@ -103,7 +103,7 @@ static uint64_t key_of_row(const struct rows *rows, const struct column *name, s
         return key_of_number(number);
     }
     const char *text = table_text(rows->table, isnan(number) ? name : rows->key_column, row);
-    return text != NULL ? key_of_text(text) : ~(uint64_t)row;
+    return text != NULL ? rows_key_of_text(text) : ~(uint64_t)row;
 }
 
 void rows_load(struct rows *rows, const struct frame *frame, const char *table_name)

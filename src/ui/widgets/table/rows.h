@@ -20,4 +20,4 @@ struct rows {
 void rows_load(struct rows *rows, const struct frame *frame, const char *table_name);
 void rows_free(struct rows *rows);
 
-uint64_t key_of_text(const char *text);
+uint64_t rows_key_of_text(const char *text);

@@ -10,23 +10,23 @@
 /* Those besides the columns: sort, filter and group. */
 enum { HIDDEN_FIELDS = 3 };
 
-static const struct expression_facts *facts_of(const struct field *field)
+static const struct expression_facts *facts_of(const struct sheet_column *field)
 {
     return expression_facts(field->column.value);
 }
 
-static bool is_plain_column(const struct field *field)
+static bool is_plain_column(const struct sheet_column *field)
 {
     return facts_of(field)->shape == EXPRESSION_PLAIN && facts_of(field)->reads == READS_ROW;
 }
 
-static bool needs_history(const struct field *field)
+static bool needs_history(const struct sheet_column *field)
 {
     const enum expression_shape shape = facts_of(field)->shape;
     return shape == EXPRESSION_RATE || shape == EXPRESSION_WINDOWED;
 }
 
-static void name_field(struct field *field)
+static void name_field(struct sheet_column *field)
 {
     const char *label = field->column.label;
     text_copy(field->label, sizeof field->label,
@@ -36,9 +36,9 @@ static void name_field(struct field *field)
     }
 }
 
-static struct field *add_field(struct sheet *sheet, struct view_column column)
+static struct sheet_column *add_field(struct sheet *sheet, struct view_column column)
 {
-    struct field *field = &sheet->fields[sheet->field_count++];
+    struct sheet_column *field = &sheet->fields[sheet->field_count++];
     field->column = column;
     field->is_text = facts_of(field)->is_text;
     field->note = "";
@@ -113,7 +113,7 @@ void sheet_free(struct sheet *sheet)
     track_plan_free(&sheet->plan);
 }
 
-static void reserve(struct field *field, size_t rows)
+static void reserve(struct sheet_column *field, size_t rows)
 {
     size_t text_capacity = field->capacity;
     field->numbers = memory_grow(field->numbers, &field->capacity, rows, sizeof *field->numbers);
@@ -122,7 +122,7 @@ static void reserve(struct field *field, size_t rows)
     }
 }
 
-static void store(struct field *field, size_t row, double number, const char *text)
+static void store(struct sheet_column *field, size_t row, double number, const char *text)
 {
     field->numbers[row] = number;
     if (field->is_text) {
@@ -132,7 +132,7 @@ static void store(struct field *field, size_t row, double number, const char *te
     field->present = field->present || text != NULL || !isnan(number);
 }
 
-static void copy_column(struct field *field, const struct rows *rows)
+static void copy_column(struct sheet_column *field, const struct rows *rows)
 {
     const struct column *column = table_find(rows->table, facts_of(field)->subject);
     for (size_t row = 0; row < rows->count; row++) {
@@ -144,7 +144,7 @@ static void copy_column(struct field *field, const struct rows *rows)
     }
 }
 
-static void note_quality(struct field *field, enum quality quality)
+static void note_quality(struct sheet_column *field, enum quality quality)
 {
     if (quality != QUALITY_ABSENT &&
         (field->quality == QUALITY_ABSENT || quality < field->quality)) {
@@ -152,10 +152,10 @@ static void note_quality(struct field *field, enum quality quality)
     }
 }
 
-static void copy_track(struct field *field, const struct sheet *sheet)
+static void copy_track(struct sheet_column *field, const struct sheet *sheet)
 {
     for (size_t row = 0; row < sheet->rows.count; row++) {
-        const struct track *tracks = track_set_find(sheet->history, sheet->rows.keys[row]);
+        const struct row_values *tracks = track_set_find(sheet->history, sheet->rows.keys[row]);
         store(field, row, tracks != NULL ? tracks[field->track].number : (double)NAN, NULL);
         note_quality(field, tracks != NULL ? tracks[field->track].quality : QUALITY_ABSENT);
     }
@@ -172,7 +172,7 @@ static bool same_as_row_before(const struct column *const *columns, size_t count
 }
 
 /* A result can depend only on columns named in its source; in a filter these seldom vary. */
-static void evaluate(struct field *field, const struct rows *rows, const struct frame *frame)
+static void evaluate(struct sheet_column *field, const struct rows *rows, const struct frame *frame)
 {
     const struct column *named[TABLE_MAX_COLUMNS];
     size_t count = 0;
@@ -191,7 +191,8 @@ static void evaluate(struct field *field, const struct rows *rows, const struct 
     }
 }
 
-static void update_field(struct field *field, const struct sheet *sheet, const struct frame *frame)
+static void update_field(struct sheet_column *field, const struct sheet *sheet,
+                         const struct frame *frame)
 {
     const struct rows *rows = &sheet->rows;
     reserve(field, rows->count);
@@ -233,7 +234,7 @@ void sheet_update(struct sheet *sheet, const struct frame *frame)
     rows_load(&sheet->rows, frame, sheet->panel->table);
     sheet->row_count = sheet->rows.count;
     for (size_t i = 0; i < sheet->field_count; i++) {
-        struct field *field = &sheet->fields[i];
+        struct sheet_column *field = &sheet->fields[i];
         const struct expression *when = field->column.when;
         field->wanted = when == NULL || reading_is_true(expression_evaluate(when, frame));
         update_field(field, sheet, frame);
@@ -241,7 +242,7 @@ void sheet_update(struct sheet *sheet, const struct frame *frame)
 }
 
 /* How the field is summed up; never AGGREGATE_AUTO. */
-static enum aggregate sheet_aggregate(const struct sheet *sheet, const struct field *field)
+static enum aggregate sheet_aggregate(const struct sheet *sheet, const struct sheet_column *field)
 {
     if (field->column.aggregate != AGGREGATE_AUTO) {
         return field->column.aggregate;
@@ -250,8 +251,8 @@ static enum aggregate sheet_aggregate(const struct sheet *sheet, const struct fi
     return is_id || sheet_mixes_units(sheet, field) ? AGGREGATE_NONE : AGGREGATE_SUM;
 }
 
-static double combine(const struct field *field, enum aggregate aggregate, const uint32_t *members,
-                      size_t count)
+static double combine(const struct sheet_column *field, enum aggregate aggregate,
+                      const uint32_t *members, size_t count)
 {
     double result = NAN;
     size_t known = 0;
@@ -273,7 +274,8 @@ static double combine(const struct field *field, enum aggregate aggregate, const
     return aggregate == AGGREGATE_AVG && known > 0 ? result / (double)known : result;
 }
 
-static const char *common_text(const struct field *field, const uint32_t *members, size_t count)
+static const char *common_text(const struct sheet_column *field, const uint32_t *members,
+                               size_t count)
 {
     const char *first = count > 0 ? field->texts[members[0]] : NULL;
     for (size_t i = 1; i < count && first != NULL; i++) {
@@ -289,7 +291,7 @@ size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t co
 {
     const size_t row = sheet->row_count++;
     for (size_t i = 0; i < sheet->field_count; i++) {
-        struct field *field = &sheet->fields[i];
+        struct sheet_column *field = &sheet->fields[i];
         reserve(field, sheet->row_count);
         if (field->is_text) {
             store(field, row, NAN, common_text(field, members, count));
@@ -300,12 +302,12 @@ size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t co
     return row;
 }
 
-bool sheet_mixes_units(const struct sheet *sheet, const struct field *field)
+bool sheet_mixes_units(const struct sheet *sheet, const struct sheet_column *field)
 {
     return sheet->rows.units != NULL && !field->is_text && field->column.unit == UNIT_LIMIT;
 }
 
-struct reading sheet_cell(const struct sheet *sheet, const struct field *field, size_t row)
+struct reading sheet_cell(const struct sheet *sheet, const struct sheet_column *field, size_t row)
 {
     struct reading cell = {
         .number = field->numbers[row],
@@ -332,8 +334,8 @@ struct reading sheet_cell(const struct sheet *sheet, const struct field *field, 
     return cell;
 }
 
-void sheet_trail(const struct sheet *sheet, const struct field *field, const uint32_t *members,
-                 size_t count, double *trail, size_t seconds)
+void sheet_trail(const struct sheet *sheet, const struct sheet_column *field,
+                 const uint32_t *members, size_t count, double *trail, size_t seconds)
 {
     for (size_t i = 0; i < seconds; i++) {
         trail[i] = NAN;
@@ -343,7 +345,8 @@ void sheet_trail(const struct sheet *sheet, const struct field *field, const uin
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct track *tracks = track_set_find(sheet->history, sheet->rows.keys[members[i]]);
+        const struct row_values *tracks =
+            track_set_find(sheet->history, sheet->rows.keys[members[i]]);
         if (tracks != NULL) {
             track_set_add_trail(sheet->history, &tracks[field->track], trail, seconds);
         }

@@ -8,7 +8,7 @@
 enum { NO_FIELD = -1, NO_TRACK = -1 };
 
 /* A column, or the panel's own sort, filter or group. */
-struct field {
+struct sheet_column {
     struct view_column column;
     struct expression *own_value; /* for a column that the panel did not list */
     char label[64];
@@ -29,7 +29,7 @@ struct field {
 
 struct sheet {
     const struct panel *panel;
-    struct field *fields; /* the columns first */
+    struct sheet_column *fields; /* the columns first */
     size_t field_count;
     size_t column_count;
     int sort_field;
@@ -52,8 +52,8 @@ void sheet_update(struct sheet *sheet, const struct frame *frame);
 size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t count);
 
 /* True where each row has a unit of its own, as the values of raw counters do. */
-bool sheet_mixes_units(const struct sheet *sheet, const struct field *field);
-struct reading sheet_cell(const struct sheet *sheet, const struct field *field, size_t row);
+bool sheet_mixes_units(const struct sheet *sheet, const struct sheet_column *field);
+struct reading sheet_cell(const struct sheet *sheet, const struct sheet_column *field, size_t row);
 /* The field's last `seconds`, oldest first, over `count` rows taken together. */
-void sheet_trail(const struct sheet *sheet, const struct field *field, const uint32_t *members,
-                 size_t count, double *trail, size_t seconds);
+void sheet_trail(const struct sheet *sheet, const struct sheet_column *field,
+                 const uint32_t *members, size_t count, double *trail, size_t seconds);

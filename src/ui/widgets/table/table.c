@@ -81,7 +81,7 @@ static void remember_selection(struct table_panel *table)
 static int next_number_column(const struct sheet *sheet, int after)
 {
     for (int i = after + 1; after != NO_FIELD && i < (int)sheet->column_count; i++) {
-        const struct field *field = &sheet->fields[i];
+        const struct sheet_column *field = &sheet->fields[i];
         if (field->wanted && field->present && !field->is_text && field->unit != UNIT_NONE &&
             field->column.style != COLUMN_SPARKLINE) {
             return i;
@@ -173,7 +173,7 @@ static void draw_empty(const struct table_panel *table, const struct widget_cont
 {
     const struct sheet *sheet = &table->sheet;
     const struct table *source = sheet->rows.table;
-    const struct field *filter =
+    const struct sheet_column *filter =
         sheet->filter_field != NO_FIELD ? &sheet->fields[sheet->filter_field] : NULL;
     char what[NAME_MAX_SIZE];
     snprintf(what, sizeof what, "%s: n/a", context->panel->table);
@@ -273,7 +273,7 @@ static bool sort_by_next(struct table_panel *table)
     const int count = (int)table->sheet.column_count;
     const int from = table->grid.sorting.field < count ? table->grid.sorting.field : NO_FIELD;
     for (int step = 1; step <= count; step++) {
-        const struct field *field = &table->sheet.fields[(from + step) % count];
+        const struct sheet_column *field = &table->sheet.fields[(from + step) % count];
         if (field->wanted && field->present && field->column.style != COLUMN_SPARKLINE) {
             sort_by(table, (from + step) % count, ORDER_AUTO);
             return true;

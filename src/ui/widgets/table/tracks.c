@@ -16,7 +16,7 @@
 struct entry {
     uint64_t key;
     bool seen;
-    struct track *tracks;
+    struct row_values *tracks;
 };
 
 struct track_set {
@@ -93,7 +93,7 @@ static struct entry *add_entry(struct track_set *history, uint64_t key)
         entry->tracks = memory_alloc(history->track_count, sizeof *entry->tracks);
     }
     for (size_t i = 0; i < history->track_count; i++) {
-        struct track *track = &entry->tracks[i];
+        struct row_values *track = &entry->tracks[i];
         if (track->state == NULL) {
             track->state = expression_state_new(history->expressions[i]);
         }
@@ -122,7 +122,8 @@ static void drop_unseen(struct track_set *history)
 }
 
 /* A second's point is the greatest of its ticks. */
-static void record(struct track *track, struct reading reading, size_t head, size_t new_seconds)
+static void record(struct row_values *track, struct reading reading, size_t head,
+                   size_t new_seconds)
 {
     track->number = reading.number;
     track->quality = reading.quality;
@@ -156,7 +157,7 @@ static void history_add(void *state, const struct frame *frame, double time)
         struct entry *entry =
             slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
         for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
-            struct track *track = &entry->tracks[i];
+            struct row_values *track = &entry->tracks[i];
             const struct reading reading =
                 expression_step_row(track->state, frame, time, rows->table, row);
             record(track, reading, history->head, new_seconds);
@@ -234,14 +235,14 @@ const char *track_set_note(const struct track_set *history, int track)
     return text_get(&history->notes[track]);
 }
 
-const struct track *track_set_find(const struct track_set *history, uint64_t key)
+const struct row_values *track_set_find(const struct track_set *history, uint64_t key)
 {
     const uint32_t slot = history != NULL ? *slot_for(history, key) : 0;
     return slot != 0 ? history->entries[slot - 1].tracks : NULL;
 }
 
-void track_set_add_trail(const struct track_set *history, const struct track *track, double *sums,
-                         size_t count)
+void track_set_add_trail(const struct track_set *history, const struct row_values *track,
+                         double *sums, size_t count)
 {
     for (size_t at = history->head; count-- > 0; at = at > 0 ? at - 1 : TRAIL_LENGTH - 1) {
         const double point = track->trail[at];

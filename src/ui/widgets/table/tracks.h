@@ -23,7 +23,7 @@ int track_plan_add(struct track_plan *plan, const struct expression *expression,
 void track_plan_free(struct track_plan *plan);
 
 /* One expression over one row. */
-struct track {
+struct row_values {
     struct expression_state *state;
     double number;
     enum quality quality;
@@ -39,7 +39,7 @@ double track_set_time(const struct track_set *history);
 /* Why a track has no values, or no exact ones. */
 const char *track_set_note(const struct track_set *history, int track);
 /* The row's tracks, in the order of the plan. NULL for a row that has not been seen yet. */
-const struct track *track_set_find(const struct track_set *history, uint64_t key);
+const struct row_values *track_set_find(const struct track_set *history, uint64_t key);
 /* Adds the trail's last `count` points, oldest first, to `sums`, where NaN is nothing yet. */
-void track_set_add_trail(const struct track_set *history, const struct track *track, double *sums,
-                         size_t count);
+void track_set_add_trail(const struct track_set *history, const struct row_values *track,
+                         double *sums, size_t count);

@@ -137,7 +137,7 @@ static void draw_step(const struct collection *collection, const struct event *e
              both ? ": " : "", pause ? "Pause " : "", shown);
     draw_entry(canvas, &row, name, pen_of(pause ? style.color : ROLE_TEXT),
                show_duration(event).text,
-               pause ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
+               pause ? draw_pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
     const double length = collection->end - collection->start;
     if (row.width < 2 || !(length > 0)) {
         return;
@@ -162,7 +162,7 @@ static void draw_waiters(const struct parts *parts, struct canvas *canvas, struc
         const enum quality quality = waiter->exact ? QUALITY_EXACT : QUALITY_ESTIMATE;
         draw_entry(canvas, &row, name, pen_of(color),
                    show_number(waiter->seconds, UNIT_SECONDS, quality).text,
-                   pen_for_wait(waiter->seconds));
+                   draw_pen_for_wait(waiter->seconds));
         if (row.width >= 2) {
             draw_meter(canvas, row, waiter->seconds / parts->waiters[0].seconds, color);
         }

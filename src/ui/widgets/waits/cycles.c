@@ -151,9 +151,9 @@ static struct entry entry_for(const struct collection *cycle, enum heading headi
                    : entry_of(show_number(length_of(cycle), UNIT_SECONDS, QUALITY_LOWER_BOUND).text,
                               muted);
     case PAUSED:
-        return seconds_entry(cycle->paused, cycle->exact, pen_for_wait(cycle->paused));
+        return seconds_entry(cycle->paused, cycle->exact, draw_pen_for_wait(cycle->paused));
     case WAITED:
-        return seconds_entry(cycle->waited, !cycle->waits_polled, pen_for_wait(cycle->waited));
+        return seconds_entry(cycle->waited, !cycle->waits_polled, draw_pen_for_wait(cycle->waited));
     case HEAP:
         return entry_of(show_heap_change(cycle->heap_before, cycle->heap_after).text, plain);
     default:

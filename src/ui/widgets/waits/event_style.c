@@ -64,7 +64,7 @@ enum activity activity_of(const struct event *event)
 
 enum role color_of_pause(double seconds)
 {
-    return seconds >= NOTABLE_WAIT ? (enum role)pen_for_wait(seconds).ink : ROLE_SAFEPOINT;
+    return seconds >= NOTABLE_WAIT ? (enum role)draw_pen_for_wait(seconds).ink : ROLE_SAFEPOINT;
 }
 
 struct event_style event_style(const struct event *event)
@@ -105,7 +105,7 @@ struct shown show_duration(const struct event *event)
                        event->exact ? QUALITY_EXACT : QUALITY_ESTIMATE);
 }
 
-struct pen pen_for_wait(double seconds)
+struct pen draw_pen_for_wait(double seconds)
 {
     if (seconds >= NOTABLE_WAIT) {
         return pen_bold(seconds >= SEVERE_WAIT ? ROLE_CRITICAL : ROLE_WARNING);

@@ -44,7 +44,7 @@ struct event_style collection_style(const struct collection *collection);
 /* With "~" where its bounds come from polling; empty when it has none. */
 struct shown show_duration(const struct event *event);
 /* Louder the longer the program was held up. */
-struct pen pen_for_wait(double seconds);
+struct pen draw_pen_for_wait(double seconds);
 /* Calm for an ordinary one. */
 enum role color_of_pause(double seconds);
 /* " 162M -> 31.0M"; empty when unknown. */

@@ -110,7 +110,8 @@ static void collect(struct event_panel *events, const struct widget_context *con
     wanted = events->longest_first ? SIZE_MAX : wanted;
     struct lookback lookback = {.seconds = wanted == SIZE_MAX ? INFINITY : 0};
     for (bool enough = false; !enough && !lookback.exhausted;) {
-        const size_t listed = look_further_back(&lookback, context->session, kinds_of(panel)).count;
+        const size_t listed =
+            moment_look_further_back(&lookback, context->session, kinds_of(panel)).count;
         enough = take_newest(events, context, listed, wanted);
         /* One that began before the look back has skipped others. */
         enough = enough && events->entries[events->count - 1].start >=
@@ -183,7 +184,7 @@ static void draw_event(const struct event_panel *events, const struct widget_con
     const bool is_wait =
         event->kind != EVENT_CYCLE && event->kind != EVENT_PHASE && event->kind != EVENT_PAUSE_SUM;
     canvas_label(canvas, rect_cut_left(&row, DURATION_WIDTH), show_duration(event).text,
-                 ALIGN_RIGHT, is_wait ? pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
+                 ALIGN_RIGHT, is_wait ? draw_pen_for_wait(event->duration) : pen_of(ROLE_MUTED));
     rect_cut_left(&row, roomy ? 2 : 1);
     const bool name_is_kind = event_name_is_kind(event);
     if (roomy || name_is_kind) {

@@ -52,7 +52,7 @@ static struct lane_summary wait_summary(const char *label, double seconds, bool 
     }
     const enum quality quality = polled ? QUALITY_ESTIMATE : QUALITY_EXACT;
     return (struct lane_summary){label, show_number(seconds, UNIT_SECONDS, quality),
-                                 pen_for_wait(seconds), polled};
+                                 draw_pen_for_wait(seconds), polled};
 }
 
 /* From a counter of the time in them, which cannot tell one wait from another. */
@@ -100,7 +100,7 @@ static struct lane_summary add_pause_sums(struct lane_painter *painter, struct r
     }
     if (longest > 0) {
         return (struct lane_summary){"max", show_number(longest, UNIT_SECONDS, QUALITY_LOWER_BOUND),
-                                     pen_for_wait(longest), true};
+                                     draw_pen_for_wait(longest), true};
     }
     return (struct lane_summary){"sum", show_number(total, UNIT_SECONDS, QUALITY_ESTIMATE),
                                  pen_of(ROLE_TEXT), true};
@@ -341,7 +341,7 @@ static void draw_samples(struct canvas *canvas, struct rect plot, const struct s
         draw_sparkline(canvas, plot, values, (size_t)plot.width, top * 8 / 7, color);
         return;
     }
-    struct series_column halves[2 * CANVAS_MAX_WIDTH];
+    struct bucket halves[2 * CANVAS_MAX_WIDTH];
     for (int x = 0; x < 2 * plot.width; x++) {
         halves[x] = samples->columns[x / 2];
     }
@@ -362,7 +362,7 @@ static struct lane_summary draw_series(struct lane_painter *painter, const struc
     const struct reading now = session_value(context->session, series->value);
     const enum unit unit = series->unit != UNIT_LIMIT ? series->unit : now.unit;
     return (struct lane_summary){"now", show_number(now.number, unit, now.quality),
-                                 pen_for_quality(now.quality, pen_of(ROLE_TEXT)), false};
+                                 draw_pen_for_quality(now.quality, pen_of(ROLE_TEXT)), false};
 }
 
 struct lane_summary lane_draw(struct lane_painter *painter, const struct lane_row *row,

@@ -9,7 +9,7 @@ struct lane_row {
     enum row_kind kind;
     const char *label;
     enum role color;
-    int priority; /* the lowest gives way first */
+    int priority; /* the lowest is hidden first */
     int height;
     int most_height;
     enum event_kind events;           /* ROW_LONGEST, ROW_SUM */

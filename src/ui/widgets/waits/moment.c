@@ -7,8 +7,8 @@
 
 enum { MOST_STEPS = 50, LOOKBACK_GROWTH = 3 };
 
-struct event_list look_further_back(struct lookback *lookback, struct session *session,
-                                    uint32_t kinds)
+struct event_list moment_look_further_back(struct lookback *lookback, struct session *session,
+                                           uint32_t kinds)
 {
     lookback->seconds = fmax(1, lookback->seconds * LOOKBACK_GROWTH);
     const struct session_status status = session_status(session);

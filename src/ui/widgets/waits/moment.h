@@ -10,8 +10,8 @@ struct lookback {
 };
 
 /* Lists the events of `kinds` up to the position, from further back at each call. */
-struct event_list look_further_back(struct lookback *lookback, struct session *session,
-                                    uint32_t kinds);
+struct event_list moment_look_further_back(struct lookback *lookback, struct session *session,
+                                           uint32_t kinds);
 
 /*
  * Pauses at the first frame that knows of the event, which sources deliver a little after its end.

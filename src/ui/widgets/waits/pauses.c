@@ -37,9 +37,11 @@ static void make_figures(const struct pause_stats *stats, struct figure figures[
     const struct pen plain = pen_of(ROLE_TEXT);
     figures[0] = (struct figure){
         "max", show_number(max, UNIT_SECONDS, sums->at_most > max ? QUALITY_LOWER_BOUND : quality),
-        pen_for_wait(max)};
-    figures[1] = (struct figure){"p99", show_number(p99, UNIT_SECONDS, quality), pen_for_wait(p99)};
-    figures[2] = (struct figure){"p50", show_number(p50, UNIT_SECONDS, quality), pen_for_wait(p50)};
+        draw_pen_for_wait(max)};
+    figures[1] =
+        (struct figure){"p99", show_number(p99, UNIT_SECONDS, quality), draw_pen_for_wait(p99)};
+    figures[2] =
+        (struct figure){"p50", show_number(p50, UNIT_SECONDS, quality), draw_pen_for_wait(p50)};
     /* Counters tell of pauses alone, and there may have been other stops. */
     const enum quality of_stops = stats->exact ? QUALITY_EXACT : QUALITY_LOWER_BOUND;
     figures[3] = (struct figure){"stopped", show_number(stats->share, UNIT_RATIO, of_stops), plain};

@@ -36,7 +36,8 @@ void recent_collections_update(struct recent_collections *recent, struct session
     }
     *lookback = (struct lookback){0};
     do {
-        const struct event_list list = look_further_back(lookback, session, COLLECTION_KINDS);
+        const struct event_list list =
+            moment_look_further_back(lookback, session, COLLECTION_KINDS);
         recent->stamp = list.stamp;
         recent->from = position - lookback->seconds;
         collections_assemble(&recent->all, listed_event, session, list.count);

@@ -186,7 +186,7 @@ static void choose_rows(struct timeline *timeline, const struct widget_context *
     }
 }
 
-/* Lanes give way when rows are short, and grow by turns when some are spare. */
+/* Lanes are hidden when rows are short, and grow by turns when some are spare. */
 static void share_height(struct timeline *timeline, int height)
 {
     int spare = height - (int)timeline->row_count;

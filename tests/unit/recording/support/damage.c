@@ -1,7 +1,7 @@
 #include "unit/recording/support/damage.h"
 
 #include "recording/block.h"
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"
 

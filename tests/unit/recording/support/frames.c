@@ -1,6 +1,6 @@
 #include "unit/recording/support/frames.h"
 
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 #include "support/equality.h"
 #include "support/testing.h"
 
@@ -244,17 +244,17 @@ const char *record_invented(const char *name, uint64_t count, double interval)
 
 uint64_t read_invented(struct recording *recording, double interval)
 {
-    struct reader *reader = reader_new(recording);
+    struct frame_reader *reader = frame_reader_new(recording);
     struct frame *expected = frame_new();
     uint64_t count = 0;
     uint64_t least = 0;
-    for (const struct frame *frame; (frame = reader_next(reader)) != NULL; count++) {
-        require(reader_frame_number(reader) >= least);
-        least = reader_frame_number(reader) + 1;
-        frame_invent(expected, reader_frame_number(reader), interval);
+    for (const struct frame *frame; (frame = frame_reader_next(reader)) != NULL; count++) {
+        require(frame_reader_frame_number(reader) >= least);
+        least = frame_reader_frame_number(reader) + 1;
+        frame_invent(expected, frame_reader_frame_number(reader), interval);
         require(frame_equal(frame, expected));
     }
     frame_free(expected);
-    reader_free(reader);
+    frame_reader_free(reader);
     return count;
 }

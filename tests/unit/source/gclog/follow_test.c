@@ -26,13 +26,13 @@ static void rotate(const char *path, int archive, time_t written)
     append(path, "");
 }
 
-static const char *drain(struct follower *follower)
+static const char *drain(struct log_tail *tail)
 {
     const char *all = "";
-    struct piece line;
-    for (enum follower_step step; (step = follower_next(follower, &line)) != FOLLOWER_END;) {
-        all = step == FOLLOWER_LOST ? textf("%s(lost) ", all)
-                                    : textf("%s%.*s ", all, (int)line.length, line.at);
+    struct string_view line;
+    for (enum tail_step step; (step = log_tail_next(tail, &line)) != TAIL_END;) {
+        all = step == TAIL_LOST ? textf("%s(lost) ", all)
+                                : textf("%s%.*s ", all, (int)line.length, line.at);
     }
     return all;
 }
@@ -40,54 +40,54 @@ static const char *drain(struct follower *follower)
 static void a_line_waits_for_its_end(void **state)
 {
     const char *path = scratch_text("slow.log", "skipped\nhalf\nold\nne");
-    struct follower *follower = follower_open(&self, path, 0, strlen("lf\nold\nne"));
-    assert_string_equal(drain(follower), "old ");
+    struct log_tail *tail = log_tail_open(&self, path, 0, strlen("lf\nold\nne"));
+    assert_string_equal(drain(tail), "old ");
     append(path, "w\n");
-    assert_string_equal(drain(follower), "new ");
-    assert_string_equal(drain(follower), "");
-    follower_close(follower);
+    assert_string_equal(drain(tail), "new ");
+    assert_string_equal(drain(tail), "");
+    log_tail_close(tail);
 }
 
 static void rotations_lose_no_line(void **state)
 {
     const char *path = scratch_text("turning.log", "a\n");
-    struct follower *follower = follower_open(&self, path, 3, 1000);
-    assert_string_equal(drain(follower), "a ");
+    struct log_tail *tail = log_tail_open(&self, path, 3, 1000);
+    assert_string_equal(drain(tail), "a ");
     append(path, "b\n");
     rotate(path, 0, 100);
     append(path, "c\n");
-    assert_string_equal(drain(follower), "b c ");
+    assert_string_equal(drain(tail), "b c ");
     for (int i = 1; i <= 3; i++) {
         rotate(path, i % 3, 100 + i);
         append(path, textf("%d\n", i));
     }
-    assert_string_equal(drain(follower), "1 2 3 ");
+    assert_string_equal(drain(tail), "1 2 3 ");
     for (int i = 4; i <= 7; i++) {
         rotate(path, i % 3, 100 + i);
         append(path, textf("%d\n", i));
     }
-    assert_string_equal(drain(follower), "(lost) 7 ");
-    follower_close(follower);
+    assert_string_equal(drain(tail), "(lost) 7 ");
+    log_tail_close(tail);
 }
 
 static void truncation_is_seen_even_when_the_file_has_grown_again(void **state)
 {
     const char *path = scratch_text("cut.log", "one\ntw");
-    struct follower *follower = follower_open(&self, path, 0, 1000);
-    assert_string_equal(drain(follower), "one ");
+    struct log_tail *tail = log_tail_open(&self, path, 0, 1000);
+    assert_string_equal(drain(tail), "one ");
     require(truncate(path, 0) == 0);
     append(path, "a longer line\n");
-    assert_string_equal(drain(follower), "(lost) a longer line ");
+    assert_string_equal(drain(tail), "(lost) a longer line ");
     require(truncate(path, 0) == 0);
-    assert_string_equal(drain(follower), "(lost) ");
-    follower_close(follower);
+    assert_string_equal(drain(tail), "(lost) ");
+    log_tail_close(tail);
 }
 
 static void a_fifo_is_never_opened(void **state)
 {
     const char *path = scratch_path("fifo");
     require(mkfifo(path, 0600) == 0);
-    assert_null(follower_open(&self, path, 0, 1000));
+    assert_null(log_tail_open(&self, path, 0, 1000));
     assert_int_equal(errno, EINVAL);
 }
 

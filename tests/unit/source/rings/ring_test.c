@@ -22,7 +22,7 @@ static struct {
 static struct slot slots[LENGTH];
 static const char *heard;
 
-static struct ring open_ring(void)
+static struct log_ring open_ring(void)
 {
     need_memory_reads();
     memset(slots, 0, sizeof slots);
@@ -33,9 +33,9 @@ static struct ring open_ring(void)
     jvm.length = LENGTH;
     jvm.next = jvm.count = 0;
     const struct reader reader = reader_of_process(getpid());
-    struct ring ring;
-    require(!ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH + 1));
-    require(ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH));
+    struct log_ring ring;
+    require(!log_ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH + 1));
+    require(log_ring_open(&ring, &reader, (uintptr_t)&jvm, LENGTH));
     return ring;
 }
 
@@ -60,7 +60,7 @@ static void write_records(int first, int last)
     }
 }
 
-static void hear_record(void *context, double time, struct piece text)
+static void hear_record(void *context, double time, struct string_view text)
 {
     heard = textf("%s%.*s ", heard, (int)text.length, text.at);
 }
@@ -70,17 +70,17 @@ static void hear_loss(void *context, double from, double to)
     heard = textf("%slost(%g-%g) ", heard, from, to);
 }
 
-static const char *read_until(struct ring *ring, double settled)
+static const char *read_until(struct log_ring *ring, double settled)
 {
     const struct reader reader = reader_of_process(getpid());
     heard = "";
-    ring_read(ring, &reader, settled, &(struct ring_visitor){hear_record, hear_loss, NULL});
+    log_ring_read(ring, &reader, settled, &(struct ring_visitor){hear_record, hear_loss, NULL});
     return heard;
 }
 
 static void each_record_is_given_once_and_a_wrap_is_told(void **state)
 {
-    struct ring ring = open_ring();
+    struct log_ring ring = open_ring();
     assert_string_equal(read_until(&ring, 99), "");
     write_records(1, 3);
     assert_string_equal(read_until(&ring, 99), "r1 r2 r3 ");
@@ -89,12 +89,12 @@ static void each_record_is_given_once_and_a_wrap_is_told(void **state)
     assert_string_equal(read_until(&ring, 99), "r4 r5 r6 ");
     write_records(7, 6 + 2 * LENGTH);
     assert_string_equal(read_until(&ring, 99), "lost(6-11) r11 r12 r13 r14 ");
-    ring_close(&ring);
+    log_ring_close(&ring);
 }
 
 static void a_record_that_is_being_written_waits(void **state)
 {
-    struct ring ring = open_ring();
+    struct log_ring ring = open_ring();
     write_records(1, 3);
     assert_string_equal(read_until(&ring, 2.5), "r1 r2 ");
     write_records(4, 4);
@@ -102,19 +102,19 @@ static void a_record_that_is_being_written_waits(void **state)
     assert_string_equal(read_until(&ring, 99), "r3 r4 ");
     fill(unfilled, 5);
     assert_string_equal(read_until(&ring, 99), "r5 ");
-    ring_close(&ring);
+    log_ring_close(&ring);
 }
 
 static void a_heap_that_is_half_printed_waits(void **state)
 {
-    struct ring ring = open_ring();
+    struct log_ring ring = open_ring();
     struct slot *slot = claim();
     slot->time = 1;
     snprintf(slot->text, sizeof slot->text, "{Heap after GC:\n young used 1K\n");
     assert_string_equal(read_until(&ring, 1.5), "");
     snprintf(slot->text, sizeof slot->text, "{Heap after GC:\n young used 1K\n old used 9K\n}\n");
     assert_contains(read_until(&ring, 1.5), "old used 9K");
-    ring_close(&ring);
+    log_ring_close(&ring);
 }
 
 static size_t copy_then_overrun(const struct reader *reader, const struct range *ranges,
@@ -130,30 +130,30 @@ static size_t copy_then_overrun(const struct reader *reader, const struct range 
 
 static void a_ring_that_wraps_between_two_reads_tells_of_it(void **state)
 {
-    struct ring ring = open_ring();
+    struct log_ring ring = open_ring();
     write_records(1, 1);
     assert_string_equal(read_until(&ring, 99), "r1 ");
     write_records(2, 3);
     struct reader interrupted = reader_of_process(getpid());
     interrupted.copy = copy_then_overrun;
-    assert_int_equal(
-        ring_read(&ring, &interrupted, 99, &(struct ring_visitor){hear_record, hear_loss, NULL}),
-        0);
+    assert_int_equal(log_ring_read(&ring, &interrupted, 99,
+                                   &(struct ring_visitor){hear_record, hear_loss, NULL}),
+                     0);
     assert_string_equal(read_until(&ring, 99), "lost(1-8) r8 r9 r10 r11 ");
-    ring_close(&ring);
+    log_ring_close(&ring);
 }
 
 static void a_damaged_ring_is_read_within_bounds(void **state)
 {
     uint64_t seed = 3;
     for (int round = 0; round < 300; round++) {
-        struct ring ring = open_ring();
+        struct log_ring ring = open_ring();
         write_records(1, 6);
         memset(slots[round % LENGTH].text, 'x', sizeof slots[0].text);
         random_damage(&seed, (uint8_t *)slots, sizeof slots);
         random_damage(&seed, (uint8_t *)&jvm.next, round % 2 == 0 ? 8 : 1);
         require(strlen(read_until(&ring, 99)) < LENGTH * 300);
-        ring_close(&ring);
+        log_ring_close(&ring);
     }
 }
 
@@ -162,22 +162,22 @@ struct line {
     const char *text;
 };
 
-static struct frame *tell(enum story_style style, const struct line *lines)
+static struct frame *tell(enum decoder_style style, const struct line *lines)
 {
     struct frame *part = frame_new();
-    struct story story;
-    story_init(&story, style, true);
+    struct event_decoder decoder;
+    decoder_init(&decoder, style, true);
     for (; lines->text != NULL; lines++) {
         struct record record = {.time = lines->time, .lost = text_starts_with(lines->text, "lost")};
         if (record.lost) {
             record.kind = strstr(lines->text, "heap") != NULL ? RECORD_HEAP : RECORD_OPERATION;
             record.end = strtod(strrchr(lines->text, ' '), NULL);
         }
-        if (record.lost || record_parse(piece_of(lines->text), &record)) {
-            story_add(&story, &record, part);
+        if (record.lost || record_parse(string_view_of(lines->text), &record)) {
+            decoder_add(&decoder, &record, part);
         }
     }
-    story_rest(&story, 9, part);
+    decoder_rest(&decoder, 9, part);
     return part;
 }
 
@@ -245,7 +245,7 @@ static void a_stop_is_no_longer_than_its_safepoint(void **state)
     frame_set(counters, "safepoint.time", 0.1005);
     frame_set(counters, "safepoint.sync.time", 0.0502);
     const struct stop_sums before = {.safepoints = 1, .stopped_time = 0.1, .sync_time = 0.05};
-    trim_stops(part, counters, &before, 1, true);
+    pause_timers_fit_stops(part, counters, &before, 1, true);
     assert_int_equal(part->event_count, 1);
     assert_same(part->events[0].to_safepoint, 0.0002);
     assert_same(part->events[0].duration, 0.0003);
@@ -264,7 +264,7 @@ static void pauses_share_the_time_that_the_counters_give_them(void **state)
     const struct gc_reading reading = {
         .slots = {{.started = 3, .time = 0.75, .last_entry = 3, .last_exit = 3.25}}};
     struct timing timing = {.is_wide = true};
-    require(trim_pauses(part, &reading, TIMER_YOUNG, &timing, 2.5, 0));
+    require(pause_timers_fit_pauses(part, &reading, TIMER_YOUNG, &timing, 2.5, 0));
     assert_same(part->events[0].duration, 0.25);
     assert_same(timing.told.count, 2);
     frame_free(part);
@@ -334,13 +334,13 @@ static void both_young_starts_of_a_major_zgc_collection_have_its_id(void **state
 {
     static const char *const starts[] = {"Executing VM operation: ZMarkStartYoung (System.gc())",
                                          "Executing VM operation: ZMarkStartYoungAndOld"};
-    struct story story;
-    story_init(&story, STYLE_GENERATIONAL_ZGC, true);
+    struct event_decoder decoder;
+    decoder_init(&decoder, STYLE_GENERATIONAL_ZGC, true);
     struct numbering numbering = {.next_id = 4};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct record record = {.time = (double)i};
-        require(record_parse(piece_of(starts[i]), &record));
-        numbering_apply(&numbering, 5, false, &story, &record, 1);
+        require(record_parse(string_view_of(starts[i]), &record));
+        numbering_apply(&numbering, 5, false, &decoder, &record, 1);
         assert_same(record.cycle, 4);
     }
 }

@@ -139,7 +139,7 @@ char *stage_text(struct stage *stage, int width, int height)
 char *text_of_canvas(const struct canvas *canvas)
 {
     struct buffer out = {0};
-    output_text(canvas, &out);
+    canvas_output_text(canvas, &out);
     char *text = textf("%s", buffer_text(&out));
     buffer_free(&out);
     return text;

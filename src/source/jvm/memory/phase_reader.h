@@ -46,10 +46,12 @@ struct phase {
     double next_cycle;
 };
 
-void phase_open(struct phase *phase, const struct vm *vm, const struct phase_reader *concurrent);
-void phase_read(struct phase *phase, const struct frame *upstream);
-void phase_publish(const struct phase *phase, const struct frame *upstream, struct frame *part);
-void phase_free(struct phase *phase);
+void phase_reader_open(struct phase *phase, const struct vm *vm,
+                       const struct phase_reader *concurrent);
+void phase_reader_read(struct phase *phase, const struct frame *upstream);
+void phase_reader_publish(const struct phase *phase, const struct frame *upstream,
+                          struct frame *part);
+void phase_reader_free(struct phase *phase);
 
 /* The word for one of Shenandoah's top-level phases, such as "Concurrent Marking". */
 const char *shenandoah_phase_word(const char *name);

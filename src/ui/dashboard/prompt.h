@@ -7,4 +7,4 @@
 enum line_result { LINE_TYPING, LINE_ACCEPTED, LINE_CANCELLED };
 
 /* Characters are added at the end. Backspace takes one, Ctrl-W a word and Ctrl-U all. */
-enum line_result line_edit(char *text, size_t size, uint32_t key);
+enum line_result prompt_edit(char *text, size_t size, uint32_t key);

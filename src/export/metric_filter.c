@@ -1,6 +1,7 @@
-#include "export/selection.h"
+#include "export/metric_filter.h"
 
 #include "base/memory.h"
+#include "base/published_format.h"
 #include "frame/catalogue.h"
 #include "view/expression.h"
 
@@ -16,7 +17,7 @@ struct item {
     struct expression_state *state;
 };
 
-struct selection {
+struct metric_filter {
     struct item items[SELECTION_MAX_ITEMS];
     size_t count;
     bool settled;
@@ -24,14 +25,14 @@ struct selection {
     struct frame *chosen;
 };
 
-struct selection *selection_new(void)
+struct metric_filter *metric_filter_new(void)
 {
-    struct selection *selection = memory_alloc(1, sizeof *selection);
+    struct metric_filter *selection = memory_alloc(1, sizeof *selection);
     selection->chosen = frame_new();
     return selection;
 }
 
-void selection_free(struct selection *selection)
+void metric_filter_free(struct metric_filter *selection)
 {
     if (selection == NULL) {
         return;
@@ -79,7 +80,7 @@ static bool compile(struct item *item, const char *source, struct error *err)
     return true;
 }
 
-static bool add_item(struct selection *selection, const char *start, size_t length,
+static bool add_item(struct metric_filter *selection, const char *start, size_t length,
                      struct error *err)
 {
     for (; length > 0 && *start == ' '; length--) {
@@ -105,7 +106,7 @@ static bool add_item(struct selection *selection, const char *start, size_t leng
            compile(item, item->text, err);
 }
 
-bool selection_add(struct selection *selection, const char *list, struct error *err)
+bool metric_filter_add(struct metric_filter *selection, const char *list, struct error *err)
 {
     for (;; list += item_length(list) + 1) {
         if (!add_item(selection, list, item_length(list), err)) {
@@ -122,7 +123,7 @@ static bool matches(const struct item *item, const char *name)
     return item->expression == NULL && fnmatch(item->text, name, 0) == 0;
 }
 
-static size_t settle_scalars(struct selection *selection, const struct item *item,
+static size_t settle_scalars(struct metric_filter *selection, const struct item *item,
                              const struct scalars *set)
 {
     size_t found = 0;
@@ -136,7 +137,7 @@ static size_t settle_scalars(struct selection *selection, const struct item *ite
 }
 
 /* By the catalogue, so that a metric that only comes later has its column. */
-static bool settle_pattern(struct selection *selection, const struct item *item,
+static bool settle_pattern(struct metric_filter *selection, const struct item *item,
                            const struct frame *frame)
 {
     size_t found = 0;
@@ -157,7 +158,7 @@ static bool settle_pattern(struct selection *selection, const struct item *item,
 }
 
 /* What matches nothing may be an expression, as heap.used*2 is, or a slip that it will name. */
-static bool settle(struct selection *selection, const struct frame *frame, struct error *err)
+static bool settle(struct metric_filter *selection, const struct frame *frame, struct error *err)
 {
     for (struct item *item = selection->items; item < selection->items + selection->count; item++) {
         if (item->expression == NULL && !settle_pattern(selection, item, frame)) {
@@ -178,7 +179,7 @@ static bool settle(struct selection *selection, const struct frame *frame, struc
     return true;
 }
 
-static bool any_matches(const struct selection *selection, const char *name)
+static bool any_matches(const struct metric_filter *selection, const char *name)
 {
     for (size_t i = 0; i < selection->count; i++) {
         if (matches(&selection->items[i], name)) {
@@ -188,7 +189,7 @@ static bool any_matches(const struct selection *selection, const char *name)
     return false;
 }
 
-static void choose_scalars(const struct selection *selection, struct scalars *to,
+static void choose_scalars(const struct metric_filter *selection, struct scalars *to,
                            const struct scalars *from)
 {
     for (size_t i = 0; i < from->count; i++) {
@@ -218,8 +219,8 @@ static void evaluate(const struct item *item, const struct frame *frame, struct 
     scalar_qualify(scalar, reading.quality, reading.note);
 }
 
-const struct frame *selection_apply(struct selection *selection, const struct frame *frame,
-                                    struct error *err)
+const struct frame *metric_filter_apply(struct metric_filter *selection, const struct frame *frame,
+                                        struct error *err)
 {
     if (!selection->settled && !settle(selection, frame, err)) {
         return NULL;
@@ -251,8 +252,16 @@ const struct frame *selection_apply(struct selection *selection, const struct fr
     return chosen;
 }
 
-const char *selection_column(const struct selection *selection, size_t index)
+const char *metric_filter_column(const struct metric_filter *selection, size_t index)
 {
     return index < selection->columns.count ? string_pool_get(&selection->columns, (uint32_t)index)
                                             : NULL;
+}
+
+bool metric_filter_shows_counter(const struct frame *frame, const struct scalar *counter)
+{
+    return frame_text(frame, "jvm.name") == NULL &&
+           scalars_find(&frame->metrics, counter->name) == NULL &&
+           !text_starts_with(counter->name, PUBLISHED_PREFIX) &&
+           !text_starts_with(counter->name, "sun.");
 }

@@ -1,6 +1,7 @@
-#include "ui/dashboard/line.h"
+#include "ui/dashboard/prompt.h"
 
 #include "base/text.h"
+#include "ui/dashboard/state.h"
 #include "view/keys.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ static size_t without_last_word(const char *text, size_t length)
     return length;
 }
 
-enum line_result line_edit(char *text, size_t size, uint32_t key)
+enum line_result prompt_edit(char *text, size_t size, uint32_t key)
 {
     size_t length = strlen(text);
     if (key == BACKSPACE_KEY) {
@@ -38,4 +39,11 @@ enum line_result line_edit(char *text, size_t size, uint32_t key)
     }
     text[length] = '\0';
     return key == ENTER_KEY ? LINE_ACCEPTED : key == ESCAPE_KEY ? LINE_CANCELLED : LINE_TYPING;
+}
+
+void prompt_open(struct dashboard *dashboard, const struct prompt *prompt, const char *text)
+{
+    dashboard->prompt = prompt;
+    dashboard->pasted_break = false;
+    text_copy(dashboard->typed, sizeof dashboard->typed, text);
 }

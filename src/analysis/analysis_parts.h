@@ -3,9 +3,10 @@
 
 #include "analysis/analysis.h"
 
-/* Each writes to the whole course and to that of the last minutes. */
+/* Each writes to the slices of the whole run, and to those of the last minutes. */
 void analysis_add_amount(struct analysis *analysis, enum track track, double from, double to,
                          double amount);
+void analysis_add_watched(struct analysis *analysis, enum track track, double from, double to);
 void analysis_add_level(struct analysis *analysis, enum track track, double time, double value);
 
 /* Where the analysis looks back, `track` is known from the earliest wait on. */
@@ -21,3 +22,4 @@ void analysis_add_sync(struct analysis *analysis, double from, double to, double
 
 /* The old objects have been collected, so what heap remains from here on is mostly alive. */
 void analysis_open_floor(struct analysis *analysis);
+void analysis_follow_floor(struct analysis *analysis, double live);

@@ -1,31 +1,31 @@
-#include "source/jvm/gclog/scan.h"
+#include "base/string_view.h"
 
 #include <math.h>
 #include <stdint.h>
 
 enum { MOST_DIGITS = 19 };
 
-bool piece_take_through(struct piece *piece, const char *part)
+bool string_view_take_through(struct string_view *piece, const char *part)
 {
     const char *found = memmem(piece->at, piece->length, part, strlen(part));
     if (found != NULL) {
-        piece_skip(piece, (size_t)(found - piece->at) + strlen(part));
+        string_view_skip(piece, (size_t)(found - piece->at) + strlen(part));
     }
     return found != NULL;
 }
 
-double piece_take_number(struct piece *piece)
+double string_view_take_number(struct string_view *piece)
 {
     const char *at = piece->at;
     const char *end = at + piece->length;
     uint64_t digits = 0;
     double divisor = 1;
     int count = 0;
-    for (; at < end && is_digit(*at) && count <= MOST_DIGITS; at++, count++) {
+    for (; at < end && ascii_is_digit(*at) && count <= MOST_DIGITS; at++, count++) {
         digits = digits * 10 + (uint64_t)(*at - '0');
     }
-    if (count > 0 && end - at >= 2 && (*at == '.' || *at == ',') && is_digit(at[1])) {
-        for (at++; at < end && is_digit(*at) && count <= MOST_DIGITS; at++, count++) {
+    if (count > 0 && end - at >= 2 && (*at == '.' || *at == ',') && ascii_is_digit(at[1])) {
+        for (at++; at < end && ascii_is_digit(*at) && count <= MOST_DIGITS; at++, count++) {
             digits = digits * 10 + (uint64_t)(*at - '0');
             divisor *= 10;
         }
@@ -33,29 +33,29 @@ double piece_take_number(struct piece *piece)
     if (count == 0 || count > MOST_DIGITS) {
         return NAN;
     }
-    piece_skip(piece, (size_t)(at - piece->at));
+    string_view_skip(piece, (size_t)(at - piece->at));
     return (double)digits / divisor;
 }
 
-double piece_take_size(struct piece *piece)
+double string_view_take_size(struct string_view *piece)
 {
     static const char suffixes[] = "BKMGT";
-    const double number = piece_take_number(piece);
+    const double number = string_view_take_number(piece);
     const char *suffix =
         piece->length > 0 ? memchr(suffixes, piece->at[0], sizeof suffixes - 1) : NULL;
     if (suffix == NULL) {
         return NAN;
     }
-    piece_skip(piece, 1);
+    string_view_skip(piece, 1);
     return number * (double)(UINT64_C(1) << (10 * (suffix - suffixes)));
 }
 
-struct piece piece_last_word(struct piece piece)
+struct string_view string_view_last_word(struct string_view piece)
 {
     size_t start = piece.length;
     while (start > 0 && piece.at[start - 1] != ' ') {
         start--;
     }
-    piece_skip(&piece, start);
+    string_view_skip(&piece, start);
     return piece;
 }

@@ -1,4 +1,4 @@
-#include "source/file/file_stream.h"
+#include "source/file_stream.h"
 
 #include "base/buffer.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "cli/help.h"
+#include "cli/usage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,7 +40,7 @@ static void print_commands(void)
     }
 }
 
-void help_print(const struct command *command)
+void usage_print(const struct command *command)
 {
     const bool whole_program = command->name[0] == '\0';
     print_usage("Usage:", command, command->operands);

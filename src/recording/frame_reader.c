@@ -1,4 +1,4 @@
-#include "recording/reader.h"
+#include "recording/frame_reader.h"
 
 #include "base/memory.h"
 #include "recording/internal.h"
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct reader {
+struct frame_reader {
     struct recording *recording;
     struct archive *archive;
     struct chunk chunk;
@@ -14,16 +14,16 @@ struct reader {
     double position;
 };
 
-struct reader *reader_new(struct recording *recording)
+struct frame_reader *frame_reader_new(struct recording *recording)
 {
-    struct reader *reader = memory_alloc(1, sizeof *reader);
+    struct frame_reader *reader = memory_alloc(1, sizeof *reader);
     reader->recording = recording;
     reader->archive = &recording->archive;
     reader->position = NAN;
     return reader;
 }
 
-void reader_free(struct reader *reader)
+void frame_reader_free(struct frame_reader *reader)
 {
     if (reader != NULL) {
         chunk_free(&reader->chunk);
@@ -31,7 +31,7 @@ void reader_free(struct reader *reader)
     }
 }
 
-static const struct frame *step(struct reader *reader)
+static const struct frame *step(struct frame_reader *reader)
 {
     const struct frame *frame = chunk_next(&reader->chunk, reader->archive);
     if (frame != NULL) {
@@ -42,7 +42,7 @@ static const struct frame *step(struct reader *reader)
 }
 
 /* The chunk to go on with once this one is spent. Notes the frames missing in between. */
-static bool find_following(struct reader *reader, struct entry *entry)
+static bool find_following(struct frame_reader *reader, struct entry *entry)
 {
     struct recording *recording = reader->recording;
     const struct frame_range *all = &recording->frames;
@@ -62,7 +62,7 @@ static bool find_following(struct reader *reader, struct entry *entry)
     return found;
 }
 
-const struct frame *reader_next(struct reader *reader)
+const struct frame *frame_reader_next(struct frame_reader *reader)
 {
     const struct frame *frame = step(reader);
     for (struct entry entry; frame == NULL && find_following(reader, &entry);) {
@@ -72,7 +72,7 @@ const struct frame *reader_next(struct reader *reader)
     return frame;
 }
 
-bool reader_peek(struct reader *reader, double *position)
+bool frame_reader_peek(struct frame_reader *reader, double *position)
 {
     struct entry entry;
     if (chunk_peek(&reader->chunk, reader->archive, position)) {
@@ -85,13 +85,13 @@ bool reader_peek(struct reader *reader, double *position)
     return true;
 }
 
-static bool has_passed(const struct reader *reader, struct place place)
+static bool has_passed(const struct frame_reader *reader, struct chunk_place place)
 {
     return reader->position > place.position || reader->next_number - 1 > place.number;
 }
 
 /* Goes on through the chunk, to its last frame within `place`. */
-static const struct frame *advance_to(struct reader *reader, struct place place)
+static const struct frame *advance_to(struct frame_reader *reader, struct chunk_place place)
 {
     double next = 0;
     while (reader->next_number <= place.number) {
@@ -114,7 +114,7 @@ static const struct frame *advance_to(struct reader *reader, struct place place)
     return reader->chunk.frame;
 }
 
-static const struct frame *go_to(struct reader *reader, struct place place)
+static const struct frame *go_to(struct frame_reader *reader, struct chunk_place place)
 {
     struct chunk *chunk = &reader->chunk;
     struct entry entry;
@@ -132,10 +132,10 @@ static const struct frame *go_to(struct reader *reader, struct place place)
     *chunk = (struct chunk){.bytes = chunk->bytes, .decoder = chunk->decoder, .malformed = true};
     reader->next_number = 0;
     reader->position = NAN;
-    return reader_next(reader);
+    return frame_reader_next(reader);
 }
 
-static const struct frame *seek(struct reader *reader, struct place place)
+static const struct frame *seek(struct frame_reader *reader, struct chunk_place place)
 {
     double next = 0;
     if (reader->chunk.frame != NULL && !has_passed(reader, place) &&
@@ -146,22 +146,22 @@ static const struct frame *seek(struct reader *reader, struct place place)
     return go_to(reader, place);
 }
 
-const struct frame *reader_seek(struct reader *reader, double position)
+const struct frame *frame_reader_seek(struct frame_reader *reader, double position)
 {
-    return seek(reader, (struct place){position, UINT64_MAX});
+    return seek(reader, (struct chunk_place){position, UINT64_MAX});
 }
 
-const struct frame *reader_seek_frame(struct reader *reader, uint64_t number)
+const struct frame *frame_reader_seek_frame(struct frame_reader *reader, uint64_t number)
 {
-    return seek(reader, (struct place){INFINITY, number});
+    return seek(reader, (struct chunk_place){INFINITY, number});
 }
 
-double reader_position(const struct reader *reader)
+double frame_reader_position(const struct frame_reader *reader)
 {
     return reader->position;
 }
 
-uint64_t reader_frame_number(const struct reader *reader)
+uint64_t frame_reader_frame_number(const struct frame_reader *reader)
 {
     return reader->next_number - 1;
 }

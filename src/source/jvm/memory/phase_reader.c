@@ -1,4 +1,4 @@
-#include "source/jvm/memory/phase.h"
+#include "source/jvm/memory/phase_reader.h"
 
 #include "base/memory.h"
 #include "source/jvm/vm/wanted_symbols.h"
@@ -22,7 +22,8 @@ static const struct {
 
 const struct phase_reader unknown_phase_reader = {.open = NULL};
 
-void phase_open(struct phase *phase, const struct vm *vm, const struct phase_reader *concurrent)
+void phase_reader_open(struct phase *phase, const struct vm *vm,
+                       const struct phase_reader *concurrent)
 {
     *phase = (struct phase){
         .vm = vm,
@@ -64,7 +65,7 @@ static void name_pause(struct phase *phase)
     }
 }
 
-void phase_read(struct phase *phase, const struct frame *upstream)
+void phase_reader_read(struct phase *phase, const struct frame *upstream)
 {
     const struct reader *reader = vm_reader(phase->vm);
     struct batch *batch = &phase->batch;
@@ -105,7 +106,8 @@ static void publish_word(const struct phase *phase, const struct frame *upstream
     }
 }
 
-void phase_publish(const struct phase *phase, const struct frame *upstream, struct frame *part)
+void phase_reader_publish(const struct phase *phase, const struct frame *upstream,
+                          struct frame *part)
 {
     publish_word(phase, upstream, part);
     if (phase->next_cycle > 0) {
@@ -122,7 +124,7 @@ void phase_publish(const struct phase *phase, const struct frame *upstream, stru
     }
 }
 
-void phase_free(struct phase *phase)
+void phase_reader_free(struct phase *phase)
 {
     batch_free(&phase->batch);
 }

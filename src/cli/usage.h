@@ -4,4 +4,4 @@
 #include "cli/command.h"
 
 /* For the dashboard, which has no name, this is the help of the whole program. */
-void help_print(const struct command *command);
+void usage_print(const struct command *command);
