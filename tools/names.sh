@@ -50,7 +50,7 @@ catalogue=$(grep '^frame/catalogue/' <<<"$code" | grep -oP '\{"\K[^"]+(?=",)' ||
 own_columns=$(grep -oP 'table_(add_column\([^,]*, |new\()"\K[^"]+' <<<"$code" || true)
 topics=$(grep -oP '^\w+(?=\.)' <<<"$catalogue" | sort -u | paste -sd '|')
 calls='frame_(set|set_text|set_absent|number|text|table|add_table|begin_table)'
-calls+='|table_(column|find|find_row|cells|text_at)'
+calls+='|table_(column|put|put_text|find|find_row|cells|text_at)'
 # A cgroup's files and the keys of a report have dots too, and a comparison has its own columns.
 other_literals=(gc.log process.info a b)
 other_names='^(process/cgroup|source/linux/(memory_limit|pressure)|report/gate)\.c:'

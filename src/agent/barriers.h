@@ -5,6 +5,5 @@
 
 #include <jni.h>
 
-/* Only at start-up, while no thread can be in the code. It changes all that it needs, or nothing.
- */
+/* Only at start-up, while no thread can be in the code. It changes all it needs, or nothing. */
 enum barrier_state barriers_wrap(JavaVM *vm, struct agent_barriers *shared);

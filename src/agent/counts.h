@@ -12,8 +12,7 @@ struct counts;
 struct counts *counts_new(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_sampling *shared);
 void counts_free(struct counts *counts);
 
-/* On the agent's thread. Counts from now on for those that run, once it hears of starts and ends.
- */
+/* On the agent's thread, once it hears of starts and ends. Counts those that run from now on. */
 void counts_add_running(struct counts *counts, JNIEnv *jni);
 /* On the agent's thread. Catches up with the threads that have not been sampled lately. */
 void counts_tick(struct counts *counts, JNIEnv *jni);

@@ -106,8 +106,7 @@ bool thread_own_bytes(const struct thread_offsets *layout, JNIEnv *jni, uint64_t
     return add_up(words, bytes);
 }
 
-/* The kernel copies the words, through a file: memory that is gone is then an error, not a crash.
- */
+/* The kernel copies the words through a file, so memory that is gone is an error, not a crash. */
 bool thread_bytes(const struct thread_offsets *layout, uintptr_t address, int scratch_file,
                   uint64_t *bytes)
 {

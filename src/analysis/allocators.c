@@ -1,30 +1,6 @@
 #include "analysis/allocators.h"
 
-#include "base/memory.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-struct thread_total {
-    double tid;
-    double bytes;
-};
-
-static int by_tid(const void *left, const void *right)
-{
-    const struct thread_total *a = left;
-    const struct thread_total *b = right;
-    return (a->tid > b->tid) - (a->tid < b->tid);
-}
-
-/* All that a thread has allocated is new if the thread is. */
-static double growth_of(const struct allocators *allocators, const struct thread_total *now)
-{
-    const struct thread_totals *before = &allocators->before;
-    const struct thread_total *found =
-        before->count > 0 ? bsearch(now, before->items, before->count, sizeof *now, by_tid) : NULL;
-    return found != NULL ? now->bytes - found->bytes : now->bytes;
-}
+#define UNKNOWN (KEY_MISSING - 1)
 
 void allocators_add(struct allocators *allocators, const struct table *threads, double time)
 {
@@ -35,24 +11,26 @@ void allocators_add(struct allocators *allocators, const struct table *threads, 
     const struct column *tids = table_find(threads, "tid");
     const struct column *names = table_find(threads, "name");
     const struct column *pools = table_find(threads, "pool");
-    struct thread_totals now = allocators->spare;
-    now.items = memory_grow(now.items, &now.capacity, threads->row_count, sizeof *now.items);
-    now.count = 0;
+    key_map_turn(&allocators->totals, &allocators->before);
     for (size_t row = 0; row < threads->row_count; row++) {
-        const struct thread_total total = {table_number(tids, row), table_number(totals, row)};
-        if (isnan(total.tid)) {
+        const double tid = table_number(tids, row);
+        const double total = table_number(totals, row);
+        if (!(tid >= 0 && tid <= INT32_MAX)) {
             continue;
         }
-        now.items[now.count++] = total;
-        const double bytes = allocators->begun ? growth_of(allocators, &total) : 0;
+        /* A thread that is new allocated all of its total. One whose total is absent stays unknown.
+         */
+        const size_t before = key_map_get(&allocators->before, (uint64_t)tid);
+        key_map_set(&allocators->totals, (uint64_t)tid,
+                    total >= 0 && total < 0x1p63 ? (size_t)total : UNKNOWN);
+        const double bytes = !allocators->begun || before == UNKNOWN
+                                 ? 0
+                                 : total - (before != KEY_MISSING ? (double)before : 0);
         const char *name = table_text(threads, names, row);
         const char *pool = table_text(threads, pools, row);
         top_contributors_add(&allocators->threads, name, bytes);
         top_contributors_add(&allocators->pools, pool != NULL ? pool : name, bytes);
     }
-    qsort(now.items, now.count, sizeof *now.items, by_tid);
-    allocators->spare = allocators->before;
-    allocators->before = now;
     allocators->seconds += allocators->begun ? time - allocators->seen_at : 0;
     allocators->seen_at = time;
     allocators->begun = true;
@@ -60,11 +38,11 @@ void allocators_add(struct allocators *allocators, const struct table *threads, 
 
 void allocators_reset(struct allocators *allocators)
 {
-    *allocators = (struct allocators){.before = allocators->before, .spare = allocators->spare};
+    *allocators = (struct allocators){.before = allocators->before, .totals = allocators->totals};
 }
 
 void allocators_free(struct allocators *allocators)
 {
-    free(allocators->before.items);
-    free(allocators->spare.items);
+    key_map_free(&allocators->totals);
+    key_map_free(&allocators->before);
 }

@@ -2,15 +2,8 @@
 #pragma once
 
 #include "analysis/top_contributors.h"
+#include "base/key_map.h"
 #include "frame/table.h"
-
-struct thread_total;
-
-struct thread_totals {
-    struct thread_total *items; /* by tid */
-    size_t count;
-    size_t capacity;
-};
 
 struct allocators {
     struct top_contributors threads; /* bytes */
@@ -18,8 +11,8 @@ struct allocators {
     double seconds; /* that those cover */
     bool begun;
     double seen_at;
-    struct thread_totals before;
-    struct thread_totals spare;
+    struct key_map totals; /* bytes by tid */
+    struct key_map before;
 };
 
 /* `threads` may be NULL. */

@@ -78,9 +78,8 @@ static struct collection *find_by_time(struct collections *collections, const st
 static struct collection *begin_collection(struct collections *collections,
                                            const struct event *event)
 {
-    collections->items = memory_grow(collections->items, &collections->capacity,
-                                     collections->count + 1, sizeof *collections->items);
-    struct collection *collection = &collections->items[collections->count++];
+    struct collection *collection =
+        ARRAY_ADD(collections->items, collections->count, collections->capacity);
     *collection = (struct collection){
         .id = event->cycle,
         .start = event->start,
@@ -181,8 +180,7 @@ void collections_assemble(struct collections *collections, event_getter *get, co
 {
     collections->event_count = count;
     collections->count = 0;
-    collections->owners = memory_grow(collections->owners, &collections->owner_capacity, count,
-                                      sizeof *collections->owners);
+    ARRAY_GROW(collections->owners, collections->owner_capacity, count);
     for (size_t i = 0; i < count; i++) {
         const struct event event = get(list, i);
         collections->owners[i] = is_wait(&event) ? UNFILED : file_part(collections, &event);

@@ -1,5 +1,4 @@
-/* What is wrong with a run. Each sort of finding is a file under findings/ and a row in finding.c.
- */
+/* What is wrong with a run. Each sort has a detector under findings/, and a row in findings.c. */
 #pragma once
 
 #include "analysis/analysis.h"

@@ -1,10 +1,7 @@
 #include "analysis/live_findings.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* An analysis cannot forget, so two take turns: each is begun anew while the other is shown. */
 struct live_findings {
@@ -25,22 +22,19 @@ static void reset(void *state)
     live->findings.count = 0;
 }
 
-static void *create(const void *argument)
+static void init(void *state, const void *argument)
 {
-    struct live_findings *live = memory_alloc(1, sizeof *live);
+    struct live_findings *live = state;
     live->older = analysis_new(false);
     live->newer = analysis_new(false);
     live->turn_length = *(const double *)argument / 2;
-    reset(live);
-    return live;
 }
 
-static void destroy(void *state)
+static void release(void *state)
 {
     struct live_findings *live = state;
     analysis_free(live->older);
     analysis_free(live->newer);
-    free(live);
 }
 
 static void take_turn(struct live_findings *live, double turn)
@@ -69,7 +63,11 @@ static void add(void *state, const struct frame *frame, double time)
     live->time = time;
 }
 
-static const struct fold_ops live_ops = {create, add, reset, destroy, false};
+static const struct fold_ops live_ops = {.state_size = sizeof(struct live_findings),
+                                         .init = init,
+                                         .release = release,
+                                         .add = add,
+                                         .reset = reset};
 
 struct recent_findings live_findings_over(struct session *session, double window)
 {

@@ -1,10 +1,8 @@
 #include "analysis/option_diff.h"
 
-#include "base/memory.h"
 #include "source/jvm/options/jvm_options.h"
 #include "source/secrets.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Enough for any JVM, and a bound on the time that a made-up file can take. */

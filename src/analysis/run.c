@@ -5,7 +5,6 @@
 #include "base/memory.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +34,8 @@ void caveats_add(struct caveats *caveats, const char *format, ...)
     if (caveats->count == CAVEATS_MAX) {
         return;
     }
-    char whole[2 * CAVEAT_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(whole, sizeof whole, format, arguments);
-    va_end(arguments);
     char *line = caveats->items[caveats->count];
-    text_copy(line, CAVEAT_SIZE, whole);
+    TEXT_FORMAT(line, CAVEAT_SIZE, format);
     size_t same = 0;
     while (!text_equals(caveats->items[same], line)) {
         same++;

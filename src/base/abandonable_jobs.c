@@ -108,8 +108,7 @@ static void add_worker(struct job_pool *pool)
 {
     struct job *job = start_next(pool);
     pthread_t thread;
-    struct error ignored;
-    if (thread_start(&thread, work, job, &ignored)) {
+    if (thread_start(&thread, work, job, IGNORED_ERROR)) {
         pthread_detach(thread);
     } else {
         carry_out(pool, job);

@@ -4,23 +4,12 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-PRINTF_LIKE(2, 0) static void format_part(char *part, const char *format, va_list arguments)
-{
-    char raw[ERROR_PART_SIZE];
-    vsnprintf(raw, sizeof raw, format, arguments);
-    text_copy(part, ERROR_PART_SIZE, raw);
-}
-
 bool error_set(struct error *err, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    format_part(err->cause, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(err->cause, ERROR_PART_SIZE, format);
     err->remedy[0] = '\0';
     return false;
 }
@@ -28,10 +17,7 @@ bool error_set(struct error *err, const char *format, ...)
 bool error_set_errno(struct error *err, const char *format, ...)
 {
     const int number = errno;
-    va_list arguments;
-    va_start(arguments, format);
-    format_part(err->cause, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(err->cause, ERROR_PART_SIZE, format);
 
     char scratch[128];
     const char *reason = strerror_r(number, scratch, sizeof scratch);
@@ -42,15 +28,14 @@ bool error_set_errno(struct error *err, const char *format, ...)
 
 bool error_advise(struct error *err, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    format_part(err->remedy, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(err->remedy, ERROR_PART_SIZE, format);
     return false;
 }
 
-const char *error_line(const struct error *err, char *line, size_t size)
+struct error_line error_line(const struct error *err)
 {
-    snprintf(line, size, "%s%s%s", err->cause, err->remedy[0] != '\0' ? "; " : "", err->remedy);
+    struct error_line line;
+    snprintf(line.text, sizeof line.text, "%s%s%s", err->cause, err->remedy[0] != '\0' ? "; " : "",
+             err->remedy);
     return line;
 }

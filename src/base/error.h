@@ -15,6 +15,9 @@ struct error {
     char remedy[ERROR_PART_SIZE]; /* empty when there is none */
 };
 
+/* For a failure that needs no explaining. */
+#define IGNORED_ERROR (&(struct error){0})
+
 /* Each returns false, so that a caller can `return error_set(...)`. */
 
 /* Also clears the remedy. The arguments may point into `err`. */
@@ -23,5 +26,9 @@ bool error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 bool error_set_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 bool error_advise(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* "cause; remedy". Returns `line`. */
-const char *error_line(const struct error *err, char *line, size_t size);
+/* "cause; remedy". As a temporary, its text lasts to the end of the statement. */
+struct error_line {
+    char text[ERROR_LINE_SIZE];
+};
+
+struct error_line error_line(const struct error *err);

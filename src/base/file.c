@@ -58,6 +58,25 @@ DIR *file_list_at(int directory, const char *path)
     return listing;
 }
 
+const char *file_list_next(DIR **listing)
+{
+    const struct dirent *entry = *listing != NULL ? readdir(*listing) : NULL;
+    if (entry == NULL) {
+        file_list_close(listing);
+    }
+    return entry != NULL ? entry->d_name : NULL;
+}
+
+void file_list_close(DIR **listing)
+{
+    const int reason = errno;
+    if (*listing != NULL) {
+        closedir(*listing);
+    }
+    *listing = NULL;
+    errno = reason;
+}
+
 bool file_is_same(const char *a, const char *b)
 {
     struct stat left;

@@ -14,6 +14,10 @@ bool file_read_at(int directory, const char *path, size_t limit, struct buffer *
 bool file_write_all(int fd, const void *bytes, size_t length);
 /* Lists a folder, by a path relative to `directory`. NULL when it cannot be opened. */
 DIR *file_list_at(int directory, const char *path);
+/* The next name in a listing, which may be NULL. At the end it is closed, and this is NULL. */
+const char *file_list_next(DIR **listing);
+/* To stop early. It preserves errno. */
+void file_list_close(DIR **listing);
 /* Whether both paths lead to one file that exists. */
 bool file_is_same(const char *a, const char *b);
 /* Makes the folders above `path`, for this user alone. On failure, `path` is cut to the one. */

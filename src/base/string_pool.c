@@ -41,9 +41,7 @@ uint32_t string_pool_intern(struct string_pool *pool, const char *text)
     }
     uint32_t *slot = find_slot(pool, text);
     if (*slot == 0) {
-        pool->offsets =
-            memory_grow(pool->offsets, &pool->capacity, pool->count + 1, sizeof *pool->offsets);
-        pool->offsets[pool->count++] = (uint32_t)pool->chars.length;
+        *ARRAY_ADD(pool->offsets, pool->count, pool->capacity) = (uint32_t)pool->chars.length;
         buffer_add(&pool->chars, text, strlen(text) + 1);
         *slot = (uint32_t)pool->count;
     }
@@ -68,7 +66,7 @@ void string_pool_copy(struct string_pool *to, const struct string_pool *from)
         to->slots = memory_alloc(from->slot_count, sizeof *to->slots);
         to->slot_count = from->slot_count;
     }
-    to->offsets = memory_grow(to->offsets, &to->capacity, from->count, sizeof *to->offsets);
+    ARRAY_GROW(to->offsets, to->capacity, from->count);
     memcpy(to->offsets, from->offsets, from->count * sizeof *to->offsets);
     buffer_add(&to->chars, from->chars.bytes, from->chars.length);
     to->count = from->count;

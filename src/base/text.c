@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *character)
 {

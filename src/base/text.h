@@ -1,9 +1,11 @@
 /* Text from outside, made safe: valid UTF-8 with no control characters. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { UTF8_MAX_BYTES = 4, UTF8_INVALID = 0xFFFD };
@@ -19,6 +21,16 @@ size_t utf8_encode(uint32_t character, char bytes[UTF8_MAX_BYTES]);
  */
 size_t text_copy_bytes(char *to, size_t size, const char *from, size_t length);
 size_t text_copy(char *to, size_t size, const char *from);
+/* In a function like printf: a safe copy of what its `format` and arguments come to. */
+#define TEXT_FORMAT(to, size, format)                                                              \
+    do {                                                                                           \
+        char formatted[2 * (size)];                                                                \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        vsnprintf(formatted, sizeof formatted, format, arguments);                                 \
+        va_end(arguments);                                                                         \
+        text_copy(to, size, formatted);                                                            \
+    } while (false)
 
 /* Wide enough that two names with one hash are, in practice, the same name. */
 uint64_t text_hash(const char *text);

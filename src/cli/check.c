@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/settings.h"
 #include "recording/recording.h"
-#include "recording/verify.h"
 #include "view/loader/loader.h"
 #include "view/schemas.h"
 
@@ -119,7 +118,7 @@ static enum status report(const char *path, enum status status, const char *desc
         printf("%s: ok, %s\n", line, description);
         fflush(stdout);
     } else {
-        fprintf(stderr, "%s\n", error_line(problem, line, sizeof line));
+        fprintf(stderr, "%s\n", error_line(problem).text);
     }
     return status;
 }

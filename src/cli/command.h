@@ -1,6 +1,7 @@
 /* A command of the program. Each is one file, and one row in commands.c. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "cli/arguments.h"
 
@@ -32,3 +33,21 @@ const struct command *command_named(const char *name);
 
 /* A line on standard error, for a problem that does not end the command. */
 void command_warn(const struct error *warning);
+
+/* For the dashboard, which has no name, this is the help of the whole program. */
+void usage_print(const struct command *command);
+
+/* As `heaptop list` prints them, for a dashboard that has no terminal. */
+enum status list_print(struct error *err);
+
+/*
+ * `words` follow the program's name; the last is the one being typed, perhaps empty. Prints a line
+ * "WORD<tab>MEANING" for each way to finish it, then ":files" if a file's name would also do.
+ */
+void completion_print(char *const *words, size_t count);
+
+/*
+ * Writes the buffer out and clears it. False when no more can be written: `*status` is then
+ * STATUS_DONE for a closed pipe, which is the reader's way to say enough, and else sets `err`.
+ */
+bool command_flush(struct buffer *text, enum status *status, struct error *err);

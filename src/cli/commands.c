@@ -1,4 +1,3 @@
-#include "base/stop.h"
 #include "cli/command.h"
 
 #include "base/text.h"

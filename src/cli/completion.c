@@ -1,5 +1,4 @@
-#include "cli/completion.h"
-
+/* `heaptop --complete WORD...`: what the shells offer on Tab, from the tables of commands. */
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/settings.h"

@@ -1,6 +1,6 @@
 #include "cli/dashboard.h"
 
-#include "cli/list.h"
+#include "cli/command.h"
 #include "cli/target.h"
 #include "host/discovery.h"
 #include "process/launch.h"
@@ -92,10 +92,9 @@ static bool start_dashboard(struct visit *visit, struct error *err)
 static struct session_options list_options(struct visit *visit)
 {
     struct session_options options = request_of(visit).options;
-    struct error checked_before;
     options.interval = 0;
     options.source.requests = REQUEST_READ_MEMORY;
-    target_read_options(visit->arguments, &options, &checked_before);
+    target_read_options(visit->arguments, &options, IGNORED_ERROR);
     return options;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/demo_workload.h"
-#include "cli/target.h"
+#include "cli/target_options.h"
 #include "ui/terminal/terminal.h"
 
 #include <stdio.h>

@@ -50,19 +50,15 @@ static bool is_left_over(int fd, const char *name)
 static void sweep(const char *parent)
 {
     DIR *listing = file_list_at(AT_FDCWD, parent);
-    if (listing == NULL) {
-        return;
-    }
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+    for (const char *name; (name = file_list_next(&listing)) != NULL;) {
         char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", parent, entry->d_name);
-        int fd = text_starts_with(entry->d_name, PREFIX) ? open_folder(path) : -1;
-        if (fd >= 0 && is_left_over(fd, entry->d_name)) {
+        snprintf(path, sizeof path, "%s/%s", parent, name);
+        int fd = text_starts_with(name, PREFIX) ? open_folder(path) : -1;
+        if (fd >= 0 && is_left_over(fd, name)) {
             remove_tree(path);
         }
         file_close(&fd);
     }
-    closedir(listing);
 }
 
 /* Outlives heaptop, even after kill -9. A dying JVM may still add a file, so it tries again. */

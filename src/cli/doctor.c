@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/target.h"
 
 #include <stdio.h>
@@ -88,7 +88,7 @@ static void add_doubt(struct doubts *doubts, const char *table, const char *name
              quality == QUALITY_LOWER_BOUND ? "lower bound" : quality_name(quality),
              text_get(note));
     const uint32_t id = string_pool_intern(&doubts->reasons, reason);
-    doubts->names = memory_grow(doubts->names, &doubts->capacity, id + 1, sizeof *doubts->names);
+    ARRAY_GROW(doubts->names, doubts->capacity, id + 1);
     struct buffer *names = &doubts->names[id];
     buffer_printf(names, "%s%s%s%s", names->length > 0 ? ", " : "", table,
                   table[0] != '\0' ? "." : "", name);

@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/settings.h"
 #include "cli/target.h"
 #include "export/format.h"

@@ -1,7 +1,6 @@
-#include "cli/list.h"
-
+/* The processes that can be watched, printed once. */
 #include "base/units.h"
-#include "cli/output.h"
+#include "cli/command.h"
 #include "export/json.h"
 #include "host/discovery.h"
 
@@ -45,10 +44,9 @@ static void add_text(struct buffer *out, const struct candidates *found)
                       unit_format(item->heap_used, UNIT_BYTES).text,
                       unit_format(item->heap_max, UNIT_BYTES).text,
                       unit_format(item->rss, UNIT_BYTES).text, item->name);
-        char line[ERROR_LINE_SIZE];
         if (item->problem.cause[0] != '\0') {
             buffer_printf(out, "%9s%s%s\n", "", item->readable ? "read from its memory: " : "",
-                          error_line(&item->problem, line, sizeof line));
+                          error_line(&item->problem).text);
         }
     }
     if (found->count == 0) {

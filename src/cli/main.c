@@ -1,7 +1,5 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/completion.h"
-#include "cli/usage.h"
 #include "view/suggest.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "base/memory.h"
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/target.h"
-#include "view/expression.h"
+#include "frame/catalogue.h"
 #include "view/pattern.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "cli/output.h"
-
+/* A command's standard output. */
 #include "base/stop.h"
+#include "cli/command.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,6 +25,5 @@ bool command_flush(struct buffer *text, enum status *status, struct error *err)
 
 void command_warn(const struct error *warning)
 {
-    char line[ERROR_LINE_SIZE];
-    stop_print("heaptop: %s\n", error_line(warning, line, sizeof line));
+    stop_print("heaptop: %s\n", error_line(warning).text);
 }

@@ -6,7 +6,6 @@
 #include "cli/settings.h"
 #include "cli/target.h"
 #include "history/hidden_pauses.h"
-#include "recording/codec.h"
 #include "recording/summary.h"
 #include "recording/writer.h"
 
@@ -181,10 +180,9 @@ static void print_summary(const struct recorder *recorder, struct writer_totals 
 
 static bool record(struct recorder *recorder, struct session *session, struct error *err)
 {
-    struct error ignored;
     struct writer_totals totals = {0};
     bool recorded = record_frames(recorder, session, err);
-    recorded = writer_close(recorder->writer, &totals, recorded ? err : &ignored) && recorded;
+    recorded = writer_close(recorder->writer, &totals, recorded ? err : IGNORED_ERROR) && recorded;
     if (recorder->next_progress > 0 && is_foreground_terminal(STDERR_FILENO)) {
         stop_print("\r\033[K");
     }

@@ -1,6 +1,5 @@
 #include "cli/dashboard.h"
-
-#include "cli/target.h"
+#include "cli/target_options.h"
 
 static int run(const struct arguments *arguments, struct error *err)
 {

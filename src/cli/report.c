@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/report_reader.h"
 
 static const struct option_spec option_format = {

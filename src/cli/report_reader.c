@@ -84,9 +84,8 @@ static bool is_regular_file(const char *operand)
 /* No session opens on one, but there is still something to report: that nothing can be said. */
 static bool is_empty_recording(const char *operand)
 {
-    struct error unused;
     struct recording *recording =
-        is_regular_file(operand) ? recording_open(operand, &unused) : NULL;
+        is_regular_file(operand) ? recording_open(operand, IGNORED_ERROR) : NULL;
     if (recording == NULL) {
         return false;
     }
@@ -156,7 +155,7 @@ static double time_of(const struct bound *bound, double first, double otherwise)
 static double look_back_of(const struct arguments *arguments)
 {
     struct bound from;
-    read_bound(arguments, &option_from, &from, &(struct error){0});
+    read_bound(arguments, &option_from, &from, IGNORED_ERROR);
     return from.anchor == ANCHOR_END      ? from.seconds
            : from.anchor == ANCHOR_UPTIME ? (double)INFINITY
                                           : 0;

@@ -1,5 +1,6 @@
 #include "base/stop.h"
-#include "cli/target.h"
+#include "cli/command.h"
+#include "cli/target_options.h"
 #include "export/metrics.h"
 #include "export/server.h"
 #include "host/host.h"

@@ -1,6 +1,6 @@
 #include "cli/snapshot.h"
 
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/settings.h"
 #include "cli/target.h"
 #include "ui/canvas/canvas_output.h"

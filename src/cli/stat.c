@@ -1,6 +1,6 @@
 /* jstat's command line, which is not getopt's: -gcutil -t -h10 PID 1s 5 */
 #include "base/clock.h"
-#include "cli/output.h"
+#include "cli/command.h"
 #include "cli/target.h"
 #include "source/jvm/counters/jstat.h"
 

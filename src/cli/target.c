@@ -118,8 +118,7 @@ static enum status open_operand(struct target *target, const char *operand,
         target->session = session_open_process(pid, options, err);
     }
     if (target->session == NULL && is_file && !file_first) {
-        struct error unused;
-        target->session = open_path(operand, options, &unused);
+        target->session = open_path(operand, options, IGNORED_ERROR);
     }
     return target->session != NULL ? STATUS_DONE : STATUS_UNREADABLE;
 }

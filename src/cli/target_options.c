@@ -3,7 +3,7 @@
 #include "base/agent_format.h"
 #include "cli/settings.h"
 #include "source/jvm/agent/agent_launch.h"
-#include "source/jvm/needs.h"
+#include "source/jvm/sources.h"
 
 #define SHORTEST_INTERVAL 0.001
 

@@ -1,4 +1,5 @@
-#include "cli/usage.h"
+/* --help, made from the tables of commands and options. */
+#include "cli/command.h"
 
 #include <stdio.h>
 #include <string.h>

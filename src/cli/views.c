@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "cli/output.h"
 #include "cli/settings.h"
 
 #include <string.h>
@@ -23,7 +22,7 @@ static void list(const struct library *library, struct buffer *out)
         char line[ERROR_LINE_SIZE];
         buffer_printf(out, "%-*s  ", width, entry->name);
         if (entry->broken) {
-            buffer_printf(out, "broken: %s\n", error_line(&entry->problem, line, sizeof line));
+            buffer_printf(out, "broken: %s\n", error_line(&entry->problem).text);
         } else if (entry->path != NULL) {
             text_copy(line, sizeof line, entry->path);
             buffer_printf(out, "%s (%s)\n", summary_of(entry), line);

@@ -120,8 +120,7 @@ static struct descendants *find_family(struct exposition *exposition,
     build_family_name(&exposition->name, spec);
     const uint32_t id =
         string_pool_intern(&exposition->family_names, buffer_text(&exposition->name));
-    exposition->families = memory_grow(exposition->families, &exposition->family_capacity, id + 1,
-                                       sizeof *exposition->families);
+    ARRAY_GROW(exposition->families, exposition->family_capacity, id + 1);
     struct descendants *family = &exposition->families[id];
     if (family->help == NULL) {
         family->help = memory_copy_text(spec->help);
@@ -144,8 +143,7 @@ static struct point_list *find_series(struct exposition *exposition, struct desc
     const uint32_t id =
         string_pool_intern(&exposition->series_names, buffer_text(&exposition->name));
     if (id == known) {
-        exposition->series = memory_grow(exposition->series, &exposition->series_capacity, id + 1,
-                                         sizeof *exposition->series);
+        ARRAY_GROW(exposition->series, exposition->series_capacity, id + 1);
         *(family->last != 0 ? &exposition->series[family->last - 1].next : &family->first) = id + 1;
         family->last = id + 1;
     }
@@ -160,9 +158,7 @@ void exposition_add(struct exposition *exposition, const struct family_spec *fam
     }
     struct point_list *series = find_series(exposition, find_family(exposition, family), labels);
     if (series->count == 0 || time > series->points[series->count - 1].time) {
-        series->points = memory_grow(series->points, &series->capacity, series->count + 1,
-                                     sizeof *series->points);
-        series->points[series->count++] = (struct point){number, time};
+        *ARRAY_ADD(series->points, series->count, series->capacity) = (struct point){number, time};
         exposition->point_count++;
     }
 }

@@ -1,7 +1,6 @@
 #include "export/metrics.h"
 
 #include "base/memory.h"
-#include "export/format.h"
 #include "export/metric_filter.h"
 #include "frame/catalogue.h"
 

@@ -6,7 +6,6 @@
 
 #include <arpa/inet.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <microhttpd.h>
 #include <pthread.h>
 #include <stdio.h>

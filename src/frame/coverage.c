@@ -36,13 +36,12 @@ void coverages_extend(struct coverages *list, uint32_t kinds, double from, doubl
     if (list->count == MOST_COVERAGES) {
         drop_oldest(list);
     }
-    list->items = memory_grow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = (struct coverage){kinds, from, until};
+    *ARRAY_ADD(list->items, list->count, list->capacity) = (struct coverage){kinds, from, until};
 }
 
 void coverages_copy(struct coverages *to, const struct coverages *from)
 {
-    to->items = memory_grow(to->items, &to->capacity, from->count, sizeof *to->items);
+    ARRAY_GROW(to->items, to->capacity, from->count);
     for (to->count = 0; to->count < from->count; to->count++) {
         to->items[to->count] = from->items[to->count];
     }

@@ -167,8 +167,6 @@ bool frame_add_event(struct frame *frame, const struct event *event)
         event_drop_into(&frame->events[FRAME_MAX_EVENTS - 1], event);
         return false;
     }
-    frame->events = memory_grow(frame->events, &frame->event_capacity, frame->event_count + 1,
-                                sizeof *frame->events);
-    frame->events[frame->event_count++] = *event;
+    *ARRAY_ADD(frame->events, frame->event_count, frame->event_capacity) = *event;
     return true;
 }

@@ -5,37 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_SLOT_COUNT = 64 };
-
-static uint32_t *find_slot(const struct scalars *set, uint64_t key)
-{
-    const size_t mask = set->slot_count - 1;
-    size_t index = (size_t)key & mask;
-    while (set->slots[index] != 0 && set->items[set->slots[index] - 1].key != key) {
-        index = (index + 1) & mask;
-    }
-    return &set->slots[index];
-}
-
 static struct scalar *find_key(const struct scalars *set, uint64_t key)
 {
-    const uint32_t slot = set->count > 0 ? *find_slot(set, key) : 0;
-    return slot != 0 ? &set->items[slot - 1] : NULL;
+    const size_t place = key_map_get(&set->index, key);
+    return place != KEY_MISSING ? &set->items[place] : NULL;
 }
 
 const struct scalar *scalars_find(const struct scalars *set, const char *name)
 {
     return find_key(set, text_hash(name));
-}
-
-static void double_slots(struct scalars *set)
-{
-    free(set->slots);
-    set->slot_count = set->slot_count > 0 ? set->slot_count * 2 : FIRST_SLOT_COUNT;
-    set->slots = memory_alloc(set->slot_count, sizeof *set->slots);
-    for (uint32_t i = 0; i < set->count; i++) {
-        *find_slot(set, set->items[i].key) = i + 1;
-    }
 }
 
 static struct scalar *find_or_append(struct scalars *set, const char *name)
@@ -51,13 +29,10 @@ static struct scalar *find_or_append(struct scalars *set, const char *name)
     if (found != NULL || set->count == SCALARS_MAX) {
         return found;
     }
-    if (set->count * 2 >= set->slot_count) {
-        double_slots(set);
-    }
-    set->items = memory_grow(set->items, &set->capacity, set->count + 1, sizeof *set->items);
+    ARRAY_GROW(set->items, set->capacity, set->count + 1);
     set->items[set->count] =
         (struct scalar){.name = memory_copy_text(safe), .key = key, .number = NAN};
-    *find_slot(set, key) = (uint32_t)set->count + 1;
+    key_map_set(&set->index, key, set->count);
     return &set->items[set->count++];
 }
 
@@ -133,7 +108,7 @@ void scalars_free(struct scalars *set)
         text_free(&set->items[i].note);
     }
     free(set->items);
-    free(set->slots);
+    key_map_free(&set->index);
     *set = (struct scalars){0};
 }
 

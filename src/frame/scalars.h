@@ -1,6 +1,7 @@
 /* A set of named single values: a frame's metrics, or its raw counters. */
 #pragma once
 
+#include "base/key_map.h"
 #include "base/text.h"
 #include "frame/value.h"
 
@@ -30,8 +31,7 @@ struct scalars {
     struct scalar *items;
     size_t count;
     size_t capacity;
-    uint32_t *slots; /* open addressing by key: index + 1, or 0 for a free slot */
-    size_t slot_count;
+    struct key_map index;
 };
 
 /* NULL when the set has never held the name. */

@@ -4,7 +4,6 @@
 #include "frame/catalogue.h"
 
 #include <assert.h>
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +89,7 @@ static size_t column_index(const struct table *table, const char *name)
 static void extend_column(struct column *column, size_t from, size_t to)
 {
     if (to > column->capacity) {
-        column->cells = memory_grow(column->cells, &column->capacity, to, sizeof *column->cells);
+        ARRAY_GROW(column->cells, column->capacity, to);
     }
     for (size_t row = from; row < to; row++) {
         column->cells[row] = NAN;
@@ -180,6 +179,16 @@ void table_set_text(struct table *table, struct column *column, size_t row, cons
     } else {
         column->cells[row] = text != NULL ? table_intern(table, text) : (double)NAN;
     }
+}
+
+void table_put(struct table *table, const char *column, size_t row, double number)
+{
+    table_column(table, column)->cells[row] = number;
+}
+
+void table_put_text(struct table *table, const char *column, size_t row, const char *text)
+{
+    table_set_text(table, table_column(table, column), row, text);
 }
 
 const struct column *table_find(const struct table *table, const char *name)

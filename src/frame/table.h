@@ -68,6 +68,9 @@ size_t table_add_row(struct table *table);
 /* The cell value for a safe copy of `text`. It is good until the table is reset. */
 double table_intern(struct table *table, const char *text);
 void table_set_text(struct table *table, struct column *column, size_t row, const char *text);
+/* By a column's name, for a small table. */
+void table_put(struct table *table, const char *column, size_t row, double number);
+void table_put_text(struct table *table, const char *column, size_t row, const char *text);
 
 /* The readers take a NULL table or column as absent. */
 

@@ -2,8 +2,6 @@
 
 #include "recording/codec.h"
 
-#include <math.h>
-
 double history_axis_time(const struct frame *frame, double previous)
 {
     const bool by_event = isnan(frame->uptime) && frame->event_count > 0;

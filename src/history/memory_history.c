@@ -82,9 +82,7 @@ static void seal_chunk(struct memory_history *ring)
     codec_encoder_reset(ring->encoder);
 
     pthread_mutex_lock(&ring->lock);
-    ring->chunks =
-        memory_grow(ring->chunks, &ring->chunk_capacity, ring->chunk_count + 1, sizeof sealed);
-    ring->chunks[ring->chunk_count++] = sealed;
+    *ARRAY_ADD(ring->chunks, ring->chunk_count, ring->chunk_capacity) = sealed;
     ring->chunk_bytes += sealed.length + sizeof sealed;
     buffer_clear(&ring->open_bytes);
     ring->open = (struct chunk){.first = ring->frame_count, .start = INFINITY};

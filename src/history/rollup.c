@@ -203,8 +203,7 @@ void rollup_add_frame(struct rollup *rollup, const struct frame *frame, double t
     for (size_t i = 0; i < frame->event_count; i++) {
         period_events_add(&period->events[frame->events[i].kind], &frame->events[i]);
     }
-    rollup->channels = memory_grow(rollup->channels, &rollup->channel_capacity,
-                                   frame->metrics.count, sizeof *rollup->channels);
+    ARRAY_GROW(rollup->channels, rollup->channel_capacity, frame->metrics.count);
     for (size_t i = 0; i < frame->metrics.count; i++) {
         const struct scalar *metric = &frame->metrics.items[i];
         if (!isnan(metric->number)) {

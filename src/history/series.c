@@ -66,10 +66,8 @@ static double shift_to(struct series *series, struct axis axis)
 void series_jump(struct series *series, struct axis axis, double left, double time)
 {
     const bool comparable = series->axis.count == axis.count && series->axis.width == axis.width;
-    series->cells =
-        memory_grow(series->cells, &series->cell_capacity, axis.count, sizeof *series->cells);
-    series->columns =
-        memory_grow(series->columns, &series->column_capacity, axis.count, sizeof *series->columns);
+    ARRAY_GROW(series->cells, series->cell_capacity, axis.count);
+    ARRAY_GROW(series->columns, series->column_capacity, axis.count);
     const double kept_from = comparable ? series->axis.start : (double)INFINITY;
     if (comparable) {
         shift_to(series, axis);

@@ -38,9 +38,7 @@ void stops_add(struct stops *stops, double start, double end)
     }
     const struct stop *last = stops->count > 0 ? &stops->items[stops->count - 1] : NULL;
     const double before = last != NULL ? last->stopped_before + (last->end - last->start) : 0;
-    stops->items =
-        memory_grow(stops->items, &stops->capacity, stops->count + 1, sizeof *stops->items);
-    stops->items[stops->count++] = (struct stop){start, end, before};
+    *ARRAY_ADD(stops->items, stops->count, stops->capacity) = (struct stop){start, end, before};
 }
 
 void stops_free(struct stops *stops)

@@ -21,8 +21,7 @@ struct call {
 
 static void take_answer(struct candidates *found, const struct call *call)
 {
-    found->items =
-        memory_grow(found->items, &found->capacity, found->count + 1, sizeof *found->items);
+    ARRAY_GROW(found->items, found->capacity, found->count + 1);
     const struct process_probe *probe = job_subject(call->job);
     if (probe == NULL) {
         found->count += process_probe_describe_silent(call->pid, &found->items[found->count]);
@@ -36,22 +35,15 @@ static void scan(struct candidates *found, bool thorough)
 {
     found->count = 0;
     DIR *proc = opendir("/proc");
-    if (proc == NULL) {
-        return;
-    }
     struct job_pool *probes =
         process_probe_pool(thorough ? REQUEST_READ_MEMORY : 0, thorough, PATIENCE);
     struct call *calls = NULL;
     size_t count = 0;
     size_t capacity = 0;
-    for (const struct dirent *entry = NULL; (entry = readdir(proc)) != NULL;) {
-        pid_t pid = 0;
-        if (proc_entry_id(entry->d_name, &pid)) {
-            calls = memory_grow(calls, &capacity, count + 1, sizeof *calls);
-            calls[count++] = (struct call){pid, process_probe_start(probes, pid, false)};
-        }
+    for (pid_t pid = 0; proc_next_id(&proc, &pid);) {
+        *ARRAY_ADD(calls, count, capacity) =
+            (struct call){pid, process_probe_start(probes, pid, false)};
     }
-    closedir(proc);
     job_pool_wait(probes);
     for (size_t i = 0; i < count; i++) {
         take_answer(found, &calls[i]);
@@ -102,7 +94,7 @@ static bool has_in_name(const struct candidate *candidate, const char *target)
 static bool has_in_command_line(const struct candidate *candidate, const char *target)
 {
     struct process process;
-    if (isnan(candidate->uptime) || !process_open(&process, candidate->pid, &(struct error){0})) {
+    if (isnan(candidate->uptime) || !process_open(&process, candidate->pid, IGNORED_ERROR)) {
         return false;
     }
     struct buffer words = {0};

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "host/ranking.h"
+#include "host/member.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -96,17 +96,12 @@ static void scan(struct host *host)
     const struct known_list old = host->known;
     struct known_list fresh = {.items = host->spare.items, .capacity = host->spare.capacity};
     size_t next = 0;
-    for (const struct dirent *entry = NULL; (entry = readdir(proc)) != NULL;) {
-        struct known_process known = {.recheck_delay = FIRST_RECHECK};
-        if (!proc_entry_id(entry->d_name, &known.pid)) {
-            continue;
-        }
+    for (pid_t pid = 0; proc_next_id(&proc, &pid);) {
+        struct known_process known = {.pid = pid, .recheck_delay = FIRST_RECHECK};
         forget_before(&old, &next, known.pid);
         known = next < old.count && old.items[next].pid == known.pid ? old.items[next++] : known;
-        fresh.items = memory_grow(fresh.items, &fresh.capacity, fresh.count + 1, sizeof known);
-        fresh.items[fresh.count++] = known;
+        *ARRAY_ADD(fresh.items, fresh.count, fresh.capacity) = known;
     }
-    closedir(proc);
     forget_before(&old, &next, INT32_MAX);
     host->spare = old;
     host->known = fresh;
@@ -121,9 +116,8 @@ static void take_round(struct host *host)
     }
     job_pool_wait(host->probes);
     const size_t most = host->known.count;
-    host->members =
-        memory_grow(host->members, &host->member_capacity, most, sizeof(struct host_member *));
-    host->frames = memory_grow(host->frames, &host->frame_capacity, most, sizeof(struct frame *));
+    ARRAY_GROW(host->members, host->member_capacity, most);
+    ARRAY_GROW(host->frames, host->frame_capacity, most);
     struct host_round round = {.frame = host->frame, .processes = host->frames};
     size_t member_count = 0;
     for (struct known_process *known = host->known.items; known < host->known.items + most;

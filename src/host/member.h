@@ -30,3 +30,6 @@ void host_member_free(struct host_member *member);
 
 /* NaN until it has seen two totals. */
 double fading_share_of(const struct fading_share *share);
+
+/* Sorts `members`, worst first. */
+void host_table_fill(struct frame *frame, struct host_member **members, size_t count);

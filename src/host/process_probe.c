@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/jvm/counters/counter_file.h"
+#include "source/jvm/sources.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "source/linux/rss.h"
 #include "source/runtimes.h"
@@ -31,8 +31,7 @@ static struct candidate *describe(pid_t pid)
 {
     struct process process;
     struct process_stat stat;
-    struct error ignored;
-    if (!process_open(&process, pid, &ignored)) {
+    if (!process_open(&process, pid, IGNORED_ERROR)) {
         return NULL;
     }
     struct candidate *candidate = NULL;
@@ -92,8 +91,7 @@ static double measure_rss(pid_t pid)
 {
     struct process process;
     struct process_stat stat;
-    struct error ignored;
-    if (!process_open(&process, pid, &ignored)) {
+    if (!process_open(&process, pid, IGNORED_ERROR)) {
         return NAN;
     }
     struct rss_meter meter = {0};

@@ -1,6 +1,6 @@
-#include "host/ranking.h"
-
+/* The ranked table of the host's processes. */
 #include "base/memory.h"
+#include "host/member.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ static int worst_first(const void *a, const void *b)
 static void set_text(struct table *table, size_t row, const char *column, const char *text)
 {
     if (text != NULL && text[0] != '\0') {
-        table_set_text(table, table_column(table, column), row, text);
+        table_put_text(table, column, row, text);
     }
 }
 
@@ -67,13 +67,13 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
     set_from_metric(table, row, "stopped", frame, "gc.pause.time",
                     fading_share_of(&member->stopped) > 1 ? 1 : fading_share_of(&member->stopped));
     set_from_metric(table, row, "paced", frame, "pacing.time", fading_share_of(&member->paced));
-    table_column(table, "uptime")->cells[row] = frame->uptime;
-    table_column(table, "trouble")->cells[row] = member->trouble;
+    table_put(table, "uptime", row, frame->uptime);
+    table_put(table, "trouble", row, member->trouble);
     const struct table *alerts = frame_table(frame, "alerts");
     if (alerts != NULL && alerts->row_count > 0) {
         set_text(table, row, "problem", table_text_at(alerts, "message", 0));
     }
-    table_column(table, "alerts")->cells[row] = alerts != NULL ? (double)alerts->row_count : 0;
+    table_put(table, "alerts", row, alerts != NULL ? (double)alerts->row_count : 0);
 }
 
 void host_table_fill(struct frame *frame, struct host_member **members, size_t count)
@@ -85,15 +85,14 @@ void host_table_fill(struct frame *frame, struct host_member **members, size_t c
     table_resize(table, count);
     for (size_t row = 0; row < count; row++) {
         const struct candidate *candidate = &members[row]->candidate;
-        table_column(table, "pid")->cells[row] = candidate->pid;
+        table_put(table, "pid", row, candidate->pid);
         set_text(table, row, "name", candidate->name);
         set_text(table, row, "user", candidate->user);
-        char line[ERROR_LINE_SIZE];
         if (members[row]->frame != NULL) {
             add_figures(table, row, members[row]);
         } else {
             set_text(table, row, "state", members[row]->silent ? "not answering" : "unreadable");
-            set_text(table, row, "problem", error_line(&candidate->problem, line, sizeof line));
+            set_text(table, row, "problem", error_line(&candidate->problem).text);
         }
     }
 }

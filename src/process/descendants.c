@@ -37,23 +37,19 @@ void descendants_add_children(struct descendants *found, pid_t parent, struct bu
     char path[NAME_MAX + 64];
     snprintf(path, sizeof path, "/proc/%d/task", parent);
     DIR *folder = opendir(listed ? path : "/proc");
-    for (const struct dirent *item; folder != NULL && (item = readdir(folder)) != NULL;) {
-        const pid_t id = (pid_t)strtol(item->d_name, NULL, 10);
+    for (pid_t id = 0; proc_next_id(&folder, &id);) {
         struct process_stat stat;
-        if (id > 0 && listed) {
+        if (listed) {
             snprintf(path, sizeof path, "task/%d/children", id);
             read_proc(parent, path, scratch);
             char *next = buffer_text(scratch);
             for (long child; (child = strtol(next, &next, 10)) > 0;) {
                 add_member(found, (pid_t)child);
             }
-        } else if (id > 0 && process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
+        } else if (process_stat_parse(read_proc(id, "stat", scratch), &stat) &&
                    stat.parent == parent) {
             add_member(found, id);
         }
-    }
-    if (folder != NULL) {
-        closedir(folder);
     }
 }
 

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "process/descendants.h"
-#include "process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -265,7 +264,7 @@ static enum launch_search look_once(struct launch *launch, struct error *err)
     for (size_t i = 0; i < found.count; i++) {
         const pid_t pid = found.members[i];
         const enum readiness readiness = readiness_of(launch, pid);
-        if (readiness == READINESS_READY && process_open(&launch->jvm, pid, &(struct error){0})) {
+        if (readiness == READINESS_READY && process_open(&launch->jvm, pid, IGNORED_ERROR)) {
             launch->has_jvm = true;
             prctl(PR_SET_CHILD_SUBREAPER, 0); /* later orphans would pile up here as zombies */
             return LAUNCH_FOUND;

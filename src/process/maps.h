@@ -25,8 +25,7 @@ typedef bool mapping_visitor(const struct mapping *mapping, void *context);
 /* Streams the process's mappings. False, with errno, when they cannot be read. */
 bool maps_walk(const struct process *process, mapping_visitor *visit, void *context);
 
-/* Whether it is where a program writes Performance Co-Pilot values: a file in a folder named mmv.
- */
+/* Whether it holds Performance Co-Pilot values: a file in a folder named mmv. */
 bool mapping_is_mmv(const struct mapping *mapping);
 /* Whether it is a part of the file that holds ZGC's heap. */
 bool mapping_is_heap_file(const struct mapping *mapping);

@@ -105,9 +105,8 @@ size_t batch_add(struct batch *batch, uint64_t address, size_t length)
 {
     if (batch->count == batch->capacity) {
         size_t capacity = batch->capacity;
-        batch->starts = memory_grow(batch->starts, &capacity, batch->count + 1, sizeof(size_t));
-        batch->ranges =
-            memory_grow(batch->ranges, &batch->capacity, batch->count + 1, sizeof(struct range));
+        ARRAY_GROW(batch->starts, capacity, batch->count + 1);
+        ARRAY_GROW(batch->ranges, batch->capacity, batch->count + 1);
     }
     /* An empty range costs the kernel nothing, where a fault would cost another call. */
     batch->ranges[batch->count] =

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /*
@@ -45,21 +46,16 @@ enum trait {
 
 enum { RUNS_AT_ONCE = 512 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 uint64_t pages_add_to_set(struct page_set *set, uint64_t first, uint64_t count)
 {
     if (first >= SET_LIMIT || count > SET_LIMIT - first) {
         return count;
     }
     const uint64_t end = first + count;
-    set->words = memory_grow(set->words, &set->capacity, end / 64 + 1, sizeof *set->words);
+    ARRAY_GROW(set->words, set->capacity, end / 64 + 1);
     uint64_t added = 0;
     for (uint64_t bits = 0; first < end; first += bits) {
-        bits = least(64 - first % 64, end - first);
+        bits = MIN(64 - first % 64, end - first);
         const uint64_t mask = UINT64_MAX >> (64 - bits) << first % 64;
         added += (uint64_t)__builtin_popcountll(mask & ~set->words[first / 64]);
         set->words[first / 64] |= mask;
@@ -136,7 +132,7 @@ static uint64_t scan_piece(const struct pages *pages, const struct page_range *r
     struct scan_request request = {
         .size = sizeof request,
         .start = from,
-        .end = least(range->end, from + PAGES_SKIPPED_AT_ONCE * pages->size),
+        .end = MIN(range->end, from + PAGES_SKIPPED_AT_ONCE * pages->size),
         .runs = (uintptr_t)runs,
         .run_limit = RUNS_AT_ONCE,
         .page_limit = PAGES_SCANNED_AT_ONCE,
@@ -168,7 +164,7 @@ static uint64_t read_piece(const struct pages *pages, const struct page_range *r
                            struct page_count *count)
 {
     uint64_t entries[PAGES_READ_AT_ONCE];
-    const size_t wanted = least((range->end - from) / pages->size, PAGES_READ_AT_ONCE);
+    const size_t wanted = MIN((range->end - from) / pages->size, PAGES_READ_AT_ONCE);
     const size_t length = wanted * sizeof *entries;
     if (pread(pages->fd, entries, length, (off_t)(from / pages->size * sizeof *entries)) !=
         (ssize_t)length) {

@@ -1,6 +1,5 @@
 #include "process/process.h"
 
-#include "base/file.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -176,8 +175,7 @@ static bool move_to_live_thread(const struct process *process, int first,
     return moved;
 }
 
-/* `held` is what `directory` tells, or NULL. The name and the start time stay the first thread's.
- */
+/* `held` is what `directory` tells, or NULL. Name and start time stay the first thread's. */
 static bool read_stat_anew(const struct process *process, const struct process_stat *held,
                            struct process_stat *stat)
 {
@@ -355,24 +353,27 @@ bool proc_entry_id(const char *name, pid_t *id)
     return *id > 0;
 }
 
+bool proc_next_id(DIR **listing, pid_t *id)
+{
+    const char *name = NULL;
+    while ((name = file_list_next(listing)) != NULL && !proc_entry_id(name, id)) {
+    }
+    return name != NULL;
+}
+
 bool process_walk_threads(const struct process *process, thread_visitor *visit, void *context)
 {
     DIR *tasks = file_list_at(process->directory, "task");
-    if (tasks == NULL) {
-        return false;
-    }
-    bool more = true;
-    for (const struct dirent *entry = NULL; more && (entry = readdir(tasks)) != NULL;) {
-        pid_t tid = 0;
+    const bool is_listed = tasks != NULL;
+    for (pid_t tid = 0; proc_next_id(&tasks, &tid);) {
         struct process_stat stat;
         char path[32];
-        if (proc_entry_id(entry->d_name, &tid) && snprintf(path, sizeof path, "%d/stat", tid) > 0 &&
-            read_stat_at(dirfd(tasks), path, &stat)) {
-            more = visit(tid, &stat, context);
+        snprintf(path, sizeof path, "%d/stat", tid);
+        if (read_stat_at(dirfd(tasks), path, &stat) && !visit(tid, &stat, context)) {
+            file_list_close(&tasks);
         }
     }
-    closedir(tasks);
-    return true;
+    return is_listed;
 }
 
 struct tid_search {

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/file.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -72,6 +73,8 @@ void process_user_name(const struct process *process, char *name, size_t size);
 
 /* The id that names an entry of /proc or of a task folder. False for any other name. */
 bool proc_entry_id(const char *name, pid_t *id);
+/* As file_list_next, for the entries that are ids. */
+bool proc_next_id(DIR **listing, pid_t *id);
 
 /* Returns false to stop the walk. */
 typedef bool thread_visitor(pid_t tid, const struct process_stat *stat, void *context);

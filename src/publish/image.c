@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { IMAGE_SIZE = 8 << 20, CACHE_LINE = 64, LONGEST_NAME = 2 * HEAPTOP_MAX_NAME };
 enum { DISK_STEP = 64 * 1024 };

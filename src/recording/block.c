@@ -5,7 +5,6 @@
 #include "recording/wire.h"
 
 #include <math.h>
-#include <string.h>
 #include <zlib.h>
 
 enum { MAGIC_SIZE = 8, SECOND_MARK = 0xA1, MAX_PAYLOAD = CHUNK_MAX_BYTES + (1 << 20) };

@@ -142,8 +142,7 @@ void codec_decoder_free(struct frame_decoder *decoder)
     free(decoder);
 }
 
-/* A frame never forgets a name, so each chunk gets a new one: what a file can pile up is bounded.
- */
+/* A frame keeps every name, so each chunk gets a new one: that bounds what a file can pile up. */
 void codec_decoder_reset(struct frame_decoder *decoder)
 {
     decoder->state = (struct shared_state){0};

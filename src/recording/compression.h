@@ -26,7 +26,6 @@ void compressor_add(struct compressor *compressor, const void *bytes, size_t len
 struct decompressor *decompressor_new(void);
 void decompressor_free(struct decompressor *decompressor);
 void decompressor_begin(struct decompressor *decompressor, const struct buffer *dictionary);
-/* Appends what one piece holds to `out`. False when it is malformed, or `out` would pass `limit`.
- */
+/* Appends what one piece holds to `out`. False if it is malformed, or `out` would pass `limit`. */
 bool decompressor_add(struct decompressor *decompressor, struct cursor piece, size_t limit,
                       struct buffer *out);

@@ -160,7 +160,7 @@ bool output_open(struct output *output, const struct writer_options *options, st
     output->is_stream = opened && !S_ISREG(status.st_mode);
     if (!opened || !begin_file(output, output->fd, 0)) {
         write_failed(output, err);
-        output_close(output, &(struct error){0});
+        output_close(output, IGNORED_ERROR);
         return false;
     }
     return true;

@@ -179,9 +179,7 @@ static void choose_entries(struct archive *archive, double from, double to, doub
                           (entry.level == 0 || frames->end - frames->start <= resolution);
         offset = fits || frames->start > to ? entry.begin : entry.offset;
         if (wanted && fits) {
-            chosen->items = memory_grow(chosen->items, &chosen->capacity, chosen->count + 1,
-                                        sizeof *chosen->items);
-            chosen->items[chosen->count++] = entry;
+            *ARRAY_ADD(chosen->items, chosen->count, chosen->capacity) = entry;
             covered_from = frames->first;
         }
     }

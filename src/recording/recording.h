@@ -61,3 +61,9 @@ bool recording_failure(const struct recording *recording, struct error *err);
 bool recording_damage(const struct recording *recording, struct error *warning);
 /* Meets all damage now, by reading every checksum: about a millisecond for each megabyte. */
 void recording_scan(struct recording *recording);
+
+/*
+ * True when every block is intact and every frame decodes; `description` then reads like
+ * "600 frames over 59.9 s, format version 1". Otherwise `err` names the fault and the lost spans.
+ */
+bool recording_verify(const char *path, char *description, size_t size, struct error *err);

@@ -23,8 +23,7 @@ static uint32_t slot_for(struct scalar_encoder *encoder, const struct scalar *it
     }
     const uint32_t slot = string_pool_intern(&encoder->names, item->name);
     if (slot == count) {
-        encoder->slots =
-            memory_grow(encoder->slots, &encoder->slot_capacity, count + 1, sizeof *encoder->slots);
+        ARRAY_GROW(encoder->slots, encoder->slot_capacity, count + 1);
         encoder->slots[slot] = (struct scalar_slot){.key = item->key};
     }
     return slot;
@@ -32,8 +31,7 @@ static uint32_t slot_for(struct scalar_encoder *encoder, const struct scalar *it
 
 static void assign_slots(struct scalar_encoder *encoder, const struct scalars *set)
 {
-    encoder->likely_slots = memory_grow(encoder->likely_slots, &encoder->likely_capacity,
-                                        set->count, sizeof *encoder->likely_slots);
+    ARRAY_GROW(encoder->likely_slots, encoder->likely_capacity, set->count);
     for (size_t i = 0; i < set->count; i++) {
         const struct scalar *item = &set->items[i];
         if (item->quality != QUALITY_ABSENT || !scalar_is_blank(item)) {
@@ -136,8 +134,7 @@ static bool add_slot(struct scalar_decoder *decoder, struct wire_in *in, struct 
 {
     const size_t slot = set->count;
     scalars_add(set, wire_take_name(in), UNIT_NONE, KIND_GAUGE);
-    decoder->values =
-        memory_grow(decoder->values, &decoder->capacity, slot + 1, sizeof *decoder->values);
+    ARRAY_GROW(decoder->values, decoder->capacity, slot + 1);
     decoder->values[slot] = (struct number){0};
     return wire_expect(in, set->count == slot + 1);
 }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "recording/output.h"
 #include "recording/recording.h"
 #include "recording/temp_file.h"
 

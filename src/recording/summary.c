@@ -16,8 +16,7 @@ static void merge_metric(struct summary *summary, const char *name, uint32_t *li
     const uint32_t id = expected ? *likely : string_pool_intern(&summary->names, name);
     *likely = id + 1;
     if (id == count) {
-        summary->metrics = memory_grow(summary->metrics, &summary->metric_capacity, count + 1,
-                                       sizeof *summary->metrics);
+        ARRAY_GROW(summary->metrics, summary->metric_capacity, count + 1);
         summary->metrics[id] = *later;
         return;
     }

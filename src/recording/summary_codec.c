@@ -52,8 +52,7 @@ static void decode_metric(struct wire_in *in, struct summary *summary)
     char name[NAME_MAX_SIZE];
     text_copy(name, sizeof name, wire_take_name(in));
     const uint32_t id = string_pool_intern(&summary->names, name);
-    summary->metrics = memory_grow(summary->metrics, &summary->metric_capacity,
-                                   summary->names.count, sizeof *summary->metrics);
+    ARRAY_GROW(summary->metrics, summary->metric_capacity, summary->names.count);
     const struct traits traits = wire_take_traits(in);
     struct metric_summary *metric = &summary->metrics[id];
     *metric = (struct metric_summary){

@@ -44,7 +44,7 @@ static void free_slots(struct table_slot **slots)
 
 static void make_room(struct column_slot *slot, size_t row_count)
 {
-    slot->cells = memory_grow(slot->cells, &slot->cell_capacity, row_count, sizeof *slot->cells);
+    ARRAY_GROW(slot->cells, slot->cell_capacity, row_count);
 }
 
 static struct cell cell_above(const struct column_slot *slot, size_t row)
@@ -196,8 +196,7 @@ static void encode_table(const struct table_job *job, size_t index, bool is_new,
 
 static uint32_t *forget_text_ids(struct table_encoder *encoder, size_t count)
 {
-    encoder->text_ids = memory_grow(encoder->text_ids, &encoder->text_capacity, count + 1,
-                                    sizeof *encoder->text_ids);
+    ARRAY_GROW(encoder->text_ids, encoder->text_capacity, count + 1);
     return memset(encoder->text_ids, 0, count * sizeof *encoder->text_ids);
 }
 

@@ -96,21 +96,17 @@ static bool is_left_over(int fd, const char *name)
 void temp_file_sweep(const char *path)
 {
     DIR *folder = file_list_at(AT_FDCWD, beside(path, ".").text);
-    if (folder == NULL) {
-        return;
-    }
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        if (!text_starts_with(entry->d_name, PREFIX)) {
+    for (const char *name; (name = file_list_next(&folder)) != NULL;) {
+        if (!text_starts_with(name, PREFIX)) {
             continue;
         }
-        int fd = openat(dirfd(folder), entry->d_name,
-                        O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-        if (fd >= 0 && is_left_over(fd, entry->d_name)) {
-            unlinkat(dirfd(folder), entry->d_name, 0);
+        int fd =
+            openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+        if (fd >= 0 && is_left_over(fd, name)) {
+            unlinkat(dirfd(folder), name, 0);
         }
         file_close(&fd);
     }
-    closedir(folder);
 }
 
 bool temp_file_is_in_use(int fd)

@@ -1,7 +1,7 @@
-#include "recording/verify.h"
-
+/* Reads all of a recording, for `heaptop check`. */
 #include "recording/frame_reader.h"
 #include "recording/internal.h"
+#include "recording/recording.h"
 
 #include <inttypes.h>
 #include <stdio.h>

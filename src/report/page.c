@@ -1,7 +1,5 @@
 #include "report/page.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { LINE_SIZE = 2048 };
@@ -30,30 +28,17 @@ const char *page_table_next(const struct page_table *table, const char *cell)
     return cell == NULL ? (const char *)table->cells.bytes : cell + strlen(cell) + 1;
 }
 
-PRINTF_LIKE(2, 0) static void format_line(char *line, const char *format, va_list arguments)
-{
-    char whole[2 * LINE_SIZE];
-    vsnprintf(whole, sizeof whole, format, arguments);
-    text_copy(line, LINE_SIZE, whole);
-}
-
 void page_say(const struct page *page, const char *format, ...)
 {
     char line[LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    format_line(line, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(line, sizeof line, format);
     page->ops->paragraph(page->out, line);
 }
 
 void page_field(const struct page *page, const char *label, const char *format, ...)
 {
     char line[LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    format_line(line, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(line, sizeof line, format);
     if (line[0] != '\0') {
         page->ops->field(page->out, label, line);
     }

@@ -19,9 +19,8 @@ void address_ranges_add(struct address_ranges *ranges, uint64_t start, uint64_t 
     if (start == 0 || start + size <= start || ranges->count == MAX_ADDRESS_RANGES) {
         return;
     }
-    ranges->items =
-        memory_grow(ranges->items, &ranges->capacity, ranges->count + 1, sizeof *ranges->items);
-    ranges->items[ranges->count++] = (struct address_range){start, start + size, area, name};
+    *ARRAY_ADD(ranges->items, ranges->count, ranges->capacity) =
+        (struct address_range){start, start + size, area, name};
 }
 
 /* By start, and then the larger first. */

@@ -16,3 +16,6 @@ struct file_source_ops {
     enum file_step (*next)(void *state, struct frame *frame, struct error *err);
     void (*close)(void *state);
 };
+
+extern const struct file_source_ops counter_copy_source;
+extern const struct file_source_ops gclog_file_source;

@@ -30,31 +30,25 @@ static void merge_scalars(struct scalars *merged, const struct scalars *part)
     }
 }
 
-static uint32_t *find_tid(const struct merge *merge, const struct column *tids, double tid)
+static uint64_t key_of(double tid)
 {
-    size_t slot = (size_t)fmin(fabs(tid), INT32_MAX) * 7 % merge->row_capacity;
-    while (merge->rows[slot] != 0 && tids->cells[merge->rows[slot] - 1] != tid) {
-        slot = (slot + 1) % merge->row_capacity;
-    }
-    return &merge->rows[slot];
+    return (uint64_t)fmin(fabs(tid), INT32_MAX);
 }
 
 static void match_by_tid(struct merge *merge, struct table *merged, const struct table *part)
 {
     const struct column *tids = table_column(merged, "tid");
-    merge->rows = memory_grow(merge->rows, &merge->row_capacity, 2 * merged->row_count + 1,
-                              sizeof *merge->rows);
-    memset(merge->rows, 0, merge->row_capacity * sizeof *merge->rows);
+    key_map_clear(&merge->rows);
     for (size_t row = 0; row < merged->row_count; row++) {
         if (isfinite(tids->cells[row])) {
-            *find_tid(merge, tids, tids->cells[row]) = (uint32_t)row + 1;
+            key_map_set(&merge->rows, key_of(tids->cells[row]), row);
         }
     }
     const struct column *wanted = table_find(part, "tid");
     for (size_t row = 0; row < part->row_count; row++) {
         const double tid = table_number(wanted, row);
-        const uint32_t found = isfinite(tid) ? *find_tid(merge, tids, tid) : 0;
-        merge->matches[row] = found != 0 ? found - 1 : table_add_row(merged);
+        const size_t found = isfinite(tid) ? key_map_get(&merge->rows, key_of(tid)) : KEY_MISSING;
+        merge->matches[row] = found != KEY_MISSING ? found : table_add_row(merged);
     }
 }
 
@@ -71,7 +65,7 @@ static void match_by_name(struct merge *merge, struct table *merged, const struc
             *match = table_add_row(merged);
         }
         /* At once, so that the next name with the same first letters takes another row. */
-        table_set_text(merged, table_column(merged, "name"), *match, name);
+        table_put_text(merged, "name", *match, name);
     }
 }
 
@@ -128,8 +122,7 @@ static void join_threads(struct merge *merge, struct table *merged, const struct
         return;
     }
     table_touch(merged);
-    merge->matches = memory_grow(merge->matches, &merge->match_capacity, part->row_count,
-                                 sizeof *merge->matches);
+    ARRAY_GROW(merge->matches, merge->match_capacity, part->row_count);
     const struct column *tids = table_find(part, "tid");
     if (tids != NULL && tids->quality != QUALITY_ABSENT) {
         match_by_tid(merge, merged, part);
@@ -194,6 +187,6 @@ void merge_end(const struct merge *merge, struct frame *merged)
 
 void merge_free(struct merge *merge)
 {
-    free(merge->rows);
+    key_map_free(&merge->rows);
     free(merge->matches);
 }

@@ -6,9 +6,8 @@
 /* Zero-initialised, it is ready. */
 struct merge {
     uint64_t tables_given; /* a bit for each of the merged frame's tables */
-    uint32_t *rows;        /* finds a thread's row by its tid: row + 1, or 0 */
-    size_t row_capacity;
-    size_t *matches; /* for each row of a part, its row in the merged table */
+    struct key_map rows;   /* of the threads, by tid */
+    size_t *matches;       /* for each row of a part, its row in the merged table */
     size_t match_capacity;
 };
 

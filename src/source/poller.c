@@ -71,8 +71,7 @@ void poller_run_for(struct poller *poller, double uptime, double seconds)
     poller->until = uptime + seconds;
     if (!poller->started && seconds > 0) {
         /* With no thread, the frames still do the job, more coarsely. */
-        struct error ignored;
-        poller->started = thread_start(&poller->thread, run, poller, &ignored);
+        poller->started = thread_start(&poller->thread, run, poller, IGNORED_ERROR);
     } else if (seconds > 0) {
         pthread_cond_signal(&poller->changed);
     }

@@ -1,15 +1,14 @@
-#include "source/program.h"
-
+/* The runtime of any other program. It may publish counters through libheaptop, or an MMV. */
 #include "base/memory.h"
-#include "source/jvm/attach/attach.h"
 #include "source/jvm/counters/counter_file.h"
-#include "source/jvm/counters/interpreter.h"
 #include "source/jvm/counters/uptime.h"
 #include "source/jvm/gc/collectors.h"
 #include "source/jvm/options/main_class.h"
+#include "source/jvm/sources.h"
 #include "source/linux/linux.h"
 #include "source/mmv/mmv.h"
 #include "source/published/published.h"
+#include "source/source.h"
 
 #include <stdlib.h>
 

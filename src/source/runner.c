@@ -69,13 +69,12 @@ static void give_up_values(struct runner *runner, enum source_state state)
     struct source_report *report = &runner->working;
     report->state = state;
     frame_clear(report->part);
-    char note[ERROR_LINE_SIZE];
-    error_line(&report->problem, note, sizeof note);
+    const struct error_line note = error_line(&report->problem);
     for (const char *const *name = runner->ops->provides; name != NULL && *name != NULL; name++) {
         if (catalogue_table(*name) != NULL) {
-            table_qualify(frame_begin_table(report->part, *name), QUALITY_ABSENT, note);
+            table_qualify(frame_begin_table(report->part, *name), QUALITY_ABSENT, note.text);
         } else {
-            frame_set_absent(report->part, *name, note);
+            frame_set_absent(report->part, *name, note.text);
         }
     }
 }

@@ -48,3 +48,6 @@ struct runtime_ops {
     /* The seconds to add to its own times, given each new set of counters. NULL: none. */
     double (*clock_lag)(struct runtime *runtime, const struct scalars *counters, double uptime);
 };
+
+extern const struct runtime_ops jvm_runtime;
+extern const struct runtime_ops program_runtime; /* any other program */

@@ -1,15 +1,13 @@
 #include "source/runtimes.h"
 
 #include "base/memory.h"
-#include "source/jvm/runtime.h"
-#include "source/program.h"
 
 static const struct runtime_ops *const runtimes[] = {&jvm_runtime, &program_runtime};
 
 struct runtime *runtime_open(const struct process *process, const struct source_options *options)
 {
     struct mapped_files files;
-    mapped_files_read(process, &files, &(struct error){0});
+    mapped_files_read(process, &files, IGNORED_ERROR);
     size_t index = 0;
     while (index + 1 < COUNT_OF(runtimes) && !runtimes[index]->owns(&files)) {
         index++;
@@ -27,7 +25,7 @@ enum readiness runtime_detect(const struct process *process, const struct runtim
         return READINESS_NONE;
     }
     struct mapped_files files;
-    mapped_files_read(process, &files, &(struct error){0});
+    mapped_files_read(process, &files, IGNORED_ERROR);
     enum readiness readiness = READINESS_NONE;
     for (size_t i = 0; i < COUNT_OF(runtimes) && readiness == READINESS_NONE; i++) {
         readiness = runtimes[i]->readiness(process, &stat, &files);
@@ -41,7 +39,7 @@ enum readiness runtime_detect(const struct process *process, const struct runtim
 enum readiness runtime_detect_pid(pid_t pid)
 {
     struct process process;
-    if (!process_open(&process, pid, &(struct error){0})) {
+    if (!process_open(&process, pid, IGNORED_ERROR)) {
         return READINESS_NONE;
     }
     const enum readiness readiness = runtime_detect(&process, NULL);

@@ -16,7 +16,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #define START_UP_WAIT 5.0

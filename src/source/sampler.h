@@ -13,8 +13,7 @@ void sampler_close(struct sampler *sampler);
  * on, NULL. One thread at a time may call.
  */
 struct frame *sampler_sample(struct sampler *sampler);
-/* Events that wait for a better source, added to `frame`. Call it on stopping before the process.
- */
+/* Adds the events that wait for a better source. Call it on stopping before the process. */
 void sampler_flush_events(struct sampler *sampler, struct frame *frame);
 
 /* Why a source that the user counts on does not work. Each is given once. */

@@ -221,8 +221,7 @@ void secrets_mask_mapping(const char *text, struct buffer *out)
     secrets_mask_name(text, out);
 }
 
-/* Not even an option's name is kept: nothing tells "--verbose" from the password that follows -p.
- */
+/* Not even an option's name is kept: nothing tells "--verbose" from a password after -p. */
 void secrets_mask_command(const char *text, struct buffer *out)
 {
     const size_t length = strcspn(text, " ");

@@ -165,11 +165,10 @@ static void list_holding(const struct alerts *alerts, struct table *table)
         const struct watch *watch = &alerts->watches[i];
         if (!isnan(watch->fired_at)) {
             const size_t row = table_add_row(table);
-            table_set_text(table, table_column(table, "name"), row, watch->rule->name);
-            table_set_text(table, table_column(table, "severity"), row,
-                           severity_name(watch->rule->severity));
-            table_set_text(table, table_column(table, "message"), row, watch->message);
-            table_column(table, "since")->cells[row] = watch->fired_at;
+            table_put_text(table, "name", row, watch->rule->name);
+            table_put_text(table, "severity", row, severity_name(watch->rule->severity));
+            table_put_text(table, "message", row, watch->message);
+            table_put(table, "since", row, watch->fired_at);
         }
     }
     if (table->row_count == 0) {

@@ -311,9 +311,7 @@ bool config_add_text(struct config *config, const char *path, const char *text, 
     anchor_path(&layer->view, path);
     anchor_path(&layer->theme, path);
     lay(config, layer);
-    config->layers = memory_grow(config->layers, &config->layer_capacity, config->layer_count + 1,
-                                 sizeof(struct layer *));
-    config->layers[config->layer_count++] = layer;
+    *ARRAY_ADD(config->layers, config->layer_count, config->layer_capacity) = layer;
     return true;
 }
 

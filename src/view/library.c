@@ -73,9 +73,8 @@ static bool is_settling(const struct stat *stamp)
 
 static struct origin *add_origin(struct library *library, size_t rank, const char *path)
 {
-    library->origins = memory_grow(library->origins, &library->origin_capacity,
-                                   library->origin_count + 1, sizeof *library->origins);
-    struct origin *origin = &library->origins[library->origin_count++];
+    struct origin *origin =
+        ARRAY_ADD(library->origins, library->origin_count, library->origin_capacity);
     *origin = (struct origin){.rank = rank, .order = ORDER_OF_ADDED};
     origin->entry.path = path != NULL ? memory_copy_text(path) : NULL;
     return origin;

@@ -4,13 +4,9 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_COMPARED = 64, SHORTEST_PART = 3, COST_OF_PART = 2 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static int fold(char letter)
 {
@@ -28,11 +24,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 1; j <= b_length; j++) {
             row[j] = row[j - 1] + 1;
             if (i > 0) {
-                row[j] = smaller(row[j], above[j] + 1);
-                row[j] = smaller(row[j], above[j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
+                row[j] = MIN(row[j], above[j] + 1);
+                row[j] = MIN(row[j], above[j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                row[j] = smaller(row[j], rows[(i + 1) % 3][j - 2] + 1);
+                row[j] = MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
             }
         }
     }
@@ -55,7 +51,7 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
     bool near = distance < suggestion->distance;
     if (!near && suggestion->best[0] == '\0' && wrong_length >= SHORTEST_PART &&
         strcasestr(name, suggestion->wrong) != NULL) {
-        distance = smaller(suggestion->distance, COST_OF_PART + 1);
+        distance = MIN(suggestion->distance, COST_OF_PART + 1);
         near = true;
     }
     if (near) {

@@ -2,12 +2,11 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
-#include "view/config.h"
+#include "base/text.h"
 #include "view/loader/loader.h"
 #include "view/look.h"
 #include "view/schemas.h"
 #include "view/suggest.h"
-#include "view/view.h"
 
 #include <limits.h>
 #include <stdio.h>

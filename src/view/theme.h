@@ -111,8 +111,7 @@ const char *role_name(size_t role);
 /* Region states, phases and kinds of event are roles under their own names. */
 enum role role_named(const char *name, enum role otherwise);
 
-/* A built-in theme's name, or a file. `folders` may hold NAME.yaml; it ends with NULL, or is NULL.
- */
+/* A built-in theme's name, or a file. `folders`, NULL or ended by NULL, may hold NAME.yaml. */
 bool theme_load(const char *name_or_path, const char *const *folders, struct theme *theme,
                 struct error *err);
 bool theme_parse(const char *path, const char *text, size_t length, struct theme *theme,

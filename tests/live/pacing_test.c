@@ -1,6 +1,6 @@
 /* Pacing from memory, from watchpoints, and from the log that the JVM's owner set up. */
 #include "live/support/waits_checks.h"
-#include "source/jvm/pacing/pacing_waits.h"
+#include "source/jvm/sources.h"
 
 #include <signal.h>
 #include <unistd.h>

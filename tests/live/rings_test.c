@@ -1,7 +1,7 @@
 /* What the rings source itself gives and vouches for, against a log on standard output. */
 #include "base/clock.h"
 #include "live/support/waits_checks.h"
-#include "source/jvm/event_log/event_log.h"
+#include "source/jvm/sources.h"
 
 #include <signal.h>
 

@@ -1,6 +1,5 @@
 #include "analysis/findings/detector.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 /* Harm this far away ranks with the loss of half the application's time. */
@@ -9,28 +8,15 @@
 #define LONGEST_EXCUSED_STARTUP 120.0
 #define LEAST_SHARE_IN_STARTUP 0.75
 
-PRINTF_LIKE(2, 0) static void write_line(char *line, const char *format, va_list arguments)
-{
-    char whole[2 * FINDING_LINE_SIZE];
-    vsnprintf(whole, sizeof whole, format, arguments);
-    text_copy(line, FINDING_LINE_SIZE, whole);
-}
-
 void finding_title(struct finding *finding, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(finding->title, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(finding->title, FINDING_LINE_SIZE, format);
 }
 
 void finding_say(struct finding_lines *lines, const char *format, ...)
 {
     if (lines->count < FINDING_LINES) {
-        va_list arguments;
-        va_start(arguments, format);
-        write_line(lines->items[lines->count++], format, arguments);
-        va_end(arguments);
+        TEXT_FORMAT(lines->items[lines->count++], FINDING_LINE_SIZE, format);
     }
 }
 

@@ -62,8 +62,7 @@ struct recorder *recorder_start(struct history *history, const char *path, struc
     recorder->cursor = history_cursor_new(history);
     recorder->writer = writer_open(&(struct writer_options){.path = recorder->path}, err);
     if (recorder->writer == NULL || !thread_start(&recorder->thread, run, recorder, err)) {
-        struct error ignored;
-        release(recorder, &ignored);
+        release(recorder, IGNORED_ERROR);
         return NULL;
     }
     return recorder;

@@ -42,7 +42,10 @@ static void fold_free(struct fold *fold)
 {
     history_cursor_free(fold->lagging);
     free(fold->key);
-    fold->ops->destroy(fold->state);
+    if (fold->ops->release != NULL) {
+        fold->ops->release(fold->state);
+    }
+    free(fold->state);
     free(fold);
 }
 
@@ -300,13 +303,16 @@ struct fold *playhead_fold(struct playhead *playhead, const struct fold_ops *ops
         index++;
     }
     if (index == playhead->fold_count) {
-        playhead->folds = memory_grow(playhead->folds, &playhead->fold_capacity,
-                                      ++playhead->fold_count, sizeof(struct fold *));
+        ARRAY_GROW(playhead->folds, playhead->fold_capacity, ++playhead->fold_count);
         playhead->folds[index] = memory_alloc(1, sizeof(struct fold));
         *playhead->folds[index] = (struct fold){.ops = ops,
-                                                .state = ops->create(argument),
+                                                .state = memory_alloc(1, ops->state_size),
                                                 .key = memory_copy_text(key),
                                                 .stale = true};
+        if (ops->init != NULL) {
+            ops->init(playhead->folds[index]->state, argument);
+        }
+        ops->reset(playhead->folds[index]->state);
     }
     struct fold *fold = playhead->folds[index];
     /* What it has not seen yet is older than what it has, so it must start again. */

@@ -4,7 +4,6 @@
 #include "session/query/event_backfill.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* An event comes this soon after the JVM has counted it. */
@@ -55,10 +54,8 @@ struct event_list session_events(struct session *session, uint32_t kinds, double
     for (uint32_t kind; (kind = earliest_kind(&cache->log, next, end)) != EVENT_KIND_LIMIT;) {
         const size_t index = next[kind]++;
         if (filed_event_end(event_store_at(&cache->log.rings[kind], index)) >= from) {
-            session->answers.listed =
-                memory_grow(session->answers.listed, &session->answers.listed_capacity,
-                            list.count + 1, sizeof *session->answers.listed);
-            session->answers.listed[list.count++] = (struct event_place){kind, (uint32_t)index};
+            *ARRAY_ADD(session->answers.listed, list.count, session->answers.listed_capacity) =
+                (struct event_place){kind, (uint32_t)index};
         }
     }
     return list;
@@ -136,7 +133,7 @@ static void draw_lane(struct cached_lane *lane, struct playhead *playhead)
     const double count = (double)axis.count;
     const double first_known =
         lane->known_from <= axis.start ? 0 : fmin(count, axis_column(axis, lane->known_from) + 1);
-    lane->columns = memory_grow(lane->columns, &lane->capacity, axis.count, sizeof *lane->columns);
+    ARRAY_GROW(lane->columns, lane->capacity, axis.count);
     memset(lane->columns, 0, axis.count * sizeof *lane->columns);
 
     struct lane_part part = {lane, first_known, count, playhead->position};
@@ -169,10 +166,8 @@ static struct cached_lane *lane_for(struct session *session, enum event_kind kin
         unused = playhead_is_recent(playhead, lane->asked_in) ? unused : lane;
     }
     if (unused == NULL) {
-        session->answers.lanes =
-            memory_grow(session->answers.lanes, &session->answers.lane_capacity,
-                        session->answers.lane_count + 1, sizeof *session->answers.lanes);
-        unused = &session->answers.lanes[session->answers.lane_count++];
+        unused = ARRAY_ADD(session->answers.lanes, session->answers.lane_count,
+                           session->answers.lane_capacity);
     }
     unused->kind = kind;
     unused->axis.start = NAN;
@@ -301,12 +296,6 @@ double session_mutator_utilisation(struct session *session, double span, double 
     return stats->sums.count == 0 || least < 1e-9 ? least : (double)NAN;
 }
 
-static void *sight_create(const void *argument)
-{
-    (void)argument;
-    return memory_alloc(1, sizeof(struct pause_sight));
-}
-
 static void sight_add(void *state, const struct frame *frame, double time)
 {
     pause_sight_add(state, frame, time);
@@ -319,7 +308,8 @@ static void sight_reset(void *state)
 
 const char *session_why_no_pauses(struct session *session)
 {
-    static const struct fold_ops ops = {sight_create, sight_add, sight_reset, free, false};
+    static const struct fold_ops ops = {
+        .state_size = sizeof(struct pause_sight), .add = sight_add, .reset = sight_reset};
     return pause_sight_why_not(session_fold(session, &ops, "", NULL, SIGHT_LOOKBACK),
                                session->playhead.position - EVENT_DELAY);
 }

@@ -80,8 +80,7 @@ static void draw_overview(struct session *session, size_t count)
     const double width = (frames.end - frames.start) / (double)count;
     overview->frames = frames;
     overview->count = count;
-    overview->columns =
-        memory_grow(overview->columns, &overview->capacity, count, sizeof *overview->columns);
+    ARRAY_GROW(overview->columns, overview->capacity, count);
     for (size_t i = 0; i < count; i++) {
         overview->columns[i] =
             (struct overview_column){.start = frames.start + (double)i * width, .heap_used = NAN};

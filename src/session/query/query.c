@@ -1,9 +1,7 @@
 /* The queries that are about one moment: the frame, values and folds. */
-#include "base/memory.h"
 #include "session/internal.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 const struct frame *session_frame(struct session *session)
 {
@@ -68,12 +66,11 @@ struct value {
     struct reading reading;
 };
 
-static void *value_create(const void *expression)
+static void value_init(void *state, const void *expression)
 {
-    struct value *value = memory_alloc(1, sizeof *value);
+    struct value *value = state;
     value->expression = expression_copy(expression);
     value->state = expression_state_new(value->expression);
-    return value;
 }
 
 static void value_add(void *state, const struct frame *frame, double time)
@@ -87,12 +84,11 @@ static void value_reset(void *state)
     expression_state_reset(((struct value *)state)->state);
 }
 
-static void value_destroy(void *state)
+static void value_release(void *state)
 {
     struct value *value = state;
     expression_state_free(value->state);
     expression_free(value->expression);
-    free(value);
 }
 
 struct reading session_value(struct session *session, const struct expression *expression)
@@ -102,7 +98,12 @@ struct reading session_value(struct session *session, const struct expression *e
     if (shape == EXPRESSION_PLAIN || shape == EXPRESSION_STATELESS || frame == session->no_frame) {
         return expression_evaluate(expression, frame);
     }
-    static const struct fold_ops ops = {value_create, value_add, value_reset, value_destroy, true};
+    static const struct fold_ops ops = {.state_size = sizeof(struct value),
+                                        .init = value_init,
+                                        .release = value_release,
+                                        .add = value_add,
+                                        .reset = value_reset,
+                                        .is_urgent = true};
     const struct value *value = session_fold(session, &ops, expression_source(expression),
                                              expression, expression_lookback(expression));
     return value->reading;

@@ -3,12 +3,10 @@
  * from the newest column backwards, a slice at a time, in passes that all tracks share.
  */
 #include "base/clock.h"
-#include "base/memory.h"
 #include "session/internal.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* An expression's way through consecutive frames. */
 struct trace {
@@ -77,31 +75,32 @@ static void track_reset(void *state)
     track->jumped = true;
 }
 
-static void track_destroy(void *state)
+static void track_release(void *state)
 {
     struct track *track = state;
     expression_state_free(track->head.state);
     expression_state_free(track->filler.state);
     expression_free(track->expression);
     series_free(&track->series);
-    free(track);
 }
 
 /* From a track that has only what was asked for, with the asker's expression. */
-static void *track_create(const void *wanted)
+static void track_init(void *state, const void *wanted)
 {
-    struct track *track = memory_alloc(1, sizeof *track);
+    struct track *track = state;
     *track = *(const struct track *)wanted;
     track->expression = expression_copy(track->asked);
     track->asked = NULL;
     track->head.state = expression_state_new(track->expression);
     track->filler.state = expression_state_new(track->expression);
-    track->jumped = true;
-    return track;
 }
 
-static const struct fold_ops track_ops = {track_create, track_add, track_reset, track_destroy,
-                                          true};
+static const struct fold_ops track_ops = {.state_size = sizeof(struct track),
+                                          .init = track_init,
+                                          .release = track_release,
+                                          .add = track_add,
+                                          .reset = track_reset,
+                                          .is_urgent = true};
 
 /* Brings the columns to the position and the zoom. */
 static void align(struct track *track)

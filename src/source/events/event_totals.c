@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct total_names total_names(enum total_kind kind)
 {
@@ -51,8 +50,7 @@ static struct thread_waits *waits_of(struct event_totals *sums, const char *thre
             return NULL;
         }
         id = string_pool_intern(&sums->thread_names, thread);
-        sums->threads =
-            memory_grow(sums->threads, &sums->thread_capacity, id + 1, sizeof *sums->threads);
+        ARRAY_GROW(sums->threads, sums->thread_capacity, id + 1);
     }
     return &sums->threads[id];
 }
@@ -86,17 +84,17 @@ static void write_row(const struct event_totals *sums, uint32_t row, bool pacing
 {
     const struct thread_waits *waits = &sums->threads[row];
     if (pacing) {
-        table_column(table, "paced_time")->cells[row] = round_to_microseconds(waits->paced_time);
+        table_put(table, "paced_time", row, round_to_microseconds(waits->paced_time));
     } else {
-        table_column(table, "stall_time")->cells[row] = round_to_microseconds(waits->stalls.time);
-        table_column(table, "stall_count")->cells[row] = waits->stalls.count;
+        table_put(table, "stall_time", row, round_to_microseconds(waits->stalls.time));
+        table_put(table, "stall_count", row, waits->stalls.count);
     }
 }
 
 static void add_rows(const struct event_totals *sums, bool pacing, struct table *table)
 {
     for (uint32_t row = (uint32_t)table->row_count; row < sums->thread_names.count; row++) {
-        table_set_text(table, table_column(table, "name"), table_add_row(table),
+        table_put_text(table, "name", table_add_row(table),
                        string_pool_get(&sums->thread_names, row));
         write_row(sums, row, pacing, table);
     }

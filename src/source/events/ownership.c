@@ -37,9 +37,7 @@ void ownership_take(struct ownership *ownership, size_t rank, const struct frame
     for (size_t i = 0; i < part->event_count && offer->coverages.count > 0; i++) {
         const struct event *event = &part->events[i];
         if ((event_is_pause_time(event) ? EVENT_PAUSE : event->kind) == ownership->kind) {
-            offer->events = memory_grow(offer->events, &offer->capacity, offer->count + 1,
-                                        sizeof *offer->events);
-            offer->events[offer->count++] = *event;
+            *ARRAY_ADD(offer->events, offer->count, offer->capacity) = *event;
         }
     }
 }
@@ -85,8 +83,7 @@ static void drop_ended(struct ownership *ownership, double time, const struct of
     }
 }
 
-/* Another source's pause at the same time may know why it came, and how long threads took to stop.
- */
+/* Another source's pause at the same time may know its cause, and its time to safepoint. */
 static void fill_in(const struct ownership *ownership, const struct offer *own, struct event *pause)
 {
     for (const struct offer *offer = ownership->offers + MOST_SOURCES;

@@ -66,9 +66,7 @@ void timeline_free(struct timeline *timeline)
 
 static void show(struct timeline *timeline, const struct event *event)
 {
-    timeline->ready = memory_grow(timeline->ready, &timeline->ready_capacity,
-                                  timeline->ready_count + 1, sizeof *timeline->ready);
-    timeline->ready[timeline->ready_count++] = *event;
+    *ARRAY_ADD(timeline->ready, timeline->ready_count, timeline->ready_capacity) = *event;
 }
 
 /* Threads past the limit share the first one's. */
@@ -79,8 +77,7 @@ static double *unshown_pacing(struct timeline *timeline, const char *thread)
         timeline->paced_threads.count < MOST_WAITING_THREADS) {
         id = string_pool_intern(&timeline->paced_threads, thread);
     }
-    timeline->unshown_pacing = memory_grow(timeline->unshown_pacing, &timeline->paced_capacity,
-                                           id + 1, sizeof *timeline->unshown_pacing);
+    ARRAY_GROW(timeline->unshown_pacing, timeline->paced_capacity, id + 1);
     return &timeline->unshown_pacing[id];
 }
 

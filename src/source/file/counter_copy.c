@@ -1,6 +1,6 @@
-#include "source/file/counter_copy.h"
-
+/* A counter file at rest, a JVM's, libheaptop's or an MMV, as a target of one frame. */
 #include "base/memory.h"
+#include "source/file_format.h"
 #include "source/jvm/counters/interpreter.h"
 #include "source/jvm/counters/perfdata.h"
 #include "source/mmv/mmv.h"

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "source/derived_metrics.h"
-#include "source/file/counter_copy.h"
-#include "source/jvm/gclog/gclog.h"
 #include "source/masking/masker.h"
 
 #include <stdlib.h>

@@ -1,25 +1,17 @@
-#include "source/jvm/runtime.h"
-
+/* The runtime of a HotSpot JVM. Its state is the struct jvm of jvm.h. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "source/jvm/agent/agent.h"
-#include "source/jvm/areas/jvm_areas.h"
-#include "source/jvm/attach/attach.h"
 #include "source/jvm/counters/counter_file.h"
-#include "source/jvm/counters/interpreter.h"
 #include "source/jvm/counters/uptime.h"
-#include "source/jvm/event_log/event_log.h"
 #include "source/jvm/gc/collectors.h"
-#include "source/jvm/gclog/gclog.h"
-#include "source/jvm/memory/hotspot.h"
-#include "source/jvm/nmt/nmt.h"
-#include "source/jvm/objects/direct_buffers.h"
+#include "source/jvm/jvm.h"
 #include "source/jvm/options/main_class.h"
-#include "source/jvm/pacing/pacing_waits.h"
+#include "source/jvm/sources.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "source/linux/linux.h"
 #include "source/mmv/mmv.h"
 #include "source/published/published.h"
+#include "source/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -109,55 +101,30 @@ static bool owns(const struct mapped_files *files)
 }
 
 /* The kernel keeps 15 letters of a name. */
-static const struct {
-    const char *prefix;
-    enum thread_role role;
-} roles[] = {
-    {"GC Thread#", THREAD_GC},
-    {"GC task thread", THREAD_GC},
-    {"G1 ", THREAD_GC},
-    {"Gang worker#", THREAD_GC},
-    {"ParGC Thread#", THREAD_GC},
-    {"CMS ", THREAD_GC},
-    {"Concurrent Mark", THREAD_GC},
-    {"Shenandoah", THREAD_GC},
-    {"ZWorker", THREAD_GC},
-    {"ZDriver", THREAD_GC},
-    {"ZDirector", THREAD_GC},
-    {"ZStat", THREAD_GC},
-    {"ZUn", THREAD_GC},
-    {"XWorker", THREAD_GC},
-    {"XDriver", THREAD_GC},
-    {"XDirector", THREAD_GC},
-    {"XStat", THREAD_GC},
-    {"XUn", THREAD_GC},
-    {"RuntimeWorker#", THREAD_GC},
-    {"Safepoint Clean", THREAD_VM},
-    {"StringDedup", THREAD_GC},
-    {"C1 CompilerThre", THREAD_JIT},
-    {"C2 CompilerThre", THREAD_JIT},
-    {"JVMCI", THREAD_JIT},
-    {"Sweeper thread", THREAD_JIT},
-    {"VM Thread", THREAD_VM},
-    {"VM Periodic Tas", THREAD_VM},
-    {"Reference Handl", THREAD_VM},
-    {"Finalizer", THREAD_VM},
-    {"Signal Dispatch", THREAD_VM},
-    {"Service Thread", THREAD_VM},
-    {"Monitor Deflati", THREAD_VM},
-    {"Notification Th", THREAD_VM},
-    {"Common-Cleaner", THREAD_VM},
-    {"Attach Listener", THREAD_VM},
-    {"Surrogate Locke", THREAD_VM},
-    {"AsyncLog Thread", THREAD_VM},
-    {"JFR ", THREAD_VM},
+static const char *const *const role_prefixes[THREAD_ROLE_LIMIT] = {
+    [THREAD_GC] =
+        (const char *const[]){
+            "GC Thread#", "GC task thread",  "G1 ",        "Gang worker#",   "ParGC Thread#",
+            "CMS ",       "Concurrent Mark", "Shenandoah", "ZWorker",        "ZDriver",
+            "ZDirector",  "ZStat",           "ZUn",        "XWorker",        "XDriver",
+            "XDirector",  "XStat",           "XUn",        "RuntimeWorker#", "StringDedup",
+            NULL},
+    [THREAD_JIT] = (const char *const[]){"C1 CompilerThre", "C2 CompilerThre", "JVMCI",
+                                         "Sweeper thread", NULL},
+    [THREAD_VM] =
+        (const char *const[]){"Safepoint Clean", "VM Thread", "VM Periodic Tas", "Reference Handl",
+                              "Finalizer", "Signal Dispatch", "Service Thread", "Monitor Deflati",
+                              "Notification Th", "Common-Cleaner", "Attach Listener",
+                              "Surrogate Locke", "AsyncLog Thread", "JFR ", NULL},
 };
 
 static enum thread_role role_of(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        if (name[0] == roles[i].prefix[0] && text_starts_with(name, roles[i].prefix)) {
-            return roles[i].role;
+    for (enum thread_role role = THREAD_GC; role < THREAD_ROLE_LIMIT; role++) {
+        for (const char *const *prefix = role_prefixes[role]; *prefix != NULL; prefix++) {
+            if (name[0] == **prefix && text_starts_with(name, *prefix)) {
+                return role;
+            }
         }
     }
     return THREAD_APP;
@@ -180,7 +147,7 @@ static void close_runtime(struct runtime *runtime)
 
 static double origin_in_memory(const struct source_context *context)
 {
-    struct vm *vm = vm_open(context->process, &(struct error){0});
+    struct vm *vm = vm_open(context->process, IGNORED_ERROR);
     double origin = NAN;
     if (vm != NULL) {
         vm_load_details(vm, jvm_of(context)->libraries);

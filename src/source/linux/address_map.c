@@ -93,9 +93,7 @@ static void add_span(struct map_region *region, const struct map_span *span)
     if (region->span_count == MAP_SPANS_PER_REGION) {
         halve_spans(region);
     }
-    region->spans = memory_grow(region->spans, &region->span_capacity, region->span_count + 1,
-                                sizeof *region->spans);
-    region->spans[region->span_count++] = *span;
+    *ARRAY_ADD(region->spans, region->span_count, region->span_capacity) = *span;
 }
 
 void address_map_add(struct address_map *map, const struct map_piece *piece)
@@ -122,12 +120,12 @@ static void add_row(struct table *table, const struct map_span *span, double reg
                     const char *name)
 {
     const size_t row = table_add_row(table);
-    table_column(table, "start")->cells[row] = (double)span->start;
-    table_column(table, "region")->cells[row] = region;
-    table_set_text(table, table_column(table, "area"), row, area_name(area));
-    table_set_text(table, table_column(table, "name"), row, name);
-    table_column(table, "reserved")->cells[row] = (double)span->reserved;
-    table_column(table, "committed")->cells[row] = (double)span->committed;
+    table_put(table, "start", row, (double)span->start);
+    table_put(table, "region", row, region);
+    table_put_text(table, "area", row, area_name(area));
+    table_put_text(table, "name", row, name);
+    table_put(table, "reserved", row, (double)span->reserved);
+    table_put(table, "committed", row, (double)span->committed);
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -140,7 +138,7 @@ static int compare_regions(const void *left, const void *right)
 static void set_resident(struct table *table, const struct map_span *span, bool known)
 {
     if (known) {
-        table_column(table, "resident")->cells[table->row_count - 1] = (double)span->resident;
+        table_put(table, "resident", table->row_count - 1, (double)span->resident);
     }
 }
 

@@ -30,8 +30,8 @@ static void keep_piece(struct walk *walk, const struct map_piece *piece)
     struct area_scan *scan = walk->scan;
     const struct mapping *mapping = &walk->held;
     const size_t i = scan->count++;
-    scan->ranges = memory_grow(scan->ranges, &scan->range_capacity, i + 1, sizeof *scan->ranges);
-    scan->labels = memory_grow(scan->labels, &scan->label_capacity, i + 1, sizeof *scan->labels);
+    ARRAY_GROW(scan->ranges, scan->range_capacity, i + 1);
+    ARRAY_GROW(scan->labels, scan->label_capacity, i + 1);
     scan->ranges[i] = (struct counted_range){
         .range = {piece->start, piece->end, mapping_backing(mapping),
                   mapping_is_heap_file(mapping) ? &walk->heap_pages : NULL,
@@ -141,11 +141,11 @@ static void publish_areas(const struct area_scan_totals *totals, struct table *t
             continue;
         }
         const size_t row = table_add_row(table);
-        table_set_text(table, table_column(table, "area"), row, area_name(area));
-        table_column(table, "bytes")->cells[row] = known * (double)total->resident;
-        table_column(table, "swapped")->cells[row] = known * (double)total->swapped;
-        table_column(table, "committed")->cells[row] = (double)total->committed;
-        table_column(table, "reserved")->cells[row] = (double)total->reserved;
+        table_put_text(table, "area", row, area_name(area));
+        table_put(table, "bytes", row, known * (double)total->resident);
+        table_put(table, "swapped", row, known * (double)total->swapped);
+        table_put(table, "committed", row, (double)total->committed);
+        table_put(table, "reserved", row, (double)total->reserved);
         resident += (double)total->resident;
     }
     struct column *bytes = table_column(table, "bytes");

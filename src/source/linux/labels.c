@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* glibc aligns the heaps of its arenas to their size, and flags a chunk that has its own mapping.
- */
+/* glibc aligns its arenas' heaps to their size, and flags a chunk that has its own mapping. */
 enum { ARENA_SIZE = 64 << 20, CHUNK_IS_MAPPED = 2, MAX_PROBES = 1 << 16 };
 enum { GUARD_PAGES = 5, SMALL_GUARD = 64 << 10 };
 enum { SMALLEST_STACK = 16 << 10, LARGEST_STACK = 16 << 20 };

@@ -35,10 +35,8 @@ static bool note_view(const struct mapping *mapping, void *context)
     struct views *views = context;
     const uint64_t granules = (mapping->end - mapping->start) / HEAP_GRANULE;
     if (mapping_is_heap_file(mapping) && mapping->offset % HEAP_GRANULE == 0) {
-        views->items =
-            memory_grow(views->items, &views->capacity, views->count + 1, sizeof *views->items);
-        views->items[views->count++] = (struct page_range){mapping->start, mapping->end,
-                                                           BACKING_FILE, .offset = mapping->offset};
+        *ARRAY_ADD(views->items, views->count, views->capacity) = (struct page_range){
+            mapping->start, mapping->end, BACKING_FILE, .offset = mapping->offset};
         views->in_file +=
             pages_add_to_set(&views->granules, mapping->offset / HEAP_GRANULE, granules);
         views->in_all_views += granules;

@@ -14,21 +14,10 @@
 
 static const char *const role_names[THREAD_ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
 
-struct thread_time {
-    pid_t tid;
-    double cpu_time;
-};
-
-struct thread_times {
-    struct thread_time *items;
-    size_t count;
-    size_t capacity;
-};
-
 struct threads {
     enum thread_role (*role_of)(const char *name);
-    struct thread_times before; /* sorted by tid */
-    struct thread_times now;
+    struct key_map times; /* milliseconds of CPU, by tid */
+    struct key_map before;
     double sampled_at;
     double process_time; /* as of then */
     double due;
@@ -52,25 +41,6 @@ static const char *state_name(char state)
                                           : "sleeping";
 }
 
-static int compare_tids(const void *a, const void *b)
-{
-    const pid_t left = ((const struct thread_time *)a)->tid;
-    const pid_t right = ((const struct thread_time *)b)->tid;
-    return (left > right) - (left < right);
-}
-
-/* All of its time, for a thread that is new or has taken over an id. */
-static double time_since_last_sweep(const struct threads *threads, struct thread_time thread)
-{
-    const struct thread_time *before =
-        threads->before.count > 0 ? bsearch(&thread, threads->before.items, threads->before.count,
-                                            sizeof thread, compare_tids)
-                                  : NULL;
-    return before != NULL && before->cpu_time <= thread.cpu_time
-               ? thread.cpu_time - before->cpu_time
-               : thread.cpu_time;
-}
-
 static bool add_thread(pid_t tid, const struct process_stat *stat, void *context)
 {
     struct sweep *sweep = context;
@@ -78,15 +48,14 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     if (stat->state == 'Z') {
         return true;
     }
-    const struct thread_time thread = {tid,
-                                       round_to_milliseconds(stat->user_time + stat->system_time)};
-    struct thread_times *now = &threads->now;
-    now->items = memory_grow(now->items, &now->capacity, now->count + 1, sizeof *now->items);
-    now->items[now->count++] = thread;
+    const size_t time = (size_t)round((stat->user_time + stat->system_time) * 1000);
+    const size_t before = key_map_get(&threads->before, (uint64_t)tid);
+    key_map_set(&threads->times, (uint64_t)tid, time);
 
     const enum thread_role role =
         threads->role_of != NULL ? threads->role_of(stat->name) : THREAD_APP;
-    const double used = time_since_last_sweep(threads, thread);
+    /* All of its time, for a thread that is new or has taken over an id. */
+    const double used = (double)(before <= time ? time - before : time) / 1000;
     threads->role_time[role] += used;
     threads->role_seen[role] = true;
 
@@ -95,7 +64,7 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     table_set_text(sweep->table, sweep->role, row, role_names[role]);
     table_set_text(sweep->table, sweep->state, row, state_name(stat->state));
     sweep->tid->cells[row] = tid;
-    sweep->cpu_time->cells[row] = thread.cpu_time;
+    sweep->cpu_time->cells[row] = (double)time / 1000;
     if (!isnan(sweep->elapsed)) {
         sweep->cpu->cells[row] = fmin(round(used / sweep->elapsed * 100) / 100, 1);
         sweep->total_cpu += sweep->cpu->cells[row];
@@ -151,16 +120,12 @@ static bool sample_source(void *state, const struct source_context *context, str
     sweep.state = table_column(table, "state");
     sweep.cpu_time = table_column(table, "cpu_time");
     sweep.cpu = table_column(table, "cpu");
-    threads->now.count = 0;
-    if (!process_walk_threads(context->process, add_thread, &sweep) || threads->now.count == 0) {
+    key_map_clear(&threads->times);
+    if (!process_walk_threads(context->process, add_thread, &sweep) || threads->times.count == 0) {
         return error_set_errno(err, "cannot list the threads of process %d", context->process->pid);
     }
-    qsort(threads->now.items, threads->now.count, sizeof *threads->now.items, compare_tids);
-    const struct thread_times sorted = threads->now;
-    threads->now = threads->before;
-    threads->before = sorted;
-
-    const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)sorted.count);
+    key_map_turn(&threads->times, &threads->before);
+    const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)threads->before.count);
     threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
     threads->sampled_at = context->uptime;
     set_process_cpu(&sweep, context->stat, part);
@@ -172,8 +137,8 @@ static bool sample_source(void *state, const struct source_context *context, str
 static void close_source(void *state)
 {
     struct threads *threads = state;
-    free(threads->before.items);
-    free(threads->now.items);
+    key_map_free(&threads->times);
+    key_map_free(&threads->before);
     free(threads);
 }
 

@@ -76,8 +76,7 @@ static void close_levels(struct throttle *throttle)
     }
 }
 
-/* Leaves it open if the group was ever held to a quota. False when the file counts no such thing.
- */
+/* Leaves it open if the group was ever held to a quota. False if the file does not count that. */
 static bool open_level(const struct cgroup *group, const char *name, struct level *level)
 {
     char text[CGROUP_FILE_SIZE];

@@ -112,7 +112,7 @@ static void mask_scalars(struct pass *pass, bool are_counters)
         if (scalar->kind != KIND_TEXT || scalar->quality == QUALITY_ABSENT) {
             continue;
         }
-        known->items = memory_grow(known->items, &known->capacity, i + 1, sizeof *known->items);
+        ARRAY_GROW(known->items, known->capacity, i + 1);
         struct masked_text *last = &known->items[i];
         const uint64_t hash = text_hash(text_get(&scalar->text)) ^ scalar->key;
         if (hash != last->hash) {
@@ -207,7 +207,7 @@ static void name_pool(struct table *threads, size_t row, const char *name)
     char pool[NAME_MAX_SIZE];
     if (table_text_at(threads, "pool", row) != NULL) {
         derived_metrics_pool_name(name, pool, sizeof pool);
-        table_set_text(threads, table_column(threads, "pool"), row, pool);
+        table_put_text(threads, "pool", row, pool);
     }
 }
 

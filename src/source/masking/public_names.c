@@ -84,8 +84,7 @@ static void read_kernel_name(const struct process *process, struct public_thread
 static void rename_threads(struct public_names *names, const struct process *process,
                            struct table *table)
 {
-    names->threads =
-        memory_grow(names->threads, &names->capacity, 4 * table->row_count, sizeof *names->threads);
+    ARRAY_GROW(names->threads, names->capacity, 4 * table->row_count);
     const struct column *tids = table_find(table, "tid");
     struct column *thread_names = table_column(table, "name");
     struct column *pools = table_column(table, "pool");

@@ -34,8 +34,7 @@ static const char *after_number(const char *name, const char *prefix, size_t lim
 static void place_thread_entry(struct published_layout *layout, const struct scalars *counters,
                                size_t slot, const char *field, counter_place place)
 {
-    layout->threads =
-        memory_grow(layout->threads, &layout->thread_capacity, slot + 1, sizeof *layout->threads);
+    ARRAY_GROW(layout->threads, layout->thread_capacity, slot + 1);
     struct thread_places *thread = &layout->threads[slot];
     thread->tid = text_equals(field, ".tid") ? place : thread->tid;
     thread->name = text_equals(field, ".name") ? place : thread->name;
@@ -57,8 +56,7 @@ static void place_counter(struct published_layout *layout, const struct scalars 
     if (field != NULL) {
         place_thread_entry(layout, counters, number, field, place);
     } else if (after_number(name, PUBLISHED_REGION, PUBLISHED_REGIONS, &number) != NULL) {
-        layout->regions = memory_grow(layout->regions, &layout->region_capacity, number + 1,
-                                      sizeof *layout->regions);
+        ARRAY_GROW(layout->regions, layout->region_capacity, number + 1);
         layout->regions[number] = place;
     } else if (after_number(name, PUBLISHED_EVENT, PUBLISHED_EVENTS, &number) != NULL) {
         layout->events[number] = place;
@@ -66,9 +64,7 @@ static void place_counter(struct published_layout *layout, const struct scalars 
                layout->declared_count < PUBLISHED_COUNTERS) {
         layout->declared[layout->declared_count++] = place;
     } else if (catalogue_metric(name) != NULL) {
-        layout->metrics = memory_grow(layout->metrics, &layout->metric_capacity,
-                                      layout->metric_count + 1, sizeof *layout->metrics);
-        layout->metrics[layout->metric_count++] = place;
+        *ARRAY_ADD(layout->metrics, layout->metric_count, layout->metric_capacity) = place;
     }
 }
 

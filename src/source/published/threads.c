@@ -129,8 +129,7 @@ void published_threads_read(struct published_threads *threads,
                             const struct published_layout *layout, const struct scalars *counters,
                             const struct process *process, double uptime, struct frame *part)
 {
-    threads->slots = memory_grow(threads->slots, &threads->capacity, layout->thread_capacity,
-                                 sizeof *threads->slots);
+    ARRAY_GROW(threads->slots, threads->capacity, layout->thread_capacity);
     struct table *table = frame_begin_table(part, "threads");
     add_rows(threads, layout, counters, process, table);
     struct column *rates = table_column(table, "alloc_rate");

@@ -12,8 +12,7 @@ void canvas_reset(struct canvas *canvas, int width, int height)
     canvas->height = int_clamp(height, 0, CANVAS_MAX_HEIGHT);
     canvas->clip = canvas_bounds(canvas);
     const size_t row = (size_t)canvas->width;
-    canvas->cells = memory_grow(canvas->cells, &canvas->capacity,
-                                row * (size_t)int_max(canvas->height, 1) + 1, sizeof(struct cell));
+    ARRAY_GROW(canvas->cells, canvas->capacity, row * (size_t)int_max(canvas->height, 1) + 1);
     for (size_t x = 0; x < row; x++) {
         canvas->cells[x] = (struct cell){.glyph = ' ', .pen = pen_of(ROLE_TEXT)};
     }

@@ -4,8 +4,6 @@
 #include "ui/canvas/glyph.h"
 
 #include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,16 +70,6 @@ int canvas_measure(const char *text)
 int canvas_text(struct canvas *canvas, int x, int y, const char *text, struct pen pen)
 {
     return draw_run(canvas, x, y, text, strlen(text), pen);
-}
-
-int canvas_printf(struct canvas *canvas, int x, int y, struct pen pen, const char *format, ...)
-{
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    return canvas_text(canvas, x, y, text, pen);
 }
 
 int canvas_label(struct canvas *canvas, struct rect area, const char *text, enum align align,
@@ -155,4 +143,11 @@ void canvas_box(struct canvas *canvas, struct rect area, const char *title, stru
     canvas_fill(canvas, area, ' ', pen_of(ROLE_TEXT));
     canvas_border(canvas, area, border);
     canvas_caption(canvas, rect_inset(area, 2, 0), title, ALIGN_LEFT, title_pen);
+}
+
+int canvas_printf(struct canvas *canvas, int x, int y, struct pen pen, const char *format, ...)
+{
+    char text[1024];
+    TEXT_FORMAT(text, sizeof text, format);
+    return canvas_text(canvas, x, y, text, pen);
 }

@@ -3,7 +3,7 @@
 #include "ui/dashboard/state.h"
 
 #include "base/memory.h"
-#include "source/jvm/needs.h"
+#include "source/jvm/sources.h"
 #include "ui/dashboard/overlay.h"
 
 #include <math.h>

@@ -6,8 +6,6 @@
 
 #include <math.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { FIRST_FRAME_MILLISECONDS = 150 };
@@ -17,8 +15,7 @@ static void collect_warnings(struct console *console, struct session *session)
     struct error warning;
     while (terminal_take_notice(console->terminal, &warning) ||
            (session != NULL && session_take_warning(session, &warning))) {
-        char line[ERROR_LINE_SIZE];
-        notices_queue(&console->notices, SEVERITY_WARNING, error_line(&warning, line, sizeof line));
+        notices_queue(&console->notices, SEVERITY_WARNING, error_line(&warning).text);
         console->changed = true;
     }
 }
@@ -101,13 +98,8 @@ struct input console_wait(struct console *console, struct session *session, doub
 void console_remember(struct console *console, const char *format, ...)
 {
     char line[NOTICE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    char safe[NOTICE_SIZE];
-    text_copy(safe, sizeof safe, line);
-    buffer_printf(&console->farewell, "heaptop: %s\n", safe);
+    TEXT_FORMAT(line, sizeof line, format);
+    buffer_printf(&console->farewell, "heaptop: %s\n", line);
 }
 
 struct key_label console_key(const struct console *console, enum action action)

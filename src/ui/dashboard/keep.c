@@ -24,9 +24,8 @@ void keep_finish(struct dashboard *dashboard)
     if (session_stop_recording(dashboard->session, &err)) {
         notices_say(dashboard->notices, "recorded to %s", dashboard->recording);
     } else {
-        char line[ERROR_LINE_SIZE];
         notices_complain(dashboard->notices, &err);
-        console_remember(dashboard->console, "%s", error_line(&err, line, sizeof line));
+        console_remember(dashboard->console, "%s", error_line(&err).text);
     }
     console_remember(dashboard->console, "recorded to %s", dashboard->recording);
     dashboard->recording[0] = '\0';

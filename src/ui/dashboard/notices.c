@@ -4,8 +4,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #define LEAST_SECONDS 3.0
@@ -26,17 +24,13 @@ static void show_now(struct notices *notices, enum severity severity, const char
 void notices_say(struct notices *notices, const char *format, ...)
 {
     char text[NOTICE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(text, sizeof text, format);
     show_now(notices, SEVERITY_INFO, text);
 }
 
 void notices_complain(struct notices *notices, const struct error *err)
 {
-    char line[ERROR_LINE_SIZE];
-    show_now(notices, SEVERITY_WARNING, error_line(err, line, sizeof line));
+    show_now(notices, SEVERITY_WARNING, error_line(err).text);
 }
 
 void notices_queue(struct notices *notices, enum severity severity, const char *text)

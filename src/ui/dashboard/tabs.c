@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,8 +61,8 @@ const char *tabs_problem(struct dashboard *dashboard)
         return NULL;
     }
     /* The folder would leave no room for what is wrong. */
-    const char *line =
-        error_line(&broken->problem, dashboard->tabs.problem, sizeof dashboard->tabs.problem);
+    char *line = dashboard->tabs.problem;
+    text_copy(line, sizeof dashboard->tabs.problem, error_line(&broken->problem).text);
     const char *slash = broken->path != NULL ? strrchr(broken->path, '/') : NULL;
     const bool has_folder = slash != NULL && text_starts_with(line, broken->path);
     return has_folder ? line + (slash + 1 - broken->path) : line;

@@ -22,8 +22,12 @@ static void add_slots(struct board *board, const struct panel *panel, size_t *ca
     if (ops != NULL) {
         board->slots =
             memory_grow(board->slots, capacity, board->slot_count + 1, sizeof *board->slots);
-        board->slots[board->slot_count++] = (struct board_slot){
-            .panel = panel, .ops = ops, .state = ops->create != NULL ? ops->create(panel) : NULL};
+        void *state = memory_alloc(1, ops->state_size);
+        board->slots[board->slot_count++] =
+            (struct board_slot){.panel = panel, .ops = ops, .state = state};
+        if (ops->init != NULL) {
+            ops->init(state, panel);
+        }
     }
     for (size_t i = 0; i < panel->child_count; i++) {
         add_slots(board, &panel->children[i], capacity);
@@ -41,9 +45,10 @@ void board_attach(struct board *board, const struct view *view)
 void board_detach(struct board *board)
 {
     for (size_t i = 0; i < board->slot_count; i++) {
-        if (board->slots[i].ops->destroy != NULL) {
-            board->slots[i].ops->destroy(board->slots[i].state);
+        if (board->slots[i].ops->release != NULL) {
+            board->slots[i].ops->release(board->slots[i].state);
         }
+        free(board->slots[i].state);
     }
     free(board->slots);
     board->slots = NULL;
@@ -134,7 +139,7 @@ static void settle_focus(struct board *board)
     }
 }
 
-/* Zoomed, the focus also reaches the panels that gave way. */
+/* Zoomed, the focus also reaches the hidden panels. */
 static void offer_all(struct drawing *drawing, const struct panel *panel, bool shown)
 {
     struct board_slot *slot = slot_of(drawing->board, panel);

@@ -5,8 +5,6 @@
 #include "ui/widgets/draw.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 /* In the order in which they are drawn. Those from PIECE_RECORDING on keep to the right. */
 enum piece_name {
@@ -38,10 +36,7 @@ struct string_view {
 static void PRINTF_LIKE(3, 4)
     string_view_set(struct string_view *piece, struct pen pen, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(piece->text, sizeof piece->text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(piece->text, sizeof piece->text, format);
     piece->width = canvas_measure(piece->text);
     piece->pen = pen;
 }

@@ -72,8 +72,7 @@ static struct amounts sum_rows(const struct table *table, size_t first, size_t c
 
 static void add_line(struct address_panel *panel, struct map_line line)
 {
-    panel->lines = memory_grow(panel->lines, &panel->capacity, panel->count + 1, sizeof line);
-    panel->lines[panel->count++] = line;
+    *ARRAY_ADD(panel->lines, panel->count, panel->capacity) = line;
 }
 
 static const char *table_name_of(const struct widget_context *context)
@@ -318,23 +317,15 @@ static size_t hints(const void *state, const struct widget_context *context,
     return context->status.growing && frame_table(context->frame, "native") != NULL ? 2 : 1;
 }
 
-static void *create(const struct panel *panel)
+static void release(void *state)
 {
-    (void)panel;
-    return memory_alloc(1, sizeof(struct address_panel));
-}
-
-static void destroy(void *state)
-{
-    struct address_panel *panel = state;
-    free(panel->lines);
-    free(panel);
+    free(((struct address_panel *)state)->lines);
 }
 
 const struct widget_ops address_map_widget = {
     .least = {36, 3},
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct address_panel),
+    .release = release,
     .draw = draw,
     .act = act,
     .click = click,

@@ -71,9 +71,7 @@ int bins_find(const struct bins *bins, double value)
 
 void numbers_add(struct numbers *numbers, double number)
 {
-    numbers->items =
-        memory_grow(numbers->items, &numbers->capacity, numbers->count + 1, sizeof(double));
-    numbers->items[numbers->count++] = number;
+    *ARRAY_ADD(numbers->items, numbers->count, numbers->capacity) = number;
 }
 
 const char *numbers_from_events(const struct widget_context *context, double from, double to,

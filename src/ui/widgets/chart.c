@@ -1,6 +1,5 @@
 /* Series over time, as lines, as areas, or stacked. */
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/lines.h"
 #include "ui/widgets/plot.h"
@@ -35,24 +34,13 @@ struct drawing {
     struct value_scale scale;
 };
 
-static void *create(const struct panel *panel)
+static void forget_sums(void *state)
 {
-    (void)panel;
-    return memory_alloc(1, sizeof(struct chart));
-}
-
-static void forget_sums(struct chart *chart)
-{
+    struct chart *chart = state;
     for (size_t i = 0; i < PLOT_MAX_TRACES; i++) {
         expression_free(chart->sums[i]);
         chart->sums[i] = NULL;
     }
-}
-
-static void destroy(void *state)
-{
-    forget_sums(state);
-    free(state);
 }
 
 static uint64_t bit_of(const struct drawing *drawing, int index)
@@ -382,8 +370,8 @@ static struct widget_outcome click(void *state, const struct widget_context *con
 
 const struct widget_ops chart_widget = {
     .least = {20, 3},
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct chart),
+    .release = forget_sums,
     .draw = draw,
     .refresh = refresh,
     .click = click,

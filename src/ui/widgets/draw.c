@@ -159,3 +159,15 @@ const char *draw_severity_mark(enum role color)
 {
     return color == ROLE_CRITICAL ? "!!" : color == ROLE_WARNING ? "!" : "";
 }
+
+void draw_reason(struct canvas *canvas, struct rect row, const char *what, const char *why,
+                 enum align align)
+{
+    char text[ERROR_LINE_SIZE];
+    snprintf(text, sizeof text, "%s: %s", what, why);
+    const char *split = strstr(why, "; ");
+    if (split != NULL && canvas_measure(text) > row.width) {
+        snprintf(text, sizeof text, "%s: %s", what, split + 2);
+    }
+    canvas_label(canvas, row, text, align, pen_of(ROLE_ABSENT));
+}

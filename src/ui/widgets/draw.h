@@ -45,3 +45,7 @@ void draw_time_axis(struct canvas *canvas, struct rect row, const struct widget_
 double time_axis_at(struct rect plot, struct axis axis, int x);
 /* A seek to that time, if the click was on the plot. */
 struct widget_outcome time_axis_click(struct rect plot, struct axis axis, int x, int y);
+
+/* "what: cause; remedy". A row that is too short for that keeps the remedy, not the cause. */
+void draw_reason(struct canvas *canvas, struct rect row, const char *what, const char *why,
+                 enum align align);

@@ -1,12 +1,10 @@
 /* What is wrong, a line for each finding, the costliest first. */
 #include "analysis/live_findings.h"
-#include "base/memory.h"
 #include "ui/widgets/draw.h"
 #include "ui/widgets/registry.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define DEFAULT_WINDOW 300.0
 /* Sources hold an event back for less than this, so the frame that is gone to knows of it. */
@@ -23,12 +21,6 @@ static struct recent_findings recent_of(const struct widget_context *context)
 {
     const double window = context->panel->window;
     return live_findings_over(context->session, window > 0 ? window : DEFAULT_WINDOW);
-}
-
-static void *create(const struct panel *panel)
-{
-    (void)panel;
-    return memory_alloc(1, sizeof(struct findings_panel));
 }
 
 static void draw_finding(const struct widget_context *context, const struct finding *finding,
@@ -133,8 +125,7 @@ static size_t hints(const void *state, const struct widget_context *context,
 
 const struct widget_ops findings_widget = {
     .least = {24, 1},
-    .create = create,
-    .destroy = free,
+    .state_size = sizeof(struct findings_panel),
     .fit = fit,
     .draw = draw,
     .act = act,

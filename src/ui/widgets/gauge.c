@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { LEAST_BAR = 8, SHARE_WIDTH = 5, DETAIL_SIZE = 256, DETAIL_GRAIN = 4 };
 
@@ -112,8 +111,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
 const struct widget_ops gauge_widget = {
     .least = {18, 1},
     .live = true,
-    .create = scroll_create,
-    .destroy = free,
+    .state_size = sizeof(struct scroll),
     .fit = lines_fit,
     .draw = draw,
     .act = scroll_act,

@@ -1,5 +1,4 @@
 /* Shades over time: a row for each series, each label in a table, or each range of durations. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/bins.h"
@@ -25,19 +24,12 @@ struct heatmap {
     struct numbers starts;
 };
 
-static void *create(const struct panel *panel)
-{
-    (void)panel;
-    return memory_alloc(1, sizeof(struct heatmap));
-}
-
-static void destroy(void *state)
+static void release(void *state)
 {
     struct heatmap *map = state;
     free(map->cells.items);
     free(map->durations.items);
     free(map->starts.items);
-    free(map);
 }
 
 static void begin_row(struct heatmap *map, const char *label)
@@ -257,8 +249,8 @@ static struct widget_outcome click(void *state, const struct widget_context *con
 
 const struct widget_ops heatmap_widget = {
     .least = {20, 2},
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct heatmap),
+    .release = release,
     .draw = draw,
     .click = click,
 };

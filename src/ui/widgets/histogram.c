@@ -1,5 +1,4 @@
 /* Bars: one for each label in a table, or for each range of a value or of events' durations. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "ui/widgets/bins.h"
 #include "ui/widgets/lines.h"
@@ -26,17 +25,9 @@ struct bar_chart {
     const char *what;
 };
 
-static void *create(const struct panel *panel)
+static void release(void *state)
 {
-    (void)panel;
-    return memory_alloc(1, sizeof(struct bar_chart));
-}
-
-static void destroy(void *state)
-{
-    struct bar_chart *chart = state;
-    free(chart->numbers.items);
-    free(chart);
+    free(((struct bar_chart *)state)->numbers.items);
 }
 
 /* Each number adds `weight` to its bar. */
@@ -242,8 +233,8 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 
 const struct widget_ops histogram_widget = {
     .least = {20, 3},
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct bar_chart),
+    .release = release,
     .fit = fit,
     .draw = draw,
     .act = scroll_act,

@@ -1,8 +1,5 @@
 #include "ui/widgets/lines.h"
 
-#include "base/memory.h"
-#include "ui/widgets/reason.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,7 +65,7 @@ bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct 
         char what[NAME_MAX_SIZE];
         snprintf(what, sizeof what, "%s%sn/a", label != NULL ? label : "",
                  label != NULL ? " " : "");
-        reason_draw(canvas, area, what, why, ALIGN_CENTER);
+        draw_reason(canvas, area, what, why, ALIGN_CENTER);
     } else {
         draw_absent(canvas, area, "n/a", why);
     }
@@ -172,12 +169,6 @@ const char *lines_expand_template(const struct text_template *text, struct sessi
             part->value != NULL ? show_reading(session_value(session, part->value), &room) : "");
     }
     return out;
-}
-
-void *scroll_create(const struct panel *panel)
-{
-    (void)panel;
-    return memory_alloc(1, sizeof(struct scroll));
 }
 
 int scroll_settle(struct scroll *scroll, const struct widget_context *context, int rows, int page)

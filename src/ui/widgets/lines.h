@@ -58,7 +58,6 @@ struct scroll {
     int hidden; /* rows that did not fit */
 };
 
-void *scroll_create(const struct panel *panel);
 /* Returns the first row to draw, and notes in the border how many more there are. */
 int scroll_settle(struct scroll *scroll, const struct widget_context *context, int rows, int page);
 struct widget_outcome scroll_act(void *state, const struct widget_context *context,

@@ -38,12 +38,12 @@ static void reset(void *state)
     history->newest = NAN;
 }
 
-static void *create(const void *argument)
+static void init(void *state, const void *argument)
 {
     const struct wanted_history *request = argument;
     const struct panel *panel = request->panel;
     const struct table_definition *definition = expression_table(panel->table);
-    struct row_history *history = memory_alloc(1, sizeof *history);
+    struct row_history *history = state;
     struct error err;
     history->table = memory_copy_text(panel->table);
     history->value = expression_copy(panel->series[0].value);
@@ -54,11 +54,9 @@ static void *create(const void *argument)
                          : NULL;
     history->width = request->axis.width;
     history->columns = request->axis.count;
-    reset(history);
-    return history;
 }
 
-static void destroy(void *state)
+static void release(void *state)
 {
     struct row_history *history = state;
     for (size_t i = 0; i < ROW_HISTORY_LABELS; i++) {
@@ -69,7 +67,6 @@ static void destroy(void *state)
     expression_free(history->label);
     expression_free(history->filter);
     free(history->table);
-    free(history);
 }
 
 static size_t place_of(const struct row_history *history, double column)
@@ -192,8 +189,11 @@ const struct row_history *row_history_get(const struct widget_context *context, 
                                           const struct row_track *tracks[ROW_HISTORY_LABELS],
                                           int *count)
 {
-    static const struct fold_ops ops = {
-        .create = create, .add = add, .reset = reset, .destroy = destroy};
+    static const struct fold_ops ops = {.state_size = sizeof(struct row_history),
+                                        .init = init,
+                                        .release = release,
+                                        .add = add,
+                                        .reset = reset};
     const struct panel *panel = context->panel;
     const struct wanted_history request = {panel, axis};
     char key[4 * EXPRESSION_MAX_LENGTH];

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Beyond these a double's arithmetic no longer holds; nothing real is so large or so small. */

@@ -2,14 +2,11 @@
 
 #include "ui/canvas/glyph.h"
 
+#include <sys/param.h>
+
 static size_t less(size_t number, size_t amount)
 {
     return number > amount ? number - amount : 0;
-}
-
-static size_t at_most(size_t number, size_t limit)
-{
-    return number < limit ? number : limit;
 }
 
 bool selection_act(struct selection *selection, enum action action, size_t count)
@@ -43,7 +40,7 @@ bool selection_act(struct selection *selection, enum action action, size_t count
         return false;
     }
     selection->active = count > 0;
-    selection->index = at_most(to, less(count, 1));
+    selection->index = MIN(to, less(count, 1));
     return true;
 }
 
@@ -59,13 +56,12 @@ void selection_fit(struct selection *selection, size_t count, int page)
 {
     selection->page = page > 0 ? (size_t)page : 1;
     selection->active = selection->active && count > 0;
-    selection->index = at_most(selection->index, less(count, 1));
+    selection->index = MIN(selection->index, less(count, 1));
     if (!selection->active) {
         selection->top = 0;
         return;
     }
-    selection->top =
-        at_most(at_most(selection->top, selection->index), less(count, selection->page));
+    selection->top = MIN(MIN(selection->top, selection->index), less(count, selection->page));
     if (selection->index >= selection->top + selection->page) {
         selection->top = selection->index + 1 - selection->page;
     }

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { PEAK_WIDTH = 17, WIDE_PANEL = 70 };
 
@@ -84,8 +83,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
 
 const struct widget_ops sparkline_widget = {
     .least = {20, 1},
-    .create = scroll_create,
-    .destroy = free,
+    .state_size = sizeof(struct scroll),
     .fit = lines_fit,
     .draw = draw,
     .act = scroll_act,

@@ -3,7 +3,6 @@
 #include "ui/widgets/lines.h"
 #include "ui/widgets/registry.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
@@ -37,8 +36,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 const struct widget_ops text_widget = {
     .least = {8, 1},
     .live = true,
-    .create = scroll_create,
-    .destroy = free,
+    .state_size = sizeof(struct scroll),
     .fit = fit,
     .draw = draw,
     .act = scroll_act,

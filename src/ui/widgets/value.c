@@ -2,8 +2,6 @@
 #include "ui/widgets/lines.h"
 #include "ui/widgets/registry.h"
 
-#include <stdlib.h>
-
 enum { GAP = 2, COLUMN_GAP = 3, DETAIL_SIZE = 512, LEAST_DETAIL = 8 };
 
 struct listing {
@@ -163,8 +161,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
 const struct widget_ops value_widget = {
     .least = {12, 1},
     .live = true,
-    .create = scroll_create,
-    .destroy = free,
+    .state_size = sizeof(struct scroll),
     .fit = fit,
     .draw = draw,
     .act = scroll_act,

@@ -52,9 +52,10 @@ struct widget_ops {
     bool filters;      /* it uses `context->filter` */
     bool live;         /* it is drawn for every frame, not only when the time axes move */
 
-    /* The state of one panel: selection, sort order, scratch memory. `panel` outlives it. */
-    void *(*create)(const struct panel *panel);
-    void (*destroy)(void *state);
+    /* Each panel gets this many zeroed bytes, for its selection, sort order and scratch memory. */
+    size_t state_size;
+    void (*init)(void *state, const struct panel *panel); /* `panel` outlives the state */
+    void (*release)(void *state);                         /* frees what the state points to */
 
     /* What its content needs, for `height: fit` and `width: fit`, given `width` columns. */
     struct size (*fit)(void *state, const struct widget_context *context, int width);

@@ -3,8 +3,6 @@
 #include "view/expression/parser.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 struct node *node_new(struct parser *parser, enum operation operation, size_t offset)
 {
@@ -20,14 +18,10 @@ struct node *node_new(struct parser *parser, enum operation operation, size_t of
 const char *parser_keep(struct parser *parser, const char *format, ...)
 {
     char text[2 * EXPRESSION_MAX_LENGTH];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(text, sizeof text, format);
     struct expression *expression = parser->expression;
-    expression->texts = memory_grow(expression->texts, &expression->text_capacity,
-                                    expression->text_count + 1, sizeof *expression->texts);
-    return expression->texts[expression->text_count++] = memory_copy_text(text);
+    return *ARRAY_ADD(expression->texts, expression->text_count, expression->text_capacity) =
+               memory_copy_text(text);
 }
 
 struct node *parser_fail(struct parser *parser, size_t offset)

@@ -6,7 +6,6 @@
 #include "view/suggest.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -21,10 +20,7 @@ bool checker_refuse(const struct checker *checker, struct place place, const cha
                     const char *format, ...)
 {
     char cause[ERROR_PART_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT(cause, sizeof cause, format);
     error_set(checker->err, "%s", cause);
     error_advise(checker->err, "%s", remedy);
     return document_blame(checker->document, place, checker->err);

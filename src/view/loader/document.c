@@ -266,8 +266,7 @@ static struct item *read_item(struct reader *reader, size_t depth)
     }
     if (anchor != NULL) {
         /* A copy, since merging the item into a mapping takes it apart. */
-        reader->anchors = memory_grow(reader->anchors, &reader->anchor_capacity,
-                                      reader->anchor_count + 1, sizeof *reader->anchors);
+        ARRAY_GROW(reader->anchors, reader->anchor_capacity, reader->anchor_count + 1);
         reader->anchors[reader->anchor_count] =
             (struct anchor){anchor, copy_item(reader, item, depth)};
         return reader->anchors[reader->anchor_count++].item != NULL ? item : NULL;

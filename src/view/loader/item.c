@@ -6,9 +6,7 @@
 
 void *document_keep(struct document *document, void *block)
 {
-    document->blocks = memory_grow(document->blocks, &document->block_capacity,
-                                   document->block_count + 1, sizeof *document->blocks);
-    return document->blocks[document->block_count++] = block;
+    return *ARRAY_ADD(document->blocks, document->block_count, document->block_capacity) = block;
 }
 
 void document_free(struct document *document)

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <yaml.h>
@@ -167,11 +166,10 @@ const struct shape *loader_guess_shape(const struct shape *const *shapes, size_t
                                        const char *text, size_t length)
 {
     struct document document;
-    struct error ignored;
     const struct shape *best = shapes[0];
     size_t most = 0;
     const bool parsed =
-        document_parse(&document, "", text, length, &ignored) && document.root != NULL;
+        document_parse(&document, "", text, length, IGNORED_ERROR) && document.root != NULL;
     for (size_t i = 0; parsed && i < count; i++) {
         size_t known = 0;
         for (size_t row = 0; shape_field(shapes[i], row) != NULL; row++) {

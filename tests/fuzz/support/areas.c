@@ -1,9 +1,8 @@
 /* What is read of a JVM's memory outside its heap: its areas, NMT's counters and direct buffers. */
 #include "fuzz/support/promises.h"
 #include "fuzz/support/scripted_jvm.h"
-#include "source/jvm/areas/jvm_areas.h"
 #include "source/jvm/nmt/nmt.h"
-#include "source/jvm/objects/direct_buffers.h"
+#include "source/jvm/sources.h"
 #include "source/linux/area_scan.h"
 
 #include <fcntl.h>

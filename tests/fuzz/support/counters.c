@@ -4,8 +4,8 @@
 #include "source/jvm/counters/jstat.h"
 #include "source/jvm/counters/perfdata.h"
 #include "source/mmv/mmv.h"
-#include "source/program.h"
 #include "source/published/published.h"
+#include "source/source.h"
 
 enum { SAMPLES = 3, PATCHES_A_SAMPLE = 6 };
 

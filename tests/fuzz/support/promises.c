@@ -33,7 +33,7 @@ void check_text(const char *text)
 void check_error(const struct error *err)
 {
     char line[ERROR_LINE_SIZE];
-    check_text(error_line(err, line, sizeof line));
+    check_text(error_line(err).text);
     require(err->cause[0] != '\0' && strchr(line, '\n') == NULL);
 }
 

@@ -1,8 +1,8 @@
 /* The JVM's event rings, which the input writes to as HotSpot would, and damages. */
 #include "fuzz/support/promises.h"
 #include "fuzz/support/scripted_jvm.h"
-#include "source/jvm/event_log/event_log.h"
-#include "source/jvm/vm/wanted_symbols.h"
+#include "source/jvm/sources.h"
+#include "source/jvm/vm/elf_symbols.h"
 
 enum { OPERATIONS, MESSAGES, HEAP, RING_COUNT };
 enum { SLOTS = 8, TEXT_SIZE = 320, MOST_SAMPLES = 32 };

@@ -1,7 +1,7 @@
 #include "recording/block.h"
 #include "recording/frame_reader.h"
 #include "recording/losses.h"
-#include "recording/verify.h"
+#include "recording/recording.h"
 #include "support/testing.h"
 #include "unit/recording/support/damage.h"
 #include "unit/recording/support/frames.h"

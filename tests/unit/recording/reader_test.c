@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "recording/codec.h"
 #include "recording/frame_reader.h"
-#include "recording/verify.h"
+#include "recording/recording.h"
 #include "support/equality.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"

@@ -1,4 +1,4 @@
-#include "recording/verify.h"
+#include "recording/recording.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"
 

@@ -288,12 +288,6 @@ struct tally {
     double last;
 };
 
-static void *tally_create(const void *argument)
-{
-    (void)argument;
-    return memory_alloc(1, sizeof(struct tally));
-}
-
 static void tally_add(void *state, const struct frame *frame, double time)
 {
     struct tally *tally = state;
@@ -311,7 +305,8 @@ static void tally_reset(void *state)
     *(struct tally *)state = (struct tally){0};
 }
 
-static const struct fold_ops tally_ops = {tally_create, tally_add, tally_reset, free, false};
+static const struct fold_ops tally_ops = {
+    .state_size = sizeof(struct tally), .add = tally_add, .reset = tally_reset};
 
 static void test_a_fold_sees_each_frame_once(void **state)
 {

@@ -1,5 +1,4 @@
-#include "source/jvm/runtime.h"
-#include "source/program.h"
+#include "source/source.h"
 #include "support/testing.h"
 
 static size_t row_of(const struct runtime_ops *runtime, const struct source_ops *ops)

@@ -65,10 +65,9 @@ static void test_a_bad_config_is_explained_and_changes_nothing(void **state)
     struct config *config = config_new();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
-        char line[ERROR_LINE_SIZE];
         const char *text = textf("window: 1h\n%s\n", cases[i][0]);
         assert_false(config_add_text(config, "c.yaml", text, strlen(text), &err));
-        assert_contains(error_line(&err, line, sizeof line), cases[i][1]);
+        assert_contains(error_line(&err).text, cases[i][1]);
         assert_same(config->window, 60);
     }
     config_free(config);

@@ -308,11 +308,10 @@ static void test_mistakes_are_placed_and_explained(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
         size_t offset = 0;
-        char line[ERROR_LINE_SIZE];
         if (expression_compile(cases[i].source, NULL, &offset, &err) != NULL) {
             fail_with("%s compiled", cases[i].source);
         }
-        assert_contains(error_line(&err, line, sizeof line), cases[i].message);
+        assert_contains(error_line(&err).text, cases[i].message);
         assert_string_equal(textf("%s at %zu", cases[i].source, offset),
                             textf("%s at %zu", cases[i].source, cases[i].offset));
     }

@@ -13,11 +13,10 @@ static struct view *load(const char *text)
 static const char *refusal(const char *text)
 {
     struct error err;
-    char line[ERROR_LINE_SIZE];
     if (view_parse("v.yaml", text, strlen(text), &err) != NULL) {
         fail_with("this loaded:\n%s", text);
     }
-    return textf("%s", error_line(&err, line, sizeof line));
+    return textf("%s", error_line(&err).text);
 }
 
 static void test_a_view_loads_with_its_defaults(void **state)

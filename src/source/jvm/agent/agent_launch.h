@@ -1,5 +1,4 @@
-/* Gives the agent to a JVM that heaptop starts, which then needs no attach and prints no warning.
- */
+/* Gives the agent to a JVM that heaptop starts, with no attach and so no warning. */
 #pragma once
 
 #include "base/error.h"

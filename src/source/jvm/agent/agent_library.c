@@ -160,16 +160,13 @@ static void sweep_in(const struct process *process, const char *path)
     struct borrowed_rights saved;
     if (parent >= 0 && rights_borrow(process, &saved)) {
         DIR *listing = file_list_at(parent, ".");
-        const struct dirent *entry = NULL;
-        for (size_t i = 0;
-             listing != NULL && i < MOST_ENTRIES && (entry = readdir(listing)) != NULL; i++) {
-            if (is_our_name(entry->d_name)) {
-                remove_if_left(parent, entry->d_name, process->uid);
+        const char *name = NULL;
+        for (size_t i = 0; i < MOST_ENTRIES && (name = file_list_next(&listing)) != NULL; i++) {
+            if (is_our_name(name)) {
+                remove_if_left(parent, name, process->uid);
             }
         }
-        if (listing != NULL) {
-            closedir(listing);
-        }
+        file_list_close(&listing);
         rights_return(&saved);
     }
     file_close(&parent);

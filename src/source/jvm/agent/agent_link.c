@@ -3,10 +3,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "process/target_file.h"
+#include "process/rights.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <stdio.h>
@@ -49,20 +48,14 @@ static int open_descriptor(enum link_kind kind, int folder, const char *name)
 static enum link_result find_memory(enum link_kind kind, const struct process *process, int *fd)
 {
     DIR *listing = file_list_at(process->directory, "fd");
-    if (listing == NULL) {
-        return LINK_FAILED;
-    }
-    const int folder = dirfd(listing);
-    enum link_result result = LINK_NO_AGENT;
-    for (const struct dirent *item; result == LINK_NO_AGENT && (item = readdir(listing)) != NULL;) {
-        if (names_the_memory(kind, folder, item->d_name)) {
-            *fd = open_descriptor(kind, folder, item->d_name);
+    enum link_result result = listing != NULL ? LINK_NO_AGENT : LINK_FAILED;
+    for (const char *name; (name = file_list_next(&listing)) != NULL;) {
+        if (names_the_memory(kind, dirfd(listing), name)) {
+            *fd = open_descriptor(kind, dirfd(listing), name);
             result = *fd >= 0 ? LINK_OPEN : LINK_FAILED;
+            file_list_close(&listing);
         }
     }
-    const int reason = errno;
-    closedir(listing);
-    errno = reason;
     return result;
 }
 

@@ -1,5 +1,4 @@
-/* The memory that a JVM's agent shares. All that it holds is untrusted, and may change at any time.
- */
+/* The memory that a JVM's agent shares. All of it is untrusted, and may change at any time. */
 #pragma once
 
 #include "base/agent_format.h"

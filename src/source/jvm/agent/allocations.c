@@ -1,12 +1,12 @@
-#include "source/jvm/agent/agent.h"
-
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/thread.h"
 #include "source/jvm/agent/agent_library.h"
 #include "source/jvm/agent/agent_link.h"
 #include "source/jvm/agent/profile.h"
+#include "source/jvm/sources.h"
+#include "source/poller.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define TABLE_PERIOD 0.5
@@ -16,25 +16,15 @@
 struct allocations {
     struct agent_link link;
     uint32_t interval;
-    pthread_t thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t stop;
-    bool stopping;
+    struct poller poller;
     bool has_published;
     struct profile *profile;
 };
 
-static void *drain(void *argument)
+static void drain(void *profile, double uptime)
 {
-    struct allocations *allocations = argument;
-    pthread_mutex_lock(&allocations->mutex);
-    while (!allocations->stopping) {
-        profile_drain(allocations->profile);
-        thread_wait_until(&allocations->stop, &allocations->mutex,
-                          clock_monotonic() + DRAIN_PERIOD);
-    }
-    pthread_mutex_unlock(&allocations->mutex);
-    return NULL;
+    (void)uptime;
+    profile_drain(profile);
 }
 
 static bool reach_agent(struct agent_link *link, const struct source_context *context,
@@ -60,22 +50,16 @@ static void *open_allocations(const struct source_context *context, struct error
 {
     struct allocations *allocations = memory_alloc(1, sizeof *allocations);
     const uint32_t chosen = context->options->agent_interval;
-    *allocations = (struct allocations){
-        .link = {.fd = -1},
-        .interval = chosen != 0 ? chosen : AGENT_DEFAULT_INTERVAL,
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .stop = PTHREAD_COND_INITIALIZER,
-    };
+    allocations->link.fd = -1;
+    allocations->interval = chosen != 0 ? chosen : AGENT_DEFAULT_INTERVAL;
     const struct attach_target target = attach_target_of_source(context);
     agent_library_sweep(context->process, temp_folder_for_commands(&target.temp));
     if (reach_agent(&allocations->link, context, &target, err) &&
         agent_link_start_sampling(&allocations->link, &target, allocations->interval, err)) {
         struct agent_memory *memory = allocations->link.memory;
         allocations->profile = profile_new(&memory->sampling, clock_monotonic());
-        if (thread_start(&allocations->thread, drain, allocations, err)) {
-            return allocations;
-        }
-        profile_free(allocations->profile);
+        poller_init(&allocations->poller, drain, allocations->profile, DRAIN_PERIOD, 1);
+        return allocations;
     }
     agent_link_close(&allocations->link);
     free(allocations);
@@ -87,7 +71,8 @@ static bool sample_allocations(void *state, const struct source_context *context
 {
     (void)err;
     struct allocations *allocations = state;
-    pthread_mutex_lock(&allocations->mutex);
+    poller_lock(&allocations->poller);
+    poller_run_for(&allocations->poller, context->uptime, INFINITY);
     profile_drain(allocations->profile);
     profile_publish(allocations->profile, clock_monotonic(), part);
     /* The first time, the frame is from before the agent was loaded. */
@@ -95,7 +80,7 @@ static bool sample_allocations(void *state, const struct source_context *context
         profile_check(allocations->profile, context->upstream, part);
     }
     allocations->has_published = true;
-    pthread_mutex_unlock(&allocations->mutex);
+    poller_unlock(&allocations->poller);
     frame_set(part, "agent.interval", allocations->interval);
     return true;
 }
@@ -103,11 +88,7 @@ static bool sample_allocations(void *state, const struct source_context *context
 static void close_allocations(void *state)
 {
     struct allocations *allocations = state;
-    pthread_mutex_lock(&allocations->mutex);
-    allocations->stopping = true;
-    pthread_cond_signal(&allocations->stop);
-    pthread_mutex_unlock(&allocations->mutex);
-    pthread_join(allocations->thread, NULL);
+    poller_stop(&allocations->poller);
     profile_free(allocations->profile);
     agent_link_close(&allocations->link);
     free(allocations);

@@ -1,9 +1,8 @@
-#include "source/jvm/agent/agent.h"
-
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm/agent/agent_link.h"
 #include "source/jvm/memory/thread_ids.h"
+#include "source/jvm/sources.h"
 
 #include <stdlib.h>
 
@@ -47,8 +46,7 @@ static const struct {
 struct barriers {
     struct agent_link link;
     struct thread_ids ids;
-    pid_t *tids; /* scratch */
-    size_t capacity;
+    struct key_map is_counted; /* by tid, for the threads that are listed */
 };
 
 static void explain(uint32_t state, struct error *err)
@@ -72,7 +70,7 @@ static void close_barriers(void *state)
     struct barriers *barriers = state;
     agent_link_close(&barriers->link);
     thread_ids_free(&barriers->ids);
-    free(barriers->tids);
+    key_map_free(&barriers->is_counted);
     free(barriers);
 }
 
@@ -97,34 +95,22 @@ static void add_thread(const struct barrier_counters *counters, pid_t tid, size_
                        struct table *table)
 {
     const size_t row = table_add_row(table);
-    table_column(table, "tid")->cells[row] = tid;
+    table_put(table, "tid", row, tid);
     for (size_t i = 0; i < count; i++) {
         /* In this order, so that a thread that takes over meanwhile gives nothing negative. */
         const uint64_t inherited = counters->inherited[i];
-        table_column(table, figures[i].column)->cells[row] =
-            (double)(counters->totals[i] - inherited);
+        table_put(table, figures[i].column, row, (double)(counters->totals[i] - inherited));
     }
 }
 
-static int compare_tids(const void *left, const void *right)
-{
-    return (*(const pid_t *)left > *(const pid_t *)right) -
-           (*(const pid_t *)left < *(const pid_t *)right);
-}
-
-/* Appends a table's tids to the first `count`, and sorts those. Returns the new count. */
-static size_t add_tids(struct barriers *barriers, size_t count, const struct table *table)
+static void note_tids(struct barriers *barriers, const struct table *table, bool is_counted)
 {
     const double *cells = table_cells(table, "tid");
-    const size_t rows = cells != NULL ? table->row_count : 0;
-    barriers->tids =
-        memory_grow(barriers->tids, &barriers->capacity, count + rows + 1, sizeof(pid_t));
-    for (size_t row = 0; row < rows; row++) {
-        barriers->tids[count + row] =
-            cells[row] > 0 && cells[row] <= INT32_MAX ? (pid_t)cells[row] : 0;
+    for (size_t row = 0; cells != NULL && row < table->row_count; row++) {
+        if (cells[row] > 0 && cells[row] <= INT32_MAX) {
+            key_map_set(&barriers->is_counted, (uint64_t)cells[row], is_counted);
+        }
     }
-    qsort(barriers->tids + count, rows, sizeof(pid_t), compare_tids);
-    return count + rows;
 }
 
 /*
@@ -135,22 +121,15 @@ static void add_other_threads(struct barriers *barriers, const struct source_con
                               size_t count, struct table *table)
 {
     static const struct barrier_counters zeros;
-    const size_t counted = add_tids(barriers, 0, table);
-    const size_t listed =
-        add_tids(barriers, counted, frame_table(context->upstream, "threads")) - counted;
+    key_map_clear(&barriers->is_counted);
+    note_tids(barriers, frame_table(context->upstream, "threads"), false);
+    note_tids(barriers, table, true);
     DIR *tasks = file_list_at(context->process->directory, "task");
-    if (tasks == NULL) {
-        return;
-    }
-    for (const struct dirent *task = NULL; (task = readdir(tasks)) != NULL;) {
-        pid_t tid = 0;
-        if (proc_entry_id(task->d_name, &tid) &&
-            bsearch(&tid, barriers->tids, counted, sizeof tid, compare_tids) == NULL &&
-            bsearch(&tid, barriers->tids + counted, listed, sizeof tid, compare_tids) != NULL) {
+    for (pid_t tid = 0; proc_next_id(&tasks, &tid);) {
+        if (key_map_get(&barriers->is_counted, (uint64_t)tid) == 0) {
             add_thread(&zeros, tid, count, table);
         }
     }
-    closedir(tasks);
 }
 
 static void publish_totals(const struct agent_barriers *shared, const double *totals,
@@ -159,10 +138,10 @@ static void publish_totals(const struct agent_barriers *shared, const double *to
     for (size_t i = 0; i < BARRIER_FIGURES; i++) {
         if (i >= figures_counted(state)) {
             struct error why;
-            char note[ERROR_LINE_SIZE];
             explain(state, &why);
-            frame_set_absent(part, figures[i].metric, error_line(&why, note, sizeof note));
-            column_qualify(table_column(table, figures[i].column), QUALITY_ABSENT, note);
+            frame_set_absent(part, figures[i].metric, error_line(&why).text);
+            column_qualify(table_column(table, figures[i].column), QUALITY_ABSENT,
+                           error_line(&why).text);
             continue;
         }
         struct scalar *total = frame_set(part, figures[i].metric, totals[i]);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "source/derived_metrics.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define UNKNOWN "[unknown]"

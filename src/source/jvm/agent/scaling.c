@@ -85,9 +85,7 @@ void scaling_free(struct scaling *scaling)
 
 static void append(struct address_ranges *ranges, const struct address_range *known_range)
 {
-    ranges->items =
-        memory_grow(ranges->items, &ranges->capacity, ranges->count + 1, sizeof *ranges->items);
-    ranges->items[ranges->count++] = *known_range;
+    *ARRAY_ADD(ranges->items, ranges->count, ranges->capacity) = *known_range;
 }
 
 static void keep_latest(struct address_ranges *ranges, size_t count)

@@ -31,7 +31,7 @@ uint32_t site_book_add(struct site_book *book, struct site_names names)
     const size_t known = book->keys.count;
     const uint32_t index = string_pool_intern(&book->keys, buffer_text(&book->scratch));
     if (index == known) {
-        book->sites = memory_grow(book->sites, &book->capacity, known + 1, sizeof *book->sites);
+        ARRAY_GROW(book->sites, book->capacity, known + 1);
         book->sites[index] = (struct site){0};
     }
     return index;

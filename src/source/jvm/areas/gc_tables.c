@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "source/jvm/vm/zgc.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_ALIGNMENT = 4096, MAX_OBJECTS = 2048, LARGEST_HEAP_OBJECT = 16 << 10 };

@@ -1,9 +1,9 @@
-#include "source/jvm/areas/jvm_areas.h"
-
+/* Finds where a JVM keeps its heap, code, metaspace and stacks, for the runtime's `areas`. */
 #include "base/memory.h"
 #include "source/jvm/areas/gc_tables.h"
 #include "source/jvm/jvm.h"
 #include "source/jvm/nmt/nmt_memory.h"
+#include "source/jvm/sources.h"
 #include "source/jvm/vm/thread_list.h"
 
 #include <stdlib.h>
@@ -170,8 +170,7 @@ static void *open_source(const struct source_context *context, struct error *err
     areas->threads.reader = &areas->reader;
     areas->stack_base = vm_offset(vm, "JavaThread::_stack_base Thread::_stack_base");
     areas->stack_size = vm_offset(vm, "JavaThread::_stack_size Thread::_stack_size");
-    struct error ignored;
-    areas->has_nmt = nmt_memory_open(&areas->nmt, vm, &ignored);
+    areas->has_nmt = nmt_memory_open(&areas->nmt, vm, IGNORED_ERROR);
     areas->finder.find = find_areas;
     areas->runtime = context->runtime;
     areas->runtime->areas = &areas->finder;

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "process/target_file.h"
-#include "source/jvm/counters/counter_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

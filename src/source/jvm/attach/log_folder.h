@@ -25,7 +25,6 @@ bool log_folder_make(struct log_folder *folder, const struct attach_target *targ
  */
 bool log_folder_adopt_next(struct log_folder *folder, const struct attach_target *target,
                            struct string_view *listing);
-/* Only once the JVM has let go of the log: it would complain on its console at the next rotation.
- */
+/* Only once the JVM has closed the log, or it complains on its console at the next rotation. */
 void log_folder_remove(const struct log_folder *folder);
 void log_folder_close(struct log_folder *folder);

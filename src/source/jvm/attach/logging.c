@@ -1,9 +1,8 @@
-#include "source/jvm/attach/attach.h"
-
 #include "base/memory.h"
 #include "source/jvm/attach/client.h"
 #include "source/jvm/attach/log_folder.h"
 #include "source/jvm/gclog/log_watch.h"
+#include "source/jvm/sources.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,9 +30,8 @@ static void turn_off(const struct attach_target *target, struct log_folder *fold
         .even_if_stopped = true,
     };
     struct buffer reply = {0};
-    struct error ignored;
     if (process_is_ending(target->process) ||
-        attach_run(target, &request, &reply, &ignored) != ATTACH_FAILED ||
+        attach_run(target, &request, &reply, IGNORED_ERROR) != ATTACH_FAILED ||
         process_is_ending(target->process)) {
         log_folder_remove(folder);
     }

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "process/mapped_files.h"
 #include "process/target_file.h"
-#include "source/jvm/counters/counter_file.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -40,9 +40,8 @@ struct temp_folder temp_folder_find(const struct process *process, const struct 
 {
     struct temp_folder folder = {.path = USUAL_TEMP_FOLDER};
     struct mapped_files files;
-    struct error ignored;
     const char *options = scalars_text(counters, "java.rt.vmArgs");
-    if (mapped_files_read(process, &files, &ignored) && files.has_counters) {
+    if (mapped_files_read(process, &files, IGNORED_ERROR) && files.has_counters) {
         folder.is_proven =
             temp_folder_of_counter_file(process_inner_path(process, files.path), folder.path);
     }

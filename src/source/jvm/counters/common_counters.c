@@ -1,5 +1,4 @@
-#include "source/jvm/counters/common_counters.h"
-
+/* The counters that mean the same under every collector: classes, JIT, threads, identity. */
 #include "base/memory.h"
 #include "source/jvm/counters/gc_reading.h"
 #include "source/jvm/options/jvm_options.h"

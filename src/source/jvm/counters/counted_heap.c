@@ -1,4 +1,5 @@
-#include "source/jvm/counters/counted_heap.h"
+/* The heap's totals, spaces and tenuring, from the counters. */
+#include "source/jvm/counters/gc_reading.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,10 +13,10 @@ enum { MAX_AGE = 15, EPSILON_STEP = 5 << 20 };
 static void add_space(struct table *table, const char *name, struct counted_space space)
 {
     const size_t row = table_add_row(table);
-    table_set_text(table, table_column(table, "name"), row, name);
-    table_column(table, "used")->cells[row] = space.used;
-    table_column(table, "committed")->cells[row] = space.capacity;
-    table_column(table, "max")->cells[row] = space.max;
+    table_put_text(table, "name", row, name);
+    table_put(table, "used", row, space.used);
+    table_put(table, "committed", row, space.capacity);
+    table_put(table, "max", row, space.max);
 }
 
 static void fill_spaces(const struct gc_reading *now, struct table *table)

@@ -84,8 +84,7 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
     return now->cause;
 }
 
-/* The counters keep the bounds of each slot's latest pause. Returns until when any are lost, or 0.
- */
+/* The counters keep each slot's latest pause. Returns until when any are lost, or 0. */
 static double add_latest_pause(const struct gc_reading *now, const struct gc_reading *before,
                                size_t index, struct frame *part)
 {

@@ -6,7 +6,6 @@
 #include "source/jvm/counters/perfdata.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,8 +31,9 @@ static void explain_no_file(const struct process *process, const struct mapped_f
     }
 }
 
-int counter_file_open(const struct process *process, const struct mapped_files *files,
-                      struct error *err)
+/* A descriptor, or -1. */
+static int counter_file_open(const struct process *process, const struct mapped_files *files,
+                             struct error *err)
 {
     if (!files->has_counters || files->deleted) {
         explain_no_file(process, files, err);
@@ -57,8 +57,7 @@ int counter_file_open(const struct process *process, const struct mapped_files *
 enum readiness counter_file_readiness(const struct process *process,
                                       const struct mapped_files *files)
 {
-    struct error ignored;
-    int fd = counter_file_open(process, files, &ignored);
+    int fd = counter_file_open(process, files, IGNORED_ERROR);
     uint8_t header[PERFDATA_HEADER_SIZE];
     const ssize_t length = fd >= 0 ? pread(fd, header, sizeof header, 0) : -1;
     file_close(&fd);

@@ -1,6 +1,7 @@
 /* One look at the GC counters, in bytes and seconds. Every number is NaN when it is not there. */
 #pragma once
 
+#include "frame/frame.h"
 #include "frame/scalars.h"
 
 #include <stdbool.h>
@@ -74,3 +75,12 @@ double slot_finished(const struct counted_slot *slot);
 bool gc_reading_in_pause(const struct gc_reading *reading);
 /* Whether a collection ran, wholly or partly, between the two. */
 bool gc_reading_collected_since(const struct gc_reading *now, const struct gc_reading *before);
+
+/* These put what they make of the counters into `part`. */
+void common_counters_interpret(const struct scalars *counters, struct frame *part);
+void metaspace_interpret(const struct scalars *counters, struct frame *part);
+/* `before` is NULL for the first reading. */
+void counted_heap_interpret(const struct gc_reading *now, const struct gc_reading *before,
+                            struct frame *part);
+void tenuring_interpret(const struct scalars *counters, const struct gc_reading *now,
+                        struct frame *part);

@@ -2,16 +2,14 @@
 
 #include "base/memory.h"
 #include "source/jvm/counters/allocation.h"
-#include "source/jvm/counters/common_counters.h"
-#include "source/jvm/counters/counted_heap.h"
 #include "source/jvm/counters/counted_pauses.h"
+#include "source/jvm/counters/gc_reading.h"
 #include "source/jvm/counters/perfdata.h"
 #include "source/jvm/counters/region_sampling.h"
 #include "source/jvm/options/jvm_options.h"
 #include "source/jvm/options/main_class.h"
 #include "source/published/published.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

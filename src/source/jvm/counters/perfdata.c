@@ -143,9 +143,7 @@ static enum entry_state index_entry(struct perfdata_index *index, struct cursor 
         if (scalar == NULL) {
             return ENTRY_DAMAGED;
         }
-        index->entries =
-            memory_grow(index->entries, &index->capacity, index->count + 1, sizeof *index->entries);
-        index->entries[index->count++] = (struct perfdata_entry){
+        *ARRAY_ADD(index->entries, index->count, index->capacity) = (struct perfdata_entry){
             .data_offset = index->next_offset + data_offset,
             .data_length = data_length,
             .slot = (size_t)(scalar - counters->items),

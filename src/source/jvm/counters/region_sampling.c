@@ -63,9 +63,8 @@ static bool find_slots(struct region_sampling *sampling, const struct scalars *c
         if (scalar == NULL) {
             return false;
         }
-        sampling->slots = memory_grow(sampling->slots, &sampling->capacity, sampling->count + 1,
-                                      sizeof *sampling->slots);
-        sampling->slots[sampling->count++] = (size_t)(scalar - counters->items);
+        *ARRAY_ADD(sampling->slots, sampling->count, sampling->capacity) =
+            (size_t)(scalar - counters->items);
     }
     return true;
 }

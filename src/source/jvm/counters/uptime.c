@@ -32,9 +32,8 @@ static double monotonic_offset(const struct process *process)
 
 double monotonic_lead(const struct process *process)
 {
-    struct error ignored;
     struct process self;
-    if (!process_open(&self, getpid(), &ignored)) {
+    if (!process_open(&self, getpid(), IGNORED_ERROR)) {
         return NAN;
     }
     const double lead = monotonic_offset(process) - monotonic_offset(&self);

@@ -6,8 +6,7 @@
 /* An event's end is the sum of two rounded times. */
 #define ROUNDING 2e-6
 
-/* The earliest that an event which is yet to be given may have ended; NaN when none is under way.
- */
+/* The earliest that an event yet to be given may have ended; NaN when none is under way. */
 static double earliest_end(const struct event_decoder *decoder, enum event_kind kind)
 {
     const bool has_rest = kind == EVENT_SAFEPOINT && decoder->operation.role == ROLE_OTHER;

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* A Shenandoah cycle is over after this long with no step; sooner, if the last is one it ends with.
- */
+/* A Shenandoah cycle is over after this long with no step; sooner after one of its last steps. */
 #define LONG_SILENCE 1.0
 #define SHORT_SILENCE 0.05
 

@@ -1,11 +1,11 @@
-#include "source/jvm/event_log/event_log.h"
-
+/* HotSpot's event log: the rings of timed text that it keeps for its crash reports. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "source/jvm/event_log/numbering.h"
 #include "source/jvm/event_log/pause_timers.h"
 #include "source/jvm/event_log/record_queue.h"
 #include "source/jvm/jvm.h"
+#include "source/jvm/sources.h"
 #include "source/poller.h"
 
 #include <math.h>

@@ -122,8 +122,7 @@ static struct string_view text_of(const struct log_ring *ring, uint32_t index)
     return (struct string_view){text, strnlen(text, ring->stride - RECORD_TEXT)};
 }
 
-/* The time is stamped first, and the heap then takes many writes. The JVM may lose the CPU there.
- */
+/* The time is stamped first, and the heap takes many writes. The JVM may lose the CPU there. */
 static bool is_half_written(const struct log_ring *ring, uint32_t index)
 {
     const struct string_view text = text_of(ring, index);

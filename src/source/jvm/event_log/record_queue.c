@@ -71,8 +71,7 @@ bool record_queue_has(const struct record_queue *queue, enum record_kind kind)
 
 static void add_pending(struct record_queue *queue, const struct record *record)
 {
-    queue->pending =
-        memory_grow(queue->pending, &queue->capacity, queue->count + 1, sizeof *queue->pending);
+    ARRAY_GROW(queue->pending, queue->capacity, queue->count + 1);
     /* Each ring's records are in order, so few have far to go. */
     size_t at = queue->count++;
     for (; at > 0 && queue->pending[at - 1].time > record->time; at--) {

@@ -1,5 +1,4 @@
-/* Takes the records from all of a JVM's rings before it writes over them, and keeps them in order.
- */
+/* Takes the records from all of a JVM's rings before it overwrites them, in order. */
 #pragma once
 
 #include "source/jvm/event_log/event_decoder.h"

@@ -1,5 +1,4 @@
-/* Assembles concurrent collections from their pauses and phases, where nothing reports them whole.
- */
+/* Assembles concurrent collections from their pauses and phases, where none come whole. */
 #pragma once
 
 #include "frame/event.h"

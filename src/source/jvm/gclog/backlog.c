@@ -38,8 +38,7 @@ bool backlog_add(struct backlog *backlog, const struct event *event)
     uint32_t id = 0;
     if (!string_pool_find(&backlog->keys, key, &id)) {
         id = string_pool_intern(&backlog->keys, key);
-        backlog->events =
-            memory_grow(backlog->events, &backlog->capacity, id + 1, sizeof *backlog->events);
+        ARRAY_GROW(backlog->events, backlog->capacity, id + 1);
         backlog->events[id] = empty;
     }
     struct event *sum = &backlog->events[id];

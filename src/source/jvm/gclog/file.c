@@ -1,7 +1,6 @@
-#include "source/jvm/gclog/gclog.h"
-
 #include "base/memory.h"
 #include "source/events/event_totals.h"
+#include "source/file_format.h"
 #include "source/jvm/gc/collectors.h"
 #include "source/jvm/gclog/line_splitter.h"
 #include "source/jvm/gclog/log_parser.h"
@@ -161,7 +160,7 @@ static void show_sources(const struct log_file *log, const struct log_facts *fac
     struct table *table = frame_begin_table(frame, "sources");
     const size_t row = table_add_row(table);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
-        table_set_text(table, table_column(table, cells[i][0]), row, cells[i][1]);
+        table_put_text(table, cells[i][0], row, cells[i][1]);
     }
     frame_set_text(frame, "gclog.path", file_stream_name(log->stream));
 }

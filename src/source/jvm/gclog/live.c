@@ -1,10 +1,9 @@
-#include "source/jvm/gclog/gclog.h"
-
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm/gclog/log_watch.h"
 #include "source/jvm/jvm.h"
 #include "source/jvm/options/jvm_options.h"
+#include "source/jvm/sources.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -60,16 +59,13 @@ static void resolve_pattern(const struct process *process, char path[PATH_MAX])
     make_glob(name != NULL && name < strchr(path, '%') ? name + 1 : path, process->inner_pid,
               &glob);
     DIR *directory = file_list_at(process->directory, "fd");
-    for (const struct dirent *entry; directory != NULL && (entry = readdir(directory)) != NULL;) {
+    for (const char *fd; (fd = file_list_next(&directory)) != NULL;) {
         char target[PATH_MAX] = "";
-        if (readlinkat(dirfd(directory), entry->d_name, target, sizeof target - 1) > 0 &&
+        if (readlinkat(dirfd(directory), fd, target, sizeof target - 1) > 0 &&
             fnmatch(buffer_text(&glob), target, 0) == 0) {
             memcpy(path, target, sizeof target);
-            break;
+            file_list_close(&directory);
         }
-    }
-    if (directory != NULL) {
-        closedir(directory);
     }
     buffer_free(&glob);
 }

@@ -1,5 +1,4 @@
-/* What the halves of the parser share: log_parser.c, and collection_lines.c for lines with a GC id.
- */
+/* What log_parser.c shares with collection_lines.c, which takes the lines with a GC id. */
 #pragma once
 
 #include "source/jvm/gclog/log_line.h"

@@ -1,8 +1,8 @@
 /* The counters live in the JVM's memory whether or not it shares them through a file. */
-#include "source/jvm/memory/hotspot.h"
-
 #include "base/memory.h"
 #include "source/jvm/counters/perfdata.h"
+#include "source/jvm/jvm.h"
+#include "source/jvm/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -21,8 +21,7 @@ void gather_clear(struct gather *gather)
 
 void gather_add(struct gather *gather, uint64_t address, size_t index)
 {
-    gather->slots =
-        memory_grow(gather->slots, &gather->capacity, gather->count + 1, sizeof *gather->slots);
+    ARRAY_GROW(gather->slots, gather->capacity, gather->count + 1);
     gather->sorted &= gather->count == 0 || gather->slots[gather->count - 1].address <= address;
     gather->slots[gather->count++] =
         (struct gather_slot){.address = address, .index = (uint32_t)index};

@@ -20,8 +20,7 @@ static void count_region(struct region_totals *totals, const struct region *regi
 
 void heap_resize(struct heap *heap, size_t count)
 {
-    heap->regions =
-        memory_grow(heap->regions, &heap->region_capacity, count, sizeof *heap->regions);
+    ARRAY_GROW(heap->regions, heap->region_capacity, count);
     for (size_t i = heap->region_count; i < count; i++) {
         heap->regions[i] = (struct region){.age = NO_AGE};
     }
@@ -247,10 +246,10 @@ static void publish_spaces(struct heap *heap, const struct frame *upstream, stru
     table_resize(table, heap->space_count);
     for (size_t row = 0; row < heap->space_count; row++) {
         const struct space *space = &heap->published_spaces[row];
-        table_set_text(table, table_column(table, "name"), row, space->name);
-        table_column(table, "used")->cells[row] = space->used;
-        table_column(table, "committed")->cells[row] = space->committed;
-        table_column(table, "max")->cells[row] = space->max;
+        table_put_text(table, "name", row, space->name);
+        table_put(table, "used", row, space->used);
+        table_put(table, "committed", row, space->committed);
+        table_put(table, "max", row, space->max);
     }
     if (quality != QUALITY_EXACT) {
         column_qualify(table_column(table, "committed"), quality, text_get(&borrowed->note));

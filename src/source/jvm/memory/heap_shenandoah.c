@@ -167,8 +167,7 @@ static void sweep_regions(struct shenandoah *self, bool all)
                VM_EXTENT(self->state, self->bottom, self->top, self->live, self->age), &visitor);
 }
 
-/* Between cycles only allocation changes regions. False when that does not explain the JVM's sum.
- */
+/* Between cycles only allocation changes regions. False if that does not explain the JVM's sum. */
 static bool sweep_growth(struct shenandoah *self, double growth)
 {
     struct heap *heap = self->heap;

@@ -51,8 +51,7 @@ static void note_slot(struct zgc *zgc, uint64_t slot, uint64_t address, uint64_t
         zgc->pages[zgc->page_count - 1].slots++;
         return;
     }
-    zgc->pages =
-        memory_grow(zgc->pages, &zgc->page_capacity, zgc->page_count + 1, sizeof *zgc->pages);
+    ARRAY_GROW(zgc->pages, zgc->page_capacity, zgc->page_count + 1);
     gather_add(&zgc->gather, address, zgc->page_count);
     zgc->pages[zgc->page_count++] = (struct page){.slot = slot, .slots = 1};
 }

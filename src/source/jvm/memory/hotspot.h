@@ -2,11 +2,7 @@
 #pragma once
 
 #include "source/jvm/jvm.h"
-
-/* The raw counters, when no counter file gives them. */
-extern const struct source_ops hotspot_counters_source;
-/* Threads, heap, regions, phase and flags. It keeps the struct jvm up to date. */
-extern const struct source_ops hotspot_source;
+#include "source/jvm/sources.h"
 
 struct hotspot;
 

@@ -67,7 +67,7 @@ static void explain_absence(struct pacing_layout *layout, const struct vm *vm)
         error_set(&why, "the pacer's machine code was not recognised in this libjvm.so");
         error_advise(&why, "-Xlog:gc+stats:file=gc.log gives it once a cycle");
     }
-    error_line(&why, layout->absent, sizeof layout->absent);
+    text_copy(layout->absent, sizeof layout->absent, error_line(&why).text);
 }
 
 void pacing_layout_open(struct pacing_layout *layout, const struct vm *vm)

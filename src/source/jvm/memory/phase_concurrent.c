@@ -5,7 +5,6 @@
 #include "source/jvm/vm/code.h"
 #include "source/jvm/vm/zgc.h"
 
-#include <math.h>
 #include <string.h>
 
 static const char idle[] = "idle";

@@ -1,9 +1,8 @@
 #include "source/jvm/memory/phase_reader.h"
 
 #include "base/memory.h"
-#include "source/jvm/vm/wanted_symbols.h"
+#include "source/jvm/vm/elf_symbols.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { RANGE_CYCLE, RANGE_SAFEPOINT, RANGE_OPERATION, RANGE_PAUSED };
@@ -40,7 +39,7 @@ void phase_reader_open(struct phase *phase, const struct vm *vm,
     if (vm_has_symbols(vm, &err)) {
         error_set(&err, "where this JVM keeps it was not recognised");
     }
-    error_line(&err, phase->unknown, sizeof phase->unknown);
+    text_copy(phase->unknown, sizeof phase->unknown, error_line(&err).text);
 }
 
 static const char *operation_at(const struct phase *phase, uint64_t object)

@@ -1,15 +1,14 @@
 /* A JVM in a pid namespace knows its threads by other ids than the host does. */
 #pragma once
 
+#include "base/key_map.h"
 #include "process/process.h"
-
-struct id_pair;
 
 /* Zero-initialised, it knows no thread. */
 struct thread_ids {
-    struct id_pair *pairs;
-    size_t count;
-    size_t capacity;
+    struct key_map host_by_inner;
+    struct key_map inner_by_host;
+    struct key_map known; /* the latter, as of the refresh before */
     struct buffer status;
 };
 

@@ -118,8 +118,7 @@ static void follow_list(struct threads *threads)
         }
     }
     drop_unidentified(threads);
-    threads->items =
-        memory_grow(threads->items, &threads->capacity, listed->count, sizeof *threads->items);
+    ARRAY_GROW(threads->items, threads->capacity, listed->count);
     size_t old = threads->count;
     for (size_t to = listed->count; to > old; to--) {
         const uint64_t address = listed->items[to - 1];

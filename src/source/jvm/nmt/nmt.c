@@ -20,10 +20,10 @@ void nmt_publish(const struct nmt_summary *summary, struct frame *part)
             continue;
         }
         const size_t row = table_add_row(table);
-        table_set_text(table, table_column(table, "category"), row, category->name);
-        table_column(table, "reserved")->cells[row] = whole_kib(category->reserved);
-        table_column(table, "committed")->cells[row] = whole_kib(category->committed);
-        table_column(table, "malloc")->cells[row] = whole_kib(category->allocated);
+        table_put_text(table, "category", row, category->name);
+        table_put(table, "reserved", row, whole_kib(category->reserved));
+        table_put(table, "committed", row, whole_kib(category->committed));
+        table_put(table, "malloc", row, whole_kib(category->allocated));
         reserved += category->reserved;
         committed += category->committed;
     }

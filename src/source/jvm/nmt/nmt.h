@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/address_ranges.h"
-#include "source/source.h"
+#include "source/jvm/sources.h"
 
 enum { NMT_MAX_CATEGORIES = 64, NMT_NAME_SIZE = 48 };
 
@@ -25,8 +25,3 @@ enum area nmt_area(const char *category);
 
 /* Says that tracking is off, and how to turn it on. Returns false. */
 bool nmt_explain_off(struct error *err);
-
-/* The summary from the JVM's memory, or else by attach; and the detail. */
-extern const struct source_ops nmt_source;
-extern const struct source_ops nmt_attach_source;
-extern const struct source_ops nmt_detail_source;

@@ -100,8 +100,7 @@ static struct nmt_category from_malloc(double bytes)
     return (struct nmt_category){.reserved = bytes, .committed = bytes, .allocated = bytes};
 }
 
-/* From JDK 11 a report looks up which pages of each stack are in use. Until then they count as 0.
- */
+/* From JDK 11 a report looks up which pages of each stack are in use. Till then they are 0. */
 static void move_stacks_to_threads(struct nmt_summary *summary, double in_use)
 {
     for (size_t i = 0; i < summary->count; i++) {

@@ -111,9 +111,7 @@ static void advance(struct detail *detail, uint64_t end, bool committed)
 static void add_entry(struct detail *detail, struct map_entry entry)
 {
     if (entry.start < entry.end && detail->entry_count < MAX_ADDRESS_RANGES) {
-        detail->entries = memory_grow(detail->entries, &detail->entry_capacity,
-                                      detail->entry_count + 1, sizeof entry);
-        detail->entries[detail->entry_count++] = entry;
+        *ARRAY_ADD(detail->entries, detail->entry_count, detail->entry_capacity) = entry;
     }
 }
 
@@ -237,10 +235,10 @@ static void publish_sites(const struct detail *detail, struct table *table)
     for (size_t i = 0; i < detail->site_count; i++) {
         const struct site *site = &detail->sites[i];
         const size_t row = table_add_row(table);
-        table_set_text(table, table_column(table, "site"), row, site->frames);
-        table_set_text(table, table_column(table, "category"), row, site->amount.name);
-        table_column(table, "reserved")->cells[row] = site->amount.reserved;
-        table_column(table, "committed")->cells[row] = site->amount.committed;
+        table_put_text(table, "site", row, site->frames);
+        table_put_text(table, "category", row, site->amount.name);
+        table_put(table, "reserved", row, site->amount.reserved);
+        table_put(table, "committed", row, site->amount.committed);
     }
 }
 

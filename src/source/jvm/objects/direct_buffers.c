@@ -1,14 +1,12 @@
 /* The JDK counts direct buffers in static fields of java.nio.Bits, as its BufferPoolMXBean does. */
-#include "source/jvm/objects/direct_buffers.h"
-
 #include "base/memory.h"
 #include "source/jvm/jvm.h"
+#include "source/jvm/sources.h"
 #include "source/jvm/vm/classes.h"
 #include "source/jvm/vm/objects.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WANTED_CLASS "java/nio/Bits"
 enum { OBJECT_SIZE = 24 };

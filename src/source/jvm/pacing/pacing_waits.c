@@ -2,14 +2,13 @@
  * Shenandoah adds to a thread's paced time as each wait ends, and keeps no count. So while a thread
  * is being paced, its time is read between frames, and each rise is one wait or more.
  */
-#include "source/jvm/pacing/pacing_waits.h"
-
 #include "base/file.h"
 #include "base/memory.h"
 #include "source/jvm/gc/collectors.h"
 #include "source/jvm/jvm.h"
 #include "source/jvm/memory/threads.h"
 #include "source/jvm/pacing/watchpoint.h"
+#include "source/jvm/sources.h"
 #include "source/poller.h"
 
 #include <math.h>
@@ -112,8 +111,7 @@ static struct paced_thread *find_or_add(struct pacing *pacing, const struct java
             return thread;
         }
     }
-    pacing->threads =
-        memory_grow(pacing->threads, &pacing->capacity, pacing->count + 1, sizeof *pacing->threads);
+    ARRAY_GROW(pacing->threads, pacing->capacity, pacing->count + 1);
     /* What came before heaptop has no place on the timeline. */
     const double earlier = isnan(pacing->uptime) ? known->paced_time : 0;
     pacing->threads[pacing->count] = (struct paced_thread){

@@ -1,5 +1,4 @@
-/* The JVM's classes, with their fields and methods, by its metadata. A class is a Klass's address.
- */
+/* The JVM's classes, with their fields and methods. A class is a Klass's address. */
 #pragma once
 
 #include "source/jvm/vm/objects.h"

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "process/memory_reader.h"
-#include "source/jvm/vm/wanted_symbols.h"
 
 #include <elf.h>
 #include <stdlib.h>

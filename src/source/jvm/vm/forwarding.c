@@ -16,8 +16,7 @@ static const struct entry_format later_format = {1, 46, 0};
 enum { PAGE_RELOCATING = 1, MAX_PROBES = 64 };
 /* With generations, one of four low bits is set; its number is a bit for young and one for old. */
 enum { REMAP_SHIFT = 12, REMAP_BITS = 4, REMAP_MASK = (1 << REMAP_BITS) - 1 };
-/* On x86 the address begins just above that bit. Elsewhere the four are inverted, and stand apart.
- */
+/* On x86 the address begins just above that bit. Elsewhere the four are inverted, and apart. */
 #ifdef __x86_64__
 #define OVERLAPPING_COLOURS true
 #else
@@ -108,8 +107,7 @@ void forwarding_open(struct forwarding *forwarding, const struct vm *vm)
         reader_pointer(reader, vm_at(table, zgc_offset(vm, "ZGranuleMapForForwarding::_map")));
 }
 
-/* Thomas Wang's 32-bit mix. Were ZGC to use another, objects would be not found, never misplaced.
- */
+/* Thomas Wang's 32-bit mix. If ZGC used another, objects would be missed, never misplaced. */
 static uint32_t mix(uint32_t key)
 {
     key = ~key + (key << 15);

@@ -9,7 +9,7 @@
 struct named *name_map_add(struct name_map *map, const char *name)
 {
     const uint32_t id = string_pool_intern(&map->names, name);
-    map->items = memory_grow(map->items, &map->capacity, (size_t)id + 1, sizeof *map->items);
+    ARRAY_GROW(map->items, map->capacity, (size_t)id + 1);
     return &map->items[id];
 }
 

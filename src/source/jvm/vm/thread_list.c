@@ -27,8 +27,7 @@ bool thread_list_open(struct thread_list *list, const struct vm *vm)
 
 static void resize(struct addresses *addresses, size_t count)
 {
-    addresses->items =
-        memory_grow(addresses->items, &addresses->capacity, count + 1, sizeof(uint64_t));
+    ARRAY_GROW(addresses->items, addresses->capacity, count + 1);
     addresses->count = count;
 }
 

@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "process/refusal.h"
+#include "source/jvm/vm/elf_symbols.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "source/jvm/vm/vm_flags.h"
 #include "source/jvm/vm/vm_structs.h"
-#include "source/jvm/vm/wanted_symbols.h"
 
 #include <errno.h>
 #include <math.h>
@@ -238,9 +238,8 @@ uint16_t vm_machine(const struct vm *vm)
 
 int vm_open_code(const struct vm *vm, struct range *code)
 {
-    struct error ignored;
     *code = (struct range){.address = vm->image.code_offset, .length = vm->image.code_size};
-    return open_library(vm, &ignored);
+    return open_library(vm, IGNORED_ERROR);
 }
 
 size_t vm_extent(const int64_t *offsets, size_t count)

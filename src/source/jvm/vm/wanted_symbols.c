@@ -1,4 +1,5 @@
-#include "source/jvm/vm/wanted_symbols.h"
+/* The few of libjvm's symbols that are kept. */
+#include "source/jvm/vm/elf_symbols.h"
 
 #include <stddef.h>
 

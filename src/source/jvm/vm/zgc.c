@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-/* A young generation proves it. Without symbols the names must do, and the flag where there is one.
- */
+/* A young generation proves it. Without symbols the names must do, and the flag if it exists. */
 bool zgc_is_generational(const struct vm *vm)
 {
     const uint64_t young = vm_symbol(vm, "ZGeneration::_young").address;

@@ -13,7 +13,7 @@ const char *call_tree_name(const struct call_tree *tree, uint32_t node)
 
 static uint32_t add_node(struct call_tree *tree, struct call_node node)
 {
-    tree->nodes = memory_grow(tree->nodes, &tree->capacity, tree->count + 1, sizeof *tree->nodes);
+    ARRAY_GROW(tree->nodes, tree->capacity, tree->count + 1);
     tree->nodes[tree->count] = node;
     return (uint32_t)tree->count++;
 }

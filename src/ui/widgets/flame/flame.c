@@ -33,18 +33,11 @@ struct flame {
     struct rect graph;
 };
 
-static void *create(const struct panel *panel)
-{
-    (void)panel;
-    return memory_alloc(1, sizeof(struct flame));
-}
-
-static void destroy(void *state)
+static void release(void *state)
 {
     struct flame *flame = state;
     call_tree_free(&flame->tree);
     free(flame->spans);
-    free(flame);
 }
 
 static double weight_of(const struct flame *flame, uint32_t node)
@@ -62,8 +55,7 @@ static uint32_t selected_node(const struct flame *flame)
 static void lay_out(struct flame *flame, int width)
 {
     const struct call_tree *tree = &flame->tree;
-    flame->spans =
-        memory_grow(flame->spans, &flame->span_capacity, tree->count, sizeof(struct span));
+    ARRAY_GROW(flame->spans, flame->span_capacity, tree->count);
     memset(flame->spans, 0, tree->count * sizeof *flame->spans);
     const uint32_t zoom = call_tree_find(tree, flame->zoom_path);
     flame->spans[zoom].width = width;
@@ -380,8 +372,8 @@ static size_t hints(const void *state, const struct widget_context *context,
 const struct widget_ops flame_widget = {
     .least = {20, 4},
     .filters = true,
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct flame),
+    .release = release,
     .draw = draw,
     .act = act,
     .click = click,

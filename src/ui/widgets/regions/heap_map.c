@@ -189,8 +189,7 @@ void heap_map_read(struct heap_map *heap, const struct frame *frame)
         return;
     }
     heap->stamp = table->stamp;
-    heap->regions =
-        memory_grow(heap->regions, &heap->capacity, table->row_count, sizeof *heap->regions);
+    ARRAY_GROW(heap->regions, heap->capacity, table->row_count);
     read_regions(heap, table);
     add_up(heap);
 }

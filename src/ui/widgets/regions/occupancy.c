@@ -70,21 +70,18 @@ static void occupancy_reset(void *state)
     }
 }
 
-static void *occupancy_create(const void *argument)
+static void occupancy_init(void *state, const void *argument)
 {
-    struct occupancy *occupancy = memory_alloc(1, sizeof *occupancy);
+    struct occupancy *occupancy = state;
     occupancy->request = *(const struct occupancy_request *)argument;
     occupancy->moments = memory_alloc(occupancy->request.count, sizeof *occupancy->moments);
-    occupancy_reset(occupancy);
-    return occupancy;
 }
 
-static void occupancy_destroy(void *state)
+static void occupancy_release(void *state)
 {
     struct occupancy *occupancy = state;
     heap_map_free(&occupancy->heap);
     free(occupancy->moments);
-    free(occupancy);
 }
 
 /* A cell has two colours: that of the band at its foot, and that of the widest band above. */
@@ -140,12 +137,11 @@ static void draw_moment(struct canvas *canvas, struct rect plot, int x, const st
 void occupancy_draw(const struct widget_context *context, struct canvas *canvas, struct rect plot,
                     double index, double top)
 {
-    static const struct fold_ops ops = {
-        .create = occupancy_create,
-        .add = occupancy_add,
-        .reset = occupancy_reset,
-        .destroy = occupancy_destroy,
-    };
+    static const struct fold_ops ops = {.state_size = sizeof(struct occupancy),
+                                        .init = occupancy_init,
+                                        .release = occupancy_release,
+                                        .add = occupancy_add,
+                                        .reset = occupancy_reset};
     if (rect_is_empty(plot)) {
         return;
     }

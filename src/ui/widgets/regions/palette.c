@@ -1,7 +1,6 @@
 #include "ui/widgets/regions/palette.h"
 
 #include "ui/canvas/glyph.h"
-#include "ui/widgets/draw.h"
 
 #include <ctype.h>
 #include <math.h>

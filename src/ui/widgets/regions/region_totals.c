@@ -1,5 +1,4 @@
 /* The bytes in use in each state of region, stacked over time. */
-#include "base/memory.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/draw.h"
 #include "ui/widgets/plot.h"
@@ -8,7 +7,6 @@
 #include "ui/widgets/registry.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { SCALE_WIDTH = SCALE_LABEL_WIDTH + 1, ROWS_BETWEEN_LABELS = 3 };
 
@@ -18,17 +16,9 @@ struct region_totals {
     double largest;
 };
 
-static void *totals_create(const struct panel *panel)
+static void totals_release(void *state)
 {
-    (void)panel;
-    return memory_alloc(1, sizeof(struct region_totals));
-}
-
-static void totals_destroy(void *state)
-{
-    struct region_totals *totals = state;
-    heap_map_free(&totals->heap);
-    free(totals);
+    heap_map_free(&((struct region_totals *)state)->heap);
 }
 
 static void draw_scale(struct canvas *canvas, struct rect area, const struct value_scale *scale)
@@ -83,7 +73,7 @@ static void totals_draw(void *state, const struct widget_context *context, struc
 const struct widget_ops region_totals_widget = {
     .least = {20, 3},
     .live = true,
-    .create = totals_create,
-    .destroy = totals_destroy,
+    .state_size = sizeof(struct region_totals),
+    .release = totals_release,
     .draw = totals_draw,
 };

@@ -1,8 +1,6 @@
 /* The map of the heap, with its legend, and a cursor that shows one region and its history. */
 #include "base/memory.h"
-#include "ui/canvas/glyph.h"
 #include "ui/widgets/draw.h"
-#include "ui/widgets/reason.h"
 #include "ui/widgets/regions/occupancy.h"
 #include "ui/widgets/regions/palette.h"
 #include "ui/widgets/registry.h"
@@ -10,7 +8,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { SIDE_LEGEND_FROM = 90, COLOURINGS = REGIONS_BY_GENERATION + 1, FIT_ROWS = 12 };
 
@@ -28,18 +25,15 @@ struct region_map {
     uint64_t stamp; /* the heap's */
 };
 
-static void *regions_create(const struct panel *panel)
-{
-    struct region_map *map = memory_alloc(1, sizeof *map);
-    map->colouring = panel->color_by;
-    return map;
-}
-
-static void regions_destroy(void *state)
+static void regions_init(void *state, const struct panel *panel)
 {
     struct region_map *map = state;
-    heap_map_free(&map->heap);
-    free(map);
+    map->colouring = panel->color_by;
+}
+
+static void regions_release(void *state)
+{
+    heap_map_free(&((struct region_map *)state)->heap);
 }
 
 static int gap_of(const struct tiling *tiling)
@@ -168,8 +162,7 @@ static void draw_fragmentation(const struct frame *frame, struct canvas *canvas,
     }
 }
 
-/* Beside the map, unless that would fold more regions into a cell. It takes its room from `area`.
- */
+/* Beside the map, unless that would fold more regions into a cell. It cuts from `area`. */
 static void draw_legend(struct region_map *map, const struct frame *frame, struct canvas *canvas,
                         struct rect *area)
 {
@@ -240,7 +233,7 @@ static void regions_draw(void *state, const struct widget_context *context, stru
         const int rows = area.height >= 24 ? 5 : area.height >= 10 ? 3 : area.height >= 6 ? 2 : 1;
         draw_cursor_details(map, context, canvas, rect_cut_bottom(&area, rows));
     } else if (map->heap.of_spaces && area.height > 4) {
-        reason_draw(canvas, rect_cut_bottom(&area, 1), "Spaces only",
+        draw_reason(canvas, rect_cut_bottom(&area, 1), "Spaces only",
                     heap_map_absence(context->frame), ALIGN_LEFT);
     }
     if (context->panel->legend) {
@@ -380,8 +373,9 @@ static size_t regions_hints(const void *state, const struct widget_context *cont
 
 const struct widget_ops regions_widget = {
     .least = {16, 2},
-    .create = regions_create,
-    .destroy = regions_destroy,
+    .state_size = sizeof(struct region_map),
+    .init = regions_init,
+    .release = regions_release,
     .fit = regions_fit,
     .draw = regions_draw,
     .refresh = regions_refresh,

@@ -1,6 +1,6 @@
 #include "ui/widgets/table/footnotes.h"
 
-#include "ui/widgets/reason.h"
+#include "ui/widgets/draw.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ int footnotes_draw(const struct grid *grid, struct canvas *canvas, struct rect a
             continue;
         }
         if (canvas != NULL) {
-            reason_draw(canvas, rect_row(area, count), labels, grid->sheet->fields[i].note,
+            draw_reason(canvas, rect_row(area, count), labels, grid->sheet->fields[i].note,
                         ALIGN_LEFT);
         }
         count++;

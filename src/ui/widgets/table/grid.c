@@ -382,8 +382,7 @@ static double bar_scale(const struct grid *grid, const struct sheet_column *fiel
 static double gather_trails(struct grid *grid, const struct column_painter *painter, size_t count)
 {
     const size_t seconds = painter->seconds;
-    grid->trails =
-        memory_grow(grid->trails, &grid->trail_capacity, count * seconds, sizeof *grid->trails);
+    ARRAY_GROW(grid->trails, grid->trail_capacity, count * seconds);
     for (size_t i = 0; i < count; i++) {
         const struct outline_line *line = &painter->lines[i];
         sheet_trail(grid->sheet, painter->field, line->members,

@@ -97,9 +97,7 @@ static bool passes(const struct sheet *sheet, const struct search *search, uint3
 
 static void add_line(struct outline *outline, struct outline_line line)
 {
-    outline->lines = memory_grow(outline->lines, &outline->line_capacity, outline->count + 1,
-                                 sizeof *outline->lines);
-    outline->lines[outline->count++] = line;
+    *ARRAY_ADD(outline->lines, outline->count, outline->line_capacity) = line;
 }
 
 static void add_rows(struct outline *outline, const struct sheet *sheet, enum line_kind kind,
@@ -129,8 +127,7 @@ static size_t gather_groups(struct outline *outline, const struct sheet *sheet, 
         outline->group_of[i] = string_pool_intern(&outline->group_names, text ? text : "n/a");
     }
     const size_t group_count = outline->group_names.count;
-    outline->groups = memory_grow(outline->groups, &outline->group_capacity, group_count + 1,
-                                  sizeof *outline->groups);
+    ARRAY_GROW(outline->groups, outline->group_capacity, group_count + 1);
     struct outline_line *groups = outline->groups;
     memset(groups, 0, group_count * sizeof *groups);
     for (size_t i = 0; i < count; i++) {

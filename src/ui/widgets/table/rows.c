@@ -66,9 +66,8 @@ static void load_counters(struct rows *rows, const struct scalars *counters)
     struct column *unit = table_add_column(table, "unit", UNIT_NONE, KIND_TEXT);
     struct column *kind = table_add_column(table, "kind", UNIT_NONE, KIND_TEXT);
     table_resize(table, counters->count);
-    rows->keys = memory_grow(rows->keys, &rows->key_capacity, counters->count, sizeof *rows->keys);
-    rows->units =
-        memory_grow(rows->units, &rows->unit_capacity, counters->count, sizeof *rows->units);
+    ARRAY_GROW(rows->keys, rows->key_capacity, counters->count);
+    ARRAY_GROW(rows->units, rows->unit_capacity, counters->count);
 
     double unit_ids[UNIT_LIMIT];
     double kind_ids[KIND_LIMIT];
@@ -118,7 +117,7 @@ void rows_load(struct rows *rows, const struct frame *frame, const char *table_n
     rows->key_column = definition != NULL && definition->key != NULL
                            ? table_find(rows->table, definition->key)
                            : NULL;
-    rows->keys = memory_grow(rows->keys, &rows->key_capacity, rows->count, sizeof *rows->keys);
+    ARRAY_GROW(rows->keys, rows->key_capacity, rows->count);
     const struct column *name = table_find(rows->table, "name");
     for (size_t row = 0; row < rows->count; row++) {
         rows->keys[row] = key_of_row(rows, name, row);

@@ -116,9 +116,9 @@ void sheet_free(struct sheet *sheet)
 static void reserve(struct sheet_column *field, size_t rows)
 {
     size_t text_capacity = field->capacity;
-    field->numbers = memory_grow(field->numbers, &field->capacity, rows, sizeof *field->numbers);
+    ARRAY_GROW(field->numbers, field->capacity, rows);
     if (field->is_text) {
-        field->texts = memory_grow(field->texts, &text_capacity, rows, sizeof *field->texts);
+        ARRAY_GROW(field->texts, text_capacity, rows);
     }
 }
 

@@ -42,9 +42,9 @@ static void sort_by(struct table_panel *table, int field, enum order order)
     table->rearranged = true;
 }
 
-static void *table_create(const struct panel *panel)
+static void table_init(void *state, const struct panel *panel)
 {
-    struct table_panel *table = memory_alloc(1, sizeof *table);
+    struct table_panel *table = state;
     sheet_init(&table->sheet, panel);
     table->grid = (struct grid){
         .sheet = &table->sheet,
@@ -53,17 +53,15 @@ static void *table_create(const struct panel *panel)
         .slots = memory_alloc(table->sheet.column_count + 1, sizeof *table->grid.slots),
     };
     sort_by(table, table->sheet.sort_field, panel->order);
-    return table;
 }
 
-static void table_destroy(void *state)
+static void table_release(void *state)
 {
     struct table_panel *table = state;
     sheet_free(&table->sheet);
     outline_free(&table->outline);
     free(table->grid.slots);
     free(table->grid.trails);
-    free(table);
 }
 
 static const struct outline_line *selected_line(const struct table_panel *table)
@@ -405,8 +403,9 @@ static size_t table_hints(const void *state, const struct widget_context *contex
 const struct widget_ops table_widget = {
     .least = {20, 2},
     .filters = true,
-    .create = table_create,
-    .destroy = table_destroy,
+    .state_size = sizeof(struct table_panel),
+    .init = table_init,
+    .release = table_release,
     .fit = table_fit,
     .draw = table_draw,
     .act = table_act,

@@ -11,7 +11,6 @@
 #define TICKS_PER_SECOND 2.0
 /* Frames further apart than this leave a gap in the trails. */
 #define LONGEST_BRIDGE 10.0
-#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
 struct entry {
     uint64_t key;
@@ -31,8 +30,7 @@ struct track_set {
     struct entry *entries; /* those past `count` keep their memory for the next new rows */
     size_t count;
     size_t capacity;
-    uint32_t *slots; /* open addressing: index + 1, or 0 for a free slot */
-    size_t slot_count;
+    struct key_map index;
 };
 
 int track_plan_add(struct track_plan *plan, const struct expression *expression, bool trail)
@@ -59,36 +57,9 @@ void track_plan_free(struct track_plan *plan)
     buffer_free(&plan->key);
 }
 
-static uint32_t *slot_for(const struct track_set *history, uint64_t key)
-{
-    const size_t mask = history->slot_count - 1;
-    size_t at = (size_t)(((key ^ (key >> 32)) * GOLDEN_RATIO) >> 40) & mask;
-    while (history->slots[at] != 0 && history->entries[history->slots[at] - 1].key != key) {
-        at = (at + 1) & mask;
-    }
-    return &history->slots[at];
-}
-
-static void index_entries(struct track_set *history, size_t room)
-{
-    if (history->slot_count <= 2 * room) {
-        while (history->slot_count <= 2 * room) {
-            history->slot_count = history->slot_count > 0 ? 2 * history->slot_count : 64;
-        }
-        free(history->slots);
-        history->slots = memory_alloc(history->slot_count, sizeof *history->slots);
-    }
-    memset(history->slots, 0, history->slot_count * sizeof *history->slots);
-    for (size_t i = 0; i < history->count; i++) {
-        *slot_for(history, history->entries[i].key) = (uint32_t)i + 1;
-    }
-}
-
 static struct entry *add_entry(struct track_set *history, uint64_t key)
 {
-    history->entries = memory_grow(history->entries, &history->capacity, history->count + 1,
-                                   sizeof *history->entries);
-    struct entry *entry = &history->entries[history->count++];
+    struct entry *entry = ARRAY_ADD(history->entries, history->count, history->capacity);
     if (entry->tracks == NULL) {
         entry->tracks = memory_alloc(history->track_count, sizeof *entry->tracks);
     }
@@ -104,7 +75,7 @@ static struct entry *add_entry(struct track_set *history, uint64_t key)
     }
     entry->key = key;
     entry->seen = false;
-    *slot_for(history, key) = (uint32_t)history->count;
+    key_map_set(&history->index, key, history->count - 1);
     return entry;
 }
 
@@ -118,7 +89,10 @@ static void drop_unseen(struct track_set *history)
         }
         history->entries[i].seen = false;
     }
-    index_entries(history, history->count);
+    key_map_clear(&history->index);
+    for (size_t i = 0; i < history->count; i++) {
+        key_map_set(&history->index, history->entries[i].key, i);
+    }
 }
 
 /* A second's point is the greatest of its ticks. */
@@ -149,13 +123,10 @@ static void history_add(void *state, const struct frame *frame, double time)
     struct rows *rows = &history->rows;
     rows_load(rows, frame, history->table);
     const size_t count = rows->count < HISTORY_MAX_ROWS ? rows->count : HISTORY_MAX_ROWS;
-    if (history->slot_count <= 2 * (history->count + count)) {
-        index_entries(history, history->count + count);
-    }
     for (size_t row = 0; row < count; row++) {
-        const uint32_t slot = *slot_for(history, rows->keys[row]);
+        const size_t place = key_map_get(&history->index, rows->keys[row]);
         struct entry *entry =
-            slot != 0 ? &history->entries[slot - 1] : add_entry(history, rows->keys[row]);
+            place != KEY_MISSING ? &history->entries[place] : add_entry(history, rows->keys[row]);
         for (size_t i = 0; i < history->track_count && !entry->seen; i++) {
             struct row_values *track = &entry->tracks[i];
             const struct reading reading =
@@ -175,23 +146,21 @@ static void history_reset(void *state)
     struct track_set *history = state;
     history->time = NAN;
     history->count = 0;
-    index_entries(history, 0);
+    key_map_clear(&history->index);
 }
 
-static void *history_create(const void *argument)
+static void history_init(void *state, const void *argument)
 {
     const struct track_plan *plan = argument;
-    struct track_set *history = memory_alloc(1, sizeof *history);
+    struct track_set *history = state;
     history->table = memory_copy_text(plan->table);
     history->track_count = plan->track_count;
     for (size_t i = 0; i < plan->track_count; i++) {
         history->expressions[i] = expression_copy(plan->tracks[i]);
     }
-    history_reset(history);
-    return history;
 }
 
-static void history_destroy(void *state)
+static void history_release(void *state)
 {
     struct track_set *history = state;
     for (size_t i = 0; i < history->capacity && history->entries[i].tracks != NULL; i++) {
@@ -206,19 +175,17 @@ static void history_destroy(void *state)
     }
     rows_free(&history->rows);
     free(history->entries);
-    free(history->slots);
+    key_map_free(&history->index);
     free(history->table);
-    free(history);
 }
 
 const struct track_set *track_set_get(struct session *session, struct track_plan *plan)
 {
-    static const struct fold_ops ops = {
-        .create = history_create,
-        .add = history_add,
-        .reset = history_reset,
-        .destroy = history_destroy,
-    };
+    static const struct fold_ops ops = {.state_size = sizeof(struct track_set),
+                                        .init = history_init,
+                                        .release = history_release,
+                                        .add = history_add,
+                                        .reset = history_reset};
     if (plan->track_count == 0) {
         return NULL;
     }
@@ -237,8 +204,8 @@ const char *track_set_note(const struct track_set *history, int track)
 
 const struct row_values *track_set_find(const struct track_set *history, uint64_t key)
 {
-    const uint32_t slot = history != NULL ? *slot_for(history, key) : 0;
-    return slot != 0 ? history->entries[slot - 1].tracks : NULL;
+    const size_t place = history != NULL ? key_map_get(&history->index, key) : KEY_MISSING;
+    return place != KEY_MISSING ? history->entries[place].tracks : NULL;
 }
 
 void track_set_add_trail(const struct track_set *history, const struct row_values *track,

@@ -1,6 +1,5 @@
 #include "ui/widgets/waits/collection_detail.h"
 
-#include "base/memory.h"
 #include "ui/canvas/glyph.h"
 
 #include <math.h>

@@ -10,7 +10,6 @@
 #include "ui/widgets/widths.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { BESIDE_FROM = 116, DETAIL_LEAST = 44, LIST_MOST = 116, BELOW_FROM = 18 };
@@ -42,18 +41,11 @@ struct cycle_panel {
     struct rect body; /* where the lines were last drawn */
 };
 
-static void *cycles_create(const struct panel *panel)
-{
-    (void)panel;
-    return memory_alloc(1, sizeof(struct cycle_panel));
-}
-
-static void cycles_destroy(void *state)
+static void cycles_release(void *state)
 {
     struct cycle_panel *cycles = state;
     collections_free(&cycles->recent.all);
     free(cycles->places);
-    free(cycles);
 }
 
 static const struct collection *at_line(const struct cycle_panel *cycles, size_t line)
@@ -71,8 +63,7 @@ static void remember_selection(struct cycle_panel *cycles)
 static void list_matches(struct cycle_panel *cycles, const struct search *search)
 {
     const struct collections *collections = &cycles->recent.all;
-    cycles->places =
-        memory_grow(cycles->places, &cycles->capacity, collections->count, sizeof *cycles->places);
+    ARRAY_GROW(cycles->places, cycles->capacity, collections->count);
     cycles->count = 0;
     for (size_t place = collections->count; place-- > cycles->recent.first;) {
         const struct collection *cycle = &collections->items[place];
@@ -323,8 +314,8 @@ static size_t cycles_hints(const void *state, const struct widget_context *conte
 const struct widget_ops cycles_widget = {
     .least = {30, 2},
     .filters = true,
-    .create = cycles_create,
-    .destroy = cycles_destroy,
+    .state_size = sizeof(struct cycle_panel),
+    .release = cycles_release,
     .draw = cycles_draw,
     .act = cycles_act,
     .click = cycles_click,

@@ -29,17 +29,9 @@ struct event_panel {
     struct entry selected;
 };
 
-static void *events_create(const struct panel *panel)
+static void events_release(void *state)
 {
-    (void)panel;
-    return memory_alloc(1, sizeof(struct event_panel));
-}
-
-static void events_destroy(void *state)
-{
-    struct event_panel *events = state;
-    free(events->entries);
-    free(events);
+    free(((struct event_panel *)state)->entries);
 }
 
 static uint32_t kinds_of(const struct panel *panel)
@@ -92,8 +84,7 @@ static bool take_newest(struct event_panel *events, const struct widget_context 
     while (listed > 0 && beyond < wanted) {
         const struct event event = session_event(context->session, --listed);
         if (is_listed(events, context->panel, &event)) {
-            events->entries = memory_grow(events->entries, &events->capacity, events->count + 1,
-                                          sizeof *events->entries);
+            ARRAY_GROW(events->entries, events->capacity, events->count + 1);
             const double length = event.kind != EVENT_PAUSE_SUM ? fmax(event.duration, 0) : 0;
             events->entries[events->count++] =
                 (struct entry){listed, event.kind, event.start, length};
@@ -298,8 +289,8 @@ static size_t events_hints(const void *state, const struct widget_context *conte
 const struct widget_ops events_widget = {
     .least = {28, 1},
     .filters = true,
-    .create = events_create,
-    .destroy = events_destroy,
+    .state_size = sizeof(struct event_panel),
+    .release = events_release,
     .fit = events_fit,
     .draw = events_draw,
     .act = events_act,

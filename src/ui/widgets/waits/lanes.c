@@ -1,6 +1,5 @@
 #include "ui/widgets/waits/lanes.h"
 
-#include "base/memory.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/plot.h"
 #include "ui/widgets/waits/polled_phases.h"
@@ -8,8 +7,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Waits are drawn on one logarithmic scale, so that heights compare from lane to lane. */
 #define SHORTEST_WAIT 1e-5

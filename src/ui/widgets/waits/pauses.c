@@ -1,7 +1,5 @@
-/* GC pauses over the time shown: their percentiles, their spread, and what they left the program.
- */
+/* GC pauses over the time shown: their percentiles, their spread, and the MMU. */
 #include "base/memory.h"
-#include "ui/canvas/glyph.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/waits/event_style.h"
 

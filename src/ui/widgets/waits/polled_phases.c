@@ -1,9 +1,6 @@
 #include "ui/widgets/waits/polled_phases.h"
 
-#include "base/memory.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 /* No more frames than this are read for it after a jump. */
 #define LONGEST_LOOKBACK 60.0
@@ -30,14 +27,6 @@ static void phases_reset(void *state)
     phases->time = NAN;
 }
 
-static void *phases_create(const void *argument)
-{
-    (void)argument;
-    struct polled_phases *phases = memory_alloc(1, sizeof *phases);
-    phases_reset(phases);
-    return phases;
-}
-
 static void phases_add(void *state, const struct frame *frame, double time)
 {
     struct polled_phases *phases = state;
@@ -55,7 +44,7 @@ static void phases_add(void *state, const struct frame *frame, double time)
 const struct polled_phases *polled_phases_get(struct session *session, double span)
 {
     static const struct fold_ops ops = {
-        .create = phases_create, .add = phases_add, .reset = phases_reset, .destroy = free};
+        .state_size = sizeof(struct polled_phases), .add = phases_add, .reset = phases_reset};
     return session_fold(session, &ops, "", NULL, fmin(span, LONGEST_LOOKBACK));
 }
 

@@ -110,8 +110,7 @@ void strip_update(struct strip *strip, struct session *session, struct axis axis
         axis.width == strip->axis.width) {
         return;
     }
-    strip->columns =
-        memory_grow(strip->columns, &strip->capacity, axis.count, sizeof *strip->columns);
+    ARRAY_GROW(strip->columns, strip->capacity, axis.count);
     const int dirty = strip_column_at(axis, shift(strip, session, axis, position));
     const int first = dirty > 0 ? dirty : 0;
     strip->axis = axis;

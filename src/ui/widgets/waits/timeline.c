@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MAX_ROWS = 32, MAX_SERIES = 16, LABEL_WIDTH = 10, SUMMARY_WIDTH = 16, VALUE_WIDTH = 12 };
 
@@ -39,10 +38,10 @@ struct timeline {
     struct rect plot; /* as last drawn */
 };
 
-static void *timeline_create(const struct panel *panel)
+static void timeline_init(void *state, const struct panel *panel)
 {
     (void)panel;
-    struct timeline *timeline = memory_alloc(1, sizeof *timeline);
+    struct timeline *timeline = state;
     for (size_t i = 0; i < COUNT_OF(wait_lanes); i++) {
         if (wait_lanes[i].metric != NULL) {
             char source[NAME_MAX_SIZE];
@@ -51,17 +50,15 @@ static void *timeline_create(const struct panel *panel)
             timeline->rates[i] = expression_compile(source, NULL, NULL, &err);
         }
     }
-    return timeline;
 }
 
-static void timeline_destroy(void *state)
+static void timeline_release(void *state)
 {
     struct timeline *timeline = state;
     for (size_t i = 0; i < COUNT_OF(wait_lanes); i++) {
         expression_free(timeline->rates[i]);
     }
     strip_free(&timeline->strip);
-    free(timeline);
 }
 
 static bool wants(const struct panel *panel, enum lane lane)
@@ -324,8 +321,9 @@ static struct widget_outcome timeline_click(void *state, const struct widget_con
 
 const struct widget_ops timeline_widget = {
     .least = {20, 2},
-    .create = timeline_create,
-    .destroy = timeline_destroy,
+    .state_size = sizeof(struct timeline),
+    .init = timeline_init,
+    .release = timeline_release,
     .fit = timeline_fit,
     .draw = timeline_draw,
     .click = timeline_click,
