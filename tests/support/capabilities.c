@@ -7,13 +7,13 @@ enum feature { LIVE_HEAP, THREAD_ALLOCATION, REGION_MAP, EXACT_PAUSES, WAITS, SI
 enum { FIRST_FEATURE_CELL = 3, LEAST_FRAMES = 12 };
 
 static const struct {
-    const char *name;
+    const char *name; /* as the README's cells have it */
     uint32_t requests;
 } levels[] = {
-    {"counters", 0},
-    {"memory", REQUEST_READ_MEMORY},
-    {"attach", REQUEST_READ_MEMORY | REQUEST_ATTACH},
-    {"agent", REQUEST_READ_MEMORY | REQUEST_ATTACH | REQUEST_AGENT},
+    {"--no-memory", 0},
+    {"yes", REQUEST_READ_MEMORY},
+    {"`--attach`", REQUEST_READ_MEMORY | REQUEST_ATTACH},
+    {"`--agent`", REQUEST_READ_MEMORY | REQUEST_ATTACH | REQUEST_AGENT},
 };
 
 static unsigned features_in(const struct frame *frame)
@@ -44,20 +44,20 @@ static bool cell_lists(const char *cell, const char *word)
     return strstr(cell, textf(" %s,", word)) != NULL || strstr(cell, textf(" %s ", word)) != NULL;
 }
 
-static void find_row(const struct jvm_setup *setup, char *cells[FIRST_FEATURE_CELL + FEATURES])
+static void find_row(const char *page, const struct jvm_setup *setup, char **cells, size_t count)
 {
-    char *lines = strstr(read_file(SOURCE_ROOT "/README.md", NULL), "| Collector ");
+    char *lines = strstr(read_file(textf(SOURCE_ROOT "/%s", page), NULL), "| Collector ");
     for (char *line = NULL; (line = strsep(&lines, "\n")) != NULL && line[0] == '|';) {
-        for (size_t i = 0; i < FIRST_FEATURE_CELL + FEATURES; i++) {
+        for (size_t i = 0; i < count; i++) {
             cells[i] = strsep(&line, "|");
             require(cells[i] != NULL);
         }
         if (cell_lists(cells[1], setup->collector) &&
-            cell_lists(cells[2], textf("%d", setup->jdk))) {
+            (cell_lists(cells[2], textf("%d", setup->jdk)) || cell_lists(cells[2], "all"))) {
             return;
         }
     }
-    fail_with("the README has no row for %s", setup->label);
+    fail_with("%s has no row for %s", page, setup->label);
 }
 
 static void check_level(const struct jvm_setup *setup, pid_t pid, size_t level, unsigned promised)
@@ -87,12 +87,13 @@ void test_the_readme_tells_the_truth(void **state)
 {
     const struct jvm_setup *setup = *state;
     char *cells[FIRST_FEATURE_CELL + FEATURES];
-    find_row(setup, cells);
+    find_row("docs/sources.md", setup, cells, FIRST_FEATURE_CELL + 1);
+    unsigned promised = (unsigned)cell_lists(cells[FIRST_FEATURE_CELL], "live") << LIVE_HEAP;
+    find_row("README.md", setup, cells, COUNT_OF(cells));
     struct child *jvm =
         jvm_start_setup(setup, text_equals(setup->collector, "Epsilon")
                                    ? "-Xmx1g KnownRate seconds=0 retain=1 worker:4:1024"
                                    : "-Xms48m -Xmx48m KnownRate seconds=0 retain=1 worker:40:1024");
-    unsigned promised = 0;
     for (size_t level = 0; level < COUNT_OF(levels); level++) {
         for (size_t i = 0; i < FEATURES; i++) {
             promised |= (unsigned)cell_lists(cells[FIRST_FEATURE_CELL + i], levels[level].name)
