@@ -32,9 +32,9 @@ void check_text(const char *text)
 
 void check_error(const struct error *err)
 {
-    char line[ERROR_LINE_SIZE];
-    check_text(error_line(err).text);
-    require(err->cause[0] != '\0' && strchr(line, '\n') == NULL);
+    const struct error_line line = error_line(err);
+    check_text(line.text);
+    require(err->cause[0] != '\0' && strchr(line.text, '\n') == NULL);
 }
 
 static void check_round_trip(const struct frame *frame)
