@@ -346,7 +346,9 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
     thread_names_read(&threads->names, descriptions, count);
     for (size_t i = 0; i < count; i++) {
         take_name(due[i], descriptions[i].name);
-        due[i]->state = refine_state(&threads->layout, due[i]->vm_state, descriptions[i].state);
+        /* While its object moves it has none, and the kernel's word would mean another state. */
+        const char *state = refine_state(&threads->layout, due[i]->vm_state, descriptions[i].state);
+        due[i]->state = state != NULL ? state : due[i]->state;
     }
 }
 
