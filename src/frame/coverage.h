@@ -39,6 +39,7 @@ struct pause_counts {
     bool by_class;   /* `young` and `full` are known too; the rest of `all` is neither */
     bool incomplete; /* there are pauses that it does not count */
     bool untimed;    /* or that it does not time apart from the wait for them */
+    bool is_old;     /* it could not be read again, as during a pause */
     double latest;   /* when the latest of them began; 0 for none */
     struct total all;
     struct total young;

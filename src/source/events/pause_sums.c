@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A count that could not be read in one frame has caught up by then. */
+/* A count that is read this long after a pause has it, if it ever will. */
 #define QUIET_TIME 0.05
 
 static enum sum_class sum_class_of(const struct event *pause)
@@ -112,9 +112,9 @@ size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
 {
     const double latest = sums->counts.latest;
     /* Sources are read one after another. This says that the count has all that was delivered. */
-    const bool is_quiet =
-        fmax(latest, progress.last_end) + CLOCK_SLACK / 2 < progress.now &&
-        (sums->last_start <= latest || progress.last_end + QUIET_TIME < progress.now);
+    const bool is_quiet = fmax(latest, progress.last_end) + CLOCK_SLACK / 2 < progress.now &&
+                          (sums->last_start <= latest ||
+                           (!sums->counts.is_old && progress.last_end + QUIET_TIME < progress.now));
     /* A log may stamp a short pause's end before its start. */
     const bool all_decided =
         progress.last_end > latest || progress.decided_until >= progress.now ||
@@ -145,8 +145,7 @@ size_t pause_sums_settle(struct pause_sums *sums, struct progress progress,
             due[count++] = sum_of(sums, class, owed(sums, class));
         }
     }
-    /* Pauses that came after the count may have hidden some, so more can be due until it is quiet.
-     */
+    /* Pauses that came after the count may hide some, so more can be due until it is quiet. */
     sums->has_paid = sums->owes;
     sums->owes &= !is_quiet;
     return count;

@@ -221,6 +221,24 @@ static double stray_of(const struct observation *seen, const struct witnessed *l
     return event->duration - line->duration;
 }
 
+static void print_pauses(const struct observation *seen)
+{
+    for (size_t i = 0; i < seen->event_count; i++) {
+        const struct event *event = &seen->events[i];
+        if (event->kind == EVENT_PAUSE || event->kind == EVENT_PAUSE_SUM ||
+            event->kind == EVENT_GAP) {
+            print_message("heaptop: %s %s until %.6f, %.6f s, count %.0f\n",
+                          event_kind_name(event->kind), event->name, event_end(event),
+                          event->duration, event->count);
+        }
+    }
+    for (size_t i = 0; i < seen->line_count; i++) {
+        if (text_starts_with(seen->lines[i].text, "Pause ")) {
+            print_message("log: until %.6f, %s\n", seen->lines[i].end, seen->lines[i].text);
+        }
+    }
+}
+
 static void assert_pause_totals(const struct observation *seen)
 {
     double count = 0;
@@ -240,6 +258,9 @@ static void assert_pause_totals(const struct observation *seen)
                   frame_number(seen->last, "gc.pause.count"),
                   frame_number(seen->last, "gc.pause.time"),
                   quality_name(metric_quality(seen->last, "gc.pause.count")));
+    if (fabs(frame_number(seen->last, "gc.pause.count") - count) > 1) {
+        print_pauses(seen);
+    }
     /* The JVM may have been stopped in the middle of one. */
     if (metric_quality(seen->last, "gc.pause.count") == QUALITY_EXACT) {
         assert_near(frame_number(seen->last, "gc.pause.count"), count, 1);
@@ -341,6 +362,7 @@ static void assert_each_line_once(const struct observation *seen)
             pauses += is_pause;
             phases += is_phase;
             if (!take_copy(seen, line, taken)) {
+                print_pauses(seen);
                 fail_with("no event for GC(%.0f) %s at %.6f", line->id, line->text, line->end);
             }
         }

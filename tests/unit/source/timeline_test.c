@@ -461,9 +461,40 @@ static void a_report_of_pacing_adds_what_polling_missed(void **state)
     timeline_free(timeline);
 }
 
+/* Shenandoah's count cannot be read during a pause, and each reading may fall into another. */
+static void test_a_count_that_falls_behind_adds_no_pause(void **state)
+{
+    struct timeline *timeline = timeline_new(collectors_totals);
+    struct frame *frame = frame_new();
+    struct frame *part = frame_new();
+    for (int step = 0; step <= 30; step++) {
+        const struct event pause = event_make(EVENT_PAUSE, "Init Mark", 0.1 * step + 0.01, 0.01);
+        frame_clear(frame);
+        frame->uptime = 0.1 * (step + 1);
+        part->event_count = 0;
+        part->pause_counts.is_old = step >= 5 && step < 8;
+        if (step < 8) {
+            frame_add_event(part, &pause);
+        }
+        if (step < 5 || step == 8) {
+            const double count = fmin(step + 1, 8);
+            part->pause_counts = (struct pause_counts){
+                .known = true, .latest = 0.1 * (count - 1) + 0.01, .all = {count, 0.01 * count}};
+        }
+        coverages_extend(&part->coverages, EVENT_BIT(EVENT_PAUSE), 0, frame->uptime);
+        timeline_take(timeline, RING, part);
+        timeline_deliver(timeline, frame, step == 30);
+        assert_null(event_of_kind(frame, EVENT_PAUSE_SUM));
+    }
+    frame_free(part);
+    frame_free(frame);
+    timeline_free(timeline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_count_that_falls_behind_adds_no_pause),
         cmocka_unit_test(each_pause_comes_once_or_inside_one_sum),
         cmocka_unit_test(a_source_that_has_it_all_leaves_no_sum_and_no_gap),
         cmocka_unit_test(what_only_the_counters_count_is_not_charged_to_a_later_gap),

@@ -139,6 +139,7 @@ static void cover_pauses(struct collection_watch *watch, const struct gc_reading
 {
     const struct pause_counts counts = count_pauses(now);
     if (!counts.known) {
+        part->pause_counts.is_old = true;
         return;
     }
     part->pause_counts = counts;

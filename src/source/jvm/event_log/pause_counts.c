@@ -25,6 +25,7 @@ uint64_t pause_counts_find(const struct vm *vm)
 void pause_counts_read(const struct reader *reader, uint64_t name, struct pause_counts *counts)
 {
     uint64_t words[MOST_WORDS_AFTER_NAME + WORDS];
+    counts->is_old = true;
     if (!reader_read(reader, name, words, sizeof words)) {
         return;
     }
