@@ -18,8 +18,7 @@ void allocators_add(struct allocators *allocators, const struct table *threads, 
         if (!(tid >= 0 && tid <= INT32_MAX)) {
             continue;
         }
-        /* A thread that is new allocated all of its total. One whose total is absent stays unknown.
-         */
+        /* A new thread allocated all of its total. One whose total is absent stays unknown. */
         const size_t before = key_map_get(&allocators->before, (uint64_t)tid);
         key_map_set(&allocators->totals, (uint64_t)tid,
                     total >= 0 && total < 0x1p63 ? (size_t)total : UNKNOWN);

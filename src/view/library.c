@@ -387,8 +387,7 @@ bool library_text(const struct library *library, const char *name, struct buffer
                   struct error *err)
 {
     const struct shown *shown = require_shown(library, name, err);
-    /* `heaptop views gc > views/gc.yaml` finds that file empty, and means the view that it hides.
-     */
+    /* `heaptop views gc > views/gc.yaml` finds that file empty, and means the view it hides. */
     for (size_t i = library->origin_count; i > 0; i--) {
         const struct origin *origin = &library->origins[i - 1];
         if (origin->text.length > 0 && text_equals(origin->entry.name, name)) {

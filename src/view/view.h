@@ -157,8 +157,7 @@ struct panel {
     enum role color;
 
     /* table. A histogram or heatmap with a table has its series, `label` and `filter` over rows. */
-    /* A flame graph has its series over rows too, its `stack` in `label` and its `leaf` in `group`.
-     */
+    /* So has a flame graph, with its `stack` in `label` and its `leaf` in `group`. */
     char *table;
     struct view_column *columns; /* empty: all of the table's */
     size_t column_count;

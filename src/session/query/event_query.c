@@ -185,8 +185,7 @@ const struct lane_column *session_lane(struct session *session, enum event_kind 
 
     struct cached_lane *lane = lane_for(session, kind, axis);
     lane->asked_in = playhead->round;
-    /* Summaries are slow to read, so a lane that needs them may lag while frames come or are read.
-     */
+    /* Summaries are slow to read, so a lane that needs them may lag behind the frames. */
     const double moved = playhead->position - lane->position;
     const bool playing = session->started && !session->paused && session->growing;
     const bool may_lag =

@@ -107,8 +107,7 @@ struct shape {
     const char *short_key;      /* what a lone scalar stands for, or NULL */
     /* With variants, the first field chooses one. */
     bool has_variants;
-    /* Each may be NULL. One runs before the keys are checked; one after, but before their values.
-     */
+    /* Each may be NULL. One runs before the keys are checked; one after, before their values. */
     bool (*begin)(struct checker *checker, struct item *mapping);
     bool (*prepare)(struct checker *checker, struct item *mapping);
     /* Once libcyaml has loaded the struct, before its expressions are compiled. */

@@ -217,8 +217,7 @@ static bool read_count(const struct scaling *scaling, struct account *account)
 {
     const struct agent_thread *thread =
         &scaling->shared->threads[account->serial % AGENT_COUNTED_THREADS];
-    /* In this order: an ended thread's count is final, and a new thread's comes after its serial.
-     */
+    /* In this order: an ended thread's count is final, and a new one's follows its serial. */
     const bool has_ended = thread->has_ended != 0;
     const double allocated = (double)thread->allocated;
     if (thread->serial != account->serial) {

@@ -27,8 +27,7 @@ static double wrapped_bytes(const struct gc_reading *now, const struct gc_readin
     const double full = pauses_since(now, before, 1);
     const bool emptied =
         full > 0 && (!gc_reading_is(now, "CMS") || now->eden.used < before->eden.used);
-    /* A full collection of a crowded heap leaves eden partly full, by an amount that nothing tells.
-     */
+    /* A full collection of a crowded heap leaves eden partly full, by an unknown amount. */
     if (full > 0 && now->tenured.max - now->tenured.used < now->eden.capacity) {
         return NAN;
     }

@@ -69,8 +69,7 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
                                    size_t index)
 {
     const struct counted_slot *slot = &now->slots[index];
-    /* A full collection that follows a young one has its own, which the first one's then replaces.
-     */
+    /* A full collection after a young one has its own, which the first one's then replaces. */
     if (index == 1 && cause_class_of(now->cause) == CAUSE_ALLOCATION &&
         (gc_reading_is(now, "G1") || gc_reading_is(now, "Parallel"))) {
         return "";

@@ -279,8 +279,7 @@ static void sweep_slice(struct threads *threads, struct tracked_thread *slice, s
             paced_seconds(threads, head) != thread->paced.seen) {
             active[active_count++] = thread;
             batch_add(&threads->details, thread->known.address, layout->size);
-            /* After the thread itself: an id that is still the same vouches for what came before.
-             */
+            /* After the thread itself: an unchanged id vouches for what came before. */
             batch_add(&threads->details, vm_at(thread->os_thread, layout->tid), sizeof(pid_t));
             batch_add(&threads->details, thread->evacuation_buffer, EVACUATION_BUFFER_SIZE);
         }
