@@ -1,7 +1,23 @@
 name: allocations
 title: Alloc
-description: What is allocated and where, and what stays alive, from the agent's samples
+description: What is allocated; with the agent, also where, and what stays alive
 rows:
+  - type: table
+    title: Classes, by rate
+    when: not exists(sites) and exists(classes)
+    height: 3fr
+    priority: 2
+    table: classes
+    filter: not (alloc_rate == 0) or not exists(alloc_rate)
+    sort: alloc_rate
+    total: true
+    empty: Nothing is being allocated
+    columns:
+      - class
+      - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 3}
+      - {value: alloc_rate / sum(classes.alloc_rate), label: SHARE, priority: 2}
+      - {value: bytes, label: IN HEAP, priority: 1}
+      - {value: live_bytes, label: LIVE}
   - type: text
     when: agent.dropped > 0 or agent.untracked > 0
     height: fit
@@ -82,7 +98,14 @@ rows:
           - {value: live_bytes, label: LIVE, style: bar, priority: 3}
           - {value: live_samples, label: SAMPLES, priority: 2}
           - {value: live_objects, label: OBJECTS, priority: -1}
+  - type: text
+    when: not exists(sites) and exists(classes)
+    height: fit
+    border: false
+    color: muted
+    text: For the stacks and threads behind these, use --agent, or press A while the JVM runs.
   - type: flame
+    when: exists(sites) or not exists(classes)
     title: Stacks
     height: 3fr
     min_height: 8

@@ -10,6 +10,7 @@ built_in_views = files(
   'runtime.yaml',
   'counters.yaml',
   'host.yaml',
+  'heap.yaml',
 )
 
 sources += custom_target(

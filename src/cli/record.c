@@ -25,6 +25,8 @@ static const struct option_spec option_output = {"output", 'o', "FILE",
 static const struct option_spec option_keep = {"keep", 0, "D",
                                                "keep only about the last D, such as 1h"};
 static const struct option_spec option_force = {"force", 0, NULL, "replace FILE if it exists"};
+static const struct option_spec option_holders = {
+    "holders", 0, NULL, "trace the heap when it leaks or fills, 3m apart at least"};
 
 struct recorder {
     struct writer_options options;
@@ -199,10 +201,13 @@ static bool record(struct recorder *recorder, struct session *session, struct er
 static int record_target(struct recorder *recorder, const struct arguments *arguments,
                          const struct config *config, struct error *err)
 {
-    const struct target_request request = {
+    struct target_request request = {
         .use = text_equals(recorder->options.path, "-") ? TARGET_PRINTS : TARGET_SILENT,
         .options = settings_session_options(config, false),
     };
+    if (arguments_has(arguments, &option_holders)) {
+        request.options.source.requests |= REQUEST_HOLDERS | REQUEST_WHEN_FULL;
+    }
     struct target target;
     const enum status opened = target_open(&target, arguments, &request, err);
     if (opened != STATUS_DONE) {
@@ -238,8 +243,8 @@ static int run(const struct arguments *arguments, struct error *err)
 }
 
 static const struct option_spec *const options[] = {
-    &option_output, &option_duration, &option_count,  &option_keep,
-    &option_force,  &config_option,   TARGET_OPTIONS, NULL,
+    &option_output,  &option_duration, &option_count,  &option_keep, &option_force,
+    &option_holders, &config_option,   TARGET_OPTIONS, NULL,
 };
 
 const struct command record_command = {

@@ -51,7 +51,7 @@ static void add_qualities(struct buffer *out, const struct frame *frame)
     json_close_object(out);
 }
 
-static void add_table(struct buffer *out, const struct table *table)
+void jsonl_put_table(struct buffer *out, const struct table *table)
 {
     json_open_array(out, table->name);
     for (size_t row = 0; row < table->row_count; row++) {
@@ -132,7 +132,7 @@ void jsonl_add_frame(struct buffer *out, const struct frame *frame)
     json_open_object(out, "tables");
     for (size_t i = 0; i < frame->table_count; i++) {
         if (frame->tables[i]->quality != QUALITY_ABSENT) {
-            add_table(out, frame->tables[i]);
+            jsonl_put_table(out, frame->tables[i]);
         }
     }
     json_close_object(out);

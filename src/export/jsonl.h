@@ -9,3 +9,5 @@ void jsonl_add_frame(struct buffer *out, const struct frame *frame);
 void jsonl_put_event(struct buffer *out, const struct event *event);
 /* Only the keys that follow from the others: its classes, flags and so on. */
 void jsonl_put_event_type(struct buffer *out, const struct event *event);
+/* An array of rows, under its name. */
+void jsonl_put_table(struct buffer *out, const struct table *table);

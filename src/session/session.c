@@ -252,6 +252,13 @@ bool session_request(struct session *session, enum request request, bool wanted,
     return true;
 }
 
+void session_note_shown(struct session *session, const char *table, double row)
+{
+    if (sampler_of(session) != NULL) {
+        sampler_note_shown(sampler_of(session), table, row);
+    }
+}
+
 uint32_t session_requests(const struct session *session)
 {
     return sampler_of(session) != NULL ? sampler_requests(sampler_of(session)) : 0;

@@ -108,6 +108,8 @@ bool session_mark(struct session *session, const char *name, struct error *err);
 /* As sampler_request. Fails unless the target is a running process. */
 bool session_request(struct session *session, enum request request, bool wanted, struct error *err);
 uint32_t session_requests(const struct session *session);
+/* As sampler_note_shown, so that what is dear is read often only while it is looked at. */
+void session_note_shown(struct session *session, const char *table, double row);
 
 /* Writes the history held, and then each new frame, to a new file, without holding anything up. */
 bool session_start_recording(struct session *session, const char *path, struct error *err);

@@ -22,6 +22,8 @@
 #define START_UP_POLL 0.005
 #define SETTLING_TIME 1.0
 #define ENDING_REFRESH 2.0
+/* A screen is drawn more often than this. */
+#define SHOWN_FOR 2.0
 
 struct sampler {
     struct process process;
@@ -32,6 +34,9 @@ struct sampler {
     size_t source_count;
     struct source_options options;
     _Atomic uint32_t requests;
+    _Atomic double classes_shown_at; /* on the monotonic clock */
+    _Atomic double region_shown_at;
+    _Atomic double shown_region;
     double origin; /* of the target's uptime, on the monotonic clock */
     double clock_lag;
     uint64_t frame_count;
@@ -56,14 +61,18 @@ struct sampler {
 
 static struct source_context make_context(const struct sampler *sampler)
 {
+    const double now = clock_monotonic();
     return (struct source_context){
+        .shows_classes = now - sampler->classes_shown_at < SHOWN_FOR,
+        .shown_region =
+            now - sampler->region_shown_at < SHOWN_FOR ? sampler->shown_region : (double)NAN,
         .process = &sampler->process,
         .options = &sampler->options,
         .runtime = sampler->runtime,
         .clock_origin = sampler->origin,
         .clock_lag = sampler->clock_lag,
         .requests = sampler->requests,
-        .uptime = round_to_milliseconds(clock_monotonic() - sampler->origin),
+        .uptime = round_to_milliseconds(now - sampler->origin),
         .stat = &sampler->stat,
         .upstream = sampler->frame,
     };
@@ -457,6 +466,16 @@ bool sampler_take_notice(struct sampler *sampler, struct error *notice)
         }
     }
     return false;
+}
+
+void sampler_note_shown(struct sampler *sampler, const char *table, double row)
+{
+    if (text_equals(table, "classes")) {
+        sampler->classes_shown_at = clock_monotonic();
+    } else if (text_equals(table, "region_classes")) {
+        sampler->shown_region = row;
+        sampler->region_shown_at = clock_monotonic();
+    }
 }
 
 void sampler_request(struct sampler *sampler, enum request request, bool wanted)

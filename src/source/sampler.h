@@ -25,3 +25,5 @@ uint32_t sampler_requests(const struct sampler *sampler);
 
 const struct process *sampler_process(const struct sampler *sampler);
 struct runtime *sampler_runtime(const struct sampler *sampler);
+/* A screen shows that table now, or what it has for `row`. Any thread may call it. */
+void sampler_note_shown(struct sampler *sampler, const char *table, double row);

@@ -17,6 +17,9 @@ enum request {
     REQUEST_BARRIERS = 1 << 4,
     REQUEST_NMT_DETAIL = 1 << 5,
     REQUEST_PUBLIC_NAMES = 1 << 6, /* on in `serve` unless --show-names */
+    REQUEST_WALK = 1 << 7,         /* `classes` from every object, once */
+    REQUEST_HOLDERS = 1 << 8,
+    REQUEST_WHEN_FULL = 1 << 9, /* not once, but whenever the heap leaks or fills */
 };
 
 struct libjvm_cache;
@@ -45,6 +48,8 @@ struct source_context {
     double clock_lag;    /* to add to a time that the JVM gives, to make it an uptime */
     double lateness;     /* how long after `uptime` this source is read; it matters to a rate */
     bool last;           /* the process has exited: take what can still be read */
+    bool shows_classes;  /* that table is on screen */
+    double shown_region; /* the index of the one under a cursor; NaN for none */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *upstream;    /* for this frame; empty unless its entry has `uses` */
     /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */

@@ -52,6 +52,7 @@ static const struct action_info actions[ACTION_LIMIT] = {
     [ACTION_MARK] = {"mark", NULL, "drop a named mark", {'m'}},
     [ACTION_BASELINE] = {"baseline", NULL, "set Native's baseline", {'b'}},
     [ACTION_CLEAR_BASELINE] = {"clear-baseline", NULL, "clear the baseline", {'B'}},
+    [ACTION_HOLDERS] = {"holders", NULL, "who holds the heap", {'H'}},
     [ACTION_ATTACH] = {"attach", "More access (asks first)", "attach, for a GC log", {'a'}},
     [ACTION_AGENT] = {"agent", NULL, "agent, for Alloc", {'A'}},
     [ACTION_NMT_DETAIL] = {"nmt-detail", NULL, "NMT detail, for Native", {'D'}},

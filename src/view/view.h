@@ -29,6 +29,7 @@ enum widget_type {
     WIDGET_ADDRESS_MAP,
     WIDGET_FLAME,
     WIDGET_FINDINGS,
+    WIDGET_HOLDERS,
     WIDGET_LIMIT,
 };
 

@@ -27,6 +27,7 @@ const char *view_widget_name(size_t type)
         [WIDGET_ADDRESS_MAP] = "address_map",
         [WIDGET_FLAME] = "flame",
         [WIDGET_FINDINGS] = "findings",
+        [WIDGET_HOLDERS] = "holders",
     };
     return type < WIDGET_LIMIT ? names[type] : NULL;
 }

@@ -143,9 +143,10 @@ static void the_agent_waits_for_a_yes_and_shows_while_it_is_on(void **state)
     assert_lacks(read_file(textf("/proc/%d/maps", jvm->pid), NULL), "heaptop");
     pty_press(pty, "A", "y: yes");
     pty_press(pty, "y", "AGENT");
+    pty_wait_until(pty, strstr(pty_text(pty), "press A") == NULL);
     pty_wait_for(pty, "byte[]");
     pty_press(pty, "A", "press A");
-    assert_lacks(pty_text(pty), "AGENT");
+    pty_wait_until(pty, strstr(pty_text(pty), "AGENT") == NULL);
     pty_quit(pty);
 }
 
@@ -153,9 +154,10 @@ static void every_tab_is_whole_at_80_columns(void **state)
 {
     struct pty *pty = pty_heaptop(80, 24, textf("%d", shared_jvm()->pid));
     pty_wait_for(pty,
-                 "1 Overview  2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters");
+                 "1Overview  2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters Heap");
     pty_click_on(pty, "Counters");
-    pty_wait_for(pty, "1Overview 2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9 Counters");
+    pty_wait_for(pty,
+                 "1Overview 2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters  Heap");
     pty_quit(pty);
 }
 

@@ -79,8 +79,9 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
     }
     finding_say(&finding->inferred,
                 "Old objects were collected too, so this is a leak, or a cache that still fills.");
-    finding_say(&finding->advice, "Compare two runs of 'jcmd PID GC.class_histogram', some minutes "
-                                  "apart. Each stops the JVM for a full collection.");
+    finding_say(
+        &finding->advice,
+        "See which field holds it with 'heaptop heap PID --holders', which does not stop the JVM.");
     finding_say(&finding->advice,
                 "Or see what stays alive, and who allocated it, with 'heaptop PID "
                 "--agent --view allocations'.");

@@ -20,6 +20,9 @@ static const struct definition metrics[] = {
     {"tenuring.max_threshold", UNIT_COUNT, KIND_GAUGE, "the highest that threshold can go"},
     {"tenuring.desired_survivor", UNIT_BYTES, KIND_GAUGE,
      "survivor occupancy that the collector aims for"},
+    {"walk.step", UNIT_NONE, KIND_TEXT, "walking, tracing or tracing again, while that goes on"},
+    {"walk.progress", UNIT_RATIO, KIND_GAUGE, "how far that step has got"},
+    {"walk.uptime", UNIT_SECONDS, KIND_GAUGE, "when the last walk or trace ended"},
     {0},
 };
 
@@ -49,10 +52,45 @@ static const struct definition ages_columns[] = {
     {0},
 };
 
+static const struct definition classes_columns[] = {
+    {"class", UNIT_NONE, KIND_TEXT, "its name, as in source code"},
+    {"objects", UNIT_COUNT, KIND_GAUGE, "instances, dead or alive"},
+    {"bytes", UNIT_BYTES, KIND_GAUGE, "their size"},
+    {"live_bytes", UNIT_BYTES, KIND_GAUGE, "the part of that which the last collections kept"},
+    {"bytes_change", UNIT_BYTES, KIND_GAUGE,
+     "growth of bytes since the first sample, or the baseline"},
+    {"live_bytes_change", UNIT_BYTES, KIND_GAUGE, "the same for live_bytes"},
+    {"alloc_rate", UNIT_BYTES_PER_SECOND, KIND_GAUGE, "its share of alloc.rate"},
+    {0},
+};
+
+static const struct definition holders_columns[] = {
+    {"root", UNIT_NONE, KIND_TEXT, "a static field, a thread, or the loaded classes"},
+    {"path", UNIT_NONE, KIND_TEXT, "the fields from there"},
+    {"class", UNIT_NONE, KIND_TEXT, "of the objects at the end of the path"},
+    {"objects", UNIT_COUNT, KIND_GAUGE, "those, and all that was first reached through them"},
+    {"bytes", UNIT_BYTES, KIND_GAUGE, "their size"},
+    {"own_bytes", UNIT_BYTES, KIND_GAUGE, "the size of those at the end of the path alone"},
+    {"step", UNIT_NONE, KIND_TEXT, "the last field of the path, or else the root"},
+    {"parent", UNIT_NONE, KIND_GAUGE, "the row, from 0, whose path is one step shorter"},
+    {0},
+};
+
+static const struct definition region_classes_columns[] = {
+    {"class", UNIT_NONE, KIND_TEXT, "its name, as in source code"},
+    {"bytes", UNIT_BYTES, KIND_GAUGE, "the size of its instances there"},
+    {"region", UNIT_NONE, KIND_GAUGE, "the index of the region"},
+    {0},
+};
+
 static const struct table_definition tables[] = {
     {"spaces", "name", "the heap's spaces", spaces_columns},
     {"regions", "index", "the heap's regions or pages, in address order", regions_columns},
     {"ages", "age", "surviving young objects by age", ages_columns},
+    {"classes", "class", "what the heap holds, by class", classes_columns},
+    {"holders", "path", "what keeps objects alive, largest first", holders_columns},
+    {"region_classes", "class", "what the region under the map's cursor holds",
+     region_classes_columns},
     {0},
 };
 

@@ -6,7 +6,10 @@
 
 #define MEMORY_ENABLER "run without --no-memory"
 
-/* Only the sampler's thread may use it. Its pointers are good until the next frame. */
+/*
+ * Only the sampler's thread may use it, and its pointers are good until the next frame. But `vm`
+ * never changes and outlives the sources that use it, so any thread may read through that.
+ */
 struct jvm {
     struct runtime runtime;
     struct libjvm_cache *libraries;
@@ -14,7 +17,7 @@ struct jvm {
     struct clock_lag clock_lag;
 
     /* The memory source keeps these, and they are NULL while it is closed. */
-    const struct vm *vm; /* structures, symbols and flags; vm/classes.h reads through it */
+    _Atomic(const struct vm *) vm; /* structures, symbols and flags; see also vm/classes.h */
     const struct objects *objects;
     const struct heap *heap;       /* memory/heap.h: the regions, with their addresses */
     const struct threads *threads; /* memory/threads.h */

@@ -172,6 +172,16 @@ static void quote_spread_options(struct pass *pass, bool is_counter, const char 
     }
 }
 
+/* Only a thread's name comes from the program's data. */
+static void mask_root(const char *text, struct buffer *out)
+{
+    if (text_starts_with(text, "thread ")) {
+        secrets_mask_name(text, out);
+    } else {
+        buffer_add_text(out, text);
+    }
+}
+
 static secrets_rule *rule_of_column(const struct table *table, const char *column)
 {
     static const struct {
@@ -182,6 +192,8 @@ static secrets_rule *rule_of_column(const struct table *table, const char *colum
         {"threads", "name", secrets_mask_name},
         {NULL, "thread", secrets_mask_name},
         {"mappings", "name", secrets_mask_mapping},
+        {"holders", "root", mask_root},
+        {"holders", "step", mask_root},
         {"sources", "detail", secrets_mask_message},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define HEAP_VIEW "heap"
+
 static void change_filter(struct dashboard *dashboard, const char *text)
 {
     char *filter = screen_filter(dashboard->screen);
@@ -44,10 +46,30 @@ static void set_baseline(struct dashboard *dashboard, int direction)
         notices_say(dashboard->notices, "the baseline is cleared");
     } else if (session_set_baseline(dashboard->session)) {
         notices_say(dashboard->notices,
-                    "baseline set: the Native view shows what changes from here");
+                    "baseline set: the Native and Heap views show what changes from here");
     } else {
         notices_say(dashboard->notices, "nothing is known of native memory at this moment");
     }
+}
+
+/* With a class, it traces only if no trace is at hand. */
+static void show_holders(struct dashboard *dashboard, const char *class)
+{
+    const bool is_at_hand = frame_table(session_frame(dashboard->session), "holders") != NULL ||
+                            (session_requests(dashboard->session) & REQUEST_HOLDERS) != 0;
+    if (!screen_filter_panels(dashboard->screen, WIDGET_HOLDERS, class) && !shows_list(dashboard) &&
+        library_find(dashboard->console->library, HEAP_VIEW) != NULL) {
+        text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, HEAP_VIEW);
+    }
+    if (class[0] == '\0' || !is_at_hand) {
+        consent_ask(dashboard, ACTION_HOLDERS);
+    }
+}
+
+static void trace_holders(struct dashboard *dashboard, int direction)
+{
+    (void)direction;
+    show_holders(dashboard, "");
 }
 
 static void open_help(struct dashboard *dashboard, int direction)
@@ -110,6 +132,7 @@ static const struct handler {
     [ACTION_MARK] = {keep_mark, 0},
     [ACTION_BASELINE] = {set_baseline, 1},
     [ACTION_CLEAR_BASELINE] = {set_baseline, -1},
+    [ACTION_HOLDERS] = {trace_holders, 0},
     [ACTION_HELP] = {open_help, 0},
     [ACTION_CANCEL] = {cancel, 0},
     [ACTION_REDRAW] = {redraw, 0},
@@ -126,6 +149,8 @@ static bool follow(struct dashboard *dashboard, struct widget_outcome outcome)
         }
     } else if (outcome.kind == OUTCOME_CHART_COUNTER) {
         tabs_chart_counter(dashboard, outcome.name);
+    } else if (outcome.kind == OUTCOME_SHOW_HOLDERS) {
+        show_holders(dashboard, outcome.name);
     } else if (outcome.kind == OUTCOME_OPEN_ROW && shows_list(dashboard)) {
         dashboard->choice = (pid_t)strtol(outcome.name, NULL, 10);
         dashboard->exit = DASHBOARD_CHOSE;

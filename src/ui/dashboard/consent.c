@@ -49,6 +49,15 @@ static const struct consent consents[] = {
         "asked once. The JVM must have been started with " NMT_DETAIL_FLAG ". The "
         "Native view then shows its regions and call sites, until the same key puts them away.",
     },
+    {
+        ACTION_HOLDERS,
+        REQUEST_HOLDERS,
+        "the trace",
+        "Trace who holds the heap?",
+        "This only reads the JVM's memory, and never stops it. It runs at low priority, for up to "
+        "a "
+        "second for each million objects. The same key cancels it, or puts the result away.",
+    },
 };
 
 static void request(struct dashboard *dashboard, const struct consent *consent, bool wanted)
@@ -112,7 +121,16 @@ void consent_show(struct dashboard *dashboard, struct canvas *canvas)
         dashboard->question_due = INFINITY;
     }
     if (question != NULL && isinf(dashboard->question_due)) {
-        overlay_question(canvas, question->title, question->explanation);
+        char text[1024];
+        const double need =
+            jvm_trace_need(frame_number(session_frame(dashboard->session), "heap.used"));
+        const int length = snprintf(text, sizeof text, "%s", question->explanation);
+        if (question->request == REQUEST_HOLDERS && !isnan(need)) {
+            snprintf(text + length, sizeof text - (size_t)length,
+                     " Meanwhile heaptop takes up to %s more memory.",
+                     unit_format(need, UNIT_BYTES).text);
+        }
+        overlay_question(canvas, question->title, text);
     }
     (is_new ? terminal_show_first : terminal_show)(dashboard->console->terminal);
 }

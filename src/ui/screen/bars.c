@@ -73,9 +73,10 @@ struct tab_parts {
 
 static struct tab_parts tab_parts(const struct scene *scene, size_t index, int squeeze)
 {
+    const int number = index < NUMBERED_TABS ? 1 + (squeeze < TOUCHES_NUMBER) : 0;
     squeeze = index == scene->current ? 0 : squeeze;
     struct tab_parts parts = {
-        .number = index < NUMBERED_TABS ? 1 + (squeeze < TOUCHES_NUMBER) : 0,
+        .number = number,
         .title = int_min(canvas_measure(scene->views[index]->title),
                          LONGEST_TAB - int_max(0, squeeze - TOUCHES_NUMBER)),
     };

@@ -215,6 +215,9 @@ static void draw_slot(const struct drawing *drawing, struct board_slot *slot, bo
     context.focused = context.focused && shows_focus;
     slot->inside = framed ? rect_inset(slot->area, FRAME_COLUMNS, FRAME_ROWS)
                           : rect_inset(slot->area, slot->area.width > 2, 0);
+    if (slot->panel->table != NULL) {
+        session_note_shown(drawing->session, slot->panel->table, NAN);
+    }
     const struct rect clip = canvas_clip(canvas, slot->inside);
     slot->ops->draw(slot->state, &context, canvas, slot->inside);
     canvas->clip = clip;

@@ -232,6 +232,22 @@ char *screen_filter(struct screen *screen)
     return NULL;
 }
 
+bool screen_filter_panels(struct screen *screen, enum widget_type type, const char *filter)
+{
+    bool is_found = false;
+    for (size_t i = 0; screen->shown != NULL && i < screen->shown->slot_count; i++) {
+        struct board_slot *slot = &screen->shown->slots[i];
+        if (slot->panel->type == type) {
+            text_copy(slot->filter, sizeof slot->filter, filter);
+            if (!is_found) {
+                board_focus(screen->shown, slot);
+            }
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
 struct hit screen_hit(const struct screen *screen, int x, int y)
 {
     if (screen->shown != NULL && board_slot_at(screen->shown, x, y) != NULL) {

@@ -70,6 +70,9 @@ size_t screen_hints(struct screen *screen, struct session *session, struct widge
  * none, the focus first moves to one that does. NULL when no panel does.
  */
 char *screen_filter(struct screen *screen);
+/* Gives the panels of that type this filter, and one of them the focus. False when there is none.
+ */
+bool screen_filter_panels(struct screen *screen, enum widget_type type, const char *filter);
 
 enum hit_kind {
     HIT_NOTHING,

@@ -18,6 +18,7 @@ static const struct widget_ops *const widgets[WIDGET_LIMIT] = {
     [WIDGET_ADDRESS_MAP] = &address_map_widget,
     [WIDGET_FLAME] = &flame_widget,
     [WIDGET_FINDINGS] = &findings_widget,
+    [WIDGET_HOLDERS] = &holders_widget,
 };
 
 const struct widget_ops *widget_ops_for(enum widget_type type)

@@ -20,3 +20,4 @@ extern const struct widget_ops pauses_widget;
 extern const struct widget_ops address_map_widget;
 extern const struct widget_ops flame_widget;
 extern const struct widget_ops findings_widget;
+extern const struct widget_ops holders_widget;

@@ -26,6 +26,7 @@ enum outcome_kind {
     OUTCOME_SEEK,          /* go to `time`, and to the view `name` unless that is empty */
     OUTCOME_CHART_COUNTER, /* chart the raw counter `name` */
     OUTCOME_OPEN_ROW,      /* open the row whose key is `name` */
+    OUTCOME_SHOW_HOLDERS,  /* of the class `name` */
 };
 
 /* What an action or a click came to. */

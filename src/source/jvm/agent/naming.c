@@ -2,57 +2,13 @@
 
 #include "base/memory.h"
 #include "source/derived_metrics.h"
+#include "source/jvm/vm/class_names.h"
 
 #include <string.h>
 
 #define UNKNOWN "[unknown]"
-#define LAMBDA "$$Lambda"
 #define DEEPER "[deeper]"
 #define NO_FRAME "[no Java frame]"
-
-static const char *primitive_name(char letter)
-{
-    static const char letters[] = "BCDFIJSZ";
-    static const char *const names[] = {"byte", "char", "double", "float",
-                                        "int",  "long", "short",  "boolean"};
-    const char *found = letter != '\0' ? strchr(letters, letter) : NULL;
-    return found != NULL ? names[found - letters] : UNKNOWN;
-}
-
-static void replace(char *text, char old, char new)
-{
-    for (char *at = strchr(text, old); at != NULL; at = strchr(at + 1, old)) {
-        *at = new;
-    }
-}
-
-/* "Task$$Lambda$14.0x00007f77ec000a08.run" differs from run to run; "Task$$Lambda.run" does not. */
-static void drop_lambda_numbers(char *name)
-{
-    char *numbers = strstr(name, LAMBDA);
-    char *address = numbers != NULL ? strstr(numbers, ".0x") : NULL;
-    if (address != NULL) {
-        const char *rest = address + 1 + strcspn(address + 1, ".");
-        memmove(numbers + strlen(LAMBDA), rest, strlen(rest) + 1);
-    }
-}
-
-/* "[[Ljava/lang/String;" is "java.lang.String[][]". */
-static void name_class(const char *raw, char *name, size_t size)
-{
-    char signature[AGENT_CLASS_SIZE];
-    text_copy_bytes(signature, sizeof signature, raw, AGENT_CLASS_SIZE);
-    const size_t dimensions = strspn(signature, "[");
-    char *element = signature + dimensions;
-    element[strcspn(element, ";")] = '\0';
-    replace(element, '/', '.');
-    drop_lambda_numbers(element);
-    size_t length =
-        text_copy(name, size, element[0] == 'L' ? element + 1 : primitive_name(*element));
-    for (size_t i = 0; i < dimensions && length + sizeof "[]" <= size; i++) {
-        length += text_copy(name + length, size - length, "[]");
-    }
-}
 
 static void name_frame(const char *names, uint32_t offset, char name[AGENT_NAME_SIZE])
 {
@@ -62,8 +18,10 @@ static void name_frame(const char *names, uint32_t offset, char name[AGENT_NAME_
         memcpy(raw, names + offset, left < sizeof raw ? left : sizeof raw);
     }
     text_copy_bytes(name, AGENT_NAME_SIZE, raw[0] != '\0' ? raw : UNKNOWN, sizeof raw);
-    replace(name, ';', '?');
-    drop_lambda_numbers(name);
+    for (char *at = strchr(name, ';'); at != NULL; at = strchr(at, ';')) {
+        *at = '?';
+    }
+    class_names_tidy(name);
 }
 
 static bool is_of_the_jdk(const char *frame)
@@ -99,7 +57,9 @@ static void prepend(struct naming *naming, size_t *start, const char *frame)
 struct site_names naming_of_sample(struct naming *naming, const struct agent_sample *sample,
                                    const char *names)
 {
-    name_class(sample->signature, naming->class, sizeof naming->class);
+    char signature[AGENT_CLASS_SIZE];
+    text_copy_bytes(signature, sizeof signature, sample->signature, sizeof signature);
+    class_names_respell(signature, naming->class, sizeof naming->class);
     char thread[AGENT_THREAD_SIZE];
     text_copy_bytes(thread, sizeof thread, sample->thread, sizeof sample->thread);
     derived_metrics_pool_name(thread, naming->thread, sizeof naming->thread);

@@ -27,7 +27,9 @@ static void explain_no_file(const struct process *process, const struct mapped_f
         error_advise(err, "start it without those flags, " LOG_INSTEAD);
     } else {
         error_set(err, "process %d is not a HotSpot JVM, and publishes no counters", process->pid);
-        error_advise(err, "'heaptop list' shows those that do; --any shows what the kernel knows");
+        error_advise(
+            err,
+            "'heaptop list' shows those that do; 'heaptop PID --any' shows what the kernel knows");
     }
 }
 

@@ -35,6 +35,7 @@ void heap_set_region(struct heap *heap, size_t index, const struct region *regio
 {
     struct region *held = &heap->regions[index];
     held->address = region->address;
+    held->descriptor = region->descriptor;
     if (held->used == region->used && held->state == region->state && held->live == region->live &&
         held->size == region->size && held->generation == region->generation &&
         held->age == region->age) {

@@ -8,7 +8,8 @@
 enum { MAX_REGIONS = 1 << 19, MAX_REGION_STRUCT_SIZE = 4096, MAX_SPACES = 4, NO_AGE = -1 };
 
 struct region {
-    uint64_t address; /* of one that is in use; under ZGC, an offset into the heap */
+    uint64_t address;    /* of one that is in use; under ZGC, an offset into the heap */
+    uint64_t descriptor; /* the JVM's structure for it */
     uint64_t size;
     uint64_t used;
     uint64_t live;       /* 0 when unknown */
@@ -58,6 +59,9 @@ struct heap {
     double live;               /* NaN until a cycle has ended */
     const char *no_map;        /* why there are sums and no regions, or NULL */
     bool sums_only;            /* set by the owner: a reader may then leave the regions out */
+    /* Set by the owner: each region is then one run of objects, which ends at `used`. */
+    bool for_objects;
+    int64_t top_offset; /* in a descriptor */
 };
 
 /* What else is known at the time of a reading. */

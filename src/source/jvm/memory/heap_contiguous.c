@@ -115,11 +115,30 @@ static uint64_t overlap(uint64_t start, uint64_t end, uint64_t other_start, uint
     return to > from ? to - from : 0;
 }
 
+static uint16_t state_of(const struct contiguous *self, enum place place)
+{
+    static const uint16_t states[MAX_SPACES] = {REGION_EDEN, REGION_SURVIVOR, REGION_SURVIVOR,
+                                                REGION_OLD};
+    return self->count > 1 ? states[place] : (uint16_t)REGION_REGULAR;
+}
+
+static struct region whole_space(const struct contiguous *self, const struct bounds *bounds,
+                                 size_t index)
+{
+    const struct bounds *space = &bounds[index];
+    return (struct region){
+        .address = self->reserved.address + space->bottom,
+        .descriptor = self->spaces[index],
+        .size = space->end - space->bottom,
+        .used = space->top - space->bottom,
+        .state = state_of(self, space->place),
+        .generation = index == OLD ? GENERATION_OLD : GENERATION_YOUNG,
+    };
+}
+
 static struct region cut_at(const struct contiguous *self, const struct bounds *bounds,
                             uint64_t start)
 {
-    static const enum region_state states[MAX_SPACES] = {REGION_EDEN, REGION_SURVIVOR,
-                                                         REGION_SURVIVOR, REGION_OLD};
     struct region region = {
         .address = self->reserved.address + start,
         .size = overlap(start, start + self->cut, 0, self->reserved.length),
@@ -132,7 +151,7 @@ static struct region cut_at(const struct contiguous *self, const struct bounds *
         region.used += used;
         if (used > most) {
             most = used;
-            region.state = (uint16_t)(self->count > 1 ? states[bounds[i].place] : REGION_REGULAR);
+            region.state = state_of(self, bounds[i].place);
             region.generation = i == OLD ? GENERATION_OLD : GENERATION_YOUNG;
         } else if (most == 0 &&
                    overlap(start, start + self->cut, bounds[i].bottom, bounds[i].end) > 0) {
@@ -169,7 +188,8 @@ static bool contiguous_read(void *state, const struct moment *moment, struct hea
         }
     }
     for (size_t index = 0; index < heap->region_count && !heap->sums_only; index++) {
-        const struct region region = cut_at(self, bounds, index * self->cut);
+        const struct region region = heap->for_objects ? whole_space(self, bounds, index)
+                                                       : cut_at(self, bounds, index * self->cut);
         heap_set_region(heap, index, &region);
     }
     return true;
@@ -215,7 +235,9 @@ static void *contiguous_open(const struct vm *vm, struct heap *heap)
     }
     heap->has_generations = self->count > 1;
     heap->no_free_runs = "each space of this collector is one block, so it does not fragment";
-    heap_resize(heap, (self->reserved.length + self->cut - 1) / self->cut);
+    heap->top_offset = self->top;
+    heap_resize(heap, heap->for_objects ? self->count
+                                        : (self->reserved.length + self->cut - 1) / self->cut);
     return self;
 }
 

@@ -102,7 +102,9 @@ static void visit_region(void *context, size_t index, struct cursor fields)
         state = REGION_UNCOMMITTED;
     }
     struct region region = make_region(g1, state, top - bottom);
+    struct cursor pointers = cursor_over(g1->known_pointers.bytes, g1->known_pointers.length);
     region.address = bottom;
+    region.descriptor = cursor_field(&pointers, (int64_t)(index * WORD_SIZE), WORD_SIZE);
     heap_set_region(g1->heap, index, &region);
 }
 
@@ -351,6 +353,7 @@ static void *g1_open(const struct vm *vm, struct heap *heap)
         return NULL;
     }
     heap->has_generations = true;
+    heap->top_offset = g1->top;
     heap_resize(heap, count);
     /* A heap that grows or shrinks meanwhile spoils one attempt. */
     for (int attempt = 0; attempt < 3 && g1->committed_bits == 0 && read_summary(g1); attempt++) {

@@ -111,8 +111,11 @@ static void visit_region(void *context, size_t index, struct cursor fields)
         self->faults++;
         return;
     }
-    struct region region = {
-        .address = bottom, .size = self->region_size, .state = (uint16_t)state, .age = NO_AGE};
+    struct region region = {.address = bottom,
+                            .descriptor = self->addresses[index],
+                            .size = self->region_size,
+                            .state = (uint16_t)state,
+                            .age = NO_AGE};
     if (state > REGION_FREE) {
         self->newest = self->heap->regions[index].used == 0 ? index : self->newest;
         region.used = used;
@@ -338,6 +341,7 @@ static void *shenandoah_open(const struct vm *vm, struct heap *heap)
     }
     find_unexported(self);
     heap->has_live = self->live >= 0;
+    heap->top_offset = self->top;
     heap->after_collection = heap_find_after_collection(vm);
     return self;
 }

@@ -23,6 +23,7 @@ enum { SLOT_MARKS = 7, USERS_BEFORE_FORWARDING = 8 };
 struct page {
     uint64_t slot;
     uint64_t slots;
+    uint64_t descriptor;
     struct region region; /* REGION_UNKNOWN when the page is not in use */
 };
 
@@ -36,6 +37,7 @@ struct zgc {
     uint64_t used_address, capacity_address; /* in the first partition */
     size_t partitions;
     int64_t type, start, users;
+    int64_t top; /* VM_NO_OFFSET unless the heap is read for its objects */
     uint64_t large_type;
     struct page *pages;
     size_t page_count, page_capacity;
@@ -53,7 +55,7 @@ static void note_slot(struct zgc *zgc, uint64_t slot, uint64_t address, uint64_t
     }
     ARRAY_GROW(zgc->pages, zgc->page_capacity, zgc->page_count + 1);
     gather_add(&zgc->gather, address, zgc->page_count);
-    zgc->pages[zgc->page_count++] = (struct page){.slot = slot, .slots = 1};
+    zgc->pages[zgc->page_count++] = (struct page){.slot = slot, .slots = 1, .descriptor = address};
 }
 
 static bool scan_window(struct zgc *zgc, struct range window)
@@ -111,9 +113,12 @@ static void visit_page(void *context, size_t index, struct cursor fields)
         start >> zgc->granule_shift != page->slot) {
         return;
     }
+    const uint64_t size = page->slots << zgc->granule_shift;
+    const uint64_t used = zgc->top >= 0 ? cursor_field(&fields, zgc->top, WORD_SIZE) - start : size;
     page->region = (struct region){
-        .size = page->slots << zgc->granule_shift,
-        .used = page->slots << zgc->granule_shift,
+        .descriptor = page->descriptor,
+        .size = size,
+        .used = used <= size ? used : 0,
         .state = type == zgc->large_type ? REGION_HUMONGOUS : REGION_REGULAR,
         .age = NO_AGE,
     };
@@ -186,8 +191,8 @@ static bool sweep_pages(struct zgc *zgc, struct heap *heap)
         return false;
     }
     const struct gather_visitor visitor = {.visit = visit_page, .context = zgc};
-    gather_run(&zgc->gather, vm_reader(zgc->vm), VM_EXTENT(zgc->type, zgc->start, zgc->users),
-               &visitor);
+    gather_run(&zgc->gather, vm_reader(zgc->vm),
+               VM_EXTENT(zgc->type, zgc->start, zgc->users, zgc->top), &visitor);
     lay_out(zgc, heap);
     return true;
 }
@@ -295,7 +300,7 @@ static const char *why_no_map(const struct zgc *zgc)
     const bool keeps_freed_pages = zgc_offset(zgc->vm, "ZAddressRangeMapForPageTable::_map") >= 0;
     if (zgc->table == 0 || zgc->windows[0].length == 0 || zgc->type < 0 || zgc->start < 0 ||
         (keeps_freed_pages && zgc->users < 0) || zgc->granule_shift == 0 || zgc->large_type == 0 ||
-        VM_EXTENT(zgc->type, zgc->start, zgc->users) > MAX_REGION_STRUCT_SIZE) {
+        VM_EXTENT(zgc->type, zgc->start, zgc->users, zgc->top) > MAX_REGION_STRUCT_SIZE) {
         return "the layout of this JVM's pages was not recognised";
     }
     return zgc->max_capacity >> zgc->granule_shift > MAX_REGIONS / 2
@@ -322,6 +327,10 @@ static void *zgc_open(const struct vm *vm, struct heap *heap)
     zgc->start =
         vm_nested(zgc_offset(vm, "ZPage::_virtual"), zgc_offset(vm, "ZVirtualMemory::_start"));
     zgc->users = zgc_offset(vm, "ZPage::_forwarding") - USERS_BEFORE_FORWARDING;
+    /* The first ZGC does not export it, but there too it follows the page's two addresses. */
+    const int64_t top = zgc_offset(vm, "ZPage::_top");
+    heap->top_offset = top >= 0 ? top : vm_nested(zgc->start, 2 * WORD_SIZE);
+    zgc->top = heap->for_objects ? heap->top_offset : VM_NO_OFFSET;
     const uint64_t inner_heap = vm_at(vm_heap(vm), zgc_offset(vm, "ZCollectedHeap::_heap"));
     locate_allocator(zgc, inner_heap);
     locate_table(zgc, inner_heap);

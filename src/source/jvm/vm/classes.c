@@ -6,17 +6,23 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FIELDS = 256, MAX_METADATA_SIZE = 16 << 10, SYMBOL_SIZE = 512 };
+enum { MAX_FIELDS = 4096, MAX_METADATA_SIZE = 64 << 10, SYMBOL_SIZE = 512 };
 /* A step of a search takes about two microseconds. */
 enum { STEPS_AT_ONCE = 2000, MAX_STEPS = 1 << 20 };
 
 /* HotSpot's variable-length integers: no byte is 0, and one below this ends the number. */
 enum { PACKED_LAST_BELOW = 192, PACKED_MAX_BYTES = 5, PACKED_BITS = 6 };
 
+enum { ACCESS_STATIC = 8 };
+
+/* For a field's name, or else for its place. */
 struct lookup {
     const struct vm *vm;
     uint64_t klass;
     const char *field;
+    uint64_t offset;
+    bool is_static;
+    uint64_t symbol; /* the name of the one that was found */
     struct batch batch;
 };
 
@@ -99,14 +105,19 @@ bool class_name(const struct vm *vm, uint64_t klass, char *name, size_t size)
     return symbol_text(vm, vm_follow(vm, klass, "Klass::_name"), name, size);
 }
 
-uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass)
+uint64_t class_mirror_reference(const struct vm *vm, const struct objects *objects, uint64_t klass)
 {
     uint64_t mirror = vm_follow(vm, klass, "Klass::_java_mirror");
     /* From JDK 10 the class holds a handle, which lies outside the heap. */
     if (mirror - objects->heap.address >= objects->heap.length) {
         mirror = reader_pointer(vm_reader(vm), mirror);
     }
-    return forwarding_resolve(&objects->forwarding, mirror);
+    return mirror;
+}
+
+uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass)
+{
+    return forwarding_resolve(&objects->forwarding, class_mirror_reference(vm, objects, klass));
 }
 
 uint64_t class_method(const struct vm *vm, uint64_t klass, size_t index)
@@ -137,12 +148,17 @@ bool method_name(const struct vm *vm, uint64_t method, char *name, size_t size)
         vm, index > 0 ? pool_symbol(vm, method_pool(vm, method), (uint64_t)index) : 0, name, size);
 }
 
-/* Whether that entry of the class's constant pool spells the field's name. */
-static bool is_wanted(const struct lookup *lookup, uint64_t index)
+/* `name` is an entry of the class's constant pool. */
+static bool is_wanted(struct lookup *lookup, uint64_t name, uint64_t offset, uint64_t access)
 {
     const struct vm *vm = lookup->vm;
-    const uint64_t pool = vm_follow(vm, lookup->klass, "InstanceKlass::_constants");
-    return symbol_equals(vm, pool_symbol(vm, pool, index), lookup->field);
+    if (lookup->field == NULL &&
+        (offset != lookup->offset || ((access & ACCESS_STATIC) != 0) != lookup->is_static)) {
+        return false;
+    }
+    lookup->symbol =
+        pool_symbol(vm, vm_follow(vm, lookup->klass, "InstanceKlass::_constants"), name);
+    return lookup->field == NULL || symbol_equals(vm, lookup->symbol, lookup->field);
 }
 
 static struct cursor read_array(struct lookup *lookup, const char *member, const char *data,
@@ -176,8 +192,10 @@ static int64_t search_slots(struct lookup *lookup)
         const uint64_t packed = slot_value(vm, &field, "FieldInfo::high_packed_offset") << 16 |
                                 slot_value(vm, &field, "FieldInfo::low_packed_offset");
         const uint64_t name = slot_value(vm, &field, "FieldInfo::name_index_offset");
-        if (!field.failed && is_wanted(lookup, name)) {
-            return (int64_t)(packed >> (vm_constant(vm, "FIELDINFO_TAG_SIZE", 0) & 31));
+        const uint64_t access = slot_value(vm, &field, "FieldInfo::access_flags_offset");
+        const uint64_t offset = packed >> (vm_constant(vm, "FIELDINFO_TAG_SIZE", 0) & 31);
+        if (!field.failed && is_wanted(lookup, name, offset, access)) {
+            return (int64_t)offset;
         }
     }
     return VM_NO_OFFSET;
@@ -213,9 +231,9 @@ static int64_t search_stream(struct lookup *lookup)
         const uint64_t name = take_packed(&stream);
         take_packed(&stream); /* signature */
         const uint64_t offset = take_packed(&stream);
-        take_packed(&stream); /* access */
+        const uint64_t access = take_packed(&stream);
         const uint64_t flags = take_packed(&stream);
-        if (!stream.failed && is_wanted(lookup, name)) {
+        if (!stream.failed && is_wanted(lookup, name, offset, access)) {
             return (int64_t)offset;
         }
         for (const char *const *flag = with_extra; *flag != NULL; flag++) {
@@ -227,12 +245,23 @@ static int64_t search_stream(struct lookup *lookup)
     return VM_NO_OFFSET;
 }
 
+static int64_t search_fields(struct lookup *lookup)
+{
+    const int64_t offset = vm_offset(lookup->vm, "InstanceKlass::_fieldinfo_stream") >= 0
+                               ? search_stream(lookup)
+                               : search_slots(lookup);
+    batch_free(&lookup->batch);
+    return offset < VM_MAX_OFFSET ? offset : VM_NO_OFFSET;
+}
+
 int64_t class_field_offset(const struct vm *vm, uint64_t klass, const char *field)
 {
-    struct lookup lookup = {.vm = vm, .klass = klass, .field = field};
-    const int64_t offset = vm_offset(vm, "InstanceKlass::_fieldinfo_stream") >= 0
-                               ? search_stream(&lookup)
-                               : search_slots(&lookup);
-    batch_free(&lookup.batch);
-    return offset < VM_MAX_OFFSET ? offset : VM_NO_OFFSET;
+    return search_fields(&(struct lookup){.vm = vm, .klass = klass, .field = field});
+}
+
+bool class_field_name(const struct vm *vm, uint64_t klass, uint64_t offset, bool is_static,
+                      char *name, size_t size)
+{
+    struct lookup lookup = {.vm = vm, .klass = klass, .offset = offset, .is_static = is_static};
+    return search_fields(&lookup) >= 0 && symbol_text(vm, lookup.symbol, name, size);
 }

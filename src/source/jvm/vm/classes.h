@@ -1,6 +1,7 @@
 /* The JVM's classes, with their fields and methods. A class is a Klass's address. */
 #pragma once
 
+#include "source/jvm/vm/class_names.h"
 #include "source/jvm/vm/objects.h"
 
 /* The InstanceKlass of one that the JVM names, such as "Thread" or "String"; or 0. */
@@ -25,8 +26,13 @@ uint64_t class_search_continue(struct class_search *search, const struct vm *vm,
 bool class_name(const struct vm *vm, uint64_t klass, char *name, size_t size);
 /* Its java.lang.Class, which holds its static fields. A collection may move that. */
 uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass);
-/* Within an instance; VM_NO_OFFSET when the class has no such field among its first 256. */
+/* The same as the class holds it, with its colour under ZGC. */
+uint64_t class_mirror_reference(const struct vm *vm, const struct objects *objects, uint64_t klass);
+/* Within an instance; VM_NO_OFFSET when the class has no such field among its first 4,096. */
 int64_t class_field_offset(const struct vm *vm, uint64_t klass, const char *field);
+/* Of a field that the class itself declares. A static one's offset is within the mirror. */
+bool class_field_name(const struct vm *vm, uint64_t klass, uint64_t offset, bool is_static,
+                      char *name, size_t size);
 
 /* The address of a Method; 0 past the last. */
 uint64_t class_method(const struct vm *vm, uint64_t klass, size_t index);

@@ -147,21 +147,37 @@ static uint64_t look_up(const struct forwarding *forwarding, uint64_t page, uint
     return 0;
 }
 
+static uint64_t record_in(const struct forwarding *forwarding, size_t table, uint64_t address)
+{
+    const uint64_t granule = (address & forwarding->offset_mask) >> forwarding->granule_shift;
+    const uint64_t page = reader_pointer(
+        forwarding->reader, vm_at(forwarding->tables[table], (int64_t)(granule * WORD_SIZE)));
+    const bool is_moved = forwarding->small_shift_address == 0 || (page & PAGE_RELOCATING) != 0;
+    return is_moved ? page & ~(uint64_t)PAGE_RELOCATING : 0;
+}
+
+uint64_t forwarding_record(const struct forwarding *forwarding, uint64_t address)
+{
+    const uint64_t young = record_in(forwarding, 0, address);
+    return young != 0 ? young : record_in(forwarding, 1, address);
+}
+
+uint64_t forwarding_guess(const struct forwarding *forwarding, uint64_t address)
+{
+    const uint64_t record = forwarding_record(forwarding, address);
+    return record != 0 ? look_up(forwarding, record, address) : 0;
+}
+
 /* `outdated` has a bit for each table that is newer than the reference. */
 static uint64_t follow(const struct forwarding *forwarding, uint64_t address, unsigned outdated)
 {
-    const uint64_t granule = (address & forwarding->offset_mask) >> forwarding->granule_shift;
     for (size_t i = 0; i < FORWARDING_TABLES; i++) {
         if ((outdated >> i & 1) == 0) {
             continue;
         }
-        if (forwarding->tables[i] == 0) {
-            return 0;
-        }
-        const uint64_t page =
-            reader_pointer(forwarding->reader, forwarding->tables[i] + granule * WORD_SIZE);
-        if (forwarding->small_shift_address != 0 ? (page & PAGE_RELOCATING) != 0 : page != 0) {
-            return look_up(forwarding, page & ~(uint64_t)PAGE_RELOCATING, address);
+        const uint64_t record = record_in(forwarding, i, address);
+        if (record != 0 || forwarding->tables[i] == 0) {
+            return record != 0 ? look_up(forwarding, record, address) : 0;
         }
     }
     return address;

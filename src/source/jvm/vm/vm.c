@@ -125,6 +125,14 @@ void vm_forget_names(struct vm *vm)
     flags_free(&vm->flags);
 }
 
+struct vm *vm_through(const struct vm *vm, const struct reader *reader)
+{
+    struct vm *view = memory_alloc(1, sizeof *view);
+    *view = *vm;
+    view->reader = *reader;
+    return view;
+}
+
 void vm_close(struct vm *vm)
 {
     if (vm == NULL) {

@@ -34,6 +34,8 @@ void vm_load_details(struct vm *vm, struct libjvm_cache *cache);
 /* Frees what look-ups by name need, which is most of its memory. They find nothing afterwards. */
 void vm_forget_names(struct vm *vm);
 void vm_close(struct vm *vm);
+/* A view of it that reads through another reader. Both must outlive the view, which free() ends. */
+struct vm *vm_through(const struct vm *vm, const struct reader *reader);
 
 /* False once the process has ended (errno is then ESRCH) or the kernel has begun to refuse. */
 bool vm_is_readable(const struct vm *vm, struct error *err);

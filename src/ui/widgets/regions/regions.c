@@ -124,11 +124,33 @@ static void describe_region(const struct region_map *map, const struct shown_reg
     }
 }
 
+/* False when the frame tells nothing of this region's classes. */
+static bool draw_contents(const struct widget_context *context, double index, struct canvas *canvas,
+                          struct rect row)
+{
+    const struct table *table = frame_table(context->frame, "region_classes");
+    const double *bytes = table_cells(table, "bytes");
+    session_note_shown(context->session, "region_classes", index);
+    if (bytes == NULL || table->row_count == 0 ||
+        table_number(table_find(table, "region"), 0) != index) {
+        return false;
+    }
+    int x = canvas_text(canvas, row.x, row.y, "holds", pen_of(ROLE_MUTED)) + 1;
+    for (size_t i = 0; i < table->row_count && table_text_at(table, "class", i) != NULL; i++) {
+        const char *class = table_text_at(table, "class", i);
+        x = draw_fact(canvas, x, row.y, show_number(bytes[i], UNIT_BYTES, table->quality).text,
+                      strrchr(class, '.') != NULL ? strrchr(class, '.') + 1 : class);
+    }
+    return true;
+}
+
 static void draw_cursor_details(const struct region_map *map, const struct widget_context *context,
                                 struct canvas *canvas, struct rect area)
 {
     const struct shown_region *region = &map->heap.regions[heap_map_find(&map->heap, map->cursor)];
     describe_region(map, region, canvas, rect_cut_top(&area, 1));
+    rect_cut_top(&area, area.height > 0 &&
+                            draw_contents(context, region->index, canvas, rect_row(area, 0)));
     const struct rect axis_row = rect_cut_bottom(&area, area.height > 1 ? 1 : 0);
     occupancy_draw(context, canvas, area, map->cursor, region->size);
     if (!rect_is_empty(axis_row)) {

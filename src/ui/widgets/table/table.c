@@ -316,8 +316,10 @@ static struct widget_outcome open_selection(struct table_panel *table)
     if (line->kind == LINE_GROUP || (line->kind == LINE_MEMBER && rows->units == NULL)) {
         return outcome_if(toggle_group(table));
     }
-    struct widget_outcome outcome = {.kind =
-                                         rows->units ? OUTCOME_CHART_COUNTER : OUTCOME_OPEN_ROW};
+    struct widget_outcome outcome = {.kind = rows->units ? OUTCOME_CHART_COUNTER
+                                             : text_equals(rows->table->name, "classes")
+                                                 ? OUTCOME_SHOW_HOLDERS
+                                                 : OUTCOME_OPEN_ROW};
     const char *text = table_text(rows->table, rows->key_column, line->row);
     const struct formatted number =
         unit_format(table_number(rows->key_column, line->row), UNIT_NONE);
@@ -390,6 +392,8 @@ static size_t table_hints(const void *state, const struct widget_context *contex
         hints[count++] = (struct widget_hint){ACTION_SELECT, line->open ? "fold" : "unfold"};
     } else if (text_equals(context->panel->table, "counters")) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "chart"};
+    } else if (text_equals(context->panel->table, "classes")) {
+        hints[count++] = (struct widget_hint){ACTION_SELECT, "who holds it"};
     }
     if (baseline_applies(context->panel->table)) {
         hints[count++] = (struct widget_hint){ACTION_BASELINE, "baseline"};

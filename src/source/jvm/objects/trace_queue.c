@@ -1,0 +1,126 @@
+/* From objects and stacks to references that wait their turn. */
+#include "source/jvm/objects/tracer.h"
+
+#include "base/memory.h"
+
+#include <sys/param.h>
+
+enum { MOST_PENDING = 1 << 20, MOST_SOFT = 1 << 17, FIELDS_AT_ONCE = 512 };
+
+void tracer_push(struct tracer *tracer, struct reference_queue *queue,
+                 struct pending_reference pending)
+{
+    queue = queue == &tracer->soft && queue->count == MOST_SOFT ? &tracer->queue : queue;
+    if (queue->count == queue->capacity && queue->head > queue->count / 4) {
+        queue->count -= queue->head;
+        memmove(queue->items, queue->items + queue->head, queue->count * sizeof *queue->items);
+        queue->head = 0;
+    }
+    if (queue->count == MOST_PENDING) {
+        tracer->trace->has_overflowed = true;
+    } else if (queue->count < queue->capacity) {
+        queue->items[queue->count++] = pending;
+    } else {
+        *ARRAY_ADD(queue->items, queue->count, queue->capacity) = pending;
+    }
+}
+
+uint64_t tracer_widen(const struct tracer *tracer, uint64_t field)
+{
+    const struct objects *objects = &tracer->probe->objects;
+    if (objects->reference_size == WORD_SIZE) {
+        /* Under generational ZGC a null has a colour too. */
+        return field > UINT16_MAX ? field & ~IS_ADDRESS : 0;
+    }
+    return field != 0 ? objects->reference_base + (field << objects->reference_shift) : 0;
+}
+
+void tracer_push_fields(struct tracer *tracer, struct reference_queue *queue, uint64_t holder,
+                        struct path_step step, size_t count)
+{
+    const size_t width = tracer->probe->objects.reference_size;
+    uint8_t fields[FIELDS_AT_ONCE * WORD_SIZE];
+    for (size_t part = 0; count > 0; count -= part) {
+        part = MIN(count, FIELDS_AT_ONCE);
+        block_cache_read(&tracer->heap, holder + step.offset, fields, part * width);
+        for (size_t i = 0; i < part; i++, step.offset += (uint32_t)width) {
+            const uint64_t reference =
+                tracer_widen(tracer, class_book_word(fields, (int64_t)(i * width), width));
+            if (reference != 0) {
+                tracer_push(tracer, queue,
+                            (struct pending_reference){
+                                .reference = reference, .holder = holder, .step = step});
+            }
+        }
+    }
+}
+
+void tracer_push_instance(struct tracer *tracer, uint64_t address, uint32_t class, uint32_t node)
+{
+    struct class_shapes *shapes = tracer->trace->tree.shapes;
+    const struct class_shape *shape = class_shapes_get(shapes, class);
+    for (uint32_t i = 0; i < shape->run_count; i++) {
+        const struct reference_run *run = &shapes->runs[shape->first_run + i];
+        tracer_push_fields(tracer, &tracer->queue, address,
+                           (struct path_step){node, class, run->offset}, run->count);
+    }
+    if (shape->holds_softly) {
+        tracer_push_fields(tracer, &tracer->soft, address,
+                           (struct path_step){node, class, (uint32_t)shapes->referent_offset}, 1);
+    }
+}
+
+static void push_candidate(struct tracer *tracer, uint64_t pointer, uint32_t node)
+{
+    const struct heap_probe *probe = tracer->probe;
+    const uint64_t bit = probe->careful.heap_bit;
+    if (pointer % probe->classes.alignment != 0 ||
+        (bit != 0 && (pointer < bit || pointer >= 8 * bit))) {
+        return;
+    }
+    /* Under generational ZGC a stack is corrected only when its thread next runs. */
+    const uint64_t moved =
+        tracer->forwarding.generational ? forwarding_guess(&tracer->forwarding, pointer) : 0;
+    const uint64_t address = tracer->forwarding.generational
+                                 ? (moved != 0 ? moved : pointer)
+                                 : forwarding_resolve(&tracer->forwarding, pointer);
+    if (address != 0 && heap_probe_region_at(probe, heap_probe_address(probe, address)) != NULL) {
+        tracer_push(tracer, &tracer->soft,
+                    (struct pending_reference){.reference = address | IS_ADDRESS,
+                                               .step = {node, 0, STEP_LOCAL}});
+    }
+}
+
+/* Compiled frames hold narrow references too. */
+void tracer_push_stack(struct tracer *tracer, const struct reader *reader, struct span stack,
+                       uint32_t node)
+{
+    uint64_t words[BLOCK_SIZE / WORD_SIZE];
+    for (uint64_t end = stack.end / WORD_SIZE * WORD_SIZE, length = 0;
+         end >= stack.start + WORD_SIZE; end -= length) {
+        length = MIN((end - stack.start) / WORD_SIZE * WORD_SIZE, (end - 1) % BLOCK_SIZE + 1);
+        if (!reader_read(reader, end - length, words, length)) {
+            return;
+        }
+        for (size_t i = length / WORD_SIZE; i-- > 0;) {
+            push_candidate(tracer, words[i], node);
+            for (unsigned half = 0; half < 2 && tracer->probe->objects.reference_size < WORD_SIZE;
+                 half++) {
+                push_candidate(tracer, tracer_widen(tracer, words[i] >> (32 * half) & UINT32_MAX),
+                               node);
+            }
+        }
+    }
+}
+
+void tracer_charge(struct tracer *tracer, uint32_t node, struct known_class *class, uint64_t size)
+{
+    struct heap_trace *trace = tracer->trace;
+    struct class_count *count =
+        tally_at(&trace->tally, class_book_name(&tracer->probe->classes, class));
+    count->objects++;
+    count->live_bytes += (double)size;
+    trace->tree.nodes[node].objects++;
+    trace->tree.nodes[node].bytes += (double)size;
+    trace->bytes += (double)size;
+}
