@@ -16,6 +16,8 @@ import java.util.Random;
  *   java -cp H2_JAR:...      Healthy h2
  *   java -cp TOMCAT_JARS:... Healthy tomcat EMPTY_FOLDER
  *
+ * With -Dleaks=true each request to Tomcat leaves a session behind.
+ *
  * Prints "READY pid" once requests succeed, then "SERVED count" each second. A failed request ends
  * it with status 1. Tomcat listens on the loopback address only, and H2 does not listen.
  */
@@ -68,7 +70,9 @@ public final class Healthy {
 
     static URL startTomcat(String folder) throws Exception {
         Path site = Files.createDirectories(Paths.get(folder, "site"));
-        Files.write(site.resolve("index.jsp"), ("<%@ page session='false' %><ul>"
+        Files.write(site.resolve("index.jsp"), ((Boolean.getBoolean("leaks")
+                ? "<% session.setAttribute(\"cart\", new double[1024]); %>"
+                : "<%@ page session='false' %>") + "<ul>"
                 + "<% for (int i = 0; i < 200; i++) { %><li><%= i * i %></li><% } %></ul>").getBytes());
         Object tomcat = Class.forName("org.apache.catalina.startup.Tomcat").getConstructor().newInstance();
         call(tomcat, "setBaseDir", folder);

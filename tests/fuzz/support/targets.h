@@ -26,6 +26,7 @@ fuzz_function fuzz_hotspot;
 fuzz_function fuzz_input;
 fuzz_function fuzz_mmv;
 fuzz_function fuzz_native;
+fuzz_function fuzz_objects;
 fuzz_function fuzz_proc;
 fuzz_function fuzz_recording;
 fuzz_function fuzz_rings;
