@@ -23,7 +23,7 @@ mkdir -p screenshots
 for file in views/*.yaml; do
     view=$(basename "$file" .yaml)
     case $view in
-    allocations | host) ;;
+    allocations | heap | host) ;;
     *) picture "$view" --view "$view" ;;
     esac
 done
@@ -40,6 +40,21 @@ build/heaptop record "$h2" --agent --agent-interval 128KiB --duration 30s --outp
 kill "$h2"
 trap 'rm -rf "$scratch"' EXIT
 recording=$scratch/h2.heaptop picture allocations --view allocations
+
+# A heap that leaks, so that the recorder traces it. The JVM ends with its input.
+javac -d "$scratch" tests/workloads/Holders.java
+{
+    echo "churn 20"
+    for step in $(seq 70); do
+        sleep 0.5
+        echo "leak 3000"
+        ((step % 8)) || echo gc
+    done
+} | java -Xmx160m -cp "$scratch" Holders 50000 >/dev/null &
+sleep 2
+build/heaptop record $! --holders --duration 30s --output "$scratch/leak.heaptop"
+wait
+recording=$scratch/leak.heaptop picture heap --view heap
 
 # The process list, from a recording of it.
 unshare --user --map-root-user --pid --fork --mount-proc --kill-child tools/record_host.sh "$scratch"
