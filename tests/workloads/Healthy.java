@@ -71,7 +71,7 @@ public final class Healthy {
     static URL startTomcat(String folder) throws Exception {
         Path site = Files.createDirectories(Paths.get(folder, "site"));
         Files.write(site.resolve("index.jsp"), ((Boolean.getBoolean("leaks")
-                ? "<% session.setAttribute(\"cart\", new double[1024]); %>"
+                ? "<% session.setAttribute(\"cart\", new double[128]); %>"
                 : "<%@ page session='false' %>") + "<ul>"
                 + "<% for (int i = 0; i < 200; i++) { %><li><%= i * i %></li><% } %></ul>").getBytes());
         Object tomcat = Class.forName("org.apache.catalina.startup.Tomcat").getConstructor().newInstance();

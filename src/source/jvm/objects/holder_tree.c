@@ -21,15 +21,24 @@ uint32_t holder_tree_add_root(struct holder_tree *tree, const char *label)
     return node;
 }
 
+static bool is_jdk_part(const struct holder_tree *tree, uint32_t class)
+{
+    const struct class_shape *shape = class_shapes_get(tree->shapes, class);
+    return shape->is_collection || shape->is_inside;
+}
+
 /* A linked list or a tree of the program's own is one node, however long or deep. */
 static uint32_t find_recursion(const struct holder_tree *tree, struct path_step step,
                                uint32_t class)
 {
+    /* All maps have the same fields, so one within another is no recursion. */
+    const bool is_generic =
+        step.parent != NO_NODE && is_jdk_part(tree, step.holder) && is_jdk_part(tree, class);
     uint32_t above = step.parent;
     for (int i = 0; i < RECURSION_STEPS && above != NO_NODE;
          i++, above = tree->nodes[above].step.parent) {
         const struct holder_node *node = &tree->nodes[above];
-        const bool is_same_step = node->step.parent != NO_NODE &&
+        const bool is_same_step = !is_generic && node->step.parent != NO_NODE &&
                                   node->step.holder == step.holder &&
                                   node->step.offset == step.offset;
         if (node->class == class && (is_same_step || step.holder == class)) {
