@@ -12,7 +12,7 @@ declare -A order=(
     [./session]='query playback|input'
     [./view]='loader expression'
     [./source]='file masking jvm linux|published|mmv|events'
-    [./source/jvm]='agent|areas|event_log|pacing|objects nmt attach gclog|memory counters gc|options|vm'
+    [./source/jvm]='agent|areas|event_log|pacing|objects|stacks nmt attach gclog|memory counters gc|options|vm'
 )
 # These run inside other programs.
 apart='agent publish'

@@ -76,7 +76,8 @@ rows:
         width: 28
         priority: -1
         series:
-          - {label: Threads, value: threads.live ?? process.threads}
+          - {label: Threads, value: threads.live ?? process.threads, when: not exists(threads.mounted)}
+          - {label: Threads, value: threads.live, detail: + virtual, when: exists(threads.mounted)}
           - {label: Classes, value: class.loaded - class.unloaded}
           - {label: Metaspace, value: metaspace.used}
   - height: 4fr

@@ -1,19 +1,7 @@
 name: pacing
-title: Pacing
-description: Which threads the collector holds back, and for how long
+title: Waits
+description: Which threads wait, for the collector or for a lock, and where
 rows:
-  - type: text
-    when: gc.collector != 'Shenandoah' and gc.collector != 'ZGC' and gc.collector != 'Epsilon'
-    height: fit
-    border: false
-    color: muted
-    text: " {gc.collector} does not pace or stall single threads: they all wait in its pauses."
-  - type: text
-    when: gc.collector == 'Epsilon'
-    height: fit
-    border: false
-    color: muted
-    text: " Epsilon never collects, so no thread waits for it."
   - type: text
     when: >-
       exists(gc.collector)
@@ -28,21 +16,29 @@ rows:
     height: fit
     border: false
     color: muted
-    text: " ZGC tells of stalls only in its log: use --attach, or -Xlog:gc:file=FILE."
+    text: " ZGC's stalls are not known: see Sources, under Runtime, or use --attach."
   - type: text
-    when: gc.collector == 'ZGC' and exists(stall.time) and not exists(max(threads.stall_time))
+    when: exists(threads.mounted)
     height: fit
     border: false
     color: muted
-    text: " No thread has stalled since the GC log began."
-  - height: 32%
+    text: " Virtual threads are in use: one that waits off its carrier cannot be seen."
+  - type: text
+    when: threads.deadlocked > 0
+    height: fit
+    border: false
+    color: critical
+    priority: 3
+    text: " Deadlock: {threads.deadlocked} threads wait for each other's locks."
+  - height: 28%
     min_height: 8
+    priority: 1
     panels:
       - type: timeline
         title: Waits
         min_width: 46
         priority: 1
-        lanes: [phases, pauses, pacing, stalls, throttling, marks]
+        lanes: [phases, pauses, pacing, stalls, locks, throttling, marks]
         series:
           - {value: alloc.rate, label: alloc, color: series8, when: exists(alloc.rate)}
       - type: value
@@ -53,6 +49,7 @@ rows:
           - {value: pacing.count, label: pacing waits, when: gc.collector == 'Shenandoah'}
           - {value: stall.time, label: stalled, when: gc.collector == 'ZGC' or exists(stall.time)}
           - {value: stall.count, label: stalls, when: gc.collector == 'ZGC' or exists(stall.count)}
+          - {value: lock.time, label: at locks, when: exists(lock.time)}
           - {value: evacuation.bytes, label: evacuated, when: exists(evacuation.bytes)}
           - {value: barrier.slow, label: slow paths, when: exists(barrier.slow)}
           - {value: barrier.copied_bytes, label: copied in them, when: exists(barrier.slow)}
@@ -60,10 +57,48 @@ rows:
           - {value: gc.pause.count, label: GC pauses}
           - {value: alloc.total, label: allocated}
   - type: table
+    title: Locks that are waited for
+    when: threads.blocked > 0
+    height: 5
+    priority: 3
+    table: locks
+    sort: waiters
+    columns:
+      - {value: waiters, priority: 3}
+      - {value: site, label: HELD AT, priority: 3}
+      - {value: owner, priority: 2}
+      - {value: lock, priority: 1}
+      - {value: wait_site, label: WANTED AT}
+  - when: exists(waits)
+    height: 3fr
+    min_height: 7
+    priority: 2
+    panels:
+      - type: table
+        title: Time waited, by site
+        min_width: 56
+        priority: 1
+        table: waits
+        group: site
+        sort: time
+        columns:
+          - site
+          - {value: kind, priority: 2}
+          - {value: thread, label: POOL, priority: 1}
+          - {value: time, label: WAITED, style: bar, priority: 3}
+      - type: flame
+        title: Where they waited
+        min_width: 50
+        table: waits
+        stack: stack
+        leaf: kind
+        series:
+          - {value: time, label: waited}
+  - type: table
     title: Threads, by time paced
     when: gc.collector == 'Shenandoah' or exists(pacing.time)
     height: 3fr
-    min_height: 9
+    min_height: 7
     priority: 1
     table: threads
     filter: (role ?? 'app') == 'app'
@@ -105,9 +140,9 @@ rows:
       - {value: abandoned_bytes, label: THEIR SIZE}
   - type: table
     title: Threads, by time stalled
-    when: gc.collector == 'ZGC' and exists(max(threads.stall_time))
+    when: not exists(pacing.time) and exists(max(threads.stall_time))
     height: 3fr
-    min_height: 9
+    min_height: 7
     priority: 1
     table: threads
     filter: (role ?? 'app') == 'app'
@@ -125,7 +160,7 @@ rows:
     title: Threads, by allocation
     when: >-
       not exists(pacing.time) and (gc.collector ?? '') != 'Shenandoah'
-      and not exists(max(threads.stall_time))
+      and not exists(max(threads.stall_time)) and not exists(waits)
     height: 3fr
     min_height: 9
     priority: 1
@@ -144,6 +179,6 @@ rows:
     height: 2fr
     min_height: 7
     priority: -1
-    kinds: [pacing, stall, throttle, pause]
+    kinds: [pacing, stall, lock, throttle, pause]
     min_duration: 1ms
     empty: No wait of 1 ms or more seen so far

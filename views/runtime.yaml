@@ -45,6 +45,7 @@ rows:
         priority: 1
         series:
           - {label: Java threads, value: threads.live}
+          - {label: Virtual ones, value: threads.virtual, when: exists(threads.mounted)}
           - {label: Daemons, value: threads.daemon}
           - {label: Peak, value: threads.peak}
           - {label: Ever started, value: threads.started}

@@ -1,6 +1,6 @@
 name: threads
 title: Threads
-description: Who allocates and who uses the CPU, with thread pools grouped
+description: Who allocates and who uses the CPU, with thread pools grouped, and their stacks
 rows:
   - type: text
     when: not exists(process.state)
@@ -18,8 +18,15 @@ rows:
     color: muted
     priority: 2
     text: " Allocation by thread needs the JVM's memory: see Sources, under Runtime."
-  - height: 25%
+  - type: text
+    when: exists(threads.mounted)
+    height: fit
+    border: false
+    color: muted
+    text: " Virtual threads are in use: only the {threads.mounted} on a carrier now can be seen."
+  - height: 22%
     min_height: 7
+    priority: -1
     panels:
       - type: chart
         title: Allocation
@@ -75,3 +82,7 @@ rows:
           - {value: role, priority: -1}
           - {value: cpu, style: bar, max: 100%}
           - {value: cpu_time, label: CPU TIME}
+  - type: stacks
+    title: Stacks
+    when: exists(locks)
+    min_height: 9

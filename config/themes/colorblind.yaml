@@ -43,4 +43,5 @@ roles:
   safepoint: 250/default
   pacing: 220/yellow
   stall: 175/magenta
+  lock: 117/cyan
   throttle: 32/blue

@@ -65,5 +65,6 @@ roles:
   safepoint: 180/yellow
   pacing: 214/yellow
   stall: 199/magenta
+  lock: 75/cyan
   throttle: 141/blue
   bookmark: bold 87/cyan

@@ -65,5 +65,6 @@ roles:
   safepoint: 94/yellow
   pacing: 166/magenta
   stall: 162/magenta
+  lock: 25/cyan
   throttle: 55/blue
   bookmark: bold 30/cyan

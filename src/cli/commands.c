@@ -12,6 +12,7 @@ extern const struct command export_command;
 extern const struct command stat_command;
 extern const struct command report_command;
 extern const struct command heap_command;
+extern const struct command stacks_command;
 extern const struct command serve_command;
 extern const struct command doctor_command;
 extern const struct command check_command;
@@ -19,10 +20,23 @@ extern const struct command views_command;
 extern const struct command metrics_command;
 
 static const struct command *const commands[] = {
-    &dashboard_command, &demo_command,   &list_command,    &snapshot_command,
-    &record_command,    &replay_command, &export_command,  &stat_command,
-    &report_command,    &heap_command,   &serve_command,   &doctor_command,
-    &check_command,     &views_command,  &metrics_command, NULL,
+    &dashboard_command,
+    &demo_command,
+    &list_command,
+    &snapshot_command,
+    &record_command,
+    &replay_command,
+    &export_command,
+    &stat_command,
+    &report_command,
+    &heap_command,
+    &stacks_command,
+    &serve_command,
+    &doctor_command,
+    &check_command,
+    &views_command,
+    &metrics_command,
+    NULL,
 };
 
 const struct command *command_at(size_t index)

@@ -136,10 +136,15 @@ static int show_target(const struct arguments *arguments, const struct settings 
                        const struct picture *picture, struct error *err)
 {
     const struct config *config = settings->config;
-    const struct target_request request = {
+    struct target_request request = {
         .use = TARGET_PRINTS,
         .options = settings_session_options(config, true),
     };
+    const struct library_entry *entry =
+        settings->view != NULL ? library_find(settings->library, settings->view) : NULL;
+    if (entry != NULL && entry->view != NULL && view_panel_shows_stacks(&entry->view->root)) {
+        request.options.source.requests |= REQUEST_STACKS;
+    }
     struct target target;
     enum status status = target_open(&target, arguments, &request, err);
     if (status != STATUS_DONE) {

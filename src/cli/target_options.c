@@ -16,6 +16,8 @@ const struct option_spec option_attach = {"attach", 0, NULL,
                                           "also send diagnostic commands, undone on exit"};
 const struct option_spec option_count_pacing = {"count-pacing", 0, NULL,
                                                 "count pacing exactly, by a hardware watchpoint"};
+const struct option_spec option_stacks = {"stacks", 0, NULL,
+                                          "read all threads' stacks each second"};
 const struct option_spec option_agent = {
     "agent", 0, NULL, "sample allocations; slows virtual threads until the JVM ends"};
 const struct option_spec option_agent_interval = {
@@ -74,6 +76,7 @@ bool target_read_options(const struct arguments *arguments, struct session_optio
     }
     source->requests |= arguments_has(arguments, &option_attach) ? REQUEST_ATTACH : 0;
     source->requests |= arguments_has(arguments, &option_count_pacing) ? REQUEST_COUNT_PACING : 0;
+    source->requests |= arguments_has(arguments, &option_stacks) ? REQUEST_STACKS : 0;
     source->show_secrets |= arguments_has(arguments, &option_show_secrets);
     const char *view = arguments_text(arguments, &view_option);
     source->any_process |=

@@ -10,6 +10,7 @@ extern const struct option_spec option_count;
 extern const struct option_spec option_no_memory;
 extern const struct option_spec option_attach;
 extern const struct option_spec option_count_pacing;
+extern const struct option_spec option_stacks;
 extern const struct option_spec option_agent;
 extern const struct option_spec option_agent_interval;
 extern const struct option_spec option_barriers;
@@ -18,8 +19,8 @@ extern const struct option_spec option_any;
 
 /* For the option list of every command that takes a TARGET. --duration and --count are extra. */
 #define TARGET_OPTIONS                                                                             \
-    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_agent,      \
-        &option_agent_interval, &option_barriers, &option_show_secrets, &option_any
+    &option_interval, &option_no_memory, &option_attach, &option_count_pacing, &option_stacks,     \
+        &option_agent, &option_agent_interval, &option_barriers, &option_show_secrets, &option_any
 
 /* Lays the shared flags over `options`. For a command that opens its sessions by itself. */
 bool target_read_options(const struct arguments *arguments, struct session_options *options,

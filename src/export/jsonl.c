@@ -81,6 +81,7 @@ void jsonl_put_event_type(struct buffer *out, const struct event *event)
         {EVENT_AFTER_YOUNG, "after-young"},
         {EVENT_RELOCATION, "relocation"},
         {EVENT_RESTART, "restart"},
+        {EVENT_HELD_UP, "held-up"},
     };
     json_put_filled_text(out, "phase_class", phase_class_name(event->type.phase));
     json_put_filled_text(out, "cause_class", cause_class_name(event->type.cause));
@@ -95,6 +96,9 @@ void jsonl_put_event_type(struct buffer *out, const struct event *event)
     if (stops_hold_of(event).is_sum) {
         json_put_bool(out, "sum", true);
     }
+    char room[TEXT_MAX_SIZE];
+    json_put_filled_text(out, "site", stack_site(event->stack));
+    json_put_filled_text(out, "stack", stack_text(event->stack, room));
     json_put_number(out, "stopped", round_to_microseconds(stops_of_event(event)));
 }
 

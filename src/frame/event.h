@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame/event_type.h"
+#include "frame/stack.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,10 +22,14 @@ enum event_kind {
     EVENT_GAP,      /* a time in which events or frames were lost */
     /* `count` pauses within `span` that took `duration` together. Neither length is a pause's. */
     EVENT_PAUSE_SUM,
+    EVENT_LOCK, /* time that threads waited for a lock of the class `cause`, within `span` */
     EVENT_KIND_LIMIT,
 };
 
 #define EVENT_BIT(kind) (UINT32_C(1) << (kind))
+/* Of a stall that is not `exact`, at most so many seconds, and at most half, were not seen. */
+#define STALL_MOST_GUESSED 0.004
+#define THREAD_WAIT_KINDS (EVENT_BIT(EVENT_PACING) | EVENT_BIT(EVENT_STALL) | EVENT_BIT(EVENT_LOCK))
 
 /* Recordings store these numbers: add at the end. */
 enum generation {
@@ -49,6 +54,7 @@ struct event {
     double to_safepoint; /* seconds it took to stop the threads */
     double heap_before;
     double heap_after;
+    uint32_t stack; /* where `thread` stood: it waited, asked for this stop, or held it up */
     char name[96];
     char cause[64];
     char thread[96];

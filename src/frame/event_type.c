@@ -58,7 +58,7 @@ static const struct sign cause_signs[] = {
     {"allocation failure", CAUSE_ALLOCATION},
     {"evacuation pause", CAUSE_ALLOCATION},
     {"compaction pause", CAUSE_ALLOCATION},
-    {"gclocker", CAUSE_ALLOCATION},
+    {"gclocker", CAUSE_GC_LOCKER},
     {"ergonomics", CAUSE_ALLOCATION},
     {"allocation rate", CAUSE_HEURISTIC},
     {"threshold", CAUSE_HEURISTIC},
@@ -98,13 +98,14 @@ enum cause_class cause_class_of(const char *cause)
     return class_of(cause, cause_signs);
 }
 
-static uint8_t flags_of_pause(const struct event *event)
+static uint8_t flags_of_stop(const struct event *event)
 {
     static const struct sign signs[] = {
         {DETAIL_CONCURRENT_START, EVENT_CONCURRENT_START},
         {DETAIL_EVACUATION_FAILED, EVENT_EVACUATION_FAILED},
         {DETAIL_UPGRADED, EVENT_UPGRADED},
         {DETAIL_AFTER_YOUNG, EVENT_AFTER_YOUNG},
+        {DETAIL_HELD_UP, EVENT_HELD_UP},
     };
     uint8_t flags = 0;
     for (size_t i = 0; i < COUNT_OF(signs) && event->detail[0] != '\0'; i++) {
@@ -119,7 +120,9 @@ void event_classify(struct event *event)
     if (event_is_pause_time(event) || event->kind == EVENT_PHASE || event->kind == EVENT_CYCLE) {
         type.phase = (uint8_t)phase_class_of(event->name);
         type.cause = (uint8_t)cause_class_of(event->cause);
-        type.flags = event_is_pause_time(event) ? flags_of_pause(event) : 0;
+    }
+    if (event_is_pause_time(event) || event->kind == EVENT_SAFEPOINT) {
+        type.flags = flags_of_stop(event);
     }
     if (type.phase == PHASE_YOUNG && text_starts_with(event->detail, DETAIL_MIXED)) {
         type.phase = PHASE_MIXED;
@@ -181,6 +184,7 @@ const char *cause_class_name(enum cause_class cause)
         [CAUSE_UNKNOWN] = "",
         [CAUSE_ALLOCATION] = "allocation",
         [CAUSE_STALL] = "stall",
+        [CAUSE_GC_LOCKER] = "gc-locker",
         [CAUSE_HUMONGOUS] = "humongous",
         [CAUSE_METADATA] = "metadata",
         [CAUSE_HEURISTIC] = "heuristic",
@@ -200,6 +204,7 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_STALL] = "stall",         [EVENT_ALERT] = "alert", [EVENT_MARK] = "mark",
         [EVENT_SAFEPOINT] = "safepoint", [EVENT_EXIT] = "exit",   [EVENT_CYCLE] = "cycle",
         [EVENT_THROTTLE] = "throttle",   [EVENT_GAP] = "gap",     [EVENT_PAUSE_SUM] = "pause",
+        [EVENT_LOCK] = "lock",
     };
     return names[kind];
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* What the collector does in a pause or a phase, or what a cycle is for. */
@@ -36,6 +37,7 @@ enum cause_class {
     CAUSE_UNKNOWN,
     CAUSE_ALLOCATION, /* the heap, or eden, was full */
     CAUSE_STALL,      /* threads were already waiting for memory */
+    CAUSE_GC_LOCKER,  /* that collection had to wait for native code */
     CAUSE_HUMONGOUS,
     CAUSE_METADATA,
     CAUSE_HEURISTIC, /* the collector's own timing */
@@ -47,6 +49,11 @@ enum cause_class {
     CAUSE_CLASS_LIMIT,
 };
 
+static inline bool cause_is_allocation(enum cause_class cause)
+{
+    return cause == CAUSE_ALLOCATION || cause == CAUSE_GC_LOCKER;
+}
+
 enum event_flag {
     EVENT_CONCURRENT_START = 1 << 0, /* a young pause that also starts a marking */
     EVENT_EVACUATION_FAILED = 1 << 1,
@@ -54,6 +61,7 @@ enum event_flag {
     EVENT_AFTER_YOUNG = 1 << 3, /* a full collection that began as a young one, in the same pause */
     EVENT_RELOCATION = 1 << 4,  /* a stall for an object to be moved, and not for memory */
     EVENT_RESTART = 1 << 5,     /* a mark between two runs of a JVM */
+    EVENT_HELD_UP = 1 << 6,     /* `thread` kept the others waiting for this stop to begin */
 };
 
 /* Details that stand for those flags. */
@@ -62,6 +70,7 @@ enum event_flag {
 #define DETAIL_EVACUATION_FAILED "Evacuation Failure"
 #define DETAIL_UPGRADED "upgraded to full"
 #define DETAIL_AFTER_YOUNG "began as a young collection"
+#define DETAIL_HELD_UP "held up by that thread"
 #define MARK_RESTART "JVM restarted"
 
 struct event_type {

@@ -26,6 +26,7 @@ void frame_free(struct frame *frame)
     }
     free(frame->events);
     free(frame->coverages.items);
+    free(frame->sightings.items);
     free(frame);
 }
 
@@ -41,6 +42,7 @@ void frame_clear(struct frame *frame)
     }
     frame->event_count = 0;
     frame->coverages.count = 0;
+    frame->sightings.count = 0;
     frame->pause_counts.known = false;
 }
 

@@ -4,6 +4,7 @@
 #include "frame/coverage.h"
 #include "frame/event.h"
 #include "frame/scalars.h"
+#include "frame/sighting.h"
 #include "frame/table.h"
 
 enum { FRAME_MAX_TABLES = 64, FRAME_MAX_EVENTS = 16384 };
@@ -22,6 +23,7 @@ struct frame {
     /* Only in a source's part, where they last as its values do. */
     struct coverages coverages;
     struct pause_counts pause_counts;
+    struct sightings sightings; /* since its last sample; a copy of the frame lacks them */
 };
 
 struct frame *frame_new(void);

@@ -139,6 +139,7 @@ void event_store_add(struct event_store *log, const struct event *event, double 
         .texts[TEXT_CAUSE] = string_pool_intern(&log->strings, event->cause),
         .texts[TEXT_THREAD] = string_pool_intern(&log->strings, event->thread),
         .texts[TEXT_DETAIL] = string_pool_intern(&log->strings, event->detail),
+        .stack = event->stack,
         .kind = (uint8_t)event->kind,
         .generation = (uint8_t)event->generation,
         .exact = event->exact,
@@ -188,6 +189,7 @@ struct event event_store_expand(const struct event_store *log, const struct file
         .to_safepoint = filed->to_safepoint,
         .heap_before = filed->heap_before,
         .heap_after = filed->heap_after,
+        .stack = filed->stack,
     };
     restore_text(log, filed->texts[TEXT_NAME], event.name);
     restore_text(log, filed->texts[TEXT_CAUSE], event.cause);

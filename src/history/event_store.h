@@ -23,6 +23,7 @@ struct filed_event {
     double heap_before;
     double heap_after;
     uint32_t texts[EVENT_TEXTS];
+    uint32_t stack;
     uint8_t kind;
     uint8_t generation;
     bool exact;

@@ -49,13 +49,17 @@ struct header header_parse(const uint8_t bytes[HEADER_SIZE])
         return header;
     }
     /* A later version may lay its header out otherwise, so only the checksum can prove damage. */
-    struct buffer mended = {0};
-    header_put(&mended, header.id, header.dropped);
-    const bool one_bit_off = __builtin_popcount(header.version ^ RECORDING_VERSION) == 1 &&
-                             check == checksum(mended.bytes, HEADER_SIZE - sizeof check);
-    buffer_free(&mended);
-    return (struct header){.version = one_bit_off ? RECORDING_VERSION : header.version,
-                           .damaged = true};
+    uint8_t mended[HEADER_SIZE];
+    memcpy(mended, bytes, HEADER_SIZE);
+    memset(mended + MAGIC_SIZE, 0, sizeof header.version);
+    for (uint8_t version = 1; version <= RECORDING_VERSION; version++) {
+        mended[MAGIC_SIZE] = version;
+        if (__builtin_popcount(header.version ^ version) == 1 &&
+            check == checksum(mended, HEADER_SIZE - sizeof check)) {
+            header.version = version;
+        }
+    }
+    return (struct header){.version = header.version, .damaged = true};
 }
 
 uint32_t block_put(struct buffer *out, enum block_type type, const struct buffer *payload)

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { HAS_STACK = 0x80 };
+
 static const size_t number_offsets[EVENT_NUMBER_COUNT] = {
     offsetof(struct event, start),       offsetof(struct event, duration),
     offsetof(struct event, span),        offsetof(struct event, count),
@@ -25,12 +27,17 @@ void event_codec_encode(struct event_state *state, const struct event *event, st
     wire_put_text(out, event->thread);
     wire_put_text(out, event->detail);
     buffer_add_byte(&out->codes, (uint8_t)event->kind);
-    buffer_add_byte(&out->codes, (uint8_t)(event->generation << 1 | event->exact));
+    buffer_add_byte(&out->codes, (uint8_t)((event->stack != NO_STACK ? HAS_STACK : 0) |
+                                           event->generation << 1 | event->exact));
     buffer_add_byte(&out->codes, (uint8_t)present);
     for (size_t i = 0; i < EVENT_NUMBER_COUNT; i++) {
         if (isfinite(numbers[i])) {
             wire_put_double(out, &state->numbers[i], numbers[i]);
         }
+    }
+    if (event->stack != NO_STACK) {
+        char room[TEXT_MAX_SIZE];
+        wire_put_text(out, stack_text(event->stack, room));
     }
 }
 
@@ -50,6 +57,9 @@ bool event_codec_decode(struct event_state *state, struct wire_in *in, struct ev
             memcpy((char *)event + number_offsets[i], &number, sizeof number);
         }
     }
+    if ((flags & HAS_STACK) != 0) {
+        event->stack = stack_parse(wire_take_text(in));
+    }
     if (kind >= EVENT_KIND_LIMIT) {
         return false;
     }
@@ -58,6 +68,7 @@ bool event_codec_decode(struct event_state *state, struct wire_in *in, struct ev
     event->kind = is_sum ? EVENT_PAUSE_SUM : (enum event_kind)kind;
     event_classify(event);
     event->exact = (flags & 1) != 0;
-    event->generation = flags >> 1 < GENERATION_LIMIT ? flags >> 1 : GENERATION_NONE;
+    const int generation = (flags & ~HAS_STACK) >> 1;
+    event->generation = generation < GENERATION_LIMIT ? generation : GENERATION_NONE;
     return true;
 }

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "recording/summary.h"
 
-enum { RECORDING_VERSION = 1, RECORDING_SNIFF_BYTES = 16 };
+enum { RECORDING_VERSION = 2, RECORDING_SNIFF_BYTES = 16 };
 
 /* Whether a file that starts with these bytes is a recording, of any version. */
 bool recording_sniff(const void *bytes, size_t length);

@@ -78,8 +78,21 @@ static size_t count_values(const struct column *column, size_t rows)
     return count;
 }
 
+/* Many rows share a text, and a stack is long. */
+static double join_text(struct merge *merge, struct table *merged, const struct table *part,
+                        const struct column *offered, size_t row)
+{
+    const uint64_t key = (uint64_t)offered->cells[row];
+    size_t id = key_map_get(&merge->texts, key);
+    if (id == KEY_MISSING) {
+        id = (size_t)table_intern(merged, table_text(part, offered, row));
+        key_map_set(&merge->texts, key, id);
+    }
+    return (double)id;
+}
+
 /* A column is as good as the worst source that still has a cell in it. */
-static void join_column(const struct merge *merge, struct table *merged, const struct table *part,
+static void join_column(struct merge *merge, struct table *merged, const struct table *part,
                         const struct column *offered)
 {
     const bool was_absent = table_find(merged, offered->name) == NULL ||
@@ -93,18 +106,12 @@ static void join_column(const struct merge *merge, struct table *merged, const s
     }
     const bool wins = offered->quality >= held->quality;
     size_t taken = 0;
-    double last_offered = NAN;
-    double last_held = NAN;
+    key_map_clear(&merge->texts);
     for (size_t row = 0; row < part->row_count; row++) {
         double *cell = &held->cells[merge->matches[row]];
         if (!isnan(table_number(offered, row)) && (wins || isnan(*cell))) {
-            if (offered->cells[row] != last_offered) {
-                last_offered = offered->cells[row];
-                last_held = offered->kind == KIND_TEXT
-                                ? table_intern(merged, table_text(part, offered, row))
-                                : last_offered;
-            }
-            *cell = last_held;
+            *cell = offered->kind == KIND_TEXT ? join_text(merge, merged, part, offered, row)
+                                               : offered->cells[row];
             taken++;
         }
     }
@@ -188,5 +195,6 @@ void merge_end(const struct merge *merge, struct frame *merged)
 void merge_free(struct merge *merge)
 {
     key_map_free(&merge->rows);
+    key_map_free(&merge->texts);
     free(merge->matches);
 }

@@ -7,6 +7,7 @@
 struct merge {
     uint64_t tables_given; /* a bit for each of the merged frame's tables */
     struct key_map rows;   /* of the threads, by tid */
+    struct key_map texts;  /* from a part's ids of texts to the merged table's */
     size_t *matches;       /* for each row of a part, its row in the merged table */
     size_t match_capacity;
 };

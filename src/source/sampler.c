@@ -35,6 +35,7 @@ struct sampler {
     struct source_options options;
     _Atomic uint32_t requests;
     _Atomic double classes_shown_at; /* on the monotonic clock */
+    _Atomic double stacks_shown_at;
     _Atomic double region_shown_at;
     _Atomic double shown_region;
     double origin; /* of the target's uptime, on the monotonic clock */
@@ -64,6 +65,8 @@ static struct source_context make_context(const struct sampler *sampler)
     const double now = clock_monotonic();
     return (struct source_context){
         .shows_classes = now - sampler->classes_shown_at < SHOWN_FOR,
+        .shows_stacks = now - sampler->stacks_shown_at < SHOWN_FOR,
+        .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
         .shown_region =
             now - sampler->region_shown_at < SHOWN_FOR ? sampler->shown_region : (double)NAN,
         .process = &sampler->process,
@@ -472,6 +475,8 @@ void sampler_note_shown(struct sampler *sampler, const char *table, double row)
 {
     if (text_equals(table, "classes")) {
         sampler->classes_shown_at = clock_monotonic();
+    } else if (text_equals(table, "frames")) {
+        sampler->stacks_shown_at = clock_monotonic();
     } else if (text_equals(table, "region_classes")) {
         sampler->shown_region = row;
         sampler->region_shown_at = clock_monotonic();

@@ -20,6 +20,8 @@ enum request {
     REQUEST_WALK = 1 << 7,         /* `classes` from every object, once */
     REQUEST_HOLDERS = 1 << 8,
     REQUEST_WHEN_FULL = 1 << 9, /* not once, but whenever the heap leaks or fills */
+    REQUEST_STACKS = 1 << 10,   /* of all threads, even if nobody looks */
+    REQUEST_FRAMES = 1 << 11,   /* and each whole, in the table `frames` */
 };
 
 struct libjvm_cache;
@@ -49,7 +51,9 @@ struct source_context {
     double lateness;     /* how long after `uptime` this source is read; it matters to a rate */
     bool last;           /* the process has exited: take what can still be read */
     bool shows_classes;  /* that table is on screen */
-    double shown_region; /* the index of the one under a cursor; NaN for none */
+    bool shows_stacks;   /* or those of threads */
+    uint32_t wanted_sightings;       /* what the last frame's events called for, by SIGHTING_BIT */
+    double shown_region;             /* the index of the one under a cursor; NaN for none */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
     const struct frame *upstream;    /* for this frame; empty unless its entry has `uses` */
     /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */

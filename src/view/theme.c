@@ -80,6 +80,7 @@ static const char *const role_names[ROLE_LIMIT] = {
     [ROLE_SAFEPOINT] = "safepoint",
     [ROLE_PACING] = "pacing",
     [ROLE_STALL] = "stall",
+    [ROLE_LOCK] = "lock",
     [ROLE_THROTTLE] = "throttle",
     [ROLE_BOOKMARK] = "bookmark",
 };

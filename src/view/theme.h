@@ -71,6 +71,7 @@ enum role {
     ROLE_SAFEPOINT,
     ROLE_PACING,
     ROLE_STALL,
+    ROLE_LOCK,
     ROLE_THROTTLE,
     ROLE_BOOKMARK, /* an event of kind mark */
     ROLE_LIMIT,

@@ -27,3 +27,24 @@ void view_free(struct view *view)
 {
     loader_free(&view_shape, view);
 }
+
+static bool is_stack(const struct expression *expression)
+{
+    const char *column = expression != NULL ? expression_facts(expression)->subject : NULL;
+    return column != NULL && (text_equals(column, "site") || text_equals(column, "stack"));
+}
+
+bool view_panel_shows_stacks(const struct panel *panel)
+{
+    bool shows = panel->type == WIDGET_STACKS;
+    if (panel->table != NULL && text_equals(panel->table, "threads")) {
+        shows = is_stack(panel->label) || is_stack(panel->group);
+        for (size_t i = 0; i < panel->column_count; i++) {
+            shows |= is_stack(panel->columns[i].value);
+        }
+    }
+    for (size_t i = 0; i < panel->child_count; i++) {
+        shows |= view_panel_shows_stacks(&panel->children[i]);
+    }
+    return shows;
+}

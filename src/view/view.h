@@ -30,6 +30,7 @@ enum widget_type {
     WIDGET_FLAME,
     WIDGET_FINDINGS,
     WIDGET_HOLDERS,
+    WIDGET_STACKS,
     WIDGET_LIMIT,
 };
 
@@ -120,6 +121,7 @@ enum lane {
     LANE_SAFEPOINTS,
     LANE_PACING,
     LANE_STALLS,
+    LANE_LOCKS,
     LANE_THROTTLING,
     LANE_MARKS
 };
@@ -207,6 +209,9 @@ struct view {
 /* `path` is for messages, which start "path:line:column: ", and gives the default name. */
 struct view *view_parse(const char *path, const char *text, size_t length, struct error *err);
 void view_free(struct view *view);
+
+/* Whether it, or a panel in it, shows the stacks of all threads, which are read only then. */
+bool view_panel_shows_stacks(const struct panel *panel);
 
 /* As in YAML. NULL from WIDGET_LIMIT on. */
 const char *view_widget_name(size_t type);

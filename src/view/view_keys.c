@@ -15,17 +15,10 @@ static const char *units(size_t index)
     return index < UNIT_LIMIT ? unit_name((enum unit)index) : NULL;
 }
 
-static const char *event_kinds(size_t index)
-{
-    /* Sums go by the name of pauses. */
-    return index < EVENT_PAUSE_SUM ? event_kind_name((enum event_kind)index) : NULL;
-}
-
 /* The `choices` of their keys fill these. */
 static cyaml_strval_t unit_words[UNIT_LIMIT];
 static cyaml_strval_t role_words[ROLE_LIMIT];
 static cyaml_strval_t widget_words[WIDGET_LIMIT];
-static cyaml_strval_t kind_words[EVENT_PAUSE_SUM];
 
 static cyaml_strval_t column_style_words[] = {
     {"number", COLUMN_NUMBER}, {"bar", COLUMN_BAR}, {"sparkline", COLUMN_SPARKLINE}};
@@ -42,10 +35,23 @@ static cyaml_strval_t color_by_words[] = {{"state", REGIONS_BY_STATE},
                                           {"live", REGIONS_BY_LIVE},
                                           {"age", REGIONS_BY_AGE},
                                           {"generation", REGIONS_BY_GENERATION}};
-static cyaml_strval_t lane_words[] = {
-    {"phases", LANE_PHASES}, {"pauses", LANE_PAUSES}, {"safepoints", LANE_SAFEPOINTS},
-    {"pacing", LANE_PACING}, {"stalls", LANE_STALLS}, {"throttling", LANE_THROTTLING},
-    {"marks", LANE_MARKS}};
+/* Sums go by the name of pauses. */
+static cyaml_strval_t kind_words[] = {{"pause", EVENT_PAUSE},
+                                      {"phase", EVENT_PHASE},
+                                      {"pacing", EVENT_PACING},
+                                      {"stall", EVENT_STALL},
+                                      {"safepoint", EVENT_SAFEPOINT},
+                                      {"alert", EVENT_ALERT},
+                                      {"mark", EVENT_MARK},
+                                      {"exit", EVENT_EXIT},
+                                      {"cycle", EVENT_CYCLE},
+                                      {"throttle", EVENT_THROTTLE},
+                                      {"gap", EVENT_GAP},
+                                      {"lock", EVENT_LOCK}};
+static cyaml_strval_t lane_words[] = {{"phases", LANE_PHASES},         {"pauses", LANE_PAUSES},
+                                      {"safepoints", LANE_SAFEPOINTS}, {"pacing", LANE_PACING},
+                                      {"stalls", LANE_STALLS},         {"locks", LANE_LOCKS},
+                                      {"throttling", LANE_THROTTLING}, {"marks", LANE_MARKS}};
 static const cyaml_schema_value_t lane_schema = {
     CYAML_VALUE_ENUM(CYAML_FLAG_STRICT, enum lane, lane_words, CYAML_ARRAY_LEN(lane_words))};
 static const cyaml_schema_value_t kind_schema = {
@@ -237,8 +243,8 @@ static const cyaml_schema_field_t panel_fields[] = {
              .kind = FIELD_CHOICE, WORDS(lane_words), .flags = FIELD_LIST, .least = 1,
              .most = MAX_SERIES, .only = ONLY(WIDGET_TIMELINE)),
     LIST_KEY(struct panel, kinds, kind_count, &kind_schema, "kinds", "which kinds of event",
-             .kind = FIELD_CHOICE, WORDS(kind_words), .flags = FIELD_LIST, .choices = event_kinds,
-             .least = 1, .most = MAX_SERIES, .only = ONLY(WIDGET_EVENTS) | DISTRIBUTIONS),
+             .kind = FIELD_CHOICE, WORDS(kind_words), .flags = FIELD_LIST, .least = 1,
+             .most = MAX_SERIES, .only = ONLY(WIDGET_EVENTS) | DISTRIBUTIONS),
     DURATION_KEY(struct panel, min_duration, "min_duration", "leave out shorter events",
                  .fallback = "0", .most = WEEK, .only = ONLY(WIDGET_EVENTS)),
     CYAML_FIELD_END,

@@ -28,6 +28,7 @@ const char *view_widget_name(size_t type)
         [WIDGET_FLAME] = "flame",
         [WIDGET_FINDINGS] = "findings",
         [WIDGET_HOLDERS] = "holders",
+        [WIDGET_STACKS] = "stacks",
     };
     return type < WIDGET_LIMIT ? names[type] : NULL;
 }

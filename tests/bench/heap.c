@@ -13,18 +13,6 @@ static double pss_of(pid_t pid)
     return process_status_bytes(run_shell(textf("cat /proc/%d/smaps_rollup", pid)).output, "Pss");
 }
 
-/* The longest safepoint in the JVM's own log, from `*from` on. */
-static double longest_stop(const struct child *jvm, size_t *from)
-{
-    const char *log = child_output(jvm);
-    double longest = 0;
-    for (const char *at = log + *from; (at = strstr(at, "Total: ")) != NULL; at++) {
-        longest = fmax(longest, strtod(at + strlen("Total: "), NULL) / 1e9);
-    }
-    *from = strlen(log);
-    return longest;
-}
-
 static double sample_cost(const struct child *jvm)
 {
     struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
@@ -88,20 +76,20 @@ static double measure(double size)
     }
     const double sample = sample_cost(jvm);
     size_t logged = 0;
-    longest_stop(jvm, &logged);
+    longest_stop_of(child_output(jvm), &logged);
     const double pss = pss_of(jvm->pid);
     double peak = 0;
     const double walk = run_heap(jvm, "", &peak);
     const double trace = run_heap(jvm, "--holders", &peak) - walk;
     const double growth = pss_of(jvm->pid) - pss;
-    const double stop = longest_stop(jvm, &logged);
+    const double stop = longest_stop_of(child_output(jvm), &logged);
     require(
         run_shell(textf("%s %d GC.class_histogram -all", jdk_tool(17, "jcmd"), jvm->pid)).status ==
         0);
     printf("%.1f GB, %.0f million objects: sample %.1f ms; walk %.2f s; trace %.2f s, %.0f MB; PSS "
            "%+.2f MB; longest stop %.1f ms, jcmd's %.0f ms\n",
            size / 1e9, objects / 1e6, sample * 1e3, walk, trace, peak / 1e6, growth / 1e6,
-           stop * 1e3, longest_stop(jvm, &logged) * 1e3);
+           stop * 1e3, longest_stop_of(child_output(jvm), &logged) * 1e3);
     judge("the walk's time / that at 30 million objects a second", walk / (objects / 30e6), 1);
     judge("the trace's seconds a million objects", trace / (objects / 1e6), 1);
     judge("its memory / (heap / 64 + 100 MB)", peak / (size / 64 + 100e6), 1);

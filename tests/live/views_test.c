@@ -39,11 +39,8 @@ static void test_each_view_tells_something(void **state)
     assert_contains(snapshot(recording, "counters", ""), "java.cls.loadedClasses");
     const char *pacing = snapshot(recording, "pacing", "");
     const bool shenandoah = strcmp(setup->collector, "Shenandoah") == 0;
-    const bool zgc = strcmp(setup->collector, "ZGC") == 0;
     assert_contains(pacing, "alloc-fast");
-    assert_contains(pacing, shenandoah ? "by time paced"
-                            : zgc      ? "tells of stalls only in its log"
-                                       : "does not pace");
+    assert_contains(pacing, shenandoah ? "by time paced" : "at locks");
 }
 
 static void test_pacing_names_a_paced_thread_first_and_the_map_moves(void **state)

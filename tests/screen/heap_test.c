@@ -17,7 +17,7 @@ static void a_trace_is_asked_for_and_can_be_walked(void **state)
     pty_press(pty, "H", "more memory");
     pty_press(pty, "y", "static Holders$Cache.entries");
     pty_wait_for(pty, "Session.data");
-    pty_press(pty, "\t", "put away");
+    pty_wait_for(pty, "put away");
     pty_press(pty, "j", "open or close");
     pty_send(pty, "h");
     pty_wait_for_no(pty, "Session.data");

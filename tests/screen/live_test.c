@@ -154,10 +154,10 @@ static void every_tab_is_whole_at_80_columns(void **state)
 {
     struct pty *pty = pty_heaptop(80, 24, textf("%d", shared_jvm()->pid));
     pty_wait_for(pty,
-                 "1Overview  2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters Heap");
+                 "1Overview  2Regions 3Threads 4GC 5Waits 6Native 7Alloc 8Runtime 9Counters Heap");
     pty_click_on(pty, "Counters");
     pty_wait_for(pty,
-                 "1Overview 2Regions 3Threads 4GC 5Pacing 6Native 7Alloc 8Runtime 9Counters  Heap");
+                 "1Overview 2Regions 3Threads 4GC 5Waits 6Native 7Alloc 8Runtime 9Counters  Heap");
     pty_quit(pty);
 }
 

@@ -72,7 +72,8 @@ public final class Healthy {
         Path site = Files.createDirectories(Paths.get(folder, "site"));
         Files.write(site.resolve("index.jsp"), ((Boolean.getBoolean("leaks")
                 ? "<% session.setAttribute(\"cart\", new double[128]); %>"
-                : "<%@ page session='false' %>") + "<ul>"
+                : "<%@ page session='false' %>")
+                + "<% if (Boolean.getBoolean(\"resting\")) Thread.sleep(Long.MAX_VALUE); %><ul>"
                 + "<% for (int i = 0; i < 200; i++) { %><li><%= i * i %></li><% } %></ul>").getBytes());
         Object tomcat = Class.forName("org.apache.catalina.startup.Tomcat").getConstructor().newInstance();
         call(tomcat, "setBaseDir", folder);
@@ -115,9 +116,12 @@ public final class Healthy {
             new Thread(() -> keepAsking(client), "client-" + i).start();
         }
         System.out.println("READY " + ManagementFactory.getRuntimeMXBean().getName().split("@")[0]);
-        while (true) {
+        for (long before = -1; ; before = served.get()) {
             Thread.sleep(1000);
             System.out.println("SERVED " + served.get());
+            // With -Drests=N, the requests after the first N stay in the page for good.
+            if (Boolean.getBoolean("resting") && served.get() == before) System.out.println("RESTING");
+            if (served.get() > Long.getLong("rests", Long.MAX_VALUE)) System.setProperty("resting", "true");
         }
     }
 }

@@ -68,13 +68,16 @@ unsigned event_totals_add(struct event_totals *sums, const struct event *event)
     if (event->kind == EVENT_PAUSE) {
         sums->longest_pause = fmax(sums->longest_pause, event->duration);
     }
-    const bool by_thread = changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS);
+    const bool by_thread =
+        (changed & (1U << TOTAL_PACING | 1U << TOTAL_STALLS)) != 0 && event->thread[0] != '\0';
+    sums->has_polled_stalls |= event->kind == EVENT_STALL && !event->exact;
     struct thread_waits *waits = by_thread ? waits_of(sums, event->thread) : NULL;
     if (waits != NULL && event->kind == EVENT_PACING) {
         waits->paced_time += event->duration;
     } else if (waits != NULL) {
         waits->stalls.count += count;
-        waits->stalls.time += event->duration;
+        waits->stalls.time +=
+            event->duration - (event->exact ? 0 : fmin(STALL_MOST_GUESSED, event->duration / 2));
     }
     return changed;
 }

@@ -25,6 +25,7 @@ struct thread_waits {
 struct event_totals {
     struct total totals[TOTAL_LIMIT];
     double longest_pause;
+    bool has_polled_stalls;
     struct string_pool thread_names;
     struct thread_waits *threads; /* by the id of the name */
     size_t thread_capacity;

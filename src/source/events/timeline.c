@@ -1,9 +1,11 @@
 #include "source/events/timeline.h"
 
 #include "base/memory.h"
+#include "source/events/event_places.h"
 #include "source/events/ownership.h"
 #include "source/events/pause_sums.h"
 #include "source/events/timeline_totals.h"
+#include "source/events/wait_table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,6 +26,8 @@ struct timeline {
     struct ownership kinds[COUNT_OF(owned_kinds)]; /* the first is that of pauses */
     struct pause_sums sums;
     struct timeline_totals totals;
+    struct event_places places;
+    struct wait_table waits;
     struct frame *part;
     double began; /* the uptime of the first frame, and of the one before this; NaN for none */
     double previous;
@@ -57,6 +61,8 @@ void timeline_free(struct timeline *timeline)
         ownership_free(&timeline->kinds[i]);
     }
     event_totals_free(&timeline->totals.counted);
+    event_places_free(&timeline->places);
+    wait_table_free(&timeline->waits);
     frame_free(timeline->part);
     string_pool_free(&timeline->paced_threads);
     free(timeline->unshown_pacing);
@@ -143,6 +149,7 @@ void timeline_take(struct timeline *timeline, size_t rank, const struct frame *p
     for (size_t i = 0; i < COUNT_OF(owned_kinds); i++) {
         ownership_take(&timeline->kinds[i], rank, part);
     }
+    event_places_take(&timeline->places, &part->sightings);
     if (part->pause_counts.known) {
         timeline->sums.counts = part->pause_counts;
     }
@@ -206,7 +213,12 @@ static void release(struct timeline *timeline, struct frame *frame, bool is_last
         sums_fold(timeline->ready, next, frame);
     }
     for (const size_t limit = next + room; next < count && next < limit; next++) {
-        frame_add_event(frame, &timeline->ready[next]);
+        struct event *event = &timeline->ready[next];
+        event_places_annotate(&timeline->places, event);
+        if (event_end(event) >= timeline->began) {
+            wait_table_add(&timeline->waits, event);
+        }
+        frame_add_event(frame, event);
     }
     timeline->ready_count = count - next;
     memmove(timeline->ready, timeline->ready + next, (count - next) * sizeof *timeline->ready);
@@ -215,6 +227,7 @@ static void release(struct timeline *timeline, struct frame *frame, bool is_last
 const struct frame *timeline_deliver(struct timeline *timeline, struct frame *frame, bool is_last)
 {
     const struct delivery delivery = {deliver, note_hole, timeline};
+    timeline->places.wanted = 0;
     timeline->began = fmin(timeline->began, frame->uptime);
     const double deadline =
         is_last ? (double)INFINITY : fmin(timeline->previous, frame->uptime) - PATIENCE;
@@ -234,5 +247,11 @@ const struct frame *timeline_deliver(struct timeline *timeline, struct frame *fr
     }
     timeline->previous = frame->uptime;
     timeline_totals_publish(&timeline->totals, frame, timeline->part);
+    wait_table_publish(&timeline->waits, frame->uptime, is_last, timeline->part);
     return timeline->part;
+}
+
+uint32_t timeline_wanted_sightings(const struct timeline *timeline)
+{
+    return timeline->places.wanted;
 }

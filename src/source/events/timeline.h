@@ -19,3 +19,5 @@ void timeline_take(struct timeline *timeline, size_t rank, const struct frame *p
  * of them. Returns the totals, as a part to merge over it.
  */
 const struct frame *timeline_deliver(struct timeline *timeline, struct frame *frame, bool is_last);
+/* The kinds that would have given the events last delivered their places, by SIGHTING_BIT. */
+uint32_t timeline_wanted_sightings(const struct timeline *timeline);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 static const char partial_note[] = "counts only what heaptop saw, which is not all since the start";
+static const char polled_note[] = "polling misses the shortest stalls; --attach sees each one";
 
 static enum quality quality_in(const struct frame *frame, const char *name)
 {
@@ -89,12 +90,17 @@ static void publish_stalls(const struct timeline_totals *totals, const struct fr
                            struct frame *part)
 {
     const bool is_whole = (totals->holed & EVENT_BIT(EVENT_STALL)) == 0;
-    publish_kind(totals, TOTAL_STALLS, is_whole, merged, part);
-    publish_kind(totals, TOTAL_RELOCATION_STALLS, is_whole, merged, part);
+    /* The JVM's own totals are better than a sum of what polling saw. */
+    if (quality_in(merged, "stall.count") != QUALITY_EXACT) {
+        publish_kind(totals, TOTAL_STALLS, is_whole, merged, part);
+        publish_kind(totals, TOTAL_RELOCATION_STALLS, is_whole, merged, part);
+    }
     struct table *table = event_totals_write_threads(&totals->counted, false, part);
-    if (!is_whole) {
-        column_qualify(table_column(table, "stall_time"), QUALITY_LOWER_BOUND, partial_note);
-        column_qualify(table_column(table, "stall_count"), QUALITY_LOWER_BOUND, partial_note);
+    const bool is_polled = totals->counted.has_polled_stalls;
+    if (!is_whole || is_polled) {
+        const char *note = is_polled ? polled_note : partial_note;
+        column_qualify(table_column(table, "stall_time"), QUALITY_LOWER_BOUND, note);
+        column_qualify(table_column(table, "stall_count"), QUALITY_LOWER_BOUND, note);
     }
 }
 

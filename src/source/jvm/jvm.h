@@ -24,6 +24,7 @@ struct jvm {
     const char *arguments;         /* unmasked; NULL also when they could not all be read */
 
     const struct pacing *pacing; /* the pacing source's, likewise */
+    struct wait_watch *waits;    /* and the stacks source's */
 };
 
 /* For the sources that only the JVM's runtime lists. */

@@ -39,6 +39,8 @@ static const struct source_entry sources[] = {
     {.ops = &event_log_source, .uses = {COUNTERS, IDENTITY}},
     {.ops = &pacing_source, .uses = {IDENTITY}},
     {.ops = &count_pacing_source, .uses = {IDENTITY, &pacing_source}, .announces = true},
+    {.ops = &stacks_source, .uses = {IDENTITY}},
+    {.ops = &stalls_source, .uses = {IDENTITY, &proc_threads_source, &stacks_source}},
     {.ops = &pressure_source},
     {.ops = &jvm_areas_source, .uses = {&hotspot_source}},
     {.ops = &resident_source, .uses = {&pressure_source, &jvm_areas_source}},

@@ -33,4 +33,6 @@ extern const struct source_ops nmt_attach_source;
 extern const struct source_ops nmt_detail_source;
 extern const struct source_ops nmt_source;
 extern const struct source_ops pacing_source;
+extern const struct source_ops stacks_source;
+extern const struct source_ops stalls_source;
 extern const struct source_ops walk_source;

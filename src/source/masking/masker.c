@@ -190,6 +190,9 @@ static secrets_rule *rule_of_column(const struct table *table, const char *colum
         secrets_rule *rule;
     } rules[] = {
         {"threads", "name", secrets_mask_name},
+        {"threads", "lock_owner", secrets_mask_name},
+        {"threads", "virtual", secrets_mask_name},
+        {"locks", "owner", secrets_mask_name},
         {NULL, "thread", secrets_mask_name},
         {"mappings", "name", secrets_mask_mapping},
         {"holders", "root", mask_root},
@@ -234,7 +237,7 @@ static void mask_column(struct pass *pass, const struct table *in, struct table 
             is_flags && text != NULL ? mask_flag(pass, in, row, text) : run_rule(pass, rule, text);
         if (masked != NULL && out != NULL) {
             table_set_text(out, &out->columns[index], row, masked);
-            if (text_equals(in->name, "threads")) {
+            if (text_equals(in->name, "threads") && text_equals(column->name, "name")) {
                 name_pool(out, row, masked);
             }
         }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define HEAP_VIEW "heap"
+#define THREADS_VIEW "threads"
 
 static void change_filter(struct dashboard *dashboard, const char *text)
 {
@@ -52,15 +53,27 @@ static void set_baseline(struct dashboard *dashboard, int direction)
     }
 }
 
+/* In the present view if that has such a panel, and else in `home`. */
+static void open_panel(struct dashboard *dashboard, enum widget_type type, const char *filter,
+                       const char *home)
+{
+    const char *const names[] = {dashboard->tabs.name, home};
+    for (size_t i = 0; i < 2 && !shows_list(dashboard); i++) {
+        const struct library_entry *entry = library_find(dashboard->console->library, names[i]);
+        if (entry != NULL && entry->view != NULL &&
+            screen_filter_panels(dashboard->screen, entry->view, type, filter)) {
+            text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, entry->name);
+            return;
+        }
+    }
+}
+
 /* With a class, it traces only if no trace is at hand. */
 static void show_holders(struct dashboard *dashboard, const char *class)
 {
     const bool is_at_hand = frame_table(session_frame(dashboard->session), "holders") != NULL ||
                             (session_requests(dashboard->session) & REQUEST_HOLDERS) != 0;
-    if (!screen_filter_panels(dashboard->screen, WIDGET_HOLDERS, class) && !shows_list(dashboard) &&
-        library_find(dashboard->console->library, HEAP_VIEW) != NULL) {
-        text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, HEAP_VIEW);
-    }
+    open_panel(dashboard, WIDGET_HOLDERS, class, HEAP_VIEW);
     if (class[0] == '\0' || !is_at_hand) {
         consent_ask(dashboard, ACTION_HOLDERS);
     }
@@ -151,6 +164,8 @@ static bool follow(struct dashboard *dashboard, struct widget_outcome outcome)
         tabs_chart_counter(dashboard, outcome.name);
     } else if (outcome.kind == OUTCOME_SHOW_HOLDERS) {
         show_holders(dashboard, outcome.name);
+    } else if (outcome.kind == OUTCOME_SHOW_STACKS) {
+        open_panel(dashboard, WIDGET_STACKS, outcome.name, THREADS_VIEW);
     } else if (outcome.kind == OUTCOME_OPEN_ROW && shows_list(dashboard)) {
         dashboard->choice = (pid_t)strtol(outcome.name, NULL, 10);
         dashboard->exit = DASHBOARD_CHOSE;

@@ -218,6 +218,9 @@ static void draw_slot(const struct drawing *drawing, struct board_slot *slot, bo
     if (slot->panel->table != NULL) {
         session_note_shown(drawing->session, slot->panel->table, NAN);
     }
+    if (view_panel_shows_stacks(slot->panel)) {
+        session_note_shown(drawing->session, "frames", NAN);
+    }
     const struct rect clip = canvas_clip(canvas, slot->inside);
     slot->ops->draw(slot->state, &context, canvas, slot->inside);
     canvas->clip = clip;

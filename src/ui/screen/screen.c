@@ -55,6 +55,15 @@ static struct board *board_named(struct screen *screen, const char *name)
     return board;
 }
 
+static struct board *board_of(struct screen *screen, const struct view *view)
+{
+    struct board *board = board_named(screen, view->name);
+    if (board->view != view) {
+        board_attach(board, view);
+    }
+    return board;
+}
+
 static void draw_too_small(struct canvas *canvas)
 {
     struct rect area = canvas_bounds(canvas);
@@ -85,11 +94,7 @@ void screen_draw(struct screen *screen, const struct scene *scene, struct canvas
     bars_draw_banner(canvas, &area, scene, &screen->spots);
     bars_draw_scrub_bar(canvas, &area, scene->session, &screen->spots);
 
-    const struct view *view = scene->views[scene->current];
-    screen->shown = board_named(screen, view->name);
-    if (screen->shown->view != view) {
-        board_attach(screen->shown, view);
-    }
+    screen->shown = board_of(screen, scene->views[scene->current]);
     board_draw(screen->shown, scene->session, !scene->still, canvas, area);
 }
 
@@ -232,15 +237,16 @@ char *screen_filter(struct screen *screen)
     return NULL;
 }
 
-bool screen_filter_panels(struct screen *screen, enum widget_type type, const char *filter)
+bool screen_filter_panels(struct screen *screen, const struct view *view, enum widget_type type,
+                          const char *filter)
 {
+    struct board *board = board_of(screen, view);
     bool is_found = false;
-    for (size_t i = 0; screen->shown != NULL && i < screen->shown->slot_count; i++) {
-        struct board_slot *slot = &screen->shown->slots[i];
+    for (struct board_slot *slot = board->slots; slot < board->slots + board->slot_count; slot++) {
         if (slot->panel->type == type) {
             text_copy(slot->filter, sizeof slot->filter, filter);
             if (!is_found) {
-                board_focus(screen->shown, slot);
+                board_focus(board, slot);
             }
             is_found = true;
         }

@@ -72,7 +72,8 @@ size_t screen_hints(struct screen *screen, struct session *session, struct widge
 char *screen_filter(struct screen *screen);
 /* Gives the panels of that type this filter, and one of them the focus. False when there is none.
  */
-bool screen_filter_panels(struct screen *screen, enum widget_type type, const char *filter);
+bool screen_filter_panels(struct screen *screen, const struct view *view, enum widget_type type,
+                          const char *filter);
 
 enum hit_kind {
     HIT_NOTHING,

@@ -19,6 +19,7 @@ static const struct widget_ops *const widgets[WIDGET_LIMIT] = {
     [WIDGET_FLAME] = &flame_widget,
     [WIDGET_FINDINGS] = &findings_widget,
     [WIDGET_HOLDERS] = &holders_widget,
+    [WIDGET_STACKS] = &stacks_widget,
 };
 
 const struct widget_ops *widget_ops_for(enum widget_type type)

@@ -21,3 +21,4 @@ extern const struct widget_ops address_map_widget;
 extern const struct widget_ops flame_widget;
 extern const struct widget_ops findings_widget;
 extern const struct widget_ops holders_widget;
+extern const struct widget_ops stacks_widget;

@@ -27,6 +27,7 @@ enum outcome_kind {
     OUTCOME_CHART_COUNTER, /* chart the raw counter `name` */
     OUTCOME_OPEN_ROW,      /* open the row whose key is `name` */
     OUTCOME_SHOW_HOLDERS,  /* of the class `name` */
+    OUTCOME_SHOW_STACKS,   /* that the filter `name` keeps */
 };
 
 /* What an action or a click came to. */

@@ -410,7 +410,9 @@ static struct result evaluate(const struct node *node, const struct scope *scope
     case OP_MEMBER:
         return read_member(node, scope);
     case OP_EVENT_TEXT:
-        return result_text((const char *)scope->event + node->event_offset);
+        return result_text(node->event_offset == offsetof(struct event, stack)
+                               ? stack_site(scope->event->stack)
+                               : (const char *)scope->event + node->event_offset);
     default:
         break;
     }

@@ -31,6 +31,7 @@ static const struct {
     {"name", offsetof(struct event, name)},
     {"cause", offsetof(struct event, cause)},
     {"thread", offsetof(struct event, thread)},
+    {"site", offsetof(struct event, stack)},
 };
 
 const struct table_definition *expression_table(const char *name)

@@ -39,7 +39,7 @@ static const char *const given_by_memory[] = {"heap.used", "heap.committed", "al
 struct watchers {
     struct child *jvm;
     struct witness *witness;
-    struct sightings *seen; /* one for each way */
+    struct observations *seen; /* one for each way */
     struct sampler *samplers[SAMPLED_WAYS];
     double sampled_at[SAMPLED_WAYS];
     struct child *server;
@@ -83,7 +83,7 @@ static void sample(struct watchers *watchers, enum way way)
 
 static void scrape(struct watchers *watchers)
 {
-    struct sightings *seen = &watchers->seen[WAY_SERVE];
+    struct observations *seen = &watchers->seen[WAY_SERVE];
     struct frame *frame = frame_new();
     if (scrape_to_frame(run_shell(watchers->scrape).output, watchers->jvm->pid, frame) &&
         (seen->count == 0 || frame->uptime != seen->items[seen->count - 1].frame->uptime)) {
@@ -116,9 +116,9 @@ static void replay(struct watchers *watchers)
     struct recording *recording = recording_open(watchers->recording, &err);
     assert_ok(recording != NULL, &err);
     struct frame_reader *reader = frame_reader_new(recording);
-    struct sightings *seen = &watchers->seen[WAY_REPLAY];
+    struct observations *seen = &watchers->seen[WAY_REPLAY];
     for (const struct frame *frame; (frame = frame_reader_next(reader)) != NULL;) {
-        struct sighting *before = seen->count > 0 ? &seen->items[seen->count - 1] : NULL;
+        struct observation *before = seen->count > 0 ? &seen->items[seen->count - 1] : NULL;
         if (before != NULL) {
             before->when.to = frame->time;
         }
@@ -179,7 +179,7 @@ static void require_compared(struct verdict *verdict, const char *label, const c
 
 /* Returns the number of faults. */
 static size_t judge_way(const struct witness *witness, enum way way,
-                        struct sightings seen[][WAY_LIMIT])
+                        struct observations seen[][WAY_LIMIT])
 {
     struct verdict verdict = {0};
     for (size_t state = 0; state < COUNT_OF(states); state++) {
@@ -208,7 +208,7 @@ static void audit_setup(void **state)
                      setup->jdk > 8 ? OPENS : "", witness_log_flags(setup->jdk),
                      paces ? "-Xlog:gc+stats:stdout:timemillis" : ""));
     struct witness witness = {0};
-    struct sightings seen[COUNT_OF(states)][WAY_LIMIT] = {0};
+    struct observations seen[COUNT_OF(states)][WAY_LIMIT] = {0};
     for (size_t i = 0; i < COUNT_OF(states); i++) {
         for (enum way way = 0; way < WAY_LIMIT; way++) {
             seen[i][way].label = textf("%s, %s, %s", setup->label, way_names[way], states[i]);

@@ -103,7 +103,7 @@ static void check_tables(const struct check *check, struct scalars *peaks)
     }
 }
 
-void judge_invariants(struct verdict *verdict, const struct sightings *sightings)
+void judge_invariants(struct verdict *verdict, const struct observations *sightings)
 {
     struct scalars peaks = {0};
     for (size_t i = 0; i < sightings->count; i++) {

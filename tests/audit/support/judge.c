@@ -16,20 +16,20 @@ struct address_range {
 struct hearing {
     struct verdict *verdict;
     const struct witness *witness;
-    const struct sightings *sightings;
-    const struct sighting *sighting;
+    const struct observations *sightings;
+    const struct observation *sighting;
 };
 
-void sightings_add(struct sightings *sightings, const struct frame *frame, struct span when)
+void sightings_add(struct observations *sightings, const struct frame *frame, struct span when)
 {
     sightings->items = memory_grow(sightings->items, &sightings->capacity, sightings->count + 1,
                                    sizeof *sightings->items);
-    struct sighting *sighting = &sightings->items[sightings->count++];
-    *sighting = (struct sighting){frame_new(), when};
+    struct observation *sighting = &sightings->items[sightings->count++];
+    *sighting = (struct observation){frame_new(), when};
     frame_copy(sighting->frame, frame);
 }
 
-void sightings_free(struct sightings *sightings)
+void sightings_free(struct observations *sightings)
 {
     for (size_t i = 0; i < sightings->count; i++) {
         frame_free(sightings->items[i].frame);
@@ -273,7 +273,7 @@ static void judge_column(const struct hearing *hearing, const struct table *tabl
 }
 
 void judge_values(struct verdict *verdict, const struct witness *witness,
-                  const struct sightings *sightings)
+                  const struct observations *sightings)
 {
     static const struct rule clock = {.name = "uptime", .exact = {.stated = true, .amount = 0.06}};
     for (size_t i = 0; i < sightings->count; i++) {

@@ -5,15 +5,15 @@
 #include "frame/frame.h"
 
 /* A frame, and the time on the wall clock within which its values were read. */
-struct sighting {
+struct observation {
     struct frame *frame;
     struct span when;
 };
 
 /* What one heaptop saw, from when it joined. */
-struct sightings {
+struct observations {
     const char *label;
-    struct sighting *items;
+    struct observation *items;
     size_t count;
     size_t capacity;
 };
@@ -27,13 +27,13 @@ struct verdict {
     bool quiet;
 };
 
-void sightings_add(struct sightings *sightings, const struct frame *frame, struct span when);
-void sightings_free(struct sightings *sightings);
+void sightings_add(struct observations *sightings, const struct frame *frame, struct span when);
+void sightings_free(struct observations *sightings);
 
 void judge_values(struct verdict *verdict, const struct witness *witness,
-                  const struct sightings *sightings);
+                  const struct observations *sightings);
 /* What must hold in any frame, whatever the witnesses say. */
-void judge_invariants(struct verdict *verdict, const struct sightings *sightings);
+void judge_invariants(struct verdict *verdict, const struct observations *sightings);
 
 __attribute__((format(printf, 4, 5))) void verdict_fault(struct verdict *verdict, const char *label,
                                                          const char *name, const char *format, ...);

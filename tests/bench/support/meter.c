@@ -78,3 +78,13 @@ void pump_for(struct pty *pty, double seconds)
         pty_pump(pty);
     }
 }
+
+double longest_stop_of(const char *log, size_t *from)
+{
+    double longest = 0;
+    for (const char *at = log + *from; (at = strstr(at, "Total: ")) != NULL; at++) {
+        longest = fmax(longest, strtod(at + strlen("Total: "), NULL) / 1e9);
+    }
+    *from = strlen(log);
+    return longest;
+}

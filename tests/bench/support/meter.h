@@ -10,6 +10,8 @@ void continue_alone(char *program);
 /* Seconds, all threads. */
 double cpu_of(pid_t pid);
 double peak_rss_of(pid_t pid);
+/* The longest safepoint in the text of -Xlog:safepoint, from `*from` on, which moves to its end. */
+double longest_stop_of(const char *log, size_t *from);
 /* Sorts the samples. */
 double median_of(double *samples, size_t count);
 

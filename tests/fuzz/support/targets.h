@@ -30,5 +30,6 @@ fuzz_function fuzz_objects;
 fuzz_function fuzz_proc;
 fuzz_function fuzz_recording;
 fuzz_function fuzz_rings;
+fuzz_function fuzz_stacks;
 fuzz_function fuzz_symbols;
 fuzz_function fuzz_view;

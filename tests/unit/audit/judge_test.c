@@ -19,7 +19,7 @@ static size_t faults_in(const struct planted *planted)
     }
     struct frame *frame = frame_new();
     scalar_qualify(frame_set(frame, planted->name, planted->shown), planted->quality, "planted");
-    struct sightings seen = {.label = "planted"};
+    struct observations seen = {.label = "planted"};
     sightings_add(&seen, frame, (struct span){1, 1});
     struct verdict verdict = {.quiet = true};
     judge_values(&verdict, &witness, &seen);
@@ -57,7 +57,7 @@ static void test_each_quality_is_held_to_its_promise(void **state)
 static size_t broken_invariants(const char *name, double first, double second)
 {
     struct frame *frame = frame_new();
-    struct sightings seen = {.label = "planted"};
+    struct observations seen = {.label = "planted"};
     frame_set(frame, "heap.committed", 100);
     frame_set(frame, name, first);
     sightings_add(&seen, frame, (struct span){1, 1});

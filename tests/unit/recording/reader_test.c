@@ -2,6 +2,7 @@
 #include "recording/codec.h"
 #include "recording/frame_reader.h"
 #include "recording/recording.h"
+#include "support/child.h"
 #include "support/equality.h"
 #include "support/testing.h"
 #include "unit/recording/support/frames.h"
@@ -223,14 +224,22 @@ static void the_sample_of_version_1_still_replays(void **state)
     assert_string_equal(description, "800 frames over 3m19s, format version 1");
 }
 
+static void the_sample_of_version_2_has_its_stacks(void **state)
+{
+    const char *path = SOURCE_ROOT "/tests/data/recordings/version-2.heaptop";
+    assert_contains(run_heaptop(textf("check %s", path)).output, "format version 2");
+    assert_contains(run_heaptop(textf("export %s", path)).output,
+                    "\"site\":\"Waits.hold:65\",\"stack\":\"java.lang.Thread.run:");
+}
+
 static void what_is_no_recording_is_refused(void **state)
 {
     size_t length = 0;
     char *bytes = read_file(record_invented("newer", 3, 0.1), &length);
-    bytes[8] = 2;
+    bytes[8] = 9;
     const char *const cases[][2] = {
         {scratch_file("newer", bytes, length),
-         "format version 2, and this heaptop reads up to version 1"},
+         "format version 9, and this heaptop reads up to version 2"},
         {scratch_file("stub", bytes, 20), "cut off before its first frame"},
         {scratch_text("empty", ""), "is empty"},
         {scratch_text("text", "name: overview\nrows: []\n# and so on, at some length\n"),
@@ -255,6 +264,7 @@ int main(void)
         cmocka_unit_test(a_file_is_followed_while_keep_replaces_it),
         cmocka_unit_test(a_stream_is_read_as_it_arrives_and_can_seek),
         cmocka_unit_test(the_sample_of_version_1_still_replays),
+        cmocka_unit_test(the_sample_of_version_2_has_its_stacks),
         cmocka_unit_test(what_is_no_recording_is_refused),
     };
     return run_tests_in(tests);

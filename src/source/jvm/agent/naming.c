@@ -1,13 +1,12 @@
 #include "source/jvm/agent/naming.h"
 
-#include "base/memory.h"
+#include "frame/stack.h"
 #include "source/derived_metrics.h"
 #include "source/jvm/vm/class_names.h"
 
 #include <string.h>
 
 #define UNKNOWN "[unknown]"
-#define DEEPER "[deeper]"
 #define NO_FRAME "[no Java frame]"
 
 static void name_frame(const char *names, uint32_t offset, char name[AGENT_NAME_SIZE])
@@ -22,25 +21,6 @@ static void name_frame(const char *names, uint32_t offset, char name[AGENT_NAME_
         *at = '?';
     }
     class_names_tidy(name);
-}
-
-static bool is_of_the_jdk(const char *frame)
-{
-    static const char *const prefixes[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (text_starts_with(frame, prefixes[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* "a.b.Cart.add:12" is "Cart.add:12", so that a narrow column shows what matters. */
-static const char *without_package(const char *frame)
-{
-    const char *method = strrchr(frame, '.');
-    const char *dot = method != NULL ? memrchr(frame, '.', (size_t)(method - frame)) : NULL;
-    return dot != NULL ? dot + 1 : frame;
 }
 
 /* Puts a frame, less its line, in front of the stack that starts at `*start`. */
@@ -69,18 +49,18 @@ struct site_names naming_of_sample(struct naming *naming, const struct agent_sam
     text_copy(naming->place, sizeof naming->place, NO_FRAME);
     uint32_t depth = 0;
     for (; depth < sample->depth && depth < AGENT_MAX_DEPTH &&
-           start > AGENT_NAME_SIZE + sizeof DEEPER;
+           start > AGENT_NAME_SIZE + sizeof FRAME_DEEPER;
          depth++) {
         char frame[AGENT_NAME_SIZE];
         name_frame(names, sample->frames[depth], frame);
         prepend(naming, &start, frame);
-        if (depth == 0 || (is_of_the_jdk(naming->place) && !is_of_the_jdk(frame))) {
+        if (depth == 0 || (stack_frame_is_of_jdk(naming->place) && !stack_frame_is_of_jdk(frame))) {
             text_copy(naming->place, sizeof naming->place, frame);
         }
     }
     if (depth == 0 || depth < sample->depth) {
-        prepend(naming, &start, depth == 0 ? NO_FRAME : DEEPER);
+        prepend(naming, &start, depth == 0 ? NO_FRAME : FRAME_DEEPER);
     }
-    return (struct site_names){naming->class, naming->thread, without_package(naming->place),
-                               naming->stack + start};
+    return (struct site_names){naming->class, naming->thread,
+                               stack_frame_without_package(naming->place), naming->stack + start};
 }

@@ -70,7 +70,7 @@ static const char *cause_of_latest(const struct gc_reading *now, const struct gc
 {
     const struct counted_slot *slot = &now->slots[index];
     /* A full collection after a young one has its own, which the first one's then replaces. */
-    if (index == 1 && cause_class_of(now->cause) == CAUSE_ALLOCATION &&
+    if (index == 1 && cause_is_allocation(cause_class_of(now->cause)) &&
         (gc_reading_is(now, "G1") || gc_reading_is(now, "Parallel"))) {
         return "";
     }

@@ -53,7 +53,7 @@ static void begin_generation(struct event_decoder *decoder, enum generation gene
 static bool is_minor(const struct event *pause)
 {
     const enum cause_class cause = pause->type.cause;
-    return cause == CAUSE_ALLOCATION || cause == CAUSE_STALL || cause == CAUSE_HEURISTIC;
+    return cause_is_allocation(cause) || cause == CAUSE_STALL || cause == CAUSE_HEURISTIC;
 }
 
 /* JDK 11 calls all its pauses ZOperation. */

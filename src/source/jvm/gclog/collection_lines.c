@@ -206,7 +206,7 @@ static bool infers_cycles(const struct log_facts *facts)
 static bool may_be_inside_young(const struct log_parser *parser, const struct event *pause)
 {
     const char *collector = parser->facts.collector;
-    return pause->type.phase == PHASE_FULL && pause->type.cause == CAUSE_ALLOCATION &&
+    return pause->type.phase == PHASE_FULL && cause_is_allocation(pause->type.cause) &&
            !(pause->cycle <= parser->ended_id + 1) &&
            (collector == NULL || text_equals(collector, "Serial") || text_equals(collector, "CMS"));
 }

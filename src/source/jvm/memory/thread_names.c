@@ -36,6 +36,7 @@ void thread_names_open(struct thread_names *names, const struct vm *vm,
         .object_offset = vm_offset(vm, "JavaThread::_threadObj"),
         .owner_offset = field_offset(vm, "java_lang_Thread::_eetop_offset", "Thread", "eetop"),
         .name_offset = field_offset(vm, "java_lang_Thread::_name_offset", "Thread", "name"),
+        .blocker_offset = class_field_offset(vm, class_well_known(vm, "Thread"), "parkBlocker"),
         .holder_offset = field_offset(vm, "java_lang_Thread::_holder_offset", "Thread", "holder"),
         .value_offset =
             field_offset(vm, "java_lang_String::_value_offset java_lang_String::value_offset",
@@ -75,7 +76,8 @@ static void read_thread_objects(struct thread_names *names, struct thread_descri
                                 size_t count)
 {
     read_next(names, threads, count, 0,
-              VM_EXTENT(names->owner_offset, names->name_offset, names->holder_offset));
+              VM_EXTENT(names->owner_offset, names->name_offset, names->holder_offset,
+                        names->blocker_offset));
     for (size_t i = 0; i < count; i++) {
         struct thread_description *thread = &threads[i];
         struct cursor object = batch_bytes(&names->batch, i);
@@ -87,6 +89,7 @@ static void read_thread_objects(struct thread_names *names, struct thread_descri
             thread->status_holder =
                 objects_reference(&names->objects, &object, names->holder_offset);
         }
+        thread->blocker = objects_reference(&names->objects, &object, names->blocker_offset);
     }
 }
 
@@ -188,6 +191,18 @@ void thread_names_read(struct thread_names *names, struct thread_description *th
     read_states(names, threads, count);
     read_strings(names, threads, count);
     read_characters(names, threads, count);
+}
+
+void thread_names_read_object(struct thread_names *names, uint64_t object,
+                              char name[THREAD_NAME_SIZE])
+{
+    struct cursor fields =
+        batch_fetch(&names->batch, names->reader, object, VM_EXTENT(names->name_offset));
+    struct thread_description thread = {
+        .next = objects_reference(&names->objects, &fields, names->name_offset)};
+    read_strings(names, &thread, 1);
+    read_characters(names, &thread, 1);
+    text_copy(name, THREAD_NAME_SIZE, thread.name);
 }
 
 void thread_names_free(struct thread_names *names)

@@ -16,6 +16,7 @@ struct thread_names {
     int64_t object_offset; /* in a JavaThread */
     int64_t owner_offset;  /* from here on, in Java objects */
     int64_t name_offset;
+    int64_t blocker_offset;
     int64_t holder_offset; /* VM_NO_OFFSET when the Thread holds its status itself */
     int64_t status_offset;
     int64_t value_offset;
@@ -30,6 +31,7 @@ struct thread_description {
     uint64_t address;            /* of the JavaThread: the caller sets it */
     char name[THREAD_NAME_SIZE]; /* empty when unknown */
     const char *state;           /* NULL when unknown */
+    uint64_t blocker;            /* the object that it is parked for; 0 for none */
     uint64_t next;               /* the object that is to be read next */
     uint64_t status_holder;
     bool wide;
@@ -41,6 +43,9 @@ void thread_names_open(struct thread_names *names, const struct vm *vm,
 /* Up to NAMES_AT_ONCE threads, in a few system calls. */
 void thread_names_read(struct thread_names *names, struct thread_description *threads,
                        size_t count);
+/* The name of a java.lang.Thread, which may be a virtual one; empty when it has none. */
+void thread_names_read_object(struct thread_names *names, uint64_t object,
+                              char name[THREAD_NAME_SIZE]);
 void thread_names_free(struct thread_names *names);
 
 /* A Java string's Latin-1 or UTF-16 bytes as safe UTF-8, cut to `size`. */

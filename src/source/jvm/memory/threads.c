@@ -9,6 +9,8 @@
 #include <zlib.h>
 
 enum { THREADS_AT_ONCE = 64, MAX_THREAD_SIZE = 8192, REDESCRIBED_PER_SAMPLE = 512 };
+/* A thread whose name could not be read is tried in so many samples in a row. It may have none. */
+enum { FIRST_DESCRIPTIONS = 20 };
 enum { RANGE_THREAD, RANGE_TID, RANGE_EVACUATION, RANGES_PER_THREAD };
 
 #define DESCRIBE_PERIOD 1.0
@@ -336,6 +338,11 @@ static const char *refine_state(const struct thread_layout *layout, uint64_t vm_
     return vm_state == layout->blocked ? "waiting" : state;
 }
 
+static bool is_unnamed(const struct tracked_thread *thread)
+{
+    return thread->known.name[0] == '\0' && thread->descriptions < FIRST_DESCRIPTIONS;
+}
+
 static void describe(struct threads *threads, struct tracked_thread *const *due, size_t count)
 {
     struct thread_description descriptions[NAMES_AT_ONCE];
@@ -345,6 +352,9 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
     thread_names_read(&threads->names, descriptions, count);
     for (size_t i = 0; i < count; i++) {
         take_name(due[i], descriptions[i].name);
+        due[i]->descriptions += due[i]->descriptions < FIRST_DESCRIPTIONS;
+        threads->lacks_names |= is_unnamed(due[i]);
+        due[i]->blocker = descriptions[i].blocker;
         /* While its object moves it has none, and the kernel's word would mean another state. */
         const char *state = refine_state(&threads->layout, due[i]->vm_state, descriptions[i].state);
         due[i]->state = state != NULL ? state : due[i]->state;
@@ -357,10 +367,11 @@ static void choose_due(struct threads *threads, double uptime)
     const double period =
         threads->describe_period * fmax(1, (double)threads->count / REDESCRIBED_PER_SAMPLE);
     size_t repeats = 0;
+    threads->lacks_names = false;
     for (size_t i = 0; i < threads->count; i++) {
         struct tracked_thread *thread = &threads->items[i];
-        thread->due = isinf(thread->described_at) || (uptime - thread->described_at >= period &&
-                                                      repeats++ < REDESCRIBED_PER_SAMPLE);
+        thread->due = is_unnamed(thread) || (uptime - thread->described_at >= period &&
+                                             repeats++ < REDESCRIBED_PER_SAMPLE);
         thread->described_at = thread->due ? uptime : thread->described_at;
     }
 }

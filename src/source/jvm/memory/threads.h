@@ -30,8 +30,10 @@ struct tracked_thread {
     struct paced_time paced;
     struct rate rate;
     const char *state;
+    uint64_t blocker; /* the object that it was parked for, when it was last described */
     double described_at;
     bool due;               /* to be read in full and described in this sample */
+    unsigned descriptions;  /* so far, up to FIRST_DESCRIPTIONS */
     uint32_t proposed_name; /* a hash of a new name that has been seen once */
 };
 
@@ -77,6 +79,7 @@ struct threads {
     struct ended_threads ended;
     double exited;      /* the JVM's sum for all ended threads; NaN when it keeps none */
     double allocated;   /* by all threads ever; NaN until a list has held still */
+    bool lacks_names;   /* that a collection was moving; they are read again in the next sample */
     bool pacing_resets; /* so paced times are lower bounds */
     struct rate rate;
     double describe_period; /* seconds between readings of names and states */

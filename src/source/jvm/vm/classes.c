@@ -2,16 +2,15 @@
 
 #include "base/text.h"
 #include "source/jvm/vm/name_map.h"
+#include "source/jvm/vm/packed.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_FIELDS = 4096, MAX_METADATA_SIZE = 64 << 10, SYMBOL_SIZE = 512 };
 /* A step of a search takes about two microseconds. */
 enum { STEPS_AT_ONCE = 2000, MAX_STEPS = 1 << 20 };
-
-/* HotSpot's variable-length integers: no byte is 0, and one below this ends the number. */
-enum { PACKED_LAST_BELOW = 192, PACKED_MAX_BYTES = 5, PACKED_BITS = 6 };
 
 enum { ACCESS_STATIC = 8 };
 
@@ -83,6 +82,13 @@ uint64_t class_search_continue(struct class_search *search, const struct vm *vm,
     return 0;
 }
 
+uint64_t class_find_subclass(const struct vm *vm, uint64_t parent, const char *name)
+{
+    struct class_search search = {.head = vm_member(vm, parent, "Klass::_subklass"),
+                                  .link = vm_offset(vm, "Klass::_next_sibling")};
+    return class_search_continue(&search, vm, name);
+}
+
 /* Among the boot loader's classes or, where that list is not exported, the subclasses of Object. */
 bool class_search_begin(struct class_search *search, const struct vm *vm)
 {
@@ -103,6 +109,15 @@ bool class_search_begin(struct class_search *search, const struct vm *vm)
 bool class_name(const struct vm *vm, uint64_t klass, char *name, size_t size)
 {
     return symbol_text(vm, vm_follow(vm, klass, "Klass::_name"), name, size);
+}
+
+bool class_source_file(const struct vm *vm, uint64_t klass, char *name, size_t size)
+{
+    const uint64_t pool = vm_follow(vm, klass, "InstanceKlass::_constants");
+    const double index =
+        fmax(vm_number(vm, klass, "InstanceKlass::_source_file_name_index", sizeof(uint16_t)),
+             vm_number(vm, pool, "ConstantPool::_source_file_name_index", sizeof(uint16_t)));
+    return symbol_text(vm, index > 0 ? pool_symbol(vm, pool, (uint64_t)index) : 0, name, size);
 }
 
 uint64_t class_mirror_reference(const struct vm *vm, const struct objects *objects, uint64_t klass)
@@ -201,19 +216,6 @@ static int64_t search_slots(struct lookup *lookup)
     return VM_NO_OFFSET;
 }
 
-static uint64_t take_packed(struct cursor *stream)
-{
-    uint64_t value = 0;
-    for (unsigned i = 0; i < PACKED_MAX_BYTES; i++) {
-        const uint8_t byte = cursor_u8(stream);
-        value += (uint64_t)(uint8_t)(byte - 1) << (PACKED_BITS * i);
-        if (byte < PACKED_LAST_BELOW) {
-            break;
-        }
-    }
-    return value;
-}
-
 /* Each field is five packed numbers, and one more for each of some flags. */
 static int64_t search_stream(struct lookup *lookup)
 {
@@ -225,20 +227,20 @@ static int64_t search_stream(struct lookup *lookup)
     };
     struct cursor stream =
         read_array(lookup, "InstanceKlass::_fieldinfo_stream", "Array<u1>::_data", 1);
-    const uint64_t count = take_packed(&stream);
-    take_packed(&stream); /* injected fields */
+    const uint64_t count = packed_take(&stream, true);
+    packed_take(&stream, true); /* injected fields */
     for (size_t i = 0; i < count && i < MAX_FIELDS && !stream.failed; i++) {
-        const uint64_t name = take_packed(&stream);
-        take_packed(&stream); /* signature */
-        const uint64_t offset = take_packed(&stream);
-        const uint64_t access = take_packed(&stream);
-        const uint64_t flags = take_packed(&stream);
+        const uint64_t name = packed_take(&stream, true);
+        packed_take(&stream, true); /* signature */
+        const uint64_t offset = packed_take(&stream, true);
+        const uint64_t access = packed_take(&stream, true);
+        const uint64_t flags = packed_take(&stream, true);
         if (!stream.failed && is_wanted(lookup, name, offset, access)) {
             return (int64_t)offset;
         }
         for (const char *const *flag = with_extra; *flag != NULL; flag++) {
             if ((flags >> (vm_constant(lookup->vm, *flag, 63) & 63) & 1) != 0) {
-                take_packed(&stream);
+                packed_take(&stream, true);
             }
         }
     }

@@ -7,6 +7,9 @@
 /* The InstanceKlass of one that the JVM names, such as "Thread" or "String"; or 0. */
 uint64_t class_well_known(const struct vm *vm, const char *name);
 
+/* Among the direct subclasses of `parent`, for a name such as "java/lang/VirtualThread"; or 0. */
+uint64_t class_find_subclass(const struct vm *vm, uint64_t parent, const char *name);
+
 /* Follows a list of classes, to which the JVM adds at the front, a stretch at a time. */
 struct class_search {
     uint64_t head; /* where the pointer to the first is */
@@ -24,6 +27,7 @@ uint64_t class_search_continue(struct class_search *search, const struct vm *vm,
 
 /* Each name is the JVM's own spelling, cut to `size` and safe to print. False when unreadable. */
 bool class_name(const struct vm *vm, uint64_t klass, char *name, size_t size);
+bool class_source_file(const struct vm *vm, uint64_t klass, char *name, size_t size);
 /* Its java.lang.Class, which holds its static fields. A collection may move that. */
 uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass);
 /* The same as the class holds it, with its colour under ZGC. */

@@ -177,7 +177,8 @@ static uint64_t follow(const struct forwarding *forwarding, uint64_t address, un
         }
         const uint64_t record = record_in(forwarding, i, address);
         if (record != 0 || forwarding->tables[i] == 0) {
-            return record != 0 ? look_up(forwarding, record, address) : 0;
+            const uint64_t moved = record != 0 ? look_up(forwarding, record, address) : 0;
+            return moved == 0 && record != 0 && forwarding->takes_unmoved ? address : moved;
         }
     }
     return address;
@@ -195,7 +196,8 @@ static uint64_t resolve_generational(const struct forwarding *forwarding, uint64
 {
     const unsigned number = remap_number(reference);
     const unsigned shift = REMAP_SHIFT + (OVERLAPPING_COLOURS ? number + 1 : REMAP_BITS);
-    return number < REMAP_BITS
+    /* Null has a colour too. */
+    return number < REMAP_BITS && reference >> shift != 0
                ? follow(forwarding, reference >> shift, number ^ remap_number(good_mask))
                : 0;
 }

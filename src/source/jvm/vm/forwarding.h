@@ -12,6 +12,7 @@ enum { FORWARDING_TABLES = 2 };
 struct forwarding {
     const struct reader *reader;
     bool generational;
+    bool takes_unmoved; /* an object that is about to be moved is found where it still is */
     uint64_t tables[FORWARDING_TABLES]; /* a pointer for each granule; young first, then old */
     uint64_t good_mask_address;
     uint64_t offset_mask;

@@ -30,6 +30,22 @@ const char *const wanted_symbols[] = {
     "ZGeneration::_young",
     "ZGeneration::phase_to_string",
 
+    /* Why a thread waits */
+    "GCLocker::block",
+    "GCLocker::stall_until_clear",
+    "GC_locker::stall_until_clear",
+    "ShenandoahControlThread::handle_alloc_failure",
+    "ShenandoahController::handle_alloc_failure",
+    "XCriticalPhaseAllocationStall",
+    "XCriticalPhaseRelocationStall",
+    "XStatValue::_base",
+    "XStatValue::_cpu_offset",
+    "ZCriticalPhaseAllocationStall",
+    "ZCriticalPhaseRelocationStall",
+    "ZStatValue::_base",
+    "ZStatValue::_cpu_offset",
+    "os::_processor_count",
+
     /* The origin of its clock */
     "initial_time_count",
 

@@ -304,6 +304,22 @@ static bool toggle_group(struct table_panel *table)
     return true;
 }
 
+static bool has_stacks(const struct table *table)
+{
+    return table_find(table, "owner_tid") != NULL ||
+           (table_find(table, "tid") != NULL && table_find(table, "stack") != NULL);
+}
+
+/* Of a lock, its owner's, or else that of a thread that waits for it. */
+static struct widget_outcome open_stack(const struct rows *rows, size_t row)
+{
+    struct widget_outcome outcome = {.kind = OUTCOME_SHOW_STACKS};
+    const double owner = table_number(table_find(rows->table, "owner_tid"), row);
+    snprintf(outcome.name, sizeof outcome.name, "#%.0f",
+             isnan(owner) ? table_number(rows->key_column, row) : owner);
+    return outcome;
+}
+
 static struct widget_outcome open_selection(struct table_panel *table)
 {
     const struct outline_line *line = selected_line(table);
@@ -312,6 +328,9 @@ static struct widget_outcome open_selection(struct table_panel *table)
         const bool moved = selection_act(&table->selection, ACTION_DOWN, table->outline.count);
         remember_selection(table);
         return outcome_if(moved);
+    }
+    if (line->kind != LINE_GROUP && has_stacks(rows->table)) {
+        return open_stack(rows, line->row);
     }
     if (line->kind == LINE_GROUP || (line->kind == LINE_MEMBER && rows->units == NULL)) {
         return outcome_if(toggle_group(table));
@@ -394,6 +413,8 @@ static size_t table_hints(const void *state, const struct widget_context *contex
         hints[count++] = (struct widget_hint){ACTION_SELECT, "chart"};
     } else if (text_equals(context->panel->table, "classes")) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "who holds it"};
+    } else if (line != NULL && has_stacks(frame_table(context->frame, context->panel->table))) {
+        hints[count++] = (struct widget_hint){ACTION_SELECT, "stack"};
     }
     if (baseline_applies(context->panel->table)) {
         hints[count++] = (struct widget_hint){ACTION_BASELINE, "baseline"};

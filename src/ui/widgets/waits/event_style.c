@@ -80,6 +80,7 @@ struct event_style event_style(const struct event *event)
         [EVENT_EXIT] = {"exit", 'x', ROLE_CRITICAL},
         [EVENT_CYCLE] = {"cycle", 'C', ROLE_PHASE},
         [EVENT_THROTTLE] = {"throttle", '=', ROLE_THROTTLE},
+        [EVENT_LOCK] = {"lock", 'L', ROLE_LOCK},
         [EVENT_PAUSE_SUM] = {"pauses", '+', ROLE_PAUSE},
         [EVENT_GAP] = {"gap", '/', ROLE_ABSENT},
     };

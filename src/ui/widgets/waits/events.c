@@ -47,8 +47,9 @@ static uint32_t kinds_of(const struct panel *panel)
 static bool is_listed(const struct event_panel *events, const struct panel *panel,
                       const struct event *event)
 {
-    const char *const texts[] = {event_kind_name(event->kind), event->name, event->cause,
-                                 event->thread, event->detail};
+    const char *const texts[] = {
+        event_kind_name(event->kind), event->name, event->cause, event->thread, event->detail,
+        stack_site(event->stack)};
     const bool too_short = !is_instant(event) && event->duration < panel->min_duration;
     return !too_short && search_matches(&events->search, texts, COUNT_OF(texts));
 }
@@ -146,10 +147,12 @@ static void describe(const struct event *event, char *text, size_t size)
         add_part(text, size, &length, part);
     }
     add_part(text, size, &length, event->thread);
+    add_part(text, size, &length, stack_site(event->stack));
     add_part(text, size, &length, event->kind != EVENT_ALERT ? event->cause : "");
     add_part(text, size, &length, event->detail);
     if (event->count > 1 && event->kind != EVENT_PAUSE_SUM) {
-        snprintf(part, sizeof part, "%.0f times", event->count);
+        snprintf(part, sizeof part, event->kind == EVENT_LOCK ? "%.0f threads" : "%.0f times",
+                 event->count);
         add_part(text, size, &length, part);
     }
     add_part(text, size, &length, show_heap_change(event->heap_before, event->heap_after).text);

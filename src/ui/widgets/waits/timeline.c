@@ -20,6 +20,7 @@ static const struct wait_lane {
      {ROW_LONGEST, "GC pause", ROLE_PAUSE, 9, 1, 5, .events = EVENT_PAUSE}},
     {LANE_PACING, "pacing.time", {ROW_SUM, "pacing", ROLE_PACING, 8, 1, 3, .events = EVENT_PACING}},
     {LANE_STALLS, "stall.time", {ROW_SUM, "stalls", ROLE_STALL, 8, 1, 3, .events = EVENT_STALL}},
+    {LANE_LOCKS, "lock.time", {ROW_SUM, "locks", ROLE_LOCK, 7, 1, 3, .events = EVENT_LOCK}},
     {LANE_SAFEPOINTS,
      NULL,
      {ROW_LONGEST, "safepoint", ROLE_SAFEPOINT, 4, 1, 2, .events = EVENT_SAFEPOINT}},
@@ -134,7 +135,8 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
         const bool seen = has_seen(timeline, context, kinds);
         const double total =
             lane->metric != NULL ? frame_number(context->frame, lane->metric) : (double)NAN;
-        if (seen || !isnan(total)) {
+        /* Any program has locks, so that lane comes only with trouble. */
+        if (seen || (lane->lane == LANE_LOCKS ? total > 0 : !isnan(total))) {
             const bool ever = seen || total > 0;
             struct lane_row row = lane->row;
             row.rate = total > 0 ? timeline->rates[i] : NULL;

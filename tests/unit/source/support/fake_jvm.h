@@ -20,7 +20,7 @@ enum fake_thread_field {
 };
 
 enum fake_table { FAKE_FIELDS, FAKE_TYPES, FAKE_CONSTANTS, FAKE_TABLE_LIMIT };
-enum { FAKE_MAX_EXPORTS = 64 };
+enum { FAKE_MAX_EXPORTS = 80 };
 
 struct fake_jvm {
     uint8_t memory[FAKE_MEMORY_SIZE]; /* at FAKE_BASE */
