@@ -178,6 +178,18 @@ static void test_a_local_variable_leads_to_objects_newer_than_the_trace(void **s
     child_stop(jvm);
 }
 
+/* A stack's leftovers point into the middle just so, but only by chance. */
+static void test_a_local_variable_gives_way_to_one_that_leads_to_it(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, "-Xms256m -Xmx256m Holders 20000");
+    child_send(jvm, "share\ngc\n");
+    child_wait_for(jvm, "DONE 2\n");
+    json_t *heap = heap_of(jvm, "--holders");
+    assert_same(held_by(heap, "thread owner", "(local variable)"), 20000);
+    json_decref(heap);
+    child_stop(jvm);
+}
+
 static void test_a_heap_that_cannot_be_walked_is_refused(void **state)
 {
     struct child *jvm = jvm_start(8, "-XX:+UseConcMarkSweepGC -Xmx32m Holders 10");
@@ -198,5 +210,8 @@ int main(void)
     return run_tests_in(tests) +
            run_test_on_setups("at rest", test_at_rest,
                               "jdk8-parallel jdk17-g1 jdk17-shenandoah jdk25-zgc") +
+           run_test_on_setups("shared locals",
+                              test_a_local_variable_gives_way_to_one_that_leads_to_it,
+                              "jdk17-g1 jdk25-zgc") +
            run_test_on_setups("under load", test_under_load, "jdk21-g1");
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -14,8 +15,9 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>Usage: Holders COUNT. Each way holds COUNT objects. Commands on standard input are answered
  * with "DONE n": "gc"; "churn MIB", to allocate so much a second in known shares; "leak COUNT", to
- * add so many to the map; "drop", which makes garbage of the listeners; and "chain", for a list of
- * COUNT links whose head is a local variable, and always among the newest objects.
+ * add so many to the map; "drop", which makes garbage of the listeners; "chain", for a list of
+ * COUNT links whose head is a local variable, and always among the newest objects; and "share", for
+ * such a list at rest, into whose middle other threads point.
  */
 public class Holders {
     static final String SECRET = "value-that-must-not-leave-the-heap";
@@ -142,6 +144,37 @@ public class Holders {
         }
     }
 
+    static void hold(String name, Link link) throws InterruptedException {
+        Link[] handed = {link};
+        CountDownLatch taken = new CountDownLatch(1);
+        start(name, () -> {
+            Link held = handed[0];
+            handed[0] = null;
+            taken.countDown();
+            while (true) {
+                LockSupport.park();
+                sink = held.getClass();
+            }
+        });
+        taken.await();
+    }
+
+    static Void share(int count) throws InterruptedException {
+        Link head = null;
+        Link late = null;
+        for (int i = 0; i < count; i++) {
+            head = new Link(head);
+            if (i == count / 4) {
+                hold("early visitor", head);
+            } else if (i == count / 2) {
+                late = head;
+            }
+        }
+        hold("owner", head);
+        hold("late visitor", late);
+        return null;
+    }
+
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[0]);
         CountDownLatch filled = new CountDownLatch(2);
@@ -178,6 +211,11 @@ public class Holders {
                 CountDownLatch built = new CountDownLatch(1);
                 start("chain", () -> chain(count, built));
                 built.await();
+            } else if (words[0].equals("share")) {
+                // On a thread that ends, so that no other stack has seen the list.
+                Thread thread = new Thread(new FutureTask<>(() -> share(count)));
+                thread.start();
+                thread.join();
             }
             System.out.println("DONE " + ++done);
         }

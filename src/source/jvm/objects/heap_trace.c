@@ -1,132 +1,15 @@
 #include "source/jvm/objects/tracer.h"
 
-#include "base/clock.h"
-
-#include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #define CALM_PATIENCE 2.0
 
-enum { HEAP_BLOCKS = 2048, TABLE_BLOCKS = 512, AT_ONCE = 256, ARRAY_SLICE = 4096, ATTEMPTS = 4 };
-/* Breadth first finds the shortest paths. Depth first keeps a long queue from growing. */
-enum { LONG_QUEUE = 1 << 17 };
+enum { HEAP_BLOCKS = 2048, TABLE_BLOCKS = 512 };
 
 static uint64_t limit_at(const void *probe, uint64_t address)
 {
     const struct region *region = heap_probe_region_at(probe, address);
     return region != NULL ? region->address + region->used : 0;
-}
-
-static void push_slice(struct tracer *tracer, struct pending_reference pending, uint64_t address,
-                       uint32_t class, const uint8_t *header)
-{
-    const struct objects *objects = &tracer->probe->objects;
-    const uint64_t length = class_book_word(header, objects->array_length_offset, sizeof(uint32_t));
-    const uint64_t count = MIN(length - MIN(pending.next_index, length), ARRAY_SLICE);
-    /* An offset has 32 bits, so the slice stands in as the holder. */
-    const uint64_t first = address + tracer->probe->classes.items[class].size +
-                           pending.next_index * objects->reference_size;
-    pending.next_index += (uint32_t)count;
-    if (pending.next_index < length) {
-        tracer_push(tracer, &tracer->queue, pending);
-    }
-    tracer_push_fields(tracer, &tracer->queue, first, (struct path_step){pending.node, class, 0},
-                       count);
-}
-
-static void visit(struct tracer *tracer, struct pending_reference pending, uint64_t address)
-{
-    struct class_book *book = &tracer->probe->classes;
-    uint8_t header[HEADER_ROOM];
-    uint64_t size = 0;
-    address = tracer_settle(tracer, address, header);
-    struct known_class *known = address != 0 ? class_book_decode(book, header, &size) : NULL;
-    /* Mirrors are roots. */
-    if (known == NULL || known->kind == CLASS_MIRROR ||
-        (size > BLOCK_SIZE && limit_at(tracer->probe, address + size - 1) == 0)) {
-        return;
-    }
-    const uint32_t class = (uint32_t)(known - book->items);
-    if (pending.next_index == 0) {
-        if (!visited_add(&tracer->visited, address)) {
-            return;
-        }
-        pending.node = holder_tree_reach(&tracer->trace->tree, pending.step, class);
-        tracer_charge(tracer, pending.node, known, size);
-    }
-    if (known->kind == CLASS_REFERENCES) {
-        push_slice(tracer, pending, address, class, header);
-    } else if (known->kind != CLASS_PRIMITIVES && pending.next_index == 0) {
-        tracer_push_instance(tracer, address, class, pending.node);
-    }
-    if (known->kind == CLASS_STACK_CHUNK && pending.next_index == 0) {
-        tracer_push_stack(tracer, &tracer->heap.reader,
-                          (struct span){address + known->size, address + size}, pending.node);
-    }
-}
-
-/* They stay in the queue meanwhile, where a repair finds them. False: do it again. */
-static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *addresses,
-                  bool may_wait)
-{
-    bool is_behind = false;
-    for (size_t i = 0; i < count; i++) {
-        const struct pending_reference *pending = &tracer->queue.items[first + i];
-        addresses[i] = tracer_resolve(tracer, pending->reference);
-        if (pending->next_index == 0 && visited_has(&tracer->visited, addresses[i])) {
-            addresses[i] = 0;
-        }
-        if (addresses[i] != 0 && !block_cache_want(&tracer->heap, addresses[i])) {
-            is_behind = true;
-        }
-    }
-    block_cache_fetch(&tracer->heap);
-    if (tracer->heap.fetches + tracer->tables.fetches != tracer->fetches_checked &&
-        tracer_follow_collector(tracer)) {
-        return false;
-    }
-    if (is_behind && may_wait) {
-        clock_sleep(fmax(tracer->refresh_due - clock_monotonic(), 0));
-        tracer_refresh(tracer);
-        return false;
-    }
-    return true;
-}
-
-static void drain(struct tracer *tracer)
-{
-    struct reference_queue *queue = &tracer->queue;
-    while (queue->head < queue->count && tracer_goes_on(tracer)) {
-        const size_t count = MIN(queue->count - queue->head, AT_ONCE);
-        const bool is_long = queue->count - queue->head > LONG_QUEUE;
-        const size_t first = is_long ? queue->count - count : queue->head;
-        uint64_t addresses[AT_ONCE];
-        struct pending_reference taken[AT_ONCE];
-        for (int attempt = 0;
-             !fetch(tracer, first, count, addresses, attempt == 0) && attempt < ATTEMPTS;) {
-            attempt++;
-        }
-        memcpy(taken, queue->items + first, count * sizeof *taken);
-        queue->count -= is_long ? count : 0;
-        queue->head += is_long ? 0 : count;
-        for (size_t i = 0; i < count; i++) {
-            visit(tracer, taken[i], addresses[i]);
-        }
-        tracer->progress->share = fmin(tracer->trace->bytes / tracer->expected_bytes, 1);
-    }
-}
-
-static void drain_with_soft(struct tracer *tracer)
-{
-    drain(tracer);
-    while (tracer->soft.count > 0 && tracer_goes_on(tracer)) {
-        const struct reference_queue emptied = {.items = tracer->queue.items,
-                                                .capacity = tracer->queue.capacity};
-        tracer->queue = tracer->soft;
-        tracer->soft = emptied;
-        drain(tracer);
-    }
 }
 
 /* The paths that say most come first: threads and static fields, and only then stacks. */
@@ -136,14 +19,10 @@ static void follow_roots(struct tracer *tracer)
     const uint32_t mirrors = holder_tree_add_root(&tracer->trace->tree, "loaded classes");
     tracer_push_threads(tracer, &thread_nodes);
     tracer_push_mirrors(tracer, mirrors, true);
-    drain(tracer);
+    tracer_drain(tracer);
     tracer_push_mirrors(tracer, mirrors, false);
-    drain_with_soft(tracer);
-    /* A stack changes while it is read, so one look can miss what a second finds. */
-    for (int look = 0; look < 2; look++) {
-        tracer_push_locals(tracer, &thread_nodes);
-        drain_with_soft(tracer);
-    }
+    tracer_drain_with_soft(tracer);
+    tracer_follow_locals(tracer, &thread_nodes);
     key_map_free(&thread_nodes);
 }
 
@@ -170,6 +49,7 @@ void heap_trace_run(struct heap_trace *trace, struct heap_probe *probe, double e
     key_map_free(&tracer.records);
     free(tracer.queue.items);
     free(tracer.soft.items);
+    free(tracer.locals.items);
     free(tracer.regions_before);
     free(tracer.changed);
 }

@@ -5,12 +5,12 @@
 
 #include <sys/param.h>
 
-enum { MOST_PENDING = 1 << 20, MOST_SOFT = 1 << 17, FIELDS_AT_ONCE = 512 };
+enum { MOST_PENDING = 1 << 20, MOST_DEFERRED = 1 << 17, FIELDS_AT_ONCE = 512 };
 
 void tracer_push(struct tracer *tracer, struct reference_queue *queue,
                  struct pending_reference pending)
 {
-    queue = queue == &tracer->soft && queue->count == MOST_SOFT ? &tracer->queue : queue;
+    queue = queue != &tracer->queue && queue->count == MOST_DEFERRED ? &tracer->queue : queue;
     if (queue->count == queue->capacity && queue->head > queue->count / 4) {
         queue->count -= queue->head;
         memmove(queue->items, queue->items + queue->head, queue->count * sizeof *queue->items);
@@ -70,30 +70,39 @@ void tracer_push_instance(struct tracer *tracer, uint64_t address, uint32_t clas
     }
 }
 
-static void push_candidate(struct tracer *tracer, uint64_t pointer, uint32_t node)
+static void push_address(struct tracer *tracer, struct reference_queue *queue, uint64_t pointer,
+                         uint32_t node)
 {
-    const struct heap_probe *probe = tracer->probe;
-    const uint64_t bit = probe->careful.heap_bit;
-    if (pointer % probe->classes.alignment != 0 ||
-        (bit != 0 && (pointer < bit || pointer >= 8 * bit))) {
-        return;
-    }
-    /* Under generational ZGC a stack is corrected only when its thread next runs. */
-    const uint64_t moved =
-        tracer->forwarding.generational ? forwarding_guess(&tracer->forwarding, pointer) : 0;
-    const uint64_t address = tracer->forwarding.generational
-                                 ? (moved != 0 ? moved : pointer)
-                                 : forwarding_resolve(&tracer->forwarding, pointer);
-    if (address != 0 && heap_probe_region_at(probe, heap_probe_address(probe, address)) != NULL) {
-        tracer_push(tracer, &tracer->soft,
+    const uint64_t address = heap_probe_address(tracer->probe, pointer);
+    if (pointer != 0 && heap_probe_region_at(tracer->probe, address) != NULL &&
+        !visited_has(&tracer->visited, address)) {
+        tracer_push(tracer, queue,
                     (struct pending_reference){.reference = address | IS_ADDRESS,
                                                .step = {node, 0, STEP_LOCAL}});
     }
 }
 
+static void push_candidate(struct tracer *tracer, struct reference_queue *queue, uint64_t pointer,
+                           uint32_t node)
+{
+    const struct forwarding *forwarding = &tracer->forwarding;
+    const uint64_t bit = tracer->probe->careful.heap_bit;
+    if (pointer % tracer->probe->classes.alignment != 0 ||
+        (bit != 0 && (pointer < bit || pointer >= 8 * bit))) {
+        return;
+    }
+    push_address(tracer, queue,
+                 forwarding->generational ? pointer : forwarding_resolve(forwarding, pointer),
+                 node);
+    /* Generational ZGC corrects a stack frame by frame, and no colour tells how far it has got. */
+    for (size_t table = 0; table < FORWARDING_TABLES && forwarding->generational; table++) {
+        push_address(tracer, queue, forwarding_guess(forwarding, table, pointer), node);
+    }
+}
+
 /* Compiled frames hold narrow references too. */
-void tracer_push_stack(struct tracer *tracer, const struct reader *reader, struct span stack,
-                       uint32_t node)
+void tracer_push_stack(struct tracer *tracer, struct reference_queue *queue,
+                       const struct reader *reader, struct span stack, uint32_t node)
 {
     uint64_t words[BLOCK_SIZE / WORD_SIZE];
     for (uint64_t end = stack.end / WORD_SIZE * WORD_SIZE, length = 0;
@@ -103,11 +112,11 @@ void tracer_push_stack(struct tracer *tracer, const struct reader *reader, struc
             return;
         }
         for (size_t i = length / WORD_SIZE; i-- > 0;) {
-            push_candidate(tracer, words[i], node);
+            push_candidate(tracer, queue, words[i], node);
             for (unsigned half = 0; half < 2 && tracer->probe->objects.reference_size < WORD_SIZE;
                  half++) {
-                push_candidate(tracer, tracer_widen(tracer, words[i] >> (32 * half) & UINT32_MAX),
-                               node);
+                push_candidate(tracer, queue,
+                               tracer_widen(tracer, words[i] >> (32 * half) & UINT32_MAX), node);
             }
         }
     }

@@ -102,6 +102,7 @@ void tracer_refresh(struct tracer *tracer)
         const struct region *region = &tracer->regions_before[i];
         if (has_changed(tracer, region, probe->epoch.collections != before.collections)) {
             visited_forget(&tracer->visited, region->address, region->size);
+            visited_forget(&tracer->scout.visited, region->address, region->size);
             *ARRAY_ADD(tracer->changed, tracer->changed_count, tracer->changed_capacity) =
                 (struct span){region->address, region->address + region->size};
         }
@@ -110,7 +111,7 @@ void tracer_refresh(struct tracer *tracer)
         block_cache_clear(&tracer->heap);
     }
     /* ZGC's references are looked up when their turn comes. */
-    struct reference_queue *queues[] = {&tracer->queue, &tracer->soft};
+    struct reference_queue *queues[] = {&tracer->queue, &tracer->soft, &tracer->locals};
     for (size_t i = 0;
          i < COUNT_OF(queues) && tracer->changed_count > 0 && probe->careful.heap_bit == 0; i++) {
         for (size_t item = queues[i]->head; item < queues[i]->count; item++) {

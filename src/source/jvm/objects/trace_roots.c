@@ -102,13 +102,23 @@ void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics)
     }
 }
 
+static bool is_in_state(const struct vm *vm, uint64_t thread, const char *state)
+{
+    return (int64_t)(vm_follow(vm, thread, "JavaThread::_thread_state") & UINT32_MAX) ==
+           vm_constant(vm, state, -1);
+}
+
+static uint64_t last_java_frame(const struct vm *vm, uint64_t thread)
+{
+    return vm_follow(vm, vm_member(vm, thread, "JavaThread::_anchor"),
+                     "JavaFrameAnchor::_last_Java_sp");
+}
+
 /* In Java code it may keep a reference in a register alone. True if it was waited for. */
 static bool await_rest(const struct vm *vm, uint64_t thread, double deadline)
 {
     bool has_waited = false;
-    while ((int64_t)(vm_follow(vm, thread, "JavaThread::_thread_state") & UINT32_MAX) ==
-               vm_constant(vm, "_thread_in_Java", -1) &&
-           clock_monotonic() < deadline) {
+    while (is_in_state(vm, thread, "_thread_in_Java") && clock_monotonic() < deadline) {
         clock_sleep(THREAD_POLL);
         has_waited = true;
     }
@@ -135,12 +145,15 @@ void tracer_push_locals(struct tracer *tracer, const struct key_map *nodes)
         const uint64_t base = vm_follow(vm, thread, "JavaThread::_stack_base Thread::_stack_base");
         const uint64_t size =
             MIN(vm_follow(vm, thread, "JavaThread::_stack_size Thread::_stack_size"), MOST_STACK);
-        const uint64_t top = vm_follow(vm, vm_member(vm, thread, "JavaThread::_anchor"),
-                                       "JavaFrameAnchor::_last_Java_sp");
-        if (node != KEY_MISSING && base > size) {
+        const uint64_t top = last_java_frame(vm, thread);
+        /* One of the JVM's own, with no Java frame. It is asked again, as it may just have parked.
+         */
+        const bool has_no_locals = top == 0 && is_in_state(vm, thread, "_thread_blocked") &&
+                                   last_java_frame(vm, thread) == 0;
+        if (node != KEY_MISSING && base > size && !has_no_locals) {
             const struct span stack = {base - top <= size ? top : base - MIN(size, RUNNING_STACK),
                                        base};
-            tracer_push_stack(tracer, probe->reader, stack, (uint32_t)node);
+            tracer_push_stack(tracer, &tracer->locals, probe->reader, stack, (uint32_t)node);
         }
     }
 }

@@ -13,7 +13,7 @@ struct pending_reference {
     uint64_t holder; /* the object that it was read from; 0 for none, or one that has moved */
     struct path_step step;
     uint32_t next_index; /* above 0, the rest of an array, whose own node is `node` */
-    uint32_t node;
+    uint32_t node;       /* while it waits among the locals, its rank */
 };
 
 struct reference_queue {
@@ -21,6 +21,16 @@ struct reference_queue {
     size_t head;
     size_t count;
     size_t capacity;
+};
+
+/* A dry run from each word of the stacks in turn, which charges nothing. */
+struct scout {
+    struct visited visited;
+    struct key_map ranks; /* by the address that a word stands for */
+    uint32_t rank;        /* of the words that it meets now; 0 outside a dry run */
+    uint64_t origin;
+    bool has_returned; /* to the origin */
+    bool is_spent;     /* it meets nothing more */
 };
 
 struct tracer {
@@ -34,6 +44,8 @@ struct tracer {
     struct visited visited;
     struct reference_queue queue;
     struct reference_queue soft; /* followed last */
+    struct reference_queue locals;
+    struct scout scout;
     uint64_t fetches_checked;
     double refresh_due; /* for a reference that lies in no region that is known */
     double waited;      /* for ZGC to move objects */
@@ -56,8 +68,8 @@ void tracer_push_fields(struct tracer *tracer, struct reference_queue *queue, ui
 /* Those that its class's oop maps name. */
 void tracer_push_instance(struct tracer *tracer, uint64_t address, uint32_t class, uint32_t node);
 /* Queues each word of a stack that could be a reference. */
-void tracer_push_stack(struct tracer *tracer, const struct reader *reader, struct span stack,
-                       uint32_t node);
+void tracer_push_stack(struct tracer *tracer, struct reference_queue *queue,
+                       const struct reader *reader, struct span stack, uint32_t node);
 void tracer_charge(struct tracer *tracer, uint32_t node, struct known_class *class, uint64_t size);
 /* A full-width reference, from what a field holds. */
 uint64_t tracer_widen(const struct tracer *tracer, uint64_t field);
@@ -79,6 +91,14 @@ void tracer_push_threads(struct tracer *tracer, struct key_map *nodes);
 /* Their static fields, or else their own. `node` is that of all mirrors. */
 void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics);
 void tracer_push_locals(struct tracer *tracer, const struct key_map *nodes);
+
+/* trace_visits.c */
+void tracer_drain(struct tracer *tracer);
+void tracer_drain_with_soft(struct tracer *tracer);
+
+/* trace_locals.c */
+/* `nodes` has each thread's. */
+void tracer_follow_locals(struct tracer *tracer, const struct key_map *nodes);
 
 static inline bool tracer_goes_on(const struct tracer *tracer)
 {
