@@ -42,10 +42,8 @@ struct class_watch {
     double started_at;
     double sampled_at;
     double sample_cost;
-    double loaded;     /* classes, when they were last read */
-    double allocated;  /* bytes, at the last sample */
-    double ticks_from; /* and those at that time */
-    double ticks_allocated;
+    double loaded;    /* classes, when they were last read */
+    double allocated; /* bytes, at the last sample */
     double tick_due;
     double table_due;
     /* has_work sets these, as only it may look at the map of regions. */
