@@ -190,6 +190,23 @@ static void test_a_local_variable_gives_way_to_one_that_leads_to_it(void **state
     child_stop(jvm);
 }
 
+static void test_no_more_is_live_than_a_growing_heap_holds(void **state)
+{
+    struct child *jvm = jvm_start(17, "-XX:+UseG1GC -Xms256m -Xmx256m Holders 50000");
+    child_send(jvm, "gc\ngrow\n");
+    child_wait_for(jvm, "DONE 2\n");
+    json_t *heap = heap_of(jvm, "--holders");
+    const json_t *rows = json_object_get(heap, "classes");
+    require(json_number_value(json_object_get(json_array_get(rows, 0), "live_bytes")) > 0);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        require(json_number_value(json_object_get(row, "live_bytes")) <=
+                json_number_value(json_object_get(row, "bytes")));
+    }
+    json_decref(heap);
+    child_stop(jvm);
+}
+
 static void test_a_heap_that_cannot_be_walked_is_refused(void **state)
 {
     struct child *jvm = jvm_start(8, "-XX:+UseConcMarkSweepGC -Xmx32m Holders 10");
@@ -205,6 +222,7 @@ int main(void)
         cmocka_unit_test(test_damaged_objects_are_passed_over),
         cmocka_unit_test(test_what_may_be_in_swap_is_not_read),
         cmocka_unit_test(test_a_local_variable_leads_to_objects_newer_than_the_trace),
+        cmocka_unit_test(test_no_more_is_live_than_a_growing_heap_holds),
         cmocka_unit_test(test_a_heap_that_cannot_be_walked_is_refused),
     };
     return run_tests_in(tests) +

@@ -15,9 +15,9 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>Usage: Holders COUNT. Each way holds COUNT objects. Commands on standard input are answered
  * with "DONE n": "gc"; "churn MIB", to allocate so much a second in known shares; "leak COUNT", to
- * add so many to the map; "drop", which makes garbage of the listeners; "chain", for a list of
- * COUNT links whose head is a local variable, and always among the newest objects; and "share", for
- * such a list at rest, into whose middle other threads point.
+ * add so many to the map; "grow", to keep adding to it; "drop", which makes garbage of the
+ * listeners; "chain", for a list of COUNT links whose head is a local variable, and always among
+ * the newest objects; and "share", for such a list at rest, into whose middle other threads point.
  */
 public class Holders {
     static final String SECRET = "value-that-must-not-leave-the-heap";
@@ -120,6 +120,13 @@ public class Holders {
         }
     }
 
+    static void grow() {
+        while (true) {
+            leak(5);
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+
     static class Link {
         final Link next;
 
@@ -205,6 +212,8 @@ public class Holders {
                 churnMib = Integer.parseInt(words[1]);
             } else if (words[0].equals("leak")) {
                 leak(Integer.parseInt(words[1]));
+            } else if (words[0].equals("grow")) {
+                start("grower", Holders::grow);
             } else if (words[0].equals("drop")) {
                 bus.listeners.clear();
             } else if (words[0].equals("chain")) {

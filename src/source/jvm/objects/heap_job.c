@@ -89,6 +89,16 @@ static void publish_classes(struct heap_job *job, const struct census *census,
     }
 }
 
+/* The trace comes after the walk, so it also reaches objects that the walk could not count. */
+static void cap_by_walk(struct tally *traced, const struct tally *walked)
+{
+    for (size_t name = 0; name < traced->capacity; name++) {
+        traced->items[name].live_bytes =
+            fmin(traced->items[name].live_bytes,
+                 name < walked->capacity ? walked->items[name].bytes : 0);
+    }
+}
+
 static void work(struct heap_job *job, const struct census *census)
 {
     struct class_book *book = &job->probe->classes;
@@ -114,11 +124,13 @@ static void work(struct heap_job *job, const struct census *census)
         }
     }
     if (job->options.gives_classes) {
+        cap_by_walk(&trace.tally, &census->tally);
         publish_classes(job, census,
                         is_sound     ? &trace.tally
                         : knows_live ? &census->tally
                                      : NULL,
-                        is_sound ? "what the trace reached" : LIVE_BYTES_NOTE);
+                        is_sound ? "what the trace reached, up to what the walk had counted"
+                                 : LIVE_BYTES_NOTE);
     }
     heap_trace_free(&trace);
     class_shapes_close(&shapes);
