@@ -8,7 +8,7 @@ rows:
     height: 3fr
     priority: 2
     table: classes
-    filter: not (alloc_rate == 0) or not exists(alloc_rate)
+    filter: alloc_rate > 0 or not exists(max(classes.alloc_rate))
     sort: alloc_rate
     total: true
     empty: Nothing is being allocated

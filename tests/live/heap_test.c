@@ -207,6 +207,35 @@ static void test_no_more_is_live_than_a_growing_heap_holds(void **state)
     child_stop(jvm);
 }
 
+static double cell_of(const struct frame *frame, const char *class, const char *column)
+{
+    const struct table *classes = frame_table(frame, "classes");
+    size_t row = 0;
+    return classes != NULL && table_find_row(classes, "class", class, &row)
+               ? table_number(table_find(classes, column), row)
+               : (double)NAN;
+}
+
+static void test_what_samples_cannot_tell_is_absent(void **state)
+{
+    struct child *jvm = jvm_start(17, "-XX:+UseSerialGC -Xms256m -Xmx256m Holders 50000");
+    child_send(jvm, "gc\nchurn 50\n");
+    child_wait_for(jvm, "DONE 2\n");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    const struct frame *frame = NULL;
+    watch_until(sampler, frame, cell_of(frame, "long[]", "live_bytes") > 0);
+    assert_absent(cell_of(frame, "long[]", "bytes_change"));
+    assert_absent(cell_of(frame, "long[]", "live_bytes_change"));
+    watch_until(sampler, frame, cell_of(frame, "Holders$Order", "alloc_rate") > 0);
+    require(cell_of(frame, "Holders$Scratch", "bytes") > 0);
+    assert_absent(cell_of(frame, "Holders$Scratch", "alloc_rate"));
+    wait_until((sampler_note_shown(sampler, "classes", NAN), frame = sampler_sample(sampler),
+                !isnan(cell_of(frame, "long[]", "bytes_change"))));
+    require(!isnan(cell_of(frame, "long[]", "live_bytes_change")));
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
 static void test_a_heap_that_cannot_be_walked_is_refused(void **state)
 {
     struct child *jvm = jvm_start(8, "-XX:+UseConcMarkSweepGC -Xmx32m Holders 10");
@@ -223,6 +252,7 @@ int main(void)
         cmocka_unit_test(test_what_may_be_in_swap_is_not_read),
         cmocka_unit_test(test_a_local_variable_leads_to_objects_newer_than_the_trace),
         cmocka_unit_test(test_no_more_is_live_than_a_growing_heap_holds),
+        cmocka_unit_test(test_what_samples_cannot_tell_is_absent),
         cmocka_unit_test(test_a_heap_that_cannot_be_walked_is_refused),
     };
     return run_tests_in(tests) +

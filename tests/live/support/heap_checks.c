@@ -193,7 +193,7 @@ static double class_total(const struct frame *frame, const char *column)
     const struct table *classes = frame_table(frame, "classes");
     double total = 0;
     for (size_t row = 0; row < classes->row_count; row++) {
-        total += table_number(table_find(classes, column), row);
+        total += fmax(table_number(table_find(classes, column), row), 0);
     }
     return total;
 }

@@ -44,6 +44,8 @@ static void weigh(struct class_row *rows, size_t count, double rate)
         double *figures = rows[i].figures;
         const double share = totals[RATE] > 0 ? figures[RATE] / totals[RATE] : figures[RATE];
         figures[RATE] = round_rate(share * rate);
+        /* A class that no window met may still be allocated. */
+        figures[RATE] = rate > 0 && figures[RATE] < 1 ? (double)NAN : figures[RATE];
         rows[i].weight = fmax(fmax(figures[BYTES] / totals[BYTES], figures[LIVE] / totals[LIVE]),
                               fmax(share, 0));
     }
@@ -82,6 +84,11 @@ static void put_row(struct table *table, const struct class_row *row)
     }
 }
 
+static double add_known(double sum, double figure)
+{
+    return isnan(sum) ? figure : isnan(figure) ? sum : sum + figure;
+}
+
 void class_table_fill(struct table *table, const struct class_book *book, const struct tally *tally,
                       const struct class_extras *extras, size_t most)
 {
@@ -89,11 +96,11 @@ void class_table_fill(struct table *table, const struct class_book *book, const 
     const size_t count = list_rows(rows, book, tally, extras);
     weigh(rows, count, extras->rate);
     qsort(rows, count, sizeof *rows, heaviest_first);
-    struct class_row others = {.name = "[others]"};
+    struct class_row others = {.name = "[others]", .figures = {NAN, NAN, NAN, NAN, NAN, NAN}};
     for (size_t i = 0; i < count; i++) {
         rows[i].weight = rows[i].figures[BYTES];
         for (size_t figure = 0; figure < FIGURES && i >= most; figure++) {
-            others.figures[figure] += rows[i].figures[figure];
+            others.figures[figure] = add_known(others.figures[figure], rows[i].figures[figure]);
         }
     }
     qsort(rows, count < most ? count : most, sizeof *rows, heaviest_first);

@@ -24,6 +24,7 @@
 #define LEAST_WINDOWS 24.0
 #define QUIET_RATE (16.0 * KIB)
 #define MOST_UNREAD 0.05
+#define NO_CHANGE "it takes a second sample"
 
 enum { WINDOWS = 1024, ROWS = 48, REGION_WINDOWS = 128, REGION_ROWS = 4 };
 
@@ -36,6 +37,8 @@ struct class_watch {
     struct tally first;
     struct tally first_live;
     struct new_objects new_objects;
+    size_t samples;
+    size_t live_samples;
     bool is_live_fresh;
     bool has_failed; /* the last sample */
     struct error failure;
@@ -134,6 +137,12 @@ static const struct tally *if_filled(const struct tally *tally)
     return tally->capacity > 0 ? tally : NULL;
 }
 
+static void count_sample(struct class_watch *watch)
+{
+    watch->samples++;
+    watch->live_samples += watch->is_live_fresh;
+}
+
 static bool take_sample(struct class_watch *watch, const struct source_context *context,
                         struct error *err)
 {
@@ -143,6 +152,7 @@ static bool take_sample(struct class_watch *watch, const struct source_context *
     watch->sampled_at = context->uptime;
     if (allocated == watch->allocated &&
         epoch_equals(watch->probe->epoch, heap_probe_epoch(watch->probe))) {
+        count_sample(watch);
         return true;
     }
     watch->allocated = NAN;
@@ -166,6 +176,7 @@ static bool take_sample(struct class_watch *watch, const struct source_context *
     if (watch->is_live_fresh && if_filled(&watch->first_live) == NULL) {
         copy_tally(&watch->first_live, tally);
     }
+    count_sample(watch);
     watch->sample_cost = clock_thread_cpu() - cpu;
     return true;
 }
@@ -200,8 +211,8 @@ static void publish(struct class_watch *watch, const struct source_context *cont
         rate == 0 || (rate >= QUIET_RATE && watch->new_objects.windows >= LEAST_WINDOWS);
     const struct class_extras extras = {
         .live = if_filled(&watch->live),
-        .first = &watch->first,
-        .first_live = if_filled(&watch->first_live),
+        .first = watch->samples > 1 ? &watch->first : NULL,
+        .first_live = watch->live_samples > 1 ? &watch->first_live : NULL,
         .allocated = has_shares ? &watch->new_objects.tally : NULL,
         .rate = rate,
     };
@@ -211,10 +222,12 @@ static void publish(struct class_watch *watch, const struct source_context *cont
     const bool has_collected = watch->probe->epoch.collections + watch->probe->epoch.cycle > 0;
     const char *no_live = has_collected ? NO_LIVE_BYTES : "no collection yet";
     qualify(table, "live_bytes", no_live, live, LIVE_BYTES_NOTE);
-    qualify(table, "live_bytes_change", no_live, live, LIVE_BYTES_NOTE);
+    qualify(table, "bytes_change", NO_CHANGE, QUALITY_EXACT, NULL);
+    qualify(table, "live_bytes_change", watch->live_samples > 0 ? NO_CHANGE : no_live, live,
+            LIVE_BYTES_NOTE);
     qualify(table, "alloc_rate",
             "too few new objects were seen between collections; --agent samples from inside",
-            QUALITY_ESTIMATE, "from windows on new objects");
+            QUALITY_ESTIMATE, "from windows on new objects; absent for a class that they missed");
     const bool lacks_much = tally->unread > MOST_UNREAD * (double)watch->probe->used;
     table_qualify(table, QUALITY_ESTIMATE,
                   lacks_much ? "from a sample, in parts of which no object could be told; 'heaptop "
