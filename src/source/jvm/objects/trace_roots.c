@@ -11,7 +11,7 @@
 #define THREADS_PATIENCE 0.2
 #define THREAD_POLL 0.0005
 
-enum { MIRRORS_AT_ONCE = 128, ATTEMPTS = 3, MOST_STATICS = 1 << 16 };
+enum { MIRRORS_AT_ONCE = 128, ATTEMPTS = 3, FRAME_LOOKS = 16, MOST_STATICS = 1 << 16 };
 /* The outer frames of a thread that runs Java code, and so has noted no stack pointer. */
 enum { RUNNING_STACK = 16 << 10, MOST_STACK = 64 << 20 };
 
@@ -102,10 +102,10 @@ void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics)
     }
 }
 
-static bool is_in_state(const struct vm *vm, uint64_t thread, const char *state)
+static bool is_in_java(const struct vm *vm, uint64_t thread)
 {
     return (int64_t)(vm_follow(vm, thread, "JavaThread::_thread_state") & UINT32_MAX) ==
-           vm_constant(vm, state, -1);
+           vm_constant(vm, "_thread_in_Java", -1);
 }
 
 static uint64_t last_java_frame(const struct vm *vm, uint64_t thread)
@@ -114,11 +114,21 @@ static uint64_t last_java_frame(const struct vm *vm, uint64_t thread)
                      "JavaFrameAnchor::_last_Java_sp");
 }
 
+/* Compilers and the like have none. One that enters and leaves Java code may elude a look. */
+static bool has_java_frames(const struct vm *vm, uint64_t thread)
+{
+    bool has_any = vm_constant(vm, "_thread_in_Java", -1) < 0;
+    for (int look = 0; look < FRAME_LOOKS && !has_any; look++) {
+        has_any = is_in_java(vm, thread) || last_java_frame(vm, thread) != 0;
+    }
+    return has_any;
+}
+
 /* In Java code it may keep a reference in a register alone. True if it was waited for. */
 static bool await_rest(const struct vm *vm, uint64_t thread, double deadline)
 {
     bool has_waited = false;
-    while (is_in_state(vm, thread, "_thread_in_Java") && clock_monotonic() < deadline) {
+    while (is_in_java(vm, thread) && clock_monotonic() < deadline) {
         clock_sleep(THREAD_POLL);
         has_waited = true;
     }
@@ -146,11 +156,7 @@ void tracer_push_locals(struct tracer *tracer, const struct key_map *nodes)
         const uint64_t size =
             MIN(vm_follow(vm, thread, "JavaThread::_stack_size Thread::_stack_size"), MOST_STACK);
         const uint64_t top = last_java_frame(vm, thread);
-        /* One of the JVM's own, with no Java frame. It is asked again, as it may just have parked.
-         */
-        const bool has_no_locals = top == 0 && is_in_state(vm, thread, "_thread_blocked") &&
-                                   last_java_frame(vm, thread) == 0;
-        if (node != KEY_MISSING && base > size && !has_no_locals) {
+        if (node != KEY_MISSING && base > size && (top != 0 || has_java_frames(vm, thread))) {
             const struct span stack = {base - top <= size ? top : base - MIN(size, RUNNING_STACK),
                                        base};
             tracer_push_stack(tracer, &tracer->locals, probe->reader, stack, (uint32_t)node);
