@@ -22,13 +22,14 @@ rows:
     height: fit
     border: false
     color: muted
+    priority: -1
     text: " Virtual threads are in use: one that waits off its carrier cannot be seen."
   - type: text
     when: threads.deadlocked > 0
     height: fit
     border: false
     color: critical
-    priority: 3
+    priority: 2
     text: " Deadlock: {threads.deadlocked} threads wait for each other's locks."
   - height: 28%
     min_height: 8

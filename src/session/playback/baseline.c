@@ -90,7 +90,10 @@ static void add_change(struct table *now, const struct table *then, const char *
 static void compare_table(struct table *now, const struct table *then)
 {
     const struct table_definition *definition = catalogue_table(then->name);
-    add_lost_rows(now, then, definition->key);
+    /* A sample lists only the largest, so what has left it need not have gone. */
+    if (!text_equals(now->name, "classes")) {
+        add_lost_rows(now, then, definition->key);
+    }
     for (const struct definition *column = definition->columns; column->name != NULL; column++) {
         if (text_ends_with(column->name, BASELINE_SUFFIX)) {
             add_change(now, then, definition->key, column->name);
