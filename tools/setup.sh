@@ -8,7 +8,7 @@ test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-t
     xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml
     curl libpcp-mmv1-dev libpcp3-dev g++ zsh fish groff-base)
 # tomcat10-common is all of Tomcat but the service, which would listen on every address.
-slow_test_packages=(chromium libh2-java tomcat10-common)
+slow_test_packages=(chromium libh2-java tomcat10-common wrk)
 bench_packages=(libh2-java time htop btop)
 fuzz_packages=(clang libclang-rt-dev)
 screenshot_packages=(libh2-java imagemagick pngquant procps librsvg2-bin fonts-dejavu-core)

@@ -60,9 +60,10 @@ rows:
   - type: table
     title: Locks that are waited for
     when: threads.blocked > 0
-    height: 5
+    height: fit
     priority: 3
     table: locks
+    limit: 6
     sort: waiters
     columns:
       - {value: waiters, priority: 3}
@@ -70,6 +71,7 @@ rows:
       - {value: owner, priority: 2}
       - {value: lock, priority: 1}
       - {value: wait_site, label: WANTED AT}
+      - {value: deadlocked, priority: -1}
   - when: exists(waits)
     height: 3fr
     min_height: 7

@@ -34,21 +34,34 @@ static const struct {
     [GAUGE_SAFEPOINTS] = {"safepoint.count", TRACK_LIMIT},
     [GAUGE_SAFEPOINT_TIME] = {"safepoint.time", TRACK_LIMIT},
     [GAUGE_SYNC_TIME] = {"safepoint.sync.time", TRACK_LIMIT},
-    [GAUGE_THREADS] = {"process.threads", TRACK_LIMIT},
+    [GAUGE_THREADS] = {"process.threads", TRACK_THREADS},
+    [GAUGE_PROMOTED] = {"promotion.total", TRACK_PROMOTED},
+    [GAUGE_REGION_SIZE] = {"regions.size", TRACK_LIMIT},
+    [GAUGE_HUMONGOUS_BYTES] = {"heap.humongous.used", TRACK_LIMIT},
+    [GAUGE_HUMONGOUS_OBJECTS] = {"heap.humongous.objects", TRACK_LIMIT},
+    [GAUGE_METASPACE] = {"metaspace.committed", TRACK_LIMIT},
+    [GAUGE_METASPACE_MAX] = {"metaspace.max", TRACK_LIMIT},
+    [GAUGE_CLASSES_LOADED] = {"class.loaded", TRACK_LIMIT},
+    [GAUGE_CLASSES_UNLOADED] = {"class.unloaded", TRACK_LIMIT},
+    [GAUGE_DIRECT] = {"direct.used", TRACK_DIRECT},
+    [GAUGE_DIRECT_COUNT] = {"direct.count", TRACK_LIMIT},
+    [GAUGE_DIRECT_MAX] = {"direct.max", TRACK_LIMIT},
+    [GAUGE_LOCK_TIME] = {"lock.time", TRACK_LIMIT},
 };
 
 static const char *const identity_metrics[IDENTITY_LIMIT] = {
     [IDENTITY_NAME] = "process.name",       [IDENTITY_JDK] = "jvm.version",
     [IDENTITY_COLLECTOR] = "gc.collector",  [IDENTITY_MODE] = "gc.mode",
-    [IDENTITY_ARGUMENTS] = "jvm.arguments",
+    [IDENTITY_ARGUMENTS] = "jvm.arguments", [IDENTITY_CRASH] = "jvm.crash",
 };
 
 struct analysis *analysis_new(bool for_report)
 {
     struct analysis *analysis = memory_alloc(1, sizeof *analysis);
+    analysis->flags = table_new("flags");
     if (for_report) {
         analysis->last_minutes = memory_alloc(1, sizeof *analysis->last_minutes);
-        analysis->flags = table_new("flags");
+        analysis->holders = table_new("holders");
         analysis->sources = table_new("sources");
     }
     analysis_reset(analysis, -INFINITY, INFINITY);
@@ -66,9 +79,10 @@ void analysis_free(struct analysis *analysis)
     }
     if (analysis->last_minutes != NULL) {
         free(analysis->last_minutes);
-        table_free(analysis->flags);
+        table_free(analysis->holders);
         table_free(analysis->sources);
     }
+    table_free(analysis->flags);
     free(analysis);
 }
 
@@ -127,31 +141,15 @@ static void add_metrics(struct analysis *analysis, const struct frame *frame)
         analysis_add_level(analysis, TRACK_OFF_HEAP, analysis->end,
                            now[GAUGE_RSS].last - now[GAUGE_HEAP_COMMITTED].last);
     }
+    const double objects = now[GAUGE_HUMONGOUS_OBJECTS].last - before[GAUGE_HUMONGOUS_OBJECTS].last;
+    const double bytes = now[GAUGE_HUMONGOUS_BYTES].last - before[GAUGE_HUMONGOUS_BYTES].last;
+    if (objects > 0 && bytes > 0) {
+        analysis->humongous_objects += objects;
+        analysis->humongous_bytes += bytes;
+    }
     analysis_add_sync(analysis, before[GAUGE_SYNC_TIME].last_at, analysis->end,
                       now[GAUGE_SYNC_TIME].last - before[GAUGE_SYNC_TIME].last,
                       now[GAUGE_SAFEPOINTS].last - before[GAUGE_SAFEPOINTS].last);
-}
-
-/* False when the table is absent, or is the one that was last seen. */
-static bool follow_breakdown(struct breakdown *breakdown, const struct table *table,
-                             const char *name_column, const char *size_column)
-{
-    if (table == NULL || table->row_count == 0 || table->stamp == breakdown->stamp) {
-        return false;
-    }
-    const struct column *names = table_find(table, name_column);
-    const struct column *sizes = table_find(table, size_column);
-    breakdown->stamp = table->stamp;
-    breakdown->last.count = 0;
-    breakdown->last.total = 0;
-    for (size_t row = 0; row < table->row_count; row++) {
-        top_contributors_add(&breakdown->last, table_text(table, names, row),
-                             table_number(sizes, row));
-    }
-    if (breakdown->first.count == 0) {
-        breakdown->first = breakdown->last;
-    }
-    return true;
 }
 
 static void keep_table(struct table *kept, const struct table *table)
@@ -161,18 +159,31 @@ static void keep_table(struct table *kept, const struct table *table)
     }
 }
 
+void analysis_add_holders(struct analysis *analysis, const struct table *holders, double time)
+{
+    /* What a spoiled trace has found need not be what matters. */
+    if (holders != NULL && holders->quality != QUALITY_LOWER_BOUND) {
+        suspects_add_holders(&analysis->suspects, holders, time);
+        keep_table(analysis->holders, holders);
+    }
+}
+
 static void add_tables(struct analysis *analysis, const struct frame *frame)
 {
     allocators_add(&analysis->allocators, frame_table(frame, "threads"), analysis->end);
-    follow_breakdown(&analysis->native, frame_table(frame, "native"), "category", "committed");
-    if (follow_breakdown(&analysis->resident, frame_table(frame, "resident"), "area", "bytes")) {
-        const struct top_contributors *areas = &analysis->resident.last;
+    if (suspects_add_tables(&analysis->suspects, frame)) {
+        const struct top_contributors *areas = &analysis->suspects.resident.last;
+        const double metaspace = top_contributors_amount(areas, "metaspace");
+        analysis_add_level(analysis, TRACK_METASPACE, analysis->end,
+                           metaspace > 0 ? metaspace : analysis->gauges[GAUGE_METASPACE].last);
         const double heap = top_contributors_amount(areas, "heap");
         /* A JVM whose heap was not told apart has it in some other area. */
         if (heap > 0 || isnan(analysis->gauges[GAUGE_HEAP_COMMITTED].last)) {
             analysis_add_level(analysis, TRACK_NATIVE, analysis->end, areas->total - heap);
         }
     }
+    analysis_add_holders(analysis, frame_table(frame, "holders"),
+                         fmin(frame_number(frame, "walk.uptime"), analysis->end));
     keep_table(analysis->flags, frame_table(frame, "flags"));
     /* Every source is lost when the process ends. */
     const char *state = frame_text(frame, "process.state");
@@ -217,6 +228,16 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
     analysis->wall_origin = isnan(frame->time) ? analysis->wall_origin : frame->time - time;
 }
 
+/* Each is put at 0, and counts for all that needs no time. */
+static void add_timeless(struct analysis *analysis, struct event event)
+{
+    if (!isfinite(analysis->from) && !isfinite(analysis->to)) {
+        analysis->is_timeless = true;
+        event.start = 0;
+        analysis_add_event(analysis, &event);
+    }
+}
+
 void analysis_add(struct analysis *analysis, const struct frame *frame)
 {
     const double time = fmax(fmax(analysis_time_of(frame), analysis->end), 0);
@@ -225,8 +246,10 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
         add_metrics(analysis, frame);
         pause_sight_add(&analysis->pauses.sight, frame, time);
         startup_add(&analysis->startup, frame);
+        suspects_add_locks(&analysis->suspects, frame, time);
         /* Sources start one after another, so the first frames each bring something new. */
-        if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD) {
+        if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD ||
+            frame_text(frame, "jvm.crash") != NULL) {
             analysis->tables_due = floor(time / TABLE_PERIOD + 1) * TABLE_PERIOD;
             add_tables(analysis, frame);
         }
@@ -234,8 +257,10 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
     for (size_t i = 0; i < frame->event_count; i++) {
         const struct event *event = &frame->events[i];
         const double reaches = event->kind == EVENT_GAP ? event_end(event) : event->start;
-        if (reaches >= analysis->from && event->start <= analysis->to &&
-            fabs(event->start) < LATEST_TIME && fabs(event_end(event)) < LATEST_TIME) {
+        if (isnan(event->start) && isnan(frame->uptime)) {
+            add_timeless(analysis, *event);
+        } else if (reaches >= analysis->from && event->start <= analysis->to &&
+                   fabs(event->start) < LATEST_TIME && fabs(event_end(event)) < LATEST_TIME) {
             analysis_add_event(analysis, event);
         }
     }

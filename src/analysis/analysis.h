@@ -6,6 +6,7 @@
 
 #include "analysis/allocators.h"
 #include "analysis/startup.h"
+#include "analysis/suspects.h"
 #include "analysis/time_slices.h"
 #include "analysis/wait_stats.h"
 #include "frame/frame.h"
@@ -30,6 +31,12 @@ enum wait_sort {
     WAIT_LONG_OPERATION, /* a safepoint that is no GC */
     WAIT_LONG_SYNC,      /* for threads to reach a safepoint, as events tell it */
     WAIT_POLLED_SYNC,    /* the same, as the counters tell it */
+    WAIT_LOCK,
+    WAIT_CYCLE, /* a concurrent collection, for which nobody waits */
+    /* Pauses that are among the first three too. */
+    WAIT_EVACUATION_FAILURE,
+    WAIT_HUMONGOUS,
+    WAIT_SYSTEM_GC, /* and cycles with that cause */
     WAIT_LIMIT,
 };
 
@@ -56,6 +63,18 @@ enum gauge {
     GAUGE_SAFEPOINT_TIME,
     GAUGE_SYNC_TIME,
     GAUGE_THREADS,
+    GAUGE_PROMOTED,
+    GAUGE_REGION_SIZE,
+    GAUGE_HUMONGOUS_BYTES,
+    GAUGE_HUMONGOUS_OBJECTS,
+    GAUGE_METASPACE,
+    GAUGE_METASPACE_MAX,
+    GAUGE_CLASSES_LOADED,
+    GAUGE_CLASSES_UNLOADED,
+    GAUGE_DIRECT,
+    GAUGE_DIRECT_COUNT,
+    GAUGE_DIRECT_MAX,
+    GAUGE_LOCK_TIME,
     GAUGE_LIMIT,
 };
 
@@ -73,6 +92,7 @@ enum identity_text {
     IDENTITY_COLLECTOR,
     IDENTITY_MODE,
     IDENTITY_ARGUMENTS,
+    IDENTITY_CRASH,
     IDENTITY_LIMIT,
 };
 
@@ -108,13 +128,6 @@ struct heap_floor {
     double value;
 };
 
-/* The rows of a table of sizes, when it was first and last seen. */
-struct breakdown {
-    uint64_t stamp;
-    struct top_contributors first;
-    struct top_contributors last;
-};
-
 /* Times are the target's uptime, or count from a log's first line where it has none. */
 struct analysis {
     double from; /* frames and events outside from..to are left out */
@@ -129,6 +142,7 @@ struct analysis {
         earliest; /* of frames and waits: HotSpot's event log has some from before it was watched */
     double wall_origin; /* seconds since 1970 at time 0; NaN when unknown */
     bool has_uptime;
+    bool is_timeless;   /* a log with no clock: its events have lengths, and no place */
     bool has_arguments; /* they are known, if only to be none */
     int32_t pid;
     double tables_due;
@@ -148,19 +162,22 @@ struct analysis {
     bool exited;
     struct event exit;
     struct heap_floor floor;
-    struct breakdown resident;
-    struct breakdown native;
+    double humongous_bytes, humongous_objects; /* that were seen to be allocated */
+    double last_ditches; /* collections that cleared soft references to make room for classes */
+    double metaspace_grew_at; /* the latest collection that it asked for */
+    struct suspects suspects;
     struct startup startup;
 
     /* From here on, a reset keeps the memory. */
     struct allocators allocators;
     struct text identity[IDENTITY_LIMIT];
-    struct time_slices *last_minutes; /* these three are NULL unless it is for a report */
     struct table *flags;
+    struct time_slices *last_minutes; /* these three are NULL unless it is for a report */
     struct table *sources;
+    struct table *holders;
 };
 
-/* `for_report` also keeps what no finding needs: the last minute, the flags and the sources. */
+/* `for_report` also keeps what no finding needs: the last minute, the sources and the holders. */
 struct analysis *analysis_new(bool for_report);
 void analysis_free(struct analysis *analysis);
 /* Forgets all frames. The span may be infinite at either end. */
@@ -170,6 +187,8 @@ void analysis_reset(struct analysis *analysis, double from, double to);
 double analysis_time_of(const struct frame *frame);
 /* Frames must come in order. Go on a little past `to`, as events arrive late. */
 void analysis_add(struct analysis *analysis, const struct frame *frame);
+/* A trace that was made after the last frame, at that time. */
+void analysis_add_holders(struct analysis *analysis, const struct table *holders, double time);
 /* After the last frame. Where only counters told of stops, adds those that were no pause. */
 void analysis_add_counted_stops(struct analysis *analysis);
 
@@ -189,6 +208,15 @@ bool analysis_knows(const struct analysis *analysis, enum track track);
 /* Empty when unknown. */
 const char *analysis_identity(const struct analysis *analysis, enum identity_text identity);
 const struct collector_traits *analysis_collector(const struct analysis *analysis);
+
+struct phrase {
+    char text[2 * NAME_MAX_SIZE];
+};
+
+/* The local time of day, "14:02:31.2", or else the time on the run's own axis. */
+struct phrase analysis_clock(const struct analysis *analysis, double time, int decimals);
+/* "2026-03-01 14:02:31 UTC"; empty when the run has no such clock. */
+struct phrase analysis_date(const struct analysis *analysis, double time);
 /* It ended, and not by returning 0. */
 bool analysis_died(const struct analysis *analysis);
 

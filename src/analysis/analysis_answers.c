@@ -2,6 +2,9 @@
 #include "analysis/analysis.h"
 
 #include <math.h>
+#include <time.h>
+
+#define LATEST_DATE 1e11
 
 double analysis_span_start(const struct analysis *analysis)
 {
@@ -24,7 +27,7 @@ double analysis_watched(const struct analysis *analysis)
 double analysis_share(const struct analysis *analysis, const struct wait_stats *waits,
                       double seconds)
 {
-    if (waits->count == 0) {
+    if (waits->count == 0 || analysis->is_timeless) {
         return 0;
     }
     const double from = waits->first < analysis->start ? analysis->earliest : analysis->start;
@@ -103,12 +106,53 @@ struct pause_summary analysis_pauses(const struct analysis *analysis)
         .p50 = sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.5)),
         .p99 =
             sums->count > 0 ? (double)NAN : round_to_microseconds(pause_percentile(pauses, 0.99)),
-        .share = span > 0 && pauses->total >= 0 ? round_rate(fmin(1, pauses->total / span))
-                                                : (double)NAN,
+        .share = span > 0 && pauses->total >= 0 && !analysis->is_timeless
+                     ? round_rate(fmin(1, pauses->total / span))
+                     : (double)NAN,
     };
 }
 
 const struct collector_traits *analysis_collector(const struct analysis *analysis)
 {
     return collectors_find(analysis_identity(analysis, IDENTITY_COLLECTOR));
+}
+
+static bool format_wall(const struct analysis *analysis, double time, bool with_date,
+                        struct phrase *out)
+{
+    const double wall = analysis->wall_origin + time;
+    out->text[0] = '\0';
+    if (!(wall >= 0 && wall < LATEST_DATE)) {
+        return false;
+    }
+    const time_t whole = (time_t)wall;
+    struct tm date;
+    if (localtime_r(&whole, &date) == NULL) {
+        return false;
+    }
+    if (with_date) {
+        return strftime(out->text, sizeof out->text, "%Y-%m-%d %H:%M:%S %Z", &date) > 0;
+    }
+    return strftime(out->text, sizeof out->text, "%H:%M:%S", &date) > 0;
+}
+
+struct phrase analysis_clock(const struct analysis *analysis, double time, int decimals)
+{
+    struct phrase clock;
+    if (!format_wall(analysis, time, false, &clock)) {
+        snprintf(clock.text, sizeof clock.text, "%.*fs", decimals, time);
+    } else if (decimals > 0) {
+        const double fraction = fmod(analysis->wall_origin + time, 1);
+        const size_t used = strlen(clock.text);
+        snprintf(clock.text + used, sizeof clock.text - used, ".%0*.0f", decimals,
+                 floor(fraction * pow(10, decimals)));
+    }
+    return clock;
+}
+
+struct phrase analysis_date(const struct analysis *analysis, double time)
+{
+    struct phrase date;
+    format_wall(analysis, time, true, &date);
+    return date;
 }

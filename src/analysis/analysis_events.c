@@ -66,6 +66,15 @@ static void add_pause(struct analysis *analysis, const struct event *event)
     } else {
         keep_pause(pauses, length);
     }
+    if ((event->type.flags & EVENT_EVACUATION_FAILED) != 0) {
+        wait_stats_add(&analysis->waits[WAIT_EVACUATION_FAILURE], event, event->name);
+    }
+    if (event->type.cause == CAUSE_HUMONGOUS) {
+        wait_stats_add(&analysis->waits[WAIT_HUMONGOUS], event, event->name);
+    } else if (event->type.cause == CAUSE_METADATA) {
+        analysis->metaspace_grew_at = event_end(event);
+        analysis->last_ditches += (event->type.flags & EVENT_LAST_DITCH) != 0;
+    }
     if (is_full_or_degenerated(event)) {
         wait_stats_add(&analysis->waits[WAIT_FULL_GC], event,
                        event->cause[0] != '\0' ? event->cause : event->name);
@@ -109,6 +118,10 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
         struct event sync = event_make(event->kind, event->name, event->start - event->to_safepoint,
                                        event->to_safepoint);
         sync.exact = event->exact;
+        if ((event->type.flags & EVENT_HELD_UP) != 0) {
+            sync.stack = event->stack;
+            text_copy(sync.thread, sizeof sync.thread, event->thread);
+        }
         wait_stats_add(&analysis->waits[WAIT_LONG_SYNC], &sync, event->name);
     }
     if (event->kind != EVENT_PAUSE_SUM && (isnan(event->span) || event->count == 1)) {
@@ -117,7 +130,7 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
             shelve_latest(&analysis->latest_events, event);
         }
     }
-    if (analysis->frames > 0) {
+    if (analysis->frames > 0 && !analysis->is_timeless) {
         add_to_tracks(analysis, event, track);
     }
 }
@@ -154,6 +167,14 @@ static void notice_old_collection(struct analysis *analysis, const struct event 
 
 static void add_timed_event(struct analysis *analysis, const struct event *event)
 {
+    if (event->type.cause == CAUSE_SYSTEM_GC && event->kind != EVENT_PHASE) {
+        wait_stats_add(&analysis->waits[WAIT_SYSTEM_GC], event, event->thread);
+    }
+    /* The heap is at its fullest just as a collection begins, which no frame shows. */
+    if (analysis->frames > 0 && event->heap_before > 0 && event_end(event) >= analysis->start) {
+        analysis_add_level(analysis, TRACK_HEAP_USED, fmax(event->start, analysis->start),
+                           event->heap_before);
+    }
     switch (event->kind) {
     case EVENT_PAUSE:
     case EVENT_PAUSE_SUM:
@@ -178,7 +199,11 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
     case EVENT_THROTTLE:
         add_throttling(analysis, *event);
         break;
+    case EVENT_LOCK:
+        wait_stats_add(&analysis->waits[WAIT_LOCK], event, event->thread);
+        break;
     case EVENT_CYCLE:
+        wait_stats_add(&analysis->waits[WAIT_CYCLE], event, NULL);
         if (event->type.cause == CAUSE_STALL) {
             wait_stats_add(&analysis->waits[WAIT_STALL_CYCLE], event, NULL);
         }

@@ -32,12 +32,13 @@ static const struct row_spec {
     {"stalled", "time stalled", UNIT_RATIO, TRACK_STALLED, 0.2, 0.001, OF_TRACK},
     {"pause_rate", "pauses", UNIT_PER_SECOND, TRACK_PAUSES, 0.1, 0, OF_TRACK},
     {"pause_mean", "mean pause", UNIT_SECONDS, TRACK_PAUSED, 0.2, 0.0001, OF_MEAN_PAUSE},
-    {"pause_max", "longest pause", UNIT_SECONDS, TRACK_LONGEST_PAUSE, 0.2, 0.0001, OF_TRACK},
+    {"pause_max", "longest pause a block", UNIT_SECONDS, TRACK_LONGEST_PAUSE, 0.2, 0.0001,
+     OF_TRACK},
     {"alloc_rate", "allocation", UNIT_BYTES_PER_SECOND, TRACK_ALLOCATED, 0.05, MIB / 10, OF_TRACK},
     {"cpu", "CPU", UNIT_RATIO, TRACK_CPU, 0.1, 0.01, OF_TRACK},
     {"gc_cpu", "CPU of GC threads", UNIT_RATIO, TRACK_GC_CPU, 0.2, 0.01, OF_TRACK},
-    {"heap_live", "heap after GC", UNIT_BYTES, TRACK_LIVE, 0.1, MIB, OF_TRACK},
-    {"rss", "RSS", UNIT_BYTES, TRACK_RSS, 0.1, MIB, OF_TRACK},
+    {"heap_live", "least heap after GC", UNIT_BYTES, TRACK_LIVE, 0.1, MIB, OF_TRACK},
+    {"rss", "highest RSS", UNIT_BYTES, TRACK_RSS, 0.1, MIB, OF_TRACK},
 };
 
 _Static_assert(COUNT_OF(specs) <= COMPARISON_MAX_ROWS, "each row needs a place");
@@ -115,7 +116,9 @@ static struct sample sample_side(const struct side *side, const struct row_spec 
 {
     struct sample sample = {0};
     for (size_t i = 0; i < side->count; i++) {
-        if (by_run) {
+        if (by_run && spec->track == TRACK_LONGEST_PAUSE) {
+            sample_add(&sample, read_track(side->runs[i], spec->track, 0, TIME_SLICES));
+        } else if (by_run) {
             const struct sample blocks = add_blocks((struct sample){0}, side->runs[i], spec);
             sample_add(&sample, blocks.count > 0 ? blocks.mean : (double)NAN);
         } else {
@@ -136,6 +139,9 @@ static void add_row(struct comparison *comparison, const struct row_spec *spec)
     const size_t least = comparison->by_run ? LEAST_RUNS : LEAST_BLOCKS;
     const double step = b.mean - a.mean;
     struct comparison_row row = {spec->key, spec->label, spec->unit, .samples = {a, b}};
+    if (comparison->by_run && spec->track == TRACK_LONGEST_PAUSE) {
+        row.label = "longest pause a run";
+    }
     row.difference = a.count == 0 || b.count == 0 ? (double)NAN
                      : a.mean > 0                 ? step / a.mean
                      : step == 0                  ? 0
@@ -165,10 +171,8 @@ static void doubt_run(struct comparison *comparison, const struct run *run, cons
         caveats_add(caveats, "%s does not tell of %s, so its pauses alone flatter it.",
                     run_label(run).text, hidden == TRACK_PACED ? "pacing" : "allocation stalls");
     }
-    if (analysis_died(run->analysis)) {
-        caveats_add(caveats, "%s ended early: %s.", run_label(run).text,
-                    run->analysis->exit.cause[0] != '\0' ? run->analysis->exit.cause
-                                                         : "exit status unknown");
+    if (analysis_died(run->analysis) && !event_is_asked_exit(&run->analysis->exit)) {
+        caveats_add(caveats, "%s ended early: %s.", run_label(run).text, run->analysis->exit.cause);
     }
     if (run->analysis->frames > 0 && first->analysis->frames > 0 &&
         !text_equals(run_platform(run).text, run_platform(first).text)) {

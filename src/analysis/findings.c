@@ -1,8 +1,11 @@
 #include "analysis/findings.h"
 
 #include "analysis/findings/detector.h"
+#include "analysis/folding.h"
 #include "analysis/trend.h"
 #include "base/memory.h"
+
+#include <stdlib.h>
 
 #define CRITICAL_COST 0.25
 
@@ -62,25 +65,59 @@ static bool tells_startup(const struct analysis *analysis)
     return analysis->startup.known;
 }
 
+static bool tells_causes(const struct analysis *analysis)
+{
+    return tells_pauses(analysis) && analysis->pauses.sums.count == 0;
+}
+
+static bool tells_direct_memory(const struct analysis *analysis)
+{
+    return !isnan(analysis->gauges[GAUGE_DIRECT_MAX].last);
+}
+
+static bool tells_memory(const struct analysis *analysis)
+{
+    return !isnan(analysis->gauges[GAUGE_RSS].last);
+}
+
+static bool tells_thread_trend(const struct analysis *analysis)
+{
+    return trend_of(&analysis->over_time, TRACK_THREADS).testable;
+}
+
+static bool tells_locks(const struct analysis *analysis)
+{
+    return !isnan(analysis->gauges[GAUGE_LOCK_TIME].last);
+}
+
 static const struct {
     const char *id;
     const char *view;
     detector *detect;
     bool (*can_be_told)(const struct analysis *analysis);
-    const char *explained_by; /* an earlier row, whose warning would say the same and more */
 } sorts[] = {
-    {"long-pause", "gc", detect_long_pause, tells_long_pauses, NULL},
-    {"full-gc", "gc", detect_full_gc, tells_pauses, NULL},
-    {"pacing", "pacing", detect_pacing, tells_pacing, NULL},
-    {"allocation-stall", "pacing", detect_allocation_stall, tells_stalls, NULL},
-    {"slow-safepoint", "gc", detect_slow_safepoint, tells_safepoints, NULL},
-    {"cpu-throttled", "threads", detect_cpu_throttled, tells_throttling, NULL},
-    {"hot-allocator", "threads", detect_hot_allocator, tells_allocators, NULL},
-    {"gc-overhead", "gc", detect_gc_overhead, tells_pauses, "hot-allocator"},
-    {"heap-leak", "gc", detect_heap_leak, tells_heap_trend, NULL},
-    {"heap-full", "gc", detect_heap_full, tells_occupancy, "heap-leak"},
-    {"native-growth", "native", detect_native_growth, tells_native_trend, NULL},
-    {"slow-start", "runtime", detect_slow_start, tells_startup, NULL},
+    {"long-pause", "gc", detect_long_pause, tells_long_pauses},
+    {"full-gc", "gc", detect_full_gc, tells_pauses},
+    {"pacing", "pacing", detect_pacing, tells_pacing},
+    {"allocation-stall", "pacing", detect_allocation_stall, tells_stalls},
+    {"slow-safepoint", "gc", detect_slow_safepoint, tells_safepoints},
+    {"cpu-throttled", "threads", detect_cpu_throttled, tells_throttling},
+    {"hot-allocator", "threads", detect_hot_allocator, tells_allocators},
+    {"gc-overhead", "gc", detect_gc_overhead, tells_pauses},
+    {"heap-leak", "heap", detect_heap_leak, tells_heap_trend},
+    {"heap-full", "heap", detect_heap_full, tells_occupancy},
+    {"native-growth", "native", detect_native_growth, tells_native_trend},
+    {"evacuation-failure", "gc", detect_evacuation_failure, tells_causes},
+    {"humongous", "regions", detect_humongous, tells_causes},
+    {"constant-marking", "gc", detect_constant_marking, tells_pauses},
+    {"metaspace-full", "runtime", detect_metaspace_full, tells_causes},
+    {"direct-memory-full", "native", detect_direct_memory_full, tells_direct_memory},
+    {"memory-limit", "native", detect_memory_limit, tells_memory},
+    {"thread-leak", "threads", detect_thread_leak, tells_thread_trend},
+    {"lock-contention", "pacing", detect_lock_contention, tells_locks},
+    {"deadlock", "threads", detect_deadlock, tells_locks},
+    {"crash", "overview", detect_crash, tells_memory},
+    {"slow-start", "runtime", detect_slow_start, tells_startup},
 };
 
 _Static_assert(COUNT_OF(sorts) <= FINDINGS_MAX, "each sort needs a place");
@@ -103,7 +140,7 @@ const char *finding_severity_name(enum finding_severity severity)
 
 const struct finding *findings_find(const struct findings *findings, const char *id)
 {
-    for (size_t i = 0; i < findings->count && id != NULL; i++) {
+    for (size_t i = 0; i < findings->total && id != NULL; i++) {
         if (text_equals(findings->items[i].id, id)) {
             return &findings->items[i];
         }
@@ -111,34 +148,51 @@ const struct finding *findings_find(const struct findings *findings, const char 
     return NULL;
 }
 
-static bool outranks(const struct finding *a, const struct finding *b)
+double finding_number(const struct finding *finding, const char *key)
 {
-    return a->severity != b->severity ? a->severity > b->severity : a->cost > b->cost;
+    for (size_t i = 0; i < finding->figure_count; i++) {
+        if (text_equals(finding->figures[i].key, key)) {
+            return finding->figures[i].number;
+        }
+    }
+    return NAN;
 }
 
-static void rank(struct findings *findings, const struct finding *finding)
+static int compare_ranks(const void *left, const void *right)
 {
-    size_t index = findings->count++;
-    for (; index > 0 && outranks(finding, &findings->items[index - 1]); index--) {
-        findings->items[index] = findings->items[index - 1];
+    const struct finding *a = left;
+    const struct finding *b = right;
+    if ((a->cause != NULL) != (b->cause != NULL) || a->severity != b->severity) {
+        return (a->cause != NULL) != (b->cause != NULL) ? (a->cause != NULL ? 1 : -1)
+                                                        : (int)b->severity - (int)a->severity;
     }
-    findings->items[index] = *finding;
+    return a->rank > b->rank ? -1 : a->rank < b->rank ? 1 : strcmp(a->id, b->id);
 }
 
 void findings_draw(struct findings *findings, const struct analysis *analysis)
 {
-    findings->count = 0;
+    findings->count = findings->total = 0;
     for (size_t i = 0; i < COUNT_OF(sorts); i++) {
-        const struct finding *explanation = findings_find(findings, sorts[i].explained_by);
-        if (explanation != NULL && explanation->severity != FINDING_NOTE) {
+        struct finding *finding = &findings->items[findings->total];
+        *finding = (struct finding){.id = sorts[i].id, .view = sorts[i].view};
+        if (!sorts[i].detect(analysis, finding)) {
             continue;
         }
-        struct finding finding = {.id = sorts[i].id, .view = sorts[i].view};
-        if (sorts[i].detect(analysis, &finding)) {
-            if (finding.severity == FINDING_WARNING && finding.cost >= CRITICAL_COST) {
-                finding.severity = FINDING_CRITICAL;
-            }
-            rank(findings, &finding);
+        if (finding->severity == FINDING_WARNING && finding->cost >= CRITICAL_COST) {
+            finding->severity = FINDING_CRITICAL;
         }
+        if (analysis->is_timeless) {
+            finding->from = finding->to = finding->at = NAN;
+            finding->cost_inferred = true;
+            finding->cost =
+                fmin(fmax(finding_number(finding, "total") / analysis->pauses.total, 0), 1);
+        }
+        finding->rank = finding->cost;
+        findings->total++;
+    }
+    folding_link(findings, analysis);
+    qsort(findings->items, findings->total, sizeof *findings->items, compare_ranks);
+    while (findings->count < findings->total && findings->items[findings->count].cause == NULL) {
+        findings->count++;
     }
 }

@@ -7,10 +7,10 @@ enum finding_severity { FINDING_NOTE, FINDING_WARNING, FINDING_CRITICAL };
 
 enum {
     FINDING_LINE_SIZE = 320,
-    FINDING_LINES = 4,
-    FINDING_FIGURES = 8,
+    FINDING_LINES = 5,
+    FINDING_FIGURES = 10,
     FINDING_CONTRIBUTORS = 5,
-    FINDINGS_MAX = 16,
+    FINDINGS_MAX = 24,
 };
 
 struct finding_lines {
@@ -29,10 +29,16 @@ struct finding {
     enum finding_severity severity;
     double cost;        /* the share of the application's time that it took */
     bool cost_inferred; /* it only ranks: harm to come is the nearer to 1, the sooner it is */
+    double rank;        /* its cost, or that of its costliest symptom */
+    const char *cause;  /* the id of the finding that it is a symptom of; else NULL */
+    bool wants_trace;   /* the holders of the heap would name its culprit */
     double from;
     double to;
     double at; /* the moment to look at */
     char title[FINDING_LINE_SIZE];
+    char
+        culprit[FINDING_LINE_SIZE]; /* what to go and look at; empty when the frames name nothing */
+    uint32_t stack;                 /* where that stood */
     struct finding_lines measured;
     struct finding_lines inferred;
     struct finding_lines advice;
@@ -44,14 +50,17 @@ struct finding {
     size_t contributor_count;
 };
 
-/* Warnings before notes, and within each the costliest first. */
+/* Warnings before notes, and within each the costliest first. After those come their symptoms. */
 struct findings {
     struct finding items[FINDINGS_MAX];
     size_t count;
+    size_t total; /* with the symptoms */
 };
 
 void findings_draw(struct findings *findings, const struct analysis *analysis);
-/* NULL when there is none with that id. */
+/* NaN when it has no such figure. */
+double finding_number(const struct finding *finding, const char *key);
+/* NULL when there is none with that id, also among the symptoms. */
 const struct finding *findings_find(const struct findings *findings, const char *id);
 
 /* Every id that there is. NULL past the last. */

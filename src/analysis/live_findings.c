@@ -19,7 +19,7 @@ static void reset(void *state)
     struct live_findings *live = state;
     analysis_reset(live->older, -INFINITY, INFINITY);
     live->turn = live->time = live->drawn_at = NAN;
-    live->findings.count = 0;
+    live->findings.count = live->findings.total = 0;
 }
 
 static void init(void *state, const void *argument)

@@ -1,6 +1,7 @@
 #include "analysis/run.h"
 
 #include "analysis/advice.h"
+#include "analysis/sizing.h"
 #include "analysis/trend.h"
 #include "base/memory.h"
 
@@ -8,10 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define SHORT_RUN 2.0
-#define LATEST_DATE 1e11
 
 struct run *run_new(const char *name)
 {
@@ -72,13 +71,11 @@ static void doubt_length(struct run *run)
 {
     const struct analysis *analysis = run->analysis;
     const double watched = analysis_watched(analysis);
-    if (analysis->looks_back && analysis->earliest > fmax(analysis->from, 0) + 1) {
-        caveats_add(
-            &run->caveats,
-            "No wait is known from before %s: there was none, or no GC log goes back that far.",
-            run_moment(run, analysis->earliest).text);
-    }
-    if (watched < SHORT_RUN) {
+    if (analysis->is_timeless) {
+        caveats_add(&run->caveats,
+                    "This log has no clock, so shares of the time, rates and trends are "
+                    "unknown. Write it with the uptime decorator.");
+    } else if (watched < SHORT_RUN) {
         caveats_add(&run->caveats,
                     "The data is too short (%s) to conclude anything about rates or trends. "
                     "Watch for a minute or more.",
@@ -114,15 +111,9 @@ static void doubt_waits(struct run *run)
         caveats_add(&run->caveats, "Some pauses were measured by polling.");
     }
     if (hidden == TRACK_PACED && !analysis_knows(analysis, hidden)) {
-        caveats_add(&run->caveats, "%s", advice_text(ADVICE_UNKNOWN_PACING));
+        caveats_add(&run->caveats, "%s", advice_for(analysis, ADVICE_UNKNOWN_PACING, NAN).text);
     } else if (hidden == TRACK_STALLED && !analysis_knows(analysis, hidden)) {
-        caveats_add(&run->caveats, "%s", advice_text(ADVICE_UNKNOWN_STALLS));
-    }
-    if (analysis->gaps.count > 0) {
-        caveats_add(&run->caveats,
-                    "Frames or events were lost for %s, first at %s, so counts may be too low.",
-                    unit_format(analysis->gaps.total, UNIT_SECONDS).text,
-                    run_moment(run, analysis->gaps.first).text);
+        caveats_add(&run->caveats, "%s", advice_for(analysis, ADVICE_UNKNOWN_STALLS, NAN).text);
     }
 }
 
@@ -153,11 +144,39 @@ static void doubt_sources(struct run *run)
     }
 }
 
+static void list_unseen(struct run *run)
+{
+    const struct analysis *analysis = run->analysis;
+    const double asked = fmax(analysis->from, 0);
+    const double known = analysis->looks_back ? analysis->earliest : analysis->start;
+    if (isfinite(analysis->from) && known > asked + SHORT_RUN) {
+        caveats_add(&run->unseen, "The first %s of the span, up to %s: %s.",
+                    unit_format(known - asked, UNIT_SECONDS).text, run_moment(run, known).text,
+                    analysis->looks_back ? "there was no wait, or no GC log goes back that far"
+                                         : "the data begins only then");
+    }
+    if (analysis->looks_back && analysis->start > asked + SHORT_RUN) {
+        caveats_add(&run->unseen, "Memory, CPU and threads before %s, when the watch began.",
+                    run_moment(run, analysis->start).text);
+    }
+    if (isfinite(analysis->to) && analysis->to > analysis->end + SHORT_RUN) {
+        caveats_add(&run->unseen, "The last %s of the span, from %s: the data ends then.",
+                    unit_format(analysis->to - analysis->end, UNIT_SECONDS).text,
+                    run_moment(run, analysis->end).text);
+    }
+    if (analysis->gaps.count > 0) {
+        caveats_add(&run->unseen,
+                    "Frames or events were lost for %s, first at %s, so counts may be too low.",
+                    unit_format(analysis->gaps.total, UNIT_SECONDS).text,
+                    run_moment(run, analysis->gaps.first).text);
+    }
+}
+
 void run_conclude(struct run *run)
 {
     analysis_add_counted_stops(run->analysis);
     findings_draw(&run->findings, run->analysis);
-    run->caveats.count = 0;
+    run->caveats.count = run->unseen.count = 0;
     if (run->analysis->frames == 0) {
         const bool has_span = isfinite(run->analysis->from) || isfinite(run->analysis->to);
         caveats_add(&run->caveats, "There are no frames%s, so %s can be concluded.",
@@ -165,7 +184,12 @@ void run_conclude(struct run *run)
                     isnan(run->analysis->earliest) ? "nothing" : "little");
         return;
     }
+    list_unseen(run);
     doubt_length(run);
+    if (run->untraced[0] != '\0') {
+        caveats_add(&run->caveats, "Who holds the heap is unknown, as the trace failed: %s.",
+                    run->untraced);
+    }
     doubt_waits(run);
     doubt_sources(run);
 }
@@ -201,54 +225,40 @@ struct phrase run_platform(const struct run *run)
     return platform;
 }
 
-static bool format_wall(const struct run *run, double time, bool with_date, struct phrase *out)
-{
-    const double wall = run->analysis->wall_origin + time;
-    out->text[0] = '\0';
-    if (!(wall >= 0 && wall < LATEST_DATE)) {
-        return false;
-    }
-    const time_t whole = (time_t)wall;
-    struct tm date;
-    if (localtime_r(&whole, &date) == NULL) {
-        return false;
-    }
-    if (with_date) {
-        return strftime(out->text, sizeof out->text, "%Y-%m-%d %H:%M:%S %Z", &date) > 0;
-    }
-    return strftime(out->text, sizeof out->text, "%H:%M:%S", &date) > 0;
-}
-
-struct phrase run_clock(const struct run *run, double time, int decimals)
-{
-    struct phrase clock;
-    if (!format_wall(run, time, false, &clock)) {
-        snprintf(clock.text, sizeof clock.text, "%.*fs", decimals, time);
-    } else if (decimals > 0) {
-        const double fraction = fmod(run->analysis->wall_origin + time, 1);
-        const size_t used = strlen(clock.text);
-        snprintf(clock.text + used, sizeof clock.text - used, ".%0*.0f", decimals,
-                 floor(fraction * pow(10, decimals)));
-    }
-    return clock;
-}
-
 struct phrase run_moment(const struct run *run, double time)
 {
-    struct phrase moment;
+    struct phrase moment = {""};
+    if (run->analysis->is_timeless) {
+        return moment;
+    }
     const char *clock = run->analysis->has_uptime ? "uptime " : "";
-    if (run_date(run, time).text[0] == '\0') {
+    if (analysis_date(run->analysis, time).text[0] == '\0') {
         snprintf(moment.text, sizeof moment.text, "%s%.1fs", clock, time);
     } else {
-        snprintf(moment.text, sizeof moment.text, "%.32s (%s%.1fs)", run_clock(run, time, 1).text,
-                 clock, time);
+        snprintf(moment.text, sizeof moment.text, "%.32s (%s%.1fs)",
+                 analysis_clock(run->analysis, time, 1).text, clock, time);
     }
     return moment;
 }
 
-struct phrase run_date(const struct run *run, double time)
+struct phrase run_sizing_reach(const struct run *run)
 {
-    struct phrase date;
-    format_wall(run, time, true, &date);
-    return date;
+    static const char *const leaks[] = {"heap-leak", "native-growth", "thread-leak",
+                                        "direct-memory-full"};
+    const struct analysis *analysis = run->analysis;
+    struct phrase reach;
+    for (size_t i = 0; i < COUNT_OF(leaks); i++) {
+        const struct finding *leak = findings_find(&run->findings, leaks[i]);
+        if (leak != NULL && leak->severity != FINDING_NOTE) {
+            snprintf(reach.text, sizeof reach.text, "now only: no size is enough while %s lasts",
+                     leak->id);
+            return reach;
+        }
+    }
+    snprintf(reach.text, sizeof reach.text, "the load of these %s%s",
+             unit_format(analysis_watched(analysis), UNIT_SECONDS).text,
+             sizing_of(analysis).live_is_bound
+                 ? ", in which the old objects were not collected, so less may do"
+                 : "; a busier hour needs more");
+    return reach;
 }

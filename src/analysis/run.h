@@ -16,7 +16,9 @@ struct run {
     char name[NAME_MAX_SIZE]; /* of its file; empty for a process */
     struct analysis *analysis;
     struct findings findings;
+    char untraced[ERROR_PART_SIZE]; /* why a trace that was called for failed */
     struct caveats caveats;
+    struct caveats unseen; /* the parts of the span of which nothing, or not all, is known */
 };
 
 struct run *run_new(const char *name);
@@ -29,17 +31,11 @@ void caveats_add(struct caveats *caveats, const char *format, ...) PRINTF_LIKE(2
 /* The track of the waits that this collector has beside its pauses, or TRACK_LIMIT. */
 enum track run_hidden_waits(const struct run *run);
 
-struct phrase {
-    char text[2 * NAME_MAX_SIZE];
-};
-
 /* "app.heaptop", or "Main (pid 42)". */
 struct phrase run_label(const struct run *run);
 /* "generational ZGC on JDK 21.0.2"; empty when neither is known. */
 struct phrase run_platform(const struct run *run);
-/* The local time of day, "14:02:31.2", or else the time on the run's own axis. */
-struct phrase run_clock(const struct run *run, double time, int decimals);
-/* Both: "14:02:31.2 (uptime 12.3s)". */
+/* How far the data carries the sizing. */
+struct phrase run_sizing_reach(const struct run *run);
+/* By the clock and by uptime: "14:02:31.2 (uptime 12.3s)". */
 struct phrase run_moment(const struct run *run, double time);
-/* "2026-03-01 14:02:31 UTC"; empty when the run has no such clock. */
-struct phrase run_date(const struct run *run, double time);

@@ -12,7 +12,8 @@ static const char *const shared_columns[] = {"stack", "state",      "waits_for",
 static uint64_t key_of(const struct table *threads, const struct column *const *columns, size_t row,
                        bool by_text)
 {
-    uint64_t key = 0;
+    const double owner = table_number(table_find(threads, "lock_owner_tid"), row);
+    uint64_t key = owner > 0 && owner <= INT32_MAX ? (uint64_t)owner : 0;
     for (size_t i = 0; i < COUNT_OF(shared_columns); i++) {
         const char *text = table_text(threads, columns[i], row);
         const uint64_t part = text == NULL ? 0
@@ -102,6 +103,8 @@ void stack_groups_describe_wait(const struct table *threads, size_t row, char *t
     const char *reason = table_text_at(threads, "waits_for", row);
     const char *lock = table_text_at(threads, "lock", row);
     const char *owner = table_text_at(threads, "lock_owner", row);
+    const double tid = table_number(table_find(threads, "lock_owner_tid"), row);
+    owner = owner == NULL && tid > 0 ? "" : owner;
     char whole[4 * NAME_MAX_SIZE] = "";
     if (reason != NULL) {
         const bool is_deadlocked = text_equals(reason, "deadlock");
@@ -112,6 +115,9 @@ void stack_groups_describe_wait(const struct table *threads, size_t row, char *t
                                  : reason,
                  owner != NULL ? ", held by \"" : "", owner != NULL ? owner : "",
                  owner != NULL ? "\"" : "");
+    }
+    if (tid > 0) {
+        snprintf(whole + strlen(whole), sizeof whole - strlen(whole), " nid=%.0f", tid);
     }
     text_copy(text, size, whole);
 }

@@ -16,15 +16,19 @@ enum track {
     TRACK_ALLOCATED,
     TRACK_CPU,
     TRACK_GC_CPU,
+    TRACK_PROMOTED,
     /* Levels of which a slice keeps the highest. */
     TRACK_LONGEST_PAUSE,
     TRACK_HEAP_USED,
     TRACK_RSS,
     /* Levels of which it keeps the lowest. */
-    TRACK_LIVE,     /* heap after any collection */
-    TRACK_FLOOR,    /* heap after a collection that took in the old objects too */
-    TRACK_NATIVE,   /* resident memory outside the heap */
-    TRACK_OFF_HEAP, /* RSS less the committed heap, which is no more than that */
+    TRACK_LIVE,      /* heap after any collection */
+    TRACK_FLOOR,     /* heap after a collection that took in the old objects too */
+    TRACK_NATIVE,    /* resident memory outside the heap */
+    TRACK_OFF_HEAP,  /* RSS less the committed heap, which is no more than that */
+    TRACK_METASPACE, /* resident, or else in use */
+    TRACK_DIRECT,
+    TRACK_THREADS,
     TRACK_LIMIT,
 };
 

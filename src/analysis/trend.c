@@ -8,7 +8,12 @@
 #define LEAST_RISING_PAIRS 0.85
 #define LEAST_LATE_SLOPE 0.4 /* as a share of the whole slope */
 
-enum { MOST_POINTS = 12 };
+/* A ramp must leave this much less unexplained than a line does, for its ends to count. */
+#define RAMP_GAIN 0.7
+#define LEAST_RISE 0.02
+#define STEADY_SPREAD 0.5
+
+enum { TESTED_POINTS = 12, MOST_POINTS = 48 };
 
 struct points {
     double times[MOST_POINTS];
@@ -16,18 +21,36 @@ struct points {
     size_t count;
 };
 
-/* Neighbouring readings are alike, so each run of them gives one point: its lowest. */
-static struct points lowest_points(const struct time_slices *over_time, enum track track)
+static bool is_within(const struct slice_value *reading, double from, double to)
+{
+    return !isnan(reading->value) && reading->time >= from && reading->time <= to;
+}
+
+static size_t count_readings(const struct time_slices *over_time, enum track track, double from,
+                             double to)
 {
     size_t readings = 0;
     for (size_t i = 0; i < over_time->count; i++) {
-        readings += isnan(over_time->slices[i][track].value) ? 0 : 1;
+        readings += is_within(&over_time->slices[i][track], from, to);
     }
-    const size_t wanted = readings < MOST_POINTS ? readings : MOST_POINTS;
+    return readings;
+}
+
+size_t trend_readings_from(const struct time_slices *over_time, enum track track, double from)
+{
+    return count_readings(over_time, track, from, INFINITY);
+}
+
+/* Neighbouring readings are alike, so each run of them gives one point: its lowest. */
+static struct points lowest_points(const struct time_slices *over_time, enum track track,
+                                   double from, double to, size_t most)
+{
+    const size_t readings = count_readings(over_time, track, from, to);
+    const size_t wanted = readings < most ? readings : most;
     struct points points = {0};
     for (size_t i = 0, seen = 0; i < over_time->count && seen < readings; i++) {
         const struct slice_value *reading = &over_time->slices[i][track];
-        if (isnan(reading->value)) {
+        if (!is_within(reading, from, to)) {
             continue;
         }
         const size_t run = seen++ * wanted / readings;
@@ -38,6 +61,54 @@ static struct points lowest_points(const struct time_slices *over_time, enum tra
         }
     }
     return points;
+}
+
+/* The share of the variance that a level, a rise between two times, and a level leave unexplained.
+ */
+static double misfit(const struct points *points, double from, double to)
+{
+    struct sample x = {0};
+    struct sample y = {0};
+    double products = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        const double time = fmin(fmax(points->times[i], from), to);
+        const double step = time - x.mean;
+        sample_add(&x, time);
+        sample_add(&y, points->values[i]);
+        products += step * (points->values[i] - y.mean);
+    }
+    return products > 0 ? 1 - products * products / (x.squares * y.squares) : 1;
+}
+
+/* When the rise began and, unless it goes on, when it ended. */
+static void find_ramp(const struct points *points, double *from, double *to)
+{
+    const double *times = points->times;
+    double least = RAMP_GAIN * misfit(points, -INFINITY, INFINITY) - 1e-6;
+    *from = -INFINITY;
+    *to = INFINITY;
+    for (size_t first = 0; first + 1 < points->count && least > 0; first++) {
+        for (size_t last = first + 1; last < points->count; last++) {
+            const double left = misfit(points, times[first], times[last]);
+            if (left < least) {
+                least = left;
+                *from = times[first];
+                *to = last + 1 < points->count ? times[last] : (double)INFINITY;
+            }
+        }
+    }
+}
+
+static bool is_steady(const struct points *points, double slope)
+{
+    for (size_t i = 2; i < points->count; i++) {
+        const double own =
+            (points->values[i] - points->values[i - 2]) / (points->times[i] - points->times[i - 2]);
+        if (!(fabs(own - slope) <= STEADY_SPREAD * slope)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static double rising_pairs(const struct points *points)
@@ -60,9 +131,10 @@ static bool rises_from(const struct points *points, size_t first, double slope)
                .slope >= LEAST_LATE_SLOPE * slope;
 }
 
-struct trend trend_of(const struct time_slices *over_time, enum track track)
+static struct trend trend_between(const struct time_slices *over_time, enum track track,
+                                  double from, double to)
 {
-    const struct points points = lowest_points(over_time, track);
+    const struct points points = lowest_points(over_time, track, from, to, TESTED_POINTS);
     struct trend trend = {.points = points.count};
     if (points.count < TREND_LEAST_POINTS) {
         return trend;
@@ -83,5 +155,28 @@ struct trend trend_of(const struct time_slices *over_time, enum track track)
                   rising_pairs(&points) >= LEAST_RISING_PAIRS;
     trend.goes_on = trend.rises && rises_from(&points, points.count / 2, fit.slope) &&
                     rises_from(&points, points.count - points.count / 3 - 1, fit.slope);
+    trend.is_steady = trend.goes_on && is_steady(&points, fit.slope);
     return trend;
+}
+
+struct trend trend_of(const struct time_slices *over_time, enum track track)
+{
+    const struct trend whole = trend_between(over_time, track, -INFINITY, INFINITY);
+    const double lowest = time_slices_read(over_time, track, 0, TIME_SLICES);
+    if (!whole.testable || !(whole.last > (1 + LEAST_RISE) * lowest)) {
+        return whole;
+    }
+    const struct points points = lowest_points(over_time, track, -INFINITY, INFINITY, MOST_POINTS);
+    double from = NAN;
+    double to = NAN;
+    find_ramp(&points, &from, &to);
+    const struct trend since = trend_between(over_time, track, from, INFINITY);
+    if (since.goes_on) {
+        return since;
+    }
+    /* It has levelled off: what is left to tell is how fast it rose. */
+    struct trend ramp = trend_between(over_time, track, from, to);
+    ramp.goes_on = ramp.is_steady = false;
+    ramp.last = whole.last;
+    return ramp.rises && !whole.goes_on ? ramp : whole;
 }

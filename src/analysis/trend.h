@@ -1,4 +1,5 @@
-/* Whether a level keeps rising. It looks at the lowest points only, so a sawtooth is no trend. */
+/* Whether a level keeps rising, and since when. It looks at the lowest points only, so a sawtooth
+ * is no trend. */
 #pragma once
 
 #include "analysis/time_slices.h"
@@ -9,7 +10,7 @@ enum { TREND_LEAST_POINTS = 5 };
 struct trend {
     size_t points;
     bool testable; /* there are enough points, far enough apart; else the rest means nothing */
-    double from;
+    double from;   /* its onset */
     double to;
     double first;
     double last;
@@ -17,6 +18,9 @@ struct trend {
     double confidence; /* that the slope is not noise */
     bool rises;        /* with confidence, and at nearly every step */
     bool goes_on;      /* in the later points too, so it is no step or warm-up */
+    bool is_steady;    /* at much the same pace all along */
 };
 
 struct trend trend_of(const struct time_slices *over_time, enum track track);
+/* In how many slices the track was read, from that time on. */
+size_t trend_readings_from(const struct time_slices *over_time, enum track track, double from);

@@ -46,4 +46,14 @@ void wait_stats_add(struct wait_stats *stats, const struct event *event, const c
     stats->summed |= event->kind == EVENT_PAUSE_SUM;
     stats->polled |= !event->exact;
     top_contributors_add(&stats->contributors, contributor, event->duration);
+    if (event->stack != NO_STACK) {
+        top_contributors_add(&stats->sites, stack_site(event->stack), event->duration);
+    }
+    const bool is_top = stats->sites.count > 0 && event->stack != NO_STACK &&
+                        strncmp(stats->sites.items[0].name, stack_site(event->stack),
+                                CONTRIBUTOR_NAME_SIZE - 1) == 0;
+    stats->stack = is_top ? event->stack : stats->stack;
+    if (is_top || (stats->stack == NO_STACK && event->thread[0] != '\0')) {
+        text_copy(stats->thread, sizeof stats->thread, event->thread);
+    }
 }

@@ -18,6 +18,9 @@ struct wait_stats {
     double second; /* the one that is being added up */
     double second_total;
     struct top_contributors contributors;
+    struct top_contributors sites;
+    uint32_t stack;                     /* of a wait at the first of them */
+    char thread[CONTRIBUTOR_NAME_SIZE]; /* of that wait, or else of the latest that had one */
 };
 
 /* How many waits the event stands for. */

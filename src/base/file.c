@@ -106,3 +106,9 @@ void file_close(int *fd)
     *fd = -1;
     errno = saved;
 }
+
+bool file_is_regular(const char *path)
+{
+    struct stat file;
+    return path != NULL && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}

@@ -24,3 +24,5 @@ bool file_is_same(const char *a, const char *b);
 bool file_make_parents(char *path);
 /* Closes `*fd` if it is open, sets it to -1 and preserves errno. */
 void file_close(int *fd);
+/* Through links. False for NULL. */
+bool file_is_regular(const char *path);

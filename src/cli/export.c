@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/settings.h"
-#include "cli/target.h"
+#include "cli/span.h"
 #include "export/format.h"
 
 /* For a format that shows one state: long enough for rates, and for the threads' CPU. */
@@ -16,6 +16,7 @@ struct exporter {
     struct metric_filter *selection; /* NULL for everything */
     bool takes_one_frame;
     void *state;
+    struct span_cut cut;
     struct buffer out;
 };
 
@@ -26,8 +27,8 @@ static enum status export_frames(struct exporter *exporter, struct session *sess
     const struct frame *frame = NULL;
     enum session_step step = SESSION_END;
     double first = 0;
-    for (uint64_t count = 0; (step = session_next(session, &frame, err)) == SESSION_FRAME;
-         count++) {
+    for (uint64_t count = 0;
+         (step = span_cut_next(&exporter->cut, session, &frame, err)) == SESSION_FRAME; count++) {
         first = count == 0 ? frame->uptime : first;
         const bool is_warming = exporter->takes_one_frame && frame->uptime < first + WARM_UP &&
                                 !text_equals(frame_text(frame, "process.state"), "exited");
@@ -58,6 +59,11 @@ static int export_target(struct exporter *exporter, const struct arguments *argu
     struct target target;
     enum status status = target_open(&target, arguments, &request, err);
     if (status != STATUS_DONE) {
+        return (int)status;
+    }
+    status = span_cut_open(&exporter->cut, arguments, target.session, err);
+    if (status != STATUS_DONE) {
+        target_close(&target);
         return (int)status;
     }
     const struct export_format *format = exporter->format;
@@ -102,6 +108,7 @@ static int run(const struct arguments *arguments, struct error *err)
     size_t format = 0;
     struct settings settings;
     if (!arguments_choice(arguments, &option_format, &format, err) ||
+        !span_read(arguments, &(struct time_span){0}, err) ||
         !settings_load_config(arguments, &settings, err)) {
         return STATUS_USAGE;
     }
@@ -110,6 +117,7 @@ static int run(const struct arguments *arguments, struct error *err)
                            ? export_target(&exporter, arguments, settings.config, err)
                            : STATUS_USAGE;
     settings_free(&settings);
+    span_cut_close(&exporter.cut);
     metric_filter_free(exporter.selection);
     buffer_free(&exporter.out);
     return status;
@@ -119,10 +127,12 @@ const struct command export_command = {
     .name = "export",
     .operands = "TARGET",
     .summary = "print frames for other tools",
-    .details = "LIST is separated by commas, as in 'heap.*,threads,free=heap.max - heap.used'.",
+    .details = "LIST is separated by commas, as in 'heap.*,threads,free=heap.max - "
+               "heap.used'.\n" TIME_HELP,
     .options =
         (const struct option_spec *const[]){&option_format, &option_metrics, &option_duration,
-                                            &option_count, &config_option, TARGET_OPTIONS, NULL},
+                                            &option_count, &option_from, &option_to, &config_option,
+                                            TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = 1,
     .launches = true,

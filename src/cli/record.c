@@ -4,7 +4,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "cli/settings.h"
-#include "cli/target.h"
+#include "cli/span.h"
 #include "history/hidden_pauses.h"
 #include "recording/summary.h"
 #include "recording/writer.h"
@@ -25,12 +25,13 @@ static const struct option_spec option_output = {"output", 'o', "FILE",
 static const struct option_spec option_keep = {"keep", 0, "D",
                                                "keep only about the last D, such as 1h"};
 static const struct option_spec option_force = {"force", 0, NULL, "replace FILE if it exists"};
-static const struct option_spec option_holders = {
-    "holders", 0, NULL, "trace the heap when it leaks or fills, 3m apart at least"};
+static const struct option_spec option_holders = {"holders", 0, NULL,
+                                                  "trace the heap when it leaks or fills"};
 
 struct recorder {
     struct writer_options options;
     struct writer *writer;
+    struct span_cut cut;
     /* Of all frames, also those that --keep has dropped. */
     struct summary summary; /* their events */
     struct pause_sight sight;
@@ -104,7 +105,7 @@ static bool record_frames(struct recorder *recorder, struct session *session, st
 {
     recorder->least_heap = recorder->most_heap = NAN;
     for (const struct frame *frame = NULL;;) {
-        const enum session_step step = session_next(session, &frame, err);
+        const enum session_step step = span_cut_next(&recorder->cut, session, &frame, err);
         if (step != SESSION_FRAME) {
             return step == SESSION_END;
         }
@@ -209,8 +210,13 @@ static int record_target(struct recorder *recorder, const struct arguments *argu
         request.options.source.requests |= REQUEST_HOLDERS | REQUEST_WHEN_FULL;
     }
     struct target target;
-    const enum status opened = target_open(&target, arguments, &request, err);
+    enum status opened = target_open(&target, arguments, &request, err);
     if (opened != STATUS_DONE) {
+        return (int)opened;
+    }
+    opened = span_cut_open(&recorder->cut, arguments, target.session, err);
+    if (opened != STATUS_DONE) {
+        target_close(&target);
         return (int)opened;
     }
     signal(SIGPIPE, SIG_IGN);
@@ -232,6 +238,7 @@ static int run(const struct arguments *arguments, struct error *err)
     struct recorder recorder = {0};
     struct settings settings;
     if (!read_options(arguments, &recorder.options, err) ||
+        !span_read(arguments, &(struct time_span){0}, err) ||
         !settings_load_config(arguments, &settings, err)) {
         return STATUS_USAGE;
     }
@@ -239,12 +246,14 @@ static int run(const struct arguments *arguments, struct error *err)
                            ? record_target(&recorder, arguments, settings.config, err)
                            : STATUS_UNREADABLE;
     settings_free(&settings);
+    span_cut_close(&recorder.cut);
     return status;
 }
 
 static const struct option_spec *const options[] = {
-    &option_output,  &option_duration, &option_count,  &option_keep, &option_force,
-    &option_holders, &config_option,   TARGET_OPTIONS, NULL,
+    &option_output, &option_duration, &option_count, &option_keep,
+    &option_force,  &option_holders,  &option_from,  &option_to,
+    &config_option, TARGET_OPTIONS,   NULL,
 };
 
 const struct command record_command = {
@@ -253,7 +262,7 @@ const struct command record_command = {
     .summary = "record to a file or a stream, without a screen",
     .details = "The file stays readable whatever stops the recorder, and can be replayed while it\n"
                "grows. With -- COMMAND... in place of TARGET, heaptop starts the program, passes\n"
-               "on its output and signals, and exits with its status.",
+               "on its output and signals, and exits with its status.\n" TIME_HELP,
     .options = options,
     .min_operands = 1,
     .max_operands = 1,

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/report_reader.h"
+#include "cli/span.h"
 
 static const struct option_spec option_format = {
     .name = "format", .value = "text|json|html", .help = "the output format (default text)"};
@@ -149,8 +150,8 @@ static int run(const struct arguments *arguments, struct error *err)
 {
     struct job job = {.arguments = arguments};
     const bool usable = arguments_choice(arguments, &option_format, &job.format, err) &&
-                        report_reader_check_span(arguments, err) && split_sides(&job, err) &&
-                        read_gates(&job, err);
+                        span_read(arguments, &(struct time_span){0}, err) &&
+                        split_sides(&job, err) && read_gates(&job, err);
     const int status = usable ? report(&job, err) : STATUS_USAGE;
     for (size_t i = 0; i < job.gates.count; i++) {
         gate_free(job.gates.items[i]);
@@ -168,8 +169,7 @@ const struct command report_command = {
     .operands = "TARGET [OTHER]",
     .summary = "say what is wrong, or compare two runs",
     .details = "A process is watched for 10 s unless --duration says otherwise.\n"
-               "For several runs a side: heaptop report A1 A2 A3 vs B1 B2 B3.\n"
-               "TIME is 5m from the start, -30s from the end, @90s of uptime, 14:02:31 or 50%.\n"
+               "For several runs a side: heaptop report A1 A2 A3 vs B1 B2 B3.\n" TIME_HELP "\n"
                "EXPRESSION is as in 'pauses.p99 > 20ms', 'findings.warnings > 0',\n"
                "'heap.live > 80% * heap.max' or, comparing, 'change.alloc_rate > 10%'.",
     .options =

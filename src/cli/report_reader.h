@@ -4,16 +4,10 @@
 #include "cli/target.h"
 #include "report/gate.h"
 
-extern const struct option_spec option_from;
-extern const struct option_spec option_to;
-
 struct gates {
     struct gate *items[MAX_OPTIONS];
     size_t count;
 };
-
-/* Whether --from and --to are times at all, before any target is opened. */
-bool report_reader_check_span(const struct arguments *arguments, struct error *err);
 
 /*
  * `operand` is NULL for a launched command. With STATUS_DONE, `*run` is concluded and the caller

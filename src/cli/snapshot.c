@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/settings.h"
-#include "cli/target.h"
+#include "cli/span.h"
 #include "ui/canvas/canvas_output.h"
 #include "ui/screen/screen.h"
 
@@ -20,14 +20,14 @@ const struct option_spec ascii_option = {.name = "ascii",
 static const struct option_spec size_option = {
     .name = "size", .value = "COLUMNSxROWS", .help = "the size of the screen (default 120x36)"};
 static const struct option_spec at_option = {
-    .name = "at", .value = "D", .help = "show this long after the start (default: the end)"};
+    .name = "at", .value = "TIME", .help = "the moment to show (default: the end)"};
 static const struct option_spec format_option = {
     .name = "format", .value = "text|ansi|svg", .help = "what to print (default text)"};
 
 struct picture {
     struct size size;
     size_t format;
-    double at; /* NaN for the end */
+    const char *at; /* NULL for the end */
     bool ascii;
 };
 
@@ -53,22 +53,26 @@ static bool read_size(const char *text, struct size *size, struct error *err)
 static bool read_picture(const struct arguments *arguments, struct picture *picture,
                          struct error *err)
 {
-    *picture = (struct picture){
-        .size = {120, 36}, .at = NAN, .ascii = arguments_has(arguments, &ascii_option)};
+    *picture = (struct picture){.size = {120, 36},
+                                .at = arguments_text(arguments, &at_option),
+                                .ascii = arguments_has(arguments, &ascii_option)};
     return read_size(arguments_text(arguments, &size_option), &picture->size, err) &&
            arguments_choice(arguments, &format_option, &picture->format, err) &&
-           arguments_duration(arguments, &at_option, &picture->at, err);
+           span_check_time(arguments, &at_option, err);
 }
 
 /* A process would never end by itself, so without --duration it is watched only briefly. */
-static bool gather(struct session *session, const struct arguments *arguments, double at,
+static bool gather(struct session *session, const struct arguments *arguments, const char *at,
                    struct error *err)
 {
     if (session_status(session).origin != ORIGIN_PROCESS ||
         arguments_has(arguments, &option_duration)) {
         return session_gather(session, err);
     }
-    const double wanted = isnan(at) ? BRIEF_WATCH : at;
+    double wanted = BRIEF_WATCH;
+    if (at != NULL && !unit_parse_duration(at + (at[0] == '+'), &wanted, IGNORED_ERROR)) {
+        wanted = BRIEF_WATCH;
+    }
     double first = NAN;
     for (;;) {
         const struct frame *frame = NULL;
@@ -83,12 +87,17 @@ static bool gather(struct session *session, const struct arguments *arguments, d
     }
 }
 
-static bool choose_moment(struct session *session, double at, double span, struct error *err)
+static bool choose_moment(struct session *session, const char *text, double span, struct error *err)
 {
     const struct session_status status = session_status(session);
     const double length = status.position - status.start;
+    double time = NAN;
+    if (text != NULL && !session_parse_time(session, text + (text[0] == '+'), &time, err)) {
+        return false;
+    }
+    const double at = time < status.start ? 0 : time - status.start;
     if (at > length + fmax(status.interval, 0)) {
-        error_set(err, "--at %s is past the end", unit_format(at, UNIT_SECONDS).text);
+        error_set(err, "--at %s is past the end", text);
         return error_advise(err, "there is only %s", unit_format(length, UNIT_SECONDS).text);
     }
     if (!isnan(at)) {

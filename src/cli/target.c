@@ -37,7 +37,7 @@ static void ask_to_stop(int signal_number)
 }
 
 /* The same signal again ends the program at once. */
-static void stop_on_signals(struct session *session)
+void target_stop_on_signals(struct session *session)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     if (stop_fd < 0) {
@@ -238,7 +238,7 @@ enum status target_open(struct target *target, const struct arguments *arguments
     if (status == STATUS_DONE) {
         *err = (struct error){0};
         if (!has_screen && !launches) {
-            stop_on_signals(target->session);
+            target_stop_on_signals(target->session);
         }
     }
     return status;

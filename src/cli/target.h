@@ -38,6 +38,8 @@ struct target {
  */
 enum status target_open(struct target *target, const struct arguments *arguments,
                         const struct target_request *request, struct error *err);
+/* Has the signals that end a target's session end this one too. */
+void target_stop_on_signals(struct session *session);
 /*
  * Waits for a launched program and returns its exit status; else STATUS_DONE. A program launched
  * for TARGET_SCREEN is left running.

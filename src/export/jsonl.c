@@ -82,6 +82,7 @@ void jsonl_put_event_type(struct buffer *out, const struct event *event)
         {EVENT_RELOCATION, "relocation"},
         {EVENT_RESTART, "restart"},
         {EVENT_HELD_UP, "held-up"},
+        {EVENT_LAST_DITCH, "last-ditch"},
     };
     json_put_filled_text(out, "phase_class", phase_class_name(event->type.phase));
     json_put_filled_text(out, "cause_class", cause_class_name(event->type.cause));

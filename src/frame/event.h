@@ -92,6 +92,10 @@ static inline bool event_is_collection(const struct event *event)
 
 /* These read its texts, so they are in event_type.c. */
 bool event_is_clean_exit(const struct event *event);
+/* By SIGTERM, SIGINT or SIGHUP, or in an orderly way of which no more is known. */
+bool event_is_asked_exit(const struct event *event);
+bool event_is_fatal_signal(const struct event *event);
+bool event_is_oom_kill(const struct event *event);
 /* Its name says no more than its kind does. */
 bool event_name_is_kind(const struct event *event);
 /* Without a leading "Concurrent". */

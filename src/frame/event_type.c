@@ -53,6 +53,7 @@ static const struct sign cause_signs[] = {
     {"heap dump", CAUSE_HEAP_DUMP},
     {"diagnostic command", CAUSE_COMMAND},
     {"metadata", CAUSE_METADATA},
+    {"last ditch", CAUSE_METADATA},
     {"humongous", CAUSE_HUMONGOUS},
     {"allocation stall", CAUSE_STALL},
     {"allocation failure", CAUSE_ALLOCATION},
@@ -124,6 +125,10 @@ void event_classify(struct event *event)
     if (event_is_pause_time(event) || event->kind == EVENT_SAFEPOINT) {
         type.flags = flags_of_stop(event);
     }
+    if (type.cause == CAUSE_METADATA && (strstr(event->cause, "Soft References") != NULL ||
+                                         text_starts_with(event->cause, "Last ditch"))) {
+        type.flags |= EVENT_LAST_DITCH;
+    }
     if (type.phase == PHASE_YOUNG && text_starts_with(event->detail, DETAIL_MIXED)) {
         type.phase = PHASE_MIXED;
     } else if (event->kind == EVENT_STALL && text_starts_with(event->name, "Relocation")) {
@@ -137,6 +142,33 @@ void event_classify(struct event *event)
 bool event_is_clean_exit(const struct event *event)
 {
     return event->kind == EVENT_EXIT && text_equals(event->cause, "exit status 0");
+}
+
+static bool has_exit_cause(const struct event *event, const char *causes)
+{
+    char tied[sizeof event->cause + 2];
+    snprintf(tied, sizeof tied, "|%s|", event->cause);
+    return event->kind == EVENT_EXIT && strstr(causes, tied) != NULL;
+}
+
+/* A JVM catches these signals, and exits with 128 more. */
+bool event_is_asked_exit(const struct event *event)
+{
+    return has_exit_cause(event,
+                          "||killed by SIGTERM|killed by SIGINT|killed by SIGHUP|exit status 143|"
+                          "exit status 130|exit status 129|");
+}
+
+bool event_is_fatal_signal(const struct event *event)
+{
+    return has_exit_cause(event,
+                          "|killed by SIGSEGV|killed by SIGABRT|killed by SIGBUS|killed by SIGILL|"
+                          "killed by SIGFPE|exit status 134|");
+}
+
+bool event_is_oom_kill(const struct event *event)
+{
+    return has_exit_cause(event, "|" EXIT_OOM_KILL "|");
 }
 
 bool event_name_is_kind(const struct event *event)

@@ -62,6 +62,7 @@ enum event_flag {
     EVENT_RELOCATION = 1 << 4,  /* a stall for an object to be moved, and not for memory */
     EVENT_RESTART = 1 << 5,     /* a mark between two runs of a JVM */
     EVENT_HELD_UP = 1 << 6,     /* `thread` kept the others waiting for this stop to begin */
+    EVENT_LAST_DITCH = 1 << 7,  /* it cleared soft references, as metaspace was at its limit */
 };
 
 /* Details that stand for those flags. */
@@ -71,6 +72,7 @@ enum event_flag {
 #define DETAIL_UPGRADED "upgraded to full"
 #define DETAIL_AFTER_YOUNG "began as a young collection"
 #define DETAIL_HELD_UP "held up by that thread"
+#define EXIT_OOM_KILL "killed by the kernel: out of memory"
 #define MARK_RESTART "JVM restarted"
 
 struct event_type {

@@ -9,7 +9,8 @@
 #define FRAME_DEEPER "[deeper]" /* stands for outer frames that the text has no room for */
 #define FRAME_CUT "[cut short]" /* and for those that could not be read */
 #define FRAME_RUNNING                                                                              \
-    "[running]" /* the stack of a thread that runs Java code, which cannot be read */
+    "[running]"               /* the stack of a thread that runs Java code, which cannot be read */
+#define FRAME_OTHER "[other]" /* for the stacks that a table has no room to tell apart */
 #define FILE_OF_NATIVE "Native Method"
 
 enum { NO_STACK = 0, FRAME_NAME_SIZE = 384 };

@@ -117,7 +117,7 @@ static void add_axes(struct buffer *out, const struct plot *plot)
         const char *anchor = i == 0 ? "start" : i == TIME_STEPS ? "end" : "middle";
         if (chart->run != NULL) {
             add_label(out, x_of(plot, time), HEIGHT - 4, anchor,
-                      run_clock(chart->run, time, span < 2 * TIME_STEPS).text);
+                      analysis_clock(chart->run->analysis, time, span < 2 * TIME_STEPS).text);
         } else {
             add_label(out, x_of(plot, time), HEIGHT - 4, anchor,
                       unit_format(time, UNIT_SECONDS).text);

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/memory.h"
+#include "report/evidence.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -48,19 +49,16 @@ static void put_target(const struct run *run, const struct page *page)
     }
     page_field(page, "JVM", "%s", run_platform(run).text);
     page_field(page, "Options", "%s", analysis_identity(analysis, IDENTITY_ARGUMENTS));
-    if (analysis->frames == 0) {
+    if (analysis->frames == 0 || analysis->is_timeless) {
         return;
     }
     const double start = analysis_span_start(analysis);
-    const struct phrase date = run_date(run, start);
+    const struct phrase date = analysis_date(run->analysis, start);
     page_field(page, "Span", "%s%s%s, %s %.1fs to %.1fs",
                unit_format(analysis->end - start, UNIT_SECONDS).text,
                date.text[0] != '\0' ? " from " : "", date.text,
                analysis->has_uptime ? "uptime" : "at", start, analysis->end);
-    if (start < analysis->start) {
-        page_field(page, "", "before %s, only pauses and other waits",
-                   run_moment(run, analysis->start).text);
-    } else if (analysis->earliest < analysis->start - 1) {
+    if (!analysis->looks_back && analysis->earliest < analysis->start - 1) {
         page_field(page, "", "and the pauses that the JVM remembered, back to %s",
                    run_moment(run, analysis->earliest).text);
     }
@@ -113,7 +111,8 @@ static void put_events(const struct run *run, const char *heading, const struct 
         const char *more = event->thread[0] != '\0'     ? event->thread
                            : event->kind == EVENT_ALERT ? event->detail
                                                         : event->cause;
-        snprintf(what, sizeof what, "%s%s%s", event->name, more[0] != '\0' ? ": " : "", more);
+        snprintf(what, sizeof what, "%s%s%s%s%s", event->name, more[0] != '\0' ? ": " : "", more,
+                 event->stack != NO_STACK ? " at " : "", stack_site(event->stack));
         page_table_add(&table, run_moment(run, event->start).text);
         const double times[] = {event->duration, event->to_safepoint};
         for (size_t i = 0; i < COUNT_OF(times); i++) {
@@ -209,14 +208,17 @@ static void put_finding(const struct run *run, size_t index, const struct page *
 {
     const struct finding *finding = &run->findings.items[index];
     page->ops->open_finding(page->out, index + 1, finding);
-    if (finding->to - finding->from < 1) {
+    page_field(page, "Culprit", "%s", finding->culprit);
+    if (!(finding->to - finding->from >= 1)) {
         page_field(page, "When", "%s", run_moment(run, finding->at).text);
     } else if (finding->at == finding->to) {
-        page_field(page, "When", "%s to %s", run_clock(run, finding->from, 1).text,
+        page_field(page, "When", "%s to %s", analysis_clock(run->analysis, finding->from, 1).text,
                    run_moment(run, finding->to).text);
     } else {
-        page_field(page, "When", "%s to %s, worst at %s", run_clock(run, finding->from, 1).text,
-                   run_clock(run, finding->to, 1).text, run_moment(run, finding->at).text);
+        page_field(page, "When", "%s to %s, worst at %s",
+                   analysis_clock(run->analysis, finding->from, 1).text,
+                   analysis_clock(run->analysis, finding->to, 1).text,
+                   run_moment(run, finding->at).text);
     }
     if (!finding->cost_inferred) {
         page_field(page, "Cost", "%s of the time", unit_format(finding->cost, UNIT_RATIO).text);
@@ -225,6 +227,14 @@ static void put_finding(const struct run *run, size_t index, const struct page *
     put_lines(page, "Measured", &finding->measured);
     put_lines(page, "Inferred", &finding->inferred);
     put_lines(page, "Try", &finding->advice);
+    const struct findings *all = &run->findings;
+    for (size_t i = all->count, shown = 0; i < all->total; i++) {
+        if (all->items[i].cause == finding->id) {
+            page_field(page, shown++ == 0 ? "It causes" : "", "%s: %s", all->items[i].id,
+                       all->items[i].title);
+        }
+    }
+    evidence_put_stack(page, finding->stack);
     page->ops->close_finding(page->out);
 }
 
@@ -336,15 +346,20 @@ void report_write_page(const struct run *run, const struct page *page)
     char title[sizeof(struct phrase) + 32];
     snprintf(title, sizeof title, "heaptop report: %s", run_label(run).text);
     page->ops->begin(page->out, title);
+    for (size_t i = 0; i < run->unseen.count; i++) {
+        page->ops->field(page->out, i == 0 ? "Not seen" : "", run->unseen.items[i]);
+    }
     put_target(run, page);
     if (analysis_died(analysis)) {
         put_last_minute(run, page);
     }
     put_findings(run, page);
     page_put_caveats(page, &run->caveats);
+    evidence_put_holders(page, analysis);
     if (!isnan(analysis->earliest)) {
         put_summary(run, page);
     }
+    evidence_put_sizing(page, run);
     put_events(run, "Longest waits", longest->items,
                longest->count < SHOWN_WAITS ? longest->count : SHOWN_WAITS, page);
     put_allocators(&analysis->allocators, page);

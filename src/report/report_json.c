@@ -1,3 +1,4 @@
+#include "analysis/sizing.h"
 #include "export/json.h"
 #include "export/jsonl.h"
 #include "report/report.h"
@@ -11,7 +12,7 @@ static void put_target(const struct run *run, struct buffer *out)
     static const char *const keys[IDENTITY_LIMIT] = {
         [IDENTITY_NAME] = "name",           [IDENTITY_JDK] = "jdk",
         [IDENTITY_COLLECTOR] = "collector", [IDENTITY_MODE] = "mode",
-        [IDENTITY_ARGUMENTS] = "arguments",
+        [IDENTITY_ARGUMENTS] = "arguments", [IDENTITY_CRASH] = "crash",
     };
     const struct analysis *analysis = run->analysis;
     json_open_object(out, "target");
@@ -28,6 +29,11 @@ static void put_target(const struct run *run, struct buffer *out)
     json_put_number(out, "time",
                     round_to_milliseconds(analysis->wall_origin + analysis_span_start(analysis)));
     json_put_integer(out, "frames", (int64_t)analysis->frames);
+    json_open_array(out, "unseen");
+    for (size_t i = 0; i < run->unseen.count; i++) {
+        json_put_text(out, NULL, run->unseen.items[i]);
+    }
+    json_close_array(out);
     json_close_object(out);
 }
 
@@ -81,12 +87,16 @@ static void put_lines(struct buffer *out, const char *key, const struct finding_
     json_close_array(out);
 }
 
-static void put_finding(const struct finding *finding, struct buffer *out)
+static void put_finding(const struct findings *all, const struct finding *finding,
+                        struct buffer *out)
 {
+    char room[TEXT_MAX_SIZE];
     json_open_object(out, NULL);
     json_put_text(out, "id", finding->id);
     json_put_text(out, "severity", finding_severity_name(finding->severity));
     json_put_text(out, "title", finding->title);
+    json_put_filled_text(out, "culprit", finding->culprit);
+    json_put_filled_text(out, "stack", stack_text(finding->stack, room));
     json_put_number(out, "cost", round_to_microseconds(finding->cost));
     json_put_bool(out, "cost_inferred", finding->cost_inferred);
     json_put_number(out, "from", round_to_microseconds(finding->from));
@@ -112,6 +122,13 @@ static void put_finding(const struct finding *finding, struct buffer *out)
     put_lines(out, "measured", &finding->measured);
     put_lines(out, "inferred", &finding->inferred);
     put_lines(out, "try", &finding->advice);
+    json_open_array(out, "symptoms");
+    for (size_t i = all->count; i < all->total; i++) {
+        if (all->items[i].cause == finding->id) {
+            put_finding(all, &all->items[i], out);
+        }
+    }
+    json_close_array(out);
     json_close_object(out);
 }
 
@@ -163,6 +180,22 @@ static void put_startup(const struct startup *startup, struct buffer *out)
     json_close_object(out);
 }
 
+static void put_sizing(const struct run *run, struct buffer *out)
+{
+    const struct sizing sizing = sizing_of(run->analysis);
+    json_open_object(out, "sizing");
+    json_put_number(out, "live_set", round(sizing.live_set));
+    json_put_number(out, "outside_heap", round(sizing.outside_heap));
+    json_put_number(out, "heap_max", sizing.heap_max);
+    json_put_number(out, "memory_limit", sizing.memory_limit);
+    if (!isnan(run->analysis->gauges[GAUGE_MEMORY_LIMIT].last +
+               run->analysis->gauges[GAUGE_HEAP_MAX].last)) {
+        json_put_bool(out, "fits_now", !sizing.cannot_fit);
+    }
+    json_put_text(out, "holds_for", isnan(sizing.heap_max) ? NULL : run_sizing_reach(run).text);
+    json_close_object(out);
+}
+
 void report_put_caveats(const struct caveats *caveats, struct buffer *out)
 {
     json_open_array(out, "caveats");
@@ -181,11 +214,19 @@ void report_put_members(const struct run *run, struct buffer *out)
     }
     json_open_array(out, "findings");
     for (size_t i = 0; i < run->findings.count; i++) {
-        put_finding(&run->findings.items[i], out);
+        put_finding(&run->findings, &run->findings.items[i], out);
     }
     json_close_array(out);
-    report_put_caveats(&run->caveats, out);
+    struct caveats caveats = run->unseen;
+    for (size_t i = 0; i < run->caveats.count; i++) {
+        caveats_add(&caveats, "%s", run->caveats.items[i]);
+    }
+    report_put_caveats(&caveats, out);
     put_summary(analysis, out);
+    put_sizing(run, out);
+    if (analysis->holders->row_count > 0) {
+        jsonl_put_table(out, analysis->holders);
+    }
     put_events(out, "longest_waits", &analysis->longest_waits, -INFINITY);
     if (analysis->allocators.seconds > 0) {
         put_allocators(&analysis->allocators, out);

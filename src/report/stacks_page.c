@@ -82,9 +82,29 @@ static bool is_running(const struct stacks_page *page, size_t thread)
     return stack != NULL && text_equals(stack, FRAME_RUNNING);
 }
 
+/* The JVM's word for it was read at another instant, so where the stack tells, that goes first. */
 static const char *state_of(const struct stacks_page *page, size_t thread)
 {
-    return is_running(page, thread) ? "running" : table_text_at(page->threads, "state", thread);
+    static const char *const idle[][2] = {
+        {"park", "parked"}, {"sleep", "sleeping"}, {"wait", "waiting"}};
+    const char *said = table_text_at(page->threads, "state", thread);
+    const char *reason = table_text_at(page->threads, "waits_for", thread);
+    const struct row_span frames = frames_of(page, thread);
+    if (is_running(page, thread) || frames.from >= frames.to || said == NULL) {
+        return is_running(page, thread) ? "running" : said;
+    }
+    const struct printed_frame top = frame_at(page, frames.from);
+    const bool has_lock = table_text_at(page->threads, "lock", thread) != NULL;
+    for (size_t i = 0; i < (has_lock ? 1 : 3) && isnan(top.line); i++) {
+        if (text_starts_with(top.method, idle[i][0]) && top.class != NULL &&
+            stack_frame_is_of_jdk(top.class)) {
+            return idle[i][1];
+        }
+    }
+    if (reason != NULL) {
+        return has_lock ? "blocked" : "waiting";
+    }
+    return text_equals(said, "native") || text_equals(said, "waiting") ? said : "running";
 }
 
 static void add_heading(const struct stacks_page *page, size_t thread)
@@ -144,7 +164,8 @@ static void add_remarks(const struct stacks_page *page, const struct frame *fram
     }
     for (size_t row = 0; row < page->threads->row_count; row++) {
         const char *reason = table_text_at(page->threads, "waits_for", row);
-        const char *name = table_text_at(page->threads, "name", row);
+        const char *mounted = table_text_at(page->threads, "virtual", row);
+        const char *name = mounted != NULL ? mounted : table_text_at(page->threads, "name", row);
         if (reason != NULL && name != NULL && text_equals(reason, "deadlock")) {
             char wait[2 * NAME_MAX_SIZE];
             stack_groups_describe_wait(page->threads, row, wait, sizeof wait);
@@ -185,6 +206,8 @@ static void add_json_thread(const struct stacks_page *page, size_t thread)
         }
     }
     json_close_array(out);
+    json_put_number(out, "lock_owner_tid",
+                    table_number(table_find(page->threads, "lock_owner_tid"), thread));
     if (is_cut) {
         json_put_bool(out, "cut_short", true);
     }
@@ -214,14 +237,16 @@ static void add_collapsed_group(const struct stacks_page *page, const struct sta
     }
 }
 
-/* A Java thread without frames has no stack, but it has said what it has allocated. */
+/* The JVM's own Java threads have no stack. One of the program's that has none has just ended. */
 static void add_json(const struct stacks_page *page)
 {
     const struct column *allocated = table_find(page->threads, "alloc_total");
     json_open_array(page->out, NULL);
     for (size_t row = 0; row < page->threads->row_count; row++) {
+        const char *role = table_text_at(page->threads, "role", row);
         if (table_text_at(page->threads, "stack", row) != NULL ||
-            (page->frames->quality == QUALITY_EXACT && !isnan(table_number(allocated, row)))) {
+            (page->frames->quality == QUALITY_EXACT && !isnan(table_number(allocated, row)) &&
+             !text_equals(role != NULL ? role : "app", "app"))) {
             add_json_thread(page, row);
         }
     }

@@ -153,6 +153,7 @@ void derived_metrics_add(struct derived_metrics *derived, struct frame *frame)
     cap_live_estimate(frame);
     add_region_figures(frame);
     add_thread_pools(frame);
+    promotion_add(&derived->promotion, frame);
     hold_totals(&derived->peaks, &frame->metrics);
 }
 

@@ -1,11 +1,12 @@
 /* The last touches to a merged frame: figures that follow from others. */
 #pragma once
 
-#include "frame/frame.h"
+#include "source/promotion.h"
 
 /* Zero-initialised, it is ready. */
 struct derived_metrics {
     struct scalars peaks; /* of the metrics that never fall */
+    struct promotion promotion;
 };
 
 void derived_metrics_add(struct derived_metrics *derived, struct frame *frame);

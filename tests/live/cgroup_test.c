@@ -1,7 +1,7 @@
 /* A JVM in a real cgroup whose parent has the limits. Both are made below the test's own. */
 #include "live/support/exports.h"
-#include "process/cgroup.h"
 #include "screen/support/pty.h"
+#include "support/cgroups.h"
 #include "support/isolation.h"
 
 #include <sys/stat.h>
@@ -24,15 +24,7 @@ static void set(const char *v1_name, const char *v2_name, const char *value)
 static void make_groups(const char *controller)
 {
     isolation_require();
-    const char *own = cgroup_path(read_file("/proc/self/cgroup", NULL), controller, &made.unified);
-    char *parent = textf("/sys/fs/cgroup/%s%s/heaptop-test-XXXXXX", made.unified ? "" : controller,
-                         own != NULL ? own : "");
-    /* In version 2 a group that has processes cannot hand controllers down. */
-    parent = made.unified ? textf("/sys/fs/cgroup/heaptop-test-XXXXXX") : parent;
-    made.parent = mkdtemp(parent);
-    if (made.parent == NULL) {
-        skip_without("the right to make a cgroup");
-    }
+    const char *parent = made.parent = cgroups_make(controller, &made.unified);
     require(mkdir(textf("%s/app", parent), 0755) == 0);
     require(mkdir(textf("%s/neighbour", parent), 0755) == 0);
 }

@@ -96,6 +96,45 @@ static void test_a_convoy_is_recorded_with_its_time_and_places(void **state)
     assert_contains(screen, "locks ");
 }
 
+static void test_waits_with_a_time_out_are_no_deadlock(void **state)
+{
+    struct child *jvm = jvm_start(17, "Troubles");
+    child_send(jvm, "timed\n");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    for (int circles = 0; circles < 10; circles++) {
+        const struct frame *frame = NULL;
+        watch_until(sampler, frame,
+                    (assert_false(frame_number(frame, "threads.deadlocked") > 0),
+                     frame_number(frame, "threads.blocked") == 2));
+    }
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
+/* The JVM gives a new thread the address of one that has just ended. */
+static void test_a_stack_is_never_that_of_a_later_thread(void **state)
+{
+    struct child *jvm = jvm_start(17, "Troubles");
+    child_send(jvm, "replace\n");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY | REQUEST_STACKS);
+    size_t seen = 0;
+    for (const double deadline = clock_monotonic() + DEADLINE; seen < 100;) {
+        require(clock_monotonic() < deadline);
+        const struct table *threads = frame_table(watch_next(sampler), "threads");
+        for (size_t row = 0; threads != NULL && row < threads->row_count; row++) {
+            const char *name = table_text_at(threads, "name", row);
+            const char *site = table_text_at(threads, "site", row);
+            if (name != NULL && site != NULL &&
+                (text_starts_with(name, "even-") || text_starts_with(name, "odd-"))) {
+                assert_lacks(site, name[0] == 'e' ? "Troubles.odd" : "Troubles.even");
+                seen++;
+            }
+        }
+    }
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
 static void test_virtual_threads(void **state)
 {
     const struct jvm_setup *setup = *state;
@@ -140,6 +179,8 @@ int main(void)
         cmocka_unit_test(test_a_stripped_library_has_stacks_and_locks),
         cmocka_unit_test(test_no_stack_is_read_while_all_is_calm),
         cmocka_unit_test(test_a_convoy_is_recorded_with_its_time_and_places),
+        cmocka_unit_test(test_waits_with_a_time_out_are_no_deadlock),
+        cmocka_unit_test(test_a_stack_is_never_that_of_a_later_thread),
         cmocka_unit_test(test_the_formats_agree),
     };
     return run_tests_in(tests) +

@@ -68,11 +68,9 @@ public final class Healthy {
         return target.getClass().getMethod(name, types).invoke(target, arguments);
     }
 
-    static URL startTomcat(String folder) throws Exception {
-        Path site = Files.createDirectories(Paths.get(folder, "site"));
-        Files.write(site.resolve("index.jsp"), ((Boolean.getBoolean("leaks")
-                ? "<% session.setAttribute(\"cart\", new double[128]); %>"
-                : "<%@ page session='false' %>")
+    static URL startTomcat(String folder, String head) throws Exception {
+        Path site = Files.createDirectories(Paths.get(folder, "site")).toAbsolutePath();
+        Files.write(site.resolve("index.jsp"), (head
                 + "<% if (Boolean.getBoolean(\"resting\")) Thread.sleep(Long.MAX_VALUE); %><ul>"
                 + "<% for (int i = 0; i < 200; i++) { %><li><%= i * i %></li><% } %></ul>").getBytes());
         Object tomcat = Class.forName("org.apache.catalina.startup.Tomcat").getConstructor().newInstance();
@@ -108,7 +106,9 @@ public final class Healthy {
     }
 
     public static void main(String[] args) throws Exception {
-        URL page = args[0].equals("tomcat") ? startTomcat(args[1]) : null;
+        String head = Boolean.getBoolean("leaks")
+                ? "<% session.setAttribute(\"cart\", new double[128]); %>" : "<%@ page session='false' %>";
+        URL page = args[0].equals("tomcat") ? startTomcat(args[1], head) : null;
         if (page == null) fillDatabase();
         for (int i = 0; i < CLIENTS; i++) {
             Client client = page != null ? webClient(page) : databaseClient(i);

@@ -12,6 +12,7 @@ bool detect_cpu_throttled(const struct analysis *analysis, struct finding *findi
     }
     finding->at = throttling->burst_at;
     finding_warn_if(finding, finding->cost >= WARNING_SHARE || throttling->burst >= WARNING_BURST);
+    finding_culprit(finding, "the CPU limit of its cgroup");
     finding_title(finding, "The cgroup's CPU limit held the process back for %s",
                   AS_TIME(throttling->total));
     finding_say(&finding->measured, "It was throttled %s time%s, for about %s in all.",
@@ -28,6 +29,6 @@ bool detect_cpu_throttled(const struct analysis *analysis, struct finding *findi
     finding_say(&finding->inferred, "Its cgroup, or one above it, uses up its quota early in each "
                                     "period, and every thread then waits, the collector's too.");
     finding_say(&finding->advice, "Raise or remove the CPU limit.");
-    finding_advise(finding, ADVICE_CPU_COUNT);
+    finding_advise(finding, analysis, ADVICE_CPU_COUNT);
     return true;
 }

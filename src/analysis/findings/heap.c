@@ -6,86 +6,183 @@
 #define LEAST_GROWTH_OF_MAX 0.05
 #define LEAST_GROWTH_OF_FIRST 0.5
 #define FULL_HEAP 0.9
-#define NEAR_THE_CEILING 0.8
+/* What a concurrent cycle leaves includes all that was allocated during it. */
+#define FULL_CONCURRENT_HEAP 0.95
+/* With so much alive, full collections that take so much of the time say that it is too small. */
+#define CROWDED_HEAP 0.8
+#define CROWDED_OLD_SPACE 0.6
+#define THRASHING 0.1
+#define STANDSTILL 0.5
+#define LATELY 5.0
 /* Growth that may be garbage is ranked as harm that is this many times further away. */
 #define DOUBT 10.0
+/* Of the growth, how much a trace must reach, and a holder hold. */
+#define REACHED_SHARE 0.3
+#define HELD_SHARE 0.1
+/* After this share of the growth, what a trace found is only a lower bound. */
+#define OUTDATED 0.1
 
 enum { LEAST_OLD_COLLECTIONS = 3 };
 
-static bool is_leak(const struct trend *trend, double most)
+static bool is_at_the_ceiling(const struct analysis *analysis, double level)
 {
+    const struct collector_traits *collector = analysis_collector(analysis);
+    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
+    const double stopped = time_slices_read_between(&analysis->over_time, TRACK_STOPPED,
+                                                    analysis->end - LATELY, INFINITY);
+    return level >= (collector->is_concurrent ? FULL_CONCURRENT_HEAP : FULL_HEAP) * most ||
+           (stopped >= STANDSTILL && !(level < CROWDED_OLD_SPACE * most));
+}
+
+static bool is_leak(const struct analysis *analysis, const struct trend *trend)
+{
+    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     const double growth = trend->last - trend->first;
     const bool is_large =
         growth >= LEAST_GROWTH &&
         (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * trend->first);
     /* A leak levels off too, once it has filled the heap. */
-    return is_large && (trend->goes_on || (trend->rises && trend->last >= NEAR_THE_CEILING * most));
+    return is_large &&
+           (trend->goes_on || (trend->rises && is_at_the_ceiling(analysis, trend->last)));
 }
 
-static void describe_growth(const struct trend *trend, double most, double until_full,
-                            struct finding *finding)
+/* Garbage that waits for an old collection rises too, but no trace reaches it. */
+static bool was_traced(const struct suspects *suspects, const struct trend *trend)
 {
-    finding->from = trend->from;
-    finding->at = finding->to = trend->to;
-    finding_figure(finding, "rate", round(trend->slope));
-    finding_figure(finding, "growth", trend->last - trend->first);
-    finding_figure(finding, "confidence", trend->confidence);
-    finding_figure(finding, "time_until_full", round(until_full));
+    const struct traced_heap *first = &suspects->first_trace;
+    const struct traced_heap *last = &suspects->last_trace;
+    const double by_then = trend->slope * (fmin(last->at, trend->to) - trend->from);
+    const double between =
+        trend->slope * (fmin(last->at, trend->to) - fmax(first->at, trend->from));
+    return last->count > 0 &&
+           ((by_then >= LEAST_GROWTH && last->bytes - trend->first >= REACHED_SHARE * by_then) ||
+            (between >= LEAST_GROWTH && last->bytes - first->bytes >= REACHED_SHARE * between));
+}
+
+/* From the best that the frames have: a trace, the agent's sites, or the classes. */
+static void blame_what_stays(const struct analysis *analysis, double least, bool has_grown,
+                             struct finding *finding)
+{
+    const struct suspects *suspects = &analysis->suspects;
+    const struct holder *holder = suspects_growing_holder(suspects, HELD_SHARE * least);
+    const struct top_contributors grown = suspects_growth(&suspects->classes, "");
+    const struct top_contributors *classes = has_grown ? &grown : &suspects->classes.last;
+    const bool has_site = suspects->live_site.amount >= HELD_SHARE * least;
+    finding_blame(finding, "classes", UNIT_BYTES, classes);
+    if (holder != NULL) {
+        const bool is_outdated = has_grown && finding->to - suspects->last_trace.at >
+                                                  OUTDATED * (finding->to - finding->from);
+        finding_culprit(finding, "%s holds %s%s of %s", holder->name, is_outdated ? "over " : "",
+                        AS_SIZE(holder->bytes), suspects_short_class(holder->class));
+        finding_say(&finding->measured, "A trace at %s reached %s.",
+                    analysis_clock(analysis, suspects->last_trace.at, 0).text,
+                    AS_SIZE(suspects->last_trace.bytes));
+    } else if (has_site) {
+        finding_culprit(finding, "%s of %s stays alive", AS_SIZE(suspects->live_site.amount),
+                        suspects->live_site.name);
+    } else if (classes->count > 0 && classes->items[0].amount >= HELD_SHARE * least) {
+        finding_culprit(
+            finding, "%s takes %s", classes->items[0].name,
+            AS_SIZE(top_contributors_amount(&suspects->classes.last, classes->items[0].name)));
+    }
+    if (has_site) {
+        finding->stack = suspects->live_stack;
+        finding_say(&finding->measured, "The agent found %s of %s alive.",
+                    AS_SIZE(suspects->live_site.amount), suspects->live_site.name);
+    }
+    if (holder != NULL) {
+        finding_say(&finding->advice, "Find why nothing is removed from %s, or give it a bound.",
+                    holder->name);
+    } else {
+        finding_say(&finding->advice, "See which field holds it with 'heaptop heap PID --holders', "
+                                      "which does not stop the JVM.");
+    }
+}
+
+static void describe_growth(const struct analysis *analysis, const struct trend *trend,
+                            double until_full, struct finding *finding)
+{
+    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
+    finding_from_trend(finding, trend, until_full);
     finding_say(&finding->measured, "Heap after GC rose from %s to %s in %s.",
                 AS_SIZE(trend->first), AS_SIZE(trend->last), AS_TIME(trend->to - trend->from));
     finding_say(&finding->measured, "A line through %zu low points rises %s, with %s%s confidence.",
                 trend->points, AS_RATE(trend->slope), trend->confidence > 0.999 ? "over " : "",
                 AS_SHARE(fmin(trend->confidence, 0.999)));
-    if (!isnan(until_full)) {
+    if (until_full == 0) {
+        finding_say(&finding->inferred,
+                    "The heap is full: an OutOfMemoryError is near, or has come.");
+    } else if (!isnan(until_full)) {
         finding_say(&finding->inferred, "At this rate the heap of %s is full in %s.", AS_SIZE(most),
                     AS_TIME(until_full));
     }
+}
+
+static void entitle_leak(const struct analysis *analysis, const struct trend *trend,
+                         double until_full, struct finding *finding)
+{
+    char ending[64] = "";
+    if (until_full == 0) {
+        snprintf(ending, sizeof ending, "; the heap is full");
+    } else if (!isnan(until_full)) {
+        snprintf(ending, sizeof ending, "; full in about %s", AS_TIME(until_full));
+    }
+    const bool is_held = suspects_growing_holder(&analysis->suspects,
+                                                 HELD_SHARE * (trend->last - trend->first)) != NULL;
+    finding_title(finding, "%s%s has grown %s since %s%s", finding->culprit,
+                  is_held                       ? ", and"
+                  : finding->culprit[0] != '\0' ? ", and the heap"
+                                                : "Heap after GC",
+                  AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
 }
 
 bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     struct trend trend = trend_of(&analysis->over_time, TRACK_FLOOR);
-    /* A few old collections are enough where none of them broke the rise of all the others. */
-    const bool confirmed = trend.points >= LEAST_OLD_COLLECTIONS;
-    if (!trend.testable || (trend.rises && !is_leak(&trend, most))) {
+    if (!trend.testable || (trend.rises && !is_leak(analysis, &trend))) {
         trend = trend_of(&analysis->over_time, TRACK_LIVE);
     }
-    if (!is_leak(&trend, most) || analysis->restarts > 0) {
+    if (!is_leak(analysis, &trend) || analysis->restarts > 0) {
         return false;
     }
-    const double until_full = most > 0 ? fmax(0, most - trend.last) / trend.slope : (double)NAN;
-    describe_growth(&trend, most, until_full, finding);
+    /* A few old collections are enough where none of them broke the rise of all the others. */
+    const bool was_collected =
+        trend_readings_from(&analysis->over_time, TRACK_FLOOR, trend.from) >= LEAST_OLD_COLLECTIONS;
+    const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
+    const double until_full = is_at_the_ceiling(analysis, trend.last) ? 0
+                              : most > 0 ? fmax(0, most - trend.last) / trend.slope
+                                         : (double)NAN;
+    describe_growth(analysis, &trend, until_full, finding);
     finding_warn_if(finding, confirmed);
     finding_foresee(finding, isnan(until_full) ? trend.last / trend.slope : until_full);
     if (finding_excuse_startup(finding, analysis, until_full)) {
         finding_title(finding, "Heap after GC grows %s during start-up", AS_RATE(trend.slope));
         return true;
     }
+    finding->wants_trace = true;
+    blame_what_stays(analysis, trend.last - trend.first, true, finding);
     if (!confirmed) {
         finding->cost /= DOUBT;
         finding_title(finding, "Heap after GC grows %s; too few old collections to call it a leak",
                       AS_RATE(trend.slope));
         finding_say(&finding->inferred, "It may be garbage that waits for an old collection.");
-        finding_say(&finding->advice, "Watch until the old generation has been collected %d times.",
-                    LEAST_OLD_COLLECTIONS);
         return true;
     }
-    if (isnan(until_full)) {
-        finding_title(finding, "Heap after GC grows %s", AS_RATE(trend.slope));
-    } else {
-        finding_title(finding, "Heap after GC grows %s, and is full in about %s",
-                      AS_RATE(trend.slope), AS_TIME(until_full));
-    }
-    finding_say(&finding->inferred,
-                "Old objects were collected too, so this is a leak, or a cache that still fills.");
-    finding_say(
-        &finding->advice,
-        "See which field holds it with 'heaptop heap PID --holders', which does not stop the JVM.");
-    finding_say(&finding->advice,
-                "Or see what stays alive, and who allocated it, with 'heaptop PID "
-                "--agent --view allocations'.");
+    entitle_leak(analysis, &trend, until_full, finding);
+    finding_say(&finding->inferred, "%s, so this is a leak, or a cache that still fills.",
+                was_collected ? "Old objects were collected too"
+                              : "The trace reached what was added");
     return true;
+}
+
+static bool thrashes(const struct analysis *analysis, double occupancy)
+{
+    const struct collector_traits *collector = analysis_collector(analysis);
+    const struct wait_stats *full = &analysis->waits[WAIT_FULL_GC];
+    return !collector->is_concurrent && full->count > 2 && detector_full_gcs_lack_room(analysis) &&
+           occupancy >= (collector->full_is_routine ? CROWDED_OLD_SPACE : CROWDED_HEAP) &&
+           analysis_share(analysis, full, full->total) >= THRASHING;
 }
 
 bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
@@ -98,21 +195,24 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     const double least = isnan(lately) && analysis->floor.is_latest
                              ? analysis->gauges[GAUGE_HEAP_LIVE].last
                              : lately;
-    if (!(most > 0 && least >= FULL_HEAP * most)) {
+    if (!(most > 0 && (least >= FULL_HEAP * most || thrashes(analysis, least / most)))) {
         return false;
     }
     finding->severity = FINDING_WARNING;
     finding->from = later_half;
     finding->at = finding->to = analysis->end;
-    /* What it has cost so far is in the findings about waits. */
+    /* What it has cost so far comes with its symptoms. */
     finding->cost_inferred = true;
     finding->cost = WARNING_SHARE;
+    finding->wants_trace = true;
     finding_figure(finding, "live", least);
     finding_figure(finding, "share", least / most);
-    finding_title(finding, "The heap stays %s full after collection", AS_SHARE(least / most));
     finding_say(&finding->measured, "No collection in the last %s left less than %s of %s in use.",
                 AS_TIME(analysis->end - later_half), AS_SIZE(least), AS_SIZE(most));
-    finding_say(&finding->inferred, "A little more will end in an OutOfMemoryError.");
-    finding_advise(finding, ADVICE_HEAP_TOO_SMALL);
+    finding_say(&finding->inferred, "The heap is too small for what the application keeps.");
+    finding_advise_larger_heap(finding, analysis);
+    blame_what_stays(analysis, least, false, finding);
+    finding_title(finding, "The heap stays %s full after collection%s%s", AS_SHARE(least / most),
+                  finding->culprit[0] != '\0' ? ": " : "", finding->culprit);
     return true;
 }

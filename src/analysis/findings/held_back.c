@@ -23,7 +23,9 @@ static double describe(const struct analysis *analysis, const struct wait_stats 
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "The application allocates faster than the concurrent "
                                     "collector frees. No pause figure shows these waits.");
-    finding_advise(finding, ADVICE_COLLECTOR_TOO_SLOW);
+    finding_blame_allocation(finding, analysis, waits);
+    finding_advise_larger_heap(finding, analysis);
+    finding_advise(finding, analysis, ADVICE_COLLECTOR_TOO_SLOW);
     return part;
 }
 
@@ -48,9 +50,10 @@ bool detect_pacing(const struct analysis *analysis, struct finding *finding)
                     AS_TIME(full->total));
     }
     finding_warn_if(finding, finding->cost >= WARNING_SHARE || burst >= WARNING_BURST);
-    finding_title(finding, "The pacer held back %s for %s of the time", worst_thread(pacing),
-                  AS_SHARE(finding->cost));
-    finding_advise(finding, ADVICE_PACING);
+    finding_title(finding, "The pacer held back %s for %s of the time%s%s", worst_thread(pacing),
+                  AS_SHARE(finding->cost), pacing->stack != NO_STACK ? ", mostly at " : "",
+                  stack_site(pacing->stack));
+    finding_advise(finding, analysis, ADVICE_PACING);
     return finding->cost >= LEAST_PACING_SHARE || burst >= LONG_WAIT;
 }
 
@@ -73,8 +76,10 @@ static bool detect_unmeasured_stall(const struct analysis *analysis, struct find
                 AS_TIME(cycles->total));
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "Threads probably waited for much of that time.");
-    finding_advise(finding, ADVICE_UNMEASURED_STALLS);
-    finding_advise(finding, ADVICE_LOG_STALLS);
+    finding_blame_allocation(finding, analysis, NULL);
+    finding_advise_larger_heap(finding, analysis);
+    finding_advise(finding, analysis, ADVICE_COLLECTOR_TOO_SLOW);
+    finding_advise(finding, analysis, ADVICE_LOG_STALLS);
     return true;
 }
 
@@ -86,14 +91,13 @@ bool detect_allocation_stall(const struct analysis *analysis, struct finding *fi
     }
     describe(analysis, stalls, finding);
     finding_warn_if(finding, stalls->longest >= LONG_WAIT || finding->cost >= STALL_WARNING_SHARE);
-    finding_title(finding, "%s allocation stall%s held up %s for %s of the time",
+    finding_title(finding, "%s allocation stall%s held up %s for %s of the time%s%s",
                   AS_COUNT(stalls->count), PLURAL(stalls->count), worst_thread(stalls),
-                  AS_SHARE(finding->cost));
+                  AS_SHARE(finding->cost), stalls->stack != NO_STACK ? ", mostly at " : "",
+                  stack_site(stalls->stack));
     if (stalls->longest > 0) {
         finding_say(&finding->measured, "The longest stall lasted %s.", AS_TIME(stalls->longest));
     }
-    if (analysis_collector(analysis)->stalls) {
-        finding_advise(finding, ADVICE_STALLS);
-    }
+    finding_advise(finding, analysis, ADVICE_STALLS);
     return true;
 }

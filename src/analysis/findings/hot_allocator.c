@@ -1,9 +1,9 @@
-/* One thread, or one pool, that does most of the allocation. */
+/* One thread, or one pool, that does most of the allocation, where that costs time. */
 #include "analysis/findings/detector.h"
 
 #define LEAST_PART 0.5
 #define LEAST_RATE (64 * MIB)
-#define WARNING_RATE (2 * GIB)
+#define LEAST_PAUSE_SHARE 0.05
 #define WARNING_PAUSE_SHARE 0.1
 #define LEAST_SECONDS 1.0
 
@@ -50,20 +50,31 @@ bool detect_hot_allocator(const struct analysis *analysis, struct finding *findi
     }
     const struct wait_stats *pauses = &analysis->waits[WAIT_SHORT_PAUSE];
     const double paused = analysis_share(analysis, pauses, pauses->total);
+    if (paused < LEAST_PAUSE_SHARE) {
+        return false;
+    }
     finding->from = analysis->start;
     finding->to = analysis->end;
     finding->at = busiest_moment(analysis);
     finding->cost = paused * part;
-    finding_warn_if(finding, rate >= WARNING_RATE || paused >= WARNING_PAUSE_SHARE);
+    finding_warn_if(finding, paused >= WARNING_PAUSE_SHARE);
     blame_threads(allocators, finding);
     finding_figure(finding, "rate", round(rate));
     finding_figure(finding, "share", part);
-    finding_title(finding, "%s allocates %s, %s of all", hot->name, AS_RATE(rate), AS_SHARE(part));
+    const struct top_contributors *classes = &analysis->suspects.allocated_classes;
+    finding_blame_allocation(finding, analysis, NULL);
+    finding_title(finding, "%s allocates %s%s%s, and pauses take %s of the time", hot->name,
+                  AS_RATE(rate), classes->count > 0 ? ", mostly " : "",
+                  classes->count > 0 ? classes->items[0].name : "", AS_SHARE(paused));
     finding_say(&finding->measured, "It allocated %s in %s.", AS_SIZE(hot->amount),
                 AS_TIME(allocators->seconds));
     finding_say(&finding->measured, "Routine GC pauses took %s of the time.", AS_SHARE(paused));
     finding_say(&finding->inferred, "It causes about %s of the collections.", AS_SHARE(part));
-    finding_say(&finding->advice, "See what it allocates with 'heaptop PID --agent --view "
-                                  "allocations', and reuse or avoid those objects.");
+    finding_say(&finding->advice, "%s",
+                finding->stack != NO_STACK
+                    ? "Reuse or avoid those objects."
+                    : "See where with 'heaptop PID --agent --view allocations', "
+                      "and reuse or avoid those objects.");
+    finding_advise_larger_heap(finding, analysis);
     return true;
 }

@@ -3,6 +3,7 @@
 
 #define FULL_GC_WARNING_SHARE 0.01
 #define OVERHEAD_SHARE 0.1
+#define STARTUP_SLACK 3.0
 #define CROWDED_HEAP 0.7
 #define LEAST_OVERHEAD_PAUSES 10
 
@@ -28,57 +29,81 @@ bool detect_long_pause(const struct analysis *analysis, struct finding *finding)
                 AS_COUNT(pauses->count), AS_COUNT(analysis->pauses.count), AS_TIME(LONG_WAIT),
                 pauses->summed ? " on average" : "", AS_TIME(pauses->total));
     finding_tell_longest(finding, pauses);
+    finding_culprit(finding, "the pause %s", pauses->worst.name);
     const struct wait_stats *throttling = &analysis->waits[WAIT_THROTTLE];
     if (analysis_share(analysis, throttling, throttling->total) >= WARNING_SHARE) {
         finding_say(&finding->inferred, "The CPU limit probably stretched them.");
         finding_say(&finding->advice, "Deal with cpu-throttled first.");
     } else if ((pauses->worst.type.flags & EVENT_EVACUATION_FAILED) != 0) {
         finding_say(&finding->inferred, "The collector had no room to copy survivors to.");
-        finding_advise(finding, ADVICE_EVACUATION_FAILURE);
+        finding_advise_larger_heap(finding, analysis);
     } else if (pauses->worst.type.phase == PHASE_UNKNOWN) {
         finding_say(&finding->inferred, "What the collector did in the longest is unknown.");
-    } else if (pauses->worst.generation == GENERATION_YOUNG) {
+    } else if (pauses->worst.generation == GENERATION_YOUNG &&
+               !analysis_collector(analysis)->is_concurrent) {
+        finding_blame_allocation(finding, analysis, NULL);
         finding_say(&finding->inferred, "A young pause grows with what survives it: many objects "
                                         "were still alive, or the collector was short of CPU.");
-        finding_advise(finding, ADVICE_LONG_YOUNG_PAUSE);
+        finding_advise(finding, analysis, ADVICE_LONG_YOUNG_PAUSE);
     } else {
         finding_say(&finding->inferred, "Such a pause grows with threads, references and classes "
                                         "to unload, and when the collector is short of CPU.");
     }
-    finding_advise(finding, ADVICE_LOG_PHASES);
+    finding_advise(finding, analysis, ADVICE_LOG_PHASES);
     return true;
 }
 
-static void explain_full_gc(const struct analysis *analysis, enum cause_class cause,
+static void explain_full_gc(const struct analysis *analysis, const struct wait_stats *full,
                             struct finding *finding)
 {
     static const struct {
         enum cause_class cause;
-        const char *inferred;
-        enum advice advice;
-    } causes[] = {
-        {CAUSE_SYSTEM_GC, "Code in the process, or a tool, asked for them.", ADVICE_SYSTEM_GC},
-        {CAUSE_HISTOGRAM, "A tool asked for a class histogram.", ADVICE_HISTOGRAM},
-        {CAUSE_HEAP_DUMP, "A tool asked for a heap dump.", ADVICE_HEAP_DUMP},
-        {CAUSE_COMMAND, "A tool asked for them, as 'jcmd PID GC.run' does.", ADVICE_COMMAND},
-        {CAUSE_METADATA, "Metaspace had to grow.", ADVICE_METASPACE},
-        {CAUSE_HUMONGOUS, "There was no free stretch for a huge object.", ADVICE_HUMONGOUS},
+        const char *culprit;
+        const char *remedy;
+    } requests[] = {
+        {CAUSE_SYSTEM_GC, "a call to System.gc()", "Remove that call."},
+        {CAUSE_HISTOGRAM, "a class histogram", NULL},
+        {CAUSE_HEAP_DUMP, "a heap dump", "Take dumps while out of service."},
+        {CAUSE_COMMAND, "a diagnostic command, such as 'jcmd PID GC.run'",
+         "Find the job that runs it."},
     };
-    for (size_t i = 0; i < sizeof causes / sizeof causes[0]; i++) {
-        if (cause == causes[i].cause) {
-            finding_say(&finding->inferred, "%s", causes[i].inferred);
-            finding_advise(finding, causes[i].advice);
-            return;
+    const enum cause_class cause = detector_full_gc_cause(analysis);
+    const struct wait_stats *asked =
+        cause == CAUSE_SYSTEM_GC ? &analysis->waits[WAIT_SYSTEM_GC] : full;
+    for (size_t i = 0; i < sizeof requests / sizeof requests[0]; i++) {
+        if (cause != requests[i].cause) {
+            continue;
         }
+        const bool is_placed = asked->stack != NO_STACK;
+        finding->stack = asked->stack;
+        finding_culprit(finding, "%s%s%s%s%s", requests[i].culprit, is_placed ? " at " : "",
+                        stack_site(asked->stack), is_placed ? ", in " : "",
+                        is_placed ? asked->thread : "");
+        finding_say(&finding->inferred, "Code in the process, or a tool, asked for them.");
+        if (requests[i].remedy != NULL) {
+            finding_say(&finding->advice, "%s", requests[i].remedy);
+        }
+        if (cause != CAUSE_COMMAND) {
+            finding_advise(finding, analysis,
+                           cause == CAUSE_SYSTEM_GC ? ADVICE_SYSTEM_GC : ADVICE_HISTOGRAM);
+        }
+        return;
     }
+    if (cause == CAUSE_METADATA) {
+        finding_culprit(finding, "more room in metaspace");
+        finding_say(&finding->inferred, "Metaspace had to grow.");
+        finding_advise(finding, analysis, ADVICE_METASPACE);
+        return;
+    }
+    finding_blame_allocation(finding, analysis, cause == CAUSE_HUMONGOUS ? full : NULL);
     finding_tell_pressure(finding, analysis);
-    if (detector_occupancy(analysis) >= CROWDED_HEAP) {
-        finding_say(&finding->inferred, "The heap is too small for what the application keeps.");
-        finding_advise(finding, ADVICE_HEAP_TOO_SMALL);
-    } else {
-        finding_say(&finding->inferred, "The heap filled before the collector had made room.");
-        finding_advise(finding, ADVICE_HEAP_FILLED);
-    }
+    finding_say(&finding->inferred, "%s",
+                cause == CAUSE_HUMONGOUS ? "There was no free stretch for a huge object."
+                : detector_occupancy(analysis) >= CROWDED_HEAP
+                    ? "The heap is too small for what the application keeps."
+                    : "The heap filled before the collector had made room.");
+    finding_advise_larger_heap(finding, analysis);
+    finding_advise(finding, analysis, ADVICE_HEAP_FILLED);
 }
 
 bool detect_full_gc(const struct analysis *analysis, struct finding *finding)
@@ -88,16 +113,22 @@ bool detect_full_gc(const struct analysis *analysis, struct finding *finding)
         return false;
     }
     const struct collector_traits *collector = analysis_collector(analysis);
-    const char *cause = full->contributors.count > 0 ? full->contributors.items[0].name : "";
+    /* Loading an application's classes takes a few of them. */
+    const bool is_startup = detector_full_gc_cause(analysis) == CAUSE_METADATA &&
+                            full->last <= detector_startup_end(analysis) + STARTUP_SLACK &&
+                            analysis->last_ditches == 0;
     finding_from_waits(finding, analysis, full);
-    finding_warn_if(finding, !collector->full_is_routine || full->longest >= WARNING_WAIT ||
-                                 finding->cost >= FULL_GC_WARNING_SHARE);
+    finding_warn_if(finding, full->longest >= WARNING_WAIT ||
+                                 (!is_startup && (!collector->full_is_routine ||
+                                                  finding->cost >= FULL_GC_WARNING_SHARE)));
     finding_blame(finding, "causes", UNIT_SECONDS, &full->contributors);
-    finding_title(finding, "%s full%s collection%s stopped the application for %s",
-                  AS_COUNT(full->count), collector->degenerates ? " or degenerated" : "",
-                  PLURAL(full->count), AS_TIME(full->total));
     finding_tell_longest(finding, full);
-    explain_full_gc(analysis, cause_class_of(cause), finding);
+    explain_full_gc(analysis, full, finding);
+    const bool is_asked_for = !detector_full_gcs_lack_room(analysis);
+    finding_title(finding, "%s full%s collection%s stopped the application for %s%s%s",
+                  AS_COUNT(full->count), collector->degenerates ? " or degenerated" : "",
+                  PLURAL(full->count), AS_TIME(full->total), is_asked_for ? ", for " : "",
+                  is_asked_for ? finding->culprit : "");
     return true;
 }
 
@@ -117,6 +148,8 @@ bool detect_gc_overhead(const struct analysis *analysis, struct finding *finding
                 AS_TIME(LONG_WAIT), pauses->summed ? " on average" : "", AS_TIME(pauses->total));
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "The young generation is small for this rate of allocation.");
-    finding_advise(finding, ADVICE_YOUNG_TOO_SMALL);
+    finding_blame_allocation(finding, analysis, NULL);
+    finding_advise_larger_heap(finding, analysis);
+    finding_advise(finding, analysis, ADVICE_YOUNG_TOO_SMALL);
     return true;
 }

@@ -4,18 +4,29 @@
 /* Events say which safepoint it was, so they are taken unless they miss much. */
 #define ENOUGH_COVER 0.7
 
-static void describe_sync(const struct wait_stats *sync, struct finding *finding)
+static void describe_sync(const struct analysis *analysis, const struct wait_stats *sync,
+                          struct finding *finding)
 {
-    finding_title(finding, "Threads took up to %s to stop for a safepoint", AS_TIME(sync->longest));
+    const struct wait_stats *told = &analysis->waits[WAIT_LONG_SYNC];
+    const bool is_named = told->thread[0] != '\0';
+    finding->stack = told->stack;
+    finding_culprit(finding, "%s%s%s", is_named ? told->thread : "",
+                    told->stack != NO_STACK ? ", in a loop just before " : "",
+                    stack_site(told->stack));
+    finding_title(finding, "%s took up to %s to stop for a safepoint",
+                  is_named ? told->thread : "Threads", AS_TIME(sync->longest));
     finding_say(
         &finding->measured, "%s safepoint%s waited %s or more for the last thread, %s in all.",
         AS_COUNT(sync->count), PLURAL(sync->count), AS_TIME(LONG_WAIT), AS_TIME(sync->total));
     finding_say(&finding->inferred,
                 "One thread ran on without a safepoint check while all others waited: a long "
                 "counted loop, a huge array copy, a page fault, or no CPU to run on.");
-    finding_say(&finding->advice, "%s%.0f.", advice_text(ADVICE_SAFEPOINT_TIMEOUT),
-                fmax(LONG_WAIT, sync->longest / 2) * 1000);
-    finding_advise(finding, ADVICE_COUNTED_LOOPS);
+    if (is_named) {
+        finding_say(&finding->advice, "Break up what %s does in one go.", told->thread);
+    } else {
+        finding_advise(finding, analysis, ADVICE_SAFEPOINT_TIMEOUT);
+    }
+    finding_advise(finding, analysis, ADVICE_COUNTED_LOOPS);
 }
 
 static void describe_operations(const struct wait_stats *operations, struct finding *finding)
@@ -46,12 +57,16 @@ bool detect_slow_safepoint(const struct analysis *analysis, struct finding *find
                                  (finding->cost >= WARNING_SHARE && greater->count > 2));
     finding_blame(finding, "operations", UNIT_SECONDS, &greater->contributors);
     if (sync->count > 0) {
-        describe_sync(sync, finding);
+        describe_sync(analysis, sync, finding);
     }
     if (operations->count > 0) {
         describe_operations(operations, finding);
     }
     if (greater == operations) {
+        finding->stack = operations->stack;
+        finding_culprit(finding, "the operation %s%s%s", operations->worst.name,
+                        operations->stack != NO_STACK ? ", asked for at " : "",
+                        stack_site(operations->stack));
         finding_title(finding, "%s stopped the application for up to %s", operations->worst.name,
                       AS_TIME(operations->longest));
     }

@@ -3,10 +3,11 @@
 #define LEAST_SECONDS 1.0
 #define WARNING_SECONDS 3.0
 
-static void advise(const struct startup_totals *totals, struct finding *finding)
+static void advise(const struct analysis *analysis, struct finding *finding)
 {
+    const struct startup_totals *totals = &analysis->startup.totals;
     const double quarter = totals->class_time / 4;
-    finding_advise(finding, ADVICE_CLASS_SHARING);
+    finding_advise(finding, analysis, ADVICE_CLASS_SHARING);
     if (totals->initialisers >= quarter) {
         finding_say(&finding->advice, "Move slow work out of static initialisers.");
     }
@@ -14,7 +15,7 @@ static void advise(const struct startup_totals *totals, struct finding *finding)
         finding_say(&finding->advice, "Put fewer jars on the class path, on a local disk.");
     }
     if (totals->jit_time >= totals->uptime / 2) {
-        finding_advise(finding, ADVICE_SHORT_LIVED);
+        finding_advise(finding, analysis, ADVICE_SHORT_LIVED);
     }
 }
 
@@ -44,6 +45,7 @@ bool detect_slow_start(const struct analysis *analysis, struct finding *finding)
                                     "JIT runs beside the application, on threads of its own.");
     finding_say(&finding->inferred,
                 "Start-up is taken to end when classes stop being loaded in numbers.");
-    advise(totals, finding);
+    finding_culprit(finding, "%s, %s", parts.items[0].name, AS_TIME(parts.items[0].amount));
+    advise(analysis, finding);
     return true;
 }

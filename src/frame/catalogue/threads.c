@@ -31,6 +31,7 @@ static const struct definition threads_columns[] = {
      "monitor, lock, deadlock, pacing, memory, GCLocker or System.gc()"},
     {"lock", UNIT_NONE, KIND_TEXT, "the class of the lock that it waits for"},
     {"lock_owner", UNIT_NONE, KIND_TEXT, "the thread that holds that lock"},
+    {"lock_owner_tid", UNIT_NONE, KIND_GAUGE, "its id on the host, or that of its carrier"},
     {"virtual", UNIT_NONE, KIND_TEXT, "the virtual thread that it carries"},
     {"cpu_time", UNIT_SECONDS, KIND_COUNTER, "CPU time used"},
     {"cpu", UNIT_RATIO, KIND_GAUGE, "CPU used lately; 100% is one core"},

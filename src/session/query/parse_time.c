@@ -90,11 +90,13 @@ static bool parse_time(struct session *session, const char *text, double start, 
         return find_time_of_day(session, text, number, start, time, err);
     } else if (!relative && scan_share(text, &number)) {
         *time = start + number * (frames->end - start);
+    } else if (*text == '@' && unit_parse_duration(text + 1, &number, err)) {
+        *time = number;
     } else if (unit_parse_duration(text + relative, &number, err)) {
         *time = (relative ? session->playhead.position : start) + (*text == '-' ? -number : number);
     } else {
         error_set(err, "'%s' is not a time", text);
-        return error_advise(err, "try 5m, -30s, +1m, 14:02:31, 50%%, start or end");
+        return error_advise(err, "try 5m, -30s, +1m, @90s, 14:02:31, 50%%, start or end");
     }
     return true;
 }

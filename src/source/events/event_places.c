@@ -7,6 +7,7 @@
 
 /* A time to safepoint from which a thread is blamed for it. */
 #define SLOW_TO_STOP 0.01
+#define LONG_OPERATION 0.05
 
 void event_places_take(struct event_places *places, const struct sightings *sightings)
 {
@@ -46,7 +47,9 @@ static const struct sighting *find_requester(struct event_places *places, const 
                                  : NULL;
     const bool is_asked_for = cause == CAUSE_SYSTEM_GC || cause == CAUSE_HUMONGOUS ||
                               cause == CAUSE_HEAP_DUMP || event_is_full(event);
-    return caller == NULL && is_asked_for && event->kind == EVENT_PAUSE
+    const bool is_long_operation =
+        event->kind == EVENT_SAFEPOINT && event->duration >= LONG_OPERATION;
+    return caller == NULL && ((is_asked_for && event->kind == EVENT_PAUSE) || is_long_operation)
                ? find(places, SIGHTING_ASKS, from, event_end(event), NULL)
                : caller;
 }

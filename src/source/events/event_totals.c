@@ -15,6 +15,8 @@ struct total_names total_names(enum total_kind kind)
         [TOTAL_PACING] = {NULL, "pacing.time"},
         [TOTAL_STALLS] = {"stall.count", "stall.time"},
         [TOTAL_RELOCATION_STALLS] = {"stall.relocation.count", "stall.relocation.time"},
+        [TOTAL_EVACUATION_FAILURES] = {"gc.evacuation_failure.count", NULL},
+        [TOTAL_HUMONGOUS] = {"gc.humongous.count", NULL},
     };
     return names[kind];
 }
@@ -39,7 +41,10 @@ static unsigned totals_of(const struct event *event)
     }
     return 1U << TOTAL_PAUSES | (unsigned)event_totals_is_young(event) << TOTAL_YOUNG |
            (unsigned)event_is_full(event) << TOTAL_FULL |
-           (unsigned)(event->type.phase == PHASE_DEGENERATED) << TOTAL_DEGENERATED;
+           (unsigned)(event->type.phase == PHASE_DEGENERATED) << TOTAL_DEGENERATED |
+           (unsigned)((event->type.flags & EVENT_EVACUATION_FAILED) != 0)
+               << TOTAL_EVACUATION_FAILURES |
+           (unsigned)(event->type.cause == CAUSE_HUMONGOUS) << TOTAL_HUMONGOUS;
 }
 
 static struct thread_waits *waits_of(struct event_totals *sums, const char *thread)

@@ -80,6 +80,13 @@ static void publish_pauses(const struct timeline_totals *totals, struct frame *m
                          part);
         }
     }
+    /* Without a log, a pause's cause may be written over before it is read. */
+    for (enum total_kind kind = TOTAL_EVACUATION_FAILURES; kind <= TOTAL_HUMONGOUS; kind++) {
+        if ((expected & 1U << kind) != 0) {
+            set_total(merged, part, total_names(kind).count, totals->counted.totals[kind].count,
+                      false);
+        }
+    }
     publish_longest(totals, is_whole, merged, part);
     if (totals->times_are_rough) {
         mark_rough(part, "gc.pause.time");

@@ -7,7 +7,6 @@
 
 #define WRITE_PERIOD 1.0
 #define UNSEEN "[not seen]"
-#define OTHER "[other]"
 
 /* Past so many rows a wait loses its stack, and past twice as many its pool too. */
 enum { MOST_ROWS = 512 };
@@ -33,9 +32,9 @@ void wait_table_add(struct wait_table *waits, const struct event *event)
     derived_metrics_pool_name(event->thread[0] != '\0' ? event->thread : UNSEEN, sum.pool,
                               sizeof sum.pool);
     if (waits->count >= MOST_ROWS && key_map_get(&waits->by_key, key_of(&sum)) == KEY_MISSING) {
-        sum.stack = stack_parse(OTHER);
+        sum.stack = stack_parse(FRAME_OTHER);
         if (waits->count >= 2 * MOST_ROWS) {
-            text_copy(sum.pool, sizeof sum.pool, OTHER);
+            text_copy(sum.pool, sizeof sum.pool, FRAME_OTHER);
         }
     }
     size_t row = key_map_get(&waits->by_key, key_of(&sum));

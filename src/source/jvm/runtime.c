@@ -41,6 +41,7 @@ static const struct source_entry sources[] = {
     {.ops = &count_pacing_source, .uses = {IDENTITY, &pacing_source}, .announces = true},
     {.ops = &stacks_source, .uses = {IDENTITY}},
     {.ops = &stalls_source, .uses = {IDENTITY, &proc_threads_source, &stacks_source}},
+    {.ops = &crash_report_source, .uses = {&hotspot_source}},
     {.ops = &pressure_source},
     {.ops = &jvm_areas_source, .uses = {&hotspot_source}},
     {.ops = &resident_source, .uses = {&pressure_source, &jvm_areas_source}},

@@ -21,6 +21,7 @@ extern const struct source_ops barriers_source;
 extern const struct source_ops classes_source;
 extern const struct source_ops count_pacing_source;
 extern const struct source_ops counter_file_source;
+extern const struct source_ops crash_report_source;
 extern const struct source_ops direct_buffers_source;
 extern const struct source_ops event_log_source;
 extern const struct source_ops gclog_source;

@@ -107,7 +107,7 @@ struct event exit_watch_describe(struct exit_watch *watch, const struct process 
     const bool maybe_killed =
         known ? WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL : departure != DEPARTURE_ORDERLY;
     if (maybe_killed && cgroup_number(watch->oom_counter, "oom_kill") > watch->oom_kills) {
-        text_copy(event.cause, sizeof event.cause, "killed by the kernel: out of memory");
+        text_copy(event.cause, sizeof event.cause, EXIT_OOM_KILL);
         detail = "its cgroup counted an OOM kill as it ended";
     }
     text_copy(event.detail, sizeof event.detail, detail);

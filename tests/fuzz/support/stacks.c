@@ -31,7 +31,7 @@ static const struct {
     {"JavaThread::_stack_base", 32},
     {"JavaThread::_stack_size", 40},
     {"JavaThread::_current_pending_monitor", 48},
-    {"JavaThread::_current_waiting_monitor", 56},
+    {"JavaThread::_current_waiting_monitor", 112},
     {"JavaThread::_threadObj", 64},
     {"JavaThread::_lock_stack", 72},
     {"LockStack::_top", 0},
@@ -82,6 +82,8 @@ static const uint64_t words[][2] = {
     {THREAD + 32, STACK + 0x200},
     {THREAD + 40, 0x200},
     {THREAD + 48, MONITOR},
+    {THREAD + FAKE_THREAD_OS_THREAD, THREAD + 120},
+    {THREAD + 120, 1},
     {QUEUE, INTERPRETER},
     {QUEUE + 8, 0x40},
     {HEAP, CODE},
@@ -170,7 +172,8 @@ void fuzz_stacks(const uint8_t *bytes, size_t length)
     assert_ok(fake_open(jvm, &err), &err);
     struct wait_watch *watch = wait_watch_open(jvm->described.vm, &jvm->process, &err);
     assert_ok(watch != NULL, &err);
-    struct tracked_thread tracked = {.known = {.address = THREAD, .tid = 1}};
+    struct tracked_thread tracked = {
+        .known = {.address = THREAD, .tid = 1}, .os_thread = THREAD + 120, .inner_tid = 1};
     roster_follow(&watch->roster, &(struct threads){.items = &tracked, .count = 1});
     struct locks locks;
     locks_open(&locks, &watch->roster, jvm->described.objects);

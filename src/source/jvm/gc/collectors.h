@@ -8,8 +8,9 @@ struct collector_traits {
     bool is_concurrent; /* it has no young pauses */
     bool degenerates;   /* a cycle that runs out of memory is finished in a pause */
     bool paces;
-    bool stalls;          /* threads wait for memory, and there is no full collection */
-    bool full_is_routine; /* it has no other way to collect old objects */
+    bool evacuates_regions; /* in pauses, and so has humongous objects and evacuation failures */
+    bool stalls;            /* threads wait for memory, and there is no full collection */
+    bool full_is_routine;   /* it has no other way to collect old objects */
 };
 
 /* Never NULL: one that is not known has no trait. */

@@ -90,7 +90,7 @@ static void show_totals(const struct log_file *log, unsigned kinds, struct frame
     const struct event_totals *sums = &log->sums;
     for (enum total_kind kind = 0; kinds >> kind != 0; kind++) {
         const struct total_names names = total_names(kind);
-        if (kinds & 1U << kind) {
+        if (kinds & 1U << kind && names.time != NULL) {
             frame_set(frame, names.time, round_to_microseconds(sums->totals[kind].time));
         }
         if (kinds & 1U << kind && names.count != NULL) {
@@ -188,6 +188,9 @@ static void show_facts(struct log_file *log, struct frame *frame)
     }
     if (has_changed(facts->heap_max, shown->heap_max)) {
         frame_set(frame, "heap.max", facts->heap_max);
+    }
+    if (has_changed(facts->region_size, shown->region_size)) {
+        frame_set(frame, "regions.size", facts->region_size);
     }
     if (has_changed(facts->heap_committed, shown->heap_committed)) {
         frame_set(frame, "heap.committed", facts->heap_committed);

@@ -22,6 +22,7 @@ struct log_parser *log_parser_new(void)
         .paced_from = NAN,
         .paced_until = NAN,
         .heap_max = NAN,
+        .region_size = NAN,
         .heap_committed = NAN,
         .safepoint_count = NAN,
     };
@@ -101,6 +102,13 @@ static void read_capacity(struct log_parser *parser, const struct log_line *line
     (void)line;
     const double size = string_view_take_size(&rest);
     parser->facts.heap_max = isnan(size) ? parser->facts.heap_max : size;
+}
+
+static void read_region_size(struct log_parser *parser, const struct log_line *line,
+                             struct string_view rest)
+{
+    (void)line;
+    parser->facts.region_size = string_view_take_size(&rest);
 }
 
 static void read_trigger(struct log_parser *parser, const struct log_line *line,
@@ -271,6 +279,8 @@ static const struct {
     READER("Using ", read_banner),
     READER("Version: ", read_version),
     READER("Heap Max Capacity: ", read_capacity),
+    READER("Heap Region Size: ", read_region_size),
+    READER("Heap region size: ", read_region_size),
     READER("Max Capacity: ", read_capacity),
     READER("Cancelling GC: ", read_cancel),
 };

@@ -23,6 +23,7 @@ struct log_facts {
     double wall_origin; /* the wall clock's */
     double now;         /* the latest time, on the axis of `start` */
     double heap_max;
+    double region_size;
     double heap_committed;
     double safepoint_count;
     double safepoint_time;

@@ -15,6 +15,8 @@ static void count_region(struct region_totals *totals, const struct region *regi
     totals->used_in[region->generation] += sign * region->used;
     totals->all_used += sign * region->used;
     totals->committed += region->state != REGION_UNCOMMITTED ? sign * region->size : 0;
+    totals->humongous_bytes += region->state == REGION_HUMONGOUS ? sign * region->size : 0;
+    totals->humongous_objects += region->starts_object ? sign : 0;
     totals->filling += region->state == REGION_EDEN && region->used < region->size ? sign : 0;
 }
 
@@ -38,7 +40,7 @@ void heap_set_region(struct heap *heap, size_t index, const struct region *regio
     held->descriptor = region->descriptor;
     if (held->used == region->used && held->state == region->state && held->live == region->live &&
         held->size == region->size && held->generation == region->generation &&
-        held->age == region->age) {
+        held->age == region->age && held->starts_object == region->starts_object) {
         return;
     }
     count_region(&heap->totals, held, UINT64_MAX);
@@ -267,6 +269,10 @@ void heap_publish(struct heap *heap, const struct frame *upstream, struct frame 
         table_qualify(frame_add_table(part, "regions"), QUALITY_ABSENT, heap->no_map);
         heap->published = false;
         return;
+    }
+    if (heap->counts_humongous) {
+        frame_set(part, "heap.humongous.used", (double)heap->totals.humongous_bytes);
+        frame_set(part, "heap.humongous.objects", (double)heap->totals.humongous_objects);
     }
     if (heap->no_free_runs != NULL) {
         frame_set_absent(part, "regions.longest_free_run", heap->no_free_runs);

@@ -12,9 +12,10 @@ struct region {
     uint64_t descriptor; /* the JVM's structure for it */
     uint64_t size;
     uint64_t used;
-    uint64_t live;       /* 0 when unknown */
-    uint16_t state;      /* an enum region_state */
-    uint16_t generation; /* an enum generation */
+    uint64_t live;      /* 0 when unknown */
+    uint16_t state;     /* an enum region_state */
+    uint8_t generation; /* an enum generation */
+    bool starts_object; /* a humongous one; only G1 tells */
     int32_t age;
 };
 
@@ -32,6 +33,7 @@ struct region_totals {
     uint64_t used_in[GENERATION_LIMIT];
     uint64_t all_used;
     uint64_t committed;
+    uint64_t humongous_bytes, humongous_objects;
     uint64_t filling; /* eden regions with room left */
 };
 
@@ -46,6 +48,7 @@ struct heap {
     bool published; /* false when the table must be made anew */
     bool has_generations;
     bool has_ages;
+    bool counts_humongous;
     bool has_live;
     const char *live_doubt;   /* why live bytes are an estimate, or NULL */
     const char *no_free_runs; /* why free regions need not be adjacent, or NULL */

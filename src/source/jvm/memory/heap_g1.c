@@ -89,7 +89,8 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     struct g1 *g1 = context;
     const uint64_t bottom = cursor_field(&fields, g1->bottom, WORD_SIZE);
     const uint64_t top = cursor_field(&fields, g1->top, WORD_SIZE);
-    enum region_state state = state_of(g1, cursor_field(&fields, g1->type, sizeof(uint32_t)));
+    const uint64_t tag = cursor_field(&fields, g1->type, sizeof(uint32_t));
+    enum region_state state = state_of(g1, tag);
     /* A type that is read from the wrong place is mostly 0, which stands for free. */
     if (fields.failed || state == REGION_UNKNOWN || top < bottom ||
         (state == REGION_FREE && top != bottom) ||
@@ -104,6 +105,9 @@ static void visit_region(void *context, size_t index, struct cursor fields)
     struct region region = make_region(g1, state, top - bottom);
     struct cursor pointers = cursor_over(g1->known_pointers.bytes, g1->known_pointers.length);
     region.address = bottom;
+    /* The tag of those that continue it is one more. */
+    region.starts_object = state == REGION_HUMONGOUS && tag % 2 == 0;
+    g1->heap->counts_humongous = true;
     region.descriptor = cursor_field(&pointers, (int64_t)(index * WORD_SIZE), WORD_SIZE);
     heap_set_region(g1->heap, index, &region);
 }

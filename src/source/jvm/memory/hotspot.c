@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define FLAGS_PERIOD 5.0
+#define NO_LIMIT 0x1p60
 #define LIGHT_DESCRIBE_PERIOD 30.0
 /* A collection that moves the bounds of spaces can spoil a reading or two. */
 enum { TOLERATED_HEAP_FAILURES = 2 };
@@ -32,6 +33,7 @@ struct hotspot {
     struct table *flags;
     struct batch flags_scratch;
     double flags_due;
+    double metaspace_max;
 };
 
 /* For a list of many JVMs: no region map and no flags, and names only now and then. */
@@ -66,6 +68,7 @@ struct hotspot *hotspot_adopt(struct vm *vm, const struct source_context *contex
     hotspot->has_threads = threads_open(&hotspot->threads, vm, &hotspot->objects, context->process,
                                         &hotspot->no_threads);
     hotspot->heap.live = NAN;
+    hotspot->metaspace_max = vm_flag(vm, "MaxMetaspaceSize");
     const struct collector *collector = collector_of(vm);
     hotspot->collector = collector;
     hotspot->generational = collector != NULL && collector->is_generational(vm);
@@ -170,6 +173,10 @@ static void publish_heap(struct hotspot *hotspot, const struct frame *upstream, 
 static void publish_all(struct hotspot *hotspot, const struct source_context *context,
                         struct frame *part)
 {
+    /* With no limit, the flag holds the largest number there is. */
+    if (hotspot->metaspace_max < NO_LIMIT) {
+        frame_set(part, "metaspace.max", hotspot->metaspace_max);
+    }
     identity_publish(&hotspot->identity, context->upstream, part);
     phase_reader_publish(&hotspot->phase, context->upstream, part);
     publish_heap(hotspot, context->upstream, part);

@@ -5,6 +5,7 @@
 #include "source/jvm/vm/classes.h"
 
 enum { MAX_FIELD_OFFSET = 1024, LONGEST_NAME = 1 << 16 };
+enum { WAITS_WITH_TIMEOUT = 0x20 };
 enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATE_BITS = 10 };
 
 /* The values are JVMTI's thread state bits, which a specification fixes. */
@@ -105,6 +106,7 @@ static void read_states(struct thread_names *names, struct thread_description *t
     for (size_t i = 0; i < count; i++) {
         const uint64_t status = batch_word(&names->batch, i);
         threads[i].state = NULL;
+        threads[i].is_timed = (status & WAITS_WITH_TIMEOUT) != 0;
         for (size_t state = 0; state < COUNT_OF(states); state++) {
             if (states[state].status == status) {
                 threads[i].state = states[state].word;

@@ -31,6 +31,7 @@ struct thread_description {
     uint64_t address;            /* of the JavaThread: the caller sets it */
     char name[THREAD_NAME_SIZE]; /* empty when unknown */
     const char *state;           /* NULL when unknown */
+    bool is_timed;               /* it waits with a time-out */
     uint64_t blocker;            /* the object that it is parked for; 0 for none */
     uint64_t next;               /* the object that is to be read next */
     uint64_t status_holder;

@@ -78,7 +78,9 @@ static void publish_classes(struct heap_job *job, const struct census *census,
                    live != NULL ? QUALITY_ESTIMATE : QUALITY_ABSENT,
                    live != NULL ? live_note : NO_LIVE_BYTES);
     if (census->is_disturbed) {
-        table_qualify(table, QUALITY_ESTIMATE,
+        const bool is_short = total_of(&census->tally, &job->probe->classes).bytes <
+                              (1 - WALK_TOLERANCE) * job->options.heap_live;
+        table_qualify(table, is_short ? QUALITY_LOWER_BOUND : QUALITY_ESTIMATE,
                       "a collection moved objects during each of three walks");
     } else if (census->tally.unread > MOST_UNREAD * (double)job->probe->used) {
         char note[ERROR_PART_SIZE];

@@ -11,16 +11,27 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define LEAST_PERIOD 180.0
-/* Of the heap's maximum: what is left after a collection, and its rise since the last trace. */
-#define FULL_SHARE 0.8
-#define LEAK_SHARE 0.15
+/* Between traces of a heap that is full, and of one that grows. */
+#define FULL_PERIOD 180.0
+#define LEAST_PERIOD 5.0
+/* The rest after a trace, in its lengths. It takes two to confirm a leak, so the first are short.
+ */
+#define REST_STEP 2.0
+#define LONGEST_REST 20.0
+/* What is left after a collection, of the heap's maximum. */
+#define FULL_SHARE 0.6
+/* Its rise since the last trace: of that maximum, or of the least that was left. */
+#define LEAK_SHARE 0.1
+#define LEAK_GROWTH 0.5
+#define LEAST_LEAK (16 * MIB)
 
 enum { MEMINFO_LIMIT = 64 << 10 };
 
 struct walks {
     struct heap_job *job;
     double started_at; /* of the last; -INFINITY before the first */
+    double rests_until;
+    double rest_factor;
     double least_live; /* since then */
     bool has_failed;
     struct error failure;
@@ -74,8 +85,10 @@ static bool is_due(struct walks *walks, const struct source_context *context)
     const double live = frame_number(context->upstream, "heap.live");
     const double max = frame_number(context->upstream, "heap.max");
     walks->least_live = fmin(walks->least_live, live);
-    return context->uptime >= walks->started_at + LEAST_PERIOD &&
-           (live >= FULL_SHARE * max || live - walks->least_live >= LEAK_SHARE * max);
+    const double leak = fmax(LEAST_LEAK, fmin(LEAK_SHARE * max, LEAK_GROWTH * walks->least_live));
+    return context->uptime >= walks->rests_until &&
+           (live - walks->least_live >= leak ||
+            (live >= FULL_SHARE * max && context->uptime >= walks->started_at + FULL_PERIOD));
 }
 
 static bool start(struct walks *walks, const struct source_context *context, struct error *err)
@@ -98,11 +111,16 @@ static bool sample_source(void *state, const struct source_context *context, str
 {
     struct walks *walks = state;
     if (walks->job == NULL && !context->last && is_due(walks, context)) {
+        walks->rests_until = context->uptime + FULL_PERIOD;
         walks->has_failed = !start(walks, context, &walks->failure);
     }
     if (walks->job != NULL && !heap_job_is_running(walks->job, part)) {
         walks->has_failed = !heap_job_finish(walks->job, part, &walks->failure);
         walks->job = NULL;
+        walks->rest_factor = fmin(2 * walks->rest_factor + REST_STEP, LONGEST_REST);
+        walks->rests_until =
+            context->uptime +
+            fmax(LEAST_PERIOD, walks->rest_factor * (context->uptime - walks->started_at));
         frame_set(part, "walk.uptime", context->uptime);
     }
     if (frame_table(part, "holders") == NULL && (context->requests & REQUEST_HOLDERS) != 0 &&

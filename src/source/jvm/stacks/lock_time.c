@@ -24,6 +24,8 @@ static struct lock_place *place_of(struct lock_time *time, const struct watched_
         place->event.stack = key.stack;
         text_copy(place->event.cause, sizeof key.cause, key.cause);
         text_copy(place->event.thread, sizeof key.thread, key.thread);
+    } else {
+        place->event.stack = stack_parse(FRAME_OTHER);
     }
     return place;
 }
@@ -45,7 +47,7 @@ void lock_time_add(struct lock_time *time, const struct roster *roster, double b
         const struct watched_thread *owner = roster_find(roster, thread->lock.owner);
         place->event.duration += half;
         place->most_waiters = fmax(place->most_waiters, ++place->waiters);
-        if (owner != NULL && owner->stack != NO_STACK && place->event.stack != NO_STACK) {
+        if (owner != NULL && owner->stack != NO_STACK && place < time->places + MOST_LOCK_PLACES) {
             snprintf(place->event.detail, sizeof place->event.detail, "held at %s",
                      stack_site(owner->stack));
         }

@@ -3,7 +3,7 @@
 
 #include "source/jvm/stacks/roster.h"
 
-enum { MOST_LOCK_PLACES = 16 };
+enum { MOST_LOCK_PLACES = 64 };
 
 /* Threads of one pool that wait at one place. */
 struct lock_place {

@@ -236,7 +236,7 @@ static void name_virtual(struct locks *locks, uint64_t object, char name[THREAD_
 
 static void set_owner(struct lock_wait *wait, const struct watched_thread *owner)
 {
-    if (owner != NULL) {
+    if (owner != NULL && owner->is_read) {
         wait->owner = owner->address;
         text_copy(wait->owner_name, sizeof wait->owner_name,
                   owner->virtual_name[0] != '\0' ? owner->virtual_name : owner->name);
@@ -283,6 +283,10 @@ static void find_monitor_owner(struct locks *locks, struct lock_wait *wait, uint
             reader_pointer(reader_of(locks), vm_at(wait->lock, locks->layout.stack_locker));
         set_owner(wait, locker != 0 ? roster_find_by_stack(roster, locker)
                                     : find_in_lock_stacks(locks, object));
+        /* One that leaves its carrier takes that stack along. */
+        if (wait->owner == 0 && object != 0 && locks_has_virtual_threads(locks)) {
+            text_copy(wait->owner_name, sizeof wait->owner_name, "a virtual thread");
+        }
     } else if (owner > DEFLATING && roster->layout.owner_id < 0) {
         const struct watched_thread *thread = roster_find(roster, owner);
         set_owner(wait, thread != NULL ? thread : roster_find_by_stack(roster, owner));
@@ -414,12 +418,13 @@ static void describe_locks(struct locks *locks)
 static void take_wait(struct watched_thread *thread, struct lock_wait found)
 {
     /* It has been given the lock, and has yet to note that. */
-    if (found.owner == thread->address && found.is_monitor) {
+    if (found.owner == thread->address) {
         found.lock = 0;
     }
     const bool is_same = found.lock != 0 && thread->lock.lock != 0 &&
                          found.owner == thread->lock.owner && thread->anchor.sp == thread->lock.sp;
     found.looks = is_same ? thread->lock.looks + 1 : 1;
+    found.is_timed = is_same && thread->lock.is_timed;
     found.sp = thread->anchor.sp;
     thread->lock = found.lock != 0 ? found : (struct lock_wait){0};
 }
@@ -457,6 +462,25 @@ static bool find_waits(struct locks *locks)
     return none_has_moved(locks) && collections == collections_if_at_rest(locks);
 }
 
+/* A wait with a time-out breaks its circle by itself. */
+static bool rule_out_timed_waits(struct locks *locks)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < locks->roster->count; i++) {
+        struct lock_wait *wait = &locks->roster->items[i].lock;
+        if (wait->is_deadlocked && !wait->is_monitor) {
+            struct thread_description now = {.address = locks->roster->items[i].address};
+            thread_names_read(&locks->names, &now, 1);
+            /* While its object moves it has no state, and what the last look found must do. */
+            wait->is_timed = now.state != NULL ? now.is_timed || !text_equals(now.state, "parked")
+                                               : wait->is_timed;
+            has_any |= wait->is_timed;
+            wait->looks = wait->is_timed ? 0 : wait->looks;
+        }
+    }
+    return has_any;
+}
+
 bool locks_look(struct locks *locks)
 {
     struct roster *roster = locks->roster;
@@ -471,5 +495,8 @@ bool locks_look(struct locks *locks)
         forget_classes(locks);
     }
     deadlocks_mark(roster);
+    if (rule_out_timed_waits(locks)) {
+        deadlocks_mark(roster);
+    }
     return is_settled;
 }

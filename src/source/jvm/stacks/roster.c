@@ -10,6 +10,7 @@ enum { THREADS_AT_ONCE = 256, MOST_SLICE_SIZE = 4096 };
 bool roster_open(struct roster *roster, const struct vm *vm)
 {
     struct roster_layout layout = {
+        .os_thread = vm_offset(vm, "Thread::_osthread JavaThread::_osthread"),
         .state = vm_offset(vm, "JavaThread::_thread_state"),
         .anchor = vm_offset(vm, "JavaThread::_anchor"),
         .sp = vm_offset(vm, "JavaFrameAnchor::_last_Java_sp"),
@@ -34,6 +35,7 @@ bool roster_open(struct roster *roster, const struct vm *vm)
         layout.stack_size,      vm_nested(layout.anchor, layout.fp),
         layout.pending_monitor, layout.waiting_monitor,
         layout.own_handle,      layout.mounted,
+        layout.os_thread,
     };
     layout.first = layout.anchor;
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
@@ -79,6 +81,10 @@ void roster_follow(struct roster *roster, const struct threads *threads)
         if (kept == 0 || !is_same(&roster->items[kept - 1], tracked)) {
             *thread = (struct watched_thread){.address = tracked->known.address,
                                               .tid = tracked->known.tid,
+                                              .inner_tid = tracked->inner_tid,
+                                              .os_thread = tracked->os_thread,
+                                              .tid_address =
+                                                  vm_at(tracked->os_thread, threads->layout.tid),
                                               .stack_read_at = -INFINITY};
         } else if (--kept != to) {
             *thread = roster->items[kept];
@@ -127,10 +133,18 @@ void roster_read(struct roster *roster, struct watched_thread *first, size_t cou
         batch_clear(&roster->batch);
         for (size_t i = done; i < count && i < done + THREADS_AT_ONCE; i++) {
             batch_add(&roster->batch, vm_at(first[i].address, layout->first), layout->size);
+            batch_add(&roster->batch, first[i].tid_address, sizeof(pid_t));
         }
         batch_run(&roster->batch, vm_reader(roster->vm));
-        for (size_t i = 0; i < roster->batch.count; i++) {
-            take_fields(layout, &first[done + i], batch_bytes(&roster->batch, i));
+        for (size_t i = 0; i < roster->batch.count / 2; i++) {
+            struct watched_thread *thread = &first[done + i];
+            const bool is_there =
+                batch_word(&roster->batch, 2 * i + 1) == (uint64_t)thread->inner_tid &&
+                field(layout, batch_bytes(&roster->batch, 2 * i), layout->os_thread) ==
+                    thread->os_thread;
+            take_fields(layout, thread,
+                        is_there ? batch_bytes(&roster->batch, 2 * i)
+                                 : (struct cursor){.failed = true});
         }
     }
 }

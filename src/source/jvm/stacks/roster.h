@@ -33,6 +33,7 @@ struct lock_wait {
     uint64_t lock; /* a monitor or an object; 0 when it waits for none */
     bool is_monitor;
     bool is_deadlocked;
+    bool is_timed;  /* known only of one that is in a circle */
     uint64_t owner; /* a JavaThread; 0 when unknown, or none carries the owner */
     uint64_t sp;
     unsigned looks; /* in a row that found it just so */
@@ -43,6 +44,9 @@ struct lock_wait {
 struct watched_thread {
     uint64_t address;
     pid_t tid;
+    pid_t inner_tid;
+    uint64_t os_thread;
+    uint64_t tid_address; /* while that holds `inner_tid`, no other thread has taken its place */
     char name[THREAD_NAME_SIZE];
     bool is_read; /* the fields from here to `mounted` are as of the last reading */
     enum { THREAD_RUNS, THREAD_IN_NATIVE, THREAD_BLOCKED } mode;
@@ -63,7 +67,7 @@ struct watched_thread {
 };
 
 struct roster_layout {
-    int64_t state, anchor, sp, pc, fp, stack_base, stack_size;
+    int64_t os_thread, state, anchor, sp, pc, fp, stack_base, stack_size;
     int64_t pending_monitor, waiting_monitor, owner_id, own_handle, mounted;
     int64_t first;
     size_t size;

@@ -51,6 +51,7 @@ void stack_tables_write_threads(struct stack_tables *tables, const struct roster
     struct column *reasons = table_column(table, "waits_for");
     struct column *locks = table_column(table, "lock");
     struct column *owners = table_column(table, "lock_owner");
+    struct column *owner_tids = table_column(table, "lock_owner_tid");
     struct column *mounted = table_column(table, "virtual");
     bool is_stale = false;
     for (size_t row = 0; row < roster->count; row++) {
@@ -59,6 +60,8 @@ void stack_tables_write_threads(struct stack_tables *tables, const struct roster
         put_filled(table, reasons, row, waits_for(thread));
         put_filled(table, locks, row, thread->lock.class);
         put_filled(table, owners, row, thread->lock.owner_name);
+        const struct watched_thread *owner = roster_find(roster, thread->lock.owner);
+        owner_tids->cells[row] = owner != NULL ? owner->tid : (double)NAN;
         put_filled(table, mounted, row, thread->virtual_name);
         is_stale |= thread->stack != NO_STACK && now - thread->stack_read_at > STALE_AFTER;
     }

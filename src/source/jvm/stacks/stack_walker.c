@@ -194,8 +194,9 @@ static enum walk_result walk_copy(struct stack_walker *walker, const struct stac
     }
 }
 
-/* Whether no class and no compiled method that the walk has named was freed since it was read. */
-static bool names_hold(struct stack_walker *walker)
+/* Whether the thread, and each class and compiled method that the walk has named, is still there.
+ */
+static bool names_hold(struct stack_walker *walker, const struct watched_thread *thread)
 {
     const struct code_cache *code = &walker->code;
     struct batch *batch = &walker->checks;
@@ -210,6 +211,7 @@ static bool names_hold(struct stack_walker *walker)
         }
     }
     batch_add(batch, walker->methods.epoch_address, sizeof(uint32_t));
+    batch_add(batch, thread->tid_address, sizeof(pid_t));
     batch_run(batch, vm_reader(walker->roster->vm));
     for (size_t i = 0; i < distinct; i++) {
         if (!code_cache_is_current(code, &code->sites[walker->compiled[i]],
@@ -217,7 +219,8 @@ static bool names_hold(struct stack_walker *walker)
             return false;
         }
     }
-    return batch_word(batch, distinct) == walker->epoch;
+    return batch_word(batch, distinct) == walker->epoch &&
+           batch_word(batch, distinct + 1) == (uint64_t)thread->inner_tid;
 }
 
 enum walk_result stack_walker_walk(struct stack_walker *walker, struct watched_thread *thread)
@@ -234,7 +237,7 @@ enum walk_result stack_walker_walk(struct stack_walker *walker, struct watched_t
                 forget(walker);
             }
             const enum walk_result result = walk_copy(walker, &copy, thread->anchor);
-            if (names_hold(walker)) {
+            if (names_hold(walker, thread)) {
                 return result;
             }
             forget(walker);

@@ -65,11 +65,17 @@ static void read_stack(struct stacks *stacks, struct watched_thread *thread, dou
 {
     struct stack_walker *walker = &stacks->watch->walker;
     const enum walk_result result = stack_walker_walk(walker, thread);
-    thread->stack =
-        result == WALK_RUNNING ? stack_parse(FRAME_RUNNING) : stack_walker_intern(walker, result);
+    thread->stack = !thread->is_read         ? NO_STACK
+                    : result == WALK_RUNNING ? stack_parse(FRAME_RUNNING)
+                                             : stack_walker_intern(walker, result);
+    /* It has gone on since its lock was read, so the two do not belong together. */
+    if (thread->lock.lock != 0 &&
+        (result == WALK_RUNNING || thread->anchor.sp != thread->lock.sp)) {
+        thread->lock = (struct lock_wait){0};
+    }
     thread->stack_read_at = now;
     thread->stack_sp = thread->anchor.sp;
-    if (frames != NULL) {
+    if (frames != NULL && thread->is_read) {
         stack_tables_add_frames(walker, thread->tid, result, frames);
     }
 }
