@@ -23,7 +23,9 @@ libraries = [
   dependency('libcyaml'),
   dependency('yaml-0.1'),
   dependency('ncursesw'),
-  # `serve` loads it when it is needed.
+  # These are loaded when they are needed.
+  dependency('jansson').partial_dependency(compile_args: true, includes: true),
+  dependency('libarchive').partial_dependency(compile_args: true, includes: true),
   dependency('libmicrohttpd').partial_dependency(compile_args: true, includes: true),
 ]
 

@@ -11,7 +11,7 @@ declare -A order=(
     [./ui/widgets]='flame regions|waits|table'
     [./session]='query playback|input'
     [./view]='loader expression'
-    [./source]='file masking jvm linux|published|mmv|events'
+    [./source]='file masking jvm linux|published|mmv|events|stream'
     [./source/jvm]='agent|areas|event_log|pacing|objects|stacks nmt attach gclog|memory counters gc|options|vm'
 )
 # These run inside other programs.

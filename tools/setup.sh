@@ -3,8 +3,8 @@
 
 debian_jdk=default-jdk-headless
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libncurses-dev libcyaml-dev libyaml-dev
-    libzstd-dev zlib1g-dev libmicrohttpd-dev)
-test_packages=("$debian_jdk" libcmocka-dev libjansson-dev libvterm-dev ncurses-term strace binutils
+    libzstd-dev zlib1g-dev libmicrohttpd-dev libarchive-dev libjansson-dev)
+test_packages=("$debian_jdk" libcmocka-dev libvterm-dev zip bzip2 zstd ncurses-term strace binutils
     xz-utils util-linux procps clang-format clang-tidy shellcheck python3-jsonschema python3-yaml
     curl libpcp-mmv1-dev libpcp3-dev g++ zsh fish groff-base)
 # tomcat10-common is all of Tomcat but the service, which would listen on every address.
@@ -16,7 +16,7 @@ release_packages=("$debian_jdk" dpkg-dev git ncurses-bin xz-utils)
 install_test_packages=(debootstrap git mount tmux util-linux)
 cross_packages=("$debian_jdk" gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 arm64_packages=(libncurses-dev libcyaml-dev libyaml-dev libzstd-dev zlib1g-dev
-    libmicrohttpd-dev libcmocka-dev libjansson-dev libvterm-dev)
+    libmicrohttpd-dev libarchive-dev libcmocka-dev libjansson-dev libvterm-dev)
 
 conda_jdks=(8 11 21 25)
 export HEAPTOP_JDKS=${HEAPTOP_JDKS:-${XDG_CACHE_HOME:-$HOME/.cache}/heaptop}

@@ -24,13 +24,14 @@ endforeach
 # The archives are named here, as `core` would bring the shared libraries with it.
 executable(
   'heaptop',
-  [main_source, 'locale.c', 'no_server.c', 'terminfo.c', terminals, widths],
+  [main_source, 'decoders.c', 'locale.c', 'no_server.c', 'terminfo.c', terminals, widths],
   c_args: main_arguments + ['-Wno-overlength-strings'],
   include_directories: source_include,
   link_args: replaced + [
     '-static',
     '-Wl,-Map=' + meson.current_build_dir() / 'heaptop.map',
     core_library.full_path(),
+    '-larchive', '-llzma', '-lbz2', '-ljansson',
     '-lcyaml', '-lyaml', '-lncursesw', '-ltinfo', '-lzstd', '-lz', '-lm', '-pthread',
   ],
   link_depends: core_library,

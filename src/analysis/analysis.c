@@ -53,6 +53,7 @@ static const char *const identity_metrics[IDENTITY_LIMIT] = {
     [IDENTITY_NAME] = "process.name",       [IDENTITY_JDK] = "jvm.version",
     [IDENTITY_COLLECTOR] = "gc.collector",  [IDENTITY_MODE] = "gc.mode",
     [IDENTITY_ARGUMENTS] = "jvm.arguments", [IDENTITY_CRASH] = "jvm.crash",
+    [IDENTITY_UNREAD] = "gclog.unread",
 };
 
 struct analysis *analysis_new(bool for_report)
@@ -99,10 +100,23 @@ void analysis_reset(struct analysis *analysis, double from, double to)
     }
 }
 
-static void follow_gauge(struct analysis *analysis, enum gauge gauge, const struct frame *frame)
+/* Frames keep their metrics in one order, so each place is looked up once. */
+static enum gauge gauge_at(struct analysis *analysis, const struct scalars *metrics, size_t index)
 {
-    const struct scalar *scalar = scalars_find(&frame->metrics, gauges[gauge].metric);
-    if (scalar == NULL || isnan(scalar->number)) {
+    struct gauge_place *place = &analysis->gauge_places[index % GAUGE_PLACES];
+    if (place->key != metrics->items[index].key) {
+        *place = (struct gauge_place){metrics->items[index].key, 0};
+        while (place->gauge < GAUGE_LIMIT &&
+               !text_equals(gauges[place->gauge].metric, metrics->items[index].name)) {
+            place->gauge++;
+        }
+    }
+    return place->gauge;
+}
+
+static void follow_gauge(struct analysis *analysis, enum gauge gauge, const struct scalar *scalar)
+{
+    if (gauge == GAUGE_LIMIT || isnan(scalar->number)) {
         return;
     }
     struct followed *followed = &analysis->gauges[gauge];
@@ -115,7 +129,7 @@ static void follow_gauge(struct analysis *analysis, enum gauge gauge, const stru
                (scalar->quality <= followed->quality || followed->quality == QUALITY_STALE)) {
         analysis_add_amount(analysis, track, followed->last_at, now,
                             scalar->number - followed->last);
-        analysis_add_watched(analysis, track, followed->last_at, now);
+        analysis_add_watched(analysis, track, track, followed->last_at, now);
     }
     followed->first = isnan(followed->first) ? scalar->number : followed->first;
     followed->last = scalar->number;
@@ -128,8 +142,8 @@ static void add_metrics(struct analysis *analysis, const struct frame *frame)
     struct followed before[GAUGE_LIMIT];
     memcpy(before, analysis->gauges, sizeof before);
     const struct followed *now = analysis->gauges;
-    for (enum gauge gauge = 0; gauge < GAUGE_LIMIT; gauge++) {
-        follow_gauge(analysis, gauge, frame);
+    for (size_t i = 0; i < frame->metrics.count; i++) {
+        follow_gauge(analysis, gauge_at(analysis, &frame->metrics, i), &frame->metrics.items[i]);
     }
     const double live = now[GAUGE_HEAP_LIVE].last;
     if (!isnan(live) && (live != before[GAUGE_HEAP_LIVE].last ||
@@ -219,9 +233,7 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
             time_slices_begin(analysis->last_minutes, time, true);
         }
     }
-    for (enum track track = TRACK_PAUSED; track <= TRACK_THROTTLED; track++) {
-        analysis_add_watched(analysis, track, analysis->end, time);
-    }
+    analysis_add_watched(analysis, TRACK_PAUSED, TRACK_THROTTLED, analysis->end, time);
     analysis->end = time;
     analysis->has_uptime |= !isnan(frame->uptime);
     analysis->pid = frame->pid != 0 ? frame->pid : analysis->pid;
@@ -249,8 +261,11 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
         suspects_add_locks(&analysis->suspects, frame, time);
         /* Sources start one after another, so the first frames each bring something new. */
         if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD ||
-            frame_text(frame, "jvm.crash") != NULL) {
-            analysis->tables_due = floor(time / TABLE_PERIOD + 1) * TABLE_PERIOD;
+            (frame->pid != 0 && frame_text(frame, "jvm.crash") != NULL)) {
+            /* A log may span years, and has no table that changes. */
+            const double period =
+                frame->pid != 0 ? TABLE_PERIOD : fmax(TABLE_PERIOD, analysis->over_time.width);
+            analysis->tables_due = floor(time / period + 1) * period;
             add_tables(analysis, frame);
         }
     }

@@ -93,6 +93,7 @@ enum identity_text {
     IDENTITY_MODE,
     IDENTITY_ARGUMENTS,
     IDENTITY_CRASH,
+    IDENTITY_UNREAD,
     IDENTITY_LIMIT,
 };
 
@@ -111,6 +112,14 @@ struct pause_record {
 struct holds {
     struct hold items[KEPT_HOLDS];
     size_t added;
+    double latest_end;
+};
+
+enum { GAUGE_PLACES = 256 };
+
+struct gauge_place {
+    uint64_t key; /* of the metric that was last found there */
+    enum gauge gauge;
 };
 
 struct kept_events {
@@ -170,6 +179,7 @@ struct analysis {
 
     /* From here on, a reset keeps the memory. */
     struct allocators allocators;
+    struct gauge_place gauge_places[GAUGE_PLACES];
     struct text identity[IDENTITY_LIMIT];
     struct table *flags;
     struct time_slices *last_minutes; /* these three are NULL unless it is for a report */

@@ -19,11 +19,12 @@ void analysis_add_level(struct analysis *analysis, enum track track, double time
     }
 }
 
-void analysis_add_watched(struct analysis *analysis, enum track track, double from, double to)
+void analysis_add_watched(struct analysis *analysis, enum track first, enum track last, double from,
+                          double to)
 {
-    time_slices_add_watched(&analysis->over_time, track, from, to);
+    time_slices_add_watched(&analysis->over_time, first, last, from, to);
     if (analysis->last_minutes != NULL) {
-        time_slices_add_watched(analysis->last_minutes, track, from, to);
+        time_slices_add_watched(analysis->last_minutes, first, last, from, to);
     }
 }
 
@@ -31,7 +32,7 @@ void analysis_look_back(struct analysis *analysis, enum track track)
 {
     const double seconds = analysis->start - analysis->earliest;
     if (analysis->looks_back && seconds > analysis->looked_back[track]) {
-        analysis_add_watched(analysis, track, analysis->earliest,
+        analysis_add_watched(analysis, track, track, analysis->earliest,
                              analysis->start - analysis->looked_back[track]);
         analysis->looked_back[track] = seconds;
     }

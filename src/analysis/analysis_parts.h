@@ -6,7 +6,8 @@
 /* Each writes to the slices of the whole run, and to those of the last minutes. */
 void analysis_add_amount(struct analysis *analysis, enum track track, double from, double to,
                          double amount);
-void analysis_add_watched(struct analysis *analysis, enum track track, double from, double to);
+void analysis_add_watched(struct analysis *analysis, enum track first, enum track last, double from,
+                          double to);
 void analysis_add_level(struct analysis *analysis, enum track track, double time, double value);
 
 /* Where the analysis looks back, `track` is known from the earliest wait on. */

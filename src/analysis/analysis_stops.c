@@ -3,13 +3,16 @@
 
 #include <math.h>
 
-static size_t kept(const struct holds *holds)
+/* How many must be looked at for one that starts then. */
+static size_t kept(const struct holds *holds, double start)
 {
-    return holds->added < KEPT_HOLDS ? holds->added : KEPT_HOLDS;
+    return start >= holds->latest_end ? 0 : holds->added < KEPT_HOLDS ? holds->added : KEPT_HOLDS;
 }
 
 static void keep(struct holds *holds, struct hold hold)
 {
+    holds->latest_end =
+        holds->added == 0 || hold.end > holds->latest_end ? hold.end : holds->latest_end;
     holds->items[holds->added++ % KEPT_HOLDS] = hold;
 }
 
@@ -28,7 +31,7 @@ static void take_out_shared(struct analysis *analysis, const struct hold *wait,
 static void count_stop(struct analysis *analysis, const struct hold *stop, double sign)
 {
     analysis_add_amount(analysis, TRACK_STOPPED, stop->start, stop->end, sign * stop->seconds);
-    for (size_t i = 0; i < kept(&analysis->thread_waits); i++) {
+    for (size_t i = 0; i < kept(&analysis->thread_waits, stop->start); i++) {
         take_out_shared(analysis, &analysis->thread_waits.items[i], stop, sign);
     }
 }
@@ -38,7 +41,7 @@ void analysis_add_stop(struct analysis *analysis, const struct event *event)
     struct hold stop = stops_hold_of(event);
     analysis->has_exact_stop |= event->exact;
     /* A heap dump has a pause inside it, and the two become one stop. */
-    for (size_t i = 0; i < kept(&analysis->stops) && !stop.is_sum; i++) {
+    for (size_t i = 0; i < kept(&analysis->stops, stop.start) && !stop.is_sum; i++) {
         struct hold *other = &analysis->stops.items[i];
         if (other->start < stop.end && stop.start < other->end && !other->is_sum) {
             count_stop(analysis, other, -1);
@@ -56,7 +59,7 @@ void analysis_add_thread_wait(struct analysis *analysis, const struct event *eve
 {
     const struct hold wait = stops_hold_of(event);
     analysis_add_amount(analysis, TRACK_HELD, wait.start, wait.end, wait.seconds);
-    for (size_t i = 0; i < kept(&analysis->stops); i++) {
+    for (size_t i = 0; i < kept(&analysis->stops, wait.start); i++) {
         take_out_shared(analysis, &wait, &analysis->stops.items[i], 1);
     }
     keep(&analysis->thread_waits, wait);

@@ -164,6 +164,10 @@ static void list_unseen(struct run *run)
                     unit_format(analysis->to - analysis->end, UNIT_SECONDS).text,
                     run_moment(run, analysis->end).text);
     }
+    if (analysis_identity(analysis, IDENTITY_UNREAD)[0] != '\0') {
+        caveats_add(&run->unseen, "A part of the log: %s.",
+                    analysis_identity(analysis, IDENTITY_UNREAD));
+    }
     if (analysis->gaps.count > 0) {
         caveats_add(&run->unseen,
                     "Frames or events were lost for %s, first at %s, so counts may be too low.",

@@ -84,38 +84,55 @@ static bool reach(struct time_slices *over_time, double time)
     return true;
 }
 
-static void spread(struct time_slices *over_time, enum track track, double from, double to,
-                   struct slice_value whole)
+/* Nearly all that is added falls into the latest slice. NULL when this does not. */
+static struct slice_value *latest_slice(struct time_slices *over_time, double from, double to)
 {
-    if (!(from <= to) || !isfinite(whole.value) || !reach(over_time, to)) {
+    const double start = over_time->origin + ((double)over_time->count - 1) * over_time->width;
+    return over_time->count > 0 && from >= start && to >= from && to < start + over_time->width
+               ? over_time->slices[over_time->count - 1]
+               : NULL;
+}
+
+static void spread(struct time_slices *over_time, enum track first, enum track last, double from,
+                   double to, struct slice_value whole)
+{
+    struct slice_value *latest = latest_slice(over_time, from, to);
+    if (!(from <= to) || !isfinite(whole.value) || (latest == NULL && !reach(over_time, to))) {
         return;
     }
-    for (size_t i = index_of(over_time, from), last = index_of(over_time, to); i <= last; i++) {
+    const size_t end = latest != NULL ? over_time->count : index_of(over_time, to) + 1;
+    for (size_t i = latest != NULL ? end - 1 : index_of(over_time, from); i < end; i++) {
         const double start = over_time->origin + (double)i * over_time->width;
-        const double overlap = fmin(to, start + over_time->width) - fmax(from, start);
-        const double share = to > from ? fmax(0, overlap) / (to - from) : 1;
-        over_time->slices[i][track].value += whole.value * share;
-        over_time->slices[i][track].time += whole.time * share;
+        const double share =
+            latest == NULL && to > from
+                ? fmax(0, fmin(to, start + over_time->width) - fmax(from, start)) / (to - from)
+                : 1;
+        for (enum track track = first; track <= last; track++) {
+            over_time->slices[i][track].value += whole.value * share;
+            over_time->slices[i][track].time += whole.time * share;
+        }
     }
 }
 
 void time_slices_add_amount(struct time_slices *over_time, enum track track, double from, double to,
                             double amount)
 {
-    spread(over_time, track, from, to, (struct slice_value){.value = amount});
+    spread(over_time, track, track, from, to, (struct slice_value){.value = amount});
 }
 
-void time_slices_add_watched(struct time_slices *over_time, enum track track, double from,
-                             double to)
+void time_slices_add_watched(struct time_slices *over_time, enum track first, enum track last,
+                             double from, double to)
 {
-    spread(over_time, track, from, to, (struct slice_value){.time = to - from});
+    spread(over_time, first, last, from, to, (struct slice_value){.time = to - from});
 }
 
 void time_slices_add_level(struct time_slices *over_time, enum track track, double time,
                            double value)
 {
-    if (!isnan(value) && reach(over_time, time)) {
-        struct slice_value *kept = &over_time->slices[index_of(over_time, time)][track];
+    struct slice_value *latest = latest_slice(over_time, time, time);
+    if (!isnan(value) && (latest != NULL || reach(over_time, time))) {
+        struct slice_value *kept =
+            &(latest != NULL ? latest : over_time->slices[index_of(over_time, time)])[track];
         *kept = combine(track, *kept, (struct slice_value){value, time});
     }
 }

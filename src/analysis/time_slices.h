@@ -53,8 +53,8 @@ void time_slices_begin(struct time_slices *over_time, double origin, bool slides
 /* Each leaves out what lies before the origin. */
 void time_slices_add_amount(struct time_slices *over_time, enum track track, double from, double to,
                             double amount);
-void time_slices_add_watched(struct time_slices *over_time, enum track track, double from,
-                             double to);
+void time_slices_add_watched(struct time_slices *over_time, enum track first, enum track last,
+                             double from, double to);
 void time_slices_add_level(struct time_slices *over_time, enum track track, double time,
                            double value);
 

@@ -18,6 +18,11 @@ void top_contributors_add(struct top_contributors *contributors, const char *nam
     if (name == NULL || name[0] == '\0' || !(amount > 0 && isfinite(amount))) {
         return;
     }
+    if (contributors->count > 0 && text_equals(contributors->items[0].name, name)) {
+        contributors->items[0].amount += amount;
+        contributors->total += amount;
+        return;
+    }
     struct contributor added = {.amount = amount};
     text_copy(added.name, sizeof added.name, name);
     contributors->total += amount;

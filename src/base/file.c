@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -111,4 +113,16 @@ bool file_is_regular(const char *path)
 {
     struct stat file;
     return path != NULL && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+const char *file_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder != NULL ? folder : "/var/tmp";
+}
+
+int file_open_unnamed(void)
+{
+    const int fd = open(file_temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    return fd >= 0 ? fd : memfd_create("heaptop-stream", MFD_CLOEXEC);
 }

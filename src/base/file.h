@@ -24,5 +24,9 @@ bool file_is_same(const char *a, const char *b);
 bool file_make_parents(char *path);
 /* Closes `*fd` if it is open, sets it to -1 and preserves errno. */
 void file_close(int *fd);
+/* $TMPDIR, or one that is seldom in memory. */
+const char *file_temporary_folder(void);
+/* A file with no name: on disk where that is allowed, so that a large one costs no memory. */
+int file_open_unnamed(void);
 /* Through links. False for NULL. */
 bool file_is_regular(const char *path);

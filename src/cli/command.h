@@ -21,6 +21,7 @@ struct command {
     size_t min_operands;                      /* a launched command stands for one */
     size_t max_operands;
     bool launches;      /* takes "-- COMMAND..." */
+    bool joins_logs;    /* any number of files may stand for its one TARGET */
     bool parses_itself; /* every word after its name is an operand */
     /* Returns the exit status. If it sets `err`, main prints that. */
     int (*run)(const struct arguments *arguments, struct error *err);

@@ -104,7 +104,7 @@ static bool switch_to(struct visit *visit, pid_t pid, struct error *err)
     char operand[16];
     snprintf(operand, sizeof operand, "%d", (int)pid);
     struct target_request request = request_of(visit);
-    request.operand = operand;
+    request.operands = (struct operands){(const char *[]){operand}, 1};
     struct target target = {0};
     if (!discovery_answers(pid, list_options(visit).source.requests, err) ||
         target_open(&target, visit->arguments, &request, err) != STATUS_DONE) {
@@ -250,6 +250,7 @@ const struct command dashboard_command = {
     .summary = "watch a process or a file; with no TARGET, pick from a live list",
     .options = (const struct option_spec *const[]){SCREEN_OPTIONS, TARGET_OPTIONS, NULL},
     .max_operands = 1,
+    .joins_logs = true,
     .launches = true,
     .run = run,
 };

@@ -170,5 +170,6 @@ const struct command doctor_command = {
     .options = (const struct option_spec *const[]){TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = 1,
+    .joins_logs = true,
     .run = run,
 };

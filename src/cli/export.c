@@ -135,6 +135,7 @@ const struct command export_command = {
                                             TARGET_OPTIONS, NULL},
     .min_operands = 1,
     .max_operands = 1,
+    .joins_logs = true,
     .launches = true,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/target.h"
 #include "view/suggest.h"
 
 #include <errno.h>
@@ -27,7 +28,9 @@ static bool check_operands(const struct command *command, const struct arguments
     if (arguments->operand_count + launched < command->min_operands) {
         return error_set(err, "'%s' needs %s", command->name, command->operands);
     }
-    if (arguments->operand_count + launched > command->max_operands) {
+    const bool is_one_log =
+        command->joins_logs && launched == 0 && target_is_on_disk(target_operands(arguments));
+    if (arguments->operand_count + launched > command->max_operands && !is_one_log) {
         return error_set(err, "unexpected argument '%s'",
                          arguments->operands[command->max_operands - launched]);
     }

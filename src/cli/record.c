@@ -266,6 +266,7 @@ const struct command record_command = {
     .options = options,
     .min_operands = 1,
     .max_operands = 1,
+    .joins_logs = true,
     .launches = true,
     .run = run,
 };

@@ -15,5 +15,6 @@ const struct command replay_command = {
     .options = (const struct option_spec *const[]){SCREEN_OPTIONS, &option_show_secrets, NULL},
     .min_operands = 1,
     .max_operands = 1,
+    .joins_logs = true,
     .run = run,
 };

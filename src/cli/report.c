@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "cli/report_reader.h"
 #include "cli/span.h"
+#include "recording/recording.h"
+#include "source/jvm/gclog/log_survey.h"
 
 static const struct option_spec option_format = {
     .name = "format", .value = "text|json|html", .help = "the output format (default text)"};
@@ -15,8 +17,9 @@ static const struct page_ops *const pages[] = {&text_page, NULL, &html_page};
 struct job {
     const struct arguments *arguments;
     size_t format;
-    size_t a_count; /* the operands of side A come first */
-    size_t b_first; /* past the last operand when nothing is compared */
+    size_t a_count;  /* the operands of side A come first */
+    size_t b_first;  /* past the last operand when nothing is compared */
+    bool is_one_log; /* all operands are its files */
     struct gates gates;
     struct side sides[SIDES];
     struct target target; /* the last one: a launched program is waited for after the report */
@@ -25,6 +28,27 @@ struct job {
 static bool compares(const struct job *job)
 {
     return job->b_first < job->arguments->operand_count;
+}
+
+static struct operands operands_between(const struct job *job, size_t first, size_t limit)
+{
+    const struct operands all = target_operands(job->arguments);
+    limit = limit < all.count ? limit : all.count;
+    return first < limit ? (struct operands){all.items + first, limit - first}
+                         : (struct operands){0};
+}
+
+static bool are_one_run(struct operands operands)
+{
+    return operands.count > 1 && target_is_on_disk(operands) &&
+           log_survey_is_one_run(operands.items, operands.count);
+}
+
+static bool is_recording(const char *path)
+{
+    struct recording *recording = recording_open(path, IGNORED_ERROR);
+    recording_close(recording);
+    return recording != NULL;
 }
 
 static bool split_sides(struct job *job, struct error *err)
@@ -42,6 +66,15 @@ static bool split_sides(struct job *job, struct error *err)
             job->a_count = i;
             job->b_first = i + 1;
         }
+    }
+    /* Two files that are not of one run are compared. */
+    const struct operands all = target_operands(job->arguments);
+    job->is_one_log =
+        words == 0 &&
+        (count > 2 ? target_is_on_disk(all) && !is_recording(all.items[0]) : are_one_run(all));
+    if (job->is_one_log) {
+        job->a_count = job->b_first = count;
+        return true;
     }
     if (words > 1 || (words == 0 && count > 2) ||
         (words == 1 && (job->a_count == 0 || job->b_first == count))) {
@@ -75,12 +108,13 @@ static enum status read_side(struct job *job, size_t side, size_t first, size_t 
     const bool is_judged = side == SIDE_B || !compares(job);
     struct side *runs = &job->sides[side];
     enum status status = STATUS_DONE;
-    for (size_t i = first; i < limit && status == STATUS_DONE; i++) {
-        const char *operand =
-            i < job->arguments->operand_count ? job->arguments->operands[i] : NULL;
-        status = report_reader_read(job->arguments, operand, &job->gates, is_judged, &job->target,
+    const size_t step =
+        job->is_one_log || are_one_run(operands_between(job, first, limit)) ? limit - first : 1;
+    for (size_t i = first; i < limit && status == STATUS_DONE; i += step) {
+        const struct operands operands = operands_between(job, i, i + step);
+        status = report_reader_read(job->arguments, operands, &job->gates, is_judged, &job->target,
                                     &runs->runs[runs->count++], err);
-        if (status == STATUS_DONE && operand != NULL) {
+        if (status == STATUS_DONE && operands.count > 0) {
             target_close(&job->target);
         }
     }

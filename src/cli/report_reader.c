@@ -100,7 +100,7 @@ static void limit_watch(const struct arguments *arguments, struct time_span *spa
     }
 }
 
-static enum status read_frames(const struct arguments *arguments, const char *operand,
+static enum status read_frames(const struct arguments *arguments, struct operands operands,
                                const struct gates *gates, const struct target *target,
                                struct analysis *analysis, struct error *err)
 {
@@ -109,7 +109,7 @@ static enum status read_frames(const struct arguments *arguments, const char *op
         return STATUS_USAGE;
     }
     const bool is_process = session_status(target->session).origin == ORIGIN_PROCESS;
-    const enum status status = span_place(&span, arguments, operand, target->session, err);
+    const enum status status = span_place(&span, arguments, operands, target->session, err);
     if (status != STATUS_DONE) {
         return status;
     }
@@ -132,11 +132,14 @@ static bool lost_frames(const struct session *session, const struct run *run, st
     if (!session_lost_frames(session, run->analysis->from, run->analysis->to, why)) {
         return false;
     }
-    error_advise(why, "choose an intact span with --from and --to");
+    error_advise(why, "%s",
+                 session_status(session).origin == ORIGIN_FILE
+                     ? "get a whole copy, or unpack what there is"
+                     : "choose an intact span with --from and --to");
     return true;
 }
 
-enum status report_reader_read(const struct arguments *arguments, const char *operand,
+enum status report_reader_read(const struct arguments *arguments, struct operands operands,
                                const struct gates *all_gates, bool is_judged, struct target *target,
                                struct run **run, struct error *err)
 {
@@ -146,15 +149,16 @@ enum status report_reader_read(const struct arguments *arguments, const char *op
     }
     const struct target_request request = {
         .use = TARGET_PRINTS,
-        .operand = operand,
+        .operands = operands,
         .options.source.look_back = look_back_of(arguments),
     };
     enum status status = target_open(target, arguments, &request, err);
     if (status == STATUS_DONE) {
         *run = run_new(session_status(target->session).name);
-        status = read_frames(arguments, operand, gates, target, (*run)->analysis, err);
-    } else if (status == STATUS_UNREADABLE && is_empty_recording(operand)) {
-        *run = run_new(operand);
+        status = read_frames(arguments, operands, gates, target, (*run)->analysis, err);
+    } else if (status == STATUS_UNREADABLE && operands.count == 1 &&
+               is_empty_recording(operands.items[0])) {
+        *run = run_new(operands.items[0]);
         *err = (struct error){0};
         status = STATUS_DONE;
     }

@@ -14,6 +14,6 @@ struct gates {
  * closes `target`, which waits for such a command. If the run is judged, the gates see
  * every frame.
  */
-enum status report_reader_read(const struct arguments *arguments, const char *operand,
+enum status report_reader_read(const struct arguments *arguments, struct operands operands,
                                const struct gates *all_gates, bool is_judged, struct target *target,
                                struct run **run, struct error *err);

@@ -195,6 +195,7 @@ const struct command snapshot_command = {
     .options = options,
     .min_operands = 1,
     .max_operands = 1,
+    .joins_logs = true,
     .launches = true,
     .run = snapshot_run,
 };

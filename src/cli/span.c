@@ -1,7 +1,6 @@
 #include "cli/span.h"
 
 #include "analysis/analysis.h"
-#include "base/file.h"
 #include "session/position.h"
 
 #include <math.h>
@@ -67,14 +66,14 @@ static bool place(struct time_bound *bound, struct session *session, struct erro
         return true;
     }
     bound->anchor = ANCHOR_UPTIME;
-    return session_parse_file_time(session, bound->text, &bound->seconds, err);
+    return session_parse_time(session, bound->text, &bound->seconds, err);
 }
 
 /* Opens the file a second time, to turn the bounds that depend on its end into uptimes. */
-static enum status survey(const struct arguments *arguments, const char *operand,
+static enum status survey(const struct arguments *arguments, struct operands operands,
                           struct time_span *span, struct error *err)
 {
-    if (!file_is_regular(operand)) {
+    if (!target_is_on_disk(operands)) {
         error_set(err, "a time of day, a share or a time from the end needs a file");
         error_advise(err, "give a time from the start, such as 5m, or record it first");
         return STATUS_USAGE;
@@ -82,7 +81,7 @@ static enum status survey(const struct arguments *arguments, const char *operand
     struct target target;
     const struct target_request request = {
         .use = TARGET_SCREEN, /* keeps its warnings, which the reading proper will give */
-        .operand = operand,
+        .operands = operands,
         .files_only = true,
         .options = {.history_bytes = SESSION_DEFAULT_HISTORY},
     };
@@ -114,11 +113,11 @@ double span_time_of(const struct time_bound *bound, double first, double otherwi
 }
 
 enum status span_place(struct time_span *span, const struct arguments *arguments,
-                       const char *operand, const struct session *session, struct error *err)
+                       struct operands operands, const struct session *session, struct error *err)
 {
     const bool is_process = session_status(session).origin == ORIGIN_PROCESS;
     return needs_survey(&span->from, is_process) || needs_survey(&span->to, is_process)
-               ? survey(arguments, is_process ? NULL : operand, span, err)
+               ? survey(arguments, is_process ? (struct operands){0} : operands, span, err)
                : STATUS_DONE;
 }
 
@@ -133,9 +132,7 @@ enum status span_cut_open(struct span_cut *cut, const struct arguments *argument
 {
     *cut = (struct span_cut){.from = NAN, .held = frame_new(), .given = frame_new()};
     return span_read(arguments, &cut->span, err)
-               ? span_place(&cut->span, arguments,
-                            arguments->operand_count > 0 ? arguments->operands[0] : NULL, session,
-                            err)
+               ? span_place(&cut->span, arguments, target_operands(arguments), session, err)
                : STATUS_USAGE;
 }
 

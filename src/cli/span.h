@@ -34,7 +34,7 @@ bool span_check_time(const struct arguments *arguments, const struct option_spec
                      struct error *err);
 /* Places those that depend on the end of a file, for which it is opened a second time. */
 enum status span_place(struct time_span *span, const struct arguments *arguments,
-                       const char *operand, const struct session *session, struct error *err);
+                       struct operands operands, const struct session *session, struct error *err);
 /* As an uptime, given that of the first frame. */
 double span_time_of(const struct time_bound *bound, double first, double otherwise);
 /* For how long after its end an event may still be told. */

@@ -186,7 +186,7 @@ static enum status print_rows(const struct stat_request *request, struct error *
     char operand[4096];
     struct target_request opening = {
         .use = TARGET_PRINTS,
-        .operand = operand,
+        .operands = {(const char *[]){operand}, 1},
         .options = {.interval = request->interval,
                     .source = {.counters_only = true, .show_secrets = request->show_secrets}},
     };

@@ -74,6 +74,10 @@ static struct session *open_standard_input(const struct session_options *options
 static struct session *open_path(const char *path, const struct session_options *options,
                                  struct error *err)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        return session_open_logs(&path, 1, options, err);
+    }
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0) {
         error_set_errno(err, "cannot open %s", path);
@@ -92,7 +96,8 @@ static bool is_number(const char *text)
 
 /*
  * A word may name both a file and a process: a counter file is named by its pid, and a jar by what
- * runs it. A number is a process first and anything else a file first, and the other gets a turn.
+ * runs it. A number or a folder is a process first and anything else a file first, and the other
+ * gets a turn.
  */
 static enum status open_operand(struct target *target, const char *operand,
                                 const struct session_options *options, struct error *err)
@@ -117,8 +122,9 @@ static enum status open_operand(struct target *target, const char *operand,
     if (resolution == RESOLVED) {
         target->session = session_open_process(pid, options, err);
     }
-    if (target->session == NULL && is_file && !file_first) {
-        target->session = open_path(operand, options, IGNORED_ERROR);
+    if (target->session == NULL && exists && !file_first) {
+        target->session = open_path(operand, options,
+                                    resolution == RESOLVED_NONE && !is_file ? err : IGNORED_ERROR);
     }
     return target->session != NULL ? STATUS_DONE : STATUS_UNREADABLE;
 }
@@ -215,6 +221,23 @@ static void warn_of_agent(const struct session_options *options)
     }
 }
 
+struct operands target_operands(const struct arguments *arguments)
+{
+    return (struct operands){(const char *const *)arguments->operands, arguments->operand_count};
+}
+
+bool target_is_on_disk(struct operands operands)
+{
+    for (size_t i = 0; i < operands.count; i++) {
+        struct stat status;
+        if (stat(operands.items[i], &status) != 0 ||
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
+            return false;
+        }
+    }
+    return operands.count > 0;
+}
+
 enum status target_open(struct target *target, const struct arguments *arguments,
                         const struct target_request *request, struct error *err)
 {
@@ -227,14 +250,17 @@ enum status target_open(struct target *target, const struct arguments *arguments
         return STATUS_USAGE;
     }
     warn_of_agent(&options);
-    const char *operand = request->operand;
-    if (operand == NULL && arguments->operand_count > 0) {
-        operand = arguments->operands[0];
+    const struct operands operands =
+        request->operands.count > 0 ? request->operands : target_operands(arguments);
+    const bool launches = operands.count == 0 && arguments->launch != NULL;
+    if (operands.count > 1) {
+        target->session = session_open_logs(operands.items, operands.count, &options, err);
     }
-    const bool launches = operand == NULL && arguments->launch != NULL;
     const enum status status =
-        launches ? open_launched(target, arguments->launch, request->use, &options, err)
-                 : open_named(target, operand, request->files_only, &options, err);
+        launches             ? open_launched(target, arguments->launch, request->use, &options, err)
+        : operands.count > 1 ? (target->session != NULL ? STATUS_DONE : STATUS_UNREADABLE)
+                             : open_named(target, operands.count > 0 ? operands.items[0] : NULL,
+                                          request->files_only, &options, err);
     if (status == STATUS_DONE) {
         *err = (struct error){0};
         if (!has_screen && !launches) {

@@ -13,10 +13,16 @@ enum target_use {
     TARGET_SCREEN, /* signals and warnings are the caller's; a program's output goes to a file */
 };
 
+/* More than one are the files of one log. */
+struct operands {
+    const char *const *items;
+    size_t count;
+};
+
 struct target_request {
     enum target_use use;
-    const char *operand; /* in place of the first operand; NULL for that one */
-    bool files_only;     /* the operand is never a pid or a name */
+    struct operands operands; /* in place of the command line's, unless there are none */
+    bool files_only;          /* the operand is never a pid or a name */
     /* Defaults, such as the config's; flags beat them. target_open sets `warn`, REQUEST_READ_MEMORY
      * and `source.patient`. */
     struct session_options options;
@@ -38,6 +44,9 @@ struct target {
  */
 enum status target_open(struct target *target, const struct arguments *arguments,
                         const struct target_request *request, struct error *err);
+struct operands target_operands(const struct arguments *arguments);
+/* Whether each is a file or a folder, which can be read a second time. */
+bool target_is_on_disk(struct operands operands);
 /* Has the signals that end a target's session end this one too. */
 void target_stop_on_signals(struct session *session);
 /*

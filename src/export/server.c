@@ -1,18 +1,16 @@
 #include "export/server.h"
 
 #include "base/file.h"
+#include "base/library.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <arpa/inet.h>
-#include <dlfcn.h>
 #include <microhttpd.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LIBRARY "libmicrohttpd.so.12"
 
 enum { MAX_CONNECTIONS = 512, IDLE_SECONDS = 10 };
 
@@ -36,24 +34,23 @@ struct server {
     struct buffer page; /* only the daemon's one thread uses it */
 };
 
-static bool find_function(void *library, const char *name, void *function)
-{
-    void *found = dlsym(library, name);
-    memcpy(function, &found, sizeof found);
-    return found != NULL;
-}
-
 static bool load_library(struct http_library *http, struct error *err)
 {
-#define FIND(name) find_function(library, "MHD_" #name, &http->name)
-    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (library == NULL || !FIND(start_daemon) || !FIND(stop_daemon) ||
-        !FIND(lookup_connection_value) || !FIND(create_response_from_buffer) ||
-        !FIND(add_response_header) || !FIND(queue_response) || !FIND(destroy_response)) {
-        error_set(err, "'serve' needs " LIBRARY ", which cannot be loaded");
-        return error_advise(err, "install libmicrohttpd12");
+#define FIND(name)                                                                                 \
+    {                                                                                              \
+        "MHD_" #name, &http->name                                                                  \
     }
-    return true;
+    const struct library_function functions[] = {
+        FIND(start_daemon),
+        FIND(stop_daemon),
+        FIND(lookup_connection_value),
+        FIND(create_response_from_buffer),
+        FIND(add_response_header),
+        FIND(queue_response),
+        FIND(destroy_response),
+        {NULL, NULL},
+    };
+    return library_load("libmicrohttpd.so.12", "libmicrohttpd12", functions, err);
 }
 
 static enum MHD_Result respond(struct server *server, struct MHD_Connection *connection,

@@ -75,7 +75,7 @@ static const struct sign cause_signs[] = {
 };
 
 /* An empty text is of class 0, which stands for unknown. */
-static uint8_t class_of(const char *text, const struct sign *signs)
+static uint8_t search_class(const char *text, const struct sign *signs)
 {
     char tied[sizeof((struct event){0}).name + 2] = "^";
     size_t length = 1;
@@ -87,6 +87,25 @@ static uint8_t class_of(const char *text, const struct sign *signs)
         signs++;
     }
     return length > 1 ? signs->class : 0;
+}
+
+/* A long log has a few names, millions of times. */
+static uint8_t class_of(const char *text, const struct sign *signs)
+{
+    enum { REMEMBERED = 128 };
+    static _Thread_local struct {
+        uint64_t key;
+        uint8_t class;
+    } memory[REMEMBERED];
+    if (text[0] == '\0') {
+        return 0;
+    }
+    const uint64_t key = text_hash(text) + (signs == cause_signs);
+    if (memory[key % REMEMBERED].key != key) {
+        memory[key % REMEMBERED].key = key;
+        memory[key % REMEMBERED].class = search_class(text, signs);
+    }
+    return memory[key % REMEMBERED].class;
 }
 
 enum phase_class phase_class_of(const char *name)

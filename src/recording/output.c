@@ -143,18 +143,9 @@ static void open_path(struct output *output, bool force)
     output->is_created = output->fd >= 0;
 }
 
-bool output_open(struct output *output, const struct writer_options *options, struct error *err)
+static bool begin_output(struct output *output, struct error *err)
 {
-    if (!writer_can_open(options, err)) {
-        return false;
-    }
-    *output = (struct output){.id = (uint64_t)(clock_wall() * 1e9), .copy.fd = -1};
-    if (text_equals(options->path, "-")) {
-        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    } else {
-        output->path = memory_copy_text(options->path);
-        open_path(output, options->force);
-    }
+    output->id = (uint64_t)(clock_wall() * 1e9);
     struct stat status;
     const bool opened = output->fd >= 0 && fstat(output->fd, &status) == 0;
     output->is_stream = opened && !S_ISREG(status.st_mode);
@@ -164,6 +155,28 @@ bool output_open(struct output *output, const struct writer_options *options, st
         return false;
     }
     return true;
+}
+
+bool output_open(struct output *output, const struct writer_options *options, struct error *err)
+{
+    if (!writer_can_open(options, err)) {
+        return false;
+    }
+    *output = (struct output){.copy.fd = -1};
+    if (text_equals(options->path, "-")) {
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else {
+        output->path = memory_copy_text(options->path);
+        open_path(output, options->force);
+    }
+    return begin_output(output, err);
+}
+
+bool output_open_fd(struct output *output, int fd, const char *name, struct error *err)
+{
+    *output = (struct output){
+        .path = memory_copy_text(name), .fd = fcntl(fd, F_DUPFD_CLOEXEC, 0), .copy.fd = -1};
+    return begin_output(output, err);
 }
 
 bool output_close(struct output *output, struct error *err)

@@ -22,6 +22,8 @@ struct output {
 
 /* Also writes the header. On failure there is nothing to close. */
 bool output_open(struct output *output, const struct writer_options *options, struct error *err);
+/* The same, for an empty file that is open. `fd` stays the caller's. */
+bool output_open_fd(struct output *output, int fd, const char *name, struct error *err);
 /* Removes a file that it created and that got no block. */
 bool output_close(struct output *output, struct error *err);
 bool output_write(struct output *output, const struct buffer *blocks, struct error *err);

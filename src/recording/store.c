@@ -11,7 +11,6 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,27 +52,9 @@ bool store_open_bytes(struct store *store, struct cursor bytes, const char *name
     return true;
 }
 
-static const char *spool_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder != NULL ? folder : "/var/tmp";
-}
-
-/* A file with no name: on disk where that is allowed, so that a long stream costs no memory. */
-static void open_spool(struct store *store)
-{
-    store->spooled = true;
-    store->fd = open(spool_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    store->spooled_in_memory = store->fd < 0;
-    if (store->spooled_in_memory) {
-        store->fd = memfd_create("heaptop-stream", MFD_CLOEXEC);
-    }
-}
-
 static bool fail_to_spool(struct store *store)
 {
-    error_set_errno(&store->failure, "cannot hold %s in %s", store->name,
-                    store->spooled_in_memory ? "memory" : spool_folder());
+    error_set_errno(&store->failure, "cannot hold %s in %s", store->name, file_temporary_folder());
     return error_advise(&store->failure, "%s, or name the file in place of a pipe",
                         errno == EFBIG ? "raise 'ulimit -f'" : "set TMPDIR to a folder with room");
 }
@@ -116,7 +97,8 @@ static uint64_t file_size(int fd)
 
 static void begin_spool(struct store *store, int fd, struct cursor already_read)
 {
-    open_spool(store);
+    store->spooled = true;
+    store->fd = file_open_unnamed();
     if (store->fd < 0 || !file_write_all(store->fd, already_read.next, already_read.left)) {
         fail_to_spool(store);
         return;

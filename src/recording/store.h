@@ -6,10 +6,9 @@
 
 struct store {
     char *name;
-    int fd;       /* the file or the spool; -1 for memory */
-    int pipe;     /* -1 unless a stream is still open */
-    bool spooled; /* `fd` is ours to shorten */
-    bool spooled_in_memory;
+    int fd;                /* the file or the spool; -1 for memory */
+    int pipe;              /* -1 unless a stream is still open */
+    bool spooled;          /* `fd` is ours to shorten */
     struct error failure;  /* why a stream was given up; its cause is empty if it was not */
     const uint8_t *memory; /* the whole file, when it is in memory */
     struct header header;

@@ -59,6 +59,7 @@ struct writer {
     struct level levels[SUMMARY_LEVELS];
     size_t chunk_bytes;
     uint32_t last_check;
+    bool is_bulk; /* its chunks and writes do not go by the frames' time */
     double keep;
     struct cut cuts[MAX_CUTS];
     size_t cut_count;
@@ -70,19 +71,28 @@ struct writer {
     struct error failure;
 };
 
+static struct writer *writer_new(const struct output *output, double keep, bool is_bulk)
+{
+    struct writer *writer = memory_alloc(1, sizeof *writer);
+    writer->output = *output;
+    writer->is_bulk = is_bulk;
+    writer->encoder = codec_encoder_new();
+    writer->compressor = compressor_new();
+    writer->keep = keep;
+    writer->start = writer->position = writer->flushed_position = NAN;
+    return writer;
+}
+
 struct writer *writer_open(const struct writer_options *options, struct error *err)
 {
     struct output output;
-    if (!output_open(&output, options, err)) {
-        return NULL;
-    }
-    struct writer *writer = memory_alloc(1, sizeof *writer);
-    writer->output = output;
-    writer->encoder = codec_encoder_new();
-    writer->compressor = compressor_new();
-    writer->keep = options->keep;
-    writer->start = writer->position = writer->flushed_position = NAN;
-    return writer;
+    return output_open(&output, options, err) ? writer_new(&output, options->keep, false) : NULL;
+}
+
+struct writer *writer_open_bulk(int fd, const char *name, struct error *err)
+{
+    struct output output;
+    return output_open_fd(&output, fd, name, err) ? writer_new(&output, 0, true) : NULL;
 }
 
 static uint64_t next_offset(const struct writer *writer)
@@ -196,7 +206,7 @@ static void begin_chunk(struct writer *writer)
 static bool chunk_is_full(const struct writer *writer)
 {
     const struct frame_range *frames = &writer->levels[0].summary.frames;
-    return writer->position - frames->start >= RECORDING_CHUNK_SECONDS ||
+    return (!writer->is_bulk && writer->position - frames->start >= RECORDING_CHUNK_SECONDS) ||
            frames->count == CHUNK_MAX_FRAMES || writer->chunk_bytes >= CHUNK_FULL_BYTES ||
            is_time_to_cut(writer);
 }
@@ -277,7 +287,7 @@ bool writer_add(struct writer *writer, const struct frame *frame, struct error *
 
     const double next_position = writer->position + (writer->position - previous);
     const bool due = writer->blocks.length > 0 || writer->output.is_stream ||
-                     next_position - writer->flushed_position > FLUSH_SECONDS;
+                     (!writer->is_bulk && next_position - writer->flushed_position > FLUSH_SECONDS);
     return (!due || writer_flush(writer, err)) && drop_old_frames(writer, err);
 }
 

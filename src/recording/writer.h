@@ -21,6 +21,8 @@ struct writer_totals {
 bool writer_can_open(const struct writer_options *options, struct error *err);
 /* The process should ignore SIGPIPE and SIGXFSZ, so that they become errors. */
 struct writer *writer_open(const struct writer_options *options, struct error *err);
+/* For frames that come as fast as they can be made, into an empty file that stays the caller's. */
+struct writer *writer_open_bulk(int fd, const char *name, struct error *err);
 /*
  * Frames reach the file within a second of their own time. It may block, as a write can. After a
  * failure the writer takes no more, and every later call gives the same error.

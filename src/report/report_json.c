@@ -13,6 +13,7 @@ static void put_target(const struct run *run, struct buffer *out)
         [IDENTITY_NAME] = "name",           [IDENTITY_JDK] = "jdk",
         [IDENTITY_COLLECTOR] = "collector", [IDENTITY_MODE] = "mode",
         [IDENTITY_ARGUMENTS] = "arguments", [IDENTITY_CRASH] = "crash",
+        [IDENTITY_UNREAD] = "unread",
     };
     const struct analysis *analysis = run->analysis;
     json_open_object(out, "target");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "history/file_history.h"
-#include "session/input/frame_input.h"
+#include "session/input/converter.h"
 #include "session/playback/baseline.h"
 #include "session/playback/playhead.h"
 #include "session/query/query.h"
@@ -50,16 +50,17 @@ struct session {
     enum session_origin origin;
     char name[ERROR_PART_SIZE];
 
-    /* Frames come either through an input, or from a recording. */
+    /* Frames come through an input or from a recording; of a long log, through both. */
     struct frame_input *input;
+    struct converter *converter; /* between the two; else NULL */
     struct file_history *recorded;
     const struct recording *recording; /* that `recorded` owns; only for pulling */
     int file_fd;                       /* that the recording is read from */
     struct playhead playhead;          /* its history is NULL where no history is kept */
     struct frame *no_frame;
     bool growing;
-    double dropped_start; /* of a file that is too long to hold; else NaN */
-    bool whole_file;      /* small enough to check for damage in one go, and not checked yet */
+    double fitted_span; /* as it was last fitted to a log; else NaN */
+    bool whole_file;    /* small enough to check for damage in one go, and not checked yet */
 
     /* Pulling. */
     bool stored; /* frames are pulled from the history */
@@ -93,5 +94,7 @@ void session_report_problems(struct session *session);
 /* Checks a small recording from end to end, so that the user hears of damage at once. */
 void session_check_whole(struct session *session);
 
-/* The least span on the zoom ladder that is at least `seconds`. */
-double span_that_holds(double seconds);
+/* Shows all of a log, unless the user has zoomed. */
+void session_fit_span(struct session *session);
+/* Takes in more of a recording that grows, and waits for that long at most. True if any came. */
+bool session_refresh_recorded(struct session *session, double timeout);

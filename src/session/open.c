@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A file's frames are all wanted, and take only the room that they need. */
-enum { FILE_HISTORY_BYTES = 64 << 20, WHOLE_CHECK_BYTES = 16 << 20 };
+enum { FILE_HISTORY_BYTES = 64 << 20, MOST_LOADED_BYTES = 1 << 20, WHOLE_CHECK_BYTES = 16 << 20 };
 
 static struct session *session_new(enum session_origin origin, const char *name,
                                    const struct session_options *options)
@@ -28,13 +28,12 @@ static struct session *session_new(enum session_origin origin, const char *name,
     session->no_frame = frame_new();
     session->file_fd = session->stop_fd = session->ready_fd = -1;
     session->speed = 1;
-    session->updated_at = session->grew_at = session->dropped_start = NAN;
+    session->updated_at = session->grew_at = session->fitted_span = NAN;
     return session;
 }
 
-static void add_input(struct session *session, double interval)
+static void begin_input(struct session *session, double interval)
 {
-    session->input = frame_input_new(&session->options);
     struct history *history = frame_input_history(session->input);
     if (history != NULL) {
         playhead_init(&session->playhead, history, interval, session->options.span);
@@ -47,7 +46,8 @@ struct session *session_open_process(pid_t pid, const struct session_options *op
                                      struct error *err)
 {
     struct session *session = session_new(ORIGIN_PROCESS, "", options);
-    add_input(session, session->options.interval);
+    session->input = frame_input_new(&session->options);
+    begin_input(session, session->options.interval);
     if (!frame_input_open_process(session->input, pid, err)) {
         session_close(session);
         return NULL;
@@ -61,13 +61,24 @@ struct session *session_open_fed(const struct session_options *options)
     if (options->history_bytes == 0) {
         session->options.history_bytes = SESSION_DEFAULT_HISTORY;
     }
-    add_input(session, options->interval > 0 ? options->interval : (double)NAN);
+    session->input = frame_input_new(&session->options);
+    begin_input(session, options->interval > 0 ? options->interval : (double)NAN);
     return session;
 }
 
 static bool refuse_empty(const struct session *session, struct error *err)
 {
     return error_set(err, "%s holds no frames that can be read", session->name);
+}
+
+static void take_recording(struct session *session, struct recording *recording, double interval)
+{
+    session->recorded = file_history_new(recording, session->options.source.show_secrets);
+    session->recording = recording;
+    session->growing = file_history_is_growing(session->recorded);
+    session->stored = true;
+    playhead_init(&session->playhead, file_history_base(session->recorded), interval,
+                  session->options.span);
 }
 
 static struct session *replay(struct recording *recording, enum session_origin origin,
@@ -78,12 +89,7 @@ static struct session *replay(struct recording *recording, enum session_origin o
         return NULL;
     }
     struct session *session = session_new(origin, name, options);
-    session->recorded = file_history_new(recording, options->source.show_secrets);
-    session->recording = recording;
-    session->growing = file_history_is_growing(session->recorded);
-    session->stored = true;
-    playhead_init(&session->playhead, file_history_base(session->recorded), NAN,
-                  session->options.span);
+    take_recording(session, recording, NAN);
     playhead_move(&session->playhead, -INFINITY);
     if (session->playhead.head->frame == NULL && !session->growing) {
         refuse_empty(session, err);
@@ -106,10 +112,8 @@ static bool load(struct session *session, struct error *err)
 {
     const struct frame *frame = NULL;
     enum session_step step = SESSION_FRAME;
-    double start = NAN;
     while (step == SESSION_FRAME) {
         step = frame_input_next(session->input, &frame, err);
-        start = isnan(start) && step == SESSION_FRAME ? history_axis_time(frame, NAN) : start;
     }
     struct playhead *playhead = &session->playhead;
     playhead_refresh(playhead);
@@ -120,21 +124,57 @@ static bool load(struct session *session, struct error *err)
         session_warn(session, err);
         *err = (struct error){0};
     }
-    if (playhead->frames.first > 0) {
-        session->dropped_start = start;
-        struct error warning;
-        error_set(&warning, "%s is too long to hold: its frames before %s are left out",
-                  session->name, unit_format(playhead->frames.start, UNIT_SECONDS).text);
-        session_warn(session, &warning);
-    }
     session->stored = true;
     session->growing = false;
-    if (playhead->frames.end > playhead->frames.start) {
-        /* The margin is for the first event, which began before its frame. */
-        playhead->span = span_that_holds(1.05 * (playhead->frames.end - playhead->frames.start));
-    }
+    session_fit_span(session);
     playhead_move(playhead, INFINITY);
     return true;
+}
+
+static bool convert(struct session *session, struct error *err)
+{
+    struct recording *recording = NULL;
+    session->converter = converter_start(session->input, session->name, &recording, err);
+    if (session->converter != NULL) {
+        take_recording(session, recording, INFINITY);
+        session->growing = session->following = true;
+    }
+    return session->converter != NULL;
+}
+
+static struct session *open_set(struct file_set *set, const struct session_options *options,
+                                struct error *err)
+{
+    if (set == NULL) {
+        return NULL;
+    }
+    const bool is_whole = set->pipe < 0;
+    struct session *session =
+        session_new(is_whole ? ORIGIN_FILE : ORIGIN_STREAM, set->name, options);
+    session->options.history_bytes = 0;
+    session->input = frame_input_new(&session->options);
+    session->options.history_bytes = options->history_bytes;
+    bool is_open = frame_input_open_files(session->input, set, err);
+    const bool loads = is_open && is_whole && options->history_bytes > 0;
+    if (loads && !(frame_input_file_status(session->input).size <= MOST_LOADED_BYTES)) {
+        is_open = convert(session, err);
+    } else if (is_open) {
+        frame_input_keep_history(session->input,
+                                 loads ? FILE_HISTORY_BYTES : options->history_bytes);
+        begin_input(session, INFINITY);
+        is_open = !loads || load(session, err);
+    }
+    if (!is_open) {
+        session_close(session);
+        return NULL;
+    }
+    return session;
+}
+
+struct session *session_open_logs(const char *const *paths, size_t count,
+                                  const struct session_options *options, struct error *err)
+{
+    return open_set(file_set_of_paths(paths, count, err), options, err);
 }
 
 struct head {
@@ -143,24 +183,6 @@ struct head {
     bool regular;
     off_t size;
 };
-
-static struct session *open_file_source(int fd, const char *name, const struct head *head,
-                                        const struct session_options *options, struct error *err)
-{
-    struct session *session =
-        session_new(head->regular ? ORIGIN_FILE : ORIGIN_STREAM, name, options);
-    const bool loads = head->regular && options->history_bytes > 0;
-    if (loads && options->history_bytes < FILE_HISTORY_BYTES) {
-        session->options.history_bytes = FILE_HISTORY_BYTES;
-    }
-    add_input(session, INFINITY);
-    if (!frame_input_open_file(session->input, fd, session->name, head->bytes, head->length, err) ||
-        (loads && !load(session, err))) {
-        session_close(session);
-        return NULL;
-    }
-    return session;
-}
 
 static struct session *open_recording(int fd, const char *name, const struct head *head,
                                       const struct session_options *options, struct error *err)
@@ -207,9 +229,12 @@ struct session *session_open_file(int fd, const char *name, const struct session
         file_close(&fd);
         return NULL;
     }
-    return recording_sniff(head.bytes, head.length)
-               ? open_recording(fd, name, &head, options, err)
-               : open_file_source(fd, name, &head, options, err);
+    if (recording_sniff(head.bytes, head.length)) {
+        return open_recording(fd, name, &head, options, err);
+    }
+    struct file_set *set = file_set_of_fd(fd, name, head.bytes, head.length, err);
+    file_close(&fd);
+    return open_set(set, options, err);
 }
 
 void session_close(struct session *session)
@@ -217,6 +242,7 @@ void session_close(struct session *session)
     if (session == NULL) {
         return;
     }
+    converter_free(session->converter);
     if (session->input != NULL) {
         frame_input_stop(session->input);
     }
@@ -233,7 +259,8 @@ void session_close(struct session *session)
     }
     if (session->input != NULL) {
         frame_input_free(session->input);
-    } else {
+    }
+    if (session->recorded != NULL) {
         history_close(history);
     }
     file_close(&session->file_fd);

@@ -33,9 +33,6 @@ bool session_go_to_event(struct session *session, int direction, uint32_t kinds,
  * "14:02:31" on the local clock, "50%" of the whole, "start" or "end".
  */
 bool session_parse_time(struct session *session, const char *text, double *time, struct error *err);
-/* The same over the whole of a file, even one whose first frames could not be held. */
-bool session_parse_file_time(struct session *session, const char *text, double *time,
-                             struct error *err);
 
 void session_set_span(struct session *session, double span);
 /* Moves `steps` along a ladder of spans from 2 seconds to 7 days; positive shows more time. */

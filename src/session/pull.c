@@ -34,11 +34,9 @@ void session_feed(struct session *session, const struct frame *frame)
 /* A stream is waited for. A file that is still being written is read as far as it goes. */
 static bool await_more(struct session *session)
 {
-    while (session->origin == ORIGIN_STREAM && session->growing &&
+    while ((session->origin == ORIGIN_STREAM || session->converter != NULL) && session->growing &&
            !stop_is_asked(session->stop_fd)) {
-        const bool changed = file_history_refresh(session->recorded, STREAM_WAIT);
-        session->growing = file_history_is_growing(session->recorded);
-        if (changed) {
+        if (session_refresh_recorded(session, STREAM_WAIT)) {
             playhead_refresh(&session->playhead);
             return true;
         }
@@ -108,6 +106,13 @@ enum session_step session_next(struct session *session, const struct frame **fra
 
 bool session_lost_frames(const struct session *session, double from, double to, struct error *why)
 {
+    const struct error *damage = session->input != NULL && session->converter == NULL
+                                     ? frame_input_file_status(session->input).damage
+                                     : NULL;
+    if (damage != NULL) {
+        *why = *damage;
+        return true;
+    }
     if (session->recording == NULL || session->pulled == 0) {
         return false;
     }
@@ -124,6 +129,14 @@ bool session_lost_frames(const struct session *session, double from, double to, 
 bool session_gather(struct session *session, struct error *err)
 {
     struct playhead *playhead = &session->playhead;
+    if (session->converter != NULL) {
+        while (await_more(session)) {
+        }
+        if (converter_has_failed(session->converter, err)) {
+            return false;
+        }
+        session_fit_span(session);
+    }
     if (session->stored && session->origin != ORIGIN_STREAM && session->options.count == 0) {
         const double duration = session->options.duration;
         session_check_whole(session);

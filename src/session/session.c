@@ -126,13 +126,24 @@ double session_timeout(const struct session *session, double now)
     return fmax(timeout, 0);
 }
 
+bool session_refresh_recorded(struct session *session, double timeout)
+{
+    const bool changed = file_history_refresh(session->recorded, timeout);
+    session->growing = file_history_is_growing(session->recorded);
+    struct error failure;
+    if (session->started && session->converter != NULL && !session->growing &&
+        converter_has_failed(session->converter, &failure)) {
+        session_warn(session, &failure);
+    }
+    return changed;
+}
+
 static void take_in(struct session *session, double now)
 {
     eventfd_t ignored = 0;
     eventfd_read(session->ready_fd, &ignored);
     if (session->growing && session->recorded != NULL) {
-        file_history_refresh(session->recorded, 0);
-        session->growing = file_history_is_growing(session->recorded);
+        session_refresh_recorded(session, 0);
     } else if (session->growing) {
         session->growing = !frame_input_has_ended(session->input);
     }
@@ -141,6 +152,11 @@ static void take_in(struct session *session, double now)
     const struct frame_range *frames = &session->playhead.frames;
     if (frames->first + frames->count != before.first + before.count) {
         session->grew_at = now;
+    }
+    if (session->converter != NULL && session->following) {
+        session_fit_span(session);
+        playhead_move(&session->playhead, INFINITY);
+        session->following = session->growing;
     }
     session->stalled = now >= stall_time(session);
 }
@@ -175,7 +191,7 @@ static bool looks_same(const struct session_status *a, const struct session_stat
 {
     return a->growing == b->growing && a->stalled == b->stalled && a->paused == b->paused &&
            a->following == b->following && !islessgreater(floor(a->end), floor(b->end)) &&
-           !islessgreater(a->position, b->position) &&
+           !islessgreater(a->position, b->position) && isnan(b->progress) &&
            (a->recording_path == NULL) == (b->recording_path == NULL);
 }
 
@@ -206,6 +222,9 @@ struct session_status session_status(const struct session *session)
         .origin = session->origin,
         .name = session->name,
         .growing = session->growing,
+        .progress = session->converter != NULL && session->growing
+                        ? frame_input_progress(session->input)
+                        : (double)NAN,
         .stalled = session->stalled,
         .interval = regular ? playhead_spacing(playhead) : (double)NAN,
         .start = playhead->frames.start,

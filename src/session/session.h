@@ -37,6 +37,9 @@ struct session *session_open_process(pid_t pid, const struct session_options *op
 /* A recording, a counter file or a GC log, in a file or a pipe. Takes `fd`, even on failure. */
 struct session *session_open_file(int fd, const char *name, const struct session_options *options,
                                   struct error *err);
+/* Several files or folders that hold one GC log. */
+struct session *session_open_logs(const char *const *paths, size_t count,
+                                  const struct session_options *options, struct error *err);
 /* A recording in memory that outlives the session. */
 struct session *session_open_bytes(const void *bytes, size_t length, const char *name,
                                    const struct session_options *options, struct error *err);
@@ -84,6 +87,7 @@ struct session_status {
     enum session_origin origin; /* for the title bar; nothing else should care */
     const char *name;           /* the file's; empty for a process */
     bool growing;               /* more frames may come */
+    double progress;            /* of a long log that is still being read; else NaN */
     bool stalled;               /* they should be coming, and are not */
     double interval;            /* the usual time between frames; NaN when there is none */
     double start;               /* of the frames that can be visited; NaN before the first */

@@ -1,12 +1,10 @@
 /* How fast a GC log becomes frames, beside `grep -c Pause`, and whether memory grows with it. */
 #include "source/file/file_source.h"
 #include "support/child.h"
-#include "support/testing.h"
+#include "support/frames.h"
 
-#include <fcntl.h>
 #include <malloc.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum { LOG_SIZE = 100 << 20, ROUNDS = 5 };
 
@@ -44,17 +42,15 @@ static double time_parse(const char *path, double *growth)
 {
     const double start = clock_process_cpu();
     struct error err;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct file_source *source = file_source_open(fd, path, NULL, 0, &err);
+    struct file_source *source = source_from_file(path, &err);
     assert_ok(source != NULL, &err);
-    const struct frame *frame = NULL;
+    struct frame *frame = NULL;
     double early = NAN;
     for (size_t frames = 1; file_source_next(source, &frame, &err) == FILE_FRAME; frames++) {
         early = frames == 2000 ? (double)mallinfo2().uordblks : early;
     }
     *growth = (double)mallinfo2().uordblks - early;
     file_source_close(source);
-    close(fd);
     return clock_process_cpu() - start;
 }
 

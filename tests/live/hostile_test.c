@@ -261,7 +261,7 @@ static void a_log_that_leaps_is_skipped_and_not_read(void **state)
 {
     struct process process = process_of(hostile_jvm());
     const char *path = scratch_text("leaping.log", "first\n");
-    struct log_tail *tail = log_tail_open(&process, path, 1, 1 << 20);
+    struct log_tail *tail = log_tail_open(&process, log_output_at(path, 1), 1 << 20);
     struct string_view line;
     assert_int_equal(log_tail_next(tail, &line), TAIL_LINE);
     assert_int_equal(log_tail_next(tail, &line), TAIL_END);

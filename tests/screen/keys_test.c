@@ -1,6 +1,8 @@
 /* Keys and the mouse, over a recording whose every frame is known. */
 #include "screen/support/story.h"
 
+#include <unistd.h>
+
 static void keys_step_and_jump_in_time(void **state)
 {
     struct pty *pty = story_start(100, 30, "", "");
@@ -34,6 +36,18 @@ static void a_typed_time_is_gone_to(void **state)
     pty_press(pty, ":1m", "Go to");
     pty_press(pty, ESCAPE, "q quit");
     story_press(pty, "t", 151);
+    pty_quit(pty);
+}
+
+/* The hole keeps it reading for minutes, and takes no room. */
+static void keys_work_while_a_long_log_is_read(void **state)
+{
+    const char *path = scratch_text("long.log", "");
+    require(truncate(path, (off_t)500 << 30) == 0);
+    struct pty *pty = pty_heaptop(100, 30, path);
+    pty_wait_for(pty, "READING");
+    pty_press(pty, ":", "Go to");
+    pty_press(pty, ESCAPE, "q quit");
     pty_quit(pty);
 }
 
@@ -209,6 +223,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_step_and_jump_in_time),
         cmocka_unit_test(a_typed_time_is_gone_to),
+        cmocka_unit_test(keys_work_while_a_long_log_is_read),
         cmocka_unit_test(keys_go_from_event_to_event),
         cmocka_unit_test(playing_fast_reaches_the_end),
         cmocka_unit_test(what_needs_a_process_says_so_in_replay),

@@ -7,19 +7,33 @@
 
 static struct sampler *samplers[256];
 
-struct frame *frame_from_file(const char *path, struct error *err)
+struct file_source *source_from_file(const char *path, struct error *err)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     require(fd >= 0);
-    struct file_source *source = file_source_open(fd, path, NULL, 0, err);
+    struct file_set *set = file_set_of_fd(fd, path, NULL, 0, err);
+    close(fd);
+    return file_source_open(set, err);
+}
+
+const struct log_output *log_output_at(const char *path, int file_count)
+{
+    static struct log_output output;
+    text_copy(output.path, sizeof output.path, path);
+    output.file_count = file_count;
+    return &output;
+}
+
+struct frame *frame_from_file(const char *path, struct error *err)
+{
+    struct file_source *source = source_from_file(path, err);
     struct frame *last = frame_new();
-    const struct frame *frame = NULL;
+    struct frame *frame = NULL;
     enum file_step step = FILE_FAILED;
     while (source != NULL && (step = file_source_next(source, &frame, err)) == FILE_FRAME) {
         frame_copy(last, frame);
     }
     file_source_close(source);
-    close(fd);
     if (step == FILE_FAILED) {
         frame_free(last);
         return NULL;

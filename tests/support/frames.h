@@ -1,11 +1,18 @@
 /* Frames from files and from live processes, without a session in between. */
 #pragma once
 
+#include "source/file/file_source.h"
+#include "source/jvm/gclog/log_outputs.h"
 #include "source/sampler.h"
 #include "support/testing.h"
 
+/* NULL, with `err`, when it is refused. */
+struct file_source *source_from_file(const char *path, struct error *err);
 /* The last frame of a counter file or a GC log; NULL, with `err`, when it is refused. */
 struct frame *frame_from_file(const char *path, struct error *err);
+
+/* Good until the next call. */
+const struct log_output *log_output_at(const char *path, int file_count);
 
 /* Closed when the program ends, unless watch_end does it sooner. */
 struct sampler *watch(pid_t pid, uint32_t requests);

@@ -1,5 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +81,11 @@ public class Troubles {
         switch (trouble) {
             case "churn": repeat("churner", 10, () -> churn(amount)); break;
             case "collect": System.gc(); break;
+            case "counters":
+                for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
+                    System.out.println("COUNTED " + bean.getCollectionCount() + " " + bean.getCollectionTime());
+                }
+                break;
             case "keep":
                 for (int i = 0; i < amount * 1024; i++) KEPT.add(new byte[1008]);
                 churn(100 << 10);

@@ -39,6 +39,7 @@ static const struct definition metrics[] = {
     {"safepoint.sync.time", UNIT_SECONDS, KIND_COUNTER, "time spent bringing threads to a stop"},
     {"safepoint.operation", UNIT_NONE, KIND_TEXT, "what the threads are stopped for now, or none"},
     {"gclog.path", UNIT_NONE, KIND_TEXT, "the GC log that is being read"},
+    {"gclog.unread", UNIT_NONE, KIND_TEXT, "what is missing of a log at rest"},
     {"gclog.clock", UNIT_NONE, KIND_TEXT,
      "what a log file tells time by: uptime, wall, monotonic or none"},
     {0},

@@ -36,12 +36,13 @@ struct frame_input {
     struct memory_history *ring;
     struct sampler *sampler;
     struct file_source *file;
-    int file_fd;
+    struct file_set *set; /* that `file` owns */
+    bool has_told_of_damage;
     int quit_fd;
     int stop_fd; /* the caller's */
     int exit_fd; /* readable once the process has ended, where the kernel can tell */
 
-    struct frame *frame; /* the latest: the sampler's own, or `copy` */
+    struct frame *frame; /* the latest: the source's own, or `copy` */
     struct frame *copy;
     uint64_t count;
     double time;  /* of the latest frame */
@@ -65,15 +66,20 @@ struct frame_input {
     size_t problem_count;
 };
 
+void frame_input_keep_history(struct frame_input *input, size_t bytes)
+{
+    input->ring = bytes > 0 ? memory_history_new(bytes) : NULL;
+}
+
 struct frame_input *frame_input_new(const struct session_options *options)
 {
     struct frame_input *input = memory_alloc(1, sizeof *input);
     input->options = *options;
-    input->file_fd = input->stop_fd = input->exit_fd = input->ready_fd = -1;
+    input->stop_fd = input->exit_fd = input->ready_fd = -1;
     input->quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     input->frame = input->copy = frame_new();
     input->time = NAN;
-    input->ring = options->history_bytes > 0 ? memory_history_new(options->history_bytes) : NULL;
+    frame_input_keep_history(input, options->history_bytes);
     input->alerts =
         options->alert_count > 0 ? alerts_new(options->alerts, options->alert_count) : NULL;
     pthread_mutex_init(&input->lock, NULL);
@@ -92,11 +98,20 @@ bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error
     return input->sampler != NULL;
 }
 
-bool frame_input_open_file(struct frame_input *input, int fd, const char *name, const void *taken,
-                           size_t taken_length, struct error *err)
+struct file_status frame_input_file_status(const struct frame_input *input)
 {
-    input->file_fd = fd;
-    input->file = file_source_open(fd, name, taken, taken_length, err);
+    return input->file != NULL ? file_source_status(input->file) : (struct file_status){0};
+}
+
+double frame_input_progress(const struct frame_input *input)
+{
+    return atomic_load(&input->set->progress);
+}
+
+bool frame_input_open_files(struct frame_input *input, struct file_set *set, struct error *err)
+{
+    input->file = file_source_open(set, err);
+    input->set = input->file != NULL ? set : NULL;
     if (input->file != NULL && input->options.source.show_secrets) {
         file_source_show_secrets(input->file);
     }
@@ -114,7 +129,6 @@ static void destroy(struct frame_input *input)
         expression_state_free(input->watched[i].state);
         expression_free(input->watched[i].expression);
     }
-    file_close(&input->file_fd);
     file_close(&input->quit_fd);
     file_close(&input->exit_fd);
     frame_free(input->copy);
@@ -274,14 +288,31 @@ static enum session_step next_sample(struct frame_input *input)
     return SESSION_FRAME;
 }
 
+static void tell_of_file(struct frame_input *input)
+{
+    const struct file_status status = file_source_status(input->file);
+    if (status.notice != NULL && input->count == 0) {
+        report(input, status.notice);
+    }
+    if (status.damage != NULL && !input->has_told_of_damage) {
+        struct error warning = *status.damage;
+        error_advise(&warning, "what comes before that is read");
+        report(input, &warning);
+        input->has_told_of_damage = true;
+    }
+}
+
 static enum session_step next_from_file(struct frame_input *input, struct error *err)
 {
     if (input->count % FRAMES_PER_STOP_CHECK == FRAMES_PER_STOP_CHECK - 1 &&
         (stop_is_asked(input->quit_fd) || stop_is_asked(input->stop_fd))) {
         return SESSION_END;
     }
-    const struct frame *frame = NULL;
+    struct frame *frame = NULL;
     const enum file_step step = file_source_next(input->file, &frame, err);
+    if (step != FILE_FAILED && (input->count == 0 || step == FILE_END)) {
+        tell_of_file(input);
+    }
     if (step != FILE_FRAME) {
         return step == FILE_END ? SESSION_END : SESSION_FAILED;
     }
@@ -292,7 +323,8 @@ static enum session_step next_from_file(struct frame_input *input, struct error 
     if (input->options.duration > 0 && time > input->began + input->options.duration) {
         return SESSION_END;
     }
-    frame_input_feed(input, frame);
+    complete(input, frame);
+    keep(input);
     input->is_exhausted = input->count == input->options.count;
     return SESSION_FRAME;
 }
@@ -365,6 +397,9 @@ bool frame_input_start(struct frame_input *input, int ready_fd, struct error *er
 void frame_input_stop(struct frame_input *input)
 {
     eventfd_write(input->quit_fd, 1);
+    if (input->set != NULL) {
+        atomic_store(&input->set->is_abandoned, true);
+    }
     const double deadline =
         clock_monotonic() + (input->sampler != NULL ? SAMPLER_PATIENCE : PIPE_PATIENCE);
     pthread_mutex_lock(&input->lock);

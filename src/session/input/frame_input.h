@@ -6,14 +6,18 @@
 
 #include "history/history.h"
 #include "session/session.h"
+#include "source/file_format.h"
 #include "view/expression.h"
 
 /* With no source yet. */
 struct frame_input *frame_input_new(const struct session_options *options);
 bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error *err);
-/* Takes `fd`, even on failure. `taken` holds the bytes already read from it. */
-bool frame_input_open_file(struct frame_input *input, int fd, const char *name, const void *taken,
-                           size_t taken_length, struct error *err);
+/* Takes `set`, even on failure. NULL is a failure. */
+bool frame_input_open_files(struct frame_input *input, struct file_set *set, struct error *err);
+/* Of its files, or of none. Not once the thread has started. */
+struct file_status frame_input_file_status(const struct frame_input *input);
+/* Before the first frame, for one that was made with no history. */
+void frame_input_keep_history(struct frame_input *input, size_t bytes);
 /* Call frame_input_stop first, and free the history's cursors. */
 void frame_input_free(struct frame_input *input);
 
@@ -35,6 +39,8 @@ void frame_input_stop(struct frame_input *input);
 
 /* The rest is safe while the thread runs. */
 
+/* The share of its files that has been read. */
+double frame_input_progress(const struct frame_input *input);
 bool frame_input_has_ended(struct frame_input *input);
 /* A source's notice, or why the thread's frames ended early. Each is given once. */
 bool frame_input_take_problem(struct frame_input *input, struct error *problem);

@@ -35,9 +35,20 @@ static double climb(const double *ladder, size_t count, double value, int steps)
     return value;
 }
 
-double span_that_holds(double seconds)
+void session_fit_span(struct session *session)
 {
-    return next_rung(spans, COUNT_OF(spans), just_before(seconds), true);
+    struct playhead *playhead = &session->playhead;
+    /* The margin is for the first event, which began before its frame. */
+    const double whole = 1.05 * (playhead->frames.end - playhead->frames.start);
+    if (whole > 0 && !islessgreater(playhead->span, session->fitted_span)) {
+        const bool is_on_ladder =
+            whole < spans[COUNT_OF(spans) - 1] && (session->growing || !session->started);
+        session_set_span(session, is_on_ladder
+                                      ? next_rung(spans, COUNT_OF(spans), just_before(whole), true)
+                                  : session->growing ? exp2(ceil(log2(whole)))
+                                                     : whole);
+        session->fitted_span = playhead->span;
+    }
 }
 
 void session_set_span(struct session *session, double span)

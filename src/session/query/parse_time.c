@@ -105,10 +105,3 @@ bool session_parse_time(struct session *session, const char *text, double *time,
 {
     return parse_time(session, text, session->playhead.frames.start, time, err);
 }
-
-bool session_parse_file_time(struct session *session, const char *text, double *time,
-                             struct error *err)
-{
-    const double start = fmin(session->dropped_start, session->playhead.frames.start);
-    return parse_time(session, text, start, time, err);
-}

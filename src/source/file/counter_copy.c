@@ -5,6 +5,7 @@
 #include "source/jvm/counters/perfdata.h"
 #include "source/mmv/mmv.h"
 #include "source/published/published.h"
+#include "source/stream/file_stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,30 +13,33 @@
 enum { READ_STEP = 32 * 1024 };
 
 struct counter_copy {
-    struct file_stream *stream;
+    const struct file_set *set;
     bool delivered;
 };
 
-static bool recognises(const uint8_t *head, size_t length)
+static bool recognises(struct string_view head)
 {
-    return perfdata_has_magic(head, length) || mmv_has_magic(head, length);
+    const uint8_t *bytes = (const uint8_t *)head.at;
+    return perfdata_has_magic(bytes, head.length) || mmv_has_magic(bytes, head.length);
 }
 
-static void *open_copy(struct file_stream *stream, struct error *err)
+static void *open_copy(struct file_set *set, struct string_view head, struct error *err)
 {
-    (void)err;
+    (void)head, (void)err;
     struct counter_copy *copy = memory_alloc(1, sizeof *copy);
-    copy->stream = stream;
+    copy->set = set;
     return copy;
 }
 
-static bool read_whole(struct file_stream *stream, struct buffer *image, struct error *err)
+static bool read_whole(const struct file_set *set, struct buffer *image, struct error *err)
 {
-    ptrdiff_t count = READ_STEP;
+    struct file_stream stream = {0};
+    ptrdiff_t count = file_stream_open(&stream, set, 0, err) ? READ_STEP : -1;
     while (count > 0 && image->length < PERFDATA_MAX_SIZE) {
-        count = file_stream_read(stream, buffer_reserve(image, READ_STEP), READ_STEP, err);
+        count = file_stream_read(&stream, buffer_reserve(image, READ_STEP), READ_STEP, err);
         image->length += count > 0 ? (size_t)count : 0;
     }
+    file_stream_close(&stream);
     return count >= 0;
 }
 
@@ -63,8 +67,8 @@ static enum file_step next_frame(void *state, struct frame *frame, struct error 
     }
     copy->delivered = true;
     struct buffer image = {0};
-    const bool decoded = read_whole(copy->stream, &image, err) &&
-                         decode(&image, file_stream_name(copy->stream), &frame->counters, err);
+    const bool decoded = read_whole(copy->set, &image, err) &&
+                         decode(&image, copy->set->name, &frame->counters, err);
     buffer_free(&image);
     if (!decoded) {
         return FILE_FAILED;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "source/derived_metrics.h"
 #include "source/masking/masker.h"
+#include "source/stream/file_stream.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static const struct file_source_ops *const kinds[] = {
 };
 
 struct file_source {
-    struct file_stream *stream;
+    struct file_set *set;
     const struct file_source_ops *ops;
     void *state;
     struct frame *frame;
@@ -21,32 +22,33 @@ struct file_source {
     bool show_secrets;
 };
 
-static const struct file_source_ops *recognise(struct file_stream *stream, struct error *err)
+/* What fails here fails again when it is read, and is told then. */
+static struct string_view read_head(const struct file_set *set, char room[FILE_HEAD_SIZE])
 {
-    const uint8_t *head = NULL;
-    const ptrdiff_t length = file_stream_peek(stream, &head, err);
-    if (length < 0) {
-        return NULL;
-    }
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (kinds[i]->recognises(head, (size_t)length)) {
-            return kinds[i];
-        }
-    }
-    error_set(err, "%s is %s", file_stream_name(stream),
-              length == 0 ? "empty" : "no kind of file that heaptop knows");
-    error_advise(err, "give a recording, a counter file or a GC log");
-    return NULL;
+    struct file_stream stream = {0};
+    const ptrdiff_t length = set->paths == NULL && file_stream_open(&stream, set, 0, IGNORED_ERROR)
+                                 ? file_stream_read(&stream, room, FILE_HEAD_SIZE, IGNORED_ERROR)
+                                 : 0;
+    file_stream_close(&stream);
+    return (struct string_view){room, length > 0 ? (size_t)length : 0};
 }
 
-struct file_source *file_source_open(int fd, const char *name, const void *taken,
-                                     size_t taken_length, struct error *err)
+struct file_source *file_source_open(struct file_set *set, struct error *err)
 {
+    if (set == NULL) {
+        return NULL;
+    }
     struct file_source *source = memory_alloc(1, sizeof *source);
-    source->stream = file_stream_open(fd, name, taken, taken_length);
+    char room[FILE_HEAD_SIZE];
+    const struct string_view head = read_head(set, room);
+    size_t kind = 0;
+    while (kinds[kind]->recognises != NULL && !kinds[kind]->recognises(head)) {
+        kind++;
+    }
+    source->set = set;
     source->frame = frame_new();
-    source->ops = recognise(source->stream, err);
-    source->state = source->ops != NULL ? source->ops->open(source->stream, err) : NULL;
+    source->ops = kinds[kind];
+    source->state = source->ops->open(set, head, err);
     if (source->state == NULL) {
         file_source_close(source);
         return NULL;
@@ -54,13 +56,18 @@ struct file_source *file_source_open(int fd, const char *name, const void *taken
     return source;
 }
 
+struct file_status file_source_status(const struct file_source *source)
+{
+    return source->ops->status != NULL ? source->ops->status(source->state)
+                                       : (struct file_status){0};
+}
+
 void file_source_show_secrets(struct file_source *source)
 {
     source->show_secrets = true;
 }
 
-enum file_step file_source_next(struct file_source *source, const struct frame **frame,
-                                struct error *err)
+enum file_step file_source_next(struct file_source *source, struct frame **frame, struct error *err)
 {
     source->frame->event_count = 0;
     const enum file_step step = source->ops->next(source->state, source->frame, err);
@@ -82,7 +89,7 @@ void file_source_close(struct file_source *source)
     if (source->state != NULL) {
         source->ops->close(source->state);
     }
-    file_stream_close(source->stream);
+    file_set_free(source->set);
     derived_metrics_free(&source->derived);
     masker_free(&source->masker);
     frame_free(source->frame);

@@ -5,15 +5,12 @@
 
 struct file_source;
 
-/*
- * Tells the kind of file by its content. `taken` holds bytes that the caller has already read from
- * `fd`, which stays the caller's to close.
- */
-struct file_source *file_source_open(int fd, const char *name, const void *taken,
-                                     size_t taken_length, struct error *err);
+/* Tells the kind of file by its content. It takes the set, even on failure; NULL is a failure. */
+struct file_source *file_source_open(struct file_set *set, struct error *err);
+struct file_status file_source_status(const struct file_source *source);
 /* Texts are masked until this is called. */
 void file_source_show_secrets(struct file_source *source);
-/* On FILE_FRAME, `*frame` is good until the next call. */
-enum file_step file_source_next(struct file_source *source, const struct frame **frame,
+/* On FILE_FRAME, `*frame` is good until the next call. Events and tables may be added to it. */
+enum file_step file_source_next(struct file_source *source, struct frame **frame,
                                 struct error *err);
 void file_source_close(struct file_source *source);

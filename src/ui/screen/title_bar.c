@@ -57,8 +57,10 @@ static void describe_target(struct string_view *pieces, const struct frame *fram
     if (collector != NULL) {
         string_view_set(&pieces[PIECE_COLLECTOR], pen_of(ROLE_TEXT), "%s", collector);
     }
-    if (frame_table(frame, "processes") != NULL) {
-        return; /* a host's time axis is no uptime */
+    const char *clock = frame_text(frame, "gclog.clock");
+    if (frame_table(frame, "processes") != NULL ||
+        (clock != NULL && !text_equals(clock, "uptime"))) {
+        return; /* the time axis is no uptime */
     }
     if (frame->uptime >= 0 && frame->uptime < 100) {
         string_view_set(&pieces[PIECE_UPTIME], pen_of(ROLE_MUTED), "up %.0fs",
@@ -72,7 +74,10 @@ static void describe_target(struct string_view *pieces, const struct frame *fram
 static void describe_mode(struct string_view *piece, const struct session_status *status,
                           bool still)
 {
-    if (status->paused && !still) {
+    if (!isnan(status->progress)) {
+        string_view_set(piece, pen_bold(ROLE_INFO), "READING %.0f%%",
+                        floor(100 * status->progress));
+    } else if (status->paused && !still) {
         string_view_set(piece, pen_bold(ROLE_WARNING), "PAUSED");
     } else if (status->following && status->growing) {
         string_view_set(piece, pen_bold(ROLE_GOOD), "● LIVE");

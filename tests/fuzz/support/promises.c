@@ -82,10 +82,11 @@ void check_file(const uint8_t *bytes, size_t length)
 {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     struct error err;
-    struct file_source *source = file_source_open(nothing, "input", bytes, length, &err);
+    struct file_source *source =
+        file_source_open(file_set_of_fd(nothing, "input", bytes, length, &err), &err);
     enum file_step step = source != NULL ? FILE_FRAME : FILE_FAILED;
     for (size_t count = 1; step == FILE_FRAME; count++) {
-        const struct frame *frame = NULL;
+        struct frame *frame = NULL;
         step = file_source_next(source, &frame, &err);
         /* Checking costs far more than parsing, so it thins out: frames 1, 2, 4, 8 and so on. */
         if (step == FILE_FRAME && (count & (count - 1)) == 0) {

@@ -24,6 +24,7 @@ fuzz_function fuzz_frames;
 fuzz_function fuzz_gclog;
 fuzz_function fuzz_hotspot;
 fuzz_function fuzz_input;
+fuzz_function fuzz_jdk8;
 fuzz_function fuzz_mmv;
 fuzz_function fuzz_native;
 fuzz_function fuzz_objects;

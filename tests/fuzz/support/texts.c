@@ -3,6 +3,8 @@
 #include "process/cgroup.h"
 #include "process/maps.h"
 #include "source/jvm/gclog/log_outputs.h"
+#include "source/jvm/gclog/log_parser.h"
+#include "source/jvm/gclog/log_sign.h"
 #include "source/jvm/options/jvm_options.h"
 #include "source/jvm/options/main_class.h"
 #include "source/secrets.h"
@@ -12,6 +14,32 @@
 void fuzz_gclog(const uint8_t *bytes, size_t length)
 {
     check_file(bytes, length);
+}
+
+/* Each line is a copy of its own, so that a read past its end is caught. */
+void fuzz_jdk8(const uint8_t *bytes, size_t length)
+{
+    struct log_parser *parser = log_parser_new();
+    for (size_t start = 0, end = 0; start < length; start = ++end) {
+        while (end < length && bytes[end] != '\n') {
+            end++;
+        }
+        char *line = malloc(end - start + (end == start));
+        require(line != NULL);
+        memcpy(line, bytes + start, end - start);
+        const struct string_view text = {line, end - start};
+        require(log_line_sign(text).prefix.length <= text.length);
+        log_parser_feed(parser, text);
+        for (const struct event *event; (event = log_parser_take(parser)) != NULL;) {
+            require(!(event->duration < 0) && !isinf(event->start) && !(event->heap_after < 0));
+            check_text(event->name);
+            check_text(event->cause);
+            check_text(event->detail);
+        }
+        free(line);
+    }
+    check_text(log_parser_facts(parser)->version);
+    log_parser_free(parser);
 }
 
 static void read_stat(char *text)

@@ -160,7 +160,7 @@ static void test_threads_that_keep_rising(void **state)
 {
     json_t *report = report_on("threads", 60, rising_threads);
     assert_string_equal(text_at(report, "findings.0.id"), "thread-leak");
-    assert_contains(text_at(report, "findings.0.title"), "to 1,234");
+    assert_contains(text_at(report, "findings.0.title"), "to 1234");
 }
 
 static void small_limit(struct frame *frame, int tick)

@@ -44,13 +44,34 @@ static struct log_file describe(int fd)
 static struct log_file open_archive(const struct archives *archives, int number, double since)
 {
     char path[PATH_MAX];
-    const int width = snprintf(NULL, 0, "%d", archives->count - 1);
+    const int width = archives->marks_current ? 1 : snprintf(NULL, 0, "%d", archives->count - 1);
     snprintf(path, sizeof path, "%s.%0*d", archives->path, width, number % archives->count);
     struct log_file file = describe(process_file_open(archives->process, path));
     if (isnan(file.written) || (isnan(file.made) ? file.written : file.made) < since) {
         file_close(&file.fd);
     }
     return file;
+}
+
+/* An earlier run may have left one behind. */
+int archives_open_current(const struct archives *archives)
+{
+    if (!archives->marks_current) {
+        return process_file_open(archives->process, archives->path);
+    }
+    struct log_file newest = {.fd = -1};
+    for (int number = 0; number < archives->count; number++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s.%d" CURRENT_ENDING, archives->path, number);
+        struct log_file file = describe(process_file_open(archives->process, path));
+        if (file.fd >= 0 && (newest.fd < 0 || file.written > newest.written)) {
+            file_close(&newest.fd);
+            newest = file;
+        } else {
+            file_close(&file.fd);
+        }
+    }
+    return newest.fd;
 }
 
 static bool is_same(const struct log_file *a, const struct log_file *b)

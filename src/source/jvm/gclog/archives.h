@@ -2,14 +2,18 @@
 #pragma once
 
 #include "process/process.h"
+#include "source/jvm/gclog/log_outputs.h"
 
 struct archives {
     const struct process *process;
     char *path; /* of the current file, as the process sees it */
     int count;
+    bool marks_current;
     int latest; /* the number that was last found, where the next search begins */
 };
 
+/* The file that the JVM writes, or -1. */
+int archives_open_current(const struct archives *archives);
 /*
  * The archive that was written next after the file `ours`, or -1. `lost` says that some after ours
  * may be gone, or that their order cannot be told.

@@ -8,17 +8,11 @@
 #include <math.h>
 #include <stdio.h>
 
-/* One such line, taken apart. */
-struct statement {
-    double id;
-    enum generation generation;
-    struct string_view title;
-    double duration;
-    double heap_before;
-    double heap_after;
-    double heap_committed;
-    bool aborted;
-};
+struct statement log_state_statement(double id)
+{
+    return (struct statement){
+        .id = id, .duration = NAN, .heap_before = NAN, .heap_after = NAN, .heap_committed = NAN};
+}
 
 static void drop_last_word(struct string_view *message, struct string_view word)
 {
@@ -62,8 +56,7 @@ static void take_heap_from_end(struct statement *statement)
 
 static bool parse_statement(struct string_view message, struct statement *statement)
 {
-    *statement = (struct statement){.heap_before = NAN, .heap_after = NAN, .heap_committed = NAN};
-    statement->id = string_view_take_number(&message);
+    *statement = log_state_statement(string_view_take_number(&message));
     if (isnan(statement->id) || !string_view_take(&message, ") ")) {
         return false;
     }
@@ -228,7 +221,7 @@ static bool join_with_full(struct log_parser *parser, const struct event *young)
     return true;
 }
 
-static void read_end(struct log_parser *parser, const struct statement *statement)
+void log_state_read_end(struct log_parser *parser, const struct statement *statement)
 {
     struct event event = log_state_event(parser, EVENT_PHASE, statement->duration);
     event.generation = statement->generation;
@@ -236,6 +229,7 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     if (event.kind != EVENT_CYCLE && isnan(event.duration)) {
         return;
     }
+    parser->has_run = true;
     event.cycle = statement->id;
     event.heap_before = statement->heap_before;
     event.heap_after = statement->heap_after;
@@ -261,7 +255,7 @@ static void read_end(struct log_parser *parser, const struct statement *statemen
     if (event.kind == EVENT_PAUSE) {
         finish_pause(parser, &event);
         parser->held_pause = event;
-        parser->holds_pause = true;
+        parser->holds_pause = parser->paused_since_stop = true;
         parser->awaits_young = may_be_inside_young(parser, &event);
         parser->full_id = event.type.phase == PHASE_FULL ? event.cycle : NAN;
     } else {
@@ -285,7 +279,7 @@ static void read_untimed(struct log_parser *parser, const struct log_line *line,
     statement->aborted = string_view_ends_with(statement->title, " Aborted");
     take_heap_from_end(statement);
     if (statement->aborted || !isnan(statement->heap_after)) {
-        read_end(parser, statement);
+        log_state_read_end(parser, statement);
     } else {
         open_cycle(parser, statement->id, parser->line_time);
     }
@@ -298,6 +292,7 @@ void log_state_read_collection(struct log_parser *parser, const struct log_line 
     if (!parse_statement(message, &statement)) {
         return;
     }
+    parser->is_unified = true;
     const bool announced = is_announced(statement.title);
     if (!announced && isnan(statement.duration)) {
         if (string_view_equals(statement.title, "To-space exhausted")) {
@@ -319,6 +314,6 @@ void log_state_read_collection(struct log_parser *parser, const struct log_line 
     if (!announced && is_step(parser, &statement)) {
         note_step(parser, &statement);
     } else if (announced || is_new_phase(line, &statement)) {
-        read_end(parser, &statement);
+        log_state_read_end(parser, &statement);
     }
 }

@@ -1,21 +1,21 @@
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/events/event_totals.h"
 #include "source/file_format.h"
 #include "source/jvm/gc/collectors.h"
-#include "source/jvm/gclog/line_splitter.h"
-#include "source/jvm/gclog/log_parser.h"
+#include "source/jvm/gclog/log_reader.h"
+#include "source/jvm/gclog/other_kinds.h"
+#include "source/jvm/gclog/rotation.h"
 #include "source/rate.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 struct log_file {
-    struct file_stream *stream;
-    struct log_parser *parser;
+    const struct file_set *set;
+    struct log_reader *reader;
     struct event_totals sums;
-    bool ended;
-    bool failed; /* the events before the damage are given first */
-    struct error failure;
+    struct error others; /* of its rotated set, which were not named */
     bool gave_frame;
     struct log_facts shown; /* as the frame has them */
     double now;
@@ -23,66 +23,57 @@ struct log_file {
     double allocated;
     struct rate allocation;
     double cycle;
-    struct line_splitter lines;
 };
-
-static bool recognises(const uint8_t *head, size_t length)
-{
-    return log_format_of(head, length) != LOG_FORMAT_NONE;
-}
 
 static void close_log(void *state)
 {
     struct log_file *log = state;
-    log_parser_free(log->parser);
+    log_reader_close(log->reader);
     event_totals_free(&log->sums);
     free(log);
 }
 
-/* False at the end of the file, and when it fails. */
-static bool read_more(struct log_file *log)
+static void mention_others(struct log_file *log)
 {
-    size_t size = 0;
-    char *room = line_splitter_room(&log->lines, &size);
-    const ptrdiff_t count = file_stream_read(log->stream, room, size, &log->failure);
-    log->failed = count < 0;
-    line_splitter_added(&log->lines, count > 0 ? (size_t)count : 0);
-    return count > 0;
+    char stem[ERROR_PART_SIZE];
+    const char *path = file_set_name(log->set, 0);
+    const size_t count = log->set->paths == NULL && file_is_regular(path)
+                             ? rotation_count_others(path, stem, sizeof stem)
+                             : 0;
+    if (count > 0) {
+        error_set(&log->others, "%zu more file%s of this log %s beside %s", count,
+                  count == 1 ? "" : "s", count == 1 ? "lies" : "lie", path);
+        error_advise(&log->others, "name them all, as %s*", stem);
+    }
 }
 
-static void *open_log(struct file_stream *stream, struct error *err)
+static void *open_log(struct file_set *set, struct string_view head, struct error *err)
 {
+    const struct other_kind *kind = other_kind_of(head);
+    if (kind != NULL && !kind->may_hold_a_log) {
+        other_kind_refuse(kind, set->name, err);
+        return NULL;
+    }
+    struct log_reader *reader = log_reader_open(set, err);
+    if (reader == NULL) {
+        return NULL;
+    }
     struct log_file *log = memory_alloc(1, sizeof *log);
-    log->stream = stream;
-    log->parser = log_parser_new();
+    log->set = set;
+    log->reader = reader;
     log->now = log->heap_used = log->cycle = NAN;
-    if (!read_more(log) && log->failed) {
-        *err = log->failure;
-    } else if (log_format_of(log->lines.bytes, log->lines.end) == LOG_FORMAT_JDK8) {
-        error_set(err, "%s is a GC log in the old JDK 8 format, which heaptop does not read",
-                  file_stream_name(stream));
-        error_advise(err, "watch that JVM by its pid, or log with -Xlog:gc* on JDK 9 or later");
-    } else {
-        return log;
-    }
-    close_log(log);
-    return NULL;
+    mention_others(log);
+    return log;
 }
 
-static const struct event *next_event(struct log_file *log)
+static struct file_status status_of(const void *state)
 {
-    const struct event *event = NULL;
-    while ((event = log_parser_take(log->parser)) == NULL && !log->ended) {
-        struct string_view line;
-        if (line_splitter_next(&log->lines, &line)) {
-            log_parser_feed(log->parser, line);
-        } else if (!read_more(log)) {
-            log_parser_feed_last(log->parser, line_splitter_rest(&log->lines));
-            log_parser_finish(log->parser);
-            log->ended = true;
-        }
-    }
-    return event;
+    const struct log_file *log = state;
+    return (struct file_status){
+        .size = log_reader_size(log->reader),
+        .damage = log_reader_damage(log->reader),
+        .notice = log->others.cause[0] != '\0' ? &log->others : NULL,
+    };
 }
 
 static void show_totals(const struct log_file *log, unsigned kinds, struct frame *frame)
@@ -162,7 +153,10 @@ static void show_sources(const struct log_file *log, const struct log_facts *fac
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         table_put_text(table, cells[i][0], row, cells[i][1]);
     }
-    frame_set_text(frame, "gclog.path", file_stream_name(log->stream));
+    frame_set_text(frame, "gclog.path", log->set->name);
+    const struct file_status status = status_of(log);
+    const struct error *unread = status.damage != NULL ? status.damage : status.notice;
+    frame_set_text(frame, "gclog.unread", unread != NULL ? error_line(unread).text : NULL);
 }
 
 static bool has_changed(double now, double before)
@@ -173,7 +167,7 @@ static bool has_changed(double now, double before)
 /* A log may hold millions of events, so only what has changed is written again. */
 static void show_facts(struct log_file *log, struct frame *frame)
 {
-    const struct log_facts *facts = log_parser_facts(log->parser);
+    const struct log_facts *facts = log_reader_facts(log->reader);
     const struct log_facts *shown = &log->shown;
     const bool first = !log->gave_frame;
     if (first || facts->clock != shown->clock) {
@@ -181,10 +175,11 @@ static void show_facts(struct log_file *log, struct frame *frame)
         show_sources(log, facts, frame);
     }
     if (first || facts->collector != shown->collector ||
-        facts->generational != shown->generational ||
+        facts->generational != shown->generational || facts->headings != shown->headings ||
         facts->reports_pacing != shown->reports_pacing) {
         show_collector(log, facts, frame);
         frame_set_text(frame, "jvm.version", facts->version[0] != '\0' ? facts->version : NULL);
+        frame_set_text(frame, "jvm.arguments", facts->arguments);
     }
     if (has_changed(facts->heap_max, shown->heap_max)) {
         frame_set(frame, "heap.max", facts->heap_max);
@@ -269,9 +264,8 @@ static void show_event(struct log_file *log, const struct event *event, struct f
 static enum file_step next_frame(void *state, struct frame *frame, struct error *err)
 {
     struct log_file *log = state;
-    const struct event *event = next_event(log);
-    if (event == NULL && log->failed) {
-        *err = log->failure;
+    const struct event *event = log_reader_next(log->reader, err);
+    if (event == NULL && err->cause[0] != '\0') {
         return FILE_FAILED;
     }
     if (event == NULL && log->gave_frame) {
@@ -288,8 +282,8 @@ static enum file_step next_frame(void *state, struct frame *frame, struct error 
 
 const struct file_source_ops gclog_file_source = {
     .name = "GC log",
-    .recognises = recognises,
     .open = open_log,
     .next = next_frame,
+    .status = status_of,
     .close = close_log,
 };

@@ -21,6 +21,7 @@ static struct string_view take_line(struct line_splitter *lines, size_t length)
     struct string_view line = {lines->bytes + lines->start, length};
     string_view_skip(&line, length > LINE_LIMIT ? length - LINE_LIMIT : 0);
     /* Truncating a file under its writer leaves a hole; an editor may add a byte-order mark. */
+    lines->followed_hole = line.length > 0 && line.at[0] == '\0';
     while (line.length > 0 && line.at[0] == '\0') {
         string_view_skip(&line, 1);
     }

@@ -4,12 +4,13 @@
 #include "base/string_view.h"
 
 /* Of a line longer than LINE_LIMIT, only the end is kept. */
-enum { LINE_LIMIT = 4096, LINES_CAPACITY = 64 * 1024 };
+enum { LINE_LIMIT = 16 * 1024, LINES_CAPACITY = 80 * 1024 };
 
 struct line_splitter {
     size_t start;
     size_t end;
     bool saw_line_feed;
+    bool followed_hole; /* the latest line began after one */
     char bytes[LINES_CAPACITY];
 };
 

@@ -40,7 +40,8 @@ static void make_glob(const char *path, pid_t pid, struct buffer *glob)
     buffer_add_text(glob, path[0] == '/' ? "" : "*/");
     for (struct string_view rest = string_view_of(path); rest.length > 0;) {
         if (string_view_take(&rest, "%p")) {
-            buffer_printf(glob, "%d", (int)pid);
+            /* JDK 8 writes "pid" before it. */
+            buffer_printf(glob, "*%d", (int)pid);
         } else if (string_view_take(&rest, "%t") || string_view_take(&rest, "%hn")) {
             buffer_add_text(glob, "*");
         } else {
@@ -51,18 +52,23 @@ static void make_glob(const char *path, pid_t pid, struct buffer *glob)
 }
 
 /* Replaces a pattern with the name of the file that the JVM has open under it. */
-static void resolve_pattern(const struct process *process, char path[PATH_MAX])
+static void resolve_pattern(const struct process *process, struct log_output *output)
 {
+    char *path = output->path;
     const char *name = strrchr(path, '/');
     struct buffer glob = {0};
     /* The folders may be links, or relative: they only have to match if they hold a pattern. */
     make_glob(name != NULL && name < strchr(path, '%') ? name + 1 : path, process->inner_pid,
               &glob);
+    buffer_add_text(&glob, output->marks_current ? ".*" CURRENT_ENDING : "");
     DIR *directory = file_list_at(process->directory, "fd");
     for (const char *fd; (fd = file_list_next(&directory)) != NULL;) {
         char target[PATH_MAX] = "";
         if (readlinkat(dirfd(directory), fd, target, sizeof target - 1) > 0 &&
             fnmatch(buffer_text(&glob), target, 0) == 0) {
+            for (int endings = output->marks_current ? 2 : 0; endings > 0; endings--) {
+                *strrchr(target, '.') = '\0';
+            }
             memcpy(path, target, sizeof target);
             file_list_close(&directory);
         }
@@ -86,7 +92,7 @@ static struct log_watch *watch_outputs(const struct process *process, struct log
     for (size_t i = 0; i < outputs->count && outputs->items[i].topics != 0; i++) {
         struct log_output *output = &outputs->items[i];
         if (strchr(output->path, '%') != NULL) {
-            resolve_pattern(process, output->path);
+            resolve_pattern(process, output);
         }
         if (log_watch_add(watch, process, output)) {
             any = true;
@@ -117,13 +123,7 @@ static void *open_logs(const struct source_context *context, struct error *err)
         error_advise(err, "let heaptop read its memory, or use --attach");
     }
     log_outputs_parse(buffer_text(&buffer), outputs);
-    const char *version = frame_text(context->upstream, "jvm.version");
-    struct log_watch *watch = NULL;
-    if (version != NULL && text_starts_with(version, "1.")) {
-        error_set(err, "JDK 8 writes its GC log in an old format, which heaptop does not read");
-    } else {
-        watch = watch_outputs(context->process, outputs, err);
-    }
+    struct log_watch *watch = watch_outputs(context->process, outputs, err);
     free(outputs);
     buffer_free(&buffer);
     return watch;

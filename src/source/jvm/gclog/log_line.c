@@ -125,3 +125,104 @@ struct string_view log_line_tags(const struct log_line *line)
     const bool are_gc_tags = string_view_equals(tags, "gc") || string_view_starts_with(tags, "gc,");
     return are_gc_tags ? tags : (struct string_view){"", 0};
 }
+
+const char *log_line_banner(struct string_view message)
+{
+    static const char *const banners[][2] = {
+        {"G1", "G1"},
+        {"Serial", "Serial"},
+        {"Parallel", "Parallel"},
+        {"Concurrent Mark Sweep", "CMS"},
+        {"Shenandoah", "Shenandoah"},
+        {"The Z Garbage Collector", "ZGC"},
+        {"Epsilon", "Epsilon"},
+    };
+    const bool may_be = string_view_take(&message, "Using ");
+    for (size_t i = 0; may_be && i < sizeof banners / sizeof *banners; i++) {
+        if (string_view_equals(message, banners[i][0])) {
+            return banners[i][1];
+        }
+    }
+    return NULL;
+}
+
+enum jdk8_opening log_line_jdk8_opening(struct string_view *text, bool is_in_pause)
+{
+    struct string_view rest = *text;
+    if (string_view_take(text, "GC concurrent-")) {
+        return OPENING_G1_PHASE;
+    }
+    if (string_view_take(text, "CMS-concurrent-") || string_view_take(text, "ASCMS-concurrent-")) {
+        return OPENING_CMS_PHASE;
+    }
+    if (string_view_take(&rest, "GC") || string_view_take(&rest, "Full GC")) {
+        string_view_skip_blanks(&rest);
+        return rest.length == 0 || strchr("([-{", rest.at[0]) != NULL ||
+                       ascii_is_digit(rest.at[0]) || string_view_starts_with(rest, "pause") ||
+                       string_view_starts_with(rest, "remark") ||
+                       string_view_starts_with(rest, "cleanup") ||
+                       string_view_starts_with(rest, "Before GC") ||
+                       string_view_starts_with(rest, "AdaptiveSize") ||
+                       string_view_starts_with(rest, "TLAB")
+                   ? OPENING_PAUSE
+                   : OPENING_NONE;
+    }
+    /* Without details, that is what the first releases of ParNew called a pause. */
+    if (!is_in_pause && string_view_take(&rest, "ParNew ") && rest.length > 0 &&
+        ascii_is_digit(rest.at[0])) {
+        return OPENING_PAUSE;
+    }
+    return string_view_starts_with(*text, "Pause ") || string_view_starts_with(*text, "Concurrent ")
+               ? OPENING_SHENANDOAH
+               : OPENING_NONE;
+}
+
+/* Of the `end` first bytes. */
+static size_t digits_before(const char *at, size_t end)
+{
+    size_t count = 0;
+    while (count < end && ascii_is_digit(at[end - count - 1])) {
+        count++;
+    }
+    return count;
+}
+
+/* Threads write their stamps into each other's, and such a one is no time. */
+static double take_uptime_off(struct string_view *text)
+{
+    enum { DECIMALS = 3, ENDING = DECIMALS + 3 };
+    if (text->length <= ENDING || !string_view_ends_with(*text, ": ") ||
+        digits_before(text->at, text->length - 2) != DECIMALS) {
+        return NAN;
+    }
+    const size_t point = text->length - ENDING;
+    const size_t start = point - digits_before(text->at, point);
+    if (start == point || strchr(".,", text->at[point]) == NULL ||
+        (start > 1 && strchr(".,+-:", text->at[start - 1]) != NULL &&
+         ascii_is_digit(text->at[start - 2]))) {
+        return NAN;
+    }
+    struct string_view number = {text->at + start, text->length - start};
+    text->length = start;
+    return string_view_take_number(&number);
+}
+
+struct stamp log_line_jdk8_stamp(struct string_view *text, double *id)
+{
+    enum { DATE_LENGTH = sizeof "2022-08-03T06:58:41.313+0200: " - 1 };
+    struct stamp stamp = {.wall = NAN, .nanos = NAN};
+    const size_t digits =
+        string_view_ends_with(*text, ": ") ? digits_before(text->at, text->length - 2) : 0;
+    if (digits > 0 && text->length > digits + 2 && text->at[text->length - digits - 3] == '#') {
+        text->length -= digits + 3;
+        *id = string_view_take_number(&(struct string_view){text->at + text->length + 1, digits});
+    }
+    stamp.uptime = take_uptime_off(text);
+    const char *date = text->at + text->length - (text->length >= DATE_LENGTH ? DATE_LENGTH : 0);
+    if (text->length >= DATE_LENGTH && string_view_ends_with(*text, ": ") && date[4] == '-' &&
+        date[10] == 'T') {
+        stamp.wall = parse_iso_time((struct string_view){date, DATE_LENGTH - 2});
+        text->length -= DATE_LENGTH;
+    }
+    return stamp;
+}

@@ -99,7 +99,7 @@ static struct log_output *output_named(struct log_outputs *outputs, struct strin
     memcpy(output->path, name.at, name.length);
     output->path[name.length] = '\0';
     output->topics = 0;
-    output->has_host_clock = output->is_new = false;
+    output->has_host_clock = output->is_new = output->marks_current = false;
     output->file_count = LOG_DEFAULT_FILE_COUNT;
     return output;
 }
@@ -136,6 +136,20 @@ static void read_xlog(struct string_view value, struct log_outputs *outputs)
     }
 }
 
+/* Later JDKs do not start with these flags. */
+static void read_old_rotation(const char *arguments, struct log_output *output)
+{
+    struct string_view rest = string_view_of(arguments);
+    const double count = string_view_take_through(&rest, "-XX:NumberOfGCLogFiles=")
+                             ? string_view_take_number(&rest)
+                             : 0;
+    if (strstr(arguments, "-XX:+UseGCLogFileRotation") != NULL && count > 1 &&
+        count <= MOST_FILES) {
+        output->marks_current = true;
+        output->file_count = (int)count;
+    }
+}
+
 static void parse_with_streams(const char *arguments, struct log_outputs *outputs)
 {
     const bool details = strstr(arguments, "-XX:+PrintGCDetails") != NULL;
@@ -151,6 +165,7 @@ static void parse_with_streams(const char *arguments, struct log_outputs *output
             struct log_output *output = output_named(outputs, option);
             if (output != NULL) {
                 apply_selections(string_view_of(details ? "gc*" : "gc"), output);
+                read_old_rotation(arguments, output);
             }
         }
     }

@@ -16,10 +16,13 @@ enum log_topic {
 
 enum { LOG_TOPIC_COUNT = 5, LOG_MAX_OUTPUTS = 8, LOG_DEFAULT_FILE_COUNT = 5 };
 
+#define CURRENT_ENDING ".current"
+
 struct log_output {
     char path[PATH_MAX]; /* as given, so it may be relative and hold %p or %t */
     unsigned topics;
     int file_count;      /* archives that rotation keeps */
+    bool marks_current;  /* as JDK 8 does: the file that is written is PATH.N.current */
     bool has_host_clock; /* its nanoseconds are the monotonic clock's, and not the uptime */
     bool is_new;         /* heaptop has just switched it on */
 };

@@ -1,15 +1,13 @@
+#include "source/jvm/gclog/log_sign.h"
 #include "source/jvm/gclog/log_state.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "source/jvm/gc/title.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Lines are stamped to the millisecond, and a little after the fact. */
-#define STAMP_SLACK 0.002
 #define LONGEST_WAIT_FOR_YOUNG 0.5
 
 struct log_parser *log_parser_new(void)
@@ -39,47 +37,20 @@ void log_parser_free(struct log_parser *parser)
     free(parser);
 }
 
-/* Runs of a JVM that share a file are laid end to end. */
-static void note_restart(struct log_parser *parser)
-{
-    log_parser_finish(parser);
-    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
-    if (parser->facts.clock == LOG_CLOCK_UPTIME && parser->line_time < parser->facts.now) {
-        const double uptime = parser->line_time - parser->shift;
-        parser->shift = parser->facts.now;
-        parser->facts.now = parser->line_time = parser->shift + uptime;
-    }
-    const struct event mark =
-        event_make(EVENT_MARK, MARK_RESTART, round_to_microseconds(parser->line_time), NAN);
-    log_state_emit(parser, &mark);
-}
-
 /* Each reader gets what follows the words that chose it. */
 
 static void read_banner(struct log_parser *parser, const struct log_line *line,
                         struct string_view rest)
 {
-    static const struct {
-        const char *banner;
-        const char *collector;
-    } banners[] = {
-        {"G1", "G1"},
-        {"Serial", "Serial"},
-        {"Parallel", "Parallel"},
-        {"Concurrent Mark Sweep", "CMS"},
-        {"Shenandoah", "Shenandoah"},
-        {"The Z Garbage Collector", "ZGC"},
-        {"Epsilon", "Epsilon"},
-    };
-    for (size_t i = 0; i < COUNT_OF(banners); i++) {
-        if (string_view_equals(rest, banners[i].banner)) {
-            log_state_read_clock(parser, line);
-            if (parser->saw_event || parser->holds_pause) {
-                note_restart(parser);
-            }
-            parser->facts.collector = banners[i].collector;
-            parser->facts.from_start = true;
-        }
+    struct string_view message = line->message;
+    (void)rest;
+    string_view_skip_blanks(&message);
+    const char *collector = log_line_banner(message);
+    if (collector != NULL) {
+        parser->expects_restart |= parser->has_run;
+        log_state_read_clock(parser, line);
+        parser->facts.collector = collector;
+        parser->facts.from_start = parser->is_unified = true;
     }
 }
 
@@ -195,33 +166,6 @@ static void read_paced_thread(struct log_parser *parser, const struct log_line *
     }
 }
 
-static void add_safepoint(struct log_parser *parser, struct string_view name, double total,
-                          double reaching)
-{
-    struct log_facts *facts = &parser->facts;
-    if (!(reaching <= total)) {
-        return;
-    }
-    facts->safepoint_count = isnan(facts->safepoint_count) ? 1 : facts->safepoint_count + 1;
-    facts->safepoint_time += total;
-    facts->safepoint_sync_time += reaching;
-    struct event *pause = &parser->held_pause;
-    const struct vm_operation *operation = title_find_operation(name);
-    const bool inside = parser->holds_pause && pause->duration <= total &&
-                        !(pause->start < parser->line_time - total - STAMP_SLACK);
-    if (inside) {
-        pause->to_safepoint = round_to_microseconds(reaching);
-    }
-    log_state_release_pause(parser);
-    if (operation == NULL && name.length > 0) {
-        struct event event =
-            log_state_event(parser, EVENT_SAFEPOINT, round_to_microseconds(total - reaching));
-        text_copy_bytes(event.name, sizeof event.name, name.at, name.length);
-        event.to_safepoint = round_to_microseconds(reaching);
-        log_state_emit(parser, &event);
-    }
-}
-
 static double number_after(struct string_view *rest, const char *label, const char *unit)
 {
     const double number =
@@ -238,7 +182,7 @@ static void read_safepoint(struct log_parser *parser, const struct log_line *lin
         const double reaching = number_after(&rest, "Reaching safepoint: ", " ns") / 1e9;
         const double total = number_after(&rest, "Total: ", " ns") / 1e9;
         log_state_read_clock(parser, line);
-        add_safepoint(parser, name, total, reaching);
+        log_state_add_safepoint(parser, name, total, reaching);
     }
 }
 
@@ -255,7 +199,7 @@ static void read_stopped(struct log_parser *parser, const struct log_line *line,
     const double total = number_after(&rest, "stopped: ", " seconds");
     const double reaching = number_after(&rest, "took: ", " seconds");
     log_state_read_clock(parser, line);
-    add_safepoint(parser, string_view_of(parser->operation), total, reaching);
+    log_state_add_safepoint(parser, string_view_of(parser->operation), total, reaching);
     parser->operation[0] = '\0';
 }
 
@@ -288,10 +232,19 @@ static const struct {
 static void feed(struct log_parser *parser, struct string_view text, bool whole)
 {
     parser->queued = parser->taken = 0;
+    if (!parser->is_unified && jdk8_read_line(parser, text)) {
+        parser->is_jdk8 = true;
+        if (parser->facts.version[0] == '\0') {
+            text_copy(parser->facts.version, sizeof parser->facts.version, "1.8 or earlier");
+        }
+        return;
+    }
     struct log_line line = log_line_split(text);
     while (log_line_skip_cut(&line)) {
     }
-    if (parser->facts.clock == LOG_CLOCK_NONE) {
+    /* The program's own lines may have a time in brackets too. */
+    if ((parser->facts.clock == LOG_CLOCK_NONE || parser->expects_restart) &&
+        log_line_sign(text).kind >= SIGN_BANNER) {
         log_state_read_clock(parser, &line);
     }
     struct string_view message = line.message;
@@ -336,6 +289,13 @@ void log_parser_rest(struct log_parser *parser, double quiet)
     if (quiet > 0 && parser->builder.may_be_over) {
         log_state_finish_cycle(parser);
     }
+}
+
+void log_parser_expect_restart(struct log_parser *parser)
+{
+    parser->expects_restart = true;
+    parser->is_unified = parser->is_jdk8 = false;
+    parser->jdk8 = (struct jdk8_state){0};
 }
 
 void log_parser_finish(struct log_parser *parser)

@@ -1,4 +1,4 @@
-/* Turns the lines of a unified JVM log (JDK 9 and later) into events. */
+/* Turns the lines of a JVM's log, unified or of JDK 8, into events. */
 #pragma once
 
 #include "base/string_view.h"
@@ -13,6 +13,8 @@ enum log_clock { LOG_CLOCK_NONE, LOG_CLOCK_UPTIME, LOG_CLOCK_WALL, LOG_CLOCK_MON
 struct log_facts {
     const char *collector; /* as gc.collector names it, or NULL */
     char version[48];
+    const char *arguments; /* or NULL */
+    unsigned headings;     /* that have told of those */
     bool generational;
     bool from_start; /* the log began with the JVM */
     bool reports_pacing;
@@ -44,6 +46,8 @@ void log_parser_feed_last(struct log_parser *parser, struct string_view line);
  * log has been `quiet` for some seconds, what looks complete and may not be.
  */
 void log_parser_rest(struct log_parser *parser, double quiet);
+/* The next line with a time is of another run of the JVM. */
+void log_parser_expect_restart(struct log_parser *parser);
 /* The log has ended: gives up all that is held. */
 void log_parser_finish(struct log_parser *parser);
 
@@ -53,7 +57,3 @@ double log_parser_held_cycle(const struct log_parser *parser);
 /* NULL when there is none. Good until the parser is next fed. */
 const struct event *log_parser_take(struct log_parser *parser);
 const struct log_facts *log_parser_facts(const struct log_parser *parser);
-
-enum log_format { LOG_FORMAT_NONE, LOG_FORMAT_UNIFIED, LOG_FORMAT_JDK8 };
-/* Judges a file by its first bytes. */
-enum log_format log_format_of(const void *head, size_t length);

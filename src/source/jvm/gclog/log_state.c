@@ -1,11 +1,15 @@
 #include "source/jvm/gclog/log_state.h"
 
+#include "base/text.h"
 #include "base/units.h"
+#include "source/jvm/gc/title.h"
 
 #include <math.h>
 
 /* A lone nanosecond clock that starts below this is the uptime, and not the host's. */
 #define LATEST_FIRST_LINE 10.0
+/* Lines are stamped to the millisecond, and a little after the fact. */
+#define STAMP_SLACK 0.002
 
 static void choose_clock(struct log_facts *facts, const struct stamp *stamp)
 {
@@ -21,23 +25,53 @@ static void choose_clock(struct log_facts *facts, const struct stamp *stamp)
     }
 }
 
-bool log_state_read_clock(struct log_parser *parser, const struct log_line *line)
+void log_state_move_clock(struct log_parser *parser, double time)
 {
-    struct log_facts *facts = &parser->facts;
-    const struct stamp stamp = log_line_stamp(line);
-    if (facts->clock == LOG_CLOCK_NONE) {
-        choose_clock(facts, &stamp);
-    }
-    double reading = facts->clock == LOG_CLOCK_WALL ? stamp.wall : stamp.nanos;
-    if (facts->clock == LOG_CLOCK_UPTIME && !isnan(stamp.uptime)) {
-        reading = stamp.uptime;
-    }
-    const double time = reading - facts->origin + parser->shift;
     if (!isnan(time)) {
         parser->line_time = time;
-        facts->now = facts->now > time ? facts->now : time;
-        facts->wall_origin = isnan(stamp.wall) ? facts->wall_origin : stamp.wall - time;
+        parser->facts.now = parser->facts.now > time ? parser->facts.now : time;
     }
+}
+
+/* Runs of a JVM that share a log are laid end to end. Returns the new time of the line. */
+static double restart(struct log_parser *parser, double time)
+{
+    log_state_release_pause(parser);
+    log_state_finish_cycle(parser);
+    parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
+    if (parser->facts.clock == LOG_CLOCK_UPTIME && time < parser->facts.now) {
+        time += parser->facts.now - parser->shift;
+        parser->shift = parser->facts.now;
+    }
+    const struct event mark =
+        event_make(EVENT_MARK, MARK_RESTART, round_to_microseconds(time), NAN);
+    log_state_emit(parser, &mark);
+    parser->expects_restart = parser->has_run = false;
+    return time;
+}
+
+void log_state_set_clock(struct log_parser *parser, const struct stamp *stamp)
+{
+    struct log_facts *facts = &parser->facts;
+    if (facts->clock == LOG_CLOCK_NONE) {
+        choose_clock(facts, stamp);
+    }
+    double reading = facts->clock == LOG_CLOCK_WALL ? stamp->wall : stamp->nanos;
+    if (facts->clock == LOG_CLOCK_UPTIME && !isnan(stamp->uptime)) {
+        reading = stamp->uptime;
+    }
+    double time = reading - facts->origin + parser->shift;
+    if (parser->expects_restart && (!isnan(time) || facts->clock == LOG_CLOCK_NONE)) {
+        time = restart(parser, time);
+    }
+    log_state_move_clock(parser, time);
+    facts->wall_origin = isnan(stamp->wall - time) ? facts->wall_origin : stamp->wall - time;
+}
+
+bool log_state_read_clock(struct log_parser *parser, const struct log_line *line)
+{
+    const struct stamp stamp = log_line_stamp(line);
+    log_state_set_clock(parser, &stamp);
     return stamp.verbose;
 }
 
@@ -74,5 +108,33 @@ void log_state_finish_cycle(struct log_parser *parser)
     if (cycle != NULL) {
         log_state_release_pause(parser);
         log_state_emit(parser, cycle);
+    }
+}
+
+void log_state_add_safepoint(struct log_parser *parser, struct string_view name, double total,
+                             double reaching)
+{
+    struct log_facts *facts = &parser->facts;
+    if (isnan(total) || reaching > total) {
+        return;
+    }
+    facts->safepoint_count = isnan(facts->safepoint_count) ? 1 : facts->safepoint_count + 1;
+    facts->safepoint_time += total;
+    facts->safepoint_sync_time += reaching;
+    parser->paused_since_stop = false;
+    struct event *pause = &parser->held_pause;
+    const struct vm_operation *operation = title_find_operation(name);
+    const bool inside = parser->holds_pause && pause->duration <= total &&
+                        !(pause->start < parser->line_time - total - STAMP_SLACK);
+    if (inside) {
+        pause->to_safepoint = round_to_microseconds(reaching);
+    }
+    log_state_release_pause(parser);
+    if (operation == NULL && name.length > 0) {
+        struct event event = log_state_event(parser, EVENT_SAFEPOINT,
+                                             round_to_microseconds(total - fmax(reaching, 0)));
+        text_copy_bytes(event.name, sizeof event.name, name.at, name.length);
+        event.to_safepoint = round_to_microseconds(reaching);
+        log_state_emit(parser, &event);
     }
 }

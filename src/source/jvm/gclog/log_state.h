@@ -1,15 +1,27 @@
-/* What log_parser.c shares with collection_lines.c, which takes the lines with a GC id. */
+/* What the files of the parser share. */
 #pragma once
 
-#include "source/jvm/gclog/log_line.h"
+#include "source/jvm/gclog/jdk8_lines.h"
 #include "source/jvm/gclog/log_parser.h"
 #include "source/jvm/gclog/trigger.h"
 
-enum { PARSER_QUEUE_SIZE = 8, PARSER_OPEN_CYCLES = 4 };
+enum { PARSER_QUEUE_SIZE = 16, PARSER_OPEN_CYCLES = 4 };
 
 struct open_cycle {
     double id;
     double start;
+};
+
+/* What a line says of a pause, a phase or a cycle. */
+struct statement {
+    double id;
+    enum generation generation;
+    struct string_view title;
+    double duration;
+    double heap_before;
+    double heap_after;
+    double heap_committed;
+    bool aborted;
 };
 
 struct log_parser {
@@ -18,6 +30,10 @@ struct log_parser {
     double line_time;
     bool saw_line;
     bool saw_event;
+    bool has_run; /* an event or a pause has come since the last restart */
+    bool expects_restart;
+    bool is_unified, is_jdk8; /* neither, until a line has told */
+    bool paused_since_stop;   /* since the last line on a safepoint */
 
     struct event queue[PARSER_QUEUE_SIZE];
     double queued_committed[PARSER_QUEUE_SIZE]; /* the heap's size as of each event */
@@ -42,10 +58,19 @@ struct log_parser {
     size_t cycles_opened;
     struct cycles builder;
     double last_id;
+
+    struct jdk8_state jdk8;
+    char arguments[4096];
 };
 
 /* Moves the clock to this line's time, and returns whether the line is at a verbose level. */
 bool log_state_read_clock(struct log_parser *parser, const struct log_line *line);
+void log_state_set_clock(struct log_parser *parser, const struct stamp *stamp);
+/* To a time on the axis of events, unless that is NaN. */
+void log_state_move_clock(struct log_parser *parser, double time);
+/* It ends at the time of the line. `reaching` may be NaN. */
+void log_state_add_safepoint(struct log_parser *parser, struct string_view name, double total,
+                             double reaching);
 /* An event that ends at the time of the line. */
 struct event log_state_event(const struct log_parser *parser, enum event_kind kind,
                              double duration);
@@ -53,6 +78,9 @@ void log_state_emit(struct log_parser *parser, const struct event *event);
 void log_state_release_pause(struct log_parser *parser);
 void log_state_finish_cycle(struct log_parser *parser);
 
+struct statement log_state_statement(double id);
+/* Of something that has ended, at the time of the line. */
+void log_state_read_end(struct log_parser *parser, const struct statement *statement);
 /* `message` is what follows "GC(". */
 void log_state_read_collection(struct log_parser *parser, const struct log_line *line,
                                struct string_view message);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "process/target_file.h"
 #include "source/jvm/gclog/archives.h"
 #include "source/jvm/gclog/line_splitter.h"
 
@@ -35,7 +34,7 @@ struct log_tail {
 
 bool log_tail_rewind(struct log_tail *tail, off_t backlog, double since)
 {
-    const int fd = process_file_open(tail->archives.process, tail->archives.path);
+    const int fd = archives_open_current(&tail->archives);
     if (fd < 0) {
         return false;
     }
@@ -47,18 +46,21 @@ bool log_tail_rewind(struct log_tail *tail, off_t backlog, double since)
     return tail->skips_a_line;
 }
 
-struct log_tail *log_tail_open(const struct process *process, const char *path, int file_count,
+struct log_tail *log_tail_open(const struct process *process, const struct log_output *output,
                                size_t backlog)
 {
     struct log_tail *tail = memory_alloc(1, sizeof *tail);
-    tail->archives = (struct archives){.process = process, .path = memory_copy_text(path)};
+    tail->archives = (struct archives){.process = process,
+                                       .path = memory_copy_text(output->path),
+                                       .count = output->marks_current ? output->file_count : 0,
+                                       .marks_current = output->marks_current};
     tail->fd = -1;
     log_tail_rewind(tail, (off_t)backlog, 0);
     if (tail->fd < 0) {
         log_tail_close(tail);
         return NULL;
     }
-    tail->archives.count = file_count;
+    tail->archives.count = output->file_count;
     return tail;
 }
 
@@ -139,7 +141,7 @@ static bool follow_rotation(struct log_tail *tail, bool *lost)
     tail->checked_at = clock_monotonic();
     struct stat named;
     struct stat ours;
-    int fd = process_file_open(tail->archives.process, tail->archives.path);
+    int fd = archives_open_current(&tail->archives);
     if (fd < 0 || fstat(fd, &named) != 0 || fstat(tail->fd, &ours) != 0 ||
         is_same_file(&named, &ours)) {
         file_close(&fd);
@@ -177,10 +179,11 @@ enum tail_step log_tail_next(struct log_tail *tail, struct string_view *line)
     }
     for (bool lost = false; !lost;) {
         if (line_splitter_next(&tail->lines, line)) {
-            if (!tail->skips_a_line) {
+            const bool is_whole = !tail->skips_a_line || tail->lines.followed_hole;
+            tail->skips_a_line = false;
+            if (is_whole) {
                 return TAIL_LINE;
             }
-            tail->skips_a_line = false;
         } else if (tail->taken > MOST_BYTES_IN_A_ROW) {
             tail->taken = 0;
             tail->at_end = true;

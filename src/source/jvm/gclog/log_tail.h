@@ -3,6 +3,7 @@
 
 #include "base/string_view.h"
 #include "process/process.h"
+#include "source/jvm/gclog/log_outputs.h"
 
 struct log_tail;
 
@@ -11,7 +12,7 @@ struct log_tail;
  * of reading leave it further behind. `path` is as the process sees it, and
  * `file_count` is how many archives its rotation keeps. NULL, with errno, when it cannot be read.
  */
-struct log_tail *log_tail_open(const struct process *process, const char *path, int file_count,
+struct log_tail *log_tail_open(const struct process *process, const struct log_output *output,
                                size_t backlog);
 /*
  * Starts again at most `backlog` bytes before the end, counting the archives that were made after

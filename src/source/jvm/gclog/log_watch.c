@@ -14,8 +14,8 @@ enum {
     COUNTED_BACKLOG = 32 << 20, /* of what was logged before, this much goes into the totals */
     SHOWN_BACKLOG = 512 << 10,  /* and this much gives single events */
     MOST_LINES_A_SAMPLE = 1 << 20,
-    MOST_EVENTS_A_LINE = 8,
-    MOST_LINES_TO_A_CLOCK = 16,
+    MOST_EVENTS_A_LINE = 16,
+    MOST_LINES_TO_A_CLOCK = 128,
 };
 
 #define LONGEST_BACKLOG ((off_t)16 << 30)
@@ -98,8 +98,7 @@ bool log_watch_add(struct log_watch *watch, const struct process *process,
     if (topics == 0) {
         return true;
     }
-    struct log_tail *tail =
-        log_tail_open(process, output->path, output->file_count, COUNTED_BACKLOG);
+    struct log_tail *tail = log_tail_open(process, output, COUNTED_BACKLOG);
     if (tail == NULL) {
         return false;
     }
@@ -314,7 +313,8 @@ static void read_log(struct log_watch *watch, struct watched_log *log,
 static bool begins_after_horizon(const struct log_watch *watch, struct watched_log *log)
 {
     struct string_view line;
-    for (int i = 0; i < MOST_LINES_TO_A_CLOCK && log_tail_next(log->tail, &line) == TAIL_LINE;
+    for (int i = 0; i < MOST_LINES_TO_A_CLOCK && isnan(log_parser_facts(log->parser)->now) &&
+                    log_tail_next(log->tail, &line) == TAIL_LINE;
          i++) {
         log_parser_feed(log->parser, line);
     }

@@ -3,9 +3,6 @@
 #include "support/child.h"
 #include "support/frames.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #define LOGS SOURCE_ROOT "/tests/data/gclog/"
 
 enum { MOST_EVENTS = 1024 };
@@ -21,12 +18,11 @@ static struct {
 static void read_path(const char *path)
 {
     struct error err;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct file_source *source = file_source_open(fd, path, NULL, 0, &err);
+    struct file_source *source = source_from_file(path, &err);
     assert_ok(source != NULL, &err);
     given.count = 0;
     given.last = given.last != NULL ? given.last : frame_new();
-    const struct frame *frame = NULL;
+    struct frame *frame = NULL;
     while (file_source_next(source, &frame, &err) == FILE_FRAME) {
         require(frame->event_count <= 1 && given.count < MOST_EVENTS);
         if (frame->event_count == 1) {
@@ -36,7 +32,6 @@ static void read_path(const char *path)
         frame_copy(given.last, frame);
     }
     file_source_close(source);
-    close(fd);
 }
 
 static void read_text(const char *text)
@@ -322,14 +317,6 @@ static void runs_that_share_a_file_follow_one_another(void **state)
     assert_same(metric("gc.cycle"), 0);
 }
 
-static void the_old_format_is_named(void **state)
-{
-    const char *path =
-        scratch_text("old.log", "0.191: [GC (Allocation Failure) [PSYoungGen: 65536K->"
-                                "10720K(76288K)] 65536K->40488K(251392K), 0.0190287 secs]\n");
-    assert_refusal(run_heaptop(textf("export %s", path)), 1, "old JDK 8 format");
-}
-
 static void huge_lines_and_endless_threads_are_bounded(void **state)
 {
     struct buffer text = {0};
@@ -343,9 +330,8 @@ static void huge_lines_and_endless_threads_are_bounded(void **state)
     const char *path = scratch_text("huge.log", buffer_text(&text));
     buffer_free(&text);
     struct error err;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct file_source *source = file_source_open(fd, path, NULL, 0, &err);
-    const struct frame *frame = NULL;
+    struct file_source *source = source_from_file(path, &err);
+    struct frame *frame = NULL;
     const struct frame *last = NULL;
     while (file_source_next(source, &frame, &err) == FILE_FRAME) {
         last = frame;
@@ -355,7 +341,6 @@ static void huge_lines_and_endless_threads_are_bounded(void **state)
     assert_int_equal(frame_table(last, "threads")->row_count, 4096);
     assert_same(cell_number(last, "threads", "thread-7?[2J", "stall_count"), 1);
     file_source_close(source);
-    close(fd);
 }
 
 static void damaged_logs_give_only_sane_events(void **state)
@@ -392,7 +377,6 @@ int main(void)
         cmocka_unit_test(zgc_without_pause_lines_has_no_pause_total),
         cmocka_unit_test(cut_lines_give_nothing_and_spoil_nothing),
         cmocka_unit_test(runs_that_share_a_file_follow_one_another),
-        cmocka_unit_test(the_old_format_is_named),
         cmocka_unit_test(huge_lines_and_endless_threads_are_bounded),
         cmocka_unit_test(damaged_logs_give_only_sane_events),
     };

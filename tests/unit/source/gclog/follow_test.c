@@ -1,6 +1,6 @@
 #include "source/jvm/gclog/log_outputs.h"
 #include "source/jvm/gclog/log_tail.h"
-#include "support/testing.h"
+#include "support/frames.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,7 +40,7 @@ static const char *drain(struct log_tail *tail)
 static void a_line_waits_for_its_end(void **state)
 {
     const char *path = scratch_text("slow.log", "skipped\nhalf\nold\nne");
-    struct log_tail *tail = log_tail_open(&self, path, 0, strlen("lf\nold\nne"));
+    struct log_tail *tail = log_tail_open(&self, log_output_at(path, 0), strlen("lf\nold\nne"));
     assert_string_equal(drain(tail), "old ");
     append(path, "w\n");
     assert_string_equal(drain(tail), "new ");
@@ -51,7 +51,7 @@ static void a_line_waits_for_its_end(void **state)
 static void rotations_lose_no_line(void **state)
 {
     const char *path = scratch_text("turning.log", "a\n");
-    struct log_tail *tail = log_tail_open(&self, path, 3, 1000);
+    struct log_tail *tail = log_tail_open(&self, log_output_at(path, 3), 1000);
     assert_string_equal(drain(tail), "a ");
     append(path, "b\n");
     rotate(path, 0, 100);
@@ -73,7 +73,7 @@ static void rotations_lose_no_line(void **state)
 static void truncation_is_seen_even_when_the_file_has_grown_again(void **state)
 {
     const char *path = scratch_text("cut.log", "one\ntw");
-    struct log_tail *tail = log_tail_open(&self, path, 0, 1000);
+    struct log_tail *tail = log_tail_open(&self, log_output_at(path, 0), 1000);
     assert_string_equal(drain(tail), "one ");
     require(truncate(path, 0) == 0);
     append(path, "a longer line\n");
@@ -83,11 +83,24 @@ static void truncation_is_seen_even_when_the_file_has_grown_again(void **state)
     log_tail_close(tail);
 }
 
+/* As after copytruncate, when the JVM goes on writing where it was. */
+static void the_first_line_after_a_hole_is_read(void **state)
+{
+    const char *path = scratch_text("hole.log", "one\n");
+    struct log_tail *tail = log_tail_open(&self, log_output_at(path, 0), 1000);
+    assert_string_equal(drain(tail), "one ");
+    require(truncate(path, 0) == 0 && truncate(path, 1 << 30) == 0);
+    append(path, "two\n");
+    assert_string_equal(drain(tail), "(lost) ");
+    assert_string_equal(drain(tail), "(lost) two ");
+    log_tail_close(tail);
+}
+
 static void a_fifo_is_never_opened(void **state)
 {
     const char *path = scratch_path("fifo");
     require(mkfifo(path, 0600) == 0);
-    assert_null(log_tail_open(&self, path, 0, 1000));
+    assert_null(log_tail_open(&self, log_output_at(path, 0), 1000));
     assert_int_equal(errno, EINVAL);
 }
 
@@ -130,6 +143,7 @@ int main(void)
         cmocka_unit_test(a_line_waits_for_its_end),
         cmocka_unit_test(rotations_lose_no_line),
         cmocka_unit_test(truncation_is_seen_even_when_the_file_has_grown_again),
+        cmocka_unit_test(the_first_line_after_a_hole_is_read),
         cmocka_unit_test(a_fifo_is_never_opened),
         cmocka_unit_test(options_name_the_files_and_their_topics),
     };
