@@ -110,7 +110,7 @@ static double dashboard_memory(double mib)
     const char *path = long_log(logs[0][1], mib);
     const double start = clock_monotonic();
     struct pty *pty = pty_heaptop(120, 36, path);
-    pty_press(pty, "?", "charts");
+    pty_press(pty, "?", "any key closes");
     const double answered = clock_monotonic() - start;
     pty_send(pty, ESCAPE);
     while (!pty_shows(pty, " FILE") && !pty_shows(pty, "PAUSED")) {

@@ -10,15 +10,14 @@ static struct lock_place *place_of(struct lock_time *time, const struct watched_
     struct event key = {.stack = thread->stack};
     text_copy(key.cause, sizeof key.cause, thread->lock.class);
     derived_metrics_pool_name(thread->name, key.thread, sizeof key.thread);
+    const uint64_t hash = (text_hash(key.cause) * 31 + text_hash(key.thread)) * 31 + key.stack;
     for (struct lock_place *place = time->places; place < time->places + time->count; place++) {
-        if (place == time->places + MOST_LOCK_PLACES ||
-            (place->event.stack == key.stack && text_equals(place->event.cause, key.cause) &&
-             text_equals(place->event.thread, key.thread))) {
+        if (place == time->places + MOST_LOCK_PLACES || place->hash == hash) {
             return place;
         }
     }
     struct lock_place *place = &time->places[time->count++];
-    *place = (struct lock_place){.event = event_make(EVENT_LOCK, "Lock", NAN, 0)};
+    *place = (struct lock_place){.hash = hash, .event = event_make(EVENT_LOCK, "Lock", NAN, 0)};
     place->event.exact = false;
     if (time->count <= MOST_LOCK_PLACES) {
         place->event.stack = key.stack;

@@ -7,6 +7,7 @@ enum { MOST_LOCK_PLACES = 64 };
 
 /* Threads of one pool that wait at one place. */
 struct lock_place {
+    uint64_t hash;      /* of the lock's class, the pool and the stack */
     struct event event; /* its duration is what has yet to be given */
     double waiters;     /* at the last look */
     double most_waiters;
