@@ -3,7 +3,7 @@
 
 bool decoders_load(struct decoders *decoders, struct error *err)
 {
-#define LINK(name) .name = name,
+#define LINK(name) .name = (name),
     (void)err;
     *decoders = (struct decoders){
         .filters = {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,

@@ -35,7 +35,7 @@ static inline bool string_view_equals(struct string_view piece, const char *text
 
 static inline bool string_view_contains(struct string_view piece, const char *part)
 {
-    return memmem(piece.at, piece.length, part, strlen(part)) != NULL;
+    return piece.at != NULL && memmem(piece.at, piece.length, part, strlen(part)) != NULL;
 }
 
 static inline struct string_view string_view_of(const char *text)

@@ -1,8 +1,8 @@
 #include "export/server.h"
 
 #include "base/file.h"
-#include "base/library.h"
 #include "base/memory.h"
+#include "base/shared_object.h"
 #include "base/text.h"
 
 #include <arpa/inet.h>
@@ -40,7 +40,7 @@ static bool load_library(struct http_library *http, struct error *err)
     {                                                                                              \
         "MHD_" #name, &http->name                                                                  \
     }
-    const struct library_function functions[] = {
+    const struct shared_function functions[] = {
         FIND(start_daemon),
         FIND(stop_daemon),
         FIND(lookup_connection_value),
@@ -50,7 +50,7 @@ static bool load_library(struct http_library *http, struct error *err)
         FIND(destroy_response),
         {NULL, NULL},
     };
-    return library_load("libmicrohttpd.so.12", "libmicrohttpd12", functions, err);
+    return shared_object_load("libmicrohttpd.so.12", "libmicrohttpd12", functions, err);
 }
 
 static enum MHD_Result respond(struct server *server, struct MHD_Connection *connection,

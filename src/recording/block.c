@@ -52,8 +52,8 @@ struct header header_parse(const uint8_t bytes[HEADER_SIZE])
     uint8_t mended[HEADER_SIZE];
     memcpy(mended, bytes, HEADER_SIZE);
     memset(mended + MAGIC_SIZE, 0, sizeof header.version);
-    for (uint8_t version = 1; version <= RECORDING_VERSION; version++) {
-        mended[MAGIC_SIZE] = version;
+    for (uint32_t version = 1; version <= RECORDING_VERSION; version++) {
+        mended[MAGIC_SIZE] = (uint8_t)version;
         if (__builtin_popcount(header.version ^ version) == 1 &&
             check == checksum(mended, HEADER_SIZE - sizeof check)) {
             header.version = version;

@@ -42,7 +42,7 @@ struct file_source *file_source_open(struct file_set *set, struct error *err)
     char room[FILE_HEAD_SIZE];
     const struct string_view head = read_head(set, room);
     size_t kind = 0;
-    while (kinds[kind]->recognises != NULL && !kinds[kind]->recognises(head)) {
+    while (kind + 1 < COUNT_OF(kinds) && !kinds[kind]->recognises(head)) {
         kind++;
     }
     source->set = set;

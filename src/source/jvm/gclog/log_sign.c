@@ -28,7 +28,7 @@ static enum sign_kind kind_of_unified(const struct log_line *line, double *young
 static void read_jdk8(struct string_view line, struct log_sign *sign)
 {
     struct string_view rest = line;
-    for (const char *open; (open = memchr(rest.at, '[', rest.length)) != NULL;) {
+    for (const char *open; rest.length > 0 && (open = memchr(rest.at, '[', rest.length)) != NULL;) {
         string_view_skip(&rest, (size_t)(open - rest.at) + 1);
         struct string_view text = rest;
         const enum jdk8_opening opening = log_line_jdk8_opening(&text, false);

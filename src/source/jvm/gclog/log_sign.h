@@ -18,4 +18,4 @@ struct log_sign {
     double young_id;           /* of a young pause that it ends; else NaN */
 };
 
-struct log_sign log_line_sign(struct string_view line);
+struct log_sign log_line_sign(struct string_view text);

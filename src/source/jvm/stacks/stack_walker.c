@@ -27,7 +27,7 @@ bool stack_walker_open(struct stack_walker *walker, struct roster *roster, struc
                        vm_follow(vm, queue, "StubQueue::_buffer_limit") & UINT32_MAX};
     walker->call_stub_return =
         reader_pointer(reader, vm_static(vm, "StubRoutines::_call_stub_return_address"));
-    walker->wrapper_slot = (int8_t)vm_constant(vm, "frame::entry_frame_call_wrapper_offset", 0);
+    walker->wrapper_slot = vm_constant(vm, "frame::entry_frame_call_wrapper_offset", 0) % INT8_MAX;
     walker->wrapper_anchor = vm_offset(vm, "JavaCallWrapper::_anchor");
     /* The slots came to be exported when the mirror joined them. */
     walker->bytecode_slot = vm_constant(vm, "frame::interpreter_frame_last_sp_offset", 0) != 0

@@ -3,11 +3,11 @@
 
 #include "base/error.h"
 
-struct library_function {
+struct shared_function {
     const char *name;
     void *pointer; /* where its address goes */
 };
 
 /* `functions` ends with a NULL name. `package` is Debian's, for the remedy. */
-bool library_load(const char *file, const char *package, const struct library_function *functions,
-                  struct error *err);
+bool shared_object_load(const char *file, const char *package,
+                        const struct shared_function *functions, struct error *err);

@@ -1,10 +1,10 @@
-#include "base/library.h"
+#include "base/shared_object.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-bool library_load(const char *file, const char *package, const struct library_function *functions,
-                  struct error *err)
+bool shared_object_load(const char *file, const char *package,
+                        const struct shared_function *functions, struct error *err)
 {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     void *found = library;
