@@ -1,14 +1,14 @@
 name: overview
 title: Overview
-description: The heap, allocation, collections and the busiest threads at a glance
+description: Whether all is well, where the heap is heading, who allocates, and when threads waited
 rows:
   - type: findings
-    height: 1
+    height: fit
     border: false
-    priority: 4
+    priority: 6
   - height: fit
-    min_height: 4
-    priority: 2
+    min_height: 5
+    priority: 1
     panels:
       - type: gauge
         title: Memory
@@ -47,8 +47,8 @@ rows:
           - label: In GC pauses
             value: rate(gc.pause.time, 10s)
             thresholds:
-              - above: 5%
-              - {above: 20%, color: critical}
+              - above: 15%
+              - {above: 30%, color: critical}
       - type: value
         title: Collector
         width: 2fr
@@ -60,14 +60,14 @@ rows:
           - label: Full GCs
             value: gc.full.count
             detail: "for {gc.full.time}"
-            when: exists(gc.full.count)
+            when: gc.full.count > 0 or (exists(gc.full.count) and not exists(pacing.time))
           - label: Stalls
             value: stall.count
             detail: "for {stall.time}"
-            when: exists(stall.count) and not exists(gc.full.count)
+            when: exists(stall.count) and not exists(gc.full.count ?? pacing.time)
           - label: Paced
             value: pacing.time
-            when: exists(pacing.time) and not exists(stall.count ?? gc.full.count)
+            when: exists(pacing.time) and (gc.full.count ?? 0) == 0
           - label: Safepoints
             value: safepoint.count
             detail: "for {safepoint.time}"
@@ -81,31 +81,45 @@ rows:
           - {label: Classes, value: class.loaded - class.unloaded}
           - {label: Metaspace, value: metaspace.used}
   - height: 4fr
-    min_height: 6
+    min_height: 7
     priority: 5
     panels:
       - type: chart
         title: Heap
         width: 3fr
-        min_width: 36
+        min_width: 70
         priority: 2
         style: area
-        max: heap.max
         series:
-          - {label: used, value: heap.used}
-          - {label: after GC, value: heap.live, color: series2, when: exists(heap.live)}
-      - type: chart
-        title: Allocation
+          - label: used
+            value: heap.used
+            detail: "{heap.used / heap.max} of {heap.max}"
+            when: exists(heap.max)
+          - {label: used, value: heap.used, when: not exists(heap.max)}
+          - label: after GC
+            value: heap.live
+            color: series2
+            when: exists(heap.live) and not exists(slope(heap.live, 40s))
+          - label: after GC
+            value: heap.live
+            detail: "up {slope(heap.live, 40s)}"
+            color: series2
+            when: slope(heap.live, 40s) * 40s > heap.live * 10%
+          - label: after GC
+            value: heap.live
+            detail: not rising
+            color: series2
+            when: slope(heap.live, 40s) * 40s <= heap.live * 10%
+      - type: regions
+        title: Regions
         width: 2fr
-        min_width: 30
+        min_width: 38
         priority: 1
-        style: area
-        series:
-          - {label: rate, value: alloc.rate, color: series4}
+        when: exists(regions.count)
       - type: chart
         title: CPU
         width: 2fr
-        min_width: 60
+        min_width: 56
         style: area
         series:
           - {label: process, value: "process.cpu.with_threads ?? process.cpu", color: series5}
@@ -113,29 +127,20 @@ rows:
             value: sum(threads.cpu where role == 'gc')
             color: series3
             when: exists(gc.cpu.time)
-  - type: timeline
-    title: Collections and waits
-    height: fit
-    min_height: 5
-    legend: false
-    priority: 4
-  - height: 5fr
+  - height: 2fr
     min_height: 5
     priority: 3
     panels:
-      - type: regions
-        title: Regions
-        width: 3fr
-        min_width: 38
-        priority: 2
-        when: exists(regions.count)
       - type: table
-        title: Top allocators
+        title: Who allocates
         when: exists(max(threads.alloc_rate))
         table: threads
-        width: 2fr
-        min_width: 36
-        priority: 1
+        filter: alloc_rate > 0
+        empty: No thread at present
+        group: pool
+        width: 4fr
+        min_width: 44
+        priority: 3
         columns:
           - name
           - {value: alloc_rate, label: ALLOC/S, style: bar}
@@ -146,12 +151,45 @@ rows:
         title: Busiest threads
         when: exists(max(threads.cpu)) and not exists(max(threads.alloc_rate))
         table: threads
-        width: 2fr
-        min_width: 36
-        priority: 1
+        group: pool
+        width: 4fr
+        min_width: 44
+        priority: 3
         columns: [name, {value: cpu, style: bar}]
         sort: cpu
+      - type: table
+        title: What is allocated
+        when: exists(max(classes.alloc_rate))
+        table: classes
+        filter: alloc_rate > 0
+        empty: Nothing at present
+        limit: 20
+        width: 3fr
+        min_width: 32
+        priority: 2
+        columns:
+          - class
+          - {value: alloc_rate, label: ALLOC/S, style: bar}
+          - {value: bytes, label: IN HEAP, priority: -1}
+        sort: alloc_rate
+      - type: chart
+        title: Allocation
+        width: 3fr
+        min_width: 32
+        priority: 1
+        style: area
+        series:
+          - {label: rate, value: alloc.rate, color: series4}
+  - height: 3fr
+    min_height: 6
+    priority: 4
+    panels:
+      - type: timeline
+        title: Collections and waits
+        width: 2fr
+        min_width: 40
+        priority: 1
       - type: events
         title: Events
-        width: 2fr
-        min_width: 42
+        width: 1fr
+        min_width: 90

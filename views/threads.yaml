@@ -59,11 +59,11 @@ rows:
         columns:
           - name
           - {value: tid, priority: -3}
-          - {value: state, priority: -1, optional: true}
+          - {value: state, priority: 2, optional: true}
           - {value: alloc_rate, label: ALLOC/S, style: bar, priority: 3}
           - {value: alloc_rate, label: TREND, style: sparkline, priority: -2, optional: true}
-          - {value: alloc_total, label: ALLOCATED, priority: 1}
-          - {value: cpu, style: bar, max: 100%, priority: 2}
+          - {value: alloc_total, label: ALLOCATED}
+          - {value: cpu, style: bar, max: 100%, priority: 1}
           - {value: cpu_time, priority: -1}
           - {value: paced_time, label: PACED, optional: true}
           - {value: stall_time, label: STALLED, optional: true}

@@ -1,4 +1,5 @@
 # For a dark background. After a slash comes what a terminal of 8 colours shows instead.
+# Red and amber are kept for trouble.
 extends: dark
 light: false
 roles:
@@ -28,43 +29,43 @@ roles:
   banner_critical: bold 231/white on 160/red
   series1: 75/cyan
   series2: 114/green
-  series3: 215/yellow
+  series3: 252/default
   series4: 176/magenta
   series5: 80/blue
-  series6: 210/red
-  series7: 186/default
-  series8: 141/magenta
+  series6: bold 63/blue
+  series7: bold 157/green
+  series8: bold 141/magenta
   heat1: 25/blue
-  heat2: 37/cyan
-  heat3: 71/green
-  heat4: 185/yellow
-  heat5: 208/magenta
-  heat6: 196/red
+  heat2: bold 32/blue
+  heat3: 37/cyan
+  heat4: 78/green
+  heat5: bold 156/green
+  heat6: 231/default
   free: 242
   uncommitted: 238
   eden: 77/green
   survivor: 80/cyan
   old: 69/blue
   regular: 110/blue
-  humongous: 208/red
-  cset: 220/yellow
-  pinned: 217/magenta
-  trash: 137/default
+  humongous: 176/magenta
+  cset: bold 255/default
+  pinned: bold 141/magenta
+  trash: 102/default
   tlab: 77/green
   gclab: 135/magenta
   shared: 39/cyan
   young: 77/green
-  global: 174/red
+  global: 140/magenta
   mark: 75/cyan
   evacuate: 114/green
   update-refs: 176/magenta
   phase: 109/blue
-  degenerated: bold 208/yellow
-  full: bold 196/red
-  pause: 203/red
-  safepoint: 180/yellow
-  pacing: 214/yellow
-  stall: 199/magenta
-  lock: 75/cyan
-  throttle: 141/blue
+  degenerated: bold 141/magenta
+  full: bold 207/magenta
+  pause: 110/cyan
+  safepoint: 103/blue
+  pacing: 141/magenta
+  stall: 176/magenta
+  lock: 73/cyan
+  throttle: 105/blue
   bookmark: bold 87/cyan

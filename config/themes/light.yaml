@@ -21,50 +21,50 @@ roles:
   key: bold 25/blue
   good: 28/green
   info: 25/blue
-  warning: 166/magenta
+  warning: 166/yellow
   critical: bold 160/red
   banner_info: 231/white on 25/blue
   banner_warning: 16/black on 220/yellow
   banner_critical: bold 231/white on 160/red
   series1: 26/blue
   series2: 28/green
-  series3: 166/red
+  series3: 239/default
   series4: 127/magenta
   series5: 30/cyan
-  series6: 161/yellow
-  series7: 100/default
-  series8: 55/magenta
+  series6: bold 63/blue
+  series7: bold 64/green
+  series8: bold 55/magenta
   heat1: 110/cyan
-  heat2: 31/blue
+  heat2: bold 37/cyan
   heat3: 28/green
-  heat4: 136/yellow
-  heat5: 166/magenta
-  heat6: 160/red
+  heat4: 26/blue
+  heat5: 55/magenta
+  heat6: 234/default
   free: 248
   uncommitted: 252
   eden: 34/green
   survivor: 30/cyan
   old: 26/blue
   regular: 67/blue
-  humongous: 166/red
-  cset: 136/yellow
-  pinned: 168/magenta
-  trash: 95/default
+  humongous: 127/magenta
+  cset: bold 236/default
+  pinned: bold 55/magenta
+  trash: 102/default
   tlab: 34/green
   gclab: 91/magenta
   shared: 31/cyan
   young: 34/green
-  global: 131/red
+  global: 97/magenta
   mark: 26/blue
   evacuate: 28/green
   update-refs: 127/magenta
   phase: 66/cyan
-  degenerated: bold 166/magenta
-  full: bold 160/red
-  pause: 160/red
-  safepoint: 94/yellow
-  pacing: 166/magenta
-  stall: 162/magenta
-  lock: 25/cyan
-  throttle: 55/blue
+  degenerated: bold 55/magenta
+  full: bold 164/magenta
+  pause: 67/cyan
+  safepoint: 60/blue
+  pacing: 91/magenta
+  stall: 127/magenta
+  lock: 30/cyan
+  throttle: 61/blue
   bookmark: bold 30/cyan

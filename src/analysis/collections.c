@@ -118,7 +118,9 @@ static void add_part(struct collection *collection, const struct event *event)
     }
     if (event->cause[0] != '\0' && (whole || collection->cause[0] == '\0')) {
         text_copy(collection->cause, sizeof collection->cause, event->cause);
+        collection->type.cause = event->type.cause;
     }
+    collection->type.flags |= event->type.flags;
     if (!isnan(event->heap_before) && (whole || isnan(collection->heap_before))) {
         collection->heap_before = event->heap_before;
     }

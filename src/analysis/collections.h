@@ -16,6 +16,7 @@ struct collection {
     double end;
     enum generation generation;
     enum phase_class worst; /* of its pauses; unknown when they only frame concurrent work */
+    struct event_type type; /* its cause, and the flags of all its parts */
     bool concurrent;
     bool finished;
     bool exact;

@@ -121,6 +121,7 @@ static enum status print_screen(struct session *session, const struct settings *
         .ascii = picture->ascii || settings->config->glyphs == GLYPHS_ASCII,
         .colorless = picture->format == FORMAT_TEXT || canvas_is_colorless_in(&settings->theme),
     };
+    canvas.lettered = canvas.colorless || settings->theme.letters;
     scene_set_tabs(&scene, tabs, settings->library, settings->view);
     canvas_reset(&canvas, picture->size.width, picture->size.height);
     screen_draw(screen, &scene, &canvas);

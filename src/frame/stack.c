@@ -29,15 +29,46 @@ static struct {
     struct key_map calls_by_parts;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-bool stack_frame_is_of_jdk(const char *frame)
+static bool starts_with_any(const char *frame, const char *const *prefixes, size_t count)
 {
-    static const char *const prefixes[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (text_starts_with(frame, prefixes[i])) {
             return true;
         }
     }
     return false;
+}
+
+bool stack_frame_is_of_jdk(const char *frame)
+{
+    static const char *const prefixes[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    return starts_with_any(frame, prefixes, COUNT_OF(prefixes));
+}
+
+bool stack_frame_is_plumbing(const char *frame)
+{
+    static const char *const prefixes[] = {"[",
+                                           "jakarta.",
+                                           "kotlin.",
+                                           "kotlinx.",
+                                           "scala.",
+                                           "akka.",
+                                           "reactor.",
+                                           "io.netty.",
+                                           "io.grpc.",
+                                           "io.undertow.",
+                                           "io.vertx.",
+                                           "io.quarkus.",
+                                           "io.micronaut.",
+                                           "org.apache.catalina.",
+                                           "org.apache.coyote.",
+                                           "org.apache.tomcat.",
+                                           "org.eclipse.jetty.",
+                                           "org.glassfish.",
+                                           "org.jboss.",
+                                           "org.springframework.",
+                                           "org.xnio."};
+    return stack_frame_is_of_jdk(frame) || starts_with_any(frame, prefixes, COUNT_OF(prefixes));
 }
 
 const char *stack_frame_without_package(const char *frame)

@@ -28,5 +28,7 @@ const char *stack_text(uint32_t stack, char room[TEXT_MAX_SIZE]);
 const char *stack_site(uint32_t stack);
 
 bool stack_frame_is_of_jdk(const char *frame);
+/* Of the JDK, or of a well-known server or framework: seldom the code to go and change. */
+bool stack_frame_is_plumbing(const char *frame);
 /* "a.b.Cart.add:12" is "Cart.add:12", so that a narrow column shows what matters. */
 const char *stack_frame_without_package(const char *frame);

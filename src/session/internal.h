@@ -59,6 +59,7 @@ struct session {
     struct playhead playhead;          /* its history is NULL where no history is kept */
     struct frame *no_frame;
     bool growing;
+    double span_goal;   /* that the span grows to with the first frames; NaN once it is set */
     double fitted_span; /* as it was last fitted to a log; else NaN */
     bool whole_file;    /* small enough to check for damage in one go, and not checked yet */
 
@@ -96,5 +97,7 @@ void session_check_whole(struct session *session);
 
 /* Shows all of a log, unless the user has zoomed. */
 void session_fit_span(struct session *session);
+/* So that the first seconds of a process fill the charts. */
+void session_grow_span(struct session *session);
 /* Takes in more of a recording that grows, and waits for that long at most. True if any came. */
 bool session_refresh_recorded(struct session *session, double timeout);

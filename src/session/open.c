@@ -28,7 +28,7 @@ static struct session *session_new(enum session_origin origin, const char *name,
     session->no_frame = frame_new();
     session->file_fd = session->stop_fd = session->ready_fd = -1;
     session->speed = 1;
-    session->updated_at = session->grew_at = session->fitted_span = NAN;
+    session->updated_at = session->grew_at = session->fitted_span = session->span_goal = NAN;
     return session;
 }
 

@@ -24,10 +24,12 @@ void session_seek(struct session *session, double time);
 void session_go_to_now(struct session *session);
 /*
  * Pauses at the nearest later (`direction` > 0) or earlier frame that brought an event of one of
- * `kinds`, and gives the longest such event. False, with no move, when there is none.
+ * `kinds`, and gives the longest such event. False, with no move, when there is none. It passes
+ * over those that `skips` holds for, unless that is NULL, or they have gone on for very many
+ * frames.
  */
 bool session_go_to_event(struct session *session, int direction, uint32_t kinds,
-                         struct event *found);
+                         bool (*skips)(const struct event *event), struct event *found);
 /*
  * Reads a time as a user types it: "5m" from the start, "-30s" or "+1m" from the position,
  * "14:02:31" on the local clock, "50%" of the whole, "start" or "end".

@@ -69,6 +69,7 @@ bool session_start(struct session *session, struct error *err)
         return error_set_errno(err, "cannot open a descriptor");
     }
     session->started = true;
+    session->span_goal = session->origin == ORIGIN_PROCESS ? session->playhead.span : (double)NAN;
     session->following = session->growing;
     session->paused = session->origin == ORIGIN_FILE;
     session->grew_at = clock_monotonic();
@@ -158,6 +159,7 @@ static void take_in(struct session *session, double now)
         playhead_move(&session->playhead, INFINITY);
         session->following = session->growing;
     }
+    session_grow_span(session);
     session->stalled = now >= stall_time(session);
 }
 
@@ -231,6 +233,7 @@ struct session_status session_status(const struct session *session)
         .end = playhead->frames.end,
         .position = playhead->position,
         .span = playhead->span,
+        .full_span = fmax(playhead->span, session->span_goal),
         .speed = session->speed,
         .paused = session->paused,
         .following = session->following,

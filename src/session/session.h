@@ -93,7 +93,8 @@ struct session_status {
     double start;               /* of the frames that can be visited; NaN before the first */
     double end;
     double position;
-    double span; /* of the time axis, which ends at the position */
+    double span;      /* of the time axis, which ends at the position */
+    double full_span; /* that it grows to in the first seconds */
     double speed;
     bool paused;
     bool following;             /* the position keeps to the newest frame */

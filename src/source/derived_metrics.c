@@ -62,21 +62,32 @@ static void add_region_figures(struct frame *frame)
 }
 
 /* The last number tells the threads of a pool apart; one inside a word, as in "C2", does not. */
+/* As in G1, C2 and log4j, where a digit is part of a word. */
+static bool is_in_word(const char *name, const char *digits, const char *after)
+{
+    const bool follows_initial = digits > name && isupper((unsigned char)digits[-1]) &&
+                                 (digits == name + 1 || !isalnum((unsigned char)digits[-2]));
+    return (follows_initial && *after != '\0') || isalpha((unsigned char)*after);
+}
+
 void derived_metrics_pool_name(const char *name, char *pool, size_t size)
 {
-    const size_t length = text_copy(pool, size, name);
-    size_t end = length;
-    while (end > 0 && !isalnum((unsigned char)pool[end - 1])) {
-        end--;
+    size_t length = 0;
+    for (const char *at = name; *at != '\0' && length + 1 < size;) {
+        const char *after = at;
+        while (isdigit((unsigned char)*after) ||
+               (after > at && *after == '.' && isdigit((unsigned char)after[1]))) {
+            after++;
+        }
+        if (after > at && !is_in_word(name, at, after)) {
+            pool[length++] = '*';
+        } else {
+            after += strcspn(after, "0123456789");
+            length += text_copy_bytes(pool + length, size - length, at, (size_t)(after - at));
+        }
+        at = after;
     }
-    size_t start = end;
-    while (start > 0 && isdigit((unsigned char)pool[start - 1])) {
-        start--;
-    }
-    if (start < end) {
-        pool[start] = '*';
-        memmove(pool + start + 1, pool + end, length - end + 1);
-    }
+    pool[length] = '\0';
 }
 
 static void add_thread_pools(struct frame *frame)

@@ -115,6 +115,7 @@ struct role_entry {
 struct theme_file {
     int32_t extends;
     int32_t light;
+    int32_t letters;
     struct role_entry *roles;
     size_t role_count;
 };
@@ -143,6 +144,8 @@ static const cyaml_schema_field_t theme_fields[] = {
                "the built-in theme that gives every other role", .choices = theme_built_in_name,
                .fallback = "dark"),
     SWITCH_KEY(struct theme_file, light, "light", "made for a light background", .unset = -1),
+    SWITCH_KEY(struct theme_file, letters, "letters", "regions and phases also carry a letter",
+               .unset = -1),
     RECORDS_KEY(struct theme_file, roles, role_count, role_shape, "roles", "how each role looks",
                 .flags = FIELD_LIST | FIELD_NAMED),
     CYAML_FIELD_END,
@@ -169,6 +172,7 @@ static bool apply(const struct embedded_file *file, struct theme *theme, struct 
         good = look_parse(given->roles[i].look, &theme->looks[given->roles[i].role], err);
     }
     theme->light = given->light >= 0 ? given->light : theme->light;
+    theme->letters = given->letters >= 0 ? given->letters : theme->letters;
     char *name = loader_name_of_file(file->name);
     text_copy(theme->name, sizeof theme->name, name);
     free(name);

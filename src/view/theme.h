@@ -103,7 +103,8 @@ enum { THEME_NAME_SIZE = 64 };
 /* Plain data. Under NO_COLOR, use the theme named "monochrome". */
 struct theme {
     char name[THEME_NAME_SIZE];
-    bool light; /* made for a light background */
+    bool light;   /* made for a light background */
+    bool letters; /* its colours do not tell regions and phases apart by themselves */
     struct look looks[ROLE_LIMIT];
 };
 

@@ -4,12 +4,9 @@
 #include "analysis/advice.h"
 #include "analysis/findings.h"
 #include "analysis/trend.h"
+#include "frame/harm.h"
 
 #include <math.h>
-
-/* A single wait of this length is a warning, and so are long waits that take this share. */
-#define WARNING_WAIT 0.2
-#define WARNING_SHARE 0.05
 
 typedef bool detector(const struct analysis *analysis, struct finding *finding);
 

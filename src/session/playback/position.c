@@ -51,9 +51,26 @@ void session_fit_span(struct session *session)
     }
 }
 
+void session_grow_span(struct session *session)
+{
+    static const double early[] = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50};
+    const double goal = session->span_goal;
+    if (!isnan(goal)) {
+        const double watched =
+            fmax(session->playhead.frames.end - session->playhead.frames.start, 0);
+        const double rung = next_rung(early, COUNT_OF(early), watched, true);
+        const double span = rung > watched && rung < goal ? rung : goal;
+        if (span != session->playhead.span) {
+            session_set_span(session, span);
+        }
+        session->span_goal = span < goal ? goal : (double)NAN;
+    }
+}
+
 void session_set_span(struct session *session, double span)
 {
     if (span > 0 && isfinite(span)) {
+        session->span_goal = NAN;
         session->playhead.span = span;
         session->playhead.round_over = true;
     }

@@ -10,6 +10,8 @@
      EVENT_BIT(EVENT_PACING))
 /* So short a recording has only a handful of summaries, and is quick to read. */
 enum { READ_WHOLE_FRAMES = 3000 };
+/* Summaries cannot tell what to skip, and a key must be answered. */
+enum { MOST_FRAMES_SKIPPED = 100000 };
 
 static size_t column_at(const struct overview *overview, double time)
 {
@@ -126,6 +128,8 @@ enum preference { THE_FIRST, THE_LAST, THE_LONGEST };
 /* For events of `kinds` that the frames of from..to brought. */
 struct search {
     uint32_t kinds;
+    bool (*skips)(const struct event *event);
+    size_t frames_read;
     enum preference preference;
     double from;
     double to;
@@ -173,11 +177,12 @@ static bool search_summaries(struct playhead *playhead, struct search *search, d
 
 static void consider_frame(struct search *search, const struct history_cursor *cursor)
 {
+    const bool may_skip = search->skips != NULL && search->frames_read++ < MOST_FRAMES_SKIPPED;
     for (size_t i = 0; i < cursor->frame->event_count; i++) {
         const struct event *event = &cursor->frame->events[i];
         const double duration = event->duration > 0 ? event->duration : 0;
         const bool same_frame = search->found && search->start == cursor->time;
-        if ((search->kinds & EVENT_BIT(event->kind)) != 0 &&
+        if ((search->kinds & EVENT_BIT(event->kind)) != 0 && !(may_skip && search->skips(event)) &&
             (same_frame ? duration > search->longest : is_preferred(search, duration))) {
             search->found = true;
             search->longest = duration;
@@ -214,6 +219,7 @@ static bool find_event(struct playhead *playhead, struct search *search)
             *search = within;
             return true;
         }
+        search->frames_read = within.frames_read;
         if (search->preference == THE_LAST) {
             search->to = just_before(search->start);
         } else {
@@ -235,12 +241,13 @@ static bool go_to(struct session *session, struct search search, struct event *f
 }
 
 bool session_go_to_event(struct session *session, int direction, uint32_t kinds,
-                         struct event *found)
+                         bool (*skips)(const struct event *event), struct event *found)
 {
     const struct playhead *playhead = &session->playhead;
     const bool later = direction > 0;
     const struct search search = {
         .kinds = kinds,
+        .skips = skips,
         .preference = later ? THE_FIRST : THE_LAST,
         .from = later ? just_after(playhead->position) : playhead->frames.start,
         .to = later ? playhead->frames.end : just_before(playhead->head->time),

@@ -53,6 +53,7 @@ struct canvas {
     int height;
     bool ascii;       /* every glyph is replaced by its ASCII stand-in as it is drawn */
     bool colorless;   /* the output will show no colour, so shapes and letters must tell all */
+    bool lettered;    /* colours may not be told apart, so letters help; true when colorless */
     struct rect clip; /* nothing is drawn outside it */
     struct cell *cells;
     size_t capacity;

@@ -16,6 +16,7 @@ enum glyph {
     GLYPH_FULL = 0x2588,           /* █ */
     GLYPH_LIGHT_SHADE = 0x2591,    /* ░ */
     GLYPH_MEDIUM_SHADE = 0x2592,   /* ▒ */
+    GLYPH_DARK_SHADE = 0x2593,     /* ▓ */
     GLYPH_SQUARE = 0x25A0,         /* ■ */
     GLYPH_UP = 0x25B2,             /* ▲ */
     GLYPH_RIGHT = 0x25B6,          /* ▶ */

@@ -58,31 +58,38 @@ static void open_panel(struct dashboard *dashboard, enum widget_type type, const
                        const char *home)
 {
     const char *const names[] = {dashboard->tabs.name, home};
+    struct trail_step step = trail_here(dashboard);
+    step.opened = type;
     for (size_t i = 0; i < 2 && !shows_list(dashboard); i++) {
         const struct library_entry *entry = library_find(dashboard->console->library, names[i]);
         if (entry != NULL && entry->view != NULL &&
-            screen_filter_panels(dashboard->screen, entry->view, type, filter)) {
+            screen_open_panels(dashboard->screen, entry->view, type, filter, &step.focus)) {
             text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, entry->name);
+            trail_add(dashboard, step);
             return;
         }
     }
 }
 
-/* With a class, it traces only if no trace is at hand. */
+/* It traces only if no trace is at hand. */
 static void show_holders(struct dashboard *dashboard, const char *class)
 {
     const bool is_at_hand = frame_table(session_frame(dashboard->session), "holders") != NULL ||
                             (session_requests(dashboard->session) & REQUEST_HOLDERS) != 0;
     open_panel(dashboard, WIDGET_HOLDERS, class, HEAP_VIEW);
-    if (class[0] == '\0' || !is_at_hand) {
+    if (!is_at_hand) {
         consent_ask(dashboard, ACTION_HOLDERS);
     }
 }
 
 static void trace_holders(struct dashboard *dashboard, int direction)
 {
+    const struct trail_step *last = trail_last(dashboard);
     (void)direction;
-    show_holders(dashboard, "");
+    if (last == NULL || last->opened != WIDGET_HOLDERS) {
+        open_panel(dashboard, WIDGET_HOLDERS, "", HEAP_VIEW);
+    }
+    consent_ask(dashboard, ACTION_HOLDERS);
 }
 
 static void open_help(struct dashboard *dashboard, int direction)
@@ -95,8 +102,8 @@ static void cancel(struct dashboard *dashboard, int direction)
 {
     if (shows_list(dashboard)) {
         list_processes(dashboard, direction);
-    } else {
-        tabs_leave_chart(dashboard);
+    } else if (trail_last(dashboard) != NULL) {
+        trail_go_back(dashboard);
     }
 }
 
@@ -121,8 +128,8 @@ static const struct handler {
     [ACTION_PREVIOUS_VIEW] = {tabs_step, -1},
     [ACTION_EDIT_VIEW] = {tabs_edit, 0},
     [ACTION_PROCESSES] = {list_processes, 0},
-    [ACTION_LEFT] = {travel_step, -1},
-    [ACTION_RIGHT] = {travel_step, 1},
+    [ACTION_LEFT] = {travel_by_arrow, -1},
+    [ACTION_RIGHT] = {travel_by_arrow, 1},
     [ACTION_FILTER] = {filter, 0},
     [ACTION_PAUSE] = {travel_pause, 0},
     [ACTION_STEP_BACK] = {travel_step, -1},
@@ -152,16 +159,20 @@ static const struct handler {
     [ACTION_QUIT] = {quit, 0},
 };
 
-/* False when the panel had no use for the action or click. */
-static bool follow(struct dashboard *dashboard, struct widget_outcome outcome)
+/* `from` is where the user was before the panel acted. False when it had no use for that. */
+static bool follow(struct dashboard *dashboard, struct trail_step from,
+                   struct widget_outcome outcome)
 {
     if (outcome.kind == OUTCOME_SEEK) {
         travel_to(dashboard, outcome.time);
         if (outcome.name[0] != '\0' && library_find(dashboard->console->library, outcome.name)) {
             text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, outcome.name);
         }
+        from.has_moved = true;
+        trail_add(dashboard, from);
     } else if (outcome.kind == OUTCOME_CHART_COUNTER) {
         tabs_chart_counter(dashboard, outcome.name);
+        trail_add(dashboard, from);
     } else if (outcome.kind == OUTCOME_SHOW_HOLDERS) {
         show_holders(dashboard, outcome.name);
     } else if (outcome.kind == OUTCOME_SHOW_STACKS) {
@@ -175,7 +186,21 @@ static bool follow(struct dashboard *dashboard, struct widget_outcome outcome)
 
 static void act(struct dashboard *dashboard, enum action action)
 {
-    if (follow(dashboard, screen_act(dashboard->screen, dashboard->session, action))) {
+    struct trail_step *last = trail_last(dashboard);
+    const bool is_zoomed_by_hand =
+        screen_is_zoomed(dashboard->screen) && last != NULL && last->opened != WIDGET_STACKS;
+    if (action == ACTION_CANCEL && last != NULL && last->depth == 0 && !is_zoomed_by_hand) {
+        trail_go_back(dashboard);
+        return;
+    }
+    const struct trail_step from = trail_here(dashboard);
+    const struct widget_outcome outcome = screen_act(dashboard->screen, dashboard->session, action);
+    if (last != NULL && outcome.kind == OUTCOME_OPENED) {
+        last->depth++;
+    } else if (last != NULL && action == ACTION_CANCEL && last->depth > 0) {
+        last->depth--;
+    }
+    if (follow(dashboard, from, outcome)) {
         return;
     }
     if (handlers[action].run != NULL) {
@@ -228,7 +253,8 @@ static void click(struct dashboard *dashboard, int x, int y)
     } else if (hit.kind == HIT_HINT) {
         act(dashboard, dashboard->hints.actions[hit.index]);
     } else if (hit.kind == HIT_PANEL) {
-        follow(dashboard, screen_click(dashboard->screen, dashboard->session, x, y));
+        const struct trail_step from = trail_here(dashboard);
+        follow(dashboard, from, screen_click(dashboard->screen, dashboard->session, x, y));
     } else if (hit.kind != HIT_NOTHING && !isnan(hit.time)) {
         travel_to(dashboard, hit.time);
     }
@@ -257,8 +283,7 @@ static void turn_wheel(struct dashboard *dashboard, struct input input)
     } else if (screen_hit(dashboard->screen, input.x, input.y).kind == HIT_TIME) {
         travel_jump(dashboard, up ? -1 : 1);
     } else {
-        follow(dashboard,
-               screen_scroll(dashboard->screen, dashboard->session, input.x, input.y, action));
+        screen_scroll(dashboard->screen, dashboard->session, input.x, input.y, action);
     }
 }
 

@@ -34,22 +34,19 @@ static void add(struct dashboard *dashboard, enum action action, const char *lab
     add_pair(dashboard, action, ACTION_LIMIT, label);
 }
 
-static void add_travel(struct dashboard *dashboard, const struct session_status *status)
+static void add_travel(struct dashboard *dashboard)
 {
-    if (status->growing) {
-        add(dashboard, ACTION_NOW, "live");
-    }
     add_pair(dashboard, ACTION_STEP_FORWARD, ACTION_STEP_BACK, "step");
     add_pair(dashboard, ACTION_NEXT_EVENT, ACTION_PREVIOUS_EVENT, "event");
     add(dashboard, ACTION_GO_TO, "go to");
     add_pair(dashboard, ACTION_FASTER, ACTION_SLOWER, "speed");
 }
 
-static void add_panel(struct dashboard *dashboard)
+static void add_panel(struct dashboard *dashboard, size_t most)
 {
     struct widget_hint hints[WIDGET_MAX_HINTS];
     const size_t count = screen_hints(dashboard->screen, dashboard->session, hints);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && i < most; i++) {
         add(dashboard, hints[i].action, hints[i].label);
     }
 }
@@ -58,15 +55,21 @@ static void add_for_target(struct dashboard *dashboard)
 {
     const struct session_status status = session_status(dashboard->session);
     const bool live = status.following && status.growing;
-    if (screen_is_zoomed(dashboard->screen) || tabs_show_chart(dashboard)) {
+    if (screen_is_zoomed(dashboard->screen) || trail_last(dashboard) != NULL) {
         add(dashboard, ACTION_CANCEL, "back");
     }
+    if (!live && status.growing) {
+        add(dashboard, ACTION_NOW, "live");
+    }
+    add_panel(dashboard, 1);
     add(dashboard, ACTION_PAUSE, status.paused ? "play" : "pause");
     if (!live) {
-        add_travel(dashboard, &status);
+        add_travel(dashboard);
+    } else if (frame_table(session_frame(dashboard->session), "classes") != NULL) {
+        add(dashboard, ACTION_HOLDERS, "holders");
     }
     add(dashboard, ACTION_NEXT_PANEL, "panel");
-    add_panel(dashboard);
+    add_panel(dashboard, WIDGET_MAX_HINTS);
     add(dashboard, ACTION_ZOOM_PANEL, screen_is_zoomed(dashboard->screen) ? "all panels" : "zoom");
     add_pair(dashboard, ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "time");
     add(dashboard, ACTION_WORST, "worst");
@@ -90,7 +93,7 @@ static void add_for_list(struct dashboard *dashboard)
     if (!session_status(dashboard->session).following) {
         add(dashboard, ACTION_NOW, "live");
     }
-    add_panel(dashboard);
+    add_panel(dashboard, WIDGET_MAX_HINTS);
 }
 
 void hints_update(struct dashboard *dashboard)

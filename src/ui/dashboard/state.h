@@ -21,8 +21,7 @@ struct tabs {
     const struct view *views[SCREEN_MAX_TABS];
     size_t count;
     size_t current;
-    char name[VIEW_NAME_SIZE];         /* of the current view, which outlasts a reload */
-    char before_chart[VIEW_NAME_SIZE]; /* the view from which a counter was charted */
+    char name[VIEW_NAME_SIZE]; /* of the current view, which outlasts a reload */
     char problem[ERROR_LINE_SIZE];
 };
 
@@ -30,6 +29,26 @@ struct hints {
     struct screen_hint shown[MAX_HINTS];
     char keys[MAX_HINTS][2 * sizeof(struct key_label)];
     enum action actions[MAX_HINTS];
+    size_t count;
+};
+
+/* One step deeper, and what it takes to come back. */
+struct trail_step {
+    char from[VIEW_NAME_SIZE];
+    char to[VIEW_NAME_SIZE];
+    bool has_moved; /* in time, from where the next three say */
+    double time;
+    bool was_live;
+    bool was_paused;
+    enum widget_type opened;   /* the panels that it filtered; WIDGET_LIMIT for none */
+    struct screen_focus focus; /* in `to`, before it did so */
+    int depth;                 /* what Enter has opened inside a panel since */
+};
+
+enum { TRAIL_MAX_STEPS = 8 };
+
+struct trail {
+    struct trail_step steps[TRAIL_MAX_STEPS];
     size_t count;
 };
 
@@ -50,6 +69,7 @@ struct dashboard {
     bool is_behind;         /* the plots and lists show an earlier frame than those */
 
     struct tabs tabs;
+    struct trail trail;
     bool views_changed;    /* keys cannot be answered until the screen has been drawn again */
     unsigned reloads_seen; /* of the console's, when it last ran */
     struct hints hints;
@@ -82,6 +102,7 @@ void tabs_edit(struct dashboard *dashboard, int direction);
 /* travel.c */
 void travel_pause(struct dashboard *dashboard, int direction);
 void travel_step(struct dashboard *dashboard, int direction);
+void travel_by_arrow(struct dashboard *dashboard, int direction);
 void travel_jump(struct dashboard *dashboard, int direction);
 void travel_to_event(struct dashboard *dashboard, int direction);
 void travel_to_mark(struct dashboard *dashboard, int direction);
@@ -102,8 +123,13 @@ void tabs_reload(struct dashboard *dashboard);
 /* Why a view's file does not load; NULL when all do. */
 const char *tabs_problem(struct dashboard *dashboard);
 void tabs_chart_counter(struct dashboard *dashboard, const char *counter);
-bool tabs_show_chart(const struct dashboard *dashboard);
-void tabs_leave_chart(struct dashboard *dashboard);
+
+/* trail.c: a step is begun where the user is, and added once it has been taken. */
+struct trail_step trail_here(const struct dashboard *dashboard);
+void trail_add(struct dashboard *dashboard, struct trail_step step);
+/* NULL when there is no way back. */
+struct trail_step *trail_last(struct dashboard *dashboard);
+void trail_go_back(struct dashboard *dashboard);
 
 /* travel.c: pauses at `time`. */
 void travel_to(struct dashboard *dashboard, double time);

@@ -155,21 +155,8 @@ void tabs_chart_counter(struct dashboard *dashboard, const char *counter)
     if (library_add_text(dashboard->console->library, buffer_text(&yaml), &err) == NULL) {
         notices_complain(dashboard->notices, &err);
     } else {
-        text_copy(tabs->before_chart, sizeof tabs->before_chart, tabs->name);
         text_copy(tabs->name, sizeof tabs->name, CHART_VIEW);
         take_in_change(dashboard);
     }
     buffer_free(&yaml);
-}
-
-bool tabs_show_chart(const struct dashboard *dashboard)
-{
-    return dashboard->tabs.before_chart[0] != '\0' && text_equals(dashboard->tabs.name, CHART_VIEW);
-}
-
-void tabs_leave_chart(struct dashboard *dashboard)
-{
-    if (tabs_show_chart(dashboard)) {
-        text_copy(dashboard->tabs.name, sizeof dashboard->tabs.name, dashboard->tabs.before_chart);
-    }
 }

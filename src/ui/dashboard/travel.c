@@ -2,6 +2,7 @@
 #include "ui/dashboard/state.h"
 
 #include "base/units.h"
+#include "frame/harm.h"
 
 #include <math.h>
 
@@ -27,6 +28,18 @@ void travel_pause(struct dashboard *dashboard, int direction)
 void travel_step(struct dashboard *dashboard, int direction)
 {
     session_step(dashboard->session, direction);
+}
+
+/* An arrow that strays must not stop the clock. */
+void travel_by_arrow(struct dashboard *dashboard, int direction)
+{
+    const struct session_status status = session_status(dashboard->session);
+    if (status.following && status.growing && !status.paused) {
+        notices_say(dashboard->notices, "this is live; to step through time, first pause with %s",
+                    console_key(dashboard->console, ACTION_PAUSE).text);
+    } else {
+        travel_step(dashboard, direction);
+    }
 }
 
 void travel_jump(struct dashboard *dashboard, int direction)
@@ -57,7 +70,7 @@ static void travel_among(struct dashboard *dashboard, int direction, uint32_t ki
                          const char *what)
 {
     struct event event;
-    if (session_go_to_event(dashboard->session, direction, kinds, &event)) {
+    if (session_go_to_event(dashboard->session, direction, kinds, harm_is_routine, &event)) {
         describe(dashboard, &event);
     } else {
         notices_say(dashboard->notices, "no %s %s", direction > 0 ? "later" : "earlier", what);
@@ -66,7 +79,7 @@ static void travel_among(struct dashboard *dashboard, int direction, uint32_t ki
 
 void travel_to_event(struct dashboard *dashboard, int direction)
 {
-    travel_among(dashboard, direction, NOTABLE_EVENTS, "event");
+    travel_among(dashboard, direction, NOTABLE_EVENTS, "event that matters");
 }
 
 void travel_to_mark(struct dashboard *dashboard, int direction)

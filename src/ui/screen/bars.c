@@ -100,8 +100,12 @@ static void draw_tab(struct canvas *canvas, struct rect tab, const struct scene 
     const struct pen pen = pen_of(current ? ROLE_TAB_ACTIVE : ROLE_TAB);
     const struct rect inside = {tab.x + 1 + parts.number, tab.y, parts.title, 1};
     canvas_fill(canvas, tab, ' ', pen);
-    if (index < NUMBERED_TABS) {
-        canvas_put(canvas, tab.x + 1, tab.y, (uint32_t)('1' + index),
+    /* A raised digit may touch its title. */
+    static const uint32_t raised[NUMBERED_TABS] = {U'¹', U'²', U'³', U'⁴', U'⁵',
+                                                   U'⁶', U'⁷', U'⁸', U'⁹'};
+    if (parts.number > 1 || (parts.number == 1 && !canvas->ascii)) {
+        canvas_put(canvas, tab.x + 1, tab.y,
+                   parts.number > 1 ? (uint32_t)('1' + index) : raised[index],
                    current ? pen : pen_of(ROLE_KEY));
     }
     /* A title is cut with no ellipsis: every column counts here. */

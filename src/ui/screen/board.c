@@ -54,6 +54,8 @@ void board_detach(struct board *board)
     board->slots = NULL;
     board->slot_count = 0;
     board->view = NULL;
+    text_free(&board->pick.stack);
+    board->pick = (struct pick){0};
 }
 
 struct widget_context board_context(const struct board *board, const struct board_slot *slot,
@@ -200,6 +202,7 @@ static void draw_frame(struct canvas *canvas, const struct board_slot *slot,
     if (zoomed) {
         rect_cut_left(&bottom, canvas_caption(canvas, bottom, "zoomed", ALIGN_LEFT, border));
     }
+    rect_cut_left(&bottom, draw_keys(canvas, bottom, context->keys));
     canvas_caption(canvas, canvas_measure(context->note) + 2 <= top.width ? top : bottom,
                    context->note, ALIGN_RIGHT, pen_of(ROLE_MUTED));
 }
@@ -212,10 +215,15 @@ static void draw_slot(const struct drawing *drawing, struct board_slot *slot, bo
                         slot->area.width > 2 * FRAME_COLUMNS;
     char note[WIDGET_NOTE_SIZE];
     struct widget_context context = board_context(drawing->board, slot, drawing->session, note);
+    struct legend_keys keys = {0};
+    context.keys = framed ? &keys : NULL;
+    context.pick = &drawing->board->pick;
     context.focused = context.focused && shows_focus;
     slot->inside = framed ? rect_inset(slot->area, FRAME_COLUMNS, FRAME_ROWS)
                           : rect_inset(slot->area, slot->area.width > 2, 0);
-    if (slot->panel->table != NULL) {
+    /* The top few rows, at the side, are not worth a faster pace. */
+    if (slot->panel->table != NULL &&
+        (slot->panel->limit == 0 || slot == board_focused(drawing->board))) {
         session_note_shown(drawing->session, slot->panel->table, NAN);
     }
     if (view_panel_shows_stacks(slot->panel)) {
@@ -274,7 +282,7 @@ void board_refresh(struct board *board, struct session *session, struct canvas *
 
 double board_least_span(const struct board *board, struct session *session)
 {
-    double span = session_status(session).span;
+    double span = session_status(session).full_span;
     for (size_t i = 0; i < board->slot_count; i++) {
         if (!rect_is_empty(board->slots[i].area) && board->slots[i].panel->window > 0) {
             span = fmin(span, board->slots[i].panel->window);

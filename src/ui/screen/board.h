@@ -21,6 +21,7 @@ struct board {
     size_t chosen; /* the slot that the user gave the focus; SIZE_MAX for none */
     size_t focus;  /* that one if it is reachable, else the first that takes keys */
     bool zoomed;
+    struct pick pick;
 };
 
 void board_attach(struct board *board, const struct view *view);

@@ -237,21 +237,39 @@ char *screen_filter(struct screen *screen)
     return NULL;
 }
 
-bool screen_filter_panels(struct screen *screen, const struct view *view, enum widget_type type,
-                          const char *filter)
+/* Returns the first of them, or NULL. */
+static const struct board_slot *filter_panels(struct board *board, enum widget_type type,
+                                              const char *filter)
 {
-    struct board *board = board_of(screen, view);
-    bool is_found = false;
-    for (struct board_slot *slot = board->slots; slot < board->slots + board->slot_count; slot++) {
-        if (slot->panel->type == type) {
-            text_copy(slot->filter, sizeof slot->filter, filter);
-            if (!is_found) {
-                board_focus(board, slot);
-            }
-            is_found = true;
+    const struct board_slot *first = NULL;
+    for (size_t i = board->slot_count; i-- > 0;) {
+        if (board->slots[i].panel->type == type) {
+            text_copy(board->slots[i].filter, WIDGET_FILTER_SIZE, filter);
+            first = &board->slots[i];
         }
     }
-    return is_found;
+    return first;
+}
+
+bool screen_open_panels(struct screen *screen, const struct view *view, enum widget_type type,
+                        const char *filter, struct screen_focus *before)
+{
+    struct board *board = board_of(screen, view);
+    const struct board_slot *first = filter_panels(board, type, filter);
+    *before = (struct screen_focus){board->chosen, board->zoomed};
+    if (first != NULL) {
+        board_focus(board, first);
+        board->zoomed |= type == WIDGET_STACKS;
+    }
+    return first != NULL;
+}
+
+void screen_close_panels(struct screen *screen, enum widget_type type, struct screen_focus before)
+{
+    if (screen->shown != NULL && filter_panels(screen->shown, type, "") != NULL) {
+        screen->shown->chosen = before.chosen;
+        screen->shown->zoomed = before.zoomed;
+    }
 }
 
 struct hit screen_hit(const struct screen *screen, int x, int y)

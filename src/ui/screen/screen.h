@@ -70,10 +70,21 @@ size_t screen_hints(struct screen *screen, struct session *session, struct widge
  * none, the focus first moves to one that does. NULL when no panel does.
  */
 char *screen_filter(struct screen *screen);
-/* Gives the panels of that type this filter, and one of them the focus. False when there is none.
+
+/* What opening panels changes in their view. */
+struct screen_focus {
+    size_t chosen;
+    bool zoomed;
+};
+
+/*
+ * Gives the panels of that type this filter, and one of them the focus. Stacks also get the whole
+ * screen. False when there is no such panel.
  */
-bool screen_filter_panels(struct screen *screen, const struct view *view, enum widget_type type,
-                          const char *filter);
+bool screen_open_panels(struct screen *screen, const struct view *view, enum widget_type type,
+                        const char *filter, struct screen_focus *before);
+/* Undoes that, in the view that was last drawn. */
+void screen_close_panels(struct screen *screen, enum widget_type type, struct screen_focus before);
 
 enum hit_kind {
     HIT_NOTHING,

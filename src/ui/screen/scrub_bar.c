@@ -1,13 +1,12 @@
 #include "ui/screen/bars.h"
 
 #include "ui/canvas/glyph.h"
-#include "ui/widgets/draw.h"
+#include "ui/widgets/waits/event_style.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define NOTABLE_WAIT 0.001
-#define BAD_WAIT 0.1
+#define SHORTEST_TOLD 0.001
 
 enum { TALL_SCREEN = 30, WIDE_SCREEN = 60, MOST_MARKS = 5, HEAP_LABEL_WIDTH = 4 };
 
@@ -22,7 +21,7 @@ struct scrub {
 static bool is_among_worst(const struct scrub *scrub, int column)
 {
     const double wait = scrub->columns[column].longest_wait;
-    if (!(wait >= NOTABLE_WAIT) || wait < scrub->columns[scrub->worst].longest_wait / 4) {
+    if (harm_of_wait(wait) == HARM_NONE || wait < scrub->columns[scrub->worst].longest_wait / 4) {
         return false;
     }
     int longer = 0;
@@ -35,7 +34,7 @@ static bool is_among_worst(const struct scrub *scrub, int column)
 
 static enum role wait_color(double wait)
 {
-    return wait >= BAD_WAIT ? ROLE_CRITICAL : ROLE_WARNING;
+    return color_of_harm(harm_of_wait(wait), ROLE_MUTED);
 }
 
 static struct cell track_cell(const struct scrub *scrub, int x)
@@ -85,8 +84,9 @@ static void draw_ends(struct canvas *canvas, struct rect *row, const struct fram
 /* The summaries that the bar is made from are rounded. */
 static void draw_worst(struct canvas *canvas, struct rect place, double wait, bool has_sums)
 {
-    if (wait >= NOTABLE_WAIT && !rect_is_empty(place)) {
-        canvas_put(canvas, place.x + 2, place.y, GLYPH_UP, pen_of(wait_color(wait)));
+    if (wait >= SHORTEST_TOLD && !rect_is_empty(place)) {
+        canvas_put(canvas, place.x + 2, place.y, harm_of_wait(wait) != HARM_NONE ? GLYPH_UP : ' ',
+                   pen_of(wait_color(wait)));
         canvas_printf(
             canvas, place.x + 4, place.y, pen_of(ROLE_MUTED), "worst %s",
             show_number(wait, UNIT_SECONDS, has_sums ? QUALITY_LOWER_BOUND : QUALITY_ESTIMATE)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_FOR_TIME_AXIS = 6, COLUMNS_FOR_VALUE_AXIS = 24, LEGEND_GAP = 2 };
+enum { ROWS_FOR_TIME_AXIS = 6, COLUMNS_FOR_VALUE_AXIS = 24, LEGEND_GAP = 2, DETAIL_SIZE = 128 };
 
 struct chart {
     struct rect plot; /* as last drawn, for clicks */
@@ -257,13 +257,32 @@ static void draw_markers(const struct drawing *drawing, struct rect column)
     }
 }
 
-/* Takes as many rows as it needs, up to `most`. */
+static int entry_width(const struct line *line)
+{
+    return 3 + canvas_measure(line->label) + line_value_width(line);
+}
+
+static const char *detail_of(const struct drawing *drawing, const struct line *line,
+                             char room[DETAIL_SIZE])
+{
+    const bool is_known = line->reading.quality != QUALITY_ABSENT;
+    return lines_expand_template(is_known ? line->series->detail : NULL, drawing->context->session,
+                                 room, DETAIL_SIZE);
+}
+
+/* Takes as many rows as it needs, up to `most`. Details are given if all fit in one. */
 static void draw_legend(const struct drawing *drawing, struct rect *area, int most)
 {
     struct rect row = rect_cut_top(area, 1);
+    int spare = row.width + LEGEND_GAP;
+    for (int i = 0; i < drawing->lines.count; i++) {
+        char detail[DETAIL_SIZE];
+        spare -= entry_width(&drawing->lines.items[i]) + LEGEND_GAP + 1 +
+                 canvas_measure(detail_of(drawing, &drawing->lines.items[i], detail));
+    }
     for (int i = 0, rows = 1; i < drawing->lines.count; i++) {
         const struct line *line = &drawing->lines.items[i];
-        const int width = 3 + canvas_measure(line->label) + line_value_width(line);
+        const int width = entry_width(line);
         if (width > row.width && i > 0) {
             if (rows++ >= most) {
                 snprintf(drawing->context->note, WIDGET_NOTE_SIZE, "+%d more",
@@ -278,7 +297,13 @@ static void draw_legend(const struct drawing *drawing, struct rect *area, int mo
                    plot_marker(drawing->canvas, i, drawing->stacked), pen_of(line->color));
         entry.width--;
         canvas_label(drawing->canvas, entry, line->label, ALIGN_LEFT, pen_of(ROLE_TEXT));
-        line_draw_value(line, drawing->canvas, value, ALIGN_LEFT);
+        const int drawn = line_draw_value(line, drawing->canvas, value, ALIGN_LEFT);
+        char detail[DETAIL_SIZE];
+        if (spare >= 0 && line->series->detail != NULL) {
+            canvas_text(drawing->canvas, value.x + drawn + 1, value.y,
+                        detail_of(drawing, line, detail), pen_of(ROLE_MUTED));
+            rect_cut_left(&row, canvas_measure(detail) + 1);
+        }
         rect_cut_left(&row, LEGEND_GAP);
     }
 }

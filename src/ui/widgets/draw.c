@@ -171,3 +171,24 @@ void draw_reason(struct canvas *canvas, struct rect row, const char *what, const
     }
     canvas_label(canvas, row, text, align, pen_of(ROLE_ABSENT));
 }
+
+void draw_add_key(struct legend_keys *keys, uint32_t glyph, const char *name, enum role color)
+{
+    if (keys->count < WIDGET_MAX_KEYS) {
+        keys->items[keys->count++] = (struct legend_key){glyph, name, color};
+    }
+}
+
+int draw_keys(struct canvas *canvas, struct rect row, const struct legend_keys *keys)
+{
+    int x = row.x;
+    for (const struct legend_key *key = keys->items; key < keys->items + keys->count; key++) {
+        if (row.height > 0 && x + canvas_measure(key->name) + 4 <= row.x + row.width) {
+            const int end =
+                canvas_printf(canvas, x, row.y, pen_of(ROLE_MUTED), "   %s ", key->name);
+            canvas_put(canvas, x + 1, row.y, key->glyph, pen_of(key->color));
+            x = end;
+        }
+    }
+    return x - row.x;
+}

@@ -38,6 +38,10 @@ enum role threshold_color(struct session *session, const struct threshold *thres
 /* "!" for a warning and "!!" for a critical colour, so that colour is never alone; else "". */
 const char *draw_severity_mark(enum role color);
 
+void draw_add_key(struct legend_keys *keys, uint32_t glyph, const char *name, enum role color);
+/* As many as fit. Returns the columns drawn. */
+int draw_keys(struct canvas *canvas, struct rect row, const struct legend_keys *keys);
+
 /* Labels under a plot whose columns share `axis` equally: "-60s  -30s  now", or the clock. */
 void draw_time_axis(struct canvas *canvas, struct rect row, const struct widget_context *context,
                     struct axis axis);

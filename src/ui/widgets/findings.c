@@ -10,11 +10,16 @@
 /* Sources hold an event back for less than this, so the frame that is gone to knows of it. */
 #define EVENT_DELAY 0.4
 
-enum { LEAST_TITLE_WIDTH = 48 };
+#define HEAP_VIEW "heap"
+/* In less, too little has been seen to say that all is well. */
+#define SHORTEST_WATCH 10.0
+
+enum { LEAD_ROWS = 2 };
 
 struct findings_panel {
     size_t selected;
     size_t shown;
+    int lead_rows; /* that the first took */
 };
 
 static struct recent_findings recent_of(const struct widget_context *context)
@@ -23,8 +28,9 @@ static struct recent_findings recent_of(const struct widget_context *context)
     return live_findings_over(context->session, window > 0 ? window : DEFAULT_WINDOW);
 }
 
-static void draw_finding(const struct widget_context *context, const struct finding *finding,
-                         struct canvas *canvas, struct rect row)
+/* Returns the rows that it needs. A NULL canvas only measures. */
+static int draw_finding(const struct widget_context *context, const struct finding *finding,
+                        struct canvas *canvas, struct rect area)
 {
     static const enum role colors[] = {
         [FINDING_NOTE] = ROLE_MUTED,
@@ -33,19 +39,68 @@ static void draw_finding(const struct widget_context *context, const struct find
     };
     const bool is_note = finding->severity == FINDING_NOTE;
     const enum role color = colors[finding->severity];
+    const struct pen pen = pen_of(is_note ? ROLE_MUTED : ROLE_STRONG);
     char text[64];
     snprintf(text, sizeof text, "%s %s", is_note ? "note:" : draw_severity_mark(color),
              finding->id);
-    rect_cut_left(&row, 2 + canvas_label(canvas, row, text, ALIGN_LEFT,
-                                         is_note ? pen_of(color) : pen_bold(color)));
-    snprintf(text, sizeof text, "  at %s", show_clock(context->frame, finding->at, 0).text);
-    if (row.width - canvas_measure(text) >=
-        int_min(LEAST_TITLE_WIDTH, canvas_measure(finding->title))) {
-        const int width = int_min(canvas_measure(finding->title), row.width - canvas_measure(text));
-        canvas_text(canvas, row.x + width, row.y, text, pen_of(ROLE_MUTED));
-        row.width = width;
+    const struct rect label = rect_cut_left(&area, canvas_measure(text) + 2);
+    const int rows = is_note
+                         ? 1
+                         : int_clamp(canvas_paragraph(NULL, area, finding->title, ALIGN_LEFT, pen),
+                                     1, LEAD_ROWS);
+    if (canvas == NULL) {
+        return rows;
     }
-    canvas_label(canvas, row, finding->title, ALIGN_LEFT, pen_of(is_note ? ROLE_MUTED : ROLE_TEXT));
+    canvas_label(canvas, label, text, ALIGN_LEFT, is_note ? pen_of(color) : pen_bold(color));
+    if (rows > 1 && area.height > 1) {
+        area.height = rows;
+        canvas_paragraph(canvas, area, finding->title, ALIGN_LEFT, pen);
+        return rows;
+    }
+    rect_cut_left(&area, canvas_label(canvas, area, finding->title, ALIGN_LEFT, pen));
+    snprintf(text, sizeof text, "  at %s", show_clock(context->frame, finding->at, 0).text);
+    if (canvas_measure(text) <= area.width) {
+        canvas_label(canvas, area, text, ALIGN_LEFT, pen_of(ROLE_MUTED));
+    }
+    return 1;
+}
+
+static size_t count_warnings(const struct findings *findings)
+{
+    size_t count = 0;
+    while (count < findings->count && findings->items[count].severity != FINDING_NOTE) {
+        count++;
+    }
+    return count;
+}
+
+/* No news is good news only of a JVM that runs, and whose heap and pauses can be seen. */
+static bool is_in_sight(const struct widget_context *context)
+{
+    const char *state = frame_text(context->frame, "process.state");
+    struct event alert;
+    return !isnan(frame_number(context->frame, "heap.used") +
+                  frame_number(context->frame, "gc.pause.time")) &&
+           state != NULL && !text_equals(state, "exited") && !text_equals(state, "stopped") &&
+           !context->status.stalled && !session_alert(context->session, 0, &alert);
+}
+
+/* The verdict, where there is no warning. It leaves the rest of `row` for a note. */
+static void draw_verdict(const struct widget_context *context, struct recent_findings recent,
+                         struct canvas *canvas, struct rect *row)
+{
+    const bool is_known = recent.seconds >= SHORTEST_WATCH;
+    char text[64];
+    snprintf(text, sizeof text, "No findings in the last %s",
+             unit_format(floor(recent.seconds), UNIT_SECONDS).text);
+    if (is_known && is_in_sight(context)) {
+        rect_cut_left(row,
+                      2 + canvas_label(canvas, *row, "✓ Healthy", ALIGN_LEFT, pen_bold(ROLE_GOOD)));
+    }
+    if (recent.findings->count == 0) {
+        canvas_label(canvas, *row, is_known ? text : "No findings yet", ALIGN_LEFT,
+                     pen_of(ROLE_MUTED));
+    }
 }
 
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
@@ -53,29 +108,34 @@ static void draw(void *state, const struct widget_context *context, struct canva
 {
     struct findings_panel *panel = state;
     const struct recent_findings recent = recent_of(context);
-    const size_t count = recent.findings->count;
-    panel->shown = count < (size_t)area.height ? count : (size_t)area.height;
-    panel->selected = panel->selected < panel->shown ? panel->selected : 0;
-    if (count == 0) {
-        char text[64];
-        snprintf(text, sizeof text, "No findings in the last %s",
-                 unit_format(floor(recent.seconds), UNIT_SECONDS).text);
-        canvas_label(canvas, area, recent.seconds >= 10 ? text : "No findings yet", ALIGN_LEFT,
-                     pen_of(ROLE_MUTED));
+    struct rect row = area;
+    if (count_warnings(recent.findings) == 0) {
+        draw_verdict(context, recent, canvas, &row);
     }
-    for (size_t i = 0; i < panel->shown; i++) {
-        const struct rect row = rect_cut_top(&area, 1);
-        draw_finding(context, &recent.findings->items[i], canvas, row);
-        if (context->focused && panel->shown > 1 && i == panel->selected) {
-            canvas_highlight(canvas, row, ROLE_SELECTED);
+    panel->selected = panel->selected < panel->shown ? panel->selected : 0;
+    for (panel->shown = 0; panel->shown < recent.findings->count && area.height > 0;
+         panel->shown++) {
+        const size_t i = panel->shown;
+        const int rows = draw_finding(context, &recent.findings->items[i], canvas,
+                                      i == 0 ? row : rect_row(area, 0));
+        const struct rect taken = rect_cut_top(&area, rows);
+        panel->lead_rows = i == 0 ? rows : panel->lead_rows;
+        if (context->focused && recent.findings->count > 1 && i == panel->selected) {
+            canvas_highlight(canvas, taken, ROLE_SELECTED);
         }
     }
 }
 
+/* Notes take no row of their own: they would only make a healthy screen jump. */
 static struct size fit(void *state, const struct widget_context *context, int width)
 {
     (void)state;
-    return (struct size){width, int_max(1, (int)recent_of(context).findings->count)};
+    const struct findings *findings = recent_of(context).findings;
+    const int warnings = (int)count_warnings(findings);
+    const struct rect area = {.width = width, .height = LEAD_ROWS};
+    return (struct size){
+        width,
+        warnings == 0 ? 1 : draw_finding(context, &findings->items[0], NULL, area) + warnings - 1};
 }
 
 static struct widget_outcome go_to(const struct widget_context *context, size_t index)
@@ -85,6 +145,11 @@ static struct widget_outcome go_to(const struct widget_context *context, size_t 
         return (struct widget_outcome){.kind = OUTCOME_IGNORED};
     }
     const struct finding *finding = &findings->items[index];
+    /* What fills the heap is still there, so the next step is its holder, and not a past moment. */
+    if (text_equals(finding->view, HEAP_VIEW) && context->status.following &&
+        context->status.growing && context->status.origin == ORIGIN_PROCESS) {
+        return (struct widget_outcome){.kind = OUTCOME_SHOW_HOLDERS};
+    }
     struct widget_outcome outcome = {
         .kind = OUTCOME_SEEK, .time = fmin(finding->at + EVENT_DELAY, context->status.position)};
     text_copy(outcome.name, sizeof outcome.name, finding->view);
@@ -109,9 +174,9 @@ static struct widget_outcome act(void *state, const struct widget_context *conte
 static struct widget_outcome click(void *state, const struct widget_context *context,
                                    struct rect area, int x, int y)
 {
-    (void)state;
+    const struct findings_panel *panel = state;
     (void)x;
-    return go_to(context, (size_t)(y - area.y));
+    return go_to(context, (size_t)int_max(0, y - area.y - (panel->lead_rows - 1)));
 }
 
 static size_t hints(const void *state, const struct widget_context *context,

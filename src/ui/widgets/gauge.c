@@ -100,6 +100,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
     }
     const struct parts parts = measure(&lines, context, area.width);
     const int pitch = area.height >= 2 * lines.count ? 2 : 1;
+    lines_keep_worst(&lines, area.height);
     const int first = scroll_settle(state, context, lines.count, area.height);
     rect_cut_top(&area, (area.height - (lines.count - 1) * pitch - 1) / 2);
     for (int i = first; i < lines.count && area.height > 0; i++) {

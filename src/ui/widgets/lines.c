@@ -50,6 +50,26 @@ void lines_read(struct lines *lines, const struct widget_context *context)
     }
 }
 
+static bool is_alarming(const struct line *line)
+{
+    return line->level == ROLE_WARNING || line->level == ROLE_CRITICAL;
+}
+
+void lines_keep_worst(struct lines *lines, int rows)
+{
+    int place = rows - 1;
+    for (int i = rows; i < lines->count; i++) {
+        while (place >= 0 && is_alarming(&lines->items[place])) {
+            place--;
+        }
+        if (place >= 0 && is_alarming(&lines->items[i])) {
+            const struct line calm = lines->items[place];
+            lines->items[place] = lines->items[i];
+            lines->items[i] = calm;
+        }
+    }
+}
+
 bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct rect area)
 {
     const char *why = "";

@@ -21,6 +21,8 @@ struct lines {
 };
 
 void lines_read(struct lines *lines, const struct widget_context *context);
+/* Moves those that have crossed a threshold into the first `rows`, so that none hides below. */
+void lines_keep_worst(struct lines *lines, int rows);
 /* Says why there is nothing to show, and returns true, if no line has a value. */
 bool lines_draw_absent(const struct lines *lines, struct canvas *canvas, struct rect area);
 /* Columns for a number and its mark, with room to change without moving its neighbours. */

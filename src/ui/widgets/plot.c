@@ -122,30 +122,36 @@ void plot_line(struct canvas *canvas, struct rect plot, const struct value_scale
     }
 }
 
-/* The trace that covers an eighth of a cell, counted from the bottom; `count` when none does. */
-static int layer_at(const int *ends, int count, int eighth)
+/* Of the layers in the cell from `foot` up, the one that covers most of it, but for `other`. */
+static int widest_layer(const int *ends, int count, int foot, int other)
 {
-    int layer = 0;
-    while (layer < count && ends[layer] <= eighth) {
-        layer++;
+    int widest = other;
+    for (int i = 0, most = 0; i < count; i++) {
+        const int cover = int_min(ends[i], foot + 8) - int_max(i > 0 ? ends[i - 1] : 0, foot);
+        if (i != other && cover > most) {
+            widest = i;
+            most = cover;
+        }
     }
-    return layer;
+    return widest;
 }
 
-/* A cell has two colours: that of the layer at its foot, and that of the one at its head. */
+/* A cell has two colours, so it shows the two layers that cover most of it. */
 static struct cell stack_cell(const struct canvas *canvas, const struct trace *traces,
                               const int *ends, int count, int foot)
 {
-    const int lower = layer_at(ends, count, foot);
-    const int upper = layer_at(ends, count, foot + 7);
+    const int first = widest_layer(ends, count, foot, -1);
+    const int second = widest_layer(ends, count, foot, first);
+    const int lower = int_min(first, second);
+    const int upper = int_max(first, second);
     const int filled = int_min(ends[count - 1] - foot, 8);
-    const struct trace *most = &traces[layer_at(ends, count, foot + (filled - 1) / 2)];
+    const struct trace *most = &traces[int_max(first, 0)];
     if (canvas->ascii || canvas->colorless) {
         const uint32_t glyph =
             filled > 3 ? plot_marker(canvas, most->index, true) : glyph_lower_block(1);
         return (struct cell){.glyph = glyph, .pen = pen_of(most->color)};
     }
-    if (upper == count || upper == lower) {
+    if (filled < 8 || upper == lower) {
         return (struct cell){.glyph = glyph_lower_block(filled), .pen = pen_of(most->color)};
     }
     return (struct cell){.glyph = glyph_lower_block(ends[lower] - foot),
@@ -157,9 +163,13 @@ void plot_stack(struct canvas *canvas, struct rect column, const struct value_sc
 {
     int ends[PLOT_MAX_TRACES];
     int end = 0;
+    double below = 0;
+    /* Each is rounded by itself, so that a steady layer keeps its height as those below change. */
     for (int i = 0; i < count; i++) {
-        end = int_max(end, (int)(scale_share(scale, tops[i]) * column.height * 8 + 0.5));
+        const double top = fmax(below, scale_share(scale, tops[i]) * column.height * 8);
+        end = int_min(end + (int)lround(top - below), column.height * 8);
         ends[i] = end;
+        below = top;
     }
     for (int row = 0; row * 8 < end; row++) {
         const struct cell cell = stack_cell(canvas, traces, ends, count, row * 8);

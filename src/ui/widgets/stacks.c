@@ -197,7 +197,7 @@ static void draw_line(const struct stacks_panel *panel, struct canvas *canvas, s
     } else {
         text_copy_bytes(text, sizeof text, text_at(panel, "stack", group->first) + line->offset,
                         line->length);
-        role = stack_frame_is_of_jdk(text) ? ROLE_MUTED : ROLE_TEXT;
+        role = stack_frame_is_plumbing(text) ? ROLE_MUTED : ROLE_STRONG;
         shown = canvas_measure(text) > row.width ? stack_frame_without_package(text) : text;
     }
     search_draw(&panel->search, canvas, row, shown, pen_of(role));

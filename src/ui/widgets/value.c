@@ -128,6 +128,7 @@ static void draw(void *state, const struct widget_context *context, struct canva
         scroll_settle(state, context, 0, area.height);
         return;
     }
+    lines_keep_worst(&listing.lines, area.height);
     int y = area.y - scroll_settle(state, context, total_rows(&listing, area.width), area.height);
     for (int i = 0; i < listing.lines.count && y < area.y + area.height; i++) {
         const struct line *line = &listing.lines.items[i];

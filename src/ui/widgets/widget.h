@@ -6,7 +6,27 @@
 #include "view/keys.h"
 #include "view/view.h"
 
-enum { WIDGET_FILTER_SIZE = 128, WIDGET_NOTE_SIZE = 128, WIDGET_MAX_HINTS = 8 };
+enum {
+    WIDGET_FILTER_SIZE = 128,
+    WIDGET_NOTE_SIZE = 128,
+    WIDGET_MAX_HINTS = 8,
+    WIDGET_MAX_KEYS = 16
+};
+
+struct legend_keys {
+    size_t count;
+    struct legend_key {
+        uint32_t glyph;
+        const char *name; /* a constant */
+        enum role color;
+    } items[WIDGET_MAX_KEYS];
+};
+
+/* The stack of the row that is selected in a table, for the view's other panels to follow. */
+struct pick {
+    const char *table; /* NULL while nothing is picked */
+    struct text stack;
+};
 
 /* Good for one call. */
 struct widget_context {
@@ -18,11 +38,14 @@ struct widget_context {
     bool focused;       /* it has the keys */
     const char *filter; /* what the user has typed; empty for none */
     char *note;         /* WIDGET_NOTE_SIZE bytes that `draw` may fill, shown in the border */
+    struct legend_keys *keys; /* `draw` may add some, for the lower border; NULL without one */
+    struct pick *pick;        /* only for `draw` */
 };
 
 enum outcome_kind {
     OUTCOME_IGNORED, /* the dashboard may use the action itself */
     OUTCOME_HANDLED,
+    OUTCOME_OPENED,        /* something inside the panel, which ACTION_CANCEL closes */
     OUTCOME_SEEK,          /* go to `time`, and to the view `name` unless that is empty */
     OUTCOME_CHART_COUNTER, /* chart the raw counter `name` */
     OUTCOME_OPEN_ROW,      /* open the row whose key is `name` */

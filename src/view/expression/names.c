@@ -28,9 +28,8 @@ static const struct {
     const char *name;
     size_t offset;
 } event_texts[] = {
-    {"name", offsetof(struct event, name)},
-    {"cause", offsetof(struct event, cause)},
-    {"thread", offsetof(struct event, thread)},
+    {"name", offsetof(struct event, name)},     {"cause", offsetof(struct event, cause)},
+    {"thread", offsetof(struct event, thread)}, {"detail", offsetof(struct event, detail)},
     {"site", offsetof(struct event, stack)},
 };
 

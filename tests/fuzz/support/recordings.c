@@ -33,7 +33,7 @@ static void wander(struct session *session, uint64_t choice)
     struct event found;
     session_overview(session, columns, COUNT_OF(columns));
     session_go_to_worst(session, &found);
-    session_go_to_event(session, choice % 2 == 0 ? 1 : -1, ALL_EVENTS, &found);
+    session_go_to_event(session, choice % 2 == 0 ? 1 : -1, ALL_EVENTS, NULL, &found);
     session_step(session, (int)random_below(&choice, 9) - 4);
     session_zoom(session, (int)random_below(&choice, 16) - 4);
     check_built_in_view(session, choice);

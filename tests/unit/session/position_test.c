@@ -68,14 +68,14 @@ static void test_going_from_event_to_event(void **state)
     struct session *session = story_open(state, FRAMES);
     struct event event;
     session_seek(session, 0);
-    assert_false(session_go_to_event(session, -1, ALL_EVENTS, &event));
-    assert_false(session_go_to_event(session, 1, EVENT_BIT(EVENT_STALL), &event));
+    assert_false(session_go_to_event(session, -1, ALL_EVENTS, NULL, &event));
+    assert_false(session_go_to_event(session, 1, EVENT_BIT(EVENT_STALL), NULL, &event));
     assert_at(session, 0);
     size_t at = 0;
     for (int i = 0; i < 140; i++) {
         const int direction = i < 80 ? 1 : -1;
         at += (size_t)(direction * STORY_PAUSE_EVERY);
-        require(session_go_to_event(session, direction, ALL_EVENTS, &event));
+        require(session_go_to_event(session, direction, ALL_EVENTS, NULL, &event));
         assert_at(session, at);
         assert_same(event.cycle, at);
     }

@@ -254,7 +254,7 @@ static void ask_everything(struct session *session, uint64_t *seed)
         assert_string_equal(session_event(session, i).name, "Young");
     }
     if (random_below(seed, 4) == 0) {
-        session_go_to_event(session, (int)random_below(seed, 2) * 2 - 1, ALL_EVENTS, &event);
+        session_go_to_event(session, (int)random_below(seed, 2) * 2 - 1, ALL_EVENTS, NULL, &event);
         session_zoom(session, (int)random_below(seed, 21) - 10);
     }
 }

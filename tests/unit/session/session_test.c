@@ -140,7 +140,7 @@ static void test_alerts_are_those_of_the_position_also_in_replay(void **state)
         struct event alert;
         session_seek(sessions[i], 0);
         assert_false(session_alert(sessions[i], 0, &alert));
-        require(session_go_to_event(sessions[i], 1, EVENT_BIT(EVENT_ALERT), &alert));
+        require(session_go_to_event(sessions[i], 1, EVENT_BIT(EVENT_ALERT), NULL, &alert));
         require(session_alert(sessions[i], 0, &alert));
         assert_string_equal(alert.name, "spike");
         assert_string_equal(alert.cause, "critical");

@@ -1,6 +1,7 @@
 #include "ui/widgets/flame/call_tree.h"
 
 #include "base/memory.h"
+#include "base/string_view.h"
 #include "ui/widgets/table/rows.h"
 
 #include <stdlib.h>
@@ -127,6 +128,22 @@ uint32_t call_tree_find(const struct call_tree *tree, uint64_t path)
         }
     }
     return CALL_ROOT;
+}
+
+uint32_t call_tree_find_stack(const struct call_tree *tree, const char *stack)
+{
+    uint32_t node = CALL_ROOT;
+    for (uint32_t child = tree->nodes[node].first_child; child != CALL_ROOT;) {
+        const struct string_view frame = {stack, strcspn(stack, ";")};
+        if (string_view_equals(frame, call_tree_name(tree, child))) {
+            node = child;
+            child = tree->nodes[node].first_child;
+            stack += frame.length + (stack[frame.length] != '\0');
+        } else {
+            child = tree->nodes[child].next_sibling;
+        }
+    }
+    return node;
 }
 
 void call_tree_free(struct call_tree *tree)

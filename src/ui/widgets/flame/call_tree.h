@@ -39,5 +39,7 @@ struct call_tree {
 bool call_tree_update(struct call_tree *tree, const struct panel *panel, const struct frame *frame);
 /* CALL_ROOT when no node has the path. */
 uint32_t call_tree_find(const struct call_tree *tree, uint64_t path);
+/* The node of its innermost frame that the tree has. */
+uint32_t call_tree_find_stack(const struct call_tree *tree, const char *stack);
 const char *call_tree_name(const struct call_tree *tree, uint32_t node);
 void call_tree_free(struct call_tree *tree);

@@ -1,12 +1,12 @@
 /* A flame graph that grows downwards: each box is a frame, as wide as its share of the measure. */
 #include "base/memory.h"
+#include "frame/stack.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/draw.h"
 #include "ui/widgets/flame/call_tree.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/search.h"
 #include "ui/widgets/selection.h"
-#include "ui/widgets/table/rows.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,6 +19,9 @@ enum { ROWS_FOR_TWO_DETAIL_LINES = 8 };
 struct span {
     double left;
     double width;
+    int row;
+    int callers;       /* that have collapsed into its box */
+    bool is_collapsed; /* into the box of its widest child */
 };
 
 struct flame {
@@ -29,7 +32,9 @@ struct flame {
     bool has_selection;
     uint64_t selected_path;
     uint64_t zoom_path;
-    int top; /* the depth of the first row */
+    bool shows_all;  /* nothing collapses, as while a filter looks for frames */
+    uint32_t picked; /* the end of the stack that a table has selected; else CALL_ROOT */
+    int top;         /* the first row in sight */
     struct rect graph;
 };
 
@@ -47,8 +52,60 @@ static double weight_of(const struct flame *flame, uint32_t node)
 
 static uint32_t selected_node(const struct flame *flame)
 {
+    if (!flame->has_selection && flame->picked != CALL_ROOT) {
+        return flame->picked;
+    }
     return call_tree_find(&flame->tree,
                           flame->has_selection ? flame->selected_path : flame->zoom_path);
+}
+
+static uint32_t widest_child(const struct flame *flame, uint32_t node)
+{
+    uint32_t widest = node;
+    double width = 0;
+    for (uint32_t child = flame->tree.nodes[node].first_child; child != CALL_ROOT;
+         child = flame->tree.nodes[child].next_sibling) {
+        if (flame->spans[child].width > width) {
+            widest = child;
+            width = flame->spans[child].width;
+        }
+    }
+    return widest;
+}
+
+static bool is_plumbing(const struct flame *flame, uint32_t node)
+{
+    return !flame->tree.nodes[node].is_leaf &&
+           stack_frame_is_plumbing(call_tree_name(&flame->tree, node));
+}
+
+/* A run of frames that only pass the call on takes one box, if all stacks share it or it is
+ * plumbing. */
+static bool collapses(const struct flame *flame, uint32_t node, uint32_t zoom, int width)
+{
+    const uint32_t child = widest_child(flame, node);
+    const double kept = flame->spans[child].width;
+    return !flame->shows_all && node != CALL_ROOT && child != node &&
+           !flame->tree.nodes[child].is_leaf && flame->spans[node].width - kept < 1 &&
+           (zoom == CALL_ROOT || node > zoom) &&
+           is_plumbing(flame, node) == is_plumbing(flame, child) &&
+           (is_plumbing(flame, node) || kept > width - 1);
+}
+
+static void give_rows(struct flame *flame, uint32_t zoom, int width)
+{
+    for (uint32_t node = 0; node < flame->tree.count; node++) {
+        struct span *span = &flame->spans[node];
+        const uint32_t parent = flame->tree.nodes[node].parent;
+        const struct span *above = &flame->spans[parent];
+        if (node != CALL_ROOT &&
+            (above->width == 0 || (above->is_collapsed && widest_child(flame, parent) != node))) {
+            span->width = 0;
+        }
+        span->row = node != CALL_ROOT ? above->row + !above->is_collapsed : 0;
+        span->callers = above->is_collapsed ? above->callers + 1 : 0;
+        span->is_collapsed = span->width > 0 && collapses(flame, node, zoom, width);
+    }
 }
 
 /* The zoomed node and its callers take the whole width. */
@@ -64,23 +121,23 @@ static void lay_out(struct flame *flame, int width)
         for (uint32_t child = tree->nodes[node].first_child;
              child != CALL_ROOT && flame->spans[node].width > 0;
              child = tree->nodes[child].next_sibling) {
-            flame->spans[child] =
-                (struct span){left, width * (weight_of(flame, child) / weight_of(flame, zoom))};
+            flame->spans[child] = (struct span){
+                .left = left, .width = width * (weight_of(flame, child) / weight_of(flame, zoom))};
             left += flame->spans[child].width;
         }
     }
     for (uint32_t node = zoom; node != CALL_ROOT; node = tree->nodes[node].parent) {
         flame->spans[tree->nodes[node].parent].width = width;
     }
+    give_rows(flame, zoom, width);
 }
 
 static struct rect box_of(const struct flame *flame, uint32_t node)
 {
     const struct span span = flame->spans[node];
     const int left = (int)lround(span.left);
-    return (struct rect){flame->graph.x + left,
-                         flame->graph.y + flame->tree.nodes[node].depth - flame->top,
-                         (int)lround(span.left + span.width) - left, 1};
+    return (struct rect){flame->graph.x + left, flame->graph.y + span.row - flame->top,
+                         span.is_collapsed ? 0 : (int)lround(span.left + span.width) - left, 1};
 }
 
 /* Left alone, it scrolls past the callers that all stacks share. */
@@ -90,17 +147,17 @@ static void scroll(struct flame *flame)
     int shared = 0;
     for (uint32_t node = 0; node < flame->tree.count; node++) {
         const int width = box_of(flame, node).width;
-        const int depth = flame->tree.nodes[node].depth;
+        const int depth = flame->spans[node].row;
         deepest = width > 0 ? int_max(deepest, depth) : deepest;
         shared = width == flame->graph.width ? int_max(shared, depth) : shared;
     }
     const int rows = flame->graph.height;
     const int last_top = int_max(deepest + 1 - rows, 0);
-    if (!flame->has_selection) {
+    if (!flame->has_selection && flame->picked == CALL_ROOT) {
         flame->top = int_min(shared, last_top);
         return;
     }
-    const int depth = flame->tree.nodes[selected_node(flame)].depth;
+    const int depth = flame->spans[selected_node(flame)].row;
     const int margin = int_min(rows / 2, rows - 1);
     flame->top = int_max(flame->top, int_min(depth + margin + 1 - rows, last_top));
     flame->top = int_clamp(flame->top, int_max(depth + 1 - rows, 0), depth);
@@ -117,10 +174,12 @@ static const char *shorten(const char *name, int width, bool is_leaf)
     return before != NULL && canvas_measure(before + 1) <= width ? before + 1 : last + 1;
 }
 
-static enum role colour_of(const char *name, bool is_leaf)
+static bool leads_to(const struct flame *flame, uint32_t node, uint32_t end)
 {
-    static const enum role colours[] = {ROLE_SERIES3, ROLE_SERIES6, ROLE_SERIES7, ROLE_SERIES4};
-    return is_leaf ? ROLE_SERIES1 : colours[rows_key_of_text(name) % COUNT_OF(colours)];
+    while (end > node) {
+        end = flame->tree.nodes[end].parent;
+    }
+    return end == node;
 }
 
 static void draw_box(const struct flame *flame, struct canvas *canvas, uint32_t node,
@@ -129,14 +188,16 @@ static void draw_box(const struct flame *flame, struct canvas *canvas, uint32_t 
     struct rect box = box_of(flame, node);
     const char *name = call_tree_name(&flame->tree, node);
     const bool is_leaf = flame->tree.nodes[node].is_leaf;
-    const bool is_passed_over = search->count > 0 && !search_matches(search, &name, 1);
-    const enum role colour =
-        is_passed_over || node == CALL_ROOT ? ROLE_MUTED : colour_of(name, is_leaf);
-    struct pen pen = {.ink = (uint8_t)colour, .emphasis = ATTRIBUTE_REVERSE};
+    const bool is_picked = flame->picked != CALL_ROOT && leads_to(flame, node, flame->picked);
+    const bool is_loud = search->count > 0 ? search_matches(search, &name, 1)
+                         : flame->picked != CALL_ROOT
+                             ? is_picked
+                             : node != CALL_ROOT && !is_plumbing(flame, node);
+    struct pen pen = {.ink = is_leaf ? ROLE_SERIES2 : ROLE_SERIES1, .emphasis = ATTRIBUTE_REVERSE};
     if (is_selected) {
         pen = (struct pen){.ink = ROLE_STRONG, .paper = ROLE_SELECTED};
-    } else if (canvas->colorless && is_passed_over) {
-        pen.emphasis = 0;
+    } else if (!is_loud) {
+        pen = canvas->colorless ? pen_of(ROLE_MUTED) : pen_on(ROLE_TAB, ROLE_TRACK);
     }
     box.width = is_selected ? int_max(box.width, 1) : box.width;
     canvas_fill(canvas, box, ' ', pen);
@@ -144,10 +205,21 @@ static void draw_box(const struct flame *flame, struct canvas *canvas, uint32_t 
     if (is_selected) {
         canvas_fill(canvas, edge, GLYPH_POINTER, pen);
     } else {
-        canvas_fill(canvas, edge, canvas->colorless ? GLYPH_VERTICAL : glyph_left_block(1), pen);
+        canvas_fill(canvas, edge,
+                    !canvas->colorless ? glyph_left_block(1)
+                    : is_loud          ? GLYPH_FULL
+                                       : GLYPH_VERTICAL,
+                    pen);
     }
     if (box.width > 1) {
-        canvas_label(canvas, box, shorten(name, box.width, is_leaf), ALIGN_LEFT, pen);
+        rect_cut_left(
+            &box, canvas_label(canvas, box, shorten(name, box.width, is_leaf), ALIGN_LEFT, pen));
+    }
+    char more[32];
+    const int callers = flame->spans[node].callers;
+    if (callers > 0 && snprintf(more, sizeof more, " +%d caller%s", callers,
+                                callers > 1 ? "s" : "") <= box.width) {
+        canvas_label(canvas, box, more, ALIGN_LEFT, pen);
     }
 }
 
@@ -199,9 +271,11 @@ static void draw_detail(const struct flame *flame, const struct panel *panel, st
 
 static bool refresh(struct flame *flame, const struct widget_context *context)
 {
+    flame->picked = CALL_ROOT;
     if (!call_tree_update(&flame->tree, context->panel, context->frame)) {
         return false;
     }
+    flame->shows_all = context->filter[0] != '\0';
     lay_out(flame, flame->graph.width);
     return true;
 }
@@ -226,6 +300,11 @@ static void draw(void *state, const struct widget_context *context, struct canva
         draw_absent(canvas, area, "No stacks so far", is_explained ? measure->note : NULL);
         return;
     }
+    const struct pick *pick = context->pick;
+    if (!context->focused && pick->table != NULL &&
+        text_equals(pick->table, context->panel->table)) {
+        flame->picked = call_tree_find_stack(&flame->tree, text_get(&pick->stack));
+    }
     scroll(flame);
     draw_detail(flame, context->panel, canvas, detail);
     struct search search;
@@ -242,20 +321,6 @@ static void draw(void *state, const struct widget_context *context, struct canva
     canvas->clip = clip;
 }
 
-static uint32_t widest_child(const struct flame *flame, uint32_t node)
-{
-    uint32_t widest = node;
-    double width = 0;
-    for (uint32_t child = flame->tree.nodes[node].first_child; child != CALL_ROOT;
-         child = flame->tree.nodes[child].next_sibling) {
-        if (flame->spans[child].width > width) {
-            widest = child;
-            width = flame->spans[child].width;
-        }
-    }
-    return widest;
-}
-
 /* The nearest box in the same row, to the right for a `direction` of 1. */
 static uint32_t neighbour(const struct flame *flame, uint32_t node, int direction)
 {
@@ -263,8 +328,9 @@ static uint32_t neighbour(const struct flame *flame, uint32_t node, int directio
     double least = INFINITY;
     for (uint32_t other = 0; other < flame->tree.count; other++) {
         const double distance = (flame->spans[other].left - flame->spans[node].left) * direction;
-        if (flame->tree.nodes[other].depth == flame->tree.nodes[node].depth &&
-            flame->spans[other].width > 0 && distance > 0 && distance < least) {
+        if (flame->spans[other].row == flame->spans[node].row &&
+            !flame->spans[other].is_collapsed && flame->spans[other].width > 0 && distance > 0 &&
+            distance < least) {
             nearest = other;
             least = distance;
         }
@@ -275,7 +341,9 @@ static uint32_t neighbour(const struct flame *flame, uint32_t node, int directio
 static uint32_t climb(const struct flame *flame, uint32_t node, int rows)
 {
     for (int i = 0; i < abs(rows); i++) {
-        node = rows < 0 ? flame->tree.nodes[node].parent : widest_child(flame, node);
+        do {
+            node = rows < 0 ? flame->tree.nodes[node].parent : widest_child(flame, node);
+        } while (flame->spans[node].is_collapsed);
     }
     return node;
 }
@@ -315,7 +383,7 @@ static struct widget_outcome act(void *state, const struct widget_context *conte
     const uint32_t node = selected_node(flame);
     if (action < ACTION_LIMIT && rows[action] != 0) {
         /* The first key starts from the top row in sight. */
-        const int hidden = flame->has_selection ? 0 : flame->top - flame->tree.nodes[node].depth;
+        const int hidden = flame->has_selection ? 0 : flame->top - flame->spans[node].row;
         return select_node(flame, climb(flame, climb(flame, node, hidden), rows[action]));
     }
     if (action == ACTION_SORT) {
@@ -326,8 +394,9 @@ static struct widget_outcome act(void *state, const struct widget_context *conte
         return select_node(flame, neighbour(flame, node, action == ACTION_LEFT ? -1 : 1));
     }
     if (flame->has_selection && action == ACTION_SELECT) {
+        const bool was_zoomed = flame->zoom_path != 0;
         flame->zoom_path = flame->tree.nodes[node].path;
-        return outcome_if(true);
+        return (struct widget_outcome){.kind = was_zoomed ? OUTCOME_HANDLED : OUTCOME_OPENED};
     }
     return action == ACTION_CANCEL ? step_out(flame) : outcome_if(false);
 }

@@ -55,7 +55,7 @@ static size_t cursor_tile(const struct region_map *map)
     return tile_of_region(&map->heap, &map->tiling, heap_map_find(&map->heap, map->cursor));
 }
 
-/* Each run of tiles that are alike starts with its letter: in the gap, where a low tile has one. */
+/* With letters, each run of like tiles starts with its own: in the gap, if a low tile has one. */
 static void draw_tiles(const struct region_map *map, struct canvas *canvas, struct row_span tiles)
 {
     const struct tiling *tiling = &map->tiling;
@@ -71,7 +71,7 @@ static void draw_tiles(const struct region_map *map, struct canvas *canvas, stru
         const struct tile tile = tiles_next(&walk);
         const struct face face = face_of(&tile, map->colouring);
         const struct rect area = tile_area(map, number);
-        const bool starts_run = face.labelled && face.letter != previous;
+        const bool starts_run = canvas->lettered && face.labelled && face.letter != previous;
         tile_draw(canvas, area, face, tiling->height > 1 || (starts_run && !in_gap));
         if (starts_run && in_gap && tiling->height == 1) {
             canvas_put(canvas, area.x - 1, area.y, (uint32_t)face.letter, pen_of(face.color));

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/draw.h"
+#include "ui/widgets/table/row_stack.h"
 
 #include <limits.h>
 #include <math.h>
@@ -22,6 +23,7 @@ enum {
     BAR_MOST = 25,
     TRAIL_LEAST = 10,
     TRAIL_WANTED = 14,
+    STATES_WIDTH = 23, /* "150 blocked, 40 running" */
     MARKER_WIDTH = 2,
     COUNT_WIDTH = 7, /* " (5000)" */
     MEASURED_LINES = 512,
@@ -77,6 +79,10 @@ static int text_width(const struct grid *grid, const struct sheet_column *field,
         const char *text = field->texts[line->row];
         if (has_names && line->kind == LINE_GROUP) {
             widest = int_max(widest, canvas_measure(line->name) + COUNT_WIDTH);
+        } else if (line->kind == LINE_GROUP && text == NULL) {
+            char states[NAME_MAX_SIZE];
+            sheet_count_states(field, line->members, line->member_count, states, sizeof states);
+            widest = int_max(widest, states[0] != '\0' ? STATES_WIDTH : 0);
         } else if (text != NULL) {
             const int indent = has_names && line->kind == LINE_MEMBER ? MARKER_WIDTH : 0;
             widest = int_max(widest, canvas_measure(text) + indent);
@@ -339,6 +345,14 @@ static void draw_number(const struct column_painter *painter, const struct outli
     }
 }
 
+static const char *without_package(const struct sheet_column *field, const char *text, int width)
+{
+    const char *subject = expression_facts(field->column.value)->subject;
+    const char *dot = strrchr(text, '.');
+    const bool is_class = subject != NULL && text_equals(subject, "class");
+    return is_class && dot != NULL && canvas_measure(text) > width ? dot + 1 : text;
+}
+
 static void draw_cell(const struct column_painter *painter, const struct outline_line *line,
                       struct rect cell)
 {
@@ -348,8 +362,18 @@ static void draw_cell(const struct column_painter *painter, const struct outline
     if (has_names && !draw_indent(painter, line, &cell)) {
         return;
     }
-    const struct reading reading = sheet_cell(grid->sheet, field, line->row);
+    struct reading reading = sheet_cell(grid->sheet, field, line->row);
+    char text[2 * NAME_MAX_SIZE] = "";
+    /* Its group has said that name already. */
+    if (has_names && line->kind == LINE_MEMBER &&
+        (int)painter->column == grid->sheet->group_field) {
+        row_stack_difference(grid->sheet, line, text, sizeof text);
+    } else if (line->kind == LINE_GROUP) {
+        sheet_count_states(field, line->members, line->member_count, text, sizeof text);
+    }
+    reading.text = text[0] != '\0' ? text : reading.text;
     if (field->is_text && reading.text != NULL) {
+        reading.text = without_package(field, reading.text, cell.width);
         if (has_names && line->kind != LINE_TOTAL) {
             keep_ending(painter->canvas, reading.text, &cell, pen_of(ROLE_TEXT));
         }

@@ -4,11 +4,13 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Those besides the columns: sort, filter and group. */
 enum { HIDDEN_FIELDS = 3 };
+enum { MOST_STATES = 16 };
 
 static const struct expression_facts *facts_of(const struct sheet_column *field)
 {
@@ -285,6 +287,48 @@ static const char *common_text(const struct sheet_column *field, const uint32_t 
         }
     }
     return first;
+}
+
+struct state_count {
+    const char *state;
+    size_t count;
+};
+
+/* The blocked come first, as the end may be cut. */
+static int compare_states(const void *left, const void *right)
+{
+    const struct state_count *a = left;
+    const struct state_count *b = right;
+    const int blocked = text_equals(b->state, "blocked") - text_equals(a->state, "blocked");
+    return blocked != 0           ? blocked
+           : a->count != b->count ? (a->count < b->count) - (a->count > b->count)
+                                  : strcmp(a->state, b->state);
+}
+
+void sheet_count_states(const struct sheet_column *field, const uint32_t *members, size_t count,
+                        char *text, size_t size)
+{
+    struct state_count states[MOST_STATES];
+    size_t known = 0;
+    const bool is_state =
+        field->is_text && is_plain_column(field) && text_equals(facts_of(field)->subject, "state");
+    for (size_t i = 0; is_state && i < count; i++) {
+        const char *state = field->texts[members[i]];
+        size_t at = 0;
+        while (state != NULL && at < known && !text_equals(states[at].state, state)) {
+            at++;
+        }
+        if (state != NULL && at < MOST_STATES) {
+            states[at] = (struct state_count){state, at < known ? states[at].count + 1 : 1};
+            known += at == known;
+        }
+    }
+    qsort(states, known, sizeof *states, compare_states);
+    text[0] = '\0';
+    for (size_t i = 0, length = 0; i < known && states[0].count < count && length < size; i++) {
+        length += (size_t)snprintf(text + length, size - length, "%s%zu %s", i > 0 ? ", " : "",
+                                   states[i].count, states[i].state);
+    }
 }
 
 size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t count)

@@ -51,6 +51,10 @@ void sheet_update(struct sheet *sheet, const struct frame *frame);
 /* Appends a row that sums up `count` others, each field in its own way, and returns it. */
 size_t sheet_add_summary(struct sheet *sheet, const uint32_t *members, size_t count);
 
+/* "3 blocked, 7 parked", if the field is a state in which these rows differ; else empty. */
+void sheet_count_states(const struct sheet_column *field, const uint32_t *members, size_t count,
+                        char *text, size_t size);
+
 /* True where each row has a unit of its own, as the values of raw counters do. */
 bool sheet_mixes_units(const struct sheet *sheet, const struct sheet_column *field);
 struct reading sheet_cell(const struct sheet *sheet, const struct sheet_column *field, size_t row);

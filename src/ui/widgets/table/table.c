@@ -5,6 +5,7 @@
 #include "ui/widgets/registry.h"
 #include "ui/widgets/selection.h"
 #include "ui/widgets/table/footnotes.h"
+#include "ui/widgets/table/row_stack.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@ struct table_panel {
     struct selection selection;
     uint64_t selected_key;
     struct rect body; /* where the lines were last drawn */
+    struct opened_stack opened;
 
     /* What the sheet and the outline were made from. */
     const struct session *session;
@@ -60,6 +62,7 @@ static void table_release(void *state)
     struct table_panel *table = state;
     sheet_free(&table->sheet);
     outline_free(&table->outline);
+    text_free(&table->opened.stack);
     free(table->grid.slots);
     free(table->grid.trails);
 }
@@ -243,12 +246,27 @@ static void draw_grid(struct table_panel *table, const struct widget_context *co
     selection_draw_scroll_bar(&table->selection, canvas, track, outline->count);
 }
 
+static void offer_pick(const struct table_panel *table, const struct widget_context *context)
+{
+    if (context->focused) {
+        const char *stack = row_stack_of(&table->sheet, selected_line(table));
+        context->pick->table = stack != NULL ? context->panel->table : NULL;
+        text_set(&context->pick->stack, stack != NULL ? stack : "");
+    }
+}
+
 static void table_draw(void *state, const struct widget_context *context, struct canvas *canvas,
                        struct rect area)
 {
     struct table_panel *table = state;
     refresh(table, context);
     table->body = (struct rect){0};
+    offer_pick(table, context);
+    if (table->opened.stack.length > 0) {
+        row_stack_draw(&table->opened, canvas, area);
+        text_copy(context->note, WIDGET_NOTE_SIZE, "the stack, innermost first");
+        return;
+    }
     if (table->outline.count == 0) {
         draw_empty(table, context, canvas, area);
         return;
@@ -288,20 +306,20 @@ static void reverse(struct table_panel *table)
 }
 
 /* Opens or closes the selected group; from a member, closes the group around it. */
-static bool toggle_group(struct table_panel *table)
+static struct widget_outcome toggle_group(struct table_panel *table)
 {
     const struct outline_line *line = selected_line(table);
     while (line != NULL && line->kind == LINE_MEMBER) {
         line--;
     }
     if (line == NULL || line->kind != LINE_GROUP) {
-        return false;
+        return outcome_if(false);
     }
     outline_set_open(&table->outline, line->key, !line->open);
     table->selection.index = (size_t)(line - table->outline.lines);
     table->selected_key = line->key;
     table->rearranged = true;
-    return true;
+    return (struct widget_outcome){.kind = line->open ? OUTCOME_HANDLED : OUTCOME_OPENED};
 }
 
 static bool has_stacks(const struct table *table)
@@ -332,8 +350,12 @@ static struct widget_outcome open_selection(struct table_panel *table)
     if (line->kind != LINE_GROUP && has_stacks(rows->table)) {
         return open_stack(rows, line->row);
     }
-    if (line->kind == LINE_GROUP || (line->kind == LINE_MEMBER && rows->units == NULL)) {
-        return outcome_if(toggle_group(table));
+    if (line->kind == LINE_GROUP) {
+        return toggle_group(table);
+    }
+    if (row_stack_of(&table->sheet, line) != NULL) {
+        text_set(&table->opened.stack, row_stack_of(&table->sheet, line));
+        return (struct widget_outcome){.kind = OUTCOME_OPENED};
     }
     struct widget_outcome outcome = {.kind = rows->units ? OUTCOME_CHART_COUNTER
                                              : text_equals(rows->table->name, "classes")
@@ -351,8 +373,15 @@ static struct widget_outcome table_act(void *state, const struct widget_context 
 {
     struct table_panel *table = state;
     refresh(table, context);
+    if (table->opened.stack.length > 0) {
+        return outcome_if(row_stack_act(&table->opened, action));
+    }
     if (action == ACTION_SELECT) {
         return open_selection(table);
+    }
+    const struct outline_line *line = selected_line(table);
+    if (action == ACTION_CANCEL && line != NULL && (line->open || line->kind == LINE_MEMBER)) {
+        return toggle_group(table);
     }
     if (action == ACTION_SORT) {
         return outcome_if(sort_by_next(table));
@@ -407,13 +436,19 @@ static size_t table_hints(const void *state, const struct widget_context *contex
     const struct table_panel *table = state;
     const struct outline_line *line = selected_line(table);
     size_t count = 0;
+    if (table->opened.stack.length > 0) {
+        hints[0] = (struct widget_hint){ACTION_CANCEL, "back"};
+        return 1;
+    }
     if (line != NULL && line->kind == LINE_GROUP) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, line->open ? "fold" : "unfold"};
     } else if (text_equals(context->panel->table, "counters")) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "chart"};
     } else if (text_equals(context->panel->table, "classes")) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "who holds it"};
-    } else if (line != NULL && has_stacks(frame_table(context->frame, context->panel->table))) {
+    } else if (line != NULL &&
+               (has_stacks(frame_table(context->frame, context->panel->table)) ||
+                table_find(frame_table(context->frame, context->panel->table), "stack") != NULL)) {
         hints[count++] = (struct widget_hint){ACTION_SELECT, "stack"};
     }
     if (baseline_applies(context->panel->table)) {

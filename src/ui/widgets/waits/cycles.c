@@ -3,14 +3,14 @@
 #include "ui/canvas/glyph.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/search.h"
-#include "ui/widgets/selection.h"
 #include "ui/widgets/waits/collection_detail.h"
+#include "ui/widgets/waits/folds.h"
 #include "ui/widgets/waits/moment.h"
 #include "ui/widgets/waits/recent_collections.h"
 #include "ui/widgets/widths.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 enum { BESIDE_FROM = 116, DETAIL_LEAST = 44, LIST_MOST = 116, BELOW_FROM = 18 };
 
@@ -23,83 +23,80 @@ static const struct {
 } headings[HEADING_LIMIT] = {
     [ID] = {"#", ALIGN_RIGHT, {.least = 1, .priority = 6}},
     [AT] = {"AT", ALIGN_LEFT, {.least = 10, .priority = 3}},
-    [KIND] = {"KIND", ALIGN_LEFT, {.least = 11, .priority = 8}},
+    [KIND] = {"  KIND", ALIGN_LEFT, {.least = 19, .priority = 8}},
     [TOOK] = {"TOOK", ALIGN_RIGHT, {.least = 9, .priority = 5}},
-    [PAUSED] = {"PAUSED", ALIGN_RIGHT, {.least = 8, .priority = 7}},
-    [WAITED] = {"WAITED", ALIGN_RIGHT, {.least = 8, .priority = 6}},
+    [PAUSED] = {"PAUSED", ALIGN_RIGHT, {.least = 10, .priority = 7}},
+    [WAITED] = {"WAITED", ALIGN_RIGHT, {.least = 10, .priority = 6}},
     [HEAP] = {" HEAP", ALIGN_LEFT, {.least = 14, .priority = 5}},
-    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 12, .wanted = 26, .most = 64, .priority = 4}},
+    [CAUSE] = {"CAUSE", ALIGN_LEFT, {.least = 12, .wanted = 40, .most = 64, .priority = 4}},
 };
 
 struct cycle_panel {
     struct recent_collections recent;
-    size_t *places; /* of the collections that are listed, newest first */
-    size_t count;
-    size_t capacity;
-    struct selection selection;
-    double selected_start;
-    struct rect body; /* where the lines were last drawn */
+    struct folds folds; /* an item's index is its place among the collections */
+    struct rect body;   /* where the lines were last drawn */
 };
 
 static void cycles_release(void *state)
 {
     struct cycle_panel *cycles = state;
     collections_free(&cycles->recent.all);
-    free(cycles->places);
+    folds_free(&cycles->folds);
 }
 
-static const struct collection *at_line(const struct cycle_panel *cycles, size_t line)
+static bool has_failed(const struct collection *cycle)
 {
-    return &cycles->recent.all.items[cycles->places[line]];
+    return (cycle->type.flags & EVENT_EVACUATION_FAILED) != 0;
 }
 
-static void remember_selection(struct cycle_panel *cycles)
+/* One that is still running, or did harm, keeps a line of its own. */
+static uint64_t likeness_of(const struct collection *cycle)
 {
-    if (cycles->selection.active && cycles->selection.index < cycles->count) {
-        cycles->selected_start = at_line(cycles, cycles->selection.index)->start;
+    if (!cycle->finished || harm_of_wait(fmax(cycle->paused, cycle->waited)) != HARM_NONE) {
+        return NEVER_FOLDS;
     }
+    const uint64_t key = text_hash(collection_style(cycle).name) * 31 + text_hash(cycle->cause);
+    return (key * 2 + has_failed(cycle)) | UINT64_C(1) << 63;
 }
 
 static void list_matches(struct cycle_panel *cycles, const struct search *search)
 {
     const struct collections *collections = &cycles->recent.all;
-    ARRAY_GROW(cycles->places, cycles->capacity, collections->count);
-    cycles->count = 0;
+    cycles->folds.item_count = 0;
     for (size_t place = collections->count; place-- > cycles->recent.first;) {
         const struct collection *cycle = &collections->items[place];
-        const char *const texts[] = {collection_style(cycle).name, cycle->cause};
+        const char *const texts[] = {collection_style(cycle).name, cycle->cause,
+                                     has_failed(cycle) ? DETAIL_EVACUATION_FAILED : NULL};
         if (search_matches(search, texts, COUNT_OF(texts))) {
-            cycles->places[cycles->count++] = place;
+            folds_add(&cycles->folds,
+                      (struct fold_item){place,
+                                         search->count == 0 ? likeness_of(cycle) : NEVER_FOLDS,
+                                         cycle->start, cycle->paused});
         }
     }
 }
 
-/* Looks back past the selection, which new collections push down, and a page further. */
+/* Looks back over the time on screen, past the selection, and a page further. */
 static void refresh(struct cycle_panel *cycles, const struct widget_context *context, size_t wanted)
 {
     struct recent_collections *recent = &cycles->recent;
+    struct folds *folds = &cycles->folds;
     struct search search;
     search_parse(&search, context->filter);
-    const size_t page = cycles->selection.page;
-    size_t line = 0;
+    const double from =
+        fmin(context->status.position - context->span,
+             folds->selection.active ? folds->selected.item.start : (double)INFINITY);
     for (bool enough = false; !enough; wanted = recent->all.count - recent->first + 1) {
-        recent_collections_update(recent, context->session, wanted);
+        recent_collections_update(recent, context->session, wanted, from);
         list_matches(cycles, &search);
-        for (line = 0; cycles->selection.active && line + 1 < cycles->count &&
-                       at_line(cycles, line)->start > cycles->selected_start;) {
-            line++;
-        }
-        enough = recent->lookback.exhausted || line + page < cycles->count;
+        folds_build(folds, (size_t)context->panel->limit);
+        const size_t passed = folds->selection.active ? folds->selection.index : 0;
+        enough = recent->lookback.exhausted || passed + folds->selection.page < folds->item_count;
     }
-    if (context->panel->limit > 0 && cycles->count > (size_t)context->panel->limit) {
-        cycles->count = (size_t)context->panel->limit;
-    }
-    selection_follow(&cycles->selection, line);
-    selection_fit(&cycles->selection, cycles->count, (int)page);
 }
 
 struct entry {
-    char text[64];
+    char text[96];
     struct pen pen;
 };
 
@@ -124,9 +121,33 @@ static double length_of(const struct collection *cycle)
     return fabs(length - cycle->paused) < 1e-6 ? cycle->paused : length;
 }
 
-static struct entry entry_for(const struct collection *cycle, enum heading heading,
-                              const struct frame *frame)
+static struct entry wait_entry(double seconds, bool exact)
 {
+    const struct entry plain = seconds_entry(seconds, exact, draw_pen_for_wait(seconds));
+    struct entry marked = plain;
+    snprintf(marked.text, sizeof marked.text, "%s%s", draw_severity_mark(plain.pen.ink),
+             plain.text);
+    return marked;
+}
+
+/* The unusual part comes first, as the end may be cut. */
+static struct entry cause_entry(const struct collection *cycle)
+{
+    struct entry entry = {.pen = pen_of(harm_is_foretold(cycle->type) ? ROLE_STRONG : ROLE_MUTED)};
+    snprintf(entry.text, sizeof entry.text, "%s%s%s",
+             has_failed(cycle) ? DETAIL_EVACUATION_FAILED : "",
+             has_failed(cycle) && cycle->cause[0] != '\0' ? ", " : "", cycle->cause);
+    return entry;
+}
+
+/* A fold has the figures of its newest, but the longest of their pauses. */
+static struct entry entry_for(const struct collection *cycle, const struct fold_line *line,
+                              enum heading heading, const struct frame *frame)
+{
+    if (line->count > 0 && (heading == TOOK || heading == WAITED)) {
+        return (struct entry){0};
+    }
+    struct entry kind = {.pen = pen_of(collection_style(cycle).color)};
     const struct pen muted = pen_of(ROLE_MUTED);
     const struct pen plain = pen_of(ROLE_TEXT);
     switch (heading) {
@@ -135,20 +156,22 @@ static struct entry entry_for(const struct collection *cycle, enum heading headi
     case AT:
         return entry_of(show_clock(frame, cycle->start, 1).text, muted);
     case KIND:
-        return entry_of(collection_style(cycle).name, pen_of(collection_style(cycle).color));
+        snprintf(kind.text, sizeof kind.text, line->count > 0 ? "  %s (%zu)" : "  %s",
+                 collection_style(cycle).name, line->count);
+        return kind;
     case TOOK:
         return cycle->finished
                    ? seconds_entry(length_of(cycle), cycle->exact, plain)
                    : entry_of(show_number(length_of(cycle), UNIT_SECONDS, QUALITY_LOWER_BOUND).text,
                               muted);
     case PAUSED:
-        return seconds_entry(cycle->paused, cycle->exact, draw_pen_for_wait(cycle->paused));
+        return wait_entry(line->item.length, cycle->exact);
     case WAITED:
-        return seconds_entry(cycle->waited, !cycle->waits_polled, draw_pen_for_wait(cycle->waited));
+        return wait_entry(cycle->waited, !cycle->waits_polled);
     case HEAP:
         return entry_of(show_heap_change(cycle->heap_before, cycle->heap_after).text, plain);
     default:
-        return entry_of(cycle->cause, muted);
+        return cause_entry(cycle);
     }
 }
 
@@ -162,7 +185,7 @@ static void lay_out(const struct cycle_panel *cycles, struct slot slots[HEADING_
         known[ID] = known[ID] || !isnan(cycle->id);
         known[WAITED] = known[WAITED] || !isnan(cycle->waited);
         known[HEAP] = known[HEAP] || !isnan(cycle->heap_before) || !isnan(cycle->heap_after);
-        known[CAUSE] = known[CAUSE] || cycle->cause[0] != '\0';
+        known[CAUSE] = known[CAUSE] || cycle->cause[0] != '\0' || has_failed(cycle);
         highest_id = cycle->id > highest_id ? cycle->id : highest_id;
     }
     for (size_t i = 0; i < HEADING_LIMIT; i++) {
@@ -180,29 +203,35 @@ static void draw_list(struct cycle_panel *cycles, const struct widget_context *c
     const struct rect header = rect_cut_top(&area, area.height > 1 ? 1 : 0);
     canvas_fill(canvas, header, ' ', pen_of(ROLE_HEADER));
     cycles->body = area;
-    selection_fit(&cycles->selection, cycles->count, area.height);
+    struct folds *folds = &cycles->folds;
+    selection_fit(&folds->selection, folds->count, area.height);
     for (enum heading i = 0; i < HEADING_LIMIT; i++) {
         struct rect cell = {area.x + slots[i].x, header.y, slots[i].width, header.height};
         canvas_label(canvas, cell, headings[i].label, headings[i].align, pen_of(ROLE_HEADER));
         cell = (struct rect){cell.x, area.y, cell.width, area.height};
-        for (int row = 0; row < area.height && cell.width > 0; row++) {
-            const size_t line = cycles->selection.top + (size_t)row;
-            if (line < cycles->count) {
-                const struct entry entry = entry_for(at_line(cycles, line), i, context->frame);
-                canvas_label(canvas, rect_row(cell, row), entry.text, headings[i].align, entry.pen);
+        for (int row = 0; row < area.height && cell.width > 0 &&
+                          folds->selection.top + (size_t)row < folds->count;
+             row++) {
+            const struct fold_line *line = &folds->lines[folds->selection.top + (size_t)row];
+            const struct entry entry =
+                entry_for(&cycles->recent.all.items[line->item.index], line, i, context->frame);
+            canvas_label(canvas, rect_row(cell, row), entry.text, headings[i].align, entry.pen);
+            if (i == KIND) {
+                folds_draw_marker(folds, line, canvas, rect_row(cell, row));
             }
         }
     }
-    selection_draw(&cycles->selection, canvas, area);
+    selection_draw(&folds->selection, canvas, area);
 }
 
 /* The selected one, or else the newest that is over. */
-static size_t detailed_line(const struct cycle_panel *cycles)
+static size_t detailed_place(const struct cycle_panel *cycles)
 {
-    if (cycles->selection.active) {
-        return cycles->selection.index;
-    }
-    return cycles->count > 1 && !at_line(cycles, 0)->finished ? 1 : 0;
+    const struct folds *folds = &cycles->folds;
+    const bool is_running = !cycles->recent.all.items[folds->lines[0].item.index].finished;
+    const struct fold_line *selected = folds_selected(folds);
+    return (selected != NULL ? selected : &folds->lines[folds->count > 1 && is_running])
+        ->item.index;
 }
 
 /* Beside the list, or below it; in a small panel only once something is selected. */
@@ -216,7 +245,7 @@ static struct rect cut_detail(const struct cycle_panel *cycles, struct canvas *c
                     pen_of(ROLE_BORDER));
         return detail;
     }
-    if (area->height < BELOW_FROM && !(cycles->selection.active && area->height >= 5)) {
+    if (area->height < BELOW_FROM && !(cycles->folds.selection.active && area->height >= 5)) {
         return (struct rect){0};
     }
     const struct rect detail = rect_cut_bottom(area, (area->height - 1) * 2 / 3);
@@ -229,14 +258,14 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
                         struct rect area)
 {
     struct cycle_panel *cycles = state;
-    cycles->selection.page =
-        cycles->selection.active ? cycles->selection.page : (size_t)area.height;
+    cycles->folds.selection.page =
+        cycles->folds.selection.active ? cycles->folds.selection.page : (size_t)area.height;
     /* Before `refresh`, whose list of events has to last. */
     const double from = context->status.position - context->span;
     const bool has_sums =
         session_events(context->session, EVENT_BIT(EVENT_PAUSE_SUM), from, INFINITY).count > 0;
     refresh(cycles, context, (size_t)area.height);
-    if (cycles->count == 0) {
+    if (cycles->folds.count == 0) {
         const char *why = has_sums ? SUMS_NOTE : session_why_no_pauses(context->session);
         const char *what = why != NULL ? "Collections cannot be seen" : "No collection seen yet";
         draw_absent(canvas, area, context->filter[0] != '\0' ? "No collection matches" : what, why);
@@ -244,13 +273,15 @@ static void cycles_draw(void *state, const struct widget_context *context, struc
     }
     if (has_sums) {
         text_copy(context->note, WIDGET_NOTE_SIZE, "some are known only as sums");
+    } else if (cycles->folds.count < cycles->folds.item_count) {
+        text_copy(context->note, WIDGET_NOTE_SIZE, "(N): the newest of N, and their longest pause");
     }
     const struct rect detail = cut_detail(cycles, canvas, &area);
     draw_list(cycles, context, canvas, area);
     if (!rect_is_empty(detail)) {
-        collection_draw_detail(&cycles->recent.all, cycles->places[detailed_line(cycles)], context,
-                               canvas, detail);
-    } else if (cycles->selection.active) {
+        collection_draw_detail(&cycles->recent.all, detailed_place(cycles), context, canvas,
+                               detail);
+    } else if (cycles->folds.selection.active) {
         text_copy(context->note, WIDGET_NOTE_SIZE, "zoom the panel to see its steps");
     }
 }
@@ -260,7 +291,7 @@ static struct widget_outcome go_to_selection(const struct cycle_panel *cycles,
                                              const struct widget_context *context)
 {
     const struct collections *collections = &cycles->recent.all;
-    const size_t place = cycles->places[cycles->selection.index];
+    const size_t place = detailed_place(cycles);
     struct event last = event_make(EVENT_CYCLE, "", -INFINITY, 0);
     for (size_t i = 0; i < collections->event_count; i++) {
         if (collections->owners[i] == place) {
@@ -275,14 +306,12 @@ static struct widget_outcome cycles_act(void *state, const struct widget_context
                                         enum action action)
 {
     struct cycle_panel *cycles = state;
-    refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->selection.page + 1);
-    if (action == ACTION_SELECT && cycles->selection.active) {
-        return go_to_selection(cycles, context);
-    }
-    const bool moved = selection_act(&cycles->selection,
-                                     action == ACTION_SELECT ? ACTION_DOWN : action, cycles->count);
-    remember_selection(cycles);
-    return outcome_if(moved);
+    refresh(cycles, context, action == ACTION_LAST ? SIZE_MAX : cycles->folds.selection.page + 1);
+    const struct widget_outcome outcome = folds_act(&cycles->folds, action);
+    return outcome.kind == OUTCOME_IGNORED && action == ACTION_SELECT &&
+                   folds_selected(&cycles->folds) != NULL
+               ? go_to_selection(cycles, context)
+               : outcome;
 }
 
 static struct widget_outcome cycles_click(void *state, const struct widget_context *context,
@@ -290,13 +319,11 @@ static struct widget_outcome cycles_click(void *state, const struct widget_conte
 {
     (void)area;
     struct cycle_panel *cycles = state;
-    const struct selection before = cycles->selection;
-    if (!rect_contains(cycles->body, x, y) ||
-        !selection_click(&cycles->selection, cycles->body, y, cycles->count)) {
+    const struct fold_line *before = folds_selected(&cycles->folds);
+    if (!rect_contains(cycles->body, x, y) || !folds_click(&cycles->folds, cycles->body, y)) {
         return outcome_if(false);
     }
-    remember_selection(cycles);
-    const bool again = before.active && before.index == cycles->selection.index;
+    const bool again = before == folds_selected(&cycles->folds);
     return again ? cycles_act(state, context, ACTION_SELECT) : outcome_if(true);
 }
 
@@ -305,8 +332,7 @@ static size_t cycles_hints(const void *state, const struct widget_context *conte
 {
     (void)context;
     const struct cycle_panel *cycles = state;
-    hints[0] =
-        (struct widget_hint){ACTION_SELECT, cycles->selection.active ? "go there" : "select"};
+    hints[0] = (struct widget_hint){ACTION_SELECT, folds_hint(&cycles->folds)};
     hints[1] = (struct widget_hint){ACTION_FILTER, "filter"};
     return 2;
 }

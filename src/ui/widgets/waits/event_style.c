@@ -7,9 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define NOTABLE_WAIT 0.05
-#define SEVERE_WAIT 0.5
-
 const struct event_style *activity_style(enum activity activity)
 {
     static const struct event_style styles[ACTIVITY_LIMIT] = {
@@ -62,9 +59,9 @@ enum activity activity_of(const struct event *event)
     return event->kind == EVENT_PAUSE && activity >= ACTIVITY_YOUNG ? activity : ACTIVITY_NONE;
 }
 
-enum role color_of_pause(double seconds)
+enum role color_of_harm(enum harm harm, enum role calm)
 {
-    return seconds >= NOTABLE_WAIT ? (enum role)draw_pen_for_wait(seconds).ink : ROLE_SAFEPOINT;
+    return harm == HARM_SEVERE ? ROLE_CRITICAL : harm == HARM_NOTABLE ? ROLE_WARNING : calm;
 }
 
 struct event_style event_style(const struct event *event)
@@ -89,8 +86,6 @@ struct event_style event_style(const struct event *event)
     if (activity != ACTIVITY_NONE) {
         style.letter = activity_style(activity)->letter;
         style.color = activity_style(activity)->color;
-    } else if (event->kind == EVENT_PAUSE) {
-        style.color = color_of_pause(event->duration);
     } else if (event->kind == EVENT_ALERT) {
         style.color = role_named(event->cause, style.color);
     }
@@ -106,12 +101,14 @@ struct shown show_duration(const struct event *event)
                        event->exact ? QUALITY_EXACT : QUALITY_ESTIMATE);
 }
 
+struct pen draw_pen_for_harm(enum harm harm)
+{
+    return harm != HARM_NONE ? pen_bold(color_of_harm(harm, ROLE_TEXT)) : pen_of(ROLE_TEXT);
+}
+
 struct pen draw_pen_for_wait(double seconds)
 {
-    if (seconds >= NOTABLE_WAIT) {
-        return pen_bold(seconds >= SEVERE_WAIT ? ROLE_CRITICAL : ROLE_WARNING);
-    }
-    return pen_of(seconds > 0 ? ROLE_TEXT : ROLE_MUTED);
+    return seconds > 0 ? draw_pen_for_harm(harm_of_wait(seconds)) : pen_of(ROLE_MUTED);
 }
 
 /* "162M" */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/collections.h"
+#include "frame/harm.h"
 #include "ui/widgets/draw.h"
 
 /* A step of a collection. Where they overlap in one cell, one that stops the world wins. */
@@ -45,8 +46,8 @@ struct event_style collection_style(const struct collection *collection);
 struct shown show_duration(const struct event *event);
 /* Louder the longer the program was held up. */
 struct pen draw_pen_for_wait(double seconds);
-/* Calm for an ordinary one. */
-enum role color_of_pause(double seconds);
+struct pen draw_pen_for_harm(enum harm harm);
+enum role color_of_harm(enum harm harm, enum role calm);
 /* " 162M -> 31.0M"; empty when unknown. */
 struct shown show_heap_change(double before, double after);
 /* A bar up from the foot of `column`. Any share above 0 shows; 0 leaves a faint base line. */

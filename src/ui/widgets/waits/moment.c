@@ -5,7 +5,7 @@
 /* Beyond this, the session decides how much is worth reading. */
 #define LONGEST_LOOKBACK 600.0
 
-enum { MOST_STEPS = 50, LOOKBACK_GROWTH = 3 };
+enum { MOST_STEPS = 50 };
 
 struct event_list moment_look_further_back(struct lookback *lookback, struct session *session,
                                            uint32_t kinds)

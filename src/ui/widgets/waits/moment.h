@@ -3,6 +3,8 @@
 
 #include "ui/widgets/widget.h"
 
+enum { LOOKBACK_GROWTH = 3 };
+
 /* Zero-initialised, it has not looked back yet. */
 struct lookback {
     double seconds;

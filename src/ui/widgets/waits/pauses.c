@@ -110,7 +110,8 @@ static void draw_spread(const struct histogram *durations, struct canvas *canvas
         const struct rect column = {area.x + x, area.y, 1, area.height};
         const int bucket = x / bar;
         const double shortest = pow(10, first + (double)bucket / per_decade);
-        draw_level(canvas, column, counts[bucket] / top, color_of_pause(shortest));
+        draw_level(canvas, column, counts[bucket] / top,
+                   color_of_harm(harm_of_wait(shortest), ROLE_PAUSE));
     }
 }
 

@@ -14,8 +14,8 @@ struct recent_collections {
 };
 
 /*
- * Holds at least the `wanted` newest collections, if there are so many. Afterwards session_event
- * reads the list that `all.owners` is about.
+ * Holds at least the `wanted` newest collections, if there are so many, and all `since` that time.
+ * Afterwards session_event reads the list that `all.owners` is about.
  */
 void recent_collections_update(struct recent_collections *recent, struct session *session,
-                               size_t wanted);
+                               size_t wanted, double since);

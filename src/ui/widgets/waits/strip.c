@@ -37,22 +37,14 @@ enum activity strip_activity(const struct strip_cell *cell)
 static void clear_from(struct strip *strip, size_t first)
 {
     for (size_t i = first; i < strip->axis.count; i++) {
-        strip->columns[i] = (struct strip_column){
-            .tiers = {{.first_id = NAN}, {.first_id = NAN}},
-            .longest_reach = NAN,
-        };
+        strip->columns[i] = (struct strip_column){.longest_reach = NAN};
     }
 }
 
 static void note_start(struct strip_column *column, enum tier tier, const struct event *event,
                        enum activity activity)
 {
-    struct strip_cell *cell = &column->tiers[tier];
-    const bool whole = event->kind == EVENT_CYCLE || activity >= ACTIVITY_YOUNG;
-    if (whole && isnan(cell->first_id) && cell->cause[0] == '\0') {
-        cell->first_id = event->cycle;
-        text_copy(cell->cause, sizeof cell->cause, event->cause);
-    }
+    column->tiers[tier].collections += event->kind == EVENT_CYCLE || activity >= ACTIVITY_YOUNG;
     column->longest_reach = fmax(column->longest_reach, event->to_safepoint);
     column->polled_kinds |= event->exact ? 0 : EVENT_BIT(event->kind);
 }
@@ -69,9 +61,6 @@ static void paint(struct strip *strip, const struct event *event, int first)
     const int end = strip_column_at(axis, event_end(event));
     if (start >= first && start < (int)axis.count) {
         note_start(&strip->columns[start], tier, event, activity);
-        const struct strip_cell *cell = &strip->columns[start].tiers[tier];
-        strip->labelled[tier] =
-            strip->labelled[tier] || !isnan(cell->first_id) || cell->cause[0] != '\0';
     }
     strip->used[tier] = strip->used[tier] || activity != ACTIVITY_NONE;
     for (int i = start > first ? start : first; i <= end && i < (int)axis.count; i++) {

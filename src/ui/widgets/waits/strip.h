@@ -9,8 +9,7 @@ enum tier { TIER_YOUNG, TIER_OLD, TIER_LIMIT };
 struct strip_cell {
     float seconds[ACTIVITY_LIMIT];
     bool polled;
-    double first_id; /* of the collections that start here; NaN for none */
-    char cause[40];  /* of that first one */
+    uint32_t collections; /* that start here */
 };
 
 struct strip_column {
@@ -26,8 +25,7 @@ struct strip {
     size_t capacity;
     struct axis axis;
     double position;
-    bool used[TIER_LIMIT];     /* it has seen anything in that tier */
-    bool labelled[TIER_LIMIT]; /* and a number or a cause for it */
+    bool used[TIER_LIMIT]; /* it has seen anything in that tier */
 };
 
 void strip_update(struct strip *strip, struct session *session, struct axis axis, double position);

@@ -1,5 +1,6 @@
 /* Collections and every kind of wait, in lanes over one time axis. */
 #include "base/memory.h"
+#include "ui/canvas/glyph.h"
 #include "ui/widgets/registry.h"
 #include "ui/widgets/selection.h"
 #include "ui/widgets/waits/lanes.h"
@@ -7,7 +8,8 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MAX_ROWS = 32, MAX_SERIES = 16, LABEL_WIDTH = 10, SUMMARY_WIDTH = 16, VALUE_WIDTH = 12 };
+enum { HARM_PRIORITY = 10 };
+enum { MAX_ROWS = 32, MAX_SERIES = 16, LABEL_WIDTH = 10, SUMMARY_WIDTH = 16, VALUE_WIDTH = 14 };
 
 /* A lane is shown once it has had an event, or while the frame has its metric. */
 static const struct wait_lane {
@@ -113,14 +115,17 @@ static void add_series(struct timeline *timeline, const struct widget_context *c
 
 static void add_tier(struct timeline *timeline, const char *label, enum tier tier)
 {
-    const bool *labelled = timeline->strip.labelled;
     const int priority = tier == TIER_OLD ? 7 : 8;
-    if (tier == TIER_LIMIT ? labelled[TIER_YOUNG] || labelled[TIER_OLD] : labelled[tier]) {
-        add_row(timeline,
-                (struct lane_row){ROW_CYCLES, "", ROLE_MUTED, priority - 6, 1, 1, .tier = tier});
-    }
     add_row(timeline,
             (struct lane_row){ROW_PHASES, label, ROLE_MUTED, priority, 1, 1, .tier = tier});
+}
+
+/* What is worst is the last to give way. */
+static void add_wait_row(struct timeline *timeline, const struct widget_context *context,
+                         struct lane_row row)
+{
+    row.priority += HARM_PRIORITY * (int)lane_harm(context, &timeline->strip, &row);
+    add_row(timeline, row);
 }
 
 static void add_waits(struct timeline *timeline, const struct widget_context *context)
@@ -142,11 +147,12 @@ static void add_waits(struct timeline *timeline, const struct widget_context *co
             row.rate = total > 0 ? timeline->rates[i] : NULL;
             row.most_height = ever ? row.most_height : 1;
             row.priority = ever || lane->lane == LANE_PAUSES ? row.priority : 0;
-            add_row(timeline, row);
+            add_wait_row(timeline, context, row);
         }
         if (lane->lane == LANE_SAFEPOINTS && timeline->reach_seen) {
-            add_row(timeline, (struct lane_row){ROW_REACH, "to stop", ROLE_SAFEPOINT, 2, 1,
-                                                .most_height = 1});
+            add_wait_row(timeline, context,
+                         (struct lane_row){ROW_REACH, "to stop", ROLE_SAFEPOINT, 2, 1, 1,
+                                           .events = EVENT_SAFEPOINT});
         }
     }
 }
@@ -219,51 +225,44 @@ static void draw_row(struct lane_painter *painter, const struct lane_row *row, s
     const struct rect label = rect_row(rect_cut_left(&area, label_width(width)), area.height - 1);
     const struct rect side = rect_row(rect_cut_right(&area, summary_width(width)), area.height - 1);
     const struct lane_summary summary = lane_draw(painter, row, area);
+    const enum role color = color_of_harm(summary.harm, row->color);
     const int name =
         canvas_label(painter->canvas, (struct rect){label.x, label.y, label.width - 1, 1},
-                     row->label, ALIGN_LEFT, pen_of(row->color));
+                     row->label, ALIGN_LEFT, pen_of(color));
     if (summary.polled && name < label.width) {
         canvas_put(painter->canvas, label.x + name, label.y, '~', pen_of(ROLE_MUTED));
     }
-    const int drawn =
-        canvas_label(painter->canvas, side, summary.value.text, ALIGN_RIGHT, summary.pen);
-    if (side.width - drawn > canvas_measure(summary.label) + 1 &&
-        (side.width == SUMMARY_WIDTH || row->kind > ROW_PHASES)) {
+    char value[sizeof summary.value.text + 2];
+    snprintf(value, sizeof value, "%s%s",
+             summary.harm != HARM_NONE ? draw_severity_mark(color) : "", summary.value.text);
+    const int drawn = canvas_label(painter->canvas, side, value, ALIGN_RIGHT, summary.pen);
+    if (side.width - drawn > canvas_measure(summary.label) + 1) {
         canvas_text(painter->canvas, side.x + 1, side.y, summary.label, pen_of(ROLE_MUTED));
     }
 }
 
-static void draw_key(struct canvas *canvas, struct rect *row, char letter, const char *name,
-                     enum role color)
+static void fill_legend(const struct lane_painter *painter, struct legend_keys *keys)
 {
-    const int width = canvas_measure(name) + 2;
-    if (width <= row->width) {
-        canvas_put(canvas, row->x, row->y, (uint32_t)letter, pen_bold(color));
-        canvas_text(canvas, row->x + 2, row->y, name, pen_of(ROLE_MUTED));
-        rect_cut_left(row, width + 2);
-    }
-}
-
-static void draw_legend(const struct lane_painter *painter, struct rect row)
-{
-    for (enum activity activity = ACTIVITY_OTHER; activity < ACTIVITY_LIMIT; activity++) {
+    for (enum activity activity = ACTIVITY_LIMIT - 1; activity > ACTIVITY_NONE; activity--) {
         const struct event_style *style = activity_style(activity);
+        const uint32_t glyph = !painter->canvas->lettered   ? GLYPH_SQUARE
+                               : activity == ACTIVITY_YOUNG ? GLYPH_VERTICAL
+                                                            : (uint32_t)style->letter;
         if (painter->activities_drawn & 1U << activity) {
-            draw_key(painter->canvas, &row, style->letter, style->name, style->color);
+            draw_add_key(keys, glyph, style->name, style->color);
         }
     }
+    if (painter->drew_density) {
+        draw_add_key(keys, GLYPH_MEDIUM_SHADE, "several", ROLE_MUTED);
+    }
     if (painter->drew_gap) {
-        draw_key(painter->canvas, &row, '/', "events lost", ROLE_ABSENT);
+        draw_add_key(keys, '/', "events lost", ROLE_ABSENT);
     }
     if (painter->drew_sum) {
-        draw_key(painter->canvas, &row, '+', "pauses in a sum", ROLE_PAUSE);
+        draw_add_key(keys, '+', "pauses in a sum", ROLE_PAUSE);
     }
     if (painter->drew_polled) {
-        draw_key(painter->canvas, &row, '~', "polled, in part", ROLE_MUTED);
-    }
-    static const char scale[] = "waits: log scale, 10 us to 1 s";
-    if (row.width >= (int)sizeof scale) {
-        canvas_label(painter->canvas, row, scale, ALIGN_RIGHT, pen_of(ROLE_MUTED));
+        draw_add_key(keys, '~', "polled, in part", ROLE_MUTED);
     }
 }
 
@@ -271,7 +270,8 @@ static struct size timeline_fit(void *state, const struct widget_context *contex
 {
     struct timeline *timeline = state;
     choose_rows(timeline, context, width > 0 ? width : 1);
-    return (struct size){width, (int)timeline->row_count + 1 + context->panel->legend};
+    return (struct size){width, (int)timeline->row_count + 1 +
+                                    (context->panel->legend && !context->panel->border)};
 }
 
 static void timeline_draw(void *state, const struct widget_context *context, struct canvas *canvas,
@@ -283,7 +283,8 @@ static void timeline_draw(void *state, const struct widget_context *context, str
         draw_absent(canvas, area, "Nothing in these lanes yet", "");
         return;
     }
-    const bool has_legend = context->panel->legend && area.height > (int)timeline->row_count + 1;
+    const bool has_legend = context->panel->legend && context->keys == NULL &&
+                            area.height > (int)timeline->row_count + 1;
     const struct rect legend = rect_cut_bottom(&area, has_legend ? 1 : 0);
     const int axis_rows = area.height > 4 || area.height > (int)timeline->row_count;
     share_height(timeline, area.height - axis_rows);
@@ -301,8 +302,10 @@ static void timeline_draw(void *state, const struct widget_context *context, str
         draw_time_axis(canvas, (struct rect){timeline->plot.x, area.y, timeline->plot.width, 1},
                        context, timeline->strip.axis);
     }
-    if (has_legend) {
-        draw_legend(&painter, legend);
+    if (context->panel->legend) {
+        struct legend_keys keys = {0};
+        fill_legend(&painter, context->keys != NULL ? context->keys : &keys);
+        draw_keys(canvas, legend, &keys);
     }
     snprintf(context->note, WIDGET_NOTE_SIZE, "%s a column",
              unit_format(timeline->strip.axis.width, UNIT_SECONDS).text);
