@@ -91,25 +91,12 @@ rows:
         priority: 2
         style: area
         series:
-          - label: used
-            value: heap.used
-            detail: "{heap.used / heap.max} of {heap.max}"
-            when: exists(heap.max)
-          - {label: used, value: heap.used, when: not exists(heap.max)}
+          - {label: used, value: heap.used, detail: "{heap.used / heap.max} of {heap.max}"}
           - label: after GC
             value: heap.live
+            detail: "trend {slope(heap.live, 30s)}"
             color: series2
-            when: exists(heap.live) and not exists(slope(heap.live, 40s))
-          - label: after GC
-            value: heap.live
-            detail: "up {slope(heap.live, 40s)}"
-            color: series2
-            when: slope(heap.live, 40s) * 40s > heap.live * 10%
-          - label: after GC
-            value: heap.live
-            detail: not rising
-            color: series2
-            when: slope(heap.live, 40s) * 40s <= heap.live * 10%
+            when: exists(heap.live)
       - type: regions
         title: Regions
         width: 2fr

@@ -15,13 +15,13 @@ roles:
   series5: 153/cyan
   series6: 32/blue
   series7: 141/magenta
-  series8: bold 61/blue
+  series8: 61/blue
   heat1: 60/blue
   heat2: 67/blue
   heat3: 109/cyan
-  heat4: bold 152/cyan
+  heat4: 152/cyan
   heat5: 189/default
-  heat6: bold 231/default
+  heat6: 231/default
   eden: 74/cyan
   survivor: 36/green
   old: 32/blue

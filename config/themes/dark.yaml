@@ -32,14 +32,14 @@ roles:
   series3: 252/default
   series4: 176/magenta
   series5: 80/blue
-  series6: bold 63/blue
-  series7: bold 157/green
-  series8: bold 141/magenta
+  series6: 63/blue
+  series7: 157/green
+  series8: 141/magenta
   heat1: 25/blue
-  heat2: bold 32/blue
+  heat2: 32/blue
   heat3: 37/cyan
   heat4: 78/green
-  heat5: bold 156/green
+  heat5: 156/green
   heat6: 231/default
   free: 242
   uncommitted: 238
@@ -48,8 +48,8 @@ roles:
   old: 69/blue
   regular: 110/blue
   humongous: 176/magenta
-  cset: bold 255/default
-  pinned: bold 141/magenta
+  cset: 255/default
+  pinned: 141/magenta
   trash: 102/default
   tlab: 77/green
   gclab: 135/magenta

@@ -31,11 +31,11 @@ roles:
   series3: 239/default
   series4: 127/magenta
   series5: 30/cyan
-  series6: bold 63/blue
-  series7: bold 64/green
-  series8: bold 55/magenta
+  series6: 63/blue
+  series7: 64/green
+  series8: 55/magenta
   heat1: 110/cyan
-  heat2: bold 37/cyan
+  heat2: 37/cyan
   heat3: 28/green
   heat4: 26/blue
   heat5: 55/magenta
@@ -47,8 +47,8 @@ roles:
   old: 26/blue
   regular: 67/blue
   humongous: 127/magenta
-  cset: bold 236/default
-  pinned: bold 55/magenta
+  cset: 236/default
+  pinned: 55/magenta
   trash: 102/default
   tlab: 34/green
   gclab: 91/magenta

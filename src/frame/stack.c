@@ -62,6 +62,7 @@ bool stack_frame_is_plumbing(const char *frame)
                                            "io.micronaut.",
                                            "org.apache.catalina.",
                                            "org.apache.coyote.",
+                                           "org.apache.jasper.",
                                            "org.apache.tomcat.",
                                            "org.eclipse.jetty.",
                                            "org.glassfish.",

@@ -262,12 +262,19 @@ static int entry_width(const struct line *line)
     return 3 + canvas_measure(line->label) + line_value_width(line);
 }
 
+/* Empty while any of it is unknown. */
 static const char *detail_of(const struct drawing *drawing, const struct line *line,
                              char room[DETAIL_SIZE])
 {
-    const bool is_known = line->reading.quality != QUALITY_ABSENT;
-    return lines_expand_template(is_known ? line->series->detail : NULL, drawing->context->session,
-                                 room, DETAIL_SIZE);
+    const struct text_template *detail = line->series->detail;
+    bool is_known = detail != NULL;
+    for (size_t i = 0; is_known && i < detail->part_count; i++) {
+        const struct expression *value = detail->parts[i].value;
+        is_known = value == NULL ||
+                   session_value(drawing->context->session, value).quality != QUALITY_ABSENT;
+    }
+    return lines_expand_template(is_known ? detail : NULL, drawing->context->session, room,
+                                 DETAIL_SIZE);
 }
 
 /* Takes as many rows as it needs, up to `most`. Details are given if all fit in one. */
