@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "process/supervisor.h"
 #include "source/linux/memory_limit.h"
 #include "source/linux/rss.h"
 #include "source/rate.h"
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIMITED_PERIOD 2.0
@@ -28,27 +28,6 @@ struct totals {
     struct rss_meter meter;
     struct rss rss;
 };
-
-/* Container runtimes name a cgroup by an id of 64 hex digits, and show its first twelve. */
-static void name_container(const struct process *process, char *name, size_t size)
-{
-    enum { ID_LENGTH = 64, SHOWN_LENGTH = 12 };
-    struct buffer listing = {0};
-    const char *next = process_read(process, "cgroup", &listing) ? buffer_text(&listing) : "";
-    for (; *next != '\0'; next++) {
-        const size_t digits = strspn(next, "0123456789abcdef");
-        if (digits == ID_LENGTH) {
-            text_copy_bytes(name, size, next, SHOWN_LENGTH);
-        }
-        next += digits > 0 ? digits - 1 : 0;
-    }
-    buffer_free(&listing);
-    struct stat space;
-    if (name[0] == '\0' && process->inner_pid != process->pid &&
-        fstatat(process->directory, "ns/pid", &space, 0) == 0) {
-        snprintf(name, size, "ns:%ju", (uintmax_t)space.st_ino);
-    }
-}
 
 static void set_memory_limit(struct totals *totals, const struct source_context *context,
                              struct frame *part)
@@ -101,7 +80,7 @@ static void *open_source(const struct source_context *context, struct error *err
     struct totals *totals = memory_alloc(1, sizeof *totals);
     context->runtime->ops->name(context->process, context->stat, totals->name);
     process_user_name(context->process, totals->user, sizeof totals->user);
-    name_container(context->process, totals->container, sizeof totals->container);
+    supervisor_container(context->process, totals->container, sizeof totals->container);
     totals->statm = context->options->light
                         ? -1
                         : openat(context->process->directory, "statm", O_RDONLY | O_CLOEXEC);
