@@ -11,7 +11,9 @@ rows:
     sort: trouble
     columns:
       - {value: pid, priority: 9}
-      - {value: name, priority: 9}
+      - {value: server ?? name, label: NAME, priority: 9}
+      - {value: instance, priority: 9, optional: true}
+      - {value: ports, priority: 8, optional: true}
       - {value: user, priority: -2}
       - {value: container, priority: 0, optional: true}
       - {value: jdk, priority: -4}
@@ -50,7 +52,8 @@ rows:
     limit: 8
     columns:
       - pid
-      - name
+      - {value: server ?? name, label: NAME}
+      - {value: instance, optional: true}
       - {value: problem ?? 'stopped by a signal', label: PROBLEM, priority: 1}
   - type: text
     title: No JVM is running here

@@ -100,6 +100,7 @@ static void offer_processes(struct word word)
         offer(word, "", pid, found.items[i].name);
         if (word.text[0] != '\0') {
             offer(word, "", found.items[i].name, pid);
+            offer(word, "", aliases_instance(&found.items[i].aliases), pid);
         }
     }
     candidates_free(&found);

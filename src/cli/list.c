@@ -27,18 +27,26 @@ static int widest(int width, const char *text)
 
 static void add_text(struct buffer *out, const struct candidates *found)
 {
-    static const char row[] = "%7s  %-*s %-*s %-10s %8s %9s %9s %9s  %s\n";
+    /* What tells processes apart comes first, where a narrow terminal shows it. */
+    static const char row[] = "%7s  %-*s %-*s %-*s %-*s %-10s %8s %9s %9s %9s  %s\n";
+    int instance_width = LEAST_WIDTH;
+    int ports_width = LEAST_WIDTH;
     int user_width = LEAST_WIDTH;
     int version_width = LEAST_WIDTH;
     for (size_t i = 0; i < found->count; i++) {
+        instance_width = widest(instance_width, aliases_instance(&found->items[i].aliases));
+        ports_width = widest(ports_width, ports_format(&found->items[i].ports).text);
         user_width = widest(user_width, found->items[i].user);
         version_width = widest(version_width, found->items[i].version);
     }
-    buffer_printf(out, row, "PID", user_width, "USER", version_width, "JDK", "COLLECTOR", "UPTIME",
-                  "HEAP", "MAX", "RSS", "NAME");
+    buffer_printf(out, row, "PID", instance_width, "INSTANCE", ports_width, "PORTS", user_width,
+                  "USER", version_width, "JDK", "COLLECTOR", "UPTIME", "HEAP", "MAX", "RSS",
+                  "NAME");
     for (size_t i = 0; i < found->count; i++) {
         const struct candidate *item = &found->items[i];
-        buffer_printf(out, row, unit_format(item->pid, UNIT_NONE).text, user_width, item->user,
+        buffer_printf(out, row, unit_format(item->pid, UNIT_NONE).text, instance_width,
+                      or_unknown(aliases_instance(&item->aliases)), ports_width,
+                      or_unknown(ports_format(&item->ports).text), user_width, item->user,
                       version_width, or_unknown(item->version), or_unknown(item->collector),
                       unit_format(item->uptime, UNIT_SECONDS).text,
                       unit_format(item->heap_used, UNIT_BYTES).text,
@@ -54,6 +62,19 @@ static void add_text(struct buffer *out, const struct candidates *found)
     }
 }
 
+static void add_json_aliases(struct buffer *out, const struct candidate *item)
+{
+    json_put_filled_text(out, "instance", aliases_instance(&item->aliases));
+    for (enum alias i = 0; i < ALIAS_LIMIT; i++) {
+        json_put_filled_text(out, aliases_keys[i], item->aliases.names[i]);
+    }
+    json_open_array(out, "ports");
+    for (size_t i = 0; i < item->ports.count; i++) {
+        json_put_integer(out, NULL, item->ports.numbers[i]);
+    }
+    json_close_array(out);
+}
+
 static void add_json(struct buffer *out, const struct candidates *found)
 {
     json_open_array(out, NULL);
@@ -62,6 +83,7 @@ static void add_json(struct buffer *out, const struct candidates *found)
         json_open_object(out, NULL);
         json_put_integer(out, "pid", item->pid);
         json_put_text(out, "name", item->name);
+        add_json_aliases(out, item);
         json_put_text(out, "user", item->user);
         json_put_filled_text(out, "version", item->version);
         json_put_filled_text(out, "collector", item->collector);

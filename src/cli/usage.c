@@ -62,7 +62,7 @@ void usage_print(const struct command *command)
     print_row("    --help", "show this help");
     if (whole_program) {
         print_row("    --version", "show the version");
-        puts("\nTARGET is a pid, a part of a main class or jar name, or a file: a recording, a\n"
+        puts("\nTARGET is a pid, a :PORT, a part of a name in the list, or a file: a recording, a\n"
              "counter file or a GC log. D is a duration: 250ms, 10s, 5m, 1h.\n"
              "Exit status: 0 done, 1 the target cannot be read, 2 bad arguments, view or config.");
     }

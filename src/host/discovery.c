@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #define PATIENCE 3.0
+#define DIGITS "0123456789"
 
 enum { MATCHES_TO_NAME = 6 };
 
@@ -47,6 +48,11 @@ static void scan(struct candidates *found, bool thorough)
     job_pool_wait(probes);
     for (size_t i = 0; i < count; i++) {
         take_answer(found, &calls[i]);
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        for (size_t later = i + 1; later < found->count; later++) {
+            aliases_compare(&found->items[i].aliases, &found->items[later].aliases);
+        }
     }
     free(calls);
     job_pool_free(probes);
@@ -90,6 +96,26 @@ static bool has_in_name(const struct candidate *candidate, const char *target)
     return strcasestr(candidate->name, target) != NULL;
 }
 
+static bool has_alias(const struct candidate *candidate, const char *target)
+{
+    return aliases_match_whole(&candidate->aliases, target);
+}
+
+static bool has_in_alias(const struct candidate *candidate, const char *target)
+{
+    return aliases_match_part(&candidate->aliases, target);
+}
+
+static bool is_port(const char *target)
+{
+    return target[0] == ':' && target[1] != '\0' && target[1 + strspn(target + 1, DIGITS)] == '\0';
+}
+
+static bool has_port(const struct candidate *candidate, const char *target)
+{
+    return ports_hold(&candidate->ports, strtoul(target + 1, NULL, 10));
+}
+
 /* One with no uptime is not answering, and its command line would block. */
 static bool has_in_command_line(const struct candidate *candidate, const char *target)
 {
@@ -121,16 +147,32 @@ static bool keep_matches(struct candidates *found, matcher *matches, const char 
     return kept > 0;
 }
 
-/* A whole name beats a part of one, so that "App" can be told from "AppTest". */
-static void choose(struct candidates *found, const char *target)
+/* The matcher that chose those that are left in `found`, or NULL when none matches. */
+static matcher *choose(struct candidates *found, const char *target)
 {
+    /* Never by the command line, where a client names the port too. */
+    if (is_port(target)) {
+        return keep_matches(found, has_port, target) ? has_port : NULL;
+    }
+    /* A whole name beats a part of one, so that "App" can be told from "AppTest". */
+    static matcher *const by_name[] = {has_name, has_alias, has_in_name, has_in_alias};
+    for (size_t i = 0; i < COUNT_OF(by_name); i++) {
+        if (keep_matches(found, by_name[i], target)) {
+            return by_name[i];
+        }
+    }
     /* A log that cannot be read must not stand for the JVM that writes it. */
     struct stat file;
     const bool is_data =
         stat(target, &file) == 0 && !S_ISDIR(file.st_mode) && !text_ends_with(target, ".jar");
-    if (!keep_matches(found, has_name, target) && !keep_matches(found, has_in_name, target) &&
-        (is_data || !keep_matches(found, has_in_command_line, target))) {
-        found->count = 0;
+    return !is_data && keep_matches(found, has_in_command_line, target) ? has_in_command_line
+                                                                        : NULL;
+}
+
+static void add_word(struct buffer *list, const char *word)
+{
+    if (word[0] != '\0') {
+        buffer_printf(list, " %.48s", word);
     }
 }
 
@@ -138,15 +180,27 @@ static void explain_several(const struct candidates *found, const char *target, 
 {
     struct buffer list = {0};
     for (size_t i = 0; i < found->count && i < MATCHES_TO_NAME; i++) {
-        buffer_printf(&list, "%s%d %.48s", i > 0 ? ", " : "", found->items[i].pid,
-                      found->items[i].name);
+        const struct candidate *item = &found->items[i];
+        const char *server = item->aliases.names[ALIAS_SERVER];
+        buffer_printf(&list, "%s%d", i > 0 ? ", " : "", item->pid);
+        add_word(&list, server[0] != '\0' ? server : item->name);
+        add_word(&list, aliases_instance(&item->aliases));
+        add_word(&list, ports_format(&item->ports).text);
     }
-    /* A part of a command line is not repeated: it may be a secret. */
-    error_set(err, "'%s' matches %zu processes (%s%s)",
-              has_in_name(&found->items[0], target) ? target : SECRET_MASK, found->count,
-              buffer_text(&list), found->count > MATCHES_TO_NAME ? ", ..." : "");
-    error_advise(err, "give the pid of one");
+    error_set(err, "'%s' matches %zu processes (%s%s)", target, found->count, buffer_text(&list),
+              found->count > MATCHES_TO_NAME ? ", ..." : "");
+    error_advise(err, "give the pid of one, or a name or :PORT that only it has");
     buffer_free(&list);
+}
+
+static void explain_none(const char *target, struct error *err)
+{
+    if (is_port(target)) {
+        error_set(err, "no JVM that heaptop may read listens on port %s", target + 1);
+    } else {
+        error_set(err, "'%s' is no pid, no file and no part of a running JVM's name", target);
+    }
+    error_advise(err, "'heaptop list' shows what can be watched");
 }
 
 enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *err)
@@ -155,18 +209,19 @@ enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *
         return RESOLVED;
     }
     struct candidates found = {0};
-    if (target[strspn(target, "0123456789")] != '\0') {
+    matcher *chosen_by = NULL;
+    if (target[strspn(target, DIGITS)] != '\0') {
         scan(&found, false);
-        choose(&found, target);
+        chosen_by = choose(&found, target);
     }
-    const size_t count = found.count;
+    const size_t count = chosen_by != NULL ? found.count : 0;
     if (count == 1) {
         *pid = found.items[0].pid;
     } else if (count > 1) {
-        explain_several(&found, target, err);
+        /* A part of a command line is not repeated: it may be a secret. */
+        explain_several(&found, chosen_by == has_in_command_line ? SECRET_MASK : target, err);
     } else {
-        error_set(err, "'%s' is no pid, no file and no part of a running JVM's name", target);
-        error_advise(err, "'heaptop list' shows what can be watched");
+        explain_none(target, err);
     }
     candidates_free(&found);
     return count == 1 ? RESOLVED : count == 0 ? RESOLVED_NONE : RESOLVED_SEVERAL;

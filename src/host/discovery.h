@@ -17,5 +17,5 @@ void candidates_free(struct candidates *found);
 bool discovery_answers(pid_t pid, uint32_t requests, struct error *err);
 
 enum resolution { RESOLVED, RESOLVED_NONE, RESOLVED_SEVERAL };
-/* A pid, or a part of exactly one main class or jar name, or else of one command line. */
+/* A pid, a ":PORT", or a part of exactly one name or alias, or else of one command line. */
 enum resolution discovery_resolve(const char *target, pid_t *pid, struct error *err);

@@ -88,7 +88,7 @@ static void take_frame(struct host_member *member, const struct frame *frame)
     member->trouble = trouble_of(member);
 }
 
-/* It keeps the name that it had while it answered. */
+/* It keeps the names that it had while it answered. */
 static bool fall_silent(struct host_member *member, pid_t pid)
 {
     const struct candidate before = member->candidate;
@@ -98,6 +98,8 @@ static bool fall_silent(struct host_member *member, pid_t pid)
     if (before.name[0] != '\0') {
         text_copy(member->candidate.name, sizeof member->candidate.name, before.name);
     }
+    member->candidate.aliases = before.aliases;
+    member->candidate.ports = before.ports;
     return true;
 }
 

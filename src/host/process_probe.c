@@ -16,6 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A server opens its ports as it starts, so they are looked for ever more rarely. */
+#define SHORTEST_PORTS_PERIOD 2.0
+#define LONGEST_PORTS_PERIOD 120.0
+
 enum { STATUS_LIMIT = 1 << 20 };
 
 static void mask_name(struct candidate *candidate)
@@ -26,7 +30,7 @@ static void mask_name(struct candidate *candidate)
     buffer_free(&masked);
 }
 
-/* Its name, user and age, without a look inside. NULL when it is nothing to watch. */
+/* Its names, user and age, without a look inside. NULL when it is nothing to watch. */
 static struct candidate *describe(pid_t pid)
 {
     struct process process;
@@ -41,6 +45,7 @@ static struct candidate *describe(pid_t pid)
         candidate = memory_alloc(1, sizeof *candidate);
         *candidate = (struct candidate){
             .pid = pid,
+            .aliases = aliases_read(&process),
             .uptime = round_to_milliseconds(clock_boot() - process.start_time),
             .heap_used = NAN,
             .heap_max = NAN,
@@ -103,12 +108,32 @@ static double measure_rss(pid_t pid)
     return rss;
 }
 
-static void run(void *subject, void *options)
+static void refresh_ports(struct process_probe *probe)
+{
+    const double now = clock_boot();
+    struct process process;
+    if (now < probe->ports_due || !process_open(&process, probe->pid, IGNORED_ERROR)) {
+        return;
+    }
+    /* This finds the descriptors of a process whose first thread has ended. */
+    process_stat_read(&process, &(struct process_stat){0});
+    probe->candidate->ports = ports_read(&process);
+    const double age = now - process.start_time;
+    probe->ports_due = now + fmin(fmax(age / 2, SHORTEST_PORTS_PERIOD), LONGEST_PORTS_PERIOD);
+    process_close(&process);
+}
+
+static void run(void *subject, void *shared)
 {
     struct process_probe *probe = subject;
+    const struct source_options *options = shared;
     if (probe->candidate == NULL && (probe->candidate = describe(probe->pid)) != NULL) {
         probe->sampler = sampler_open(probe->pid, options, &probe->candidate->problem);
         probe->candidate->rss = probe->sampler == NULL ? measure_rss(probe->pid) : (double)NAN;
+    }
+    /* /proc does not show every user whose a port is. */
+    if (probe->candidate != NULL && (options->requests & REQUEST_PUBLIC_NAMES) == 0) {
+        refresh_ports(probe);
     }
     if (probe->candidate == NULL || probe->sampler == NULL) {
         return;

@@ -5,12 +5,16 @@
 #pragma once
 
 #include "base/abandonable_jobs.h"
+#include "host/aliases.h"
+#include "process/ports.h"
 #include "source/source.h"
 
 /* The texts are safe to print. */
 struct candidate {
     pid_t pid;
     char name[128]; /* main class, jar or program */
+    struct aliases aliases;
+    struct ports ports;
     char user[64];
     char version[32];   /* empty when unknown */
     char collector[16]; /* empty when unknown */
@@ -26,6 +30,7 @@ struct process_probe {
     pid_t pid;
     bool stays;                  /* each further run takes another sample */
     struct candidate *candidate; /* NULL when it is nothing to watch */
+    double ports_due;            /* on clock_boot() */
     struct sampler *sampler;     /* of one that stays; NULL when it cannot be read */
     const struct frame *frame;   /* that sampler's latest; NULL once the process has exited */
 };

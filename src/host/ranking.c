@@ -52,8 +52,9 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
             {"cgroup_used", "cgroup.memory.used"},
         },
       texts[] = {
-          {"name", "process.name"},      {"jdk", "jvm.version"},
-          {"collector", "gc.collector"}, {"container", "process.container"},
+          {"name", "process.name"},
+          {"jdk", "jvm.version"},
+          {"collector", "gc.collector"},
           {"state", "process.state"},
       };
     const struct frame *frame = member->frame;
@@ -76,6 +77,16 @@ static void add_figures(struct table *table, size_t row, const struct host_membe
     table_put(table, "alerts", row, alerts != NULL ? (double)alerts->row_count : 0);
 }
 
+static void add_names(struct table *table, size_t row, const struct candidate *candidate)
+{
+    set_text(table, row, "name", candidate->name);
+    set_text(table, row, "instance", aliases_instance(&candidate->aliases));
+    for (enum alias i = 0; i < ALIAS_LIMIT; i++) {
+        set_text(table, row, aliases_keys[i], candidate->aliases.names[i]);
+    }
+    set_text(table, row, "ports", ports_format(&candidate->ports).text);
+}
+
 void host_table_fill(struct frame *frame, struct host_member **members, size_t count)
 {
     if (count > 0) {
@@ -84,9 +95,12 @@ void host_table_fill(struct frame *frame, struct host_member **members, size_t c
     struct table *table = frame_begin_table(frame, "processes");
     table_resize(table, count);
     for (size_t row = 0; row < count; row++) {
-        const struct candidate *candidate = &members[row]->candidate;
+        struct candidate *candidate = &members[row]->candidate;
+        for (size_t later = row + 1; later < count; later++) {
+            aliases_compare(&candidate->aliases, &members[later]->candidate.aliases);
+        }
         table_put(table, "pid", row, candidate->pid);
-        set_text(table, row, "name", candidate->name);
+        add_names(table, row, candidate);
         set_text(table, row, "user", candidate->user);
         if (members[row]->frame != NULL) {
             add_figures(table, row, members[row]);

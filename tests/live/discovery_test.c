@@ -86,6 +86,39 @@ static void test_a_jvm_is_found_by_a_part_of_its_name(void **state)
     child_stop(users);
 }
 
+static struct child *start_server(const char *base, long *port)
+{
+    struct child *jvm =
+        jvm_start(17, textf("-Dcatalina.base=/srv/%s -Ddb.user=hunter2 Sleeper", base));
+    child_send(jvm, "listen\n");
+    child_wait_for(jvm, "PORT ");
+    wait_until(text_ends_with(child_output(jvm), "\n"));
+    *port = strtol(child_wait_for(jvm, "PORT ") + strlen("PORT "), NULL, 10);
+    return jvm;
+}
+
+static void test_jvms_of_one_main_class_are_told_apart(void **state)
+{
+    isolation_require();
+    static const char *const bases[] = {"shop", "shop-eu"};
+    long ports[2];
+    struct child *jvms[] = {start_server(bases[0], &ports[0]), start_server(bases[1], &ports[1])};
+    const char *list = run_heaptop("list | cut -c 1-80").output;
+    const struct outcome several = export_once("tomcat");
+    for (size_t i = 0; i < COUNT_OF(jvms); i++) {
+        const char *pid = textf("\"pid\":%d,", jvms[i]->pid);
+        assert_contains(list, textf("%d  %-10s :%ld ", jvms[i]->pid, bases[i], ports[i]));
+        assert_string_equal(listed("", jvms[i]->pid, "base"), bases[i]);
+        assert_contains(export_once(bases[i]).output, pid);
+        assert_contains(export_once(textf(":%ld", ports[i])).output, pid);
+        assert_refusal(several, 2, textf("%d tomcat %s :%ld", jvms[i]->pid, bases[i], ports[i]));
+    }
+    assert_refusal(export_once(":1"), 1, "listens on port 1");
+    assert_lacks(run_heaptop("list --format json").output, "hunter2");
+    child_stop(jvms[0]);
+    child_stop(jvms[1]);
+}
+
 static void test_a_jvm_with_no_counter_file_is_listed_with_the_reason(void **state)
 {
     static const char *const flags[] = {"-XX:+PerfDisableSharedMem", "-XX:-UsePerfData"};
@@ -223,6 +256,7 @@ int main(void)
     isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_jvm_is_found_by_a_part_of_its_name),
+        cmocka_unit_test(test_jvms_of_one_main_class_are_told_apart),
         cmocka_unit_test(test_a_jvm_with_no_counter_file_is_listed_with_the_reason),
         cmocka_unit_test(test_another_users_jvm_is_seen_by_root_and_denied_to_others),
         cmocka_unit_test(test_two_jvms_that_are_both_pid_1_stay_distinct),

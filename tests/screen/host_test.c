@@ -15,7 +15,7 @@ static const char *workload(const char *collector, int rate)
 }
 
 /* `script` runs beside heaptop, and `await NAME` in it waits for cue(NAME). */
-static struct pty *start_list(const char *script, const char *options)
+static struct pty *start_list(int width, const char *script, const char *options)
 {
     if (run_shell(ALONE " true").status != 0) {
         skip_without("user and pid namespaces");
@@ -25,7 +25,7 @@ static struct pty *start_list(const char *script, const char *options)
                                         "(%s) </dev/null &\n"
                                         "exec $HEAPTOP --interval 200ms %s\n",
                                         script, options));
-    struct pty *pty = pty_start(150, 24, textf("exec " ALONE " sh %s", path));
+    struct pty *pty = pty_start(width, 24, textf("exec " ALONE " sh %s", path));
     pty_wait_for(pty, "q quit");
     return pty;
 }
@@ -37,8 +37,9 @@ static void cue(const char *name)
 
 static void processes_come_and_go_and_the_reason_is_given_for_what_is_missing(void **state)
 {
-    struct pty *pty = start_list(
-        textf("await start; (%s) & await stop; kill $!", workload("Serial", 1)), "--no-memory");
+    struct pty *pty =
+        start_list(150, textf("await start; (%s) & await stop; kill $!", workload("Serial", 1)),
+                   "--no-memory");
     pty_wait_for(pty, "No JVM is running");
     pty_wait_for(pty, "container");
     pty_send(pty, "\rjGp");
@@ -57,7 +58,7 @@ static void the_worst_comes_first_and_enter_opens_it(void **state)
                                                    "    when: gc.collector =~ 'Parallel'\n"
                                                    "    message: look at me\n");
     struct pty *pty =
-        start_list(textf("(%s) & (%s)", workload("Serial", 1), workload("Parallel", 5)),
+        start_list(150, textf("(%s) & (%s)", workload("Serial", 1), workload("Parallel", 5)),
                    textf("--config %s", config));
     pty_wait_for(pty, "look at me");
     pty_wait_for(pty, "Serial");
@@ -83,11 +84,25 @@ static void the_worst_comes_first_and_enter_opens_it(void **state)
     pty_quit(pty);
 }
 
+static void a_narrow_list_shows_the_instance_and_a_port_that_opens_later(void **state)
+{
+    const char *server =
+        jvm_command(17, "-XX:+PerfDisableSharedMem -Dcatalina.base=/srv/shop Sleeper >/dev/null");
+    struct pty *pty = start_list(80, textf("(await open; echo listen) | (%s)", server), "");
+    pty_wait_for(pty, "tomcat");
+    pty_wait_for(pty, "shop");
+    assert_lacks(pty_text(pty), "PORTS");
+    cue("open");
+    pty_wait_for(pty, "PORTS");
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(processes_come_and_go_and_the_reason_is_given_for_what_is_missing),
         cmocka_unit_test(the_worst_comes_first_and_enter_opens_it),
+        cmocka_unit_test(a_narrow_list_shows_the_instance_and_a_port_that_opens_later),
     };
     return run_tests_in(tests);
 }

@@ -40,6 +40,13 @@ static const struct definition alerts_columns[] = {
 static const struct definition processes_columns[] = {
     {"pid", UNIT_NONE, KIND_GAUGE, "its id"},
     {"name", UNIT_NONE, KIND_TEXT, "the main class, jar or program"},
+    {"instance", UNIT_NONE, KIND_TEXT,
+     "its app, base, service or container: the first that no other has"},
+    {"app", UNIT_NONE, KIND_TEXT, "the application's name, such as spring.application.name"},
+    {"base", UNIT_NONE, KIND_TEXT, "the last part of its base folder, such as catalina.base"},
+    {"service", UNIT_NONE, KIND_TEXT, "the systemd service that it runs in"},
+    {"server", UNIT_NONE, KIND_TEXT, "tomcat, jetty or jboss"},
+    {"ports", UNIT_NONE, KIND_TEXT, "the lowest TCP ports that it listens on"},
     {"user", UNIT_NONE, KIND_TEXT, "who owns it"},
     {"state", UNIT_NONE, KIND_TEXT, "running, stopped, unreadable or not answering"},
     {"container", UNIT_NONE, KIND_TEXT, "the container that it runs in"},
