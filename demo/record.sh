@@ -15,5 +15,5 @@ until jvm=$(pgrep --parent "$demo" --exact java); do
     sleep 0.1
 done
 sleep 1
-"$heaptop" record "$jvm" --output "${1:-$root/demo/demo.heaptop}" --force --duration "${2:-19s}" \
-    "${@:3}"
+"$heaptop" record "$jvm" --output "${1:-$root/demo/demo.heaptop}" --force --duration "${2:-57s}" \
+    --holders "${@:3}"

@@ -114,7 +114,7 @@ rows:
             value: sum(threads.cpu where role == 'gc')
             color: series3
             when: exists(gc.cpu.time)
-  - height: 2fr
+  - height: 3fr
     min_height: 5
     priority: 3
     panels:

@@ -148,16 +148,6 @@ const struct finding *findings_find(const struct findings *findings, const char 
     return NULL;
 }
 
-double finding_number(const struct finding *finding, const char *key)
-{
-    for (size_t i = 0; i < finding->figure_count; i++) {
-        if (text_equals(finding->figures[i].key, key)) {
-            return finding->figures[i].number;
-        }
-    }
-    return NAN;
-}
-
 static int compare_ranks(const void *left, const void *right)
 {
     const struct finding *a = left;

@@ -35,6 +35,7 @@ static struct target_request request_of(const struct visit *visit)
 {
     struct session_options options = settings_session_options(visit->settings.config, true);
     options.span = visit->showing->span > 0 ? visit->showing->span : options.span;
+    options.source.requests |= visit->showing->requests;
     return (struct target_request){
         .use = TARGET_SCREEN, .files_only = visit->showing->files_only, .options = options};
 }

@@ -19,6 +19,7 @@ struct showing {
     bool stays_on_target;                  /* there is no way on to the process list */
     const struct embedded_file *recording; /* in place of a TARGET; only for a terminal */
     double span;                           /* of the charts at the start; 0 for the config's */
+    uint32_t requests;                     /* of the sources, besides those of the command line */
     const char *notice;                    /* shown at the start; may be NULL */
 };
 

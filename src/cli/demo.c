@@ -64,7 +64,8 @@ static int run(const struct arguments *arguments, struct error *err)
         const struct showing showing = {
             .stays_on_target = true,
             .span = DEMO_SPAN,
-            .notice = "the demo goes through calm, a burst and a crunch every 18 s",
+            .requests = REQUEST_HOLDERS | REQUEST_WHEN_FULL,
+            .notice = "in its first minute, the demo outruns its collector, and then leaks",
         };
         char pid[16];
         snprintf(pid, sizeof pid, "%d", (int)workload.pid);

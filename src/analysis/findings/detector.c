@@ -57,6 +57,16 @@ void finding_advise_larger_heap(struct finding *finding, const struct analysis *
     }
 }
 
+double finding_number(const struct finding *finding, const char *key)
+{
+    for (size_t i = 0; i < finding->figure_count; i++) {
+        if (text_equals(finding->figures[i].key, key)) {
+            return finding->figures[i].number;
+        }
+    }
+    return NAN;
+}
+
 void finding_figure(struct finding *finding, const char *key, double number)
 {
     if (finding->figure_count < FINDING_FIGURES && isfinite(number)) {

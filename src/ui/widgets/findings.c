@@ -85,6 +85,16 @@ static bool is_in_sight(const struct widget_context *context)
            !context->status.stalled && !session_alert(context->session, 0, &alert);
 }
 
+static bool suspects_leak(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].wants_trace) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The verdict, where there is no warning. It leaves the rest of `row` for a note. */
 static void draw_verdict(const struct widget_context *context, struct recent_findings recent,
                          struct canvas *canvas, struct rect *row)
@@ -93,7 +103,7 @@ static void draw_verdict(const struct widget_context *context, struct recent_fin
     char text[64];
     snprintf(text, sizeof text, "No findings in the last %s",
              unit_format(floor(recent.seconds), UNIT_SECONDS).text);
-    if (is_known && is_in_sight(context)) {
+    if (is_known && is_in_sight(context) && !suspects_leak(recent.findings)) {
         rect_cut_left(row,
                       2 + canvas_label(canvas, *row, "✓ Healthy", ALIGN_LEFT, pen_bold(ROLE_GOOD)));
     }

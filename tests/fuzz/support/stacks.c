@@ -156,7 +156,7 @@ static const char *look(struct wait_watch *watch, struct locks *locks, char room
     thread->stack = stack_walker_intern(&watch->walker, result);
     stack_tables_add_frames(&watch->walker, 1, result, frame_begin_table(frame, "frames"));
     stack_tables_write_threads(&tables, &watch->roster, true, 0, frame);
-    stack_tables_write_locks(&tables, &watch->roster, frame);
+    stack_tables_write_locks(&tables, &watch->roster, 0, frame);
     stack_walker_guess_top(&watch->walker, &thread->anchor, METHOD);
     check_frame(frame);
     frame_free(frame);

@@ -112,7 +112,7 @@ static void test_young_pauses_inside_a_concurrent_cycle_stand_alone(void **state
         add_event(stage->frame, EVENT_PAUSE, "Young", 1.2, 0.02)->cycle = with_ids ? 6 : NAN;
         stage_feed(stage, 2);
         struct recent_collections recent = {0};
-        recent_collections_update(&recent, stage->session, 10);
+        recent_collections_update(&recent, stage->session, 10, INFINITY);
         assert_int_equal(recent.all.count, 2);
         assert_near(recent.all.items[0].paused, 0.003, 1e-9);
         assert_near(recent.all.items[1].paused, 0.02, 1e-9);
@@ -130,7 +130,7 @@ static void test_a_polled_cycle_is_not_listed_beside_its_own_parts(void **state)
     add_event(stage->frame, EVENT_PAUSE, "Final Mark", 1.4, 0.002)->cycle = 5;
     stage_feed(stage, 2);
     struct recent_collections recent = {0};
-    recent_collections_update(&recent, stage->session, 10);
+    recent_collections_update(&recent, stage->session, 10, INFINITY);
     assert_int_equal(recent.all.count, 1);
     assert_true(recent.all.items[0].finished);
     collections_free(&recent.all);
@@ -148,7 +148,7 @@ static void test_a_minor_collection_gets_no_part_of_the_old_one_around_it(void *
     add_event(stage->frame, EVENT_PAUSE, "Mark End", 2.5, 0.002)->generation = GENERATION_OLD;
     stage_feed(stage, 5);
     struct recent_collections recent = {0};
-    recent_collections_update(&recent, stage->session, 10);
+    recent_collections_update(&recent, stage->session, 10, INFINITY);
     assert_int_equal(recent.all.count, 2);
     assert_near(recent.all.items[0].paused, 0.002, 1e-9);
     assert_int_equal(recent.all.items[1].generation, GENERATION_YOUNG);
@@ -167,7 +167,7 @@ static void test_no_collection_is_listed_with_only_some_of_its_parts(void **stat
     }
     for (size_t wanted = 1; wanted < 40; wanted++) {
         struct recent_collections recent = {0};
-        recent_collections_update(&recent, stage->session, wanted);
+        recent_collections_update(&recent, stage->session, wanted, INFINITY);
         require(recent.all.count - recent.first >= wanted && recent.all.count < 200);
         assert_near(recent.all.items[recent.first].paused, 0.003, 1e-9);
         assert_near(recent.all.items[recent.first].waited, 0.01, 1e-9);

@@ -1,6 +1,9 @@
 #include "source/jvm/stacks/stack_tables.h"
 
+#include "base/memory.h"
+
 #define STALE_AFTER 3.0
+#define OWNER_STANDS_IN 1.0
 
 static const char unread_note[] = "stacks are read while a thread waits or they are on screen; "
                                   "use 'heaptop stacks PID', or --stacks";
@@ -89,23 +92,53 @@ static struct table *begin_locks(struct frame *part)
     return table;
 }
 
-static size_t add_lock(struct table *table, const struct roster *roster,
-                       const struct watched_thread *waiter)
+static struct known_owner *memory_of(struct stack_tables *tables, uint64_t lock)
 {
-    const struct watched_thread *owner = roster_find(roster, waiter->lock.owner);
+    struct known_owner *oldest = tables->owners;
+    for (struct known_owner *known = oldest; known < tables->owners + KNOWN_OWNERS; known++) {
+        if (known->lock == lock) {
+            return known;
+        }
+        oldest = known->seen_at < oldest->seen_at ? known : oldest;
+    }
+    *oldest = (struct known_owner){.lock = lock, .seen_at = -INFINITY};
+    return oldest;
+}
+
+/* A busy lock is often seen between two owners, so the last one stands in for a moment. */
+static void put_owner(struct stack_tables *tables, const struct roster *roster,
+                      const struct lock_wait *lock, double now, struct table *table, size_t row)
+{
+    const struct watched_thread *owner = roster_find(roster, lock->owner);
+    struct known_owner *known = memory_of(tables, lock->lock);
+    const bool stands_in = lock->owner_name[0] == '\0' && now - known->seen_at < OWNER_STANDS_IN;
+    if (!stands_in) {
+        known->seen_at = owner != NULL ? now : -(double)INFINITY;
+        known->tid = owner != NULL ? owner->tid : 0;
+        known->stack = owner != NULL ? owner->stack : NO_STACK;
+        text_copy(known->name, sizeof known->name, lock->owner_name);
+    }
+    put_filled(table, table_column(table, "owner"), row, known->name);
+    put_filled(table, table_column(table, "site"), row, stack_site(known->stack));
+    table_put(table, "owner_tid", row, known->tid != 0 ? known->tid : (double)NAN);
+    static const char *const columns[] = {"owner", "owner_tid", "site"};
+    for (size_t i = 0; stands_in && i < COUNT_OF(columns); i++) {
+        column_qualify(table_column(table, columns[i]), QUALITY_STALE,
+                       "a lock is changing hands, so its last owner is given");
+    }
+}
+
+static size_t add_lock(struct table *table, const struct watched_thread *waiter)
+{
     const size_t row = table_add_row(table);
     put_filled(table, table_column(table, "lock"), row, waiter->lock.class);
-    put_filled(table, table_column(table, "owner"), row, waiter->lock.owner_name);
-    put_filled(table, table_column(table, "site"), row,
-               owner != NULL ? stack_site(owner->stack) : NULL);
     put_filled(table, table_column(table, "wait_site"), row, stack_site(waiter->stack));
-    table_put(table, "owner_tid", row, owner != NULL ? owner->tid : (double)NAN);
     table_put(table, "waiters", row, 0);
     table_put(table, "deadlocked", row, 0);
     return row;
 }
 
-void stack_tables_write_locks(struct stack_tables *tables, const struct roster *roster,
+void stack_tables_write_locks(struct stack_tables *tables, const struct roster *roster, double now,
                               struct frame *part)
 {
     struct table *table = begin_locks(part);
@@ -119,7 +152,8 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
         }
         size_t row = key_map_get(&tables->rows, thread->lock.lock);
         if (row == KEY_MISSING) {
-            row = add_lock(table, roster, thread);
+            row = add_lock(table, thread);
+            put_owner(tables, roster, &thread->lock, now, table, row);
             key_map_set(&tables->rows, thread->lock.lock, row);
         }
         double *id = &table_column(table, "id")->cells[row];

@@ -149,7 +149,7 @@ static void publish(struct stacks *stacks, bool wants_all, double now, struct fr
 {
     const struct roster *roster = &stacks->watch->roster;
     stack_tables_write_threads(&stacks->tables, roster, wants_all, now, part);
-    stack_tables_write_locks(&stacks->tables, roster, part);
+    stack_tables_write_locks(&stacks->tables, roster, now, part);
     if (!stacks->is_settled) {
         table_qualify(frame_add_table(part, "locks"), QUALITY_STALE,
                       "a collection is moving the objects");

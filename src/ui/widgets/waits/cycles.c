@@ -52,7 +52,8 @@ static bool has_failed(const struct collection *cycle)
 /* One that is still running, or did harm, keeps a line of its own. */
 static uint64_t likeness_of(const struct collection *cycle)
 {
-    if (!cycle->finished || harm_of_wait(fmax(cycle->paused, cycle->waited)) != HARM_NONE) {
+    if ((!cycle->finished && cycle->concurrent) ||
+        harm_of_wait(fmax(cycle->paused, cycle->waited)) != HARM_NONE) {
         return NEVER_FOLDS;
     }
     const uint64_t key = text_hash(collection_style(cycle).name) * 31 + text_hash(cycle->cause);

@@ -35,7 +35,7 @@ void recent_collections_update(struct recent_collections *recent, struct session
             return;
         }
     }
-    *lookback = (struct lookback){.seconds = (position - since) / LOOKBACK_GROWTH};
+    *lookback = (struct lookback){.seconds = fmax(position - since, 0) / LOOKBACK_GROWTH};
     do {
         const struct event_list list =
             moment_look_further_back(lookback, session, COLLECTION_KINDS);

@@ -85,17 +85,17 @@ static void carry_over(struct waits *waits)
 
 static void judge(struct waits *waits, enum event_kind kind)
 {
-    const int reach = (int)fmin(JUDGED_SPAN / 2 / waits->width, waits->count);
-    const double span = fmax((2 * reach + 1) * waits->width, JUDGED_SPAN);
-    double sum = 0;
-    for (int x = -reach; x < waits->count; x++) {
-        sum += x + reach < waits->count ? waits->busy[x + reach] : 0;
-        if (x >= 0) {
-            waits->harm[x] =
-                harm_max(waits->busy[x] > 0 ? harm_of_share(kind, sum / span) : HARM_NONE,
-                         harm_of_wait(waits->by_longest ? waits->longest[x] : 0));
-            sum -= x >= reach ? waits->busy[x - reach] : 0;
-        }
+    const int columns = (int)fmin(ceil(JUDGED_SPAN / waits->width), waits->count);
+    const double span = fmax(columns * waits->width, JUDGED_SPAN);
+    double sums[CANVAS_MAX_WIDTH + 1] = {0};
+    for (int x = 0; x < waits->count; x++) {
+        sums[x + 1] = sums[x] + waits->busy[x];
+    }
+    for (int x = 0; x < waits->count; x++) {
+        const int from = int_clamp(x - columns / 2, 0, waits->count - columns);
+        const double share = waits->busy[x] > 0 ? (sums[from + columns] - sums[from]) / span : 0;
+        waits->harm[x] = harm_max(harm_of_share(kind, share),
+                                  harm_of_wait(waits->by_longest ? waits->longest[x] : 0));
     }
 }
 
