@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  */
 public class HeaptopDemo {
     enum Phase {
-        CALM(4), BURST(3), CRUNCH(7), RECOVERY(4), LEAK(42);
+        CALM(3), BURST(2), CRUNCH(7), RECOVERY(2), LEAK(46);
 
         final int seconds;
 
@@ -115,9 +115,9 @@ public class HeaptopDemo {
         start("http-worker-3", buffersOf(1 * KIB), 30, 4, 14, 18, 3, 3);
         start("json-encoder", buffersOf(8 * KIB), 20, 10, 45, 40, 8, 8);
         start("cache-refresher", HeaptopDemo::refreshCache, 50, 2, 6, 10, 2, 2);
-        start("report-builder", buffersOf(3 * MIB), 600, 4, 9, 9, 0, 4);
+        start("report-builder", buffersOf(3 * MIB), 600, 4, 9, 9, 0, 0);
         start("batch-import", HeaptopDemo::importBatch, 150, 0, 0, 420, 0, 0);
-        start("login", HeaptopDemo::logIn, 100, 0, 0, 0, 0, 1.5);
+        start("login", HeaptopDemo::logIn, 100, 0, 0, 0, 0, 1.6);
         while (true) {
             for (Phase next : Phase.values()) {
                 phase = next;

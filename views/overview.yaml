@@ -5,7 +5,7 @@ rows:
   - type: findings
     height: fit
     border: false
-    priority: 6
+    priority: 5
   - height: fit
     min_height: 5
     priority: 1
@@ -81,8 +81,8 @@ rows:
           - {label: Classes, value: class.loaded - class.unloaded}
           - {label: Metaspace, value: metaspace.used}
   - height: 4fr
-    min_height: 7
-    priority: 5
+    min_height: 6
+    priority: 6
     panels:
       - type: chart
         title: Heap
@@ -115,7 +115,7 @@ rows:
             color: series3
             when: exists(gc.cpu.time)
   - height: 3fr
-    min_height: 5
+    min_height: 4
     priority: 3
     panels:
       - type: table

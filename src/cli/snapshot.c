@@ -120,8 +120,8 @@ static enum status print_screen(struct session *session, const struct settings *
     struct canvas canvas = {
         .ascii = picture->ascii || settings->config->glyphs == GLYPHS_ASCII,
         .colorless = picture->format == FORMAT_TEXT || canvas_is_colorless_in(&settings->theme),
+        .letters = settings->theme.letters,
     };
-    canvas.lettered = canvas.colorless || settings->theme.letters;
     scene_set_tabs(&scene, tabs, settings->library, settings->view);
     canvas_reset(&canvas, picture->size.width, picture->size.height);
     screen_draw(screen, &scene, &canvas);

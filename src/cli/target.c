@@ -37,7 +37,7 @@ static void ask_to_stop(int signal_number)
 }
 
 /* The same signal again ends the program at once. */
-void target_stop_on_signals(struct session *session)
+static void catch_signals(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     if (stop_fd < 0) {
@@ -53,6 +53,11 @@ void target_stop_on_signals(struct session *session)
             sigaction(signals[i], &action, NULL);
         }
     }
+}
+
+void target_stop_on_signals(struct session *session)
+{
+    catch_signals();
     session_stop_when_readable(session, stop_fd);
 }
 
@@ -253,6 +258,10 @@ enum status target_open(struct target *target, const struct arguments *arguments
     const struct operands operands =
         request->operands.count > 0 ? request->operands : target_operands(arguments);
     const bool launches = operands.count == 0 && arguments->launch != NULL;
+    /* A pipe is read while it is opened, which may last. */
+    if (!has_screen && operands.count == 1 && text_equals(operands.items[0], "-")) {
+        catch_signals();
+    }
     if (operands.count > 1) {
         target->session = session_open_logs(operands.items, operands.count, &options, err);
     }

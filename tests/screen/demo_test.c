@@ -52,6 +52,15 @@ static void the_demo_paces_its_threads_and_ends_without_a_trace(void **state)
     wait_until_all_is_gone(pid);
 }
 
+static void its_recording_tells_of_pacing_and_then_of_a_leak(void **state)
+{
+    const char *command = "snapshot " SOURCE_ROOT "/demo/demo.heaptop --size 160x30 --at ";
+    assert_contains(run_heaptop(textf("%s12s", command)).output,
+                    "mostly at HeaptopDemo.importBatch");
+    assert_contains(run_heaptop(textf("%s55s", command)).output,
+                    "static HeaptopDemo.SESSIONS holds");
+}
+
 static void on_jdk_8_it_uses_g1_and_dies_even_by_kill_9(void **state)
 {
     struct pty *pty = start_demo(8, "");
@@ -90,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_demo_paces_its_threads_and_ends_without_a_trace),
+        cmocka_unit_test(its_recording_tells_of_pacing_and_then_of_a_leak),
         cmocka_unit_test(on_jdk_8_it_uses_g1_and_dies_even_by_kill_9),
         cmocka_unit_test(with_no_jdk_it_says_so_and_plays_its_recording),
         cmocka_unit_test(a_jdk_that_does_not_work_is_named),

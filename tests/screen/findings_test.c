@@ -2,12 +2,18 @@
 #include "screen/support/pty.h"
 #include "support/jvm.h"
 #include "unit/report/support/reports.h"
+#include "unit/ui/support/calm.h"
 
 static void spike(struct frame *frame, int tick)
 {
     if (tick == 305) {
         add_wait(frame, EVENT_PAUSE, "Young", 0.4);
     }
+}
+
+static void runs(struct frame *frame, int tick)
+{
+    frame_set_text(frame, "process.state", "running");
 }
 
 static char *overview_at(const char *path, const char *time)
@@ -25,6 +31,13 @@ static void test_it_shows_from_its_moment_until_it_is_old(void **state)
     assert_contains(overview_at(path, "340s"), "No findings");
 }
 
+static void test_a_healthy_jvm_says_so_and_shows_nothing_red_or_amber(void **state)
+{
+    const char *path = made_up_recording("healthy", 60, runs);
+    assert_contains(overview_at(path, "50s"), "✓ Healthy");
+    assert_calm(path);
+}
+
 static void test_enter_goes_to_the_moment_in_its_view(void **state)
 {
     struct pty *pty =
@@ -35,6 +48,8 @@ static void test_enter_goes_to_the_moment_in_its_view(void **state)
     pty_wait_for_no(pty, "long-pause");
     pty_wait_for(pty, "12:00:30");
     pty_wait_for(pty, "p99");
+    pty_press(pty, ESCAPE, "long-pause");
+    pty_wait_for(pty, "12:00:50");
     pty_quit(pty);
 }
 
@@ -57,6 +72,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_it_shows_from_its_moment_until_it_is_old),
+        cmocka_unit_test(test_a_healthy_jvm_says_so_and_shows_nothing_red_or_amber),
         cmocka_unit_test(test_enter_goes_to_the_moment_in_its_view),
         cmocka_unit_test(test_a_live_jvm_has_it_in_overview_and_report),
     };

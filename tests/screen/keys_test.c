@@ -54,13 +54,14 @@ static void keys_work_while_a_long_log_is_read(void **state)
 static void keys_go_from_event_to_event(void **state)
 {
     struct pty *pty = story_start(100, 30, "", "");
-    story_press(pty, "n", 100);
-    pty_wait_for(pty, "pause: Pause Young, 5");
+    /* It passes the young pause of frame 100. */
+    story_press(pty, "n", 300);
+    pty_wait_for(pty, "pause: Pause Full");
     story_press(pty, "}", 400);
     pty_wait_for(pty, "mark: deploy");
     story_press(pty, "N", 300);
-    story_press(pty, "N", 100);
     pty_press(pty, "N", "no earlier event");
+    story_press(pty, HOME, 0);
     story_press(pty, "w", 300);
     pty_wait_for(pty, "Pause Full, 250 ms");
     pty_quit(pty);
@@ -210,10 +211,10 @@ static void a_gc_log_opens_whole(void **state)
         "[609.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 9M->2M(64M) "
         "1.000ms\n");
     struct pty *pty = pty_heaptop(100, 30, log);
-    pty_wait_for(pty, "max 77.0 ms");
+    pty_wait_for(pty, "77.0 ms");
     int x = 0;
     int y = 0;
-    pty_find(pty, "#0", &x, &y);
+    pty_find(pty, "│····", &x, &y);
     assert_in_range(x, 10, 20);
     pty_quit(pty);
 }

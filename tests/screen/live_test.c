@@ -150,14 +150,37 @@ static void the_agent_waits_for_a_yes_and_shows_while_it_is_on(void **state)
     pty_quit(pty);
 }
 
+static void only_a_pause_leaves_live_time_and_the_title_bar_shows_it(void **state)
+{
+    struct pty *pty = pty_heaptop(100, 30, textf("%d", shared_jvm()->pid));
+    pty_press(pty, LEFT, "this is live");
+    assert_lacks(pty_text(pty), "PAUSED");
+    const VTermScreenCell live = pty_cell(pty, 50, 0);
+    pty_press(pty, " ", "NOT LIVE");
+    const VTermScreenCell past = pty_cell(pty, 50, 0);
+    require(!vterm_color_is_equal(&live.bg, &past.bg));
+    pty_press(pty, END, "● LIVE");
+    pty_quit(pty);
+}
+
+static void the_first_seconds_fill_the_charts(void **state)
+{
+    const char *view =
+        scratch_text("span.yaml", "rows: [{type: chart, value: heap.used, height: 5}]");
+    struct pty *pty = pty_heaptop(100, 30, textf("%d --view %s", shared_jvm()->pid, view));
+    pty_wait_until(pty, pty_shows(pty, "last ") && !pty_shows(pty, "last 60"));
+    pty_wait_for(pty, "last 10.0 s");
+    pty_quit(pty);
+}
+
 static void every_tab_is_whole_at_80_columns(void **state)
 {
     struct pty *pty = pty_heaptop(80, 24, textf("%d", shared_jvm()->pid));
     pty_wait_for(pty,
-                 "1Overview  2Regions 3Threads 4GC 5Waits 6Native 7Alloc 8Runtime 9Counters Heap");
+                 "¹Overview  ²Regions ³Threads ⁴GC ⁵Waits ⁶Native ⁷Alloc ⁸Runtime ⁹Counters Heap");
     pty_click_on(pty, "Counters");
     pty_wait_for(pty,
-                 "1Overview 2Regions 3Threads 4GC 5Waits 6Native 7Alloc 8Runtime 9Counters  Heap");
+                 "¹Overview ²Regions ³Threads ⁴GC ⁵Waits ⁶Native ⁷Alloc ⁸Runtime ⁹Counters  Heap");
     pty_quit(pty);
 }
 
@@ -209,6 +232,8 @@ int main(void)
         cmocka_unit_test(attach_waits_for_a_yes),
         cmocka_unit_test(the_agent_waits_for_a_yes_and_shows_while_it_is_on),
         cmocka_unit_test(every_tab_is_whole_at_80_columns),
+        cmocka_unit_test(only_a_pause_leaves_live_time_and_the_title_bar_shows_it),
+        cmocka_unit_test(the_first_seconds_fill_the_charts),
         cmocka_unit_test(without_memory_the_views_lead_to_the_remedy),
         cmocka_unit_test(history_stays_when_the_target_exits),
         cmocka_unit_test(a_launched_program_writes_to_a_file_and_not_to_the_screen),

@@ -37,6 +37,7 @@ static void enter_on_a_lock_opens_its_owners_stack(void **state)
     pty_click_on(pty, "dead-a  ");
     pty_wait_for(pty, "Enter stack");
     pty_press(pty, "\r", "deadlocked, waiting for a java.lang.Object, held by \"dead-b\"");
+    pty_press(pty, ESCAPE, "Where they waited");
     pty_quit(pty);
     child_stop(jvm);
 }

@@ -7,12 +7,9 @@
 #include "support/cgroups.h"
 #include "support/jvm.h"
 #include "unit/report/support/reports.h"
+#include "unit/ui/support/calm.h"
 
 #include <unistd.h>
-
-#define JARS                                                                                       \
-    WORKLOADS_JAR ":/usr/share/java/h2.jar:/usr/share/tomcat10/lib/*:/usr/share/tomcat10/bin/"     \
-                  "tomcat-juli.jar"
 
 struct incident {
     const char *name;
@@ -105,7 +102,7 @@ static void start_shop(const struct incident *incident, const char *more_flags)
                   running.cgroup, unified ? "memory.max" : "memory.limit_in_bytes", running.cgroup);
     }
     running.jvm =
-        child_start(textf("mkdir %s && cd %s && %s exec %s %s %s %s -cp '" JARS "' Shop . %d",
+        child_start(textf("mkdir %s && cd %s && %s exec %s %s %s %s -cp '" SHOP_JARS "' Shop . %d",
                           folder, folder, enter, jdk_tool(setup->jdk, "java"), setup->flags,
                           incident->flags, more_flags, incident->live_mib));
 }
@@ -209,6 +206,7 @@ static void test_healthy(void **state)
     if (judged.status != 0) {
         fail_with("%.1500s%s", strstr(judged.output, "Findings"), judged.errors);
     }
+    assert_calm(recording);
 }
 
 int main(void)

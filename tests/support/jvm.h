@@ -5,6 +5,10 @@
 
 #include <stddef.h>
 
+#define SHOP_JARS                                                                                  \
+    WORKLOADS_JAR ":/usr/share/java/h2.jar:/usr/share/tomcat10/lib/*:/usr/share/tomcat10/bin/"     \
+                  "tomcat-juli.jar"
+
 /* A collector on a JDK that has it. */
 struct jvm_setup {
     const char *label; /* such as "jdk21-zgc-gen" */

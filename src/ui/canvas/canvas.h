@@ -53,11 +53,16 @@ struct canvas {
     int height;
     bool ascii;       /* every glyph is replaced by its ASCII stand-in as it is drawn */
     bool colorless;   /* the output will show no colour, so shapes and letters must tell all */
-    bool lettered;    /* colours may not be told apart, so letters help; true when colorless */
+    bool letters;     /* it has colours, but its reader may not tell them apart */
     struct rect clip; /* nothing is drawn outside it */
     struct cell *cells;
     size_t capacity;
 };
+
+static inline bool canvas_needs_letters(const struct canvas *canvas)
+{
+    return canvas->colorless || canvas->letters;
+}
 
 /* Makes it blank and unclipped. The size is held to the maximum above. */
 void canvas_reset(struct canvas *canvas, int width, int height);

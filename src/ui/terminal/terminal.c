@@ -266,7 +266,7 @@ bool terminal_take_notice(struct terminal *terminal, struct error *notice)
 void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
 {
     terminal->canvas.colorless = !has_colors() || canvas_is_colorless_in(theme);
-    terminal->canvas.lettered = terminal->canvas.colorless || theme->letters;
+    terminal->canvas.letters = theme->letters;
     display_set_theme(terminal->display, theme);
 }
 

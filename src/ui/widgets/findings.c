@@ -14,7 +14,7 @@
 /* In less, too little has been seen to say that all is well. */
 #define SHORTEST_WATCH 10.0
 
-enum { LEAD_ROWS = 2 };
+enum { LEAD_ROWS = 2, MOST_FIT_ROWS = 3 };
 
 struct findings_panel {
     size_t selected;
@@ -85,32 +85,18 @@ static bool is_in_sight(const struct widget_context *context)
            !context->status.stalled && !session_alert(context->session, 0, &alert);
 }
 
-static bool suspects_leak(const struct findings *findings)
+static void draw_verdict(const struct widget_context *context, double watched,
+                         struct canvas *canvas, struct rect row)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].wants_trace) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The verdict, where there is no warning. It leaves the rest of `row` for a note. */
-static void draw_verdict(const struct widget_context *context, struct recent_findings recent,
-                         struct canvas *canvas, struct rect *row)
-{
-    const bool is_known = recent.seconds >= SHORTEST_WATCH;
     char text[64];
     snprintf(text, sizeof text, "No findings in the last %s",
-             unit_format(floor(recent.seconds), UNIT_SECONDS).text);
-    if (is_known && is_in_sight(context) && !suspects_leak(recent.findings)) {
-        rect_cut_left(row,
-                      2 + canvas_label(canvas, *row, "✓ Healthy", ALIGN_LEFT, pen_bold(ROLE_GOOD)));
+             unit_format(floor(watched), UNIT_SECONDS).text);
+    if (watched >= SHORTEST_WATCH && is_in_sight(context)) {
+        rect_cut_left(&row,
+                      2 + canvas_label(canvas, row, "✓ Healthy", ALIGN_LEFT, pen_bold(ROLE_GOOD)));
     }
-    if (recent.findings->count == 0) {
-        canvas_label(canvas, *row, is_known ? text : "No findings yet", ALIGN_LEFT,
-                     pen_of(ROLE_MUTED));
-    }
+    canvas_label(canvas, row, watched >= SHORTEST_WATCH ? text : "No findings yet", ALIGN_LEFT,
+                 pen_of(ROLE_MUTED));
 }
 
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
@@ -118,16 +104,15 @@ static void draw(void *state, const struct widget_context *context, struct canva
 {
     struct findings_panel *panel = state;
     const struct recent_findings recent = recent_of(context);
-    struct rect row = area;
-    if (count_warnings(recent.findings) == 0) {
-        draw_verdict(context, recent, canvas, &row);
+    if (recent.findings->count == 0) {
+        draw_verdict(context, recent.seconds, canvas, area);
     }
     panel->selected = panel->selected < panel->shown ? panel->selected : 0;
     for (panel->shown = 0; panel->shown < recent.findings->count && area.height > 0;
          panel->shown++) {
         const size_t i = panel->shown;
         const int rows = draw_finding(context, &recent.findings->items[i], canvas,
-                                      i == 0 ? row : rect_row(area, 0));
+                                      i == 0 ? area : rect_row(area, 0));
         const struct rect taken = rect_cut_top(&area, rows);
         panel->lead_rows = i == 0 ? rows : panel->lead_rows;
         if (context->focused && recent.findings->count > 1 && i == panel->selected) {
@@ -136,16 +121,16 @@ static void draw(void *state, const struct widget_context *context, struct canva
     }
 }
 
-/* Notes take no row of their own: they would only make a healthy screen jump. */
+/* Notes share one row, as more would only make a healthy screen jump. */
 static struct size fit(void *state, const struct widget_context *context, int width)
 {
     (void)state;
     const struct findings *findings = recent_of(context).findings;
     const int warnings = (int)count_warnings(findings);
     const struct rect area = {.width = width, .height = LEAD_ROWS};
-    return (struct size){
-        width,
-        warnings == 0 ? 1 : draw_finding(context, &findings->items[0], NULL, area) + warnings - 1};
+    const int rows =
+        warnings > 0 ? draw_finding(context, &findings->items[0], NULL, area) + warnings - 1 : 1;
+    return (struct size){width, int_min(rows, MOST_FIT_ROWS)};
 }
 
 static struct widget_outcome go_to(const struct widget_context *context, size_t index)

@@ -60,7 +60,7 @@ static void test_panels_count_a_sum_and_never_take_it_for_a_pause(void **state)
         assert_string_equal(line_from(text, "Least"), "Least left to run in any n/a");
         assert_contains(text, "--attach");
         assert_contains(line_from(panel_of(path, "type: timeline"), "GC pause"), ">=6.40 ms");
-        assert_contains(panel_of(path, "type: events, kinds: [pause]"), "sum of 40 in 4.90 s");
+        assert_contains(panel_of(path, "type: events, kinds: [pause]"), "(4) each a sum");
         assert_contains(line_from(panel_of(path, "type: histogram, kinds: [pause]"), ">="), ">=4");
         assert_lacks(panel_of(path, "type: cycles"), "232 ms");
     }

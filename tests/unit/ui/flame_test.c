@@ -97,13 +97,54 @@ static void test_a_deep_stack_scrolls_to_its_end(void **state)
     struct stage *stage = *state;
     const char *stack = "first";
     for (int i = 0; i < 60; i++) {
-        stack = textf("%s;frame%d", stack, i);
+        stack = textf("%s;%sframe%d", stack, i % 2 == 0 ? "java." : "", i);
     }
     add_site(frame_begin_table(stage->frame, "sites"), stack, "long[]", 1, 0);
     stage_feed(stage, 2);
     assert_contains(stage_text(stage, 84, 20), "long[]");
     assert_lacks(after(stage, ACTION_FIRST), "long[]");
     assert_contains(after(stage, ACTION_LAST), "frame59");
+}
+
+static void test_plumbing_collapses_and_the_application_stands_out(void **state)
+{
+    struct stage *stage = *state;
+    const char *server = "java.lang.Thread.run";
+    for (int i = 0; i < 30; i++) {
+        server = textf("%s;org.apache.catalina.Valve%d.invoke", server, i);
+    }
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    add_site(sites, textf("%s;shop.Web.render", server), "char[]", 60, 0);
+    add_site(sites, textf("%s;shop.Cart.add", server), "shop.Item", 30, 0);
+    add_site(sites, "java.lang.Thread.run;shop.Timer.tick", "long[]", 10, 0);
+    stage_feed(stage, 2);
+    stage->canvas.colorless = false;
+    const char *text = stage_text(stage, 84, 12);
+    assert_contains(text, "Valve29.invoke +29 callers");
+    const struct rect own = find_on_canvas(&stage->canvas, "shop.Web.render");
+    const struct rect plumbing = find_on_canvas(&stage->canvas, "Valve29");
+    assert_int_equal(own.y, plumbing.y + 1);
+    assert_int_equal(canvas_cell(&stage->canvas, own.x, own.y)->pen.ink, ROLE_SERIES1);
+    assert_int_equal(canvas_cell(&stage->canvas, plumbing.x, plumbing.y)->pen.paper, ROLE_TRACK);
+
+    stage_click(stage, "Valve29");
+    assert_contains(after(stage, ACTION_SELECT), "Valve28");
+}
+
+static void test_it_follows_the_row_that_a_table_has_selected(void **state)
+{
+    struct stage *stage =
+        stage_open("rows:\n- {type: table, table: sites, columns: [class, bytes], sort: bytes}\n"
+                   "- {type: flame, table: sites, stack: stack, series: [bytes]}\n");
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    add_site(sites, "Main.main;shop.Web.render", "char[]", 75, 0);
+    add_site(sites, "Main.main;shop.Cart.add", "shop.Item", 25, 0);
+    stage_feed(stage, 1);
+    assert_contains(stage_text(stage, 84, 20), "100% all");
+    assert_contains(after(stage, ACTION_DOWN), "75% shop.Web.render");
+    assert_contains(after(stage, ACTION_DOWN), "25% shop.Cart.add");
+    assert_contains(after(stage, ACTION_CANCEL), "100% all");
+    stage_close(stage);
 }
 
 static void test_with_no_table_it_says_how_to_get_one(void **state)
@@ -146,6 +187,9 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_a_selection_stays_with_its_frame_as_the_table_changes,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_a_deep_stack_scrolls_to_its_end, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_plumbing_collapses_and_the_application_stands_out,
+                                        set_up, tear_down),
+        cmocka_unit_test(test_it_follows_the_row_that_a_table_has_selected),
         cmocka_unit_test_setup_teardown(test_with_no_table_it_says_how_to_get_one, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(test_collapsed_output_has_one_line_for_each_stack, set_up,

@@ -140,6 +140,8 @@ static void test_every_colour_has_a_letter(void **state)
     stage_feed(stage, 1);
     assert_in_order(stage_text(stage, 160, 12), "OOO HHH PPP SSS eee CCC XXX ___ ...");
     stage->canvas.colorless = false;
+    assert_lacks(stage_text(stage, 160, 12), "O█");
+    stage->canvas.letters = true;
     assert_in_order(stage_text(stage, 160, 12), "O█ H█ P█ S█ C█ X█");
     stage_close(stage);
 }

@@ -1,4 +1,4 @@
-#include "unit/ui/support/render.h"
+#include "unit/ui/support/panels.h"
 
 static const char two_panels[] = "name: pair\n"
                                  "title: Pair\n"
@@ -14,7 +14,7 @@ static struct stage *a_minute_in(void)
     frame_set_text(stage->frame, "gc.collector", "Shenandoah");
     for (int second = 0; second <= 60; second++) {
         const struct event pause =
-            event_make(EVENT_PAUSE, "Full", second - 0.5, second == 45 ? 0.132 : 0.002);
+            event_make(EVENT_PAUSE, "Full", second - 0.5, second == 45 ? 0.232 : 0.002);
         frame_add_event(stage->frame, &pause);
         frame_set(stage->frame, "heap.used", second * MIB);
         stage_feed(stage, second);
@@ -64,8 +64,8 @@ static void test_the_scrub_bar_shows_the_worst_moment_and_leads_to_it(void **sta
     assert_lacks(stage_text(stage, 100, 24), "worst");
     session_seek(stage->session, 10);
     const char *text = stage_text(stage, 100, 24);
-    assert_contains(text, "PAUSED  12:00:10.0  (-50.0 s)");
-    assert_contains(text, "12:01:00  ▲ worst ~13");
+    assert_contains(text, "PAUSED  12:00:10.0  NOT LIVE (-50.0 s)");
+    assert_contains(text, "12:01:00  ▲ worst ~23");
     const struct rect mark = find_on_canvas(&stage->canvas, "▲");
     const struct hit hit = screen_hit(stage->screen, mark.x, mark.y);
     assert_int_equal(hit.kind, HIT_TIME);
@@ -157,20 +157,18 @@ static void test_tabs_close_up_before_their_titles_are_cut(void **state)
     stage_close(stage);
 }
 
-static void test_the_overview_has_regions_allocation_phases_and_pacing_at_80x24(void **state)
+static void test_the_overview_answers_four_questions_in_order_at_80x24(void **state)
 {
     static const struct screen_hint hint = {"q", "quit"};
     struct stage *stage = stage_open(read_file(SOURCE_ROOT "/views/overview.yaml", NULL));
     stage->scene.hints = &hint;
     stage->scene.hint_count = 1;
     stage_feed_everything(stage, 20, 1);
-    /* A banner and the scrub bar take a row each. */
-    for (int height = 22; height <= 24; height++) {
+    /* It has a banner, and the scrub bar would take another row. */
+    for (int height = 23; height <= 24; height++) {
         const char *text = stage_text(stage, 80, height);
-        assert_contains(text, " Regions ");
-        assert_contains(text, " Allocation ");
+        assert_in_order(text, "!! Heap used allocates waits");
         assert_contains(text, "GC pause");
-        assert_contains(text, "│ pacing");
     }
     stage_close(stage);
 }
@@ -220,7 +218,7 @@ int main(void)
         cmocka_unit_test(test_an_alert_is_a_banner_while_it_holds),
         cmocka_unit_test(test_the_current_tab_is_always_in_sight),
         cmocka_unit_test(test_tabs_close_up_before_their_titles_are_cut),
-        cmocka_unit_test(test_the_overview_has_regions_allocation_phases_and_pacing_at_80x24),
+        cmocka_unit_test(test_the_overview_answers_four_questions_in_order_at_80x24),
         cmocka_unit_test(test_the_footer_keeps_its_last_hint_and_the_end_of_a_prompt),
         cmocka_unit_test(test_a_long_error_wraps_in_the_banner),
         cmocka_unit_test(test_a_tiny_screen_says_so),

@@ -1,3 +1,4 @@
+#include "source/derived_metrics.h"
 #include "unit/ui/support/panels.h"
 
 #define THREADS "type: table, table: threads, "
@@ -159,7 +160,7 @@ static void test_pools_add_up_and_unfold(void **state)
     stage_click(stage, "worker-*");
     assert_in_order(stage_text(stage, 80, 24), "worker-* worker-2 worker-10 main");
     stage_act(stage, ACTION_DOWN);
-    stage_act(stage, ACTION_SELECT);
+    stage_act(stage, ACTION_CANCEL);
     assert_lacks(stage_text(stage, 80, 24), "worker-2");
     assert_contains(selected_text(stage), "worker-*");
     stage_close(stage);
@@ -345,9 +346,69 @@ static void test_counters_keep_their_own_units_and_can_be_charted(void **state)
     stage_close(stage);
 }
 
+static void test_a_pool_counts_its_states(void **state)
+{
+    struct stage *stage = stage_open_panel(THREADS "columns: [name, state], group: pool");
+    for (size_t i = 0; i < 9; i++) {
+        add_thread(stage->frame, textf("worker-%zu", i), (double)i + 1, 0);
+        table_put_text(frame_add_table(stage->frame, "threads"), "state", i,
+                       i < 7 ? "parked" : "blocked");
+    }
+    stage_feed(stage, 1);
+    assert_string_equal(line_from(stage_text(stage, 80, 24), "worker"),
+                        "worker-* (9) 2 blocked, 7 parked");
+    stage_close(stage);
+}
+
+static void test_every_number_in_a_name_folds(void **state)
+{
+    static const char *const names[][2] = {
+        {"pool-12-thread-1", "pool-*-thread-*"},
+        {"http-nio-127.0.0.1-8080-exec-3", "http-nio-*-*-exec-*"},
+        {"C2 CompilerThread0", "C2 CompilerThread*"},
+        {"G1 Conc#1", "G1 Conc#*"},
+        {"log4j-writer", "log4j-writer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char pool[NAME_MAX_SIZE];
+        derived_metrics_pool_name(names[i][0], pool, sizeof pool);
+        assert_string_equal(pool, names[i][1]);
+    }
+}
+
+static void test_the_rows_of_a_site_say_how_they_differ_and_open_their_stacks(void **state)
+{
+    static const char *const stacks[] = {"a.Main.run:1;a.Cart.add:2;a.Util.copy:3",
+                                         "a.Main.run:1;a.Web.render:7;a.Util.copy:3"};
+    struct stage *stage = stage_open_panel(
+        "type: table, table: sites, columns: [site, bytes], group: site, sort: bytes");
+    struct table *sites = frame_begin_table(stage->frame, "sites");
+    for (size_t row = 0; row < COUNT_OF(stacks); row++) {
+        table_add_row(sites);
+        table_put(sites, "id", row, (double)row);
+        table_put(sites, "bytes", row, (double)(2 - row) * MIB);
+        table_put_text(sites, "site", row, "Util.copy:3");
+        table_put_text(sites, "stack", row, stacks[row]);
+    }
+    stage_feed(stage, 1);
+    stage_draw(stage, 80, 24);
+    stage_click(stage, "Util.copy");
+    assert_in_order(stage_text(stage, 80, 24), "Util.copy:3 from Cart.add:2 Web.render:7");
+    stage_click(stage, "Web.render");
+    assert_int_equal(stage_act(stage, ACTION_SELECT).kind, OUTCOME_OPENED);
+    assert_in_order(stage_text(stage, 80, 24), "a.Util.copy:3 a.Web.render:7 a.Main.run:1");
+    stage_act(stage, ACTION_CANCEL);
+    stage_draw(stage, 80, 24);
+    assert_contains(selected_text(stage), "from Web.render:7");
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_pool_counts_its_states),
+        cmocka_unit_test(test_every_number_in_a_name_folds),
+        cmocka_unit_test(test_the_rows_of_a_site_say_how_they_differ_and_open_their_stacks),
         cmocka_unit_test(test_absent_cells_sort_last_in_both_directions),
         cmocka_unit_test(test_a_long_name_keeps_its_number),
         cmocka_unit_test(test_long_names_keep_their_last_words),

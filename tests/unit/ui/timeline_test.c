@@ -15,7 +15,47 @@ static void test_a_pause_of_20_microseconds_is_visible(void **state)
     add_event(stage->frame, EVENT_PAUSE, "Full", 40, 0.9);
     stage_feed(stage, 60);
     const char *lane = line_from(stage_text(stage, 120, 24), "GC pause");
-    assert_in_order(lane, "·▁· ▇ max 900");
+    assert_in_order(lane, "·▁· ·! max !!900");
+    stage_close(stage);
+}
+
+static struct cell lane_cell(struct stage *stage, double time)
+{
+    const struct rect label = find_on_canvas(&stage->canvas, "GC pause");
+    return *canvas_cell(&stage->canvas, label.x + 10 + (int)(time * 1.5) - 1, label.y);
+}
+
+static void test_colour_and_height_follow_harm(void **state)
+{
+    struct stage *stage = open_timeline();
+    for (int tenth = 1; tenth < 200; tenth++) {
+        add_event(stage->frame, EVENT_PAUSE, "Young", tenth / 10.0, 0.001);
+        add_event(stage->frame, EVENT_PAUSE, "Young", 40 + tenth / 10.0, 0.04);
+    }
+    add_event(stage->frame, EVENT_PAUSE, "Full", 29.5, 1.5);
+    stage_feed(stage, 60);
+    stage->canvas.colorless = false;
+    const char *text = stage_text(stage, 120, 24);
+    assert_int_equal(lane_cell(stage, 10).glyph, U'▁');
+    assert_int_equal(lane_cell(stage, 10).pen.ink, ROLE_PAUSE);
+    assert_int_equal(lane_cell(stage, 30.5).glyph, U'▇');
+    assert_int_equal(lane_cell(stage, 30.5).pen.ink, ROLE_CRITICAL);
+    assert_int_equal(lane_cell(stage, 50).pen.ink, ROLE_CRITICAL);
+    assert_contains(line_from(text, "young"), "▒▒▒▒▒▒");
+    assert_contains(line_from(text, "young"), "/s");
+    assert_contains(text, "■ young");
+    stage_close(stage);
+}
+
+static void test_the_worst_lane_is_the_last_to_give_way(void **state)
+{
+    struct stage *stage = stage_open_panel("type: timeline, height: 4");
+    stage_feed(stage, 0);
+    add_event(stage->frame, EVENT_PAUSE, "Young", 10, 0.032);
+    add_event(stage->frame, EVENT_STALL, "Allocation Stall", 12, 0.001);
+    add_event(stage->frame, EVENT_SAFEPOINT, "HeapDumper", 20, 1.06);
+    stage_feed(stage, 30);
+    assert_contains(line_from(stage_text(stage, 80, 24), "safepoint"), "!!1.06 s");
     stage_close(stage);
 }
 
@@ -36,7 +76,7 @@ static void test_lanes_appear_with_their_first_event(void **state)
     assert_contains(line_from(text, "stalls"), "sum ~200 ms");
     assert_contains(line_from(text, "safepoint"), "max 21.0 ms");
     assert_contains(line_from(text, "to stop"), "max 3.00 ms");
-    assert_contains(line_from(text, "throttled"), "sum 500 ms");
+    assert_contains(line_from(text, "throttled"), "sum !500 ms");
     assert_contains(line_from(text, "marks"), "◆deploy");
     assert_contains(line_from(text, "GC pause"), "/////");
     assert_contains(text, "polled");
@@ -56,7 +96,7 @@ static void test_young_and_old_cycles_are_apart(void **state)
     event->cycle = 8;
     stage_feed(stage, 50);
     const char *text = stage_text(stage, 120, 24);
-    assert_in_order(text, "#8 young ·y· #7 Proactive old MMMMCCCC");
+    assert_in_order(text, "young ·│· old MMMMCCCC");
     assert_lacks(line_from(text, "young"), "M");
     stage_close(stage);
 }
@@ -82,9 +122,9 @@ static void test_without_events_the_lanes_come_from_polling(void **state)
     }
     const char *text = stage_text(stage, 120, 24);
     assert_contains(line_from(text, "phase~"), "MMMMMM");
-    const char *sum = strstr(line_from(text, "pacing~"), "sum ~");
+    const char *sum = strstr(line_from(text, "pacing~"), "sum !~");
     require(sum != NULL);
-    assert_near(strtod(sum + strlen("sum ~"), NULL), 2, 0.1);
+    assert_near(strtod(sum + strlen("sum !~"), NULL), 2, 0.1);
     assert_contains(line_from(text, "GC pause"), "none");
     stage_close(stage);
 }
@@ -99,7 +139,7 @@ static void test_a_lane_whose_events_have_stopped_falls_back_on_its_counter(void
         frame_set(stage->frame, "pacing.time", second * 0.1);
         stage_feed(stage, second);
     }
-    assert_contains(line_from(stage_text(stage, 120, 24), "pacing"), "sum ~");
+    assert_contains(line_from(stage_text(stage, 120, 24), "pacing"), "sum !~");
     stage_close(stage);
 }
 
@@ -141,6 +181,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_pause_of_20_microseconds_is_visible),
+        cmocka_unit_test(test_colour_and_height_follow_harm),
+        cmocka_unit_test(test_the_worst_lane_is_the_last_to_give_way),
         cmocka_unit_test(test_lanes_appear_with_their_first_event),
         cmocka_unit_test(test_young_and_old_cycles_are_apart),
         cmocka_unit_test(test_the_phase_under_way_shows_before_its_event),

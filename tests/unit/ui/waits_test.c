@@ -187,7 +187,7 @@ static void test_a_filter_finds_an_old_collection(void **state)
     }
     assert_lacks(stage_text(stage, 100, 12), "full");
     text_copy(screen_filter(stage->screen), WIDGET_FILTER_SIZE, "FULL");
-    assert_string_equal(line_from(stage_text(stage, 100, 12), "full"), "full 250 ms 250 ms");
+    assert_string_equal(line_from(stage_text(stage, 100, 12), "full"), "full 250 ms !250 ms");
     stage_close(stage);
 }
 
@@ -211,9 +211,55 @@ static void test_pause_statistics(void **state)
     stage_close(stage);
 }
 
+static struct stage *open_with_routine(const char *keys)
+{
+    struct stage *stage = stage_open_panel(keys);
+    for (int second = 0; second <= 40; second++) {
+        struct event *pause = add_event(stage->frame, EVENT_PAUSE, "Young", second - 0.5,
+                                        second == 5    ? 0.6
+                                        : second == 20 ? 0.009
+                                                       : 0.002);
+        event_set_cause(pause, "G1 Evacuation Pause");
+        if (second == 10) {
+            event_add_detail(pause, DETAIL_EVACUATION_FAILED);
+        }
+        stage_feed(stage, second);
+    }
+    stage_draw(stage, 80, 24);
+    return stage;
+}
+
+static void test_routine_events_fold_and_what_is_unusual_comes_first(void **state)
+{
+    struct stage *stage = open_with_routine("type: events");
+    const char *text = stage_text(stage, 80, 24);
+    assert_string_equal(line_from(text, "9.00 ms"),
+                        "9.00 ms ▶ pause Young (39) G1 Evacuation Pause");
+    assert_in_order(text, "(39) Failure, !!600");
+    assert_contains(stage_text(stage, 50, 24), "Young  Evacuation Fai");
+
+    stage_act(stage, ACTION_DOWN);
+    assert_int_equal(stage_act(stage, ACTION_SELECT).kind, OUTCOME_OPENED);
+    assert_contains(stage_text(stage, 80, 24), "12:00:38.5");
+    stage_act(stage, ACTION_DOWN);
+    stage_act(stage, ACTION_CANCEL);
+    assert_lacks(stage_text(stage, 80, 24), "12:00:38.5");
+    assert_contains(selected_text(stage), "(39)");
+    stage_close(stage);
+}
+
+static void test_routine_collections_fold(void **state)
+{
+    struct stage *stage = open_with_routine("type: cycles");
+    assert_in_order(stage_text(stage, 100, 14), "(39) Failure, !!600");
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_routine_events_fold_and_what_is_unusual_comes_first),
+        cmocka_unit_test(test_routine_collections_fold),
         cmocka_unit_test(test_events_are_listed_newest_or_longest_first),
         cmocka_unit_test(test_a_mark_is_never_too_short),
         cmocka_unit_test(test_enter_goes_to_where_the_event_is_known),

@@ -15,7 +15,6 @@ enum {
     SHOWN_BACKLOG = 512 << 10,  /* and this much gives single events */
     MOST_LINES_A_SAMPLE = 1 << 20,
     MOST_EVENTS_A_LINE = 16,
-    MOST_LINES_TO_A_CLOCK = 128,
 };
 
 #define LONGEST_BACKLOG ((off_t)16 << 30)
@@ -309,12 +308,13 @@ static void read_log(struct log_watch *watch, struct watched_log *log,
     write_coverage(watch, log, part);
 }
 
-/* Reads the first lines of the backlog. False also when they have no time. */
+/* Reads the backlog up to the JVM's first line. False also when that has no time. */
 static bool begins_after_horizon(const struct log_watch *watch, struct watched_log *log)
 {
     struct string_view line;
-    for (int i = 0; i < MOST_LINES_TO_A_CLOCK && isnan(log_parser_facts(log->parser)->now) &&
-                    log_tail_next(log->tail, &line) == TAIL_LINE;
+    for (int i = 0;
+         i < MOST_LINES_A_SAMPLE && isnan(log_parser_facts(log->parser)->now) &&
+         log_parser_take(log->parser) == NULL && log_tail_next(log->tail, &line) == TAIL_LINE;
          i++) {
         log_parser_feed(log->parser, line);
     }

@@ -155,7 +155,7 @@ void legend_make(struct legend *legend, const struct heap_map *heap,
 static void draw_swatch(struct canvas *canvas, int x, int y, struct face face)
 {
     tile_draw(canvas, (struct rect){x, y, SWATCH_WIDTH - 1, 1}, face, false);
-    if (face.labelled && (canvas->lettered || canvas->ascii)) {
+    if (face.labelled && (canvas_needs_letters(canvas) || canvas->ascii)) {
         canvas_put(canvas, x, y, (uint32_t)face.letter, pen_of(face.color));
     }
 }
@@ -274,7 +274,7 @@ void tile_draw(struct canvas *canvas, struct rect area, struct face face, bool w
             canvas_put(canvas, x, y, block, pen_of(face.color));
         }
     }
-    if (with_letter && face.labelled && canvas->lettered) {
+    if (with_letter && face.labelled && canvas_needs_letters(canvas)) {
         struct pen pen = pen_of(face.color);
         pen.emphasis = holds_letter ? ATTRIBUTE_REVERSE : 0;
         canvas_put(canvas, area.x + (area.width - 1) / 2, area.y + area.height - 1,

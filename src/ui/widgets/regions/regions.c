@@ -71,7 +71,8 @@ static void draw_tiles(const struct region_map *map, struct canvas *canvas, stru
         const struct tile tile = tiles_next(&walk);
         const struct face face = face_of(&tile, map->colouring);
         const struct rect area = tile_area(map, number);
-        const bool starts_run = canvas->lettered && face.labelled && face.letter != previous;
+        const bool starts_run =
+            canvas_needs_letters(canvas) && face.labelled && face.letter != previous;
         tile_draw(canvas, area, face, tiling->height > 1 || (starts_run && !in_gap));
         if (starts_run && in_gap && tiling->height == 1) {
             canvas_put(canvas, area.x - 1, area.y, (uint32_t)face.letter, pen_of(face.color));

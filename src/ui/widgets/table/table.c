@@ -232,7 +232,10 @@ static void draw_grid(struct table_panel *table, const struct widget_context *co
 
     const int needed =
         outline->count < LINES_BEFORE_NOTES ? (int)outline->count : LINES_BEFORE_NOTES;
-    draw_notes(table, canvas, &area, area.height - total_rows - needed);
+    /* Of the top few rows, at the side, each line is worth more than a note. */
+    const bool is_glance =
+        context->panel->limit > 0 && !context->focused && context->panel->height.kind != EXTENT_FIT;
+    draw_notes(table, canvas, &area, is_glance ? 0 : area.height - total_rows - needed);
 
     const int room = area.height - total_rows;
     table->body = rect_cut_top(&area, outline->count < (size_t)room ? (int)outline->count : room);

@@ -51,7 +51,8 @@ static void draw_brief(struct lane_painter *painter, const struct lane_row *row,
     const struct event_style *style = activity_style(band->activity);
     for (int x = band->from; x < band->to; x++) {
         const uint32_t collections = cell_at(painter, row, x)->collections;
-        const bool needs_letter = painter->canvas->lettered && band->activity != ACTIVITY_YOUNG;
+        const bool needs_letter =
+            canvas_needs_letters(painter->canvas) && band->activity != ACTIVITY_YOUNG;
         canvas_put(painter->canvas, plot.x + x, plot.y,
                    needs_letter ? (uint32_t)tolower(style->letter) : glyph_of_density(collections),
                    pen_of(style->color));
@@ -75,7 +76,7 @@ static void draw_band(struct lane_painter *painter, const struct lane_row *row, 
     canvas_fill(canvas, area, canvas->colorless ? (uint32_t)style->letter : ' ', pen);
     if (!canvas->colorless && area.width >= canvas_measure(style->name)) {
         canvas_label(canvas, area, style->name, ALIGN_CENTER, pen);
-    } else if (canvas->lettered && area.width > 0) {
+    } else if (canvas_needs_letters(canvas) && area.width > 0) {
         canvas_put(canvas, area.x, area.y, (uint32_t)style->letter, pen);
     }
 }

@@ -245,9 +245,9 @@ static void fill_legend(const struct lane_painter *painter, struct legend_keys *
 {
     for (enum activity activity = ACTIVITY_LIMIT - 1; activity > ACTIVITY_NONE; activity--) {
         const struct event_style *style = activity_style(activity);
-        const uint32_t glyph = !painter->canvas->lettered   ? GLYPH_SQUARE
-                               : activity == ACTIVITY_YOUNG ? GLYPH_VERTICAL
-                                                            : (uint32_t)style->letter;
+        const uint32_t glyph = !canvas_needs_letters(painter->canvas) ? GLYPH_SQUARE
+                               : activity == ACTIVITY_YOUNG           ? GLYPH_VERTICAL
+                                                                      : (uint32_t)style->letter;
         if (painter->activities_drawn & 1U << activity) {
             draw_add_key(keys, glyph, style->name, style->color);
         }

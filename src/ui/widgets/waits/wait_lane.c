@@ -182,7 +182,7 @@ struct lane_summary lane_draw_waits(struct lane_painter *painter, const struct l
         } else {
             lane_draw_nothing(painter, plot, x);
         }
-        if (painter->canvas->lettered && waits.harm[x] != HARM_NONE) {
+        if (canvas_needs_letters(painter->canvas) && waits.harm[x] != HARM_NONE) {
             canvas_put(painter->canvas, plot.x + x, foot, '!', pen_of(color));
         }
     }

@@ -3,6 +3,8 @@
 #include "ui/canvas/glyph.h"
 #include "unit/ui/support/render.h"
 
+#include <glob.h>
+
 enum { WIDEST = 300, TALLEST = 100 };
 
 extern const struct embedded_file built_in_views[];
@@ -126,4 +128,11 @@ void check_views_at_sizes(size_t count)
     for (const struct embedded_file *file = built_in_views; file->name != NULL; file++) {
         check_view(file->bytes, count);
     }
+    glob_t released;
+    require(glob(SOURCE_ROOT "/tests/data/views/version-1-built-in/*.yaml", 0, NULL, &released) ==
+            0);
+    for (size_t i = 0; i < released.gl_pathc; i++) {
+        check_view(read_file(released.gl_pathv[i], NULL), count > 0 ? count / 4 : 500);
+    }
+    globfree(&released);
 }
