@@ -10,8 +10,8 @@ javac -J-XX:-UsePerfData -d "$folder" demo/HeaptopDemo.java tests/workloads/{Kno
 start() {
     java -XX:+PerfDisableSharedMem -cp "$folder" "$@" >/dev/null &
 }
-start -Xmx512m -XX:+UseG1GC KnownRate seconds=0
-start -Xmx256m -XX:+UseZGC KnownRate seconds=0 a:10:1024
+start -Xmx512m -XX:+UseG1GC -Dspring.application.name=checkout KnownRate seconds=0
+start -Xmx256m -XX:+UseZGC -Dspring.application.name=search KnownRate seconds=0 a:10:1024
 start -Xmx192m -XX:+UseShenandoahGC HeaptopDemo
 start -Xmx128m -XX:+UseSerialGC Pressure 60 90 5
 

@@ -8,13 +8,13 @@ unset NO_COLOR
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 recording=${1:-$scratch/demo.heaptop}
-[ $# -gt 0 ] || demo/record.sh "$recording" 31s --agent
+[ $# -gt 0 ] || demo/record.sh "$recording" 57s --stacks
 
-# picture NAME OPTION...: the screen during the demo's second crunch.
+# picture NAME OPTION...: the screen near the end of the recording.
 picture() {
     local name=$1
     shift
-    build/heaptop snapshot "$recording" --at 29s --format svg --size 140x48 --theme dark "$@" |
+    build/heaptop snapshot "$recording" --at 97% --format svg --size 140x48 --theme dark "$@" |
         rsvg-convert --output "$scratch/$name.png"
     pngquant --force --nofs --strip 64 --output "screenshots/$name.png" "$scratch/$name.png"
 }
@@ -23,7 +23,8 @@ mkdir -p screenshots
 for file in views/*.yaml; do
     view=$(basename "$file" .yaml)
     case $view in
-    allocations | heap | host) ;;
+    allocations | host) ;;
+    pacing) picture "$view" --view "$view" --at 11s ;;
     *) picture "$view" --view "$view" ;;
     esac
 done
@@ -41,30 +42,15 @@ kill "$h2"
 trap 'rm -rf "$scratch"' EXIT
 recording=$scratch/h2.heaptop picture allocations --view allocations
 
-# A heap that leaks, so that the recorder traces it. The JVM ends with its input.
-javac -d "$scratch" tests/workloads/Holders.java
-{
-    echo "churn 20"
-    for step in $(seq 70); do
-        sleep 0.5
-        echo "leak 3000"
-        ((step % 8)) || echo gc
-    done
-} | java -Xmx160m -cp "$scratch" Holders 50000 >/dev/null &
-sleep 2
-build/heaptop record $! --holders --duration 30s --output "$scratch/leak.heaptop"
-wait
-recording=$scratch/leak.heaptop picture heap --view heap
-
 # The process list, from a recording of it.
 unshare --user --map-root-user --pid --fork --mount-proc --kill-child tools/record_host.sh "$scratch"
 recording=$(echo "$scratch"/heaptop/*) picture host --view host --size 140x16
 
-# The replay at twice its speed: a picture for each second, shown for half of one.
-for second in $(seq -w 10 29); do
+# The replay at three times its speed, with a rest at its end.
+for second in $(seq -w 2 2 56); do
     build/heaptop snapshot "$recording" --at "${second}s" --format svg --size 100x30 --theme dark |
         rsvg-convert --output "$scratch/replay-$second.png"
 done
-convert -delay 50 "$scratch"/replay-*.png +dither -colors 64 +remap -layers optimize \
-    screenshots/replay.gif
+convert -delay 66 "$scratch"/replay-*.png -delay 400 "$scratch/replay-56.png" +dither -colors 64 \
+    +remap -layers optimize screenshots/replay.gif
 du -ch screenshots/*
