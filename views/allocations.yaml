@@ -103,7 +103,7 @@ rows:
     height: fit
     border: false
     color: muted
-    text: For the stacks and threads behind these, use --agent, or press A while the JVM runs.
+    text: For the stacks behind these, use --agent, or press A while the JVM runs.
   - type: flame
     when: exists(sites) or not exists(classes)
     title: Stacks

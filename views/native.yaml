@@ -124,24 +124,29 @@ rows:
     min_height: 12
     priority: -2
     style: stacked
-    series:
-      - value: sum(resident.bytes where area == 'heap')
-        label: heap
-        when: count(resident where area == 'heap') > 0
-      - value: sum(resident.bytes where area == 'metaspace')
-        label: metaspace
-        when: count(resident where area == 'metaspace') > 0
-      - value: sum(resident.bytes where area == 'code')
-        label: code
-        when: count(resident where area == 'code') > 0
-      - value: sum(resident.bytes where area == 'gc')
-        label: gc
-        when: count(resident where area == 'gc') > 0
-      - {value: "sum(resident.bytes where area == 'stacks')", label: stacks}
-      - {value: "sum(resident.bytes where area == 'malloc')", label: malloc}
-      - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous}
+    series: # what changes least is lowest, so that its band stands still
       - value: sum(resident.bytes where area == 'files' or area == 'libraries')
         label: files, libraries
+        color: series8
+      - {value: "sum(resident.bytes where area == 'stacks')", label: stacks, color: series5}
+      - value: sum(resident.bytes where area == 'code')
+        label: code
+        color: series3
+        when: count(resident where area == 'code') > 0
+      - value: sum(resident.bytes where area == 'metaspace')
+        label: metaspace
+        color: series2
+        when: count(resident where area == 'metaspace') > 0
+      - value: sum(resident.bytes where area == 'gc')
+        label: gc
+        color: series4
+        when: count(resident where area == 'gc') > 0
+      - {value: "sum(resident.bytes where area == 'anonymous')", label: anonymous, color: series7}
+      - {value: "sum(resident.bytes where area == 'malloc')", label: malloc, color: series6}
+      - value: sum(resident.bytes where area == 'heap')
+        label: heap
+        color: series1
+        when: count(resident where area == 'heap') > 0
   - type: value
     height: fit
     border: false

@@ -49,7 +49,7 @@ rows:
       - type: table
         title: Application threads
         width: 2fr
-        min_width: 46
+        min_width: 64
         priority: 1
         table: threads
         filter: (role ?? 'app') == 'app'
@@ -84,5 +84,5 @@ rows:
           - {value: cpu_time, label: CPU TIME}
   - type: stacks
     title: Stacks
-    when: exists(locks)
+    when: exists(threads.blocked)
     min_height: 9

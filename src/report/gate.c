@@ -326,7 +326,7 @@ enum verdict gate_judge(struct gate *gate, const struct side *judged,
         frame_free(least);
         frame_free(most);
     }
-    if (gate->verdict == VERDICT_PASSED && gate->loss.cause[0] != '\0') {
+    if (gate->verdict != VERDICT_HELD && gate->loss.cause[0] != '\0') {
         gate->verdict = VERDICT_UNKNOWN;
         error_set(&gate->reason, "--fail-if '%s' cannot be judged: %s", gate->source,
                   gate->loss.cause);

@@ -200,11 +200,12 @@ static void test_healthy(void **state)
     start_load();
     assert_int_equal(child_wait(recorder), 0);
     stop_all(NULL);
-    require(number_at(report_json(recording), "summary.alloc_rate") > 10 * MIB);
-    const struct outcome judged =
-        run_heaptop(textf("report %s --fail-if 'findings.warnings > 0'", recording));
-    if (judged.status != 0) {
-        fail_with("%.1500s%s", strstr(judged.output, "Findings"), judged.errors);
+    json_t *report = report_json(recording);
+    require(number_at(report, "summary.alloc_rate") > 10 * MIB);
+    /* Warnings come first. */
+    if (json_array_size(json_at(report, "findings")) > 0 &&
+        !text_equals(text_at(report, "findings.0.severity"), "note")) {
+        fail_with("%s", text_at(report, "findings.0.title"));
     }
     assert_calm(recording);
 }

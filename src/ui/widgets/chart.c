@@ -277,16 +277,28 @@ static const char *detail_of(const struct drawing *drawing, const struct line *l
                                  DETAIL_SIZE);
 }
 
-/* Takes as many rows as it needs, up to `most`. Details are given if all fit in one. */
+/* Details are given from the last line back, while the whole legend fits in one row. */
+static int first_with_detail(const struct drawing *drawing, int width)
+{
+    int spare = width + LEGEND_GAP;
+    for (int i = 0; i < drawing->lines.count; i++) {
+        spare -= entry_width(&drawing->lines.items[i]) + LEGEND_GAP;
+    }
+    int first = drawing->lines.count;
+    for (char detail[DETAIL_SIZE]; first > 0; first--) {
+        spare -= 1 + canvas_measure(detail_of(drawing, &drawing->lines.items[first - 1], detail));
+        if (spare < 0) {
+            break;
+        }
+    }
+    return first;
+}
+
+/* Takes as many rows as it needs, up to `most`. */
 static void draw_legend(const struct drawing *drawing, struct rect *area, int most)
 {
     struct rect row = rect_cut_top(area, 1);
-    int spare = row.width + LEGEND_GAP;
-    for (int i = 0; i < drawing->lines.count; i++) {
-        char detail[DETAIL_SIZE];
-        spare -= entry_width(&drawing->lines.items[i]) + LEGEND_GAP + 1 +
-                 canvas_measure(detail_of(drawing, &drawing->lines.items[i], detail));
-    }
+    const int first_detail = first_with_detail(drawing, row.width);
     for (int i = 0, rows = 1; i < drawing->lines.count; i++) {
         const struct line *line = &drawing->lines.items[i];
         const int width = entry_width(line);
@@ -306,7 +318,7 @@ static void draw_legend(const struct drawing *drawing, struct rect *area, int mo
         canvas_label(drawing->canvas, entry, line->label, ALIGN_LEFT, pen_of(ROLE_TEXT));
         const int drawn = line_draw_value(line, drawing->canvas, value, ALIGN_LEFT);
         char detail[DETAIL_SIZE];
-        if (spare >= 0 && line->series->detail != NULL) {
+        if (i >= first_detail && line->series->detail != NULL) {
             canvas_text(drawing->canvas, value.x + drawn + 1, value.y,
                         detail_of(drawing, line, detail), pen_of(ROLE_MUTED));
             rect_cut_left(&row, canvas_measure(detail) + 1);

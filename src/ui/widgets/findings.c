@@ -14,7 +14,7 @@
 /* In less, too little has been seen to say that all is well. */
 #define SHORTEST_WATCH 10.0
 
-enum { LEAD_ROWS = 2, MOST_FIT_ROWS = 3 };
+enum { MOST_FIT_ROWS = 3 };
 
 struct findings_panel {
     size_t selected;
@@ -40,21 +40,23 @@ static int draw_finding(const struct widget_context *context, const struct findi
     const bool is_note = finding->severity == FINDING_NOTE;
     const enum role color = colors[finding->severity];
     const struct pen pen = pen_of(is_note ? ROLE_MUTED : ROLE_STRONG);
-    char text[64];
-    snprintf(text, sizeof text, "%s %s", is_note ? "note:" : draw_severity_mark(color),
+    char label[64];
+    char text[sizeof label + FINDING_LINE_SIZE];
+    snprintf(label, sizeof label, "%s %s", is_note ? "note:" : draw_severity_mark(color),
              finding->id);
-    const struct rect label = rect_cut_left(&area, canvas_measure(text) + 2);
-    const int rows = is_note
-                         ? 1
-                         : int_clamp(canvas_paragraph(NULL, area, finding->title, ALIGN_LEFT, pen),
-                                     1, LEAD_ROWS);
+    snprintf(text, sizeof text, "%s  %s", label, finding->title);
+    const int rows = int_clamp(canvas_paragraph(NULL, area, text, ALIGN_LEFT, pen), 1,
+                               is_note ? 1 : int_clamp(area.height, 1, MOST_FIT_ROWS));
     if (canvas == NULL) {
         return rows;
     }
-    canvas_label(canvas, label, text, ALIGN_LEFT, is_note ? pen_of(color) : pen_bold(color));
-    if (rows > 1 && area.height > 1) {
-        area.height = rows;
-        canvas_paragraph(canvas, area, finding->title, ALIGN_LEFT, pen);
+    area.height = rows;
+    if (rows > 1) {
+        canvas_paragraph(canvas, area, text, ALIGN_LEFT, pen);
+    }
+    rect_cut_left(&area, 2 + canvas_label(canvas, area, label, ALIGN_LEFT,
+                                          is_note ? pen_of(color) : pen_bold(color)));
+    if (rows > 1) {
         return rows;
     }
     rect_cut_left(&area, canvas_label(canvas, area, finding->title, ALIGN_LEFT, pen));
@@ -127,7 +129,7 @@ static struct size fit(void *state, const struct widget_context *context, int wi
     (void)state;
     const struct findings *findings = recent_of(context).findings;
     const int warnings = (int)count_warnings(findings);
-    const struct rect area = {.width = width, .height = LEAD_ROWS};
+    const struct rect area = {.width = width, .height = MOST_FIT_ROWS};
     const int rows =
         warnings > 0 ? draw_finding(context, &findings->items[0], NULL, area) + warnings - 1 : 1;
     return (struct size){width, int_min(rows, MOST_FIT_ROWS)};

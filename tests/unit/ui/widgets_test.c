@@ -256,9 +256,55 @@ static void test_rows_with_one_label_are_summed(void **state)
     stage_close(stage);
 }
 
+static void test_a_stack_is_in_proportion_and_a_steady_band_stays(void **state)
+{
+    struct stage *stage = stage_open_panel("type: chart, style: stacked, max: 1GiB, window: 20s, "
+                                           "series: [heap.used, metaspace.used, direct.used]");
+    for (int second = 0; second <= 20; second++) {
+        frame_set(stage->frame, "heap.used", (300 + 7 * second) * MIB);
+        frame_set(stage->frame, "metaspace.used", 100 * MIB);
+        frame_set(stage->frame, "direct.used", 0.5 * MIB);
+        stage_feed(stage, second);
+    }
+    stage->canvas.colorless = false;
+    stage_draw(stage, 60, 24);
+    int first = 0;
+    for (int x = 15; x < 50; x++) {
+        int eighths = 0;
+        for (int y = 4; y < 22; y++) {
+            const struct cell *cell = canvas_cell(&stage->canvas, x, y);
+            const int lower =
+                cell->glyph > U'▀' && cell->glyph <= U'█' ? (int)(cell->glyph - U'▀') : 0;
+            eighths += (cell->pen.ink == ROLE_SERIES2) * lower +
+                       (cell->pen.paper == ROLE_SERIES2) * (8 - lower);
+            require(cell->pen.ink != ROLE_SERIES3 && cell->pen.paper != ROLE_SERIES3);
+        }
+        first = x == 15 ? eighths : first;
+        assert_int_equal(eighths, first);
+    }
+    assert_in_range(first, 13, 16);
+    stage_close(stage);
+}
+
+static void test_a_value_that_has_crossed_a_threshold_is_not_hidden(void **state)
+{
+    struct stage *stage = stage_open_panel("type: value, height: 4, series: [heap.used, heap.live, "
+                                           "{value: heap.max, thresholds: 1MiB}]");
+    frame_set(stage->frame, "heap.used", MIB);
+    frame_set(stage->frame, "heap.live", MIB);
+    frame_set(stage->frame, "heap.max", 7 * MIB);
+    stage_feed(stage, 1);
+    const char *text = stage_text(stage, 32, 24);
+    assert_contains(text, "7.00 MiB");
+    assert_contains(text, "1 more");
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_stack_is_in_proportion_and_a_steady_band_stays),
+        cmocka_unit_test(test_a_value_that_has_crossed_a_threshold_is_not_hidden),
         cmocka_unit_test(test_quality_is_written_and_not_only_coloured),
         cmocka_unit_test(test_every_widget_says_why_it_has_no_data),
         cmocka_unit_test(test_a_chart_keeps_a_peak_of_one_sample),

@@ -97,6 +97,16 @@ static int label_width(const struct grid *grid, size_t column)
     return canvas_measure(grid->sheet->fields[column].label) + (grid->sorting.field == (int)column);
 }
 
+static bool has_other_text(const struct sheet *sheet, size_t after)
+{
+    for (size_t i = after + 1; i < sheet->column_count; i++) {
+        if (sheet->fields[i].is_text && sheet->fields[i].wanted && sheet->fields[i].present) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct slot natural_slot(const struct grid *grid, size_t column, int room)
 {
     const struct sheet_column *field = &grid->sheet->fields[column];
@@ -105,10 +115,15 @@ static struct slot natural_slot(const struct grid *grid, size_t column, int room
     if (field->is_text) {
         const int indent = has_names && is_grouped(grid->sheet) ? MARKER_WIDTH : 0;
         const int wanted = int_max(text_width(grid, field, has_names), label + indent);
-        return (struct slot){
-            .least = int_min(wanted, int_max(label, has_names ? room * 9 / 20 : TEXT_LEAST)),
-            .wanted = wanted,
-            .most = wanted + (has_names ? NAME_SLACK : 0)};
+        /* One long name must not cut every other text. */
+        const bool shares = has_names && has_other_text(grid->sheet, column);
+        const int least = int_max(label, !has_names ? TEXT_LEAST
+                                         : shares   ? room / 3
+                                                    : room * 9 / 20);
+        return (struct slot){.least = int_min(wanted, least),
+                             .wanted =
+                                 shares ? int_min(wanted, int_max(least, room * 9 / 20)) : wanted,
+                             .most = wanted + (has_names ? NAME_SLACK : 0)};
     }
     if (field->column.style == COLUMN_SPARKLINE && field->present) {
         return (struct slot){
