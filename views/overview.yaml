@@ -174,9 +174,9 @@ rows:
       - type: timeline
         title: Collections and waits
         width: 2fr
-        min_width: 40
+        min_width: 76
         priority: 1
       - type: events
         title: Events
         width: 1fr
-        min_width: 90
+        min_width: 84

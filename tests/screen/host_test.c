@@ -81,6 +81,7 @@ static void the_worst_comes_first_and_enter_opens_it(void **state)
     pty_press(pty, "p", "Serial");
     pty_press(pty, "/serial\r\r", "1 Overview");
     pty_wait_for(pty, "Serial  up");
+    pty_press(pty, ESCAPE, "Worst first");
     pty_quit(pty);
 }
 

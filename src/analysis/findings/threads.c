@@ -9,7 +9,9 @@
 #define NOTED_QUEUE 0.5
 #define WARNING_QUEUE 1.5
 #define WARNING_QUEUE_SHARE 0.5
+/* Of one thread or more, in all. */
 #define LONE_WAIT 5.0
+#define WARNING_LONE_SHARE 0.75
 /* A circle that comes apart again was of waits with a time-out. */
 #define LASTING_DEADLOCK 1.0
 
@@ -70,10 +72,13 @@ bool detect_lock_contention(const struct analysis *analysis, struct finding *fin
     finding->from = has_queued ? lock->longest_from : analysis->start;
     finding->to = has_queued ? lock->longest_to : analysis->end;
     finding->at = (finding->from + finding->to) / 2;
-    finding->cost = fmin(1, lock->queued / fmax(analysis_watched(analysis), 1));
+    const double watched = fmax(analysis_watched(analysis), 1);
+    finding->cost =
+        fmin(1, fmax(lock->queued, lock->waited / fmax(lock->most_waiters, 1)) / watched);
     finding->stack = lock->stack != NO_STACK ? lock->stack : waits->stack;
-    finding_warn_if(finding,
-                    queue_of(lock) >= WARNING_QUEUE || finding->cost >= WARNING_QUEUE_SHARE);
+    finding_warn_if(finding, queue_of(lock) >= WARNING_QUEUE ||
+                                 lock->queued >= WARNING_QUEUE_SHARE * watched ||
+                                 lock->waited >= fmax(LONE_WAIT, WARNING_LONE_SHARE * watched));
     finding_figure(finding, "total", lock->waited);
     finding_figure(finding, "longest_queue", queue_of(lock));
     finding_figure(finding, "waiters", lock->most_waiters);
@@ -85,9 +90,13 @@ bool detect_lock_contention(const struct analysis *analysis, struct finding *fin
                     : is_placed            ? " by "
                                            : " and held by ",
                     lock->owner);
-    finding_title(finding, "Up to %s thread%s waited for %s", AS_COUNT(lock->most_waiters),
-                  PLURAL(lock->most_waiters), finding->culprit);
-    finding_say(&finding->measured, "They waited about %s in all, at %s.", AS_TIME(lock->waited),
+    if (lock->most_waiters > 1) {
+        finding_title(finding, "Up to %s threads waited for %s", AS_COUNT(lock->most_waiters),
+                      finding->culprit);
+    } else {
+        finding_title(finding, "One thread at a time waited for %s", finding->culprit);
+    }
+    finding_say(&finding->measured, "Threads waited about %s in all, at %s.", AS_TIME(lock->waited),
                 lock->wait_site);
     if (has_queued) {
         finding_say(&finding->measured, "Two or more waited for %s on end.",

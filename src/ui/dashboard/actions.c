@@ -100,10 +100,10 @@ static void open_help(struct dashboard *dashboard, int direction)
 
 static void cancel(struct dashboard *dashboard, int direction)
 {
-    if (shows_list(dashboard)) {
-        list_processes(dashboard, direction);
-    } else if (trail_last(dashboard) != NULL) {
+    if (trail_last(dashboard) != NULL) {
         trail_go_back(dashboard);
+    } else if (dashboard->place != PLACE_TARGET) {
+        list_processes(dashboard, direction);
     }
 }
 

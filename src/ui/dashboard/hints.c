@@ -55,7 +55,8 @@ static void add_for_target(struct dashboard *dashboard)
 {
     const struct session_status status = session_status(dashboard->session);
     const bool live = status.following && status.growing;
-    if (screen_is_zoomed(dashboard->screen) || trail_last(dashboard) != NULL) {
+    if (screen_is_zoomed(dashboard->screen) || trail_last(dashboard) != NULL ||
+        dashboard->place == PLACE_TARGET_UNDER_LIST) {
         add(dashboard, ACTION_CANCEL, "back");
     }
     if (!live && status.growing) {

@@ -287,6 +287,25 @@ static void test_a_comparisons_labels_say_what_its_figures_are(void **state)
     assert_lacks(text, "ended early");
 }
 
+static void one_waiter(struct frame *frame, int tick)
+{
+    struct table *locks = frame_begin_table(frame, "locks");
+    table_add_row(locks);
+    table_put(locks, "id", 0, 43);
+    table_put(locks, "waiters", 0, 1);
+    table_put_text(locks, "lock", 0, "java.lang.Object");
+    table_put_text(locks, "site", 0, "Shop.restock:90");
+    table_put_text(locks, "wait_site", 0, "Shop.restock:89");
+}
+
+static void test_a_lock_that_always_holds_up_one_thread_is_a_warning(void **state)
+{
+    json_t *report = report_json(made_up_recording("lone", 15, one_waiter));
+    assert_string_equal(text_at(report, "findings.0.id"), "lock-contention");
+    assert_string_not_equal(text_at(report, "findings.0.severity"), "note");
+    assert_near(number_at(report, "findings.0.cost"), 1, 0.05);
+}
+
 static void test_a_log_with_no_clock_still_has_findings(void **state)
 {
     json_t *report = report_json(CASES "no-clock.log");
@@ -338,6 +357,7 @@ int main(void)
         cmocka_unit_test(test_an_allocator_is_named_only_when_it_hurts),
         cmocka_unit_test(test_a_logs_peak_is_the_heap_before_a_collection),
         cmocka_unit_test(test_a_comparisons_labels_say_what_its_figures_are),
+        cmocka_unit_test(test_a_lock_that_always_holds_up_one_thread_is_a_warning),
         cmocka_unit_test(test_a_log_with_no_clock_still_has_findings),
         cmocka_unit_test(test_a_piece_is_cut_out_by_any_form_of_time),
     };

@@ -63,7 +63,7 @@ struct watched_thread {
     char virtual_name[THREAD_NAME_SIZE];
     uint32_t stack; /* NO_STACK when it has not been read, or has no Java frame */
     double stack_read_at;
-    uint64_t stack_sp; /* of the anchor that it was read from */
+    struct anchor stack_anchor; /* that it was read from */
 };
 
 struct roster_layout {

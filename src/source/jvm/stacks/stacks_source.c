@@ -64,17 +64,18 @@ static void read_stack(struct stacks *stacks, struct watched_thread *thread, dou
                        struct table *frames)
 {
     struct stack_walker *walker = &stacks->watch->walker;
+    const uint64_t pc = thread->anchor.pc;
     const enum walk_result result = stack_walker_walk(walker, thread);
     thread->stack = !thread->is_read         ? NO_STACK
                     : result == WALK_RUNNING ? stack_parse(FRAME_RUNNING)
                                              : stack_walker_intern(walker, result);
     /* It has gone on since its lock was read, so the two do not belong together. */
-    if (thread->lock.lock != 0 &&
-        (result == WALK_RUNNING || thread->anchor.sp != thread->lock.sp)) {
+    if (thread->lock.lock != 0 && (result == WALK_RUNNING || thread->anchor.sp != thread->lock.sp ||
+                                   thread->anchor.pc != pc)) {
         thread->lock = (struct lock_wait){0};
     }
     thread->stack_read_at = now;
-    thread->stack_sp = thread->anchor.sp;
+    thread->stack_anchor = thread->anchor;
     if (frames != NULL && thread->is_read) {
         stack_tables_add_frames(walker, thread->tid, result, frames);
     }
@@ -91,8 +92,11 @@ static void read_stacks(struct stacks *stacks, bool wants_all, double now)
         if (owner != NULL && owner->stack_read_at < now) {
             read_stack(stacks, owner, now, NULL);
         }
-        const bool has_moved = thread->lock.lock != 0 ? thread->lock.looks == 1 : !wants_all;
-        if (thread->stack_read_at < now && (has_moved || thread->stack_sp != thread->anchor.sp)) {
+        /* Two calls from one method can leave the same sp. */
+        const bool has_moved = thread->stack_anchor.sp != thread->anchor.sp ||
+                               thread->stack_anchor.pc != thread->anchor.pc;
+        const bool is_outdated = thread->lock.lock != 0 ? thread->lock.looks == 1 : !wants_all;
+        if (thread->stack_read_at < now && (has_moved || is_outdated)) {
             thread->stack = NO_STACK;
             thread->stack_read_at = -INFINITY;
         }
