@@ -153,8 +153,10 @@ static bool watch(struct visit *visit)
 {
     const bool leads_to_list = !visit->showing->stays_on_target && visit->target.launch == NULL &&
                                session_status(visit->target.session).origin == ORIGIN_PROCESS;
-    return dashboard_run(visit->dashboard, leads_to_list ? PLACE_TARGET_UNDER_LIST
-                                                         : PLACE_TARGET) == DASHBOARD_SWITCHES;
+    const enum dashboard_place place = visit->picker != NULL ? PLACE_TARGET_FROM_LIST
+                                       : leads_to_list       ? PLACE_TARGET_UNDER_LIST
+                                                             : PLACE_TARGET;
+    return dashboard_run(visit->dashboard, place) == DASHBOARD_SWITCHES;
 }
 
 static void announce(struct visit *visit)

@@ -155,18 +155,18 @@ static matcher *choose(struct candidates *found, const char *target)
         return keep_matches(found, has_port, target) ? has_port : NULL;
     }
     /* A whole name beats a part of one, so that "App" can be told from "AppTest". */
-    static matcher *const by_name[] = {has_name, has_alias, has_in_name, has_in_alias};
-    for (size_t i = 0; i < COUNT_OF(by_name); i++) {
-        if (keep_matches(found, by_name[i], target)) {
-            return by_name[i];
+    static matcher *const matchers[] = {has_name, has_alias, has_in_name, has_in_alias,
+                                        has_in_command_line};
+    enum { WHOLE_MATCHERS = 2 };
+    /* A log, or a folder of them, must not stand for a JVM that only mentions it. */
+    struct stat file;
+    const bool is_data = stat(target, &file) == 0 && !text_ends_with(target, ".jar");
+    for (size_t i = 0; i < (is_data ? WHOLE_MATCHERS : COUNT_OF(matchers)); i++) {
+        if (keep_matches(found, matchers[i], target)) {
+            return matchers[i];
         }
     }
-    /* A log that cannot be read must not stand for the JVM that writes it. */
-    struct stat file;
-    const bool is_data =
-        stat(target, &file) == 0 && !S_ISDIR(file.st_mode) && !text_ends_with(target, ".jar");
-    return !is_data && keep_matches(found, has_in_command_line, target) ? has_in_command_line
-                                                                        : NULL;
+    return NULL;
 }
 
 static void add_word(struct buffer *list, const char *word)

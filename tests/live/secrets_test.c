@@ -57,7 +57,7 @@ static void check_every_output(const char *target, const char *limit)
     static const char *const commands[][2] = {
         {"export --metrics '*'", "-XX:MaxGCPauseMillis=50"},
         {"export --format csv --metrics 'jvm.*,java.*,sun.rt.*,gclog.*'", "-Dmongo=***"},
-        {"export --format openmetrics", "http-nio-8080-exec-*"},
+        {"export --format openmetrics", "http-nio-*-exec-*"},
         {"export --format trace", "Named"},
         {"report", "Named"},
         {"report --format json", "Named"},
@@ -184,7 +184,7 @@ static void serve_tells_only_what_proc_tells(void **state)
     assert_lacks(page, "requests");
     assert_contains(page, "name=\"Named\"");
     assert_contains(page, "user=\"root\"");
-    assert_contains(page, "pool=\"http-nio-8080-e\"");
+    assert_contains(page, "pool=\"http-nio-*-e\"");
     assert_lacks(page, "-exec");
     assert_lacks(page, "ledger");
 

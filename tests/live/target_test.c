@@ -26,7 +26,7 @@ static void test_bad_targets_and_flags_get_one_line(void **state)
     assert_refusal(run_heaptop("export 99999999"), 1, "99999999");
     assert_refusal(run_heaptop("export no-such-main-class"), 1, "no-such-main-class");
     assert_refusal(run_heaptop("export ./missing.rec"), 1, "no such file");
-    assert_refusal(run_heaptop(textf("export %s", scratch_path(""))), 1, "directory");
+    assert_refusal(run_heaptop(textf("export %s", scratch_path(""))), 1, "there is no GC log in");
     assert_refusal(run_heaptop(textf("export %s", scratch_text("empty", ""))), 1, "is empty");
     assert_refusal(run_heaptop(textf("export %s", scratch_text("prose", "hello\n"))), 1, "prose");
     assert_refusal(run_heaptop("export - </dev/null"), 1, "standard input is empty");

@@ -7,10 +7,10 @@ void canvas_output_cell(const struct cell *cell, struct buffer *out)
 {
     char bytes[UTF8_MAX_BYTES];
     if (cell->glyph != GLYPH_CONTINUED) {
-        buffer_add(out, bytes, utf8_encode(cell->glyph, bytes));
+        buffer_add(out, bytes, utf8_put(cell->glyph, bytes));
     }
     if (cell->mark != 0) {
-        buffer_add(out, bytes, utf8_encode(cell->mark, bytes));
+        buffer_add(out, bytes, utf8_put(cell->mark, bytes));
     }
 }
 

@@ -102,7 +102,7 @@ static void cancel(struct dashboard *dashboard, int direction)
 {
     if (trail_last(dashboard) != NULL) {
         trail_go_back(dashboard);
-    } else if (dashboard->place != PLACE_TARGET) {
+    } else if (shows_list(dashboard) || dashboard->place == PLACE_TARGET_FROM_LIST) {
         list_processes(dashboard, direction);
     }
 }

@@ -9,7 +9,8 @@ struct dashboard;
 enum dashboard_place {
     PLACE_TARGET,
     PLACE_TARGET_UNDER_LIST,
-    PLACE_LIST, /* of processes */
+    PLACE_TARGET_FROM_LIST, /* so Esc leads back there */
+    PLACE_LIST,             /* of processes */
     PLACE_LIST_OVER_TARGET,
 };
 

@@ -56,7 +56,7 @@ static void add_for_target(struct dashboard *dashboard)
     const struct session_status status = session_status(dashboard->session);
     const bool live = status.following && status.growing;
     if (screen_is_zoomed(dashboard->screen) || trail_last(dashboard) != NULL ||
-        dashboard->place == PLACE_TARGET_UNDER_LIST) {
+        dashboard->place == PLACE_TARGET_FROM_LIST) {
         add(dashboard, ACTION_CANCEL, "back");
     }
     if (!live && status.growing) {
@@ -80,7 +80,7 @@ static void add_for_target(struct dashboard *dashboard)
     if (status.growing) {
         add(dashboard, ACTION_MARK, "mark");
     }
-    if (dashboard->place == PLACE_TARGET_UNDER_LIST) {
+    if (dashboard->place != PLACE_TARGET) {
         add(dashboard, ACTION_PROCESSES, "processes");
     }
 }

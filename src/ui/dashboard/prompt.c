@@ -35,7 +35,7 @@ enum line_result prompt_edit(char *text, size_t size, uint32_t key)
     } else if (key == CONTROL_KEY('u')) {
         length = 0;
     } else if (key >= ' ' && key < UP_KEY && length + UTF8_MAX_BYTES < size) {
-        length += utf8_encode(key, text + length);
+        length += utf8_put(key, text + length);
     }
     text[length] = '\0';
     return key == ENTER_KEY ? LINE_ACCEPTED : key == ESCAPE_KEY ? LINE_CANCELLED : LINE_TYPING;

@@ -179,7 +179,8 @@ enum tail_step log_tail_next(struct log_tail *tail, struct string_view *line)
     }
     for (bool lost = false; !lost;) {
         if (line_splitter_next(&tail->lines, line)) {
-            const bool is_whole = !tail->skips_a_line || tail->lines.followed_hole;
+            const bool is_whole =
+                !tail->skips_a_line || (tail->lines.followed_hole && line->length > 0);
             tail->skips_a_line = false;
             if (is_whole) {
                 return TAIL_LINE;
