@@ -31,7 +31,7 @@ const char *locale_set(int category, const char *name)
 size_t locale_encode(char *bytes, wchar_t character, mbstate_t *state)
 {
     (void)state;
-    return bytes != NULL ? utf8_encode((uint32_t)character, bytes) : 1;
+    return bytes != NULL ? utf8_put((uint32_t)character, bytes) : 1;
 }
 
 int locale_width(wchar_t character)

@@ -32,7 +32,7 @@ size_t utf8_decode(const char *bytes, size_t length, uint32_t *character)
     return count;
 }
 
-size_t utf8_encode(uint32_t character, char bytes[UTF8_MAX_BYTES])
+size_t utf8_put(uint32_t character, char bytes[UTF8_MAX_BYTES])
 {
     if (character < 0x80) {
         bytes[0] = (char)character;
@@ -76,7 +76,7 @@ size_t text_copy_bytes(char *to, size_t size, const char *from, size_t length)
         uint32_t character = 0;
         read += utf8_decode(from + read, length - read, &character);
         char bytes[UTF8_MAX_BYTES];
-        const size_t count = utf8_encode(harmless(character), bytes);
+        const size_t count = utf8_put(harmless(character), bytes);
         if (written + count >= size) {
             break;
         }

@@ -12,7 +12,7 @@ enum { UTF8_MAX_BYTES = 4, UTF8_INVALID = 0xFFFD };
 
 /* Decodes one character from at least one byte. Returns the bytes taken, always 1 or more. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *character);
-size_t utf8_encode(uint32_t character, char bytes[UTF8_MAX_BYTES]);
+size_t utf8_put(uint32_t character, char bytes[UTF8_MAX_BYTES]);
 
 /*
  * Copies up to `length` bytes, stopping at a NUL and cutting between characters. Tabs and line

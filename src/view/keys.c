@@ -106,7 +106,7 @@ struct key_label key_label(uint32_t key)
     if (key >= F1_KEY) {
         snprintf(name.text, sizeof name.text, "F%u", key - F1_KEY + 1);
     } else if (key >= ' ') {
-        utf8_encode(key, name.text);
+        utf8_put(key, name.text);
     } else if (key != NO_KEY) {
         snprintf(name.text, sizeof name.text, "Ctrl-%c", (int)key + '@');
     }

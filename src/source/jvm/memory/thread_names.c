@@ -236,7 +236,7 @@ void java_string_decode(struct cursor bytes, bool wide, char *text, size_t size)
         if (bytes.failed) {
             break;
         }
-        length += utf8_encode(character != 0 ? character : '?', utf8 + length);
+        length += utf8_put(character != 0 ? character : '?', utf8 + length);
     }
     text_copy_bytes(text, size, utf8, length);
 }
