@@ -12,11 +12,16 @@ slow_test_packages=(chromium libh2-java tomcat10-common wrk)
 bench_packages=(libh2-java time htop btop)
 fuzz_packages=(clang libclang-rt-dev)
 screenshot_packages=(libh2-java imagemagick pngquant procps librsvg2-bin fonts-dejavu-core)
-release_packages=("$debian_jdk" dpkg-dev git ncurses-bin xz-utils)
+release_packages=("$debian_jdk" liblzma-dev libbz2-dev dpkg-dev git ncurses-bin xz-utils)
 install_test_packages=(debootstrap git mount tmux util-linux)
 cross_packages=("$debian_jdk" gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 arm64_packages=(libncurses-dev libcyaml-dev libyaml-dev libzstd-dev zlib1g-dev
-    libmicrohttpd-dev libarchive-dev libcmocka-dev libjansson-dev libvterm-dev)
+    libmicrohttpd-dev libarchive-dev liblzma-dev libbz2-dev libcmocka-dev libjansson-dev libvterm-dev)
+guest_packages=(qemu-system-x86 qemu-system-arm cpio)
+# Inside the guest.
+system_packages=(base-files base-passwd bash dash busybox coreutils findutils grep sed mawk gzip
+    util-linux mount procps libc-bin libcap2-bin binutils strace ncurses-base openjdk-17-jdk-headless
+    libncursesw6 libcyaml1 libzstd1 libarchive13 libjansson4 libcmocka0 libvterm0 podman crun)
 
 conda_jdks=(8 11 21 25)
 export HEAPTOP_JDKS=${HEAPTOP_JDKS:-${XDG_CACHE_HOME:-$HOME/.cache}/heaptop}

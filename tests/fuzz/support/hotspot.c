@@ -51,4 +51,5 @@ void fuzz_symbols(const uint8_t *bytes, size_t length)
     require(!symbol_demangle(mangled, name) || strlen(name) <= length);
     free(mangled);
     search_code(&code_patterns_x86_64, bytes, length);
+    search_code(&code_patterns_aarch64, bytes, length);
 }

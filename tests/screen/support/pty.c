@@ -145,7 +145,7 @@ const char *pty_text(struct pty *pty)
             const uint32_t character = pty_cell(pty, x, y).chars[0];
             char bytes[UTF8_MAX_BYTES];
             if (character != UINT32_MAX) { /* the right half of a wide one */
-                buffer_add(&pty->text, bytes, utf8_encode(character != 0 ? character : ' ', bytes));
+                buffer_add(&pty->text, bytes, utf8_put(character != 0 ? character : ' ', bytes));
             }
         }
         buffer_add_byte(&pty->text, '\n');

@@ -10,6 +10,7 @@
 #include "support/child.h"
 #include "support/testing.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -122,7 +123,57 @@ static void test_machine_code(void **state)
     assert_int_equal(offset, 0x70);
     assert_int_equal(
         x86->paced_time_updates(BYTES("\xF2\x0F\x58\x40\x60\xF2\x0F\x11\x40\x68"), 9, &offset), 0);
-    assert_null(code_patterns_for(183));
+    assert_null(code_patterns_for(EM_RISCV));
+}
+
+/* As Debian's JDK 17 has them. */
+static void test_machine_code_of_arm64(void **state)
+{
+    const struct code_patterns *arm = code_patterns_for(EM_AARCH64);
+    static const uint32_t gc_state[] = {0x910AC400, 0x39410000, 0xD65F03C0};
+    static const uint32_t cycles[] = {0xAA1403E0, 0x94123ACC, 0xB943CE60, 0x11000400, 0xB903CE60};
+    static const uint32_t pace[] = {0xF8606AE0, 0xFD403001, 0x1E602820, 0xFD003000, 0xA9425BF5};
+    assert_int_equal(arm->first_field((const uint8_t *)gc_state, sizeof gc_state), 0x2F1);
+    assert_int_equal(arm->first_field((const uint8_t *)gc_state, 6), VM_NO_OFFSET);
+    assert_int_equal(arm->first_field((const uint8_t *)cycles, sizeof cycles), VM_NO_OFFSET);
+    assert_int_equal(arm->updated_field((const uint8_t *)cycles, sizeof cycles), 972);
+    assert_int_equal(arm->updated_field((const uint8_t *)cycles, 16), VM_NO_OFFSET);
+    int64_t offset = 0;
+    assert_int_equal(
+        arm->paced_time_updates((const uint8_t *)pace, sizeof pace, sizeof pace, &offset), 1);
+    assert_int_equal(offset, 96);
+    assert_int_equal(arm->paced_time_updates((const uint8_t *)pace, 12, 12, &offset), 0);
+}
+
+enum { SWITCH_ADDRESS = 0x725990, SWITCH_TABLE = 0xEEBCB0 };
+
+static size_t copy_switch(const struct reader *reader, const struct range *ranges, size_t count,
+                          void *into)
+{
+    static const uint32_t code[] = {0x7100981F, 0x54000089, 0xD0003E20, 0x91328000, 0xD65F03C0,
+                                    0xD0003E21, 0x9132C021, 0x38604821, 0x10000060, 0x8B218801,
+                                    0xD61F0020, 0xD0003E20, 0x91240000, 0xD65F03C0, 0xD0003E20,
+                                    0x9123C000, 0xD65F03C0};
+    static const uint8_t table[] = {3, 0, 1};
+    const bool is_table = ranges->address >= SWITCH_TABLE;
+    struct cursor bytes =
+        cursor_slice(is_table ? cursor_over(table, sizeof table) : cursor_over(code, sizeof code),
+                     ranges->address - (is_table ? SWITCH_TABLE : SWITCH_ADDRESS), ranges->length);
+    if (bytes.failed) {
+        return 0;
+    }
+    memcpy(into, bytes.next, ranges->length);
+    return ranges->length;
+}
+
+static void test_a_switch_of_arm64(void **state)
+{
+    const struct reader reader = {.copy = copy_switch};
+    const struct code_patterns *arm = code_patterns_for(EM_AARCH64);
+    assert_int_equal(arm->switch_result(&reader, SWITCH_ADDRESS, 0), 0xEEB8F0);
+    assert_int_equal(arm->switch_result(&reader, SWITCH_ADDRESS, 1), 0xEEB900);
+    assert_int_equal(arm->switch_result(&reader, SWITCH_ADDRESS, 2), 0);
+    assert_int_equal(arm->switch_result(&reader, SWITCH_ADDRESS, 39), 0);
 }
 
 static void test_java_strings(void **state)
@@ -199,6 +250,8 @@ int main(void)
         cmocka_unit_test(test_demangling),
         cmocka_unit_test(test_files_without_the_wanted_symbols),
         cmocka_unit_test(test_machine_code),
+        cmocka_unit_test(test_machine_code_of_arm64),
+        cmocka_unit_test(test_a_switch_of_arm64),
         cmocka_unit_test(test_java_strings),
         cmocka_unit_test(test_paced_time_across_resets),
         cmocka_unit_test(test_shenandoah_phase_words),

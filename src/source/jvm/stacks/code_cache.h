@@ -52,3 +52,9 @@ size_t code_cache_find(struct code_cache *cache, uint64_t pc);
 struct range code_cache_witness(const struct code_cache *cache, const struct code_site *site);
 bool code_cache_is_current(const struct code_cache *cache, const struct code_site *site,
                            struct cursor witness);
+
+/* An arm64 CPU may sign a saved return address, in its upper bits. */
+static inline uint64_t code_cache_plain_pc(uint64_t saved)
+{
+    return saved & ((UINT64_C(1) << 48) - 1);
+}

@@ -66,7 +66,7 @@ bool native_frames_reason(struct native_frames *frames, const struct code_cache 
     for (size_t i = count - 1; i-- > 0;) {
         struct cursor pair = cursor_slice(words, i * WORD_SIZE, 2 * WORD_SIZE);
         const uint64_t caller = (cursor_u64(&pair) - sp) / WORD_SIZE;
-        const uint64_t pc = cursor_u64(&pair);
+        const uint64_t pc = code_cache_plain_pc(cursor_u64(&pair));
         if (pc == thread->anchor.pc || code_cache_holds(code, pc)) {
             lengths[i] = 1;
         } else if (caller > i && caller < count && lengths[caller] > 0 &&

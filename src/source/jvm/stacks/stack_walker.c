@@ -1,5 +1,6 @@
 #include "source/jvm/stacks/stack_walker.h"
 
+#include "base/memory.h"
 #include "frame/stack.h"
 
 #include <elf.h>
@@ -7,9 +8,16 @@
 
 /* Words from the frame pointer of an interpreted frame, and from the end of a compiled one. */
 enum { SLOT_LINK = 0, SLOT_RETURN = 1, SLOT_SENDER_SP = -1, SLOT_METHOD = -3 };
-enum { SLOT_BYTECODE = -8, SLOT_BYTECODE_WITHOUT_MIRROR = -7, SAVED_PC = -1, SAVED_FP = -2 };
+enum { SLOT_BYTECODE_WITHOUT_MIRROR = -7, SAVED_PC = -1, SAVED_FP = -2 };
 enum { MOST_COPIED = 256 << 10, ATTEMPTS = 3, MOST_REMEMBERED = 1 << 16 };
 enum { RANGE_EPOCH, RANGE_BEFORE, RANGE_FIRST, RANGE_BETWEEN, RANGE_SECOND, RANGE_AFTER };
+
+/* The slots that differ by machine. */
+static const struct frame_layout {
+    uint16_t machine;
+    int64_t bytecode;
+    int64_t call_wrapper; /* of an entry frame, where the JVM does not export it */
+} frame_layouts[] = {{EM_X86_64, -8, 0}, {EM_AARCH64, -9, -8}};
 
 struct stack_copy {
     uint64_t address;
@@ -21,22 +29,25 @@ bool stack_walker_open(struct stack_walker *walker, struct roster *roster, struc
     const struct vm *vm = roster->vm;
     const struct reader *reader = vm_reader(vm);
     const uint64_t queue = reader_pointer(reader, vm_static(vm, "AbstractInterpreter::_code"));
+    const struct frame_layout *layout = frame_layouts;
     walker->roster = roster;
+    methods_open(&walker->methods, vm);
+    while (layout->machine != vm_machine(vm)) {
+        if (++layout == frame_layouts + COUNT_OF(frame_layouts)) {
+            return error_set(err, "stacks can be read only on x86-64 and arm64");
+        }
+    }
     walker->interpreter =
         (struct range){vm_follow(vm, queue, "StubQueue::_stub_buffer"),
                        vm_follow(vm, queue, "StubQueue::_buffer_limit") & UINT32_MAX};
     walker->call_stub_return =
         reader_pointer(reader, vm_static(vm, "StubRoutines::_call_stub_return_address"));
-    walker->wrapper_slot = vm_constant(vm, "frame::entry_frame_call_wrapper_offset", 0) % INT8_MAX;
+    walker->wrapper_slot =
+        (int32_t)vm_constant(vm, "frame::entry_frame_call_wrapper_offset", layout->call_wrapper);
     walker->wrapper_anchor = vm_offset(vm, "JavaCallWrapper::_anchor");
-    /* The slots came to be exported when the mirror joined them. */
-    walker->bytecode_slot = vm_constant(vm, "frame::interpreter_frame_last_sp_offset", 0) != 0
-                                ? SLOT_BYTECODE
-                                : SLOT_BYTECODE_WITHOUT_MIRROR;
-    methods_open(&walker->methods, vm);
-    if (vm_machine(vm) != EM_X86_64) {
-        return error_set(err, "stacks can be read only on x86-64");
-    }
+    /* Frames gained the mirror in the release that split the code cache. */
+    walker->bytecode_slot =
+        vm_static(vm, "CodeCache::_heaps") != 0 ? layout->bytecode : SLOT_BYTECODE_WITHOUT_MIRROR;
     return (code_cache_open(&walker->code, &walker->methods) && walker->interpreter.length > 0 &&
             walker->call_stub_return != 0 && walker->wrapper_slot != 0 &&
             walker->wrapper_anchor >= 0) ||
@@ -145,7 +156,8 @@ static bool step_compiled(struct stack_walker *walker, const struct stack_copy *
         walker->compiled[walker->compiled_count++] = index;
     }
     if (site.original_pc >= 0) {
-        index = code_cache_find(code, slot(copy, at->sp + (uint64_t)site.original_pc, 0));
+        index = code_cache_find(
+            code, code_cache_plain_pc(slot(copy, at->sp + (uint64_t)site.original_pc, 0)));
         if (index != KEY_MISSING && code->sites[index].compile_id == site.compile_id) {
             site = code->sites[index];
         }
@@ -184,6 +196,7 @@ static enum walk_result walk_copy(struct stack_walker *walker, const struct stac
     at.pc = at.pc != 0 ? at.pc : slot(copy, at.sp, SAVED_PC);
     for (;;) {
         const uint64_t sp = at.sp;
+        at.pc = code_cache_plain_pc(at.pc);
         const bool is_entry = at.pc == walker->call_stub_return;
         const bool stepped = is_entry                        ? step_entry(walker, copy, &at)
                              : is_interpreted(walker, at.pc) ? step_interpreted(walker, copy, &at)

@@ -11,7 +11,9 @@ enum { LONGEST_FUNCTION = 4096, CHUNK_SIZE = 64 << 10, MAX_CODE_SIZE = 256 << 20
 
 const struct code_patterns *code_patterns_for(uint16_t machine)
 {
-    return machine == EM_X86_64 ? &code_patterns_x86_64 : NULL;
+    return machine == EM_X86_64    ? &code_patterns_x86_64
+           : machine == EM_AARCH64 ? &code_patterns_aarch64
+                                   : NULL;
 }
 
 /* Returns its length, which is 0 when it cannot be read. */

@@ -4,6 +4,8 @@
 #include "source/jvm/vm/vm.h"
 
 enum { LONGEST_CODE_PATTERN = 32 };
+/* The collector's data lies early in a thread. Elsewhere the pattern is not unique. */
+enum { PACED_TIME_LOWEST = 0x40, PACED_TIME_HIGHEST = 0x78 };
 
 /* What one architecture's compilers make of a few lines of HotSpot. */
 struct code_patterns {
@@ -22,6 +24,7 @@ struct code_patterns {
 };
 
 extern const struct code_patterns code_patterns_x86_64;
+extern const struct code_patterns code_patterns_aarch64;
 
 /* By the ELF header's machine; NULL when there are none. */
 const struct code_patterns *code_patterns_for(uint16_t machine);

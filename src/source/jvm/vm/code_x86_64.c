@@ -20,9 +20,6 @@ enum {
     REGISTER_THIS = 7,
 };
 
-/* The collector's data lies early in a thread. Elsewhere the pattern is not unique. */
-enum { PACED_TIME_LOWEST = 0x40, PACED_TIME_HIGHEST = 0x78 };
-
 static bool skip(struct cursor *code, const char *bytes)
 {
     const size_t length = strlen(bytes);
