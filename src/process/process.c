@@ -225,6 +225,27 @@ bool process_stat_read_from(const struct process *process, int fd, struct proces
            process_stat_read(process, stat);
 }
 
+bool process_thread_stat(const struct process *process, pid_t tid, struct process_stat *stat)
+{
+    char path[32];
+    snprintf(path, sizeof path, "task/%d/stat", tid);
+    return read_stat_at(process->directory, path, stat);
+}
+
+bool process_stat_renew(const struct process *process, struct process_stat *stat)
+{
+    struct process_stat first;
+    if (!process_thread_stat(process, process->pid, &first) || !lives(&first)) {
+        return false;
+    }
+    first.minor_faults = stat->minor_faults;
+    first.major_faults = stat->major_faults;
+    first.user_time = stat->user_time;
+    first.system_time = stat->system_time;
+    *stat = first;
+    return true;
+}
+
 bool process_has_exited(const struct process *process)
 {
     struct process_stat stat;
@@ -237,9 +258,10 @@ bool process_has_exited(const struct process *process)
 
 bool process_is_ending(const struct process *process)
 {
-    struct process_stat stat;
-    return process_stat_read(process, &stat) ? stat.virtual_bytes == 0
-                                             : errno == ENOENT || errno == ESRCH;
+    struct process_stat stat = {0};
+    return process_stat_renew(process, &stat) || process_stat_read(process, &stat)
+               ? stat.virtual_bytes == 0
+               : errno == ENOENT || errno == ESRCH;
 }
 
 const char *process_status_field(const char *status, const char *key)

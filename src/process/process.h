@@ -54,6 +54,10 @@ bool process_stat_read(const struct process *process, struct process_stat *stat)
 int process_stat_open(const struct process *process);
 /* As process_stat_read, through that descriptor where it will do. */
 bool process_stat_read_from(const struct process *process, int fd, struct process_stat *stat);
+/* Renews all but the times and faults, at a cost that does not grow with the number of threads. */
+bool process_stat_renew(const struct process *process, struct process_stat *stat);
+/* Of one thread. False when it has ended. */
+bool process_thread_stat(const struct process *process, pid_t tid, struct process_stat *stat);
 /* Gone, or a zombie that nobody has reaped. */
 bool process_has_exited(const struct process *process);
 /* Also true a moment earlier, from when the kernel takes its memory away. */

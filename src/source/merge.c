@@ -3,11 +3,32 @@
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The kernel cuts a thread's name to this. */
 enum { KERNEL_NAME_LENGTH = 15 };
+
+#define THREADS_PER_SECOND 1000.0
+/* A command that is over sooner gets them fresh. */
+#define FRESH_AT_FIRST 5.0
+
+bool merge_pace_threads(struct merge *merge, const struct frame *merged, bool wanted, double uptime)
+{
+    const struct table *table = frame_table(merged, "threads");
+    const double period = table != NULL ? (double)table->row_count / THREADS_PER_SECOND : 0;
+    if (period <= 1 || merge->threads_since == 0) {
+        merge->threads_since = period <= 1 ? 0 : uptime;
+    }
+    const bool was_pacing = merge->paces_threads;
+    merge->paces_threads = !wanted && period > 1 && uptime >= merge->threads_since + FRESH_AT_FIRST;
+    merge->keeps_threads = was_pacing && merge->paces_threads && uptime < merge->threads_due;
+    if (!merge->keeps_threads) {
+        merge->threads_due = uptime + period;
+    }
+    return merge->keeps_threads;
+}
 
 void merge_begin(struct merge *merge, struct frame *merged)
 {
@@ -131,7 +152,7 @@ static void join_threads(struct merge *merge, struct table *merged, const struct
     table_touch(merged);
     ARRAY_GROW(merge->matches, merge->match_capacity, part->row_count);
     const struct column *tids = table_find(part, "tid");
-    if (tids != NULL && tids->quality != QUALITY_ABSENT) {
+    if (tids != NULL && tids->quality != QUALITY_ABSENT && part->row_count > 0) {
         match_by_tid(merge, merged, part);
     } else {
         match_by_name(merge, merged, part);
@@ -158,9 +179,13 @@ static void merge_table(struct merge *merge, struct frame *merged, const struct 
     }
     const uint64_t bit = table_bit(merged, held);
     const bool first = (merge->tables_given & bit) == 0;
+    const bool is_threads = text_equals(offered->name, "threads");
     merge->tables_given |= bit;
-    if (!first && held->quality != QUALITY_ABSENT && offered->quality != QUALITY_ABSENT &&
-        text_equals(offered->name, "threads")) {
+    if (is_threads && merge->keeps_threads) {
+        return;
+    }
+    if (is_threads && !first && held->quality != QUALITY_ABSENT &&
+        offered->quality != QUALITY_ABSENT) {
         join_threads(merge, held, offered);
     } else if (first || offered->quality >= held->quality) {
         table_copy(held, offered);
@@ -189,6 +214,15 @@ void merge_end(const struct merge *merge, struct frame *merged)
         if ((merge->tables_given >> i & 1) == 0) {
             table_qualify(merged->tables[i], QUALITY_ABSENT, NULL);
         }
+    }
+    if (merge->paces_threads && !merge->keeps_threads) {
+        struct table *threads = frame_add_table(merged, "threads");
+        char note[160];
+        snprintf(note, sizeof note,
+                 "up to %.0f s old: so many threads are listed in every frame only in the threads "
+                 "view, or with --stacks",
+                 ceil((double)threads->row_count / THREADS_PER_SECOND));
+        table_qualify(threads, QUALITY_STALE, note);
     }
 }
 

@@ -10,7 +10,18 @@ struct merge {
     struct key_map texts;  /* from a part's ids of texts to the merged table's */
     size_t *matches;       /* for each row of a part, its row in the merged table */
     size_t match_capacity;
+    bool keeps_threads;
+    bool paces_threads;
+    double threads_since; /* the uptime from which there have been very many; 0 before */
+    double threads_due;
 };
+
+/*
+ * Before a frame. Very many threads that are not `wanted` are joined only now and then, and their
+ * table is marked as stale. True when this frame keeps the one that it has.
+ */
+bool merge_pace_threads(struct merge *merge, const struct frame *merged, bool wanted,
+                        double uptime);
 
 void merge_begin(struct merge *merge, struct frame *merged);
 /* Values and tables, not events. Tables named `threads` are joined, by tid or else by name. */

@@ -32,6 +32,7 @@ struct background {
     struct process_stat stat;
     struct frame *upstream;
     struct source_report taken;
+    bool is_awaited; /* the sampler's own: it has asked for a sample, and not yet taken it */
 };
 
 struct runner {
@@ -253,6 +254,7 @@ static void run_in_background(struct runner *runner, const struct source_context
         background->context = *context;
         background->context.upstream = background->upstream;
         background->context.stat = &background->stat;
+        background->context.activity = NULL;
         background->context.give_up_at = &runner->give_up_at;
         background->busy = true;
         pthread_cond_broadcast(&background->changed);
@@ -261,6 +263,7 @@ static void run_in_background(struct runner *runner, const struct source_context
         wait_until_idle(runner, context);
         take_finished(runner);
     }
+    background->is_awaited = background->busy;
     pthread_mutex_unlock(&background->mutex);
 }
 
@@ -286,6 +289,16 @@ const struct source_report *runner_run(struct runner *runner, const struct sourc
 const struct source_report *runner_report(const struct runner *runner)
 {
     return runner->background != NULL ? &runner->background->taken : &runner->working;
+}
+
+bool runner_keep_up(struct runner *runner, const struct source_context *context,
+                    struct frame *frame)
+{
+    if (runner->background != NULL) {
+        return !runner->background->is_awaited;
+    }
+    return runner->ops->keep_up == NULL || runner->working.state != SOURCE_OK ||
+           runner->ops->keep_up(runner->state, context, frame);
 }
 
 void runner_hurry(struct runner *runner)

@@ -25,6 +25,9 @@ const struct source_report *runner_run(struct runner *runner, const struct sourc
                                        bool wait);
 /* As runner_run, without sampling. */
 const struct source_report *runner_report(const struct runner *runner);
+/* As the source's `keep_up`. Also false while a background source has a sample to give. */
+bool runner_keep_up(struct runner *runner, const struct source_context *context,
+                    struct frame *frame);
 /* Makes it due at once. Not for a background source. */
 void runner_hurry(struct runner *runner);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame/scalars.h"
+#include "process/activity.h"
 #include "process/mapped_files.h"
 #include "source/address_ranges.h"
 
@@ -37,6 +38,8 @@ struct runtime_ops {
                  char name[PROCESS_NAME_SIZE]);
     /* By the kernel's name for the thread. NULL: all are the application's. */
     enum thread_role (*thread_role)(const char *name);
+    /* NULL: it is sampled in full, however idle. */
+    clockwork_test *is_clockwork;
     /* A bit for each enum total_kind that this collector has, even while it is still 0. */
     uint32_t (*totals_of)(const char *collector);
 

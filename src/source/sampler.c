@@ -1,18 +1,19 @@
 #include "source/sampler.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "source/derived_metrics.h"
 #include "source/events/timeline.h"
 #include "source/events/timeline_totals.h"
 #include "source/interruption.h"
 #include "source/linux/exit_cause.h"
+#include "source/lull.h"
 #include "source/masking/masker.h"
 #include "source/masking/public_names.h"
 #include "source/merge.h"
 #include "source/runner.h"
 #include "source/runtimes.h"
+#include "source/vitals.h"
 
 #include <errno.h>
 #include <math.h>
@@ -22,27 +23,25 @@
 #define START_UP_POLL 0.005
 #define SETTLING_TIME 1.0
 #define ENDING_REFRESH 2.0
-/* A screen is drawn more often than this. */
-#define SHOWN_FOR 2.0
+/* A command that takes no more than these has no use for knowing which threads run. */
+enum { FIRST_FRAMES = 4 };
 
 struct sampler {
     struct process process;
-    int stat_fd; /* -1 in a list of many, where descriptors are scarcer than time */
-    struct process_stat stat;
+    struct vitals vitals;
+    struct lull lull;
     struct runtime *runtime;
     const struct source_entry *sources; /* the runtime's */
     size_t source_count;
     struct source_options options;
     _Atomic uint32_t requests;
-    _Atomic double classes_shown_at; /* on the monotonic clock */
-    _Atomic double stacks_shown_at;
-    _Atomic double region_shown_at;
-    _Atomic double shown_region;
+    uint32_t sampled_requests; /* those of the last frame that was sampled */
+    struct on_screen on_screen;
     double origin; /* of the target's uptime, on the monotonic clock */
     double clock_lag;
     uint64_t frame_count;
     bool ended;
-    bool stat_is_old;
+    bool is_finishing;
     uint64_t stack_start; /* of the program that was identified; 0 when any will do */
     struct interruption interruption;
     uint64_t announced; /* a bit for each source */
@@ -63,12 +62,14 @@ struct sampler {
 static struct source_context make_context(const struct sampler *sampler)
 {
     const double now = clock_monotonic();
+    const uint32_t shown = on_screen_tables(&sampler->on_screen, now);
     return (struct source_context){
-        .shows_classes = now - sampler->classes_shown_at < SHOWN_FOR,
-        .shows_stacks = now - sampler->stacks_shown_at < SHOWN_FOR,
-        .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
+        .shown = shown,
         .shown_region =
-            now - sampler->region_shown_at < SHOWN_FOR ? sampler->shown_region : (double)NAN,
+            (shown & SHOWN_BIT(SHOWN_REGION)) != 0 ? sampler->on_screen.region : (double)NAN,
+        .is_late = sampler->vitals.is_late,
+        .activity = &sampler->vitals.activity,
+        .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
         .process = &sampler->process,
         .options = &sampler->options,
         .runtime = sampler->runtime,
@@ -76,7 +77,7 @@ static struct source_context make_context(const struct sampler *sampler)
         .clock_lag = sampler->clock_lag,
         .requests = sampler->requests,
         .uptime = round_to_milliseconds(now - sampler->origin),
-        .stat = &sampler->stat,
+        .stat = &sampler->vitals.stat,
         .upstream = sampler->frame,
     };
 }
@@ -144,6 +145,7 @@ static void open_runtime(struct sampler *sampler)
 {
     sampler->runtime = runtime_open(&sampler->process, &sampler->options);
     const struct runtime_ops *ops = sampler->runtime->ops;
+    vitals_open(&sampler->vitals, &sampler->process, ops->is_clockwork, sampler->options.light);
     sampler->timeline = timeline_new(ops->totals_of);
     sampler->sources = ops->sources;
     sampler->source_count = ops->source_count;
@@ -159,7 +161,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
     if (!sampler->options.light) {
         wait_for_start_up(sampler);
     }
-    if (!process_stat_read(process, &sampler->stat) && errno != ENOENT && errno != ESRCH) {
+    if (!process_stat_read(process, &sampler->vitals.stat) && errno != ENOENT && errno != ESRCH) {
         return error_set_errno(err, "cannot read process %d", process->pid);
     }
     if (process_has_exited(process)) {
@@ -198,7 +200,6 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
         free(sampler);
         return NULL;
     }
-    sampler->stat_fd = options->light ? -1 : process_stat_open(&sampler->process);
     sampler->options = *options;
     sampler->requests = options->requests;
     sampler->frame = frame_new();
@@ -235,7 +236,7 @@ void sampler_close(struct sampler *sampler)
     frame_free(sampler->frame);
     frame_free(sampler->nothing);
     frame_free(sampler->status);
-    file_close(&sampler->stat_fd);
+    vitals_close(&sampler->vitals);
     process_close(&sampler->process);
     free(sampler);
 }
@@ -324,8 +325,8 @@ static void list_sources(struct sampler *sampler, struct source_context *context
 
 static bool was_replaced(const struct sampler *sampler)
 {
-    return sampler->stack_start != 0 && sampler->stat.stack_start != 0 &&
-           sampler->stat.stack_start != sampler->stack_start;
+    return sampler->stack_start != 0 && sampler->vitals.stat.stack_start != 0 &&
+           sampler->vitals.stat.stack_start != sampler->stack_start;
 }
 
 static struct event describe_exit(struct sampler *sampler)
@@ -357,14 +358,43 @@ static void add_exit(struct sampler *sampler)
 /* Out of descriptors, say, the process is not taken for dead. */
 static bool notice_end(struct sampler *sampler)
 {
-    struct process_stat stat;
-    const bool has_stat = process_stat_read_from(&sampler->process, sampler->stat_fd, &stat);
-    sampler->stat_is_old = !has_stat || stat.virtual_bytes == 0;
-    if (!sampler->stat_is_old) {
-        sampler->stat = stat;
-        return was_replaced(sampler);
+    vitals_read_stat(&sampler->vitals);
+    return sampler->vitals.is_old ? process_is_ending(&sampler->process) : was_replaced(sampler);
+}
+
+static void set_times(struct frame *frame, const struct source_context *context)
+{
+    frame->time = round_to_milliseconds(clock_wall());
+    frame->uptime = context->uptime;
+    frame->pid = context->process->pid;
+}
+
+static bool wants_threads(const struct sampler *sampler)
+{
+    const uint32_t shown = on_screen_tables(&sampler->on_screen, clock_monotonic());
+    return sampler->ended || sampler->is_finishing ||
+           (shown & (SHOWN_BIT(SHOWN_THREADS) | SHOWN_BIT(SHOWN_STACKS))) != 0 ||
+           (sampler->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
+}
+
+/* True when the last frame, brought up to date, will do for this one. */
+static bool keep_frame(struct sampler *sampler)
+{
+    const uint32_t passive = REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES;
+    const struct source_context context = make_context(sampler);
+    const bool is_disturbed = sampler->runtime->ops->is_clockwork == NULL ||
+                              context.requests != sampler->sampled_requests ||
+                              (context.requests & ~passive) != 0 || context.shown != 0 ||
+                              sampler->is_finishing;
+    bool holds = lull_holds(&sampler->lull, context.activity, is_disturbed, context.uptime);
+    for (size_t i = 0; i < sampler->source_count && holds; i++) {
+        holds = runner_keep_up(sampler->runners[i], &context, sampler->frame);
     }
-    return process_is_ending(&sampler->process);
+    if (holds) {
+        set_times(sampler->frame, &context);
+        sampler->frame->event_count = 0;
+    }
+    return holds;
 }
 
 /* False when it was interrupted. The first two, which open the sources, may take any time. */
@@ -374,10 +404,10 @@ static bool gather(struct sampler *sampler)
     struct source_context context = make_context(sampler);
     context.last = sampler->ended;
     struct frame *frame = sampler->frame;
-    frame->time = round_to_milliseconds(clock_wall());
-    frame->uptime = context.uptime;
-    frame->pid = sampler->process.pid;
-
+    context.skips_threads =
+        merge_pace_threads(&sampler->merge, frame, wants_threads(sampler), context.uptime);
+    set_times(frame, &context);
+    sampler->sampled_requests = context.requests;
     run_sources(sampler, &context);
     list_sources(sampler, &context);
     merge_end(&sampler->merge, frame);
@@ -406,23 +436,21 @@ static void add_timeline(struct sampler *sampler, struct frame *frame)
     }
 }
 
-struct frame *sampler_sample(struct sampler *sampler)
+static void sample_in_full(struct sampler *sampler)
 {
-    if (sampler->ended) {
-        return NULL;
-    }
     if (!gather(sampler)) {
+        vitals_read_activity(&sampler->vitals, true);
         gather(sampler);
     }
     struct frame *frame = sampler->frame;
-    if (sampler->stat_is_old && !sampler->ended) {
+    if (sampler->vitals.is_old && !sampler->ended) {
         interruption_mark_old_stat(&sampler->interruption, frame);
     }
     interruption_withhold_rates(&sampler->interruption, frame);
     add_timeline(sampler, frame);
     derived_metrics_add(&sampler->derived, frame);
     if ((sampler->requests & REQUEST_PUBLIC_NAMES) != 0) {
-        public_names_apply(&sampler->public_names, &sampler->process, &sampler->stat, frame);
+        public_names_apply(&sampler->public_names, &sampler->process, &sampler->vitals.stat, frame);
     }
     mask(sampler, frame);
     if (sampler->ended) {
@@ -431,8 +459,30 @@ struct frame *sampler_sample(struct sampler *sampler)
         exit_watch_refresh(&sampler->exit_watch);
         sampler->exit_watch_due = frame->uptime + ENDING_REFRESH;
     }
+    lull_note_frame(&sampler->lull, frame);
     sampler->frame_count++;
-    return frame;
+}
+
+struct frame *sampler_sample(struct sampler *sampler)
+{
+    if (sampler->ended) {
+        return NULL;
+    }
+    const bool follows_activity =
+        sampler->frame_count >= FIRST_FRAMES && !sampler->options.counters_only;
+    if (follows_activity) {
+        vitals_read_activity(&sampler->vitals, wants_threads(sampler));
+    }
+    if (!follows_activity || !keep_frame(sampler)) {
+        sample_in_full(sampler);
+    }
+    vitals_mark_totals(&sampler->vitals, sampler->frame);
+    return sampler->frame;
+}
+
+void sampler_finish(struct sampler *sampler)
+{
+    sampler->is_finishing = true;
 }
 
 void sampler_flush_events(struct sampler *sampler, struct frame *frame)
@@ -473,14 +523,7 @@ bool sampler_take_notice(struct sampler *sampler, struct error *notice)
 
 void sampler_note_shown(struct sampler *sampler, const char *table, double row)
 {
-    if (text_equals(table, "classes")) {
-        sampler->classes_shown_at = clock_monotonic();
-    } else if (text_equals(table, "frames")) {
-        sampler->stacks_shown_at = clock_monotonic();
-    } else if (text_equals(table, "region_classes")) {
-        sampler->shown_region = row;
-        sampler->region_shown_at = clock_monotonic();
-    }
+    on_screen_note(&sampler->on_screen, table, row);
 }
 
 void sampler_request(struct sampler *sampler, enum request request, bool wanted)

@@ -13,6 +13,8 @@ void sampler_close(struct sampler *sampler);
  * on, NULL. One thread at a time may call.
  */
 struct frame *sampler_sample(struct sampler *sampler);
+/* The next frame is to be the last, so nothing in it is left from an earlier one. */
+void sampler_finish(struct sampler *sampler);
 /* Adds the events that wait for a better source. Call it on stopping before the process. */
 void sampler_flush_events(struct sampler *sampler, struct frame *frame);
 

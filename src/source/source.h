@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "frame/frame.h"
+#include "process/activity.h"
+#include "source/on_screen.h"
 #include "source/runtime.h"
 
 #include <stdbool.h>
@@ -50,8 +52,11 @@ struct source_context {
     double clock_lag;    /* to add to a time that the JVM gives, to make it an uptime */
     double lateness;     /* how long after `uptime` this source is read; it matters to a rate */
     bool last;           /* the process has exited: take what can still be read */
-    bool shows_classes;  /* that table is on screen */
-    bool shows_stacks;   /* or those of threads */
+    uint32_t shown;      /* the tables on screen, by SHOWN_BIT */
+    bool is_late;        /* `activity` and the CPU time in `stat` are those of an earlier frame */
+    bool skips_threads;  /* this frame keeps its table `threads`, so a part's is not looked at */
+    const struct thread_activity
+        *activity;                   /* NULL for a background source, and where none is known */
     uint32_t wanted_sightings;       /* what the last frame's events called for, by SIGHTING_BIT */
     double shown_region;             /* the index of the one under a cursor; NaN for none */
     const struct process_stat *stat; /* as of this frame; the last one seen, once it has exited */
@@ -59,6 +64,11 @@ struct source_context {
     /* PACE_BACKGROUND: when to stop waiting, on the monotonic clock. It outlives the source. */
     const _Atomic double *give_up_at;
 };
+
+static inline bool source_shows(const struct source_context *context, enum shown_table table)
+{
+    return (context->shown & SHOWN_BIT(table)) != 0;
+}
 
 enum source_pace {
     PACE_AT_ONCE,    /* in every frame from the first */
@@ -94,6 +104,11 @@ struct source_ops {
      */
     bool (*sample)(void *state, const struct source_context *context, struct frame *part,
                    struct error *err);
+    /*
+     * Called in place of `sample` while the target is idle, or NULL. It renews in the last frame
+     * what moves even then. False when more has changed, and all is to be sampled.
+     */
+    bool (*keep_up)(void *state, const struct source_context *context, struct frame *frame);
     /* How the process ended, by what it left behind. May be NULL. */
     enum departure (*departure)(const void *state);
     void (*close)(void *state);

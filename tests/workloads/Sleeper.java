@@ -1,5 +1,9 @@
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarFile;
 
 /**
@@ -10,10 +14,34 @@ import java.util.jar.JarFile;
  * jar PATH   open a jar, then print OPENED
  * listen     open a free port on loopback, then print PORT and its number
  * spin       use CPU on a thread named "spinner"
+ * park N     start that many threads, named "parked-0" and so on, then print PARKED
+ * wake N     let that one allocate a little, and print WOKEN, N and its total
  * </pre>
  */
 public final class Sleeper {
     private static ServerSocket server;
+    private static final List<Thread> PARKED = new ArrayList<Thread>();
+    private static volatile Thread woken;
+    private static volatile Object sink;
+
+    private static void park() {
+        while (true) {
+            LockSupport.park();
+            if (woken == Thread.currentThread()) {
+                sink = new byte[1000];
+                woken = null;
+            }
+        }
+    }
+
+    private static void wake(int number) {
+        Thread thread = woken = PARKED.get(number);
+        LockSupport.unpark(thread);
+        while (woken != null) Thread.yield();
+        com.sun.management.ThreadMXBean bean =
+                (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        System.out.println("WOKEN " + number + " " + bean.getThreadAllocatedBytes(thread.getId()) + " END");
+    }
 
     public static void main(String[] args) throws Exception {
         System.out.println("READY");
@@ -30,6 +58,14 @@ public final class Sleeper {
                 System.out.println("PORT " + server.getLocalPort());
             } else if (line.equals("spin")) {
                 new Thread(() -> { while (System.nanoTime() != 0) { } }, "spinner").start();
+            } else if (line.startsWith("park ")) {
+                for (int i = 0; i < Integer.parseInt(line.substring(5)); i++) {
+                    PARKED.add(new Thread(null, Sleeper::park, "parked-" + i, 256 << 10));
+                    PARKED.get(i).start();
+                }
+                System.out.println("PARKED");
+            } else if (line.startsWith("wake ")) {
+                wake(Integer.parseInt(line.substring(5)));
             }
         }
         Thread.sleep(Long.MAX_VALUE);

@@ -265,7 +265,10 @@ static bool await_turn(struct frame_input *input)
 static enum session_step next_sample(struct frame_input *input)
 {
     const bool first = input->count == 0;
-    const bool more = first || await_turn(input);
+    const bool more = (first || await_turn(input)) && input->count + 1 != input->options.count;
+    if (!more) {
+        sampler_finish(input->sampler);
+    }
     struct frame *sample = sampler_sample(input->sampler);
     if (sample == NULL) {
         return SESSION_END;
@@ -275,8 +278,7 @@ static enum session_step next_sample(struct frame_input *input)
     }
     complete(input, sample);
     const char *state = frame_text(sample, "process.state");
-    input->is_exhausted = !more || input->count == input->options.count ||
-                          (state != NULL && text_equals(state, "exited"));
+    input->is_exhausted = !more || (state != NULL && text_equals(state, "exited"));
     if (input->is_exhausted) {
         sampler_flush_events(input->sampler, input->frame);
     }

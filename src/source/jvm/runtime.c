@@ -124,16 +124,36 @@ static const char *const *const role_prefixes[THREAD_ROLE_LIMIT] = {
                               "Surrogate Locke", "AsyncLog Thread", "JFR ", NULL},
 };
 
+/* Whatever they set going shows in the counters or the RSS, or wakes a thread that is not here. */
+static const char *const clockwork_prefixes[] = {
+    "VM Periodic Tas", "VM Thread",       "Monitor Deflati", "C1 CompilerThre", "C2 CompilerThre",
+    "Sweeper thread",  "G1 Service",      "G1 Young RemSet", "G1 Refine",       "G1 Concurrent R",
+    "CMS Main Thread", "Concurrent Mark", "Shenandoah Cont", "Shenandoah Regu", "Shenandoah Unco",
+    "ZDirector",       "ZStat",           "XDirector",       "XStat",           NULL};
+
+static bool has_prefix(const char *name, const char *const *prefixes)
+{
+    for (const char *const *prefix = prefixes; *prefix != NULL; prefix++) {
+        if (name[0] == **prefix && text_starts_with(name, *prefix)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum thread_role role_of(const char *name)
 {
     for (enum thread_role role = THREAD_GC; role < THREAD_ROLE_LIMIT; role++) {
-        for (const char *const *prefix = role_prefixes[role]; *prefix != NULL; prefix++) {
-            if (name[0] == **prefix && text_starts_with(name, *prefix)) {
-                return role;
-            }
+        if (has_prefix(name, role_prefixes[role])) {
+            return role;
         }
     }
     return THREAD_APP;
+}
+
+static bool is_clockwork(const char *name)
+{
+    return has_prefix(name, clockwork_prefixes);
 }
 
 static struct runtime *open_runtime(const struct source_options *options)
@@ -191,6 +211,7 @@ const struct runtime_ops jvm_runtime = {
     .readiness = readiness,
     .name = main_class_of_process,
     .thread_role = role_of,
+    .is_clockwork = is_clockwork,
     .totals_of = collectors_totals,
     .open = open_runtime,
     .close = close_runtime,

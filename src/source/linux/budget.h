@@ -3,8 +3,9 @@
 
 #include <stdbool.h>
 
-/* Shares of time: the most that is ever spent, and what is spent while nothing much changes. */
+/* Shares of time: for a screen, with nobody looking, and while nothing much changes. */
 #define SCAN_BUDGET 0.005
+#define SCAN_UNSEEN_BUDGET 0.001
 #define SCAN_QUIET_BUDGET 0.0001
 
 /* What /proc/PID/statm tells for next to nothing, in bytes. */
@@ -19,6 +20,7 @@ struct budget {
     double read_at;
     double cost; /* CPU seconds; 0 before the first reading */
     struct footprint then;
+    bool is_unseen;
 };
 
 bool budget_allows(const struct budget *budget, double now, const struct footprint *footprint);

@@ -132,8 +132,10 @@ static struct area_finder *finder_of(const struct source_context *context)
 static bool may_read(const struct resident *resident, const struct source_context *context,
                      const struct footprint *footprint)
 {
+    struct budget budget = resident->budget;
+    budget.is_unseen = !source_shows(context, SHOWN_AREAS);
     return resident->had_finder != (finder_of(context) != NULL) ||
-           budget_allows(&resident->budget, context->uptime, footprint);
+           budget_allows(&budget, context->uptime, footprint);
 }
 
 static bool has_work(void *state, const struct source_context *context)
@@ -164,7 +166,8 @@ static bool sample_source(void *state, const struct source_context *context, str
         return false;
     }
     resident->had_finder = finder != NULL;
-    resident->budget = (struct budget){context->uptime, clock_thread_cpu() - before, footprint};
+    resident->budget = (struct budget){
+        .read_at = context->uptime, .cost = clock_thread_cpu() - before, .then = footprint};
     frame_set(part, "smaps.cost", ceil(resident->budget.cost * 1000) / 1000);
     return true;
 }

@@ -15,7 +15,7 @@
 /* A count holds while the kernel's figure stays within this share of the RSS. */
 #define TOLERANCE 0.005
 /* The share of the time that counting may take. */
-#define BUDGET 0.005
+#define BUDGET 0.002
 
 /* Of a larger heap, this many granules are counted, at even distances. */
 enum { MOST_GRANULES = 1024, MOST_VIEWS = 1 << 20, THREADS_TO_SEARCH = 4096 };

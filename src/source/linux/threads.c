@@ -21,6 +21,7 @@ struct threads {
     double sampled_at;
     double process_time; /* as of then */
     double due;
+    uint64_t epoch;                      /* of the activity, when all were last read */
     double role_time[THREAD_ROLE_LIMIT]; /* keeps the share of threads that have ended */
     bool role_seen[THREAD_ROLE_LIMIT];
 };
@@ -28,6 +29,7 @@ struct threads {
 struct sweep {
     struct threads *threads;
     struct table *table;
+    struct key_map *times;
     double elapsed;
     double total_cpu;
     struct column *name, *tid, *role, *state, *cpu_time, *cpu;
@@ -41,16 +43,12 @@ static const char *state_name(char state)
                                           : "sleeping";
 }
 
-static bool add_thread(pid_t tid, const struct process_stat *stat, void *context)
+static void fill_row(struct sweep *sweep, size_t row, pid_t tid, const struct process_stat *stat)
 {
-    struct sweep *sweep = context;
     struct threads *threads = sweep->threads;
-    if (stat->state == 'Z') {
-        return true;
-    }
     const size_t time = (size_t)round((stat->user_time + stat->system_time) * 1000);
     const size_t before = key_map_get(&threads->before, (uint64_t)tid);
-    key_map_set(&threads->times, (uint64_t)tid, time);
+    key_map_set(sweep->times, (uint64_t)tid, time);
 
     const enum thread_role role =
         threads->role_of != NULL ? threads->role_of(stat->name) : THREAD_APP;
@@ -59,7 +57,6 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     threads->role_time[role] += used;
     threads->role_seen[role] = true;
 
-    const size_t row = table_add_row(sweep->table);
     table_set_text(sweep->table, sweep->name, row, stat->name);
     table_set_text(sweep->table, sweep->role, row, role_names[role]);
     table_set_text(sweep->table, sweep->state, row, state_name(stat->state));
@@ -69,7 +66,30 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
         sweep->cpu->cells[row] = fmin(round(used / sweep->elapsed * 100) / 100, 1);
         sweep->total_cpu += sweep->cpu->cells[row];
     }
+}
+
+static bool add_thread(pid_t tid, const struct process_stat *stat, void *context)
+{
+    struct sweep *sweep = context;
+    if (stat->state != 'Z') {
+        fill_row(sweep, table_add_row(sweep->table), tid, stat);
+    }
     return sweep->table->row_count < TABLE_MAX_ROWS / 2;
+}
+
+/* The others have not run since they were read. */
+static void renew_restless(struct sweep *sweep, const struct source_context *context)
+{
+    table_touch(sweep->table);
+    for (size_t row = 0; row < sweep->table->row_count; row++) {
+        const pid_t tid = (pid_t)sweep->tid->cells[row];
+        struct process_stat stat;
+        sweep->cpu->cells[row] = 0;
+        if (activity_is_restless(context->activity, tid) &&
+            process_thread_stat(context->process, tid, &stat)) {
+            fill_row(sweep, row, tid, &stat);
+        }
+    }
 }
 
 static void set_role_time(const struct threads *threads, enum thread_role role, const char *name,
@@ -108,12 +128,18 @@ static bool sample_source(void *state, const struct source_context *context, str
                           struct error *err)
 {
     struct threads *threads = state;
-    if (context->last || (context->uptime < threads->due && frame_table(part, "threads") != NULL)) {
+    const bool is_due = context->uptime >= threads->due && !context->is_late;
+    if (context->last || (!is_due && frame_table(part, "threads") != NULL)) {
         return true;
     }
-    struct table *table = frame_begin_table(part, "threads");
-    struct sweep sweep = {
-        .threads = threads, .table = table, .elapsed = context->uptime - threads->sampled_at};
+    const bool is_calm = activity_others_rested(context->activity, &threads->epoch) &&
+                         frame_table(part, "threads") != NULL;
+    struct table *table =
+        is_calm ? frame_add_table(part, "threads") : frame_begin_table(part, "threads");
+    struct sweep sweep = {.threads = threads,
+                          .table = table,
+                          .times = is_calm ? &threads->before : &threads->times,
+                          .elapsed = context->uptime - threads->sampled_at};
     sweep.name = table_column(table, "name");
     sweep.tid = table_column(table, "tid");
     sweep.role = table_column(table, "role");
@@ -121,10 +147,14 @@ static bool sample_source(void *state, const struct source_context *context, str
     sweep.cpu_time = table_column(table, "cpu_time");
     sweep.cpu = table_column(table, "cpu");
     key_map_clear(&threads->times);
-    if (!process_walk_threads(context->process, add_thread, &sweep) || threads->times.count == 0) {
+    if (is_calm) {
+        renew_restless(&sweep, context);
+    } else if (process_walk_threads(context->process, add_thread, &sweep) &&
+               threads->times.count > 0) {
+        key_map_turn(&threads->times, &threads->before);
+    } else {
         return error_set_errno(err, "cannot list the threads of process %d", context->process->pid);
     }
-    key_map_turn(&threads->times, &threads->before);
     const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)threads->before.count);
     threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
     threads->sampled_at = context->uptime;

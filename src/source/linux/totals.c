@@ -27,6 +27,7 @@ struct totals {
     int statm;
     struct rss_meter meter;
     struct rss rss;
+    double kernels_rss;
 };
 
 static void set_memory_limit(struct totals *totals, const struct source_context *context,
@@ -41,20 +42,20 @@ static void set_memory_limit(struct totals *totals, const struct source_context 
 }
 
 /* The RSS in stat lags by a few dozen pages for each CPU. Newer kernels add those in for statm. */
-static double read_rss(const struct totals *totals, const struct process_stat *stat)
+static double read_rss(const struct totals *totals, double otherwise)
 {
     char text[64] = "";
     const char *second =
         pread(totals->statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
     const double bytes = second != NULL ? (double)strtoull(second, NULL, 10) * getpagesize() : 0;
-    return bytes > 0 ? bytes : (double)stat->resident_bytes;
+    return bytes > 0 ? bytes : otherwise;
 }
 
 /* The last figure stands once the process has let go of its memory. */
 static void set_rss(struct totals *totals, const struct source_context *context, struct frame *part)
 {
-    const struct rss rss =
-        rss_measure(&totals->meter, context->process, read_rss(totals, context->stat));
+    totals->kernels_rss = read_rss(totals, (double)context->stat->resident_bytes);
+    const struct rss rss = rss_measure(&totals->meter, context->process, totals->kernels_rss);
     if (!isnan(rss.bytes) || !process_is_ending(context->process)) {
         totals->rss = rss;
     }
@@ -107,9 +108,19 @@ static bool sample_source(void *state, const struct source_context *context, str
     }
     set_memory_limit(totals, context, part);
     /* The kernel counts in hundredths of a second, so finer digits would be noise. */
-    const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
-    frame_set(part, "process.cpu", round(cpu * 100) / 100);
+    if (!context->is_late) {
+        const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
+        frame_set(part, "process.cpu", round(cpu * 100) / 100);
+    }
     return true;
+}
+
+static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+{
+    (void)context;
+    (void)frame;
+    const struct totals *totals = state;
+    return read_rss(totals, NAN) == totals->kernels_rss;
 }
 
 const struct source_ops proc_source = {
@@ -118,5 +129,6 @@ const struct source_ops proc_source = {
     .light = true,
     .open = open_source,
     .sample = sample_source,
+    .keep_up = keep_up,
     .close = close_source,
 };

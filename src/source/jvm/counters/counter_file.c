@@ -125,6 +125,14 @@ static bool sample_source(void *state, const struct source_context *context, str
     return result == PERFDATA_READY;
 }
 
+static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+{
+    (void)context;
+    struct counter_file *file = state;
+    return read_image(file, IGNORED_ERROR) &&
+           perfdata_keep_up(&file->index, file->image.bytes, file->image.length, &frame->counters);
+}
+
 static void close_source(void *state)
 {
     struct counter_file *file = state;
@@ -155,6 +163,7 @@ const struct source_ops counter_file_source = {
     .applies = applies,
     .open = open_source,
     .sample = sample_source,
+    .keep_up = keep_up,
     .departure = departure,
     .close = close_source,
 };

@@ -11,6 +11,8 @@ enum { ENTRY_HEADER_SIZE = 20, SUPPORTED_MAJOR = 2 };
 enum declared_unit { DECLARED_BYTES = 2, DECLARED_TICKS = 3, DECLARED_EVENTS = 4 };
 enum { VARIABILITY_MONOTONIC = 2 };
 
+#define CLOCK "sun.os.hrt.ticks"
+
 static const uint8_t magic[] = {0xCA, 0xFE, 0xC0, 0xC0};
 
 struct perfdata_entry {
@@ -18,6 +20,8 @@ struct perfdata_entry {
     size_t data_length;
     size_t slot; /* in the caller's counters */
     bool is_text;
+    bool is_clock;
+    uint64_t number; /* as last decoded */
 };
 
 struct header {
@@ -148,6 +152,7 @@ static enum entry_state index_entry(struct perfdata_index *index, struct cursor 
             .data_length = data_length,
             .slot = (size_t)(scalar - counters->items),
             .is_text = is_text,
+            .is_clock = !is_text && text_equals(name, CLOCK),
         };
     }
     index->next_offset += length;
@@ -179,8 +184,7 @@ static bool index_new_entries(struct perfdata_index *index, struct cursor image,
     return true;
 }
 
-static void read_value(const struct perfdata_entry *entry, struct cursor image,
-                       struct scalar *scalar)
+static void read_value(struct perfdata_entry *entry, struct cursor image, struct scalar *scalar)
 {
     struct cursor data = cursor_slice(image, entry->data_offset, entry->data_length);
     /* Of two entries with one name, the later has set the kind. */
@@ -188,7 +192,8 @@ static void read_value(const struct perfdata_entry *entry, struct cursor image,
         return;
     }
     if (!entry->is_text) {
-        scalar_set_integer(scalar, (int64_t)cursor_u64(&data));
+        entry->number = cursor_u64(&data);
+        scalar_set_integer(scalar, (int64_t)entry->number);
     } else if (memchr(data.next, '\0', data.left) != NULL) {
         scalar_set_text(scalar, (const char *)data.next);
     } else {
@@ -257,6 +262,32 @@ enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *by
         scalar_set_integer(overflow, header.overflow);
     }
     return PERFDATA_READY;
+}
+
+bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
+                      struct scalars *counters)
+{
+    struct cursor image = cursor_over(bytes, length);
+    struct header header;
+    if (!read_header(&image, &header) || header.entry_count != index->walked) {
+        return false;
+    }
+    image = (struct cursor){.next = bytes, .left = length, .big_endian = image.big_endian};
+    for (const struct perfdata_entry *entry = index->entries; entry < index->entries + index->count;
+         entry++) {
+        if (entry->is_text) {
+            continue;
+        }
+        const uint64_t number = cursor_field(&image, (int64_t)entry->data_offset, sizeof number);
+        const struct scalar *clock = entry->is_clock ? scalars_find(counters, CLOCK) : NULL;
+        if (image.failed || (clock == NULL && number != entry->number)) {
+            return false;
+        }
+        if (clock != NULL) {
+            scalar_set_integer(&counters->items[clock - counters->items], (int64_t)number);
+        }
+    }
+    return true;
 }
 
 void perfdata_index_free(struct perfdata_index *index)

@@ -37,4 +37,7 @@ size_t perfdata_used(const void *bytes, size_t length);
  */
 enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *bytes, size_t length,
                                     struct scalars *counters, struct error *err);
+/* Whether only the JVM's clock has moved since the last decoding. It is set in `counters`. */
+bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
+                      struct scalars *counters);
 void perfdata_index_free(struct perfdata_index *index);

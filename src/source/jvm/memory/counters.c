@@ -92,6 +92,18 @@ static bool counters_sample(void *state, const struct source_context *context, s
            PERFDATA_READY;
 }
 
+static bool counters_keep_up(void *state, const struct source_context *context, struct frame *frame)
+{
+    (void)context;
+    struct counters *counters = state;
+    if (counters->image == 0) {
+        return true;
+    }
+    const struct cursor image = read_image(counters);
+    return !image.failed &&
+           perfdata_keep_up(&counters->index, image.next, image.left, &frame->counters);
+}
+
 static void counters_close(void *state)
 {
     struct counters *counters = state;
@@ -109,5 +121,6 @@ const struct source_ops hotspot_counters_source = {
     .enabler = MEMORY_ENABLER,
     .open = counters_open,
     .sample = counters_sample,
+    .keep_up = counters_keep_up,
     .close = counters_close,
 };

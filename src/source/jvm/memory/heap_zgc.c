@@ -11,8 +11,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { SLOTS_AT_ONCE = 4096, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
+/* Of more uncommitted granules than this, several share a row. */
+enum { MOST_UNCOMMITTED_ROWS = 4096, SHARED_ROWS = 256 };
+/* Seconds for a slot, between readings of the whole page table. */
+#define SEARCH_TIME 1e-6
+enum { SLOTS_AT_ONCE = 1024, SHORT_TABLE = 4096, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
 /* Pages lie within this many heap sizes of an end of the page table, or more with NUMA. */
 enum { ADDRESS_SPACE_RATIO = 16, NUMA_TABLE_RATIO = 64 };
 /* No table exports the two bytes after a page's type, so their values are checked. */
@@ -33,6 +38,8 @@ struct zgc {
     unsigned granule_shift;
     uint64_t table;
     struct range windows[2]; /* the slots that can hold pages */
+    bool *filled;            /* for each piece of the windows: it had pages when it was last read */
+    double search_due;
     uint64_t max_capacity;
     uint64_t used_address, capacity_address; /* in the first partition */
     size_t partitions;
@@ -41,6 +48,8 @@ struct zgc {
     uint64_t large_type;
     struct page *pages;
     size_t page_count, page_capacity;
+    struct page *kept; /* those of the last sweep that cannot have changed since */
+    size_t kept_count, kept_capacity, next_kept;
     struct gather gather;
     struct batch batch;
     double swept_at;
@@ -53,16 +62,41 @@ static void note_slot(struct zgc *zgc, uint64_t slot, uint64_t address, uint64_t
         zgc->pages[zgc->page_count - 1].slots++;
         return;
     }
-    ARRAY_GROW(zgc->pages, zgc->page_capacity, zgc->page_count + 1);
-    gather_add(&zgc->gather, address, zgc->page_count);
-    zgc->pages[zgc->page_count++] = (struct page){.slot = slot, .slots = 1, .descriptor = address};
+    while (zgc->next_kept < zgc->kept_count && zgc->kept[zgc->next_kept].slot < slot) {
+        zgc->next_kept++;
+    }
+    const struct page *kept = zgc->next_kept < zgc->kept_count ? &zgc->kept[zgc->next_kept] : NULL;
+    struct page *page = ARRAY_ADD(zgc->pages, zgc->page_count, zgc->page_capacity);
+    *page = (struct page){.slot = slot, .slots = 1, .descriptor = address};
+    if (kept != NULL && kept->slot == slot && kept->region.descriptor == address) {
+        page->region = kept->region;
+    } else {
+        gather_add(&zgc->gather, address, zgc->page_count - 1);
+    }
 }
 
-static bool scan_window(struct zgc *zgc, struct range window)
+static size_t pieces_of(struct range window)
+{
+    return (window.length + SLOTS_AT_ONCE - 1) / SLOTS_AT_ONCE;
+}
+
+/* ZGC takes addresses from the ends of its range, so new pages lie there or beside others. */
+static bool is_likely(const bool *filled, size_t piece, size_t pieces)
+{
+    return piece == 0 || piece + 1 == pieces || filled[piece - 1] || filled[piece] ||
+           filled[piece + 1];
+}
+
+static bool scan_window(struct zgc *zgc, struct range window, bool *filled, bool is_search)
 {
     uint64_t previous = 0;
     for (uint64_t done = 0; done < window.length; done += SLOTS_AT_ONCE) {
         const uint64_t first = window.address + done;
+        const size_t piece = done / SLOTS_AT_ONCE;
+        if (!is_search && !is_likely(filled, piece, pieces_of(window))) {
+            previous = 0;
+            continue;
+        }
         const uint64_t count =
             window.length - done < SLOTS_AT_ONCE ? window.length - done : SLOTS_AT_ONCE;
         struct cursor slots = batch_fetch(&zgc->batch, vm_reader(zgc->vm),
@@ -71,7 +105,9 @@ static bool scan_window(struct zgc *zgc, struct range window)
             return false;
         }
         /* Most of the table is empty. */
-        if (slots.next[0] == 0 && memcmp(slots.next, slots.next + 1, slots.left - 1) == 0) {
+        filled[piece] =
+            slots.next[0] != 0 || memcmp(slots.next, slots.next + 1, slots.left - 1) != 0;
+        if (!filled[piece]) {
             previous = 0;
             continue;
         }
@@ -132,6 +168,7 @@ struct layout {
     size_t rows;
     uint64_t free; /* granules not yet shown */
     uint64_t uncommitted;
+    uint64_t share; /* of those, in one row */
 };
 
 static void add_row(struct layout *layout, const struct region *region)
@@ -144,23 +181,32 @@ static void add_row(struct layout *layout, const struct region *region)
 
 static void add_gap(const struct zgc *zgc, struct layout *layout, uint64_t granules)
 {
-    for (; granules > 0 && layout->free + layout->uncommitted > 0; granules--) {
+    while (granules > 0 && layout->free + layout->uncommitted > 0) {
+        const bool is_free = layout->free > 0;
+        const uint64_t count = is_free ? 1 : MIN(MIN(layout->share, layout->uncommitted), granules);
         const struct region empty = {
-            .size = UINT64_C(1) << zgc->granule_shift,
-            .state = layout->free > 0 ? REGION_FREE : REGION_UNCOMMITTED,
+            .size = count << zgc->granule_shift,
+            .state = is_free ? REGION_FREE : REGION_UNCOMMITTED,
             .age = NO_AGE,
         };
-        --*(layout->free > 0 ? &layout->free : &layout->uncommitted);
+        *(is_free ? &layout->free : &layout->uncommitted) -= count;
+        granules -= count;
         add_row(layout, &empty);
     }
 }
 
+static uint64_t bytes_in_pages(const struct zgc *zgc)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < zgc->page_count; i++) {
+        bytes += zgc->pages[i].region.size;
+    }
+    return bytes;
+}
+
 static void lay_out(const struct zgc *zgc, struct heap *heap)
 {
-    uint64_t taken = 0;
-    for (size_t i = 0; i < zgc->page_count; i++) {
-        taken += zgc->pages[i].region.size >> zgc->granule_shift;
-    }
+    const uint64_t taken = bytes_in_pages(zgc) >> zgc->granule_shift;
     const uint64_t most = zgc->max_capacity >> zgc->granule_shift;
     const uint64_t capacity = (uint64_t)heap->committed >> zgc->granule_shift;
     const uint64_t committed = capacity > taken ? capacity : taken;
@@ -169,6 +215,7 @@ static void lay_out(const struct zgc *zgc, struct heap *heap)
         .free = committed - taken,
         .uncommitted = most > committed ? most - committed : 0,
     };
+    layout.share = layout.uncommitted > MOST_UNCOMMITTED_ROWS ? most / SHARED_ROWS : 1;
     uint64_t next_slot = 0;
     for (const struct page *page = zgc->pages; page < zgc->pages + zgc->page_count; page++) {
         if (page->region.state != REGION_UNKNOWN) {
@@ -183,16 +230,52 @@ static void lay_out(const struct zgc *zgc, struct heap *heap)
     heap_resize(heap, layout.rows);
 }
 
-static bool sweep_pages(struct zgc *zgc, struct heap *heap)
+static bool find_pages(struct zgc *zgc, bool is_search)
 {
     zgc->page_count = 0;
     gather_clear(&zgc->gather);
-    if (!scan_window(zgc, zgc->windows[0]) || !scan_window(zgc, zgc->windows[1])) {
+    zgc->next_kept = 0;
+    if (!scan_window(zgc, zgc->windows[0], zgc->filled, is_search) ||
+        !scan_window(zgc, zgc->windows[1], zgc->filled + pieces_of(zgc->windows[0]), is_search)) {
         return false;
+    }
+    /* A large page may have been met while its slots were being filled. */
+    for (struct page *page = zgc->pages; page < zgc->pages + zgc->page_count; page++) {
+        page->region.size = page->region.size > 0 ? page->slots << zgc->granule_shift : 0;
+        page->region.used = page->region.size;
     }
     const struct gather_visitor visitor = {.visit = visit_page, .context = zgc};
     gather_run(&zgc->gather, vm_reader(zgc->vm),
                VM_EXTENT(zgc->type, zgc->start, zgc->users, zgc->top), &visitor);
+    return true;
+}
+
+/* Between collections pages are only added, but for one that a thread takes and hands back. */
+static void keep_pages(struct zgc *zgc, const struct heap *heap, bool is_same_gap)
+{
+    const bool keeps =
+        is_same_gap && !heap->for_objects && (double)bytes_in_pages(zgc) <= heap->used;
+    zgc->kept_count = 0;
+    for (size_t i = 0; keeps && i < zgc->page_count; i++) {
+        *ARRAY_ADD(zgc->kept, zgc->kept_count, zgc->kept_capacity) = zgc->pages[i];
+    }
+}
+
+/* The table is 16 times as long as the heap may grow, and is searched only for missing pages. */
+static bool sweep_pages(struct zgc *zgc, struct heap *heap, double uptime)
+{
+    const uint64_t slots = zgc->windows[0].length + zgc->windows[1].length;
+    const bool is_short = slots <= SHORT_TABLE;
+    if (!find_pages(zgc, is_short)) {
+        return false;
+    }
+    if (!is_short && (double)bytes_in_pages(zgc) < heap->used &&
+        (heap->for_objects || uptime >= zgc->search_due)) {
+        zgc->search_due = uptime + SEARCH_TIME * (double)slots;
+        if (!find_pages(zgc, true)) {
+            return false;
+        }
+    }
     lay_out(zgc, heap);
     return true;
 }
@@ -229,7 +312,8 @@ static bool zgc_read(void *state, const struct moment *moment, struct heap *heap
     /* Only the pages tell the generations apart. */
     const bool sweeps = heap->no_map == NULL && !heap->sums_only;
     if (sweeps && !calm && moment->uptime - zgc->swept_at >= heap_sweep_period(heap)) {
-        if (!sweep_pages(zgc, heap)) {
+        keep_pages(zgc, heap, idle && moment->cycle == zgc->idle_cycle);
+        if (!sweep_pages(zgc, heap, moment->uptime)) {
             return false;
         }
         zgc->swept_at = moment->uptime;
@@ -312,6 +396,8 @@ static void zgc_close(void *state)
 {
     struct zgc *zgc = state;
     free(zgc->pages);
+    free(zgc->kept);
+    free(zgc->filled);
     gather_free(&zgc->gather);
     batch_free(&zgc->batch);
     free(zgc);
@@ -339,6 +425,10 @@ static void *zgc_open(const struct vm *vm, struct heap *heap)
         return NULL;
     }
     heap->no_map = why_no_map(zgc);
+    if (heap->no_map == NULL) {
+        zgc->filled = memory_alloc(pieces_of(zgc->windows[0]) + pieces_of(zgc->windows[1]),
+                                   sizeof *zgc->filled);
+    }
     heap->after_collection = heap_find_after_collection(vm);
     heap->old_note = zgc->generational ? "as of the last major collection" : NULL;
     heap->has_generations = zgc->generational;

@@ -143,7 +143,7 @@ static void read_all(struct hotspot *hotspot, const struct source_context *conte
         read_live(hotspot, context->upstream);
     }
     if (hotspot->has_threads) {
-        threads_read(&hotspot->threads, context->uptime);
+        threads_read(&hotspot->threads, context->activity, context->uptime);
         hotspot->threads.pacing_resets |=
             pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->upstream);
     }
@@ -181,7 +181,8 @@ static void publish_all(struct hotspot *hotspot, const struct source_context *co
     phase_reader_publish(&hotspot->phase, context->upstream, part);
     publish_heap(hotspot, context->upstream, part);
     if (hotspot->has_threads) {
-        threads_publish(&hotspot->threads, context->uptime + context->lateness, part);
+        threads_publish(&hotspot->threads, context->uptime + context->lateness,
+                        !context->skips_threads, part);
     } else {
         table_qualify(frame_add_table(part, "threads"), QUALITY_ABSENT, hotspot->no_threads.cause);
     }

@@ -14,6 +14,8 @@ enum { FIRST_DESCRIPTIONS = 20 };
 enum { RANGE_THREAD, RANGE_TID, RANGE_EVACUATION, RANGES_PER_THREAD };
 
 #define DESCRIBE_PERIOD 1.0
+/* Threads at rest are read this often, as one can be renamed or notified by another. */
+#define RESTING_PERIOD 60.0
 /* Frames and the JVM count time from slightly different instants. */
 #define UPTIME_SLACK 1.0
 /* A thread would need decades to allocate this much. */
@@ -53,6 +55,7 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct obj
         .process = process,
         .exited_address = vm_static(vm, "ThreadService::_exited_allocated_bytes"),
         .describe_period = DESCRIBE_PERIOD,
+        .described_at = -INFINITY,
         .exited = NAN,
         .allocated = NAN,
     };
@@ -72,6 +75,7 @@ void threads_free(struct threads *threads)
     batch_free(&threads->glances);
     batch_free(&threads->details);
     free(threads->items);
+    free(threads->chosen);
 }
 
 static struct tracked_thread untracked(uint64_t address)
@@ -81,7 +85,6 @@ static struct tracked_thread untracked(uint64_t address)
         .allocated = NAN,
         .leap = NAN,
         .evacuated = NAN,
-        .described_at = -INFINITY,
     };
 }
 
@@ -91,6 +94,7 @@ static void retire(struct threads *threads, struct tracked_thread *thread)
     threads->ended.allocated += fmax(thread->allocated, 0);
     threads->ended.evacuated += fmax(thread->evacuated, 0);
     threads->ended.paced += thread->paced.total;
+    threads->is_whole = false;
     *thread = untracked(thread->known.address);
 }
 
@@ -261,21 +265,22 @@ static void update(struct threads *threads, struct tracked_thread *thread, size_
 }
 
 /* Most threads are at rest, and one glance shows it. The others are read again, in full. */
-static void sweep_slice(struct threads *threads, struct tracked_thread *slice, size_t count,
+static void sweep_slice(struct threads *threads, struct tracked_thread *const *slice, size_t count,
                         bool thorough, double uptime)
 {
     const struct thread_layout *layout = &threads->layout;
     batch_clear(&threads->glances);
     for (size_t i = 0; i < count; i++) {
-        batch_add(&threads->glances, slice[i].known.address, layout->head_size);
+        batch_add(&threads->glances, slice[i]->known.address, layout->head_size);
     }
     batch_run(&threads->glances, vm_reader(threads->vm));
     struct tracked_thread *active[THREADS_AT_ONCE];
     double glanced[THREADS_AT_ONCE];
     size_t active_count = 0;
     batch_clear(&threads->details);
-    for (struct tracked_thread *thread = slice; thread < slice + count; thread++) {
-        const struct cursor head = batch_bytes(&threads->glances, (size_t)(thread - slice));
+    for (size_t i = 0; i < count; i++) {
+        struct tracked_thread *thread = slice[i];
+        const struct cursor head = batch_bytes(&threads->glances, i);
         glanced[active_count] = allocated_bytes(layout, head);
         if (thorough || thread->due || glanced[active_count] != thread->allocated ||
             paced_seconds(threads, head) != thread->paced.seen) {
@@ -297,15 +302,15 @@ static bool confirm_leaps(struct threads *threads, double uptime)
 {
     bool asked = false;
     bool settled = true;
-    for (size_t i = 0; i < threads->count; i++) {
-        struct tracked_thread *thread = &threads->items[i];
+    for (size_t i = 0; i < threads->chosen_count; i++) {
+        struct tracked_thread *thread = threads->chosen[i];
         if (isnan(thread->leap)) {
             continue;
         }
         settled = asked ? settled : thread_list_read(&threads->list);
         asked = true;
         if (settled && thread_list_find(&threads->list, thread->known.address) != NULL) {
-            sweep_slice(threads, thread, 1, true, uptime);
+            sweep_slice(threads, &thread, 1, true, uptime);
         }
         thread->leap = NAN;
     }
@@ -352,6 +357,10 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
     thread_names_read(&threads->names, descriptions, count);
     for (size_t i = 0; i < count; i++) {
         take_name(due[i], descriptions[i].name);
+        if (descriptions[i].name[0] != '\0' &&
+            !text_equals(due[i]->known.name, descriptions[i].name)) {
+            threads->left_to_describe = threads->count;
+        }
         due[i]->descriptions += due[i]->descriptions < FIRST_DESCRIPTIONS;
         threads->lacks_names |= is_unnamed(due[i]);
         due[i]->blocker = descriptions[i].blocker;
@@ -361,18 +370,51 @@ static void describe(struct threads *threads, struct tracked_thread *const *due,
     }
 }
 
-/* New threads at once; the others each second, or in turn when there are very many. */
-static void choose_due(struct threads *threads, double uptime)
+static void choose(struct threads *threads, struct tracked_thread *thread)
 {
-    const double period =
-        threads->describe_period * fmax(1, (double)threads->count / REDESCRIBED_PER_SAMPLE);
-    size_t repeats = 0;
-    threads->lacks_names = false;
+    threads->chosen[threads->chosen_count++] = thread;
+}
+
+static void choose_all(struct threads *threads, const struct thread_activity *activity)
+{
+    ARRAY_GROW(threads->chosen, threads->chosen_capacity, threads->count);
+    threads->chosen_count = 0;
     for (size_t i = 0; i < threads->count; i++) {
         struct tracked_thread *thread = &threads->items[i];
-        thread->due = is_unnamed(thread) || (uptime - thread->described_at >= period &&
-                                             repeats++ < REDESCRIBED_PER_SAMPLE);
-        thread->described_at = thread->due ? uptime : thread->described_at;
+        thread->is_restless = activity_is_restless(activity, thread->known.tid);
+        if (thread->is_restless) {
+            choose(threads, thread);
+        }
+    }
+    threads->restless_count = threads->chosen_count;
+    for (size_t i = 0; i < threads->count; i++) {
+        if (!threads->items[i].is_restless) {
+            choose(threads, &threads->items[i]);
+        }
+    }
+    threads->left_to_describe = threads->count;
+}
+
+/* New threads at once. The others each second, or in turn when there are very many. */
+static void choose_due(struct threads *threads, double uptime)
+{
+    const bool is_turn = uptime - threads->described_at >= threads->describe_period;
+    const bool has_all = threads->chosen_count == threads->count;
+    for (size_t i = 0; i < threads->chosen_count; i++) {
+        struct tracked_thread *thread = threads->chosen[i];
+        thread->due = is_unnamed(thread) || (is_turn && thread->is_restless);
+    }
+    if (!is_turn) {
+        return;
+    }
+    threads->described_at = uptime;
+    for (size_t turn = 0; turn < REDESCRIBED_PER_SAMPLE && threads->left_to_describe > 0; turn++) {
+        struct tracked_thread *thread = &threads->items[threads->next_described++ % threads->count];
+        if (!thread->is_restless && !has_all) {
+            choose(threads, thread);
+        }
+        thread->due = true;
+        threads->left_to_describe--;
     }
 }
 
@@ -380,54 +422,107 @@ static void describe_due(struct threads *threads)
 {
     struct tracked_thread *due[NAMES_AT_ONCE];
     size_t count = 0;
-    for (size_t i = 0; i < threads->count; i++) {
-        if (threads->items[i].due) {
-            due[count++] = &threads->items[i];
+    threads->lacks_names = false;
+    for (size_t i = 0; i < threads->chosen_count; i++) {
+        if (threads->chosen[i]->due && threads->chosen[i]->known.tid != 0) {
+            due[count++] = threads->chosen[i];
         }
-        if (count == NAMES_AT_ONCE || (count > 0 && i + 1 == threads->count)) {
+        if (count == NAMES_AT_ONCE || (count > 0 && i + 1 == threads->chosen_count)) {
             describe(threads, due, count);
             count = 0;
         }
     }
 }
 
+/* NaN when none of them has a count. */
+static double allocated_by_chosen(const struct threads *threads, bool with_ending)
+{
+    double total = NAN;
+    for (size_t i = 0; i < threads->chosen_count; i++) {
+        const struct tracked_thread *thread = threads->chosen[i];
+        if (!isnan(thread->allocated) && (with_ending || !thread->ending)) {
+            total = fmax(total, 0) + thread->allocated;
+        }
+    }
+    return total;
+}
+
+/* False if the list moved. */
+static bool sweep_chosen(struct threads *threads, bool thorough, double uptime)
+{
+    for (size_t first = 0; first < threads->chosen_count; first += THREADS_AT_ONCE) {
+        const size_t left = threads->chosen_count - first;
+        sweep_slice(threads, threads->chosen + first,
+                    left < THREADS_AT_ONCE ? left : THREADS_AT_ONCE, thorough, uptime);
+    }
+    const bool confirmed = confirm_leaps(threads, uptime);
+    describe_due(threads);
+    return confirmed;
+}
+
 /* `exited` was read first, so a thread that ends meanwhile is missed once, never counted twice. */
 static void add_up(struct threads *threads, double exited)
 {
     const bool kept_by_jvm = exited < ABSURD_BYTES && (exited > 0 || threads->ended.allocated == 0);
-    double total = kept_by_jvm ? exited : threads->ended.allocated;
-    bool any = false;
-    for (size_t i = 0; i < threads->count; i++) {
-        const struct tracked_thread *thread = &threads->items[i];
-        if (!isnan(thread->allocated) && !(thread->ending && kept_by_jvm)) {
-            total += thread->allocated;
-            any = true;
-        }
-    }
     threads->exited = kept_by_jvm ? exited : (double)NAN;
-    threads->allocated = any ? fmax(threads->allocated, total) : threads->allocated;
+    threads->allocated =
+        fmax(threads->allocated, (kept_by_jvm ? exited : threads->ended.allocated) +
+                                     allocated_by_chosen(threads, !kept_by_jvm) + threads->resting);
 }
 
-void threads_read(struct threads *threads, double uptime)
+static void read_all(struct threads *threads, const struct thread_activity *activity, double exited,
+                     double uptime)
 {
-    const double exited = reader_number(vm_reader(threads->vm), threads->exited_address, WORD_SIZE);
     const bool settled = thread_list_read(&threads->list);
     if (settled) {
         follow_list(threads);
         identify_new_threads(threads);
     }
+    choose_all(threads, activity);
     choose_due(threads, uptime);
+    threads->is_whole = true;
+    threads->resting = 0;
     /* A thread that the JVM has just added to its sum looks no different at a glance. */
     const bool thorough = !settled || exited > threads->exited;
-    for (size_t first = 0; first < threads->count; first += THREADS_AT_ONCE) {
-        const size_t left = threads->count - first;
-        sweep_slice(threads, threads->items + first,
-                    left < THREADS_AT_ONCE ? left : THREADS_AT_ONCE, thorough, uptime);
-    }
-    const bool confirmed = confirm_leaps(threads, uptime);
-    drop_unidentified(threads);
-    describe_due(threads);
-    if (settled && confirmed) {
+    if (sweep_chosen(threads, thorough, uptime) && settled) {
         add_up(threads, exited);
+    } else {
+        threads->is_whole = false;
+    }
+    threads->sweeps++;
+    threads->swept_at = uptime;
+}
+
+static void read_restless(struct threads *threads, double exited, double uptime)
+{
+    const bool with_ending = isnan(threads->exited);
+    const double alive = threads->resting + fmax(allocated_by_chosen(threads, with_ending), 0);
+    threads->chosen_count = threads->restless_count;
+    choose_due(threads, uptime);
+    threads->resting = alive - fmax(allocated_by_chosen(threads, with_ending), 0);
+    if (sweep_chosen(threads, false, uptime) && threads->is_whole) {
+        add_up(threads, exited);
+    }
+}
+
+void threads_read(struct threads *threads, const struct thread_activity *activity, double uptime)
+{
+    const double exited = reader_number(vm_reader(threads->vm), threads->exited_address, WORD_SIZE);
+    const bool is_calm = activity_others_rested(activity, &threads->epoch) &&
+                         thread_list_seems_unchanged(&threads->list) && threads->is_whole &&
+                         !threads->lacks_names && !(exited > threads->exited) &&
+                         uptime < threads->swept_at + RESTING_PERIOD;
+    if (is_calm) {
+        read_restless(threads, exited, uptime);
+    } else {
+        read_all(threads, activity, exited, uptime);
+    }
+    const size_t count = threads->count;
+    if (!threads->is_whole) {
+        drop_unidentified(threads);
+    }
+    /* The others have moved up. */
+    if (threads->count != count) {
+        choose_all(threads, activity);
     }
 }

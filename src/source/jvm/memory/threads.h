@@ -1,6 +1,7 @@
 /* Follows the Java threads from sample to sample: who they are, and what each has allocated. */
 #pragma once
 
+#include "process/activity.h"
 #include "source/jvm/memory/pacing.h"
 #include "source/jvm/memory/thread_ids.h"
 #include "source/jvm/memory/thread_names.h"
@@ -31,8 +32,8 @@ struct tracked_thread {
     struct rate rate;
     const char *state;
     uint64_t blocker; /* the object that it was parked for, when it was last described */
-    double described_at;
-    bool due;               /* to be read in full and described in this sample */
+    bool is_restless;
+    bool due;               /* if it is chosen: to be read in full and described */
     unsigned descriptions;  /* so far, up to FIRST_DESCRIPTIONS */
     uint32_t proposed_name; /* a hash of a new name that has been seen once */
 };
@@ -76,7 +77,19 @@ struct threads {
     struct tracked_thread *items; /* by address */
     size_t count;
     size_t capacity;
+    struct tracked_thread **chosen; /* those that this sample has read */
+    size_t chosen_count;
+    size_t chosen_capacity;
+    size_t restless_count; /* they are the first of the chosen */
+    uint64_t epoch;        /* of the activity that the last sample knew */
+    bool is_whole;         /* so is what is known of each, if it has not run since */
+    uint64_t sweeps;       /* over all threads, so far */
+    double swept_at;
+    size_t next_described;
+    size_t left_to_describe; /* until all have been, since one that is not restless last ran */
+    double described_at;
     struct ended_threads ended;
+    double resting;     /* allocated by those that are not chosen */
     double exited;      /* the JVM's sum for all ended threads; NaN when it keeps none */
     double allocated;   /* by all threads ever; NaN until a list has held still */
     bool lacks_names;   /* that a collection was moving; they are read again in the next sample */
@@ -87,8 +100,9 @@ struct threads {
 
 bool threads_open(struct threads *threads, const struct vm *vm, const struct objects *objects,
                   const struct process *process, struct error *err);
-void threads_read(struct threads *threads, double uptime);
+/* `activity` may be NULL. */
+void threads_read(struct threads *threads, const struct thread_activity *activity, double uptime);
 void threads_free(struct threads *threads);
 
-/* Gives the `threads` table and the totals over it. */
-void threads_publish(struct threads *threads, double uptime, struct frame *part);
+/* Gives the totals over the threads, and their table. */
+void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part);

@@ -58,53 +58,81 @@ static struct scalar *set_sum(const struct threads *threads, struct frame *part,
     return scalar;
 }
 
-static void publish_pacing(const struct threads *threads, struct table *table, struct frame *part)
+static void publish_pacing(const struct threads *threads, struct frame *part)
 {
-    struct column *column = table_column(table, "paced_time");
     if (!threads->pacing.paces) {
-        column_qualify(column, QUALITY_ABSENT, threads->pacing.absent);
         frame_set_absent(part, "pacing.time", threads->pacing.absent);
         return;
     }
     double sum = threads->ended.paced;
     for (size_t row = 0; row < threads->count; row++) {
-        column->cells[row] = round_to_microseconds(threads->items[row].known.paced_time);
         sum += threads->items[row].paced.total;
     }
     struct scalar *total = set_sum(threads, part, "pacing.time", round_to_microseconds(sum));
     if (threads->pacing_resets) {
-        column_qualify(column, QUALITY_LOWER_BOUND, reset_note);
         scalar_qualify(total, QUALITY_LOWER_BOUND, reset_note);
     }
 }
 
-static void publish_evacuation(const struct threads *threads, struct table *table,
-                               struct frame *part)
+static void fill_pacing(const struct threads *threads, struct table *table)
 {
-    struct column *column = table_column(table, "evacuated_bytes");
-    if (threads->pacing.buffer_offset < 0) {
-        const char *why = threads->pacing.applies
-                              ? "the layout of this JVM's evacuation buffers was not recognised"
-                              : "known only under Shenandoah";
-        column_qualify(column, QUALITY_ABSENT, why);
-        frame_set_absent(part, "evacuation.bytes", why);
+    struct column *column = table_column(table, "paced_time");
+    if (!threads->pacing.paces) {
+        column_qualify(column, QUALITY_ABSENT, threads->pacing.absent);
+        return;
+    }
+    for (size_t row = 0; row < threads->count; row++) {
+        column->cells[row] = round_to_microseconds(threads->items[row].known.paced_time);
+    }
+    if (threads->pacing_resets) {
+        column_qualify(column, QUALITY_LOWER_BOUND, reset_note);
+    }
+}
+
+static const char *why_no_evacuation(const struct threads *threads)
+{
+    return threads->pacing.buffer_offset >= 0 ? NULL
+           : threads->pacing.applies
+               ? "the layout of this JVM's evacuation buffers was not recognised"
+               : "known only under Shenandoah";
+}
+
+static void publish_evacuation(const struct threads *threads, struct frame *part)
+{
+    if (why_no_evacuation(threads) != NULL) {
+        frame_set_absent(part, "evacuation.bytes", why_no_evacuation(threads));
         return;
     }
     double sum = threads->ended.evacuated;
     for (size_t row = 0; row < threads->count; row++) {
-        column->cells[row] = threads->items[row].evacuated;
-        sum += fmax(column->cells[row], 0);
+        sum += fmax(threads->items[row].evacuated, 0);
     }
     set_sum(threads, part, "evacuation.bytes", sum);
 }
 
-void threads_publish(struct threads *threads, double uptime, struct frame *part)
+static void fill_evacuation(const struct threads *threads, struct table *table)
 {
-    struct table *table = frame_begin_table(part, "threads");
-    table_resize(table, threads->count);
-    fill_identities(threads, table);
-    fill_allocation(threads, uptime, table);
+    struct column *column = table_column(table, "evacuated_bytes");
+    if (why_no_evacuation(threads) != NULL) {
+        column_qualify(column, QUALITY_ABSENT, why_no_evacuation(threads));
+        return;
+    }
+    for (size_t row = 0; row < threads->count; row++) {
+        column->cells[row] = threads->items[row].evacuated;
+    }
+}
+
+void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part)
+{
     publish_allocation(threads, uptime, part);
-    publish_pacing(threads, table, part);
-    publish_evacuation(threads, table, part);
+    publish_pacing(threads, part);
+    publish_evacuation(threads, part);
+    if (with_table) {
+        struct table *table = frame_begin_table(part, "threads");
+        table_resize(table, threads->count);
+        fill_identities(threads, table);
+        fill_allocation(threads, uptime, table);
+        fill_pacing(threads, table);
+        fill_evacuation(threads, table);
+    }
 }

@@ -88,7 +88,7 @@ static double sample_due(const struct class_watch *watch, const struct source_co
         class_table_knows_live(watch->probe, &marked, frame_number(context->upstream, "heap.used"),
                                frame_number(context->upstream, "heap.live"));
     const double opening_end = watch->started_at + OPENING_TIME - SHOWN_PERIOD;
-    if (context->shows_classes || isinf(watch->sampled_at)) {
+    if (source_shows(context, SHOWN_CLASSES) || isinf(watch->sampled_at)) {
         return soon;
     }
     return has_chance                        ? fmax(soon, watch->sampled_at + SAMPLE_PERIOD / 3)
@@ -99,7 +99,7 @@ static double sample_due(const struct class_watch *watch, const struct source_co
 static bool is_ticking(const struct class_watch *watch, const struct source_context *context)
 {
     return !(frame_number(context->upstream, "alloc.rate") < QUIET_RATE) &&
-           (context->shows_classes || is_opening(watch, context) ||
+           (source_shows(context, SHOWN_CLASSES) || is_opening(watch, context) ||
             context->uptime >= sample_due(watch, context) - LEAD_TIME);
 }
 
@@ -283,7 +283,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (ticks) {
         tick(watch, context);
     }
-    const bool is_keen = context->shows_classes || is_opening(watch, context);
+    const bool is_keen = source_shows(context, SHOWN_CLASSES) || is_opening(watch, context);
     if (samples || (ticks && is_keen && context->uptime >= watch->table_due)) {
         publish(watch, context, part);
     }

@@ -200,16 +200,16 @@ static bool is_contended(struct locks *locks, uint64_t blocker)
     return class->is_lock || follow_field(locks, blocker, class->owner_offset) != 0;
 }
 
-bool locks_seem_contended(struct locks *locks, const struct threads *threads, double uptime)
+bool locks_seem_contended(struct locks *locks, const struct threads *threads)
 {
     if (locks->class_count > MOST_CLASSES) {
         forget_classes(locks);
     }
     key_map_clear(&locks->seen);
     locks->followed_count = 0;
-    for (size_t i = 0; i < threads->count; i++) {
-        const struct tracked_thread *thread = &threads->items[i];
-        if (thread->described_at != uptime) {
+    for (size_t i = 0; i < threads->chosen_count; i++) {
+        const struct tracked_thread *thread = threads->chosen[i];
+        if (!thread->due) {
             continue;
         }
         if (thread->state != NULL && text_equals(thread->state, "blocked")) {

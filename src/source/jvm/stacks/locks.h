@@ -38,7 +38,7 @@ void locks_open(struct locks *locks, struct roster *roster, const struct objects
 void locks_free(struct locks *locks);
 
 /* A cheap sign, from the threads that the memory source has described in this frame. */
-bool locks_seem_contended(struct locks *locks, const struct threads *threads, double uptime);
+bool locks_seem_contended(struct locks *locks, const struct threads *threads);
 /*
  * Reads all of the roster, and sets each `lock` and `virtual_name`. False when
  * a collection moved objects meanwhile: what depends on those is then as it was.

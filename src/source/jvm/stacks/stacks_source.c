@@ -18,6 +18,9 @@
 /* Of the heap's maximum: from here on the next allocation may have to wait. */
 #define NEARLY_FULL 0.9
 
+/* A deadlock takes a few looks to be sure of. After those, threads that rest need no more. */
+enum { LOOKS_TO_CONFIRM = 4 };
+
 struct stacks {
     struct jvm *jvm;
     struct wait_watch *watch;
@@ -28,6 +31,9 @@ struct stacks {
     double looked_at; /* or were taken to wait for no lock */
     double next_look;
     double contended_until;
+    uint64_t work_epoch; /* of the activity, at the last look */
+    uint64_t sweeps;     /* of the memory source, when its threads were last followed */
+    unsigned idle_looks; /* in a row, with no thread having run before them */
     size_t next_stack;
     bool has_virtual_threads;
     bool is_settled;
@@ -116,9 +122,16 @@ static void look(struct stacks *stacks, const struct source_context *context, bo
 {
     struct roster *roster = &stacks->watch->roster;
     const double began = clock_thread_cpu();
-    stacks->is_settled = locks_look(&stacks->locks) && !stacks->jvm->threads->lacks_names;
+    const bool was_idle = activity_was_idle(context->activity, &stacks->work_epoch) &&
+                          stacks->is_settled && !wants_all && roster->count > MANY_THREADS;
+    stacks->idle_looks = was_idle ? stacks->idle_looks + 1 : 0;
+    if (stacks->idle_looks <= LOOKS_TO_CONFIRM) {
+        stacks->is_settled = locks_look(&stacks->locks) && !stacks->jvm->threads->lacks_names;
+    }
     stack_walker_begin(&stacks->watch->walker);
-    if ((context->requests & REQUEST_FRAMES) != 0) {
+    if (stacks->idle_looks > LOOKS_TO_CONFIRM) {
+        stacks->next_look = now + CALM_PERIOD;
+    } else if ((context->requests & REQUEST_FRAMES) != 0) {
         struct table *frames = frame_begin_table(part, "frames");
         for (size_t i = 0; i < roster->count; i++) {
             read_stack(stacks, &roster->items[i], now, frames);
@@ -149,10 +162,13 @@ static void publish_virtual(const struct stacks *stacks, struct frame *part)
     }
 }
 
-static void publish(struct stacks *stacks, bool wants_all, double now, struct frame *part)
+static void publish(struct stacks *stacks, bool wants_all, bool with_threads, double now,
+                    struct frame *part)
 {
     const struct roster *roster = &stacks->watch->roster;
-    stack_tables_write_threads(&stacks->tables, roster, wants_all, now, part);
+    if (with_threads) {
+        stack_tables_write_threads(&stacks->tables, roster, wants_all, now, part);
+    }
     stack_tables_write_locks(&stacks->tables, roster, now, part);
     if (!stacks->is_settled) {
         table_qualify(frame_add_table(part, "locks"), QUALITY_STALE,
@@ -166,11 +182,11 @@ static void publish(struct stacks *stacks, bool wants_all, double now, struct fr
 static void follow_locks(struct stacks *stacks, const struct source_context *context, double now,
                          struct frame *part)
 {
-    const bool wants_all =
-        context->shows_stacks || (context->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
+    const bool wants_all = source_shows(context, SHOWN_STACKS) ||
+                           (context->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
     const bool was_calm = stacks->is_calm;
     if (now >= stacks->contended_until &&
-        locks_seem_contended(&stacks->locks, stacks->jvm->threads, context->uptime)) {
+        locks_seem_contended(&stacks->locks, stacks->jvm->threads)) {
         stacks->contended_until = now + CONTENTION_LINGER;
     }
     const bool is_keen = wants_all || now < stacks->contended_until || stacks->lock_time.count > 0;
@@ -178,12 +194,15 @@ static void follow_locks(struct stacks *stacks, const struct source_context *con
     if (stacks->is_calm) {
         stacks->looked_at = fmax(stacks->looked_at, now - CALM_PERIOD);
     } else {
-        roster_follow(&stacks->watch->roster, stacks->jvm->threads);
-        if (was_calm ||
-            (now >= stacks->next_look && (is_keen || !(now - stacks->looked_at < CALM_PERIOD)))) {
-            look(stacks, context, wants_all, now, part);
+        const bool looks = was_calm || (now >= stacks->next_look &&
+                                        (is_keen || !(now - stacks->looked_at < CALM_PERIOD)));
+        if (looks || !context->skips_threads) {
+            roster_follow(&stacks->watch->roster, stacks->jvm->threads);
+            if (looks) {
+                look(stacks, context, wants_all, now, part);
+            }
+            publish(stacks, wants_all, !context->skips_threads, now, part);
         }
-        publish(stacks, wants_all, now, part);
     }
     if (stacks->is_calm && (!was_calm || frame_table(part, "locks") == NULL)) {
         stack_tables_write_calm(part);
@@ -214,9 +233,12 @@ static bool sample_source(void *state, const struct source_context *context, str
     const double now = clock_monotonic() - context->clock_origin;
     if (!context->last) {
         const bool is_due = now - stacks->calm_at >= CALM_PERIOD;
-        if (is_due || now < watch->poller.until ||
-            watch->roster.count != stacks->jvm->threads->count) {
-            roster_follow(&watch->roster, stacks->jvm->threads);
+        const struct threads *threads = stacks->jvm->threads;
+        const bool may_differ = threads->sweeps != stacks->sweeps || threads->count <= MANY_THREADS;
+        if ((is_due && may_differ) || now < watch->poller.until ||
+            watch->roster.count != threads->count) {
+            roster_follow(&watch->roster, threads);
+            stacks->sweeps = threads->sweeps;
         }
         if (is_due) {
             stacks->calm_at = now;

@@ -130,6 +130,18 @@ bool thread_list_read(struct thread_list *list)
     return false;
 }
 
+bool thread_list_seems_unchanged(struct thread_list *list)
+{
+    batch_clear(&list->batch);
+    batch_add(&list->batch, list->head, WORD_SIZE);
+    batch_add(&list->batch, list->count, sizeof(int32_t));
+    batch_run(&list->batch, list->reader);
+    const uint64_t marks[] = {batch_word(&list->batch, 0), batch_word(&list->batch, 1)};
+    const bool is_same = memcmp(marks, list->marks, sizeof marks) == 0;
+    memcpy(list->marks, marks, sizeof marks);
+    return is_same && marks[1] == list->sorted.count;
+}
+
 const uint64_t *thread_list_find(const struct thread_list *list, uint64_t address)
 {
     return list->sorted.count == 0 ? NULL

@@ -21,6 +21,7 @@ struct thread_list {
     struct addresses sorted;  /* the latest list that held still */
     struct addresses settled; /* the same, in the JVM's order */
     struct addresses fresh;
+    uint64_t marks[2]; /* what `head` and `count` held when they were last asked */
     struct batch batch;
 };
 
@@ -28,6 +29,8 @@ struct thread_list {
 bool thread_list_open(struct thread_list *list, const struct vm *vm);
 /* False when it would not hold still or makes no sense: `sorted` is then as it was. */
 bool thread_list_read(struct thread_list *list);
+/* One cheap read: whether the list looks as it did at the last call. */
+bool thread_list_seems_unchanged(struct thread_list *list);
 /* Its place in `sorted`, or NULL. */
 const uint64_t *thread_list_find(const struct thread_list *list, uint64_t address);
 void thread_list_free(struct thread_list *list);

@@ -1,0 +1,44 @@
+#include "source/lull.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Rates, the states of threads and events that wait for a better source all take a second. */
+#define SETTLING_TIME 1.5
+/* As often as the figures of the host are read. */
+#define LONGEST 4.95
+
+bool lull_holds(struct lull *lull, const struct thread_activity *activity, bool is_disturbed,
+                double uptime)
+{
+    lull->was_idle = activity_was_idle(activity, &lull->work_epoch) && !is_disturbed;
+    if (!lull->was_idle) {
+        lull->since = uptime;
+    }
+    return lull->was_idle && uptime < lull->until;
+}
+
+static uint64_t digest_of(const struct scalars *metrics)
+{
+    uint64_t digest = 1;
+    for (size_t i = 0; i < metrics->count; i++) {
+        const struct scalar *metric = &metrics->items[i];
+        uint64_t bits = 0;
+        memcpy(&bits, &metric->number, sizeof bits);
+        digest = (digest ^ digest >> 29) * 31 + bits + metric->quality;
+    }
+    return digest;
+}
+
+/* Time lost to a lock grows though no thread runs, so it takes two frames that are alike. */
+void lull_note_frame(struct lull *lull, const struct frame *frame)
+{
+    const uint64_t earlier = lull->digest;
+    lull->digest = lull->was_idle ? digest_of(&frame->metrics) : 0;
+    if (frame->event_count > 0 || frame_number(frame, "threads.blocked") > 0) {
+        lull->since = frame->uptime;
+    }
+    const double lasted = frame->uptime - lull->since;
+    const bool is_settled = lasted >= SETTLING_TIME && lull->digest == earlier;
+    lull->until = is_settled ? frame->uptime + fmin(lasted, LONGEST) : 0;
+}
