@@ -34,12 +34,15 @@ static struct contended_lock *find_lock(struct suspects *suspects, const struct 
     return least;
 }
 
-static uint32_t stack_of(const struct frame *frame, const char *name)
+/* The table of very many threads can be older than that of the locks. */
+static uint32_t stack_of(const struct frame *frame, const char *name, const char *site)
 {
     const struct table *threads = frame_table(frame, "threads");
     size_t row = 0;
-    return table_find_row(threads, "name", name, &row) ? stack_parse(text_at(threads, "stack", row))
-                                                       : NO_STACK;
+    return table_find_row(threads, "name", name, &row) &&
+                   text_equals(text_at(threads, "site", row), site)
+               ? stack_parse(text_at(threads, "stack", row))
+               : NO_STACK;
 }
 
 static void add_lock(struct suspects *suspects, const struct frame *frame, size_t row, double time,
@@ -52,8 +55,8 @@ static void add_lock(struct suspects *suspects, const struct frame *frame, size_
     const char *owner = text_at(locks, "owner", row);
     const bool is_placed = site[0] != '\0' && !text_equals(site, FRAME_RUNNING);
     lock->waited += fmax(waiters, 0) * step;
-    if (is_placed && !text_equals(site, lock->site)) {
-        lock->stack = stack_of(frame, owner);
+    if (is_placed && (lock->stack == NO_STACK || !text_equals(site, lock->site))) {
+        lock->stack = stack_of(frame, owner, site);
         text_copy(lock->site, sizeof lock->site, site);
     }
     if (owner[0] != '\0' && (is_placed || lock->site[0] == '\0')) {
@@ -83,7 +86,8 @@ static void add_deadlock(struct deadlock *deadlock, const struct frame *frame, d
 {
     const double count = frame_number(frame, "threads.deadlocked");
     const struct table *threads = frame_table(frame, "threads");
-    if (count > deadlock->threads && threads != NULL) {
+    const bool lacks_members = count == deadlock->threads && deadlock->members[0] == '\0';
+    if (count > 0 && (count > deadlock->threads || lacks_members) && threads != NULL) {
         *deadlock = (struct deadlock){.threads = count,
                                       .from = deadlock->threads > 0 ? deadlock->from : time};
         for (size_t row = 0; row < threads->row_count; row++) {

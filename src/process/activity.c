@@ -132,8 +132,8 @@ static void search(struct thread_activity *activity, double now)
         now + fmax(SEARCH_PERIOD, ++activity->searches < FIRST_SEARCHES ? 0 : earned);
 }
 
-/* False when it has ended. One that has run goes to the front. */
-static bool account_for(struct thread_activity *activity, size_t index)
+/* False when it has ended. One that has run moves up, behind the `*ran` that did before it. */
+static bool account_for(struct thread_activity *activity, size_t index, size_t *ran)
 {
     struct restless_thread *all = activity->restless;
     struct restless_thread thread = all[index];
@@ -146,8 +146,8 @@ static bool account_for(struct thread_activity *activity, size_t index)
         activity->unexplained -= time - thread.time;
         activity->work_epoch += !thread.is_clockwork;
         thread.time = time;
-        memmove(all + 1, all, index * sizeof *all);
-        all[0] = thread;
+        memmove(all + *ran + 1, all + *ran, (index - *ran) * sizeof *all);
+        all[(*ran)++] = thread;
     }
     return time >= 0;
 }
@@ -163,9 +163,9 @@ static void note_that_any_may_have_run(struct thread_activity *activity, bool is
 /* The whole was read first, so what its threads cannot explain afterwards is another's. */
 static void balance(struct thread_activity *activity, double now)
 {
-    for (size_t i = 0;
+    for (size_t i = 0, ran = 0;
          i < activity->restless_count && (activity->unexplained > 0 || !activity->is_balanced);) {
-        i += account_for(activity, i);
+        i += account_for(activity, i, &ran);
     }
     if (activity->is_balanced && activity->unexplained <= 0) {
         return;

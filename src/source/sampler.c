@@ -372,7 +372,7 @@ static void set_times(struct frame *frame, const struct source_context *context)
 static bool wants_threads(const struct sampler *sampler)
 {
     const uint32_t shown = on_screen_tables(&sampler->on_screen, clock_monotonic());
-    return sampler->ended || sampler->is_finishing ||
+    return sampler->ended || sampler->is_finishing || sampler->options.fresh_threads ||
            (shown & (SHOWN_BIT(SHOWN_THREADS) | SHOWN_BIT(SHOWN_STACKS))) != 0 ||
            (sampler->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
 }

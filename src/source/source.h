@@ -37,6 +37,7 @@ struct source_options {
     bool show_secrets;
     bool any_process;   /* watch it even if it is no JVM and publishes nothing */
     bool patient;       /* the first frame waits for every source; a dashboard's does not */
+    bool fresh_threads; /* their table is renewed in every frame, however many they are */
     bool counters_only; /* no source but the one that gives the raw counters */
     bool light;         /* only the sources that are cheap enough for a list of all processes */
 };

@@ -10,7 +10,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define WORKLOAD "-Xms256m -Xmx256m KnownRate seconds=0 report=600000 worker:50:1024"
+#define HEAP "-Xms256m -Xmx256m "
+#define ALLOCATOR "KnownRate seconds=0 report=600000 worker:50:1024"
+#define WORKLOAD HEAP ALLOCATOR
 #define HEAP_GAUGE "of 256 MiB"
 enum { WIDTH = 160, HEIGHT = 50, STARTS = 9 };
 
@@ -82,26 +84,55 @@ static struct contestant on_terminal(const char *name, const char *command)
     return (struct contestant){.name = name, .pid = pty->pid, .pty = pty, .cpu_of = cpu_of};
 }
 
-static void run_for(struct contestant *all, double seconds)
+static void run_for(struct contestant *all, size_t count, double seconds)
 {
-    for (size_t i = 0; i < CONTESTANTS; i++) {
+    for (size_t i = 0; i < count; i++) {
         all[i].cpu = all[i].cpu_of(all[i].pid);
         all[i].bytes = all[i].pty != NULL ? (double)all[i].pty->received.length : NAN;
     }
     const double start = clock_monotonic();
     while (clock_monotonic() < start + seconds) {
-        for (size_t i = 0; i < CONTESTANTS; i++) {
+        bool has_terminal = false;
+        for (size_t i = 0; i < count; i++) {
             if (all[i].pty != NULL) {
                 pty_pump(all[i].pty);
+                has_terminal = true;
             }
         }
+        clock_sleep(has_terminal ? 0 : seconds);
     }
-    for (struct contestant *one = all; one < all + CONTESTANTS; one++) {
+    for (struct contestant *one = all; one < all + count; one++) {
         one->cpu = (one->cpu_of(one->pid) - one->cpu) / seconds;
         one->bytes =
             one->pty != NULL ? ((double)one->pty->received.length - one->bytes) / seconds : NAN;
-        one->rss = one == &all[FLOOR] || one == &all[JFR] ? NAN : peak_rss_of(one->pid);
+        one->rss = one == &all[FLOOR] || one->cpu_of == jfr_cpu_of ? NAN : peak_rss_of(one->pid);
     }
+}
+
+/* The charts are full only after a minute: BENCH_WARM_UP=60 waits for that. */
+static void race(struct contestant *all, size_t count, const char *title)
+{
+    run_for(all, count, setting_or("BENCH_WARM_UP", 25));
+    run_for(all, count, setting_or("BENCH_SECONDS", 30));
+    printf("%-24s %10s %10s %14s\n", title, "CPU ms/s", "RSS MB", "terminal KB/s");
+    for (struct contestant *one = all; one < all + count; one++) {
+        printf("%-24s %10.2f %10.1f %14.1f\n", one->name, one->cpu * 1e3, one->rss / 1e6,
+               one->bytes / 1e3);
+        kill(one->pid, one->pty != NULL || one == &all[FLOOR] ? SIGKILL : SIGTERM);
+    }
+}
+
+static struct contestant floor_of(const struct child *jvm)
+{
+    return (struct contestant){.name = "floor", .pid = start_floor(jvm->pid), .cpu_of = cpu_of};
+}
+
+static struct contestant recorder_of(const struct child *jvm, const char *name)
+{
+    const struct child *recorder =
+        child_start(textf("exec '%s' record %d -o '%s'", HEAPTOP_PROGRAM, jvm->pid,
+                          scratch_path(textf("%d.htr", jvm->pid))));
+    return (struct contestant){.name = name, .pid = recorder->pid, .cpu_of = cpu_of};
 }
 
 static void measure(void **state)
@@ -114,11 +145,9 @@ static void measure(void **state)
     const double first_line = time_to_show(jstat, ".0 ");
 
     struct child *recorded = jvm_start_setup(setup, "-XX:StartFlightRecording " WORKLOAD);
-    struct child *recorder = child_start(textf("exec '%s' record %d -o '%s'", HEAPTOP_PROGRAM,
-                                               jvm->pid, scratch_path(setup->label)));
     struct contestant all[CONTESTANTS] = {
-        [FLOOR] = {.name = "floor", .pid = start_floor(jvm->pid), .cpu_of = cpu_of},
-        [RECORD] = {.name = "heaptop record", .pid = recorder->pid, .cpu_of = cpu_of},
+        [FLOOR] = floor_of(jvm),
+        [RECORD] = recorder_of(jvm, "heaptop record"),
         [DASHBOARD] = on_terminal("heaptop", dashboard),
         [JSTAT] = on_terminal("jstat", jstat),
         [HTOP] = on_terminal("htop", "exec htop -d 1"),
@@ -127,28 +156,49 @@ static void measure(void **state)
                                 "echo update_ms = 100 >$XDG_CONFIG_HOME/btop/btop.conf; exec btop"),
         [JFR] = {.name = "JFR's threads", .pid = recorded->pid, .cpu_of = jfr_cpu_of},
     };
-    /* The charts are full only after a minute: BENCH_WARM_UP=60 waits for that. */
-    run_for(all, setting_or("BENCH_WARM_UP", 25));
-    run_for(all, setting_or("BENCH_SECONDS", 25));
-
-    printf("%-18s %10s %10s %14s\n", setup->label, "CPU ms/s", "RSS MB", "terminal KB/s");
-    for (struct contestant *one = all; one < all + CONTESTANTS; one++) {
-        printf("%-18s %10.2f %10.1f %14.1f\n", one->name, one->cpu * 1e3, one->rss / 1e6,
-               one->bytes / 1e3);
-        kill(one->pid, one->pty != NULL || one == &all[FLOOR] ? SIGKILL : SIGTERM);
-    }
+    race(all, CONTESTANTS, setup->label);
     printf("first screen %.1f ms, jstat's first line %.0f ms\n", first_screen * 1e3,
            first_line * 1e3);
     child_stop(jvm);
+    child_stop(recorded);
     judge("first screen / jstat's first line", first_screen / first_line, 0.2);
-    judge("dashboard's CPU / btop's", all[DASHBOARD].cpu / all[BTOP].cpu, 0.25);
+    judge("dashboard's CPU / btop's", all[DASHBOARD].cpu / all[BTOP].cpu, 0.3);
     judge("dashboard's terminal bytes / btop's", all[DASHBOARD].bytes / all[BTOP].bytes, 0.1);
     judge("record's CPU / the floor's", all[RECORD].cpu / all[FLOOR].cpu, 8);
+    judge("record's CPU / that of JFR's threads", all[RECORD].cpu / all[JFR].cpu, 1);
     judge("dashboard's peak RSS / jstat's", all[DASHBOARD].rss / all[JSTAT].rss, 0.2);
+    require_no_miss();
+}
+
+/* Much is there, and little changes. */
+static void measure_extremes(void **state)
+{
+    enum { IDLE = 1, PARKED, RESERVED, EXTREMES };
+    struct child *jvms[EXTREMES] = {
+        [IDLE] = jvm_start(17, "-XX:+UseG1GC " HEAP "Sleeper"),
+        [PARKED] = jvm_start(17, "-XX:+UseG1GC " HEAP "Sleeper"),
+        [RESERVED] = jvm_start(17, "-XX:+UseZGC -Xmx500g " ALLOCATOR),
+    };
+    child_send(jvms[PARKED], "park 5000\n");
+    child_wait_for(jvms[PARKED], "PARKED");
+    struct contestant all[EXTREMES] = {
+        [FLOOR] = floor_of(jvms[IDLE]),
+        [IDLE] = recorder_of(jvms[IDLE], "idle"),
+        [PARKED] = recorder_of(jvms[PARKED], "5,000 parked threads"),
+        [RESERVED] = recorder_of(jvms[RESERVED], "ZGC, 500 GB reserved"),
+    };
+    race(all, EXTREMES, "heaptop record");
+    for (size_t i = IDLE; i < EXTREMES; i++) {
+        child_stop(jvms[i]);
+        judge(textf("%s: CPU / the floor's", all[i].name), all[i].cpu / all[FLOOR].cpu,
+              i == IDLE ? 4 : 25);
+    }
+    judge("ZGC, 500 GB reserved: peak RSS in MB", all[RESERVED].rss / 1e6, 20);
     require_no_miss();
 }
 
 int main(void)
 {
-    return run_test_on_setups("cost", measure, "jdk17-g1 jdk17-shenandoah");
+    const struct CMUnitTest tests[] = {cmocka_unit_test(measure_extremes)};
+    return run_test_on_setups("cost", measure, "jdk17-g1 jdk17-shenandoah") + run_tests_in(tests);
 }

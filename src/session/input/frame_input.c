@@ -93,6 +93,12 @@ bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error
         return error_set_errno(err, "cannot open a descriptor");
     }
     input->options.source.interval = input->options.interval;
+    /* No alert fires on a stale table. */
+    for (size_t i = 0; i < input->options.alert_count; i++) {
+        const struct alert_rule *rule = &input->options.alerts[i];
+        input->options.source.fresh_threads |=
+            rule->enabled && (expression_facts(rule->when)->reads & READS_TABLES) != 0;
+    }
     input->sampler = sampler_open(pid, &input->options.source, err);
     input->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
     return input->sampler != NULL;

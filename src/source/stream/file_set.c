@@ -34,6 +34,9 @@ void file_set_free(struct file_set *set)
     for (size_t i = 0; set != NULL && set->paths != NULL && i < set->count; i++) {
         free(set->paths[i]);
     }
+    for (size_t i = 0; set != NULL && i < set->held_count; i++) {
+        file_close(&set->held[i]);
+    }
     if (set != NULL) {
         file_close(&set->fd);
         file_close(&set->pipe);
@@ -147,6 +150,11 @@ static bool add_folder(struct file_set *set, const char *folder, DIR *listing, s
     return set->count > first || error_set(err, "%s is a folder with no files", folder);
 }
 
+static int open_path(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+}
+
 struct file_set *file_set_of_paths(const char *const *paths, size_t count, struct error *err)
 {
     struct file_set *set = set_new(paths[0]);
@@ -164,6 +172,9 @@ struct file_set *file_set_of_paths(const char *const *paths, size_t count, struc
             return NULL;
         }
     }
+    for (; set->held_count < set->count && set->held_count < MOST_HELD; set->held_count++) {
+        set->held[set->held_count] = open_path(set->paths[set->held_count]);
+    }
     return set;
 }
 
@@ -174,9 +185,8 @@ const char *file_set_name(const struct file_set *set, size_t index)
 
 int file_set_open(const struct file_set *set, size_t index, struct error *err)
 {
-    int fd = set->paths != NULL
-                 ? open(set->paths[index], O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
-                 : fcntl(set->fd, F_DUPFD_CLOEXEC, 0);
+    const int held = index < set->held_count ? set->held[index] : set->fd;
+    int fd = held >= 0 ? fcntl(held, F_DUPFD_CLOEXEC, 0) : open_path(set->paths[index]);
     if (fd < 0 || lseek(fd, 0, SEEK_SET) != 0) {
         error_set_errno(err, "cannot open %s", file_set_name(set, index));
         file_close(&fd);

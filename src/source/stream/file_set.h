@@ -6,10 +6,14 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+enum { MOST_HELD = 128 };
+
 struct file_set {
     char name[ERROR_PART_SIZE]; /* for messages */
     char **paths;               /* NULL where the one file is `fd` */
     size_t count;
+    int held[MOST_HELD]; /* open from the start, as a running JVM renames the files of its log */
+    size_t held_count;
     int fd;
     int pipe; /* where more text will come after `fd`; else -1 */
     /* Another thread may use these. */

@@ -17,6 +17,7 @@
 enum { MOST_UNCOMMITTED_ROWS = 4096, SHARED_ROWS = 256 };
 /* Seconds for a slot, between readings of the whole page table. */
 #define SEARCH_TIME 1e-6
+#define LONG_AGO 60.0
 enum { SLOTS_AT_ONCE = 1024, SHORT_TABLE = 4096, MAX_PARTITIONS = 64, PARTITION_STRIDE = 4096 };
 /* Pages lie within this many heap sizes of an end of the page table, or more with NUMA. */
 enum { ADDRESS_SPACE_RATIO = 16, NUMA_TABLE_RATIO = 64 };
@@ -53,6 +54,7 @@ struct zgc {
     struct gather gather;
     struct batch batch;
     double swept_at;
+    double swept_used;
     double idle_cycle; /* the one after which they were read; NaN when that was during a cycle */
 };
 
@@ -269,8 +271,11 @@ static bool sweep_pages(struct zgc *zgc, struct heap *heap, double uptime)
     if (!find_pages(zgc, is_short)) {
         return false;
     }
-    if (!is_short && (double)bytes_in_pages(zgc) < heap->used &&
-        (heap->for_objects || uptime >= zgc->search_due)) {
+    /* A page counts as used a moment before it is in the table. */
+    const double due_bytes =
+        uptime - zgc->swept_at < LONG_AGO ? fmin(heap->used, zgc->swept_used) : heap->used;
+    zgc->swept_used = heap->used;
+    if (!is_short && (double)bytes_in_pages(zgc) < due_bytes && uptime >= zgc->search_due) {
         zgc->search_due = uptime + SEARCH_TIME * (double)slots;
         if (!find_pages(zgc, true)) {
             return false;

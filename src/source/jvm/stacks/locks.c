@@ -209,7 +209,9 @@ bool locks_seem_contended(struct locks *locks, const struct threads *threads)
     locks->followed_count = 0;
     for (size_t i = 0; i < threads->chosen_count; i++) {
         const struct tracked_thread *thread = threads->chosen[i];
-        if (!thread->due) {
+        const struct watched_thread *known =
+            thread->due ? roster_find(locks->roster, thread->known.address) : NULL;
+        if (!thread->due || (known != NULL && known->lock.lock != 0)) {
             continue;
         }
         if (thread->state != NULL && text_equals(thread->state, "blocked")) {

@@ -37,7 +37,7 @@ struct locks {
 void locks_open(struct locks *locks, struct roster *roster, const struct objects *objects);
 void locks_free(struct locks *locks);
 
-/* A cheap sign, from the threads that the memory source has described in this frame. */
+/* A cheap sign of a new waiter, among the threads that were described in this frame. */
 bool locks_seem_contended(struct locks *locks, const struct threads *threads);
 /*
  * Reads all of the roster, and sets each `lock` and `virtual_name`. False when

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { THREADS_AT_ONCE = 256, MOST_SLICE_SIZE = 4096 };
+enum { THREADS_AT_ONCE = 256, MOST_SLICE_SIZE = 4096, STANDING_LOOKS = 3 };
 
 bool roster_open(struct roster *roster, const struct vm *vm)
 {
@@ -147,6 +147,32 @@ void roster_read(struct roster *roster, struct watched_thread *first, size_t cou
                                  : (struct cursor){.failed = true});
         }
     }
+}
+
+static bool has_stayed(struct roster *roster, const struct watched_thread *thread)
+{
+    struct watched_thread now = *thread;
+    roster_read(roster, &now, 1);
+    return now.is_read && now.mode != THREAD_RUNS && now.anchor.sp == thread->anchor.sp &&
+           now.anchor.pc == thread->anchor.pc && now.pending_monitor == thread->pending_monitor;
+}
+
+bool roster_waits_stand(struct roster *roster)
+{
+    size_t waiters = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct watched_thread *thread = &roster->items[i];
+        if (thread->lock.lock == 0) {
+            continue;
+        }
+        const struct watched_thread *owner = roster_find(roster, thread->lock.owner);
+        if (thread->lock.looks < STANDING_LOOKS || owner == NULL || !has_stayed(roster, thread) ||
+            !has_stayed(roster, owner)) {
+            return false;
+        }
+        waiters++;
+    }
+    return waiters > 0;
 }
 
 struct watched_thread *roster_find(const struct roster *roster, uint64_t address)

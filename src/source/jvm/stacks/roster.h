@@ -88,6 +88,8 @@ void roster_free(struct roster *roster);
 void roster_follow(struct roster *roster, const struct threads *threads);
 
 void roster_read(struct roster *roster, struct watched_thread *first, size_t count);
+/* Whether every waiter and owner stands where it was last read, and has for a few looks. */
+bool roster_waits_stand(struct roster *roster);
 struct watched_thread *roster_find(const struct roster *roster, uint64_t address);
 /* The thread in whose stack the address lies, or NULL. */
 struct watched_thread *roster_find_by_stack(struct roster *roster, uint64_t address);

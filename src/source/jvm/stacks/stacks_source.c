@@ -18,9 +18,6 @@
 /* Of the heap's maximum: from here on the next allocation may have to wait. */
 #define NEARLY_FULL 0.9
 
-/* A deadlock takes a few looks to be sure of. After those, threads that rest need no more. */
-enum { LOOKS_TO_CONFIRM = 4 };
-
 struct stacks {
     struct jvm *jvm;
     struct wait_watch *watch;
@@ -31,9 +28,9 @@ struct stacks {
     double looked_at; /* or were taken to wait for no lock */
     double next_look;
     double contended_until;
-    uint64_t work_epoch; /* of the activity, at the last look */
-    uint64_t sweeps;     /* of the memory source, when its threads were last followed */
-    unsigned idle_looks; /* in a row, with no thread having run before them */
+    uint64_t epoch;  /* of the activity, at the last look */
+    uint64_t sweeps; /* of the memory source, when its threads were last followed */
+    bool has_news;   /* another thread has seemed to wait since */
     size_t next_stack;
     bool has_virtual_threads;
     bool is_settled;
@@ -122,14 +119,15 @@ static void look(struct stacks *stacks, const struct source_context *context, bo
 {
     struct roster *roster = &stacks->watch->roster;
     const double began = clock_thread_cpu();
-    const bool was_idle = activity_was_idle(context->activity, &stacks->work_epoch) &&
-                          stacks->is_settled && !wants_all && roster->count > MANY_THREADS;
-    stacks->idle_looks = was_idle ? stacks->idle_looks + 1 : 0;
-    if (stacks->idle_looks <= LOOKS_TO_CONFIRM) {
+    const bool stands = activity_others_rested(context->activity, &stacks->epoch) &&
+                        roster->count > MANY_THREADS && stacks->is_settled && !stacks->has_news &&
+                        !wants_all && !stacks->has_virtual_threads && roster_waits_stand(roster);
+    stacks->has_news = false;
+    if (!stands) {
         stacks->is_settled = locks_look(&stacks->locks) && !stacks->jvm->threads->lacks_names;
     }
     stack_walker_begin(&stacks->watch->walker);
-    if (stacks->idle_looks > LOOKS_TO_CONFIRM) {
+    if (stands) {
         stacks->next_look = now + CALM_PERIOD;
     } else if ((context->requests & REQUEST_FRAMES) != 0) {
         struct table *frames = frame_begin_table(part, "frames");
@@ -185,9 +183,9 @@ static void follow_locks(struct stacks *stacks, const struct source_context *con
     const bool wants_all = source_shows(context, SHOWN_STACKS) ||
                            (context->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
     const bool was_calm = stacks->is_calm;
-    if (now >= stacks->contended_until &&
-        locks_seem_contended(&stacks->locks, stacks->jvm->threads)) {
+    if (locks_seem_contended(&stacks->locks, stacks->jvm->threads)) {
         stacks->contended_until = now + CONTENTION_LINGER;
+        stacks->has_news = true;
     }
     const bool is_keen = wants_all || now < stacks->contended_until || stacks->lock_time.count > 0;
     stacks->is_calm = !is_keen && !stacks->has_virtual_threads;
