@@ -10,6 +10,14 @@ shift
 sysroot=$folder/sysroot
 triplet=aarch64-linux-gnu
 
+# "ARCHIVE SOURCE VERSION PACKAGE" for each of its archives, for the static binary's notice.
+# shellcheck disable=SC2016
+note_origin() {
+    local origin
+    origin=$(dpkg-deb -W --showformat '${source:Package} ${source:Version} ${Package}' "$1")
+    dpkg-deb --fsys-tarfile "$1" | tar -t | sed -n "s|.*/\(.*\.a\)\$|\1 $origin|p"
+}
+
 # The compiler brings its own C library, which must be the only one.
 unpack_libraries() {
     echo "dev: unpacking into $sysroot, for arm64: $*" >&2
@@ -23,6 +31,7 @@ unpack_libraries() {
         libc6* | libc-* | linux-libc-dev*) ;;
         lib* | zlib* | nettle*)
             dpkg-deb --fsys-tarfile "$package" | tar -x -C "$sysroot" --keep-directory-symlink
+            note_origin "$package" >>"$sysroot/origins"
             ;;
         esac
     done

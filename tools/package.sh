@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# package.sh BUILD: fills dist/ from a finished build whose prefix is /usr.
+# package.sh BUILD [CROSS_BUILD]: fills dist/ from a finished build whose prefix is /usr, and adds
+# the static binary of a build for arm64.
 set -euo pipefail
 umask 022
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -11,7 +12,6 @@ dist=$PWD/dist
 work=$build/staging
 version=$("$build/heaptop" --version | cut -d ' ' -f 2)
 architecture=$(dpkg --print-architecture)
-static=heaptop-$version-static-$(uname -m)
 
 # fill FILE NAME=VALUE...: prints the file with each @NAME@ replaced.
 fill() {
@@ -74,51 +74,74 @@ make_deb() {
         >/dev/null
 }
 
-# "SOURCE VERSION PACKAGE" for each archive that the linker took code from.
+# "SOURCE VERSION COPYRIGHT_FILE" for an archive: a cross build has unpacked some for itself.
 # shellcheck disable=SC2016
-linked_packages() {
-    grep -oE '^/(usr/)?lib[^(]*\.a\(' "$build/packaging/static/heaptop.map" | tr -d '(' | sort -u |
-        xargs realpath | xargs dpkg-query -S | sed 's/: .*//' |
-        xargs dpkg-query -W -f '${source:Package} ${source:Version} ${Package}\n' | sort -u -k 1,1
+origin_of() {
+    local sysroot=${1%%/usr/lib/*} package
+    if [ -f "$sysroot/origins" ]; then
+        awk -v file="${1##*/}" -v doc="$sysroot/usr/share/doc" \
+            '$1 == file { print $2, $3, doc "/" $4 "/copyright" }' "$sysroot/origins"
+        return
+    fi
+    package=$(dpkg-query -S "$1" | sed 's/: .*//')
+    # A cross toolchain's packages are made from another's source, which they name.
+    dpkg-query -W -f '${Built-Using}\n' "$package" | tr -d '(=),' | grep -oE 'glibc +[^ ]+' |
+        sed "s|\$| /usr/share/doc/$package/copyright|" | grep . ||
+        dpkg-query -W -f '${source:Package} ${source:Version} /usr/share/doc/${Package}/copyright\n' \
+            "$package"
 }
 
-make_static() {
-    local tree=$work/$static source package
-    mkdir -p "$tree/licenses"
-    strip -o "$tree/heaptop" "$build/packaging/static/heaptop"
-    cp LICENSE "$tree"
-    linked_packages >"$work/linked"
-    {
-        fill packaging/static/NOTICE VERSION="$version" SOURCES="$static-sources.tar"
-        awk '{ printf "    %-12s %s\n", $1, $2 }' "$work/linked"
-    } >"$tree/NOTICE"
-    while read -r source _ package; do
-        cp "/usr/share/doc/$package/copyright" "$tree/licenses/$source"
-    done <"$work/linked"
-    cp /usr/share/common-licenses/{LGPL-2.1,GPL-3} "$tree/licenses"
-    archive "$static" tar.gz
+# For each archive that the linker took code from.
+linked_packages() {
+    grep -oE '^/[^ (]*\.a\(' "$1/packaging/static/heaptop.map" | tr -d '(' | sort -u |
+        xargs realpath | grep -v '/libcore\.a$' | while read -r library; do
+        origin_of "$library"
+    done | sort -u -k 1,1
 }
 
 # The LGPL asks that the source of glibc goes with the static binary.
 make_static_sources() {
-    local tree=$work/$static-sources glibc
+    local tree=$work/$1-sources glibc
     glibc=$(awk '$1 == "glibc" { print $1 "=" $2 }' "$work/linked")
     mkdir "$tree"
     if private_apt_update "$build/apt" "$architecture" deb-src &&
         (cd "$tree" && private_apt "$build/apt" "$architecture" source --download-only "$glibc"); then
-        archive "$static-sources" tar
+        archive "$1-sources" tar
     else
         echo "package: the mirror does not give the source of $glibc." \
-            "You may use the static binary, but not pass it on without that:" \
-            "upgrade libc6-dev, and package again" >&2
+            "You may use $1, but not pass it on without that:" \
+            "upgrade the C library, and package again" >&2
     fi
+}
+
+# make_static BUILD MACHINE STRIP
+make_static() {
+    local static=heaptop-$version-static-$2 source copyright
+    local tree=$work/$static
+    mkdir -p "$tree/licenses"
+    "$3" -o "$tree/heaptop" "$1/packaging/static/heaptop"
+    cp LICENSE "$tree"
+    linked_packages "$1" >"$work/linked"
+    {
+        fill packaging/static/NOTICE VERSION="$version" SOURCES="$static-sources.tar"
+        awk '{ printf "    %-12s %s\n", $1, $2 }' "$work/linked"
+    } >"$tree/NOTICE"
+    while read -r source _ copyright; do
+        cp "$copyright" "$tree/licenses/$source"
+    done <"$work/linked"
+    cp /usr/share/common-licenses/{LGPL-2.1,GPL-3} "$tree/licenses"
+    archive "$static" tar.gz
+    make_static_sources "$static"
 }
 
 rm -rf "$work" "$dist"
 mkdir -p "$work" "$dist"
 make_source_archive
 make_deb
-make_static
-make_static_sources
-(cd "$dist" && sha256sum heaptop* >SHA256SUMS)
-du -h dist/*
+make_static "$build" "$(uname -m)" strip
+if [ $# -gt 1 ]; then
+    mkdir "$dist/arm64"
+    dist=$dist/arm64 make_static "$(realpath "$2")" aarch64 aarch64-linux-gnu-strip
+fi
+(cd "$dist" && find -- * -name 'heaptop*' | sort | xargs sha256sum >SHA256SUMS)
+du -ah dist/*

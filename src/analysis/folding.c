@@ -152,6 +152,17 @@ static struct finding *root_of(struct findings *findings, struct finding *findin
     return finding;
 }
 
+/* What grew ranks first, so its title has to tell how that ended. */
+static void tell_of_kill(struct finding *cause, const struct finding *symptom)
+{
+    if (text_starts_with(symptom->title, KILLED_TITLE) &&
+        !text_starts_with(cause->title, KILLED_TITLE)) {
+        char title[sizeof cause->title];
+        text_copy(title, sizeof title, cause->title);
+        finding_title(cause, KILLED_TITLE ": %s", title);
+    }
+}
+
 static void link_one(struct findings *findings, struct finding *cause, struct finding *symptom,
                      bool stays_apart)
 {
@@ -159,6 +170,7 @@ static void link_one(struct findings *findings, struct finding *cause, struct fi
     if (root == symptom) {
         return;
     }
+    tell_of_kill(root, symptom);
     root->rank = fmax(root->rank, nextafter(symptom->rank, INFINITY));
     root->severity = symptom->severity > root->severity ? symptom->severity : root->severity;
     for (size_t i = 0; i < findings->total && !stays_apart; i++) {

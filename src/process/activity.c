@@ -168,6 +168,8 @@ static void balance(struct thread_activity *activity, double now)
         i += account_for(activity, i, &ran);
     }
     if (activity->is_balanced && activity->unexplained <= 0) {
+        /* What one has run too much may hide what another has run. */
+        activity->work_epoch += activity->unexplained < 0;
         return;
     }
     if (activity->is_balanced && now >= activity->search_due) {

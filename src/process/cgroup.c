@@ -4,10 +4,12 @@
 #include "base/text.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static bool list_holds(char *list, const char *word)
@@ -64,6 +66,26 @@ static bool place_group(struct cgroup *group, const char *controller, const char
            access(group->folder, F_OK) == 0;
 }
 
+/*
+ * From a sidecar, the group lies outside our cgroup namespace, and is the top of the process's own.
+ * The process may have mounted anything there, so the kernel must vouch for it.
+ */
+static bool place_in_its_root(struct cgroup *group, const struct process *process)
+{
+    group->top = (size_t)snprintf(group->folder, sizeof group->folder,
+                                  "/proc/%d/root/sys/fs/cgroup", process->pid);
+    int fd = cgroup_open_file(group, "cgroup.procs");
+    struct statfs system;
+    char members[CGROUP_FILE_SIZE + 1] = "\n";
+    if (fd >= 0 && fstatfs(fd, &system) == 0 && system.f_type == CGROUP2_SUPER_MAGIC) {
+        cgroup_read_fd(fd, members + 1);
+    }
+    file_close(&fd);
+    char line[16];
+    snprintf(line, sizeof line, "\n%d\n", process->pid);
+    return strstr(members, line) != NULL;
+}
+
 bool cgroup_find(const struct process *process, const char *controller, struct cgroup *group)
 {
     struct buffer listing = {0};
@@ -72,6 +94,7 @@ bool cgroup_find(const struct process *process, const char *controller, struct c
                            : NULL;
     /* A container with no cgroup namespace has its own group mounted as the top. */
     const bool found = path != NULL && (place_group(group, controller, path) ||
+                                        (group->unified && place_in_its_root(group, process)) ||
                                         (!group->unified && is_our_own_group(controller, path) &&
                                          place_group(group, controller, "/")));
     buffer_free(&listing);

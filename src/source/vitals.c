@@ -30,10 +30,15 @@ void vitals_close(struct vitals *vitals)
     }
 }
 
+static bool has_many_threads(const struct vitals *vitals)
+{
+    return vitals->stat.threads > MANY_THREADS && !isnan(vitals->cpu_time);
+}
+
 void vitals_read_activity(struct vitals *vitals, bool is_wanted)
 {
     const double now = clock_monotonic();
-    vitals->is_late = !is_wanted && !isnan(vitals->cpu_time) && now < vitals->activity_due;
+    vitals->is_late = !is_wanted && has_many_threads(vitals) && now < vitals->activity_due;
     if (!vitals->is_late) {
         vitals->cpu_time = activity_read(&vitals->activity, vitals->stat.threads, now);
         vitals->activity_due = now + PERIOD_PER_THREAD * (double)vitals->stat.threads;
@@ -43,7 +48,7 @@ void vitals_read_activity(struct vitals *vitals, bool is_wanted)
 void vitals_read_stat(struct vitals *vitals)
 {
     const double now = clock_monotonic();
-    const bool has_many = vitals->stat.threads > MANY_THREADS && !isnan(vitals->cpu_time);
+    const bool has_many = has_many_threads(vitals);
     struct process_stat stat = vitals->stat;
     bool is_read = has_many && (vitals->is_late || now < vitals->whole_due) &&
                    process_stat_renew(vitals->process, &stat);

@@ -1,36 +1,9 @@
-/*
- * What the agent costs a JVM, as its CPU time for each operation. Two JVMs share one core, so that
- * the machine's noise hits both alike, and take turns to be sampled, so that their own difference
- * cancels out.
- */
+/* What the agent costs a JVM, as its CPU time for each operation. */
 #include "bench/support/meter.h"
+#include "bench/support/pair.h"
 #include "live/support/agent_checks.h"
 
 enum { MOST_ROUNDS = 101, SLICE_MILLISECONDS = 2500, SETTLE_MILLISECONDS = 500 };
-
-struct pair {
-    struct child *jvms[2];
-    int round;
-};
-
-/* The first JVM's CPU time for each operation, over the second's. */
-static double cost_ratio(struct pair *pair, int milliseconds)
-{
-    double costs[2];
-    for (size_t i = 0; i < 2; i++) {
-        costs[i] = cpu_of(pair->jvms[i]->pid);
-        child_send(pair->jvms[i], textf("%d\n", milliseconds));
-    }
-    clock_sleep(milliseconds / 1e3);
-    const char *label = textf("RESULT %d ", ++pair->round);
-    for (size_t i = 0; i < 2; i++) {
-        struct child *jvm = pair->jvms[i];
-        wait_until(strstr(child_wait_for(jvm, label), " END") != NULL);
-        const double rate = strtod(child_wait_for(jvm, label) + strlen(label), NULL);
-        costs[i] = (cpu_of(jvm->pid) - costs[i]) / rate;
-    }
-    return costs[0] / costs[1];
-}
 
 static const char *agent_activity(pid_t pid)
 {
@@ -53,8 +26,8 @@ static double ratio_while_sampling(struct pair *pair, size_t sampled)
 {
     const pid_t pid = pair->jvms[sampled]->pid;
     struct sampler *sampler = watch_allocations(pid, 0);
-    cost_ratio(pair, SETTLE_MILLISECONDS);
-    const double ratio = cost_ratio(pair, SLICE_MILLISECONDS);
+    pair_cost_ratio(pair, SETTLE_MILLISECONDS);
+    const double ratio = pair_cost_ratio(pair, SLICE_MILLISECONDS);
     stop_sampling(sampler, pid);
     return ratio;
 }
@@ -62,25 +35,16 @@ static double ratio_while_sampling(struct pair *pair, size_t sampled)
 static void measure(const char *name)
 {
     const size_t rounds = (size_t)fmin(setting_or("BENCH_SAMPLES", 7), MOST_ROUNDS);
-    struct pair pair = {0};
-    for (size_t i = 0; i < 2; i++) {
-        const char *arguments = textf("-cp '%s:/usr/share/java/h2.jar' -XX:+UseG1GC -Xms256m "
-                                      "-Xmx256m -XX:+AlwaysPreTouch Throughput %s",
-                                      WORKLOADS_JAR, name);
-        pair.jvms[i] = child_start(textf("exec taskset -c 0 %s", jvm_command(17, arguments)));
-        child_wait_for(pair.jvms[i], "READY");
-    }
-    cost_ratio(&pair, 15000);
+    struct pair pair = pair_start(name);
     double ratios[MOST_ROUNDS];
     for (size_t i = 0; i < rounds; i++) {
         const double first = ratio_while_sampling(&pair, 0);
         ratios[i] = sqrt(first / ratio_while_sampling(&pair, 1));
     }
     const char *activity = agent_activity(pair.jvms[0]->pid);
-    cost_ratio(&pair, SLICE_MILLISECONDS);
+    pair_cost_ratio(&pair, SLICE_MILLISECONDS);
     const bool woke = !text_equals(activity, agent_activity(pair.jvms[0]->pid));
-    child_stop(pair.jvms[0]);
-    child_stop(pair.jvms[1]);
+    pair_stop(&pair);
     judge(textf("%s: sampling / idle agent", name), median_of(ratios, rounds), 1.02);
     printf("%s: the rounds gave %.3f to %.3f\n", name, ratios[0], ratios[rounds - 1]);
     judge(textf("%s: times that the idle agent ran", name), woke, 0);

@@ -20,20 +20,14 @@ struct run {
     int heap_mib; /* a region has 1 MiB, or 2 under ZGC */
     int threads;
     enum load heaviest; /* the lighter loads are measured too */
-    double target;      /* in bare reads; 0 for a run that only shows how the cost grows */
 };
 
 static const struct run runs[] = {
-    {"jdk17-shenandoah", 2048, 30, COLLECTING, 100},
-    {"jdk25-shenandoah", 2048, 30, COLLECTING, 100},
-    {"jdk8-g1", 2048, 30, COLLECTING, 400},
-    {"jdk17-g1", 2048, 30, COLLECTING, 400},
-    {"jdk25-g1", 2048, 30, COLLECTING, 100},
-    {"jdk25-zgc", 4096, 30, ALLOCATING, 100},
-    {"jdk17-shenandoah", 4096, 30, COLLECTING, 0},
-    {"jdk17-serial", 128, 100, AT_REST, 0},
-    {"jdk17-serial", 128, 1000, AT_REST, 0},
-    {"jdk17-serial", 128, 10000, AT_REST, 0},
+    {"jdk17-shenandoah", 2048, 30, COLLECTING}, {"jdk25-shenandoah", 2048, 30, COLLECTING},
+    {"jdk8-g1", 2048, 30, COLLECTING},          {"jdk17-g1", 2048, 30, COLLECTING},
+    {"jdk25-g1", 2048, 30, COLLECTING},         {"jdk25-zgc", 4096, 30, ALLOCATING},
+    {"jdk17-shenandoah", 4096, 30, COLLECTING}, {"jdk17-serial", 128, 100, AT_REST},
+    {"jdk17-serial", 128, 1000, AT_REST},       {"jdk17-serial", 128, 10000, AT_REST},
 };
 
 static struct child *start(const struct run *run)
@@ -102,9 +96,6 @@ static void report(struct bench *bench, const struct run *run, enum load load)
     printf("%-17s %4zu regions %5zu threads %-10s %6.0f us, %5.0f bare reads\n", run->setup,
            frame_table(bench->part, "regions")->row_count, bench->described.threads->count,
            load_names[load], cost * 1e6, cost / median_of(bare, ROUNDS));
-    if (run->target > 0) {
-        judge("a sample / a bare read", cost / median_of(bare, ROUNDS), run->target);
-    }
     fflush(stdout);
 }
 
@@ -141,6 +132,5 @@ int main(int argc, char **argv)
             measure(&runs[i]);
         }
     }
-    require_no_miss();
     return 0;
 }

@@ -58,7 +58,8 @@ static void a_sidecar_that_may_not_trace_is_told_so(void **state)
     start_container();
     const struct outcome outcome =
         run_shell(PODMAN_RUN "--rm --pid container:shop --rootfs /empty /heaptop stacks 1");
-    assert_refusal(outcome, 1, "SYS_PTRACE");
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.errors, "SYS_PTRACE");
 }
 
 int main(void)

@@ -108,7 +108,7 @@ static void the_report_of_an_oom_kill_says_who_killed_it_and_what_had_grown(void
     limit(pod, "swap.max", "0");
     start("-XX:+UseSerialGC -Xmn16m -Xmx1g Holders 1000");
     struct child *recorder =
-        child_start(textf("exec " HEAPTOP_PROGRAM " record %d --holders -o %s", jvm->pid, path));
+        child_start(textf("exec " HEAPTOP_PROGRAM " record %d -o %s", jvm->pid, path));
     /* The pace is the leak's, and no wait for anything. */
     for (int step = 0; step < 600 && !child_has_ended(jvm); step++) {
         dprintf(jvm->input, "leak 8000\n");
@@ -116,10 +116,10 @@ static void the_report_of_an_oom_kill_says_who_killed_it_and_what_had_grown(void
     }
     require(kernel_number(app, "events", "\noom_kill ") == 1);
     assert_int_equal(child_wait(recorder), 0);
-    print_message("%.2500s", run_heaptop(textf("report %s", path)).output);
+    puts(run_heaptop(textf("report %s", path)).output);
     json_t *report = report_json(path);
     assert_contains(text_at(report, "findings.0.title"), "The kernel killed");
-    assert_contains(text_at(report, "findings.0.title"), "Cache.entries");
+    assert_contains(text_at(report, "findings.0.title"), "byte[] takes");
 }
 
 int main(void)

@@ -14,9 +14,10 @@ static void the_user_sees_what_jstat_does_and_is_told_how_to_see_all(void **stat
     assert_string_equal(read_file("/proc/sys/kernel/yama/ptrace_scope", NULL), "1\n");
     struct child *jvm = child_start(textf("exec " AS_NOBODY "%s", jvm_command(17, WORKLOAD)));
     child_wait_for(jvm, "READY");
-    const char *options = textf("-gccapacity %d", jvm->pid);
-    assert_string_equal(run_shell(textf(AS_NOBODY HEAPTOP_PROGRAM " stat %s", options)).output,
-                        run_shell(textf(AS_NOBODY "%s %s", jdk_tool(17, "jstat"), options)).output);
+    const char *options = textf("-gccapacity %d | xargs", jvm->pid);
+    assert_string_equal(
+        run_shell(textf(AS_NOBODY HEAPTOP_PROGRAM " stat %s", options)).output,
+        run_shell(textf(AS_NOBODY "%s -J-Xint %s", jdk_tool(17, "jstat"), options)).output);
 
     const json_t *frame = exported_frame(AS_NOBODY, "", jvm->pid);
     assert_same(exported_number(frame, "heap.max"), 64 * MIB);

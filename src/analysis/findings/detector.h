@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+#define KILLED_TITLE "The kernel killed the process for want of memory"
+
 typedef bool detector(const struct analysis *analysis, struct finding *finding);
 
 detector detect_long_pause;

@@ -112,7 +112,7 @@ static void describe_growth(const struct analysis *analysis, const struct trend 
     if (until_full == 0) {
         finding_say(&finding->inferred,
                     "The heap is full: an OutOfMemoryError is near, or has come.");
-    } else if (!isnan(until_full)) {
+    } else if (!isnan(until_full) && !analysis->exited) {
         finding_say(&finding->inferred, "At this rate the heap of %s is full in %s.", AS_SIZE(most),
                     AS_TIME(until_full));
     }
@@ -124,7 +124,7 @@ static void entitle_leak(const struct analysis *analysis, const struct trend *tr
     char ending[64] = "";
     if (until_full == 0) {
         snprintf(ending, sizeof ending, "; the heap is full");
-    } else if (!isnan(until_full)) {
+    } else if (!isnan(until_full) && !analysis->exited) {
         snprintf(ending, sizeof ending, "; full in about %s", AS_TIME(until_full));
     }
     const bool is_held = suspects_growing_holder(&analysis->suspects,

@@ -156,8 +156,8 @@ bool detect_memory_limit(const struct analysis *analysis, struct finding *findin
     finding_figure(finding, "limit", limit);
     tell_parts(finding, analysis, &sizing);
     if (was_killed) {
-        finding_title(finding, "The kernel killed the process for want of memory%s%s",
-                      finding->culprit[0] != '\0' ? ": " : "", finding->culprit);
+        finding_title(finding, KILLED_TITLE "%s%s", finding->culprit[0] != '\0' ? ": " : "",
+                      finding->culprit);
     } else if (sizing.cannot_fit) {
         finding_title(finding,
                       "A heap of %s and the JVM's other memory cannot fit in the limit of %s",

@@ -30,6 +30,28 @@ static void memory_high_kills_nothing(void **state)
     assert_lacks(text, "killed");
 }
 
+static void leak_until_killed(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", (100 + 0.4 * tick) * MIB);
+    frame_set(frame, "process.rss", (200 + 0.4 * tick) * MIB);
+    frame_set(frame, "cgroup.memory.limit", 440 * MIB);
+    if (tick % 50 == 0) {
+        add_wait(frame, EVENT_PAUSE, "Pause Full", 0.01);
+    }
+    if (tick == 600) {
+        struct event *exit = add_wait(frame, EVENT_EXIT, "Exited", 0);
+        text_copy(exit->cause, sizeof exit->cause, EXIT_OOM_KILL);
+    }
+}
+
+static void a_leak_that_ends_in_a_kill_says_both(void **state)
+{
+    json_t *report = report_json(made_up_recording("killed", 60, leak_until_killed));
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+    assert_contains(text_at(report, "findings.0.title"), "The kernel killed");
+    assert_lacks(text_at(report, "findings.0.title"), "full in");
+}
+
 static void throttling_summed_over_cpus(struct frame *frame, int tick)
 {
     if (tick > 0) {
@@ -50,6 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_time_to_the_limit_goes_by_the_cgroups_charge),
         cmocka_unit_test(memory_high_kills_nothing),
+        cmocka_unit_test(a_leak_that_ends_in_a_kill_says_both),
         cmocka_unit_test(a_throttled_share_is_at_most_all_of_the_time),
     };
     return run_tests_in(tests);

@@ -1,6 +1,9 @@
 /* Logs as they arrive: rotated, packed, wrapped, mixed, cut and large. */
 #include "live/support/exports.h"
+#include "source/stream/file_set.h"
 #include "unit/report/support/reports.h"
+
+#include <unistd.h>
 
 #define CASES SOURCE_ROOT "/tests/data/cases"
 #define REPORT HEAPTOP_PROGRAM " report --format json "
@@ -184,11 +187,27 @@ static void test_all_of_a_long_log_can_be_reached(void **state)
     }
 }
 
+static void test_a_file_that_is_renamed_meanwhile_is_still_read(void **state)
+{
+    const char *path = scratch_text("gc.log.0.current", "old");
+    struct error err;
+    struct file_set *set = file_set_of_paths(&path, 1, &err);
+    require(rename(path, scratch_path("gc.log.0")) == 0);
+    scratch_text("gc.log.0.current", "new");
+    char text[4] = "";
+    const int fd = file_set_open(set, 0, &err);
+    assert_int_equal(read(fd, text, 3), 3);
+    assert_string_equal(text, "old");
+    close(fd);
+    file_set_free(set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_rotated_set_is_one_run),
         cmocka_unit_test(test_one_file_of_a_set_mentions_the_others),
+        cmocka_unit_test(test_a_file_that_is_renamed_meanwhile_is_still_read),
         cmocka_unit_test(test_two_runs_are_still_compared),
         cmocka_unit_test(test_runs_of_jdk_8_in_one_file_are_laid_end_to_end),
         cmocka_unit_test(test_wrapped_lines_read_as_plain_ones),
