@@ -5,8 +5,8 @@
 
 /* Rates, the states of threads and events that wait for a better source all take a second. */
 #define SETTLING_TIME 1.5
-/* As often as the figures of the host are read. */
-#define LONGEST 4.95
+/* The figures of the host and the cgroup move on. */
+#define LONGEST 10.0
 
 bool lull_holds(struct lull *lull, const struct thread_activity *activity, bool is_disturbed,
                 double uptime)

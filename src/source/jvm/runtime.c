@@ -106,15 +106,33 @@ static bool owns(const struct mapped_files *files)
     return files->has_libjvm || !files->is_known;
 }
 
+/* A refinement thread of JDK 8 that has started before it was given its name. */
+#define UNNAMED "Unknown Thread"
+
 /* The kernel keeps 15 letters of a name. */
 static const char *const *const role_prefixes[THREAD_ROLE_LIMIT] = {
-    [THREAD_GC] =
-        (const char *const[]){
-            "GC Thread#", "GC task thread",  "G1 ",        "Gang worker#",   "ParGC Thread#",
-            "CMS ",       "Concurrent Mark", "Shenandoah", "ZWorker",        "ZDriver",
-            "ZDirector",  "ZStat",           "ZUn",        "XWorker",        "XDriver",
-            "XDirector",  "XStat",           "XUn",        "RuntimeWorker#", "StringDedup",
-            NULL},
+    [THREAD_GC] = (const char *const[]){"GC Thread#",
+                                        "GC task thread",
+                                        "G1 ",
+                                        "Gang worker#",
+                                        "ParGC Thread#",
+                                        "CMS ",
+                                        "Concurrent Mark",
+                                        "Shenandoah",
+                                        "ZWorker",
+                                        "ZDriver",
+                                        "ZDirector",
+                                        "ZStat",
+                                        "ZUn",
+                                        "XWorker",
+                                        "XDriver",
+                                        "XDirector",
+                                        "XStat",
+                                        "XUn",
+                                        "RuntimeWorker#",
+                                        "StringDedup",
+                                        UNNAMED,
+                                        NULL},
     [THREAD_JIT] = (const char *const[]){"C1 CompilerThre", "C2 CompilerThre", "JVMCI",
                                          "Sweeper thread", NULL},
     [THREAD_VM] =
@@ -126,10 +144,13 @@ static const char *const *const role_prefixes[THREAD_ROLE_LIMIT] = {
 
 /* Whatever they set going shows in the counters or the RSS, or wakes a thread that is not here. */
 static const char *const clockwork_prefixes[] = {
-    "VM Periodic Tas", "VM Thread",       "Monitor Deflati", "C1 CompilerThre", "C2 CompilerThre",
-    "Sweeper thread",  "G1 Service",      "G1 Young RemSet", "G1 Refine",       "G1 Concurrent R",
-    "CMS Main Thread", "Concurrent Mark", "Shenandoah Cont", "Shenandoah Regu", "Shenandoah Unco",
-    "ZDirector",       "ZStat",           "XDirector",       "XStat",           NULL};
+    "VM Periodic Tas", "VM Thread",       "Monitor Deflati",
+    "C1 CompilerThre", "C2 CompilerThre", "Sweeper thread",
+    "G1 Service",      "G1 Young RemSet", "G1 Refine",
+    "G1 Concurrent R", "CMS Main Thread", "Concurrent Mark",
+    "Shenandoah Cont", "Shenandoah Regu", "Shenandoah Unco",
+    "ZDirector",       "ZStat",           "XDirector",
+    "XStat",           UNNAMED,           NULL};
 
 static bool has_prefix(const char *name, const char *const *prefixes)
 {

@@ -15,10 +15,15 @@
 /* A count holds while the kernel's figure stays within this share of the RSS. */
 #define TOLERANCE 0.005
 /* The share of the time that counting may take. */
-#define BUDGET 0.002
+#define BUDGET 0.001
 
 /* Of a larger heap, this many granules are counted, at even distances. */
-enum { MOST_GRANULES = 1024, MOST_VIEWS = 1 << 20, THREADS_TO_SEARCH = 4096 };
+enum {
+    MOST_GRANULES = 1024,
+    GLANCED_GRANULES = 128,
+    MOST_VIEWS = 1 << 20,
+    THREADS_TO_SEARCH = 4096
+};
 
 /* The mappings of the heap's file. */
 struct views {
@@ -86,7 +91,9 @@ static enum aliasing count_heap(struct rss_meter *meter, const struct process *p
 {
     struct pages pages;
     struct page_count count = {0};
-    const uint64_t stride = (views->in_file + MOST_GRANULES - 1) / MOST_GRANULES;
+    const uint64_t most = meter->is_glance ? GLANCED_GRANULES : MOST_GRANULES;
+    /* An odd one, as ZGC lays pages out in powers of two. */
+    const uint64_t stride = ((views->in_file + most - 1) / most) | meter->is_glance;
     const double before = pool_in(meter, read_status(meter, process));
     const uint64_t counted =
         pages_open(&pages, process) ? count_views(&pages, views, stride, &count) : 0;
@@ -97,6 +104,8 @@ static enum aliasing count_heap(struct rss_meter *meter, const struct process *p
     }
     const double scale = (double)views->in_file / (double)counted;
     meter->is_sample = counted < views->in_file;
+    meter->is_glance &= meter->is_sample;
+    meter->counted = (double)counted;
     meter->once = scale * (double)count.file;
     meter->mapped = scale * (double)(count.file + count.repeated);
     /* The RSS leaves explicit huge pages out. */
@@ -158,7 +167,9 @@ static void look(struct rss_meter *meter, const struct process *process, double 
     free(views.items);
     pages_free_set(&views.granules);
     meter->looked_at = age;
-    meter->cost = clock_thread_cpu() - cpu;
+    const double cost = clock_thread_cpu() - cpu;
+    meter->cost = cost * GLANCED_GRANULES / fmax(meter->counted, GLANCED_GRANULES);
+    meter->whole_due = meter->is_glance ? meter->whole_due : age + cost / BUDGET;
 }
 
 static struct rss rss_in(const struct rss_meter *meter, const char *status)
@@ -170,13 +181,19 @@ static struct rss rss_in(const struct rss_meter *meter, const char *status)
     struct rss rss = {
         round(process_status_bytes(status, "VmRSS") - mapped + once), QUALITY_ESTIMATE,
         "the collector maps its heap three times, and it has changed since it was counted"};
-    if (fabs(pool - meter->pool) <= TOLERANCE * rss.bytes) {
+    if (!meter->is_glance && fabs(pool - meter->pool) <= TOLERANCE * rss.bytes) {
         rss.quality = meter->is_sample ? QUALITY_ESTIMATE : QUALITY_EXACT;
         rss.note = meter->is_sample
                        ? "the collector maps its heap three times; counted once, within 5%"
                        : NULL;
     }
     return rss;
+}
+
+static bool has_changed(const struct rss_meter *meter, const char *status)
+{
+    return meter->aliasing == ALIASING_COUNTED &&
+           fabs(pool_in(meter, status) - meter->pool) > TOLERANCE * rss_in(meter, status).bytes;
 }
 
 static bool is_due(const struct rss_meter *meter, const char *status, double age)
@@ -186,7 +203,7 @@ static bool is_due(const struct rss_meter *meter, const char *status, double age
         return false;
     }
     if (meter->aliasing == ALIASING_COUNTED) {
-        return fabs(pool_in(meter, status) - meter->pool) > TOLERANCE * rss_in(meter, status).bytes;
+        return has_changed(meter, status) || (meter->is_glance && age >= meter->whole_due);
     }
     return meter->aliasing == ALIASING_UNKNOWN
                ? waited >= REFUSED_PERIOD
@@ -198,6 +215,7 @@ struct rss rss_measure(struct rss_meter *meter, const struct process *process, d
     const double age = clock_boot() - process->start_time;
     const char *status = meter->aliasing == ALIASING_COUNTED ? read_status(meter, process) : "";
     if (meter->aliasing == ALIASING_UNSEEN || is_due(meter, status, age)) {
+        meter->is_glance = has_changed(meter, status);
         look(meter, process, age);
         status = buffer_text(&meter->status);
     }
