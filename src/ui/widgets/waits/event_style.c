@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-const struct event_style *activity_style(enum activity activity)
+const struct event_style *event_style_of_activity(enum activity activity)
 {
     static const struct event_style styles[ACTIVITY_LIMIT] = {
         [ACTIVITY_NONE] = {"idle", ' ', ROLE_MUTED},
@@ -44,12 +44,12 @@ static enum activity activity_in(enum phase_class phase)
     return activities[phase] != ACTIVITY_NONE ? activities[phase] : ACTIVITY_OTHER;
 }
 
-enum activity activity_named(const char *name)
+enum activity event_style_activity_named(const char *name)
 {
     return strcasecmp(name, "idle") == 0 ? ACTIVITY_NONE : activity_in(phase_class_of(name));
 }
 
-enum activity activity_of(const struct event *event)
+enum activity event_style_activity_of(const struct event *event)
 {
     const enum activity activity =
         event_is_full(event) ? ACTIVITY_FULL : activity_in(event->type.phase);
@@ -82,10 +82,10 @@ struct event_style event_style(const struct event *event)
         [EVENT_GAP] = {"gap", '/', ROLE_ABSENT},
     };
     struct event_style style = styles[event->kind];
-    const enum activity activity = activity_of(event);
+    const enum activity activity = event_style_activity_of(event);
     if (activity != ACTIVITY_NONE) {
-        style.letter = activity_style(activity)->letter;
-        style.color = activity_style(activity)->color;
+        style.letter = event_style_of_activity(activity)->letter;
+        style.color = event_style_of_activity(activity)->color;
     } else if (event->kind == EVENT_ALERT) {
         style.color = role_named(event->cause, style.color);
     }
@@ -149,7 +149,7 @@ struct event_style collection_style(const struct collection *collection)
         [GENERATION_GLOBAL] = {"global", 'G', ROLE_GLOBAL},
     };
     if (collection->worst != PHASE_UNKNOWN) {
-        return *activity_style(activity_in(collection->worst));
+        return *event_style_of_activity(activity_in(collection->worst));
     }
     return collection->concurrent ? concurrent[collection->generation]
                                   : (struct event_style){"unknown", '?', ROLE_MUTED};

@@ -26,11 +26,11 @@ struct event_style {
     enum role color;
 };
 
-const struct event_style *activity_style(enum activity activity);
+const struct event_style *event_style_of_activity(enum activity activity);
 /* For a value of gc.phase. */
-enum activity activity_named(const char *name);
+enum activity event_style_activity_named(const char *name);
 /* ACTIVITY_NONE for a pause that is no whole collection, for a sum, and for what is no GC. */
-enum activity activity_of(const struct event *event);
+enum activity event_style_activity_of(const struct event *event);
 
 #define MARK_KINDS (EVENT_BIT(EVENT_MARK) | EVENT_BIT(EVENT_ALERT) | EVENT_BIT(EVENT_EXIT))
 

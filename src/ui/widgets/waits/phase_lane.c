@@ -48,7 +48,7 @@ static uint32_t glyph_of_density(uint32_t collections)
 static void draw_brief(struct lane_painter *painter, const struct lane_row *row, struct rect plot,
                        const struct band *band)
 {
-    const struct event_style *style = activity_style(band->activity);
+    const struct event_style *style = event_style_of_activity(band->activity);
     for (int x = band->from; x < band->to; x++) {
         const uint32_t collections = cell_at(painter, row, x)->collections;
         const bool needs_letter =
@@ -64,7 +64,7 @@ static void draw_band(struct lane_painter *painter, const struct lane_row *row, 
                       const struct band *band)
 {
     struct canvas *canvas = painter->canvas;
-    const struct event_style *style = activity_style(band->activity);
+    const struct event_style *style = event_style_of_activity(band->activity);
     const struct rect area = {plot.x + band->from, plot.y, band->to - band->from, 1};
     if (band->activity < ACTIVITY_DEGENERATED &&
         (band->is_crowded || band->busy < painter->strip->axis.width * area.width / 3)) {
@@ -100,7 +100,7 @@ static struct lane_summary sum_up(const struct lane_painter *painter, const stru
     } else if (phase != NULL && row->tier != TIER_OLD) {
         text_copy(summary.value.text, sizeof summary.value.text, phase);
         summary.label = "now";
-        summary.pen = pen_of(activity_style(activity_named(phase))->color);
+        summary.pen = pen_of(event_style_of_activity(event_style_activity_named(phase))->color);
     }
     return summary;
 }

@@ -31,7 +31,7 @@ static void phases_add(void *state, const struct frame *frame, double time)
 {
     struct polled_phases *phases = state;
     const char *name = frame_text(frame, "gc.phase");
-    const enum activity activity = name != NULL ? activity_named(name) : ACTIVITY_NONE;
+    const enum activity activity = name != NULL ? event_style_activity_named(name) : ACTIVITY_NONE;
     struct stretch *last = &phases->ring[(phases->added + MAX_STRETCHES - 1) % MAX_STRETCHES];
     if (phases->added > 0 && last->activity == activity && last->to == phases->time) {
         last->to = time;

@@ -53,7 +53,8 @@ static void note_start(struct strip_column *column, enum tier tier, const struct
 static void paint(struct strip *strip, const struct event *event, int first)
 {
     const struct axis axis = strip->axis;
-    const enum activity activity = event->kind == EVENT_CYCLE ? ACTIVITY_OTHER : activity_of(event);
+    const enum activity activity =
+        event->kind == EVENT_CYCLE ? ACTIVITY_OTHER : event_style_activity_of(event);
     const bool young = activity == ACTIVITY_YOUNG || activity == ACTIVITY_MIXED ||
                        event->generation == GENERATION_YOUNG;
     const enum tier tier = young ? TIER_YOUNG : TIER_OLD;

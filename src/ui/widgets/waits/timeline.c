@@ -244,7 +244,7 @@ static void draw_row(struct lane_painter *painter, const struct lane_row *row, s
 static void fill_legend(const struct lane_painter *painter, struct legend_keys *keys)
 {
     for (enum activity activity = ACTIVITY_LIMIT - 1; activity > ACTIVITY_NONE; activity--) {
-        const struct event_style *style = activity_style(activity);
+        const struct event_style *style = event_style_of_activity(activity);
         const uint32_t glyph = !canvas_needs_letters(painter->canvas) ? GLYPH_SQUARE
                                : activity == ACTIVITY_YOUNG           ? GLYPH_VERTICAL
                                                                       : (uint32_t)style->letter;
