@@ -29,7 +29,7 @@ static void measure(const char *name)
                                          HEAPTOP_PROGRAM, pid, scratch_path(textf("%d.htr", pid))));
         ratio_while_watching(&pair, recorders[i]);
     }
-    double rounds = 0;
+    int rounds = 0;
     double sum = 0;
     double squares = 0;
     double mean = NAN;
@@ -50,7 +50,7 @@ static void measure(const char *name)
         assert_int_equal(child_wait(recorders[i]), 0);
     }
     pair_stop(&pair);
-    printf("%s: %+.2f%%, from %+.2f%% to %+.2f%% with 95%% confidence, in %.0f rounds\n", name,
+    printf("%s: %+.2f%%, from %+.2f%% to %+.2f%% with 95%% confidence, in %d rounds\n", name,
            100 * expm1(mean), 100 * expm1(mean - margin), 100 * expm1(mean + margin), rounds);
     judge(textf("%s: the interval's far end", name), expm1(fabs(mean) + margin), WITHIN);
     fflush(stdout);
