@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* A process with few threads that uses more of a core than this is cheaper to read in full. */
-#define BUSY_SHARE 0.01
+#define BUSY_SHARE 0.03
 #define BUSY_PAUSE 1.0
 /* A search reads every thread. After the first few, searches take this share of a core at most. */
 #define SEARCH_BUDGET 0.002
@@ -168,8 +168,6 @@ static void balance(struct thread_activity *activity, double now)
         i += account_for(activity, i, &ran);
     }
     if (activity->is_balanced && activity->unexplained <= 0) {
-        /* What one has run too much may hide what another has run. */
-        activity->work_epoch += activity->unexplained < 0;
         return;
     }
     if (activity->is_balanced && now >= activity->search_due) {
@@ -178,29 +176,41 @@ static void balance(struct thread_activity *activity, double now)
     note_that_any_may_have_run(activity, true);
 }
 
+static bool read_whole(struct thread_activity *activity)
+{
+    struct timespec whole;
+    if (clock_gettime(activity->clock, &whole) != 0) {
+        return false;
+    }
+    const int64_t time = (int64_t)whole.tv_sec * 1000000000 + whole.tv_nsec;
+    activity->unexplained += time - activity->time;
+    activity->time = time;
+    return true;
+}
+
 double activity_read(struct thread_activity *activity, uint64_t thread_count, double now)
 {
     const bool has_many = thread_count > MANY_THREADS;
-    struct timespec whole;
-    if (!activity->has_clock || (now < activity->next_try && !has_many) ||
-        clock_gettime(activity->clock, &whole) != 0) {
+    const int64_t before = activity->time;
+    if (!activity->has_clock || (now < activity->next_try && !has_many) || !read_whole(activity)) {
         note_that_any_may_have_run(activity, false);
         return NAN;
     }
-    const int64_t time = (int64_t)whole.tv_sec * 1000000000 + whole.tv_nsec;
-    const int64_t gain = time - activity->time;
-    const bool is_busy = (double)gain / 1e9 > BUSY_SHARE * (now - activity->read_at);
-    activity->time = time;
+    const bool is_busy =
+        (double)(activity->time - before) / 1e9 > BUSY_SHARE * (now - activity->read_at);
     activity->read_at = now;
-    activity->unexplained += gain;
-    activity->work_epoch += is_busy;
     if (is_busy && !has_many) {
         activity->next_try = now + BUSY_PAUSE;
         note_that_any_may_have_run(activity, false);
     } else {
         balance(activity, now);
     }
-    return (double)time / 1e9;
+    /* What one has run since the whole was read may hide what another had run before. */
+    if (activity->unexplained < 0 && !has_many && read_whole(activity)) {
+        balance(activity, now);
+    }
+    activity->work_epoch += is_busy || activity->unexplained < 0;
+    return (double)activity->time / 1e9;
 }
 
 static bool stayed(uint64_t now, uint64_t *then)

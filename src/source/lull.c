@@ -24,18 +24,32 @@ static uint64_t digest_of(const struct scalars *metrics)
     for (size_t i = 0; i < metrics->count; i++) {
         const struct scalar *metric = &metrics->items[i];
         uint64_t bits = 0;
-        memcpy(&bits, &metric->number, sizeof bits);
+        /* Clockwork takes CPU time too. */
+        if (!text_starts_with(metric->name, "process.cpu")) {
+            memcpy(&bits, &metric->number, sizeof bits);
+        }
         digest = (digest ^ digest >> 29) * 31 + bits + metric->quality;
     }
     return digest;
 }
 
-/* Time lost to a lock grows though no thread runs, so it takes two frames that are alike. */
-void lull_note_frame(struct lull *lull, const struct frame *frame)
+void lull_note_kept(struct lull *lull, double uptime)
 {
+    lull->kept_at = uptime;
+}
+
+double lull_idle_until(const struct lull *lull)
+{
+    return lull->was_idle ? 0 : lull->kept_at;
+}
+
+/* It takes two frames that are alike. Time lost to a lock grows though no thread runs. */
+void lull_note_sampled(struct lull *lull, const struct frame *frame)
+{
+    lull->kept_at = 0;
     const uint64_t earlier = lull->digest;
     lull->digest = lull->was_idle ? digest_of(&frame->metrics) : 0;
-    if (frame->event_count > 0 || frame_number(frame, "threads.blocked") > 0) {
+    if (frame->event_count > 0 || frame_number(frame, "threads.blocked") != 0) {
         lull->since = frame->uptime;
     }
     const double lasted = frame->uptime - lull->since;

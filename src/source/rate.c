@@ -39,3 +39,16 @@ double rate_update(struct rate *rate, double time, double total)
     }
     return round_rate(result);
 }
+
+void rate_rest(struct rate *rate, double until)
+{
+    if (until == 0 || rate->count == 0) {
+        return;
+    }
+    const double total = rate->totals[rate->count - 1];
+    rate->count = RATE_POINTS;
+    for (size_t i = 0; i < RATE_POINTS; i++) {
+        rate->times[i] = until - POINT_SPACING * (double)(RATE_POINTS - 1 - i);
+        rate->totals[i] = total;
+    }
+}

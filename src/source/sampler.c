@@ -11,8 +11,8 @@
 #include "source/masking/masker.h"
 #include "source/masking/public_names.h"
 #include "source/merge.h"
-#include "source/runner.h"
 #include "source/runtimes.h"
+#include "source/source_set.h"
 #include "source/vitals.h"
 
 #include <errno.h>
@@ -21,7 +21,6 @@
 
 #define START_UP_WAIT 5.0
 #define START_UP_POLL 0.005
-#define SETTLING_TIME 1.0
 #define ENDING_REFRESH 2.0
 /* A command that takes no more than these has no use for knowing which threads run. */
 enum { FIRST_FRAMES = 4 };
@@ -31,11 +30,11 @@ struct sampler {
     struct vitals vitals;
     struct lull lull;
     struct runtime *runtime;
-    const struct source_entry *sources; /* the runtime's */
-    size_t source_count;
+    struct source_set sources;
     struct source_options options;
     _Atomic uint32_t requests;
     uint32_t sampled_requests; /* those of the last frame that was sampled */
+    uint32_t sampled_shown;
     struct on_screen on_screen;
     double origin; /* of the target's uptime, on the monotonic clock */
     double clock_lag;
@@ -44,12 +43,7 @@ struct sampler {
     bool is_finishing;
     uint64_t stack_start; /* of the program that was identified; 0 when any will do */
     struct interruption interruption;
-    uint64_t announced; /* a bit for each source */
-    struct runner **runners;
     struct frame *frame;
-    struct frame *nothing; /* for the sources that use no other */
-    struct frame *status;  /* holds table `sources` */
-    uint64_t status_digest;
     struct merge merge;
     struct timeline *timeline;
     struct derived_metrics derived;
@@ -67,6 +61,7 @@ static struct source_context make_context(const struct sampler *sampler)
         .shown = shown,
         .shown_region =
             (shown & SHOWN_BIT(SHOWN_REGION)) != 0 ? sampler->on_screen.region : (double)NAN,
+        .idle_until = lull_idle_until(&sampler->lull),
         .is_late = sampler->vitals.is_late,
         .activity = &sampler->vitals.activity,
         .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
@@ -82,15 +77,6 @@ static struct source_context make_context(const struct sampler *sampler)
     };
 }
 
-/* Also sets what the source sees of the others. */
-static bool applies(const struct sampler *sampler, size_t index, struct source_context *context)
-{
-    const struct source_entry *entry = &sampler->sources[index];
-    context->upstream = entry->uses[0] != NULL ? sampler->frame : sampler->nothing;
-    return runner_source_state(sampler->runners[index]) != NULL || entry->ops->applies == NULL ||
-           entry->ops->applies(context);
-}
-
 static bool shows_a_target(const struct frame *frame)
 {
     return frame->counters.count > 0 || frame_text(frame, "gc.collector") != NULL;
@@ -102,11 +88,13 @@ static bool identify(struct sampler *sampler, struct error *err)
     struct source_context context = make_context(sampler);
     bool explained = false;
     merge_begin(&sampler->merge, sampler->frame);
-    for (size_t i = 0; i < sampler->source_count && !shows_a_target(sampler->frame); i++) {
-        if (sampler->sources[i].identifies && applies(sampler, i, &context)) {
-            const struct source_report *report = runner_run(sampler->runners[i], &context, true);
+    for (size_t i = 0; i < sampler->sources.count && !shows_a_target(sampler->frame); i++) {
+        if (sampler->sources.entries[i].identifies &&
+            source_set_applies(&sampler->sources, i, &context)) {
+            const struct source_report *report =
+                runner_run(sampler->sources.runners[i], &context, true);
             merge_add(&sampler->merge, sampler->frame, report->part);
-            runner_hurry(sampler->runners[i]);
+            runner_hurry(sampler->sources.runners[i]);
             *err = explained ? *err : report->problem;
             explained = true;
         }
@@ -147,12 +135,7 @@ static void open_runtime(struct sampler *sampler)
     const struct runtime_ops *ops = sampler->runtime->ops;
     vitals_open(&sampler->vitals, &sampler->process, ops->is_clockwork, sampler->options.light);
     sampler->timeline = timeline_new(ops->totals_of);
-    sampler->sources = ops->sources;
-    sampler->source_count = ops->source_count;
-    sampler->runners = memory_alloc(ops->source_count, sizeof(struct runner *));
-    for (size_t i = 0; i < ops->source_count; i++) {
-        sampler->runners[i] = runner_new(ops->sources[i].ops);
-    }
+    source_set_open(&sampler->sources, ops, sampler->frame);
 }
 
 static bool take_hold(struct sampler *sampler, struct error *err)
@@ -203,8 +186,6 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     sampler->options = *options;
     sampler->requests = options->requests;
     sampler->frame = frame_new();
-    sampler->status = frame_new();
-    sampler->nothing = frame_new();
     exit_watch_open(&sampler->exit_watch, &sampler->process);
     if (!take_hold(sampler, err)) {
         sampler_close(sampler);
@@ -219,11 +200,7 @@ void sampler_close(struct sampler *sampler)
     if (sampler == NULL) {
         return;
     }
-    /* Backwards, as later sources build on earlier ones. */
-    for (size_t i = sampler->source_count; i-- > 0;) {
-        runner_free(sampler->runners[i]);
-    }
-    free(sampler->runners);
+    source_set_close(&sampler->sources);
     if (sampler->runtime != NULL) {
         sampler->runtime->ops->close(sampler->runtime);
     }
@@ -234,8 +211,6 @@ void sampler_close(struct sampler *sampler)
     timeline_free(sampler->timeline);
     merge_free(&sampler->merge);
     frame_free(sampler->frame);
-    frame_free(sampler->nothing);
-    frame_free(sampler->status);
     vitals_close(&sampler->vitals);
     process_close(&sampler->process);
     free(sampler);
@@ -243,8 +218,8 @@ void sampler_close(struct sampler *sampler)
 
 static bool takes_part(const struct sampler *sampler, size_t index)
 {
-    const struct source_ops *ops = sampler->sources[index].ops;
-    if (runner_source_state(sampler->runners[index]) != NULL) {
+    const struct source_ops *ops = sampler->sources.entries[index].ops;
+    if (runner_source_state(sampler->sources.runners[index]) != NULL) {
         return true;
     }
     if (sampler->options.counters_only || (sampler->options.light && !ops->light)) {
@@ -258,11 +233,11 @@ static void run_sources(struct sampler *sampler, struct source_context *context)
     struct runtime *runtime = sampler->runtime;
     const bool wait = context->last || (sampler->options.patient && sampler->frame_count == 0);
     merge_begin(&sampler->merge, sampler->frame);
-    for (size_t i = 0; i < sampler->source_count; i++) {
-        if (!takes_part(sampler, i) || !applies(sampler, i, context)) {
+    for (size_t i = 0; i < sampler->sources.count; i++) {
+        if (!takes_part(sampler, i) || !source_set_applies(&sampler->sources, i, context)) {
             continue;
         }
-        const struct frame *part = runner_run(sampler->runners[i], context, wait)->part;
+        const struct frame *part = runner_run(sampler->sources.runners[i], context, wait)->part;
         merge_add(&sampler->merge, sampler->frame, part);
         if (part->counters.count > 0 && runtime->ops->clock_lag != NULL) {
             sampler->clock_lag = context->clock_lag =
@@ -270,57 +245,6 @@ static void run_sources(struct sampler *sampler, struct source_context *context)
         }
         timeline_take(sampler->timeline, i, part);
     }
-}
-
-static const char *remedy_for(const struct sampler *sampler, size_t index)
-{
-    const struct source_report *report = runner_report(sampler->runners[index]);
-    for (size_t i = index; i < sampler->source_count && report->state == SOURCE_UNAVAILABLE; i++) {
-        const struct source_entry *entry = &sampler->sources[i];
-        if (entry->stands_in != NULL && entry->uses[0] == sampler->sources[index].ops &&
-            runner_report(sampler->runners[i])->state == SOURCE_OK) {
-            return entry->stands_in;
-        }
-    }
-    return report->problem.remedy;
-}
-
-static void fill_sources(const struct sampler *sampler, struct source_context *context,
-                         struct table *table)
-{
-    struct column *names = table_column(table, "name");
-    struct column *states = table_column(table, "state");
-    struct column *details = table_column(table, "detail");
-    struct column *remedies = table_column(table, "remedy");
-    for (size_t i = 0; i < sampler->source_count; i++) {
-        if (!applies(sampler, i, context)) {
-            continue;
-        }
-        const size_t row = table_add_row(table);
-        const struct source_ops *ops = sampler->sources[i].ops;
-        const struct source_report *report = runner_report(sampler->runners[i]);
-        const bool explained = report->problem.cause[0] != '\0' && report->state != SOURCE_OFF;
-        table_set_text(table, names, row, ops->name);
-        table_set_text(table, states, row, source_state_name(report->state));
-        table_set_text(table, details, row, explained ? report->problem.cause : ops->reads);
-        table_set_text(table, remedies, row, remedy_for(sampler, i));
-    }
-}
-
-/* It seldom changes, and a table that keeps its stamp costs nothing downstream. */
-static void list_sources(struct sampler *sampler, struct source_context *context)
-{
-    uint64_t digest = 1;
-    for (size_t i = 0; i < sampler->source_count; i++) {
-        const struct source_report *report = runner_report(sampler->runners[i]);
-        const bool listed = applies(sampler, i, context);
-        digest = digest * 31 + (listed ? report->state + text_hash(report->problem.cause) : 0);
-    }
-    if (digest != sampler->status_digest) {
-        sampler->status_digest = digest;
-        fill_sources(sampler, context, frame_begin_table(sampler->status, "sources"));
-    }
-    merge_add(&sampler->merge, sampler->frame, sampler->status);
 }
 
 static bool was_replaced(const struct sampler *sampler)
@@ -337,15 +261,8 @@ static struct event describe_exit(struct sampler *sampler)
         text_copy(exit.cause, sizeof exit.cause, "replaced by another program");
         return exit;
     }
-    enum departure departure = DEPARTURE_UNKNOWN;
-    for (size_t i = 0; i < sampler->source_count; i++) {
-        const void *state = runner_source_state(sampler->runners[i]);
-        if (state != NULL && sampler->sources[i].ops->departure != NULL) {
-            departure = sampler->sources[i].ops->departure(state);
-        }
-    }
-    return exit_watch_describe(&sampler->exit_watch, &sampler->process, departure,
-                               sampler->frame->uptime);
+    return exit_watch_describe(&sampler->exit_watch, &sampler->process,
+                               source_set_departure(&sampler->sources), sampler->frame->uptime);
 }
 
 static void add_exit(struct sampler *sampler)
@@ -381,18 +298,21 @@ static bool wants_threads(const struct sampler *sampler)
 static bool keep_frame(struct sampler *sampler)
 {
     const uint32_t passive = REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES;
+    const uint32_t keen = SHOWN_BIT(SHOWN_STACKS) | SHOWN_BIT(SHOWN_REGION);
     const struct source_context context = make_context(sampler);
     const bool is_disturbed = sampler->runtime->ops->is_clockwork == NULL ||
                               context.requests != sampler->sampled_requests ||
-                              (context.requests & ~passive) != 0 || context.shown != 0 ||
-                              sampler->is_finishing;
+                              (context.requests & ~passive) != 0 ||
+                              context.shown != sampler->sampled_shown ||
+                              (context.shown & keen) != 0 || sampler->is_finishing;
     bool holds = lull_holds(&sampler->lull, context.activity, is_disturbed, context.uptime);
-    for (size_t i = 0; i < sampler->source_count && holds; i++) {
-        holds = runner_keep_up(sampler->runners[i], &context, sampler->frame);
+    for (size_t i = 0; i < sampler->sources.count && holds; i++) {
+        holds = runner_keep_up(sampler->sources.runners[i], &context, sampler->frame);
     }
     if (holds) {
         set_times(sampler->frame, &context);
         sampler->frame->event_count = 0;
+        lull_note_kept(&sampler->lull, context.uptime);
     }
     return holds;
 }
@@ -408,8 +328,9 @@ static bool gather(struct sampler *sampler)
         merge_pace_threads(&sampler->merge, frame, wants_threads(sampler), context.uptime);
     set_times(frame, &context);
     sampler->sampled_requests = context.requests;
+    sampler->sampled_shown = context.shown;
     run_sources(sampler, &context);
-    list_sources(sampler, &context);
+    merge_add(&sampler->merge, frame, source_set_list(&sampler->sources, &context));
     merge_end(&sampler->merge, frame);
     return sampler->ended || sampler->frame_count < 2 ||
            !interruption_notice(&sampler->interruption, frame->uptime,
@@ -455,11 +376,8 @@ static void sample_in_full(struct sampler *sampler)
     mask(sampler, frame);
     if (sampler->ended) {
         add_exit(sampler);
-    } else if (frame->uptime >= sampler->exit_watch_due && !process_is_ending(&sampler->process)) {
-        exit_watch_refresh(&sampler->exit_watch);
-        sampler->exit_watch_due = frame->uptime + ENDING_REFRESH;
     }
-    lull_note_frame(&sampler->lull, frame);
+    lull_note_sampled(&sampler->lull, frame);
     sampler->frame_count++;
 }
 
@@ -473,8 +391,15 @@ struct frame *sampler_sample(struct sampler *sampler)
     if (follows_activity) {
         vitals_read_activity(&sampler->vitals, wants_threads(sampler));
     }
-    if (!follows_activity || !keep_frame(sampler)) {
+    const bool is_kept = follows_activity && keep_frame(sampler);
+    if (!is_kept) {
         sample_in_full(sampler);
+    }
+    const double uptime = sampler->frame->uptime;
+    if (!sampler->ended && uptime >= sampler->exit_watch_due &&
+        (is_kept || !process_is_ending(&sampler->process))) {
+        exit_watch_refresh(&sampler->exit_watch, &sampler->vitals.stat);
+        sampler->exit_watch_due = uptime + ENDING_REFRESH;
     }
     vitals_mark_totals(&sampler->vitals, sampler->frame);
     return sampler->frame;
@@ -500,25 +425,11 @@ void sampler_flush_events(struct sampler *sampler, struct frame *frame)
 
 bool sampler_take_notice(struct sampler *sampler, struct error *notice)
 {
-    for (size_t i = 0; i < sampler->source_count && !sampler->ended; i++) {
-        const struct source_report *report = runner_report(sampler->runners[i]);
-        const uint64_t bit = UINT64_C(1) << i;
-        /* In a JVM's first moments its memory is not yet in order, and that is no news. */
-        const bool is_early = sampler->sources[i].ops->needs == REQUEST_READ_MEMORY &&
-                              sampler->frame->uptime < SETTLING_TIME;
-        if (report->state == SOURCE_OFF) {
-            sampler->announced &= ~bit;
-        } else if (sampler->sources[i].announces && report->state == SOURCE_UNAVAILABLE &&
-                   (sampler->announced & bit) == 0 && !is_early) {
-            sampler->announced |= bit;
-            *notice = report->problem;
-            if (!sampler->options.show_secrets) {
-                masker_apply_to_error(&sampler->masker, notice);
-            }
-            return true;
-        }
+    const bool has_any = !sampler->ended && source_set_take_notice(&sampler->sources, notice);
+    if (has_any && !sampler->options.show_secrets) {
+        masker_apply_to_error(&sampler->masker, notice);
     }
-    return false;
+    return has_any;
 }
 
 void sampler_note_shown(struct sampler *sampler, const char *table, double row)

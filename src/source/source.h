@@ -54,6 +54,7 @@ struct source_context {
     double lateness;     /* how long after `uptime` this source is read; it matters to a rate */
     bool last;           /* the process has exited: take what can still be read */
     uint32_t shown;      /* the tables on screen, by SHOWN_BIT */
+    double idle_until;   /* if work has ended a lull: the uptime of its last frame. Else 0 */
     bool is_late;        /* `activity` and the CPU time in `stat` are those of an earlier frame */
     bool skips_threads;  /* this frame keeps its table `threads`, so a part's is not looked at */
     const struct thread_activity

@@ -43,6 +43,9 @@ void vitals_read_activity(struct vitals *vitals, bool is_wanted)
         vitals->cpu_time = activity_read(&vitals->activity, vitals->stat.threads, now);
         vitals->activity_due = now + PERIOD_PER_THREAD * (double)vitals->stat.threads;
     }
+    /* The kernel cuts user and system time to ticks one by one, so their sum can lag by one. */
+    const double least = (floor(vitals->cpu_time / TICK) - 1) * TICK;
+    vitals->stat.user_time = fmax(vitals->stat.user_time, least - vitals->stat.system_time);
 }
 
 void vitals_read_stat(struct vitals *vitals)
@@ -57,14 +60,9 @@ void vitals_read_stat(struct vitals *vitals)
         vitals->whole_due = now + WHOLE_PERIOD;
     }
     vitals->is_old = !is_read || stat.virtual_bytes == 0;
-    if (vitals->is_old) {
-        return;
+    if (!vitals->is_old) {
+        vitals->stat = stat;
     }
-    /* The kernel cuts user and system time to ticks one by one, so their sum can lag by one. */
-    const double least = fmax(vitals->stat.user_time + vitals->stat.system_time,
-                              has_many ? floor(vitals->cpu_time / TICK) * TICK : 0);
-    stat.user_time = fmax(stat.user_time, least - stat.system_time);
-    vitals->stat = stat;
 }
 
 void vitals_mark_totals(const struct vitals *vitals, struct frame *frame)

@@ -52,8 +52,17 @@ static void an_idle_jvm_keeps_its_frame_until_a_thread_runs(void **state)
                 is_kept(&watched) &&
                     scalars_number(&watched.frame->counters, "sun.os.hrt.ticks") != ticks));
 
+    /* By then a frame has been kept for seconds. */
+    double sampled_at = watched.frame->uptime;
+    wait_until((sampled_at = is_kept(&watched) ? sampled_at : watched.frame->uptime,
+                watched.frame->uptime > sampled_at + 2.5));
+    const double before = frame_number(watched.frame, "alloc.total");
+    const double idle_until = watched.frame->uptime;
     const double allocated = wake(&watched, 1);
     watched_sample(&watched);
+    const double bytes = frame_number(watched.frame, "alloc.total") - before;
+    require(frame_number(watched.frame, "alloc.rate") >=
+            bytes / (watched.frame->uptime - idle_until + 1.2));
     assert_same(watched_thread_number(&watched, "parked-1", "alloc_total"), allocated);
 
     wait_until(is_kept(&watched));

@@ -33,16 +33,15 @@ void exit_watch_open(struct exit_watch *watch, const struct process *process)
     watch->process = process;
     watch->pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0);
     watch->oom_counter = cgroup_open(process, "memory", "memory.oom_control", "memory.events");
-    exit_watch_refresh(watch);
+    struct process_stat stat = {0};
+    process_stat_read(process, &stat);
+    exit_watch_refresh(watch, &stat);
 }
 
-void exit_watch_refresh(struct exit_watch *watch)
+void exit_watch_refresh(struct exit_watch *watch, const struct process_stat *stat)
 {
     watch->oom_kills = cgroup_number(watch->oom_counter, "oom_kill");
-    struct process_stat stat;
-    if (process_stat_read(watch->process, &stat) && stat.virtual_bytes > 0) {
-        watch->first_thread_ended = stat.first_thread_ended;
-    }
+    watch->first_thread_ended = stat->virtual_bytes > 0 && stat->first_thread_ended;
 }
 
 void exit_watch_close(struct exit_watch *watch)

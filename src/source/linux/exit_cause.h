@@ -14,7 +14,7 @@ struct exit_watch {
 /* `process` must outlive the watch. */
 void exit_watch_open(struct exit_watch *watch, const struct process *process);
 /* Call it now and then, so that another process's OOM kill is not blamed. */
-void exit_watch_refresh(struct exit_watch *watch);
+void exit_watch_refresh(struct exit_watch *watch, const struct process_stat *stat);
 void exit_watch_close(struct exit_watch *watch);
 
 /* The exit event. `departure` is what its files suggest. */

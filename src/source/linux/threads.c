@@ -128,6 +128,11 @@ static bool sample_source(void *state, const struct source_context *context, str
                           struct error *err)
 {
     struct threads *threads = state;
+    /* What they have used, they have used since. The ticks are too coarse for less than a period.
+     */
+    if (context->idle_until - PERIOD > threads->sampled_at) {
+        threads->sampled_at = context->idle_until - PERIOD;
+    }
     const bool is_due = context->uptime >= threads->due && !context->is_late;
     if (context->last || (!is_due && frame_table(part, "threads") != NULL)) {
         return true;

@@ -88,12 +88,17 @@ static void *open_source(const struct source_context *context, struct error *err
     return totals;
 }
 
+static double cpu_time_in(const struct process_stat *stat)
+{
+    return round_to_milliseconds(stat->user_time + stat->system_time);
+}
+
 static bool sample_source(void *state, const struct source_context *context, struct frame *part,
                           struct error *err)
 {
     struct totals *totals = state;
     const struct process_stat *stat = context->stat;
-    const double cpu_time = round_to_milliseconds(stat->user_time + stat->system_time);
+    const double cpu_time = cpu_time_in(stat);
     const bool stopped = stat->state == 'T' || stat->state == 't';
     frame_set_text(part, "process.name", totals->name);
     frame_set_text(part, "process.user", totals->user);
@@ -108,6 +113,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     }
     set_memory_limit(totals, context, part);
     /* The kernel counts in hundredths of a second, so finer digits would be noise. */
+    rate_rest(&totals->cpu, context->idle_until);
     if (!context->is_late) {
         const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
         frame_set(part, "process.cpu", round(cpu * 100) / 100);
@@ -117,9 +123,8 @@ static bool sample_source(void *state, const struct source_context *context, str
 
 static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
 {
-    (void)context;
-    (void)frame;
     const struct totals *totals = state;
+    frame_set(frame, "process.cpu.time", cpu_time_in(context->stat));
     return read_rss(totals, NAN) == totals->kernels_rss;
 }
 

@@ -98,6 +98,13 @@ static bool applies(const struct source_context *context)
     return context->runtime->files.maps_mmv;
 }
 
+/* Any process may write to the file. */
+static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+{
+    (void)state, (void)context, (void)frame;
+    return false;
+}
+
 const struct source_ops mmv_source = {
     .name = "mmv",
     .reads = "Performance Co-Pilot's memory-mapped values",
@@ -105,5 +112,6 @@ const struct source_ops mmv_source = {
     .applies = applies,
     .open = open_source,
     .sample = sample_source,
+    .keep_up = keep_up,
     .close = close_source,
 };

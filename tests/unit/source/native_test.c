@@ -242,7 +242,7 @@ static double share_spent(double cost, double swing)
     for (int now = 0; now < 36000; now++) {
         const struct footprint footprint = {.resident = GIB + (now % 2) * swing};
         if (budget_allows(&budget, now, &footprint)) {
-            budget = (struct budget){now, cost, footprint};
+            budget = (struct budget){.read_at = now, .cost = cost, .then = footprint};
             spent += cost;
         }
     }

@@ -143,6 +143,7 @@ static void read_all(struct hotspot *hotspot, const struct source_context *conte
         read_live(hotspot, context->upstream);
     }
     if (hotspot->has_threads) {
+        threads_rest(&hotspot->threads, context->idle_until);
         threads_read(&hotspot->threads, context->activity, context->uptime);
         hotspot->threads.pacing_resets |=
             pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->upstream);

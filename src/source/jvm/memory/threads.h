@@ -104,5 +104,7 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct obj
 void threads_read(struct threads *threads, const struct thread_activity *activity, double uptime);
 void threads_free(struct threads *threads);
 
+/* They have stood still until then, as in rate_rest. */
+void threads_rest(struct threads *threads, double until);
 /* Gives the totals over the threads, and their table. */
 void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part);

@@ -122,6 +122,14 @@ static void fill_evacuation(const struct threads *threads, struct table *table)
     }
 }
 
+void threads_rest(struct threads *threads, double until)
+{
+    rate_rest(&threads->rate, until);
+    for (size_t i = 0; until > 0 && i < threads->count; i++) {
+        rate_rest(&threads->items[i].rate, until);
+    }
+}
+
 void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part)
 {
     publish_allocation(threads, uptime, part);

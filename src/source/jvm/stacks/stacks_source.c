@@ -183,6 +183,9 @@ static void follow_locks(struct stacks *stacks, const struct source_context *con
     const bool wants_all = source_shows(context, SHOWN_STACKS) ||
                            (context->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
     const bool was_calm = stacks->is_calm;
+    if (context->idle_until > stacks->looked_at) {
+        stacks->looked_at = context->idle_until;
+    }
     if (locks_seem_contended(&stacks->locks, stacks->jvm->threads)) {
         stacks->contended_until = now + CONTENTION_LINGER;
         stacks->has_news = true;
