@@ -160,7 +160,7 @@ static void add_text_group(const struct stacks_page *page, const struct stack_gr
 static void add_remarks(const struct stacks_page *page, const struct frame *frame)
 {
     if (frame_number(frame, "threads.deadlocked") > 0) {
-        buffer_add_text(page->out, "Found a deadlock:\n");
+        buffer_add_text(page->out, "Deadlocked threads:\n");
     }
     for (size_t row = 0; row < page->threads->row_count; row++) {
         const char *reason = table_text_at(page->threads, "waits_for", row);

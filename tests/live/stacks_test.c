@@ -159,7 +159,7 @@ static void test_the_formats_agree(void **state)
     const char *text = run_heaptop(textf("stacks %d", jvm->pid)).output;
     assert_contains(text,
                     "these 3 threads are all here:\n\tat jdk.internal.misc.Unsafe.park(Native");
-    assert_contains(text, "Found a deadlock:\n\"dead-a\" is deadlocked");
+    assert_contains(text, "Deadlocked threads:\n\"dead-a\" is deadlocked");
     assert_contains(text, "(cut short");
     assert_contains(run_heaptop(textf("stacks %d --format collapsed", jvm->pid)).output,
                     ";Stacks.inner;Stacks.rest;java.util.concurrent.locks.LockSupport.park;"

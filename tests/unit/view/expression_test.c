@@ -42,6 +42,7 @@ static int make_frame(void **state)
     column_qualify(table_column(threads, "paced_time"), QUALITY_ABSENT, "no pacer");
     table_qualify(frame_begin_table(frame, "regions"), QUALITY_ABSENT, "memory cannot be read");
     struct event pause = event_make(EVENT_PAUSE, "Final Mark", 11.9, 0.003);
+    event_add_detail(&pause, "unload classes");
     frame_add_event(frame, &pause);
     return 0;
 }
@@ -208,6 +209,8 @@ static void test_tables_counters_and_events_reduce_to_one_value(void **state)
         {"sun.gc.cause == 'no gc'", "1"},
         {"sum(sun.no.*)", "n/a (absent: there is no counter sun.no.*)"},
         {"max(events.pause where name =~ 'final*')", "3.00 ms"},
+        {"count(events.pause where detail =~ 'unload*')", "1"},
+        {"count(events.pause where detail =~ 'final*')", "0"},
         {"count(events.stall)", "n/a (absent: no stall has been seen in that time)"},
     };
     check_all(*state, cases, COUNT_OF(cases));
