@@ -13,19 +13,25 @@ static struct string_view open_json(const struct decoders *lib, struct string_vi
     if (root == NULL) {
         return line;
     }
-    for (size_t i = 0; i < COUNT_OF(keys) && line.at != room; i++) {
-        const char *text = lib->json_string_value(lib->json_object_get(root, keys[i]));
-        if (text != NULL) {
-            line = (struct string_view){room, strnlen(text, LINE_LIMIT)};
-            memcpy(room, text, line.length);
-        }
+    const char *text = NULL;
+    for (size_t i = 0; i < COUNT_OF(keys) && text == NULL; i++) {
+        text = lib->json_string_value(lib->json_object_get(root, keys[i]));
+    }
+    if (text != NULL) {
+        line = (struct string_view){room, strnlen(text, LINE_LIMIT)};
+        memcpy(room, text, line.length);
     }
     lib->json_delete(root);
     return line;
 }
 
-static struct string_view drop_colours(struct string_view line, char *room)
+/* A terminal leaves colours in what is copied from it, and a web page no-break spaces. */
+static struct string_view make_plain(struct string_view line, char *room)
 {
+    if (memchr(line.at, '\033', line.length) == NULL &&
+        memchr(line.at, 0xc2, line.length) == NULL) {
+        return line;
+    }
     size_t length = 0;
     for (size_t i = 0; i < line.length; i++) {
         size_t end = i + 2;
@@ -36,6 +42,9 @@ static struct string_view drop_colours(struct string_view line, char *room)
         if (line.at[i] == '\033' && end < line.length && line.at[i + 1] == '[' &&
             (line.at[end] == 'm' || line.at[end] == 'K')) {
             i = end;
+        } else if (line.at[i] == '\xc2' && i + 1 < line.length && line.at[i + 1] == '\xa0') {
+            room[length++] = ' ';
+            i++;
         } else {
             room[length++] = line.at[i];
         }
@@ -46,11 +55,9 @@ static struct string_view drop_colours(struct string_view line, char *room)
 struct string_view wrappers_remove(const struct decoders *decoders, struct string_view line,
                                    char room[LINE_LIMIT])
 {
+    line = make_plain(line, room);
     if (line.length > 2 && line.at[0] == '{' && line.at[line.length - 1] == '}') {
-        line = open_json(decoders, line, room);
-    }
-    if (memchr(line.at, '\033', line.length) != NULL) {
-        line = drop_colours(line, room);
+        line = make_plain(open_json(decoders, line, room), room);
     }
     string_view_trim_end(&line);
     return line;

@@ -92,6 +92,8 @@ static void test_wrapped_lines_read_as_plain_ones(void **state)
         "-",
         REPORT "$C/plain.zip",
         REPORT "$C/coloured-prefix.log",
+        "sed 's/ /\\xc2\\xa0/g' $C/plain.log | " REPORT "-",
+        "sed 's/.*/\\x1b[32m&\\x1b[0m/' $C/docker-json.log | " REPORT "-",
         "sed 's/^/Jan 02 03:04:05 host java[1234]: /' $C/plain.log | " REPORT "-",
         "{ yes '[2026-01-02T03:04:05.000+0000] INFO started [ok]' | head -150000; cat "
         "$C/plain.log; } >a && " REPORT "a",
