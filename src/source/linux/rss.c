@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "process/pages.h"
 
 #include <math.h>
@@ -14,8 +15,12 @@
 #define REFUSED_PERIOD 30.0
 /* A count holds while the kernel's figure stays within this share of the RSS. */
 #define TOLERANCE 0.005
-/* The share of the time that counting may take. */
+/* It gives an estimate while that figure stays within this share, and these bytes. */
+#define ROUGH_TOLERANCE 0.02
+#define ROUGH_BYTES (4.0 * MIB)
+/* The share of the time that counting may take. It can save up for a heap that moves fast. */
 #define BUDGET 0.001
+#define SAVING_TIME 30.0
 
 /* Of a larger heap, this many granules are counted, at even distances. */
 enum {
@@ -169,6 +174,7 @@ static void look(struct rss_meter *meter, const struct process *process, double 
     meter->looked_at = age;
     const double cost = clock_thread_cpu() - cpu;
     meter->cost = cost * GLANCED_GRANULES / fmax(meter->counted, GLANCED_GRANULES);
+    meter->paid_until = fmax(meter->paid_until, clock_boot() - SAVING_TIME) + cost / BUDGET;
     meter->whole_due = meter->is_glance ? meter->whole_due : age + cost / BUDGET;
 }
 
@@ -196,9 +202,20 @@ static bool has_changed(const struct rss_meter *meter, const char *status)
            fabs(pool_in(meter, status) - meter->pool) > TOLERANCE * rss_in(meter, status).bytes;
 }
 
+/* The kernel's figure does not tell new pages from old ones at another address. */
+static bool is_outdated(const struct rss_meter *meter, const char *status)
+{
+    return meter->aliasing == ALIASING_COUNTED &&
+           fabs(pool_in(meter, status) - meter->pool) >
+               ROUGH_TOLERANCE * rss_in(meter, status).bytes + ROUGH_BYTES;
+}
+
 static bool is_due(const struct rss_meter *meter, const char *status, double age)
 {
     const double waited = age - meter->looked_at;
+    if (is_outdated(meter, status) && clock_boot() >= meter->paid_until) {
+        return true;
+    }
     if (waited < meter->cost / BUDGET) {
         return false;
     }
@@ -214,7 +231,8 @@ struct rss rss_measure(struct rss_meter *meter, const struct process *process, d
 {
     const double age = clock_boot() - process->start_time;
     const char *status = meter->aliasing == ALIASING_COUNTED ? read_status(meter, process) : "";
-    if (meter->aliasing == ALIASING_UNSEEN || is_due(meter, status, age)) {
+    const bool looks = meter->aliasing == ALIASING_UNSEEN || is_due(meter, status, age);
+    if (looks) {
         meter->is_glance = has_changed(meter, status);
         look(meter, process, age);
         status = buffer_text(&meter->status);
@@ -222,8 +240,14 @@ struct rss rss_measure(struct rss_meter *meter, const struct process *process, d
     if (meter->aliasing == ALIASING_NONE) {
         return (struct rss){kernels, QUALITY_EXACT, NULL};
     }
+    if (!looks && is_outdated(meter, status)) {
+        return (struct rss){meter->latest, QUALITY_STALE,
+                            "the collector maps its heap three times, and it is changing faster "
+                            "than it can be counted cheaply"};
+    }
     const struct rss rss = rss_in(meter, status);
     if (meter->aliasing == ALIASING_COUNTED && !isnan(rss.bytes)) {
+        meter->latest = rss.bytes;
         return rss;
     }
     return (struct rss){NAN, QUALITY_ABSENT,

@@ -16,12 +16,14 @@ enum aliasing { ALIASING_UNSEEN, ALIASING_NONE, ALIASING_COUNTED, ALIASING_UNKNO
 /* Zero-initialised, it is ready. */
 struct rss_meter {
     enum aliasing aliasing;
-    double looked_at; /* the process's age */
-    double cost;      /* CPU seconds, of a glance */
-    double whole_due; /* the age from which a count that is no glance may be afforded */
-    bool is_glance;   /* at a few granules, as the heap was changing anyway */
-    bool is_sample;   /* only a part of the heap was counted */
-    bool is_on_disk;  /* the kernel counts the heap with the files, not as shared memory */
+    double looked_at;  /* the process's age */
+    double cost;       /* CPU seconds, of a glance */
+    double whole_due;  /* the age from which a count that is no glance may be afforded */
+    double paid_until; /* on the boot clock: when the budget has earned all counts so far */
+    double latest;     /* the last RSS that was not stale */
+    bool is_glance;    /* at a few granules, as the heap was changing anyway */
+    bool is_sample;    /* only a part of the heap was counted */
+    bool is_on_disk;   /* the kernel counts the heap with the files, not as shared memory */
     /* In bytes, as of then: the kernel's count that holds the heap, and the heap's part in it. */
     double pool;
     double mapped;
