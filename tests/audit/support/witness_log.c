@@ -121,6 +121,11 @@ static void take_pause(struct reading *reading, const struct line *line)
                        fmax(longest.to, line->duration)});
     if (strstr(line->text, "Pause Young") != NULL || text_starts_with(line->text, "y: ")) {
         count(witness, "gc.young", line, !around_full);
+        /* As one pause, the full one has the time of both. */
+        if (around_full) {
+            add(witness, "gc.full.time", line->when,
+                (struct span){0, line->duration - reading->last_full.duration});
+        }
     } else if (strstr(line->text, "Pause Full") != NULL) {
         count(witness, "gc.full", line, true);
         reading->last_full = *line;
@@ -149,7 +154,8 @@ static const char *cell_of_thread(const struct witness *witness, const char *col
 static void take_stall(struct witness *witness, const struct line *line)
 {
     const bool for_memory = text_starts_with(line->text, "Allocation");
-    count(witness, for_memory ? "stall" : "stall.relocation", line, true);
+    /* Only the collector's own workers have an id, and the JVM's totals count them too. */
+    count(witness, for_memory ? "stall" : "stall.relocation", line, isnan(line->id));
     const char *open = strchr(line->text, '(') + 1;
     const char *thread = textf("%.*s", (int)(strrchr(open, ')') - open), open);
     if (for_memory && cell_of_thread(witness, "stall_time", thread) != NULL) {
@@ -240,7 +246,7 @@ static void take_line(struct reading *reading, const struct line *line)
     }
     if (strstr(line->text, "%): ") != NULL) {
         take_pacing(witness, line);
-    } else if (strstr(line->text, "ion Stall (") != NULL && isnan(line->id)) {
+    } else if (strstr(line->text, "ion Stall (") != NULL) {
         take_stall(witness, line);
     } else if (strstr(line->text, "Pause ") != NULL && !isnan(line->id) && line->duration >= 0) {
         take_pause(reading, line);

@@ -99,6 +99,14 @@ static void take_polled(struct stalls *stalls, struct wait_watch *watch, struct 
     watch->stall_count = 0;
 }
 
+static void set_relocation_total(struct frame *part, const char *name, double total)
+{
+    struct scalar *scalar = frame_set(part, name, total);
+    if (total > 0) {
+        scalar_qualify(scalar, QUALITY_ESTIMATE, "ZGC counts the waits of its own workers too");
+    }
+}
+
 /* The totals come first, so that each stall in them has ended by the time of the poll. */
 static bool sample_counted(struct stalls *stalls, struct wait_watch *watch,
                            const struct source_context *context, struct frame *part)
@@ -125,8 +133,9 @@ static bool sample_counted(struct stalls *stalls, struct wait_watch *watch,
     stalls->previous = now;
     frame_set(part, "stall.count", totals[ZGC_ALLOCATION].count);
     frame_set(part, "stall.time", round_to_microseconds(totals[ZGC_ALLOCATION].time));
-    frame_set(part, "stall.relocation.count", totals[ZGC_RELOCATION].count);
-    frame_set(part, "stall.relocation.time", round_to_microseconds(totals[ZGC_RELOCATION].time));
+    set_relocation_total(part, "stall.relocation.count", totals[ZGC_RELOCATION].count);
+    set_relocation_total(part, "stall.relocation.time",
+                         round_to_microseconds(totals[ZGC_RELOCATION].time));
     return true;
 }
 
