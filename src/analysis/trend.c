@@ -161,15 +161,21 @@ static struct trend trend_between(const struct time_slices *over_time, enum trac
 
 struct trend trend_of(const struct time_slices *over_time, enum track track)
 {
-    const struct trend whole = trend_between(over_time, track, -INFINITY, INFINITY);
+    return trend_after(over_time, track, -INFINITY);
+}
+
+struct trend trend_after(const struct time_slices *over_time, enum track track, double start)
+{
+    const struct trend whole = trend_between(over_time, track, start, INFINITY);
     const double lowest = time_slices_read(over_time, track, 0, TIME_SLICES);
     if (!whole.testable || !(whole.last > (1 + LEAST_RISE) * lowest)) {
         return whole;
     }
-    const struct points points = lowest_points(over_time, track, -INFINITY, INFINITY, MOST_POINTS);
+    const struct points points = lowest_points(over_time, track, start, INFINITY, MOST_POINTS);
     double from = NAN;
     double to = NAN;
     find_ramp(&points, &from, &to);
+    from = fmax(from, start);
     const struct trend since = trend_between(over_time, track, from, INFINITY);
     if (since.goes_on) {
         return since;

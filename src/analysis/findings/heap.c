@@ -136,23 +136,32 @@ static void entitle_leak(const struct analysis *analysis, const struct trend *tr
                   AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
 }
 
+static struct trend heap_trend(const struct analysis *analysis, double start)
+{
+    const struct trend floor = trend_after(&analysis->over_time, TRACK_FLOOR, start);
+    return !floor.testable || (floor.rises && !is_leak(analysis, &floor))
+               ? trend_after(&analysis->over_time, TRACK_LIVE, start)
+               : floor;
+}
+
 bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    struct trend trend = trend_of(&analysis->over_time, TRACK_FLOOR);
-    if (!trend.testable || (trend.rises && !is_leak(analysis, &trend))) {
-        trend = trend_of(&analysis->over_time, TRACK_LIVE);
-    }
+    /* Every heap grows in start-up, through many old collections. Neither is evidence. */
+    const double ready = fmax(detector_startup_end(analysis), -INFINITY);
+    struct trend trend = heap_trend(analysis, ready);
+    trend = trend.testable ? trend : heap_trend(analysis, -INFINITY);
     if (!is_leak(analysis, &trend) || analysis->restarts > 0) {
         return false;
     }
-    /* A few old collections are enough where none of them broke the rise of all the others. */
-    const bool was_collected =
-        trend_readings_from(&analysis->over_time, TRACK_FLOOR, trend.from) >= LEAST_OLD_COLLECTIONS;
-    const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
     const double until_full = is_at_the_ceiling(analysis, trend.last) ? 0
                               : most > 0 ? fmax(0, most - trend.last) / trend.slope
                                          : (double)NAN;
+    /* A few old collections are enough where none of them broke the rise of all the others. */
+    const double counted_from = until_full < ready ? trend.from : fmax(trend.from, ready);
+    const bool was_collected = trend_readings_from(&analysis->over_time, TRACK_FLOOR,
+                                                   counted_from) >= LEAST_OLD_COLLECTIONS;
+    const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
     describe_growth(analysis, &trend, until_full, finding);
     finding_warn_if(finding, confirmed);
     finding_foresee(finding, isnan(until_full) ? trend.last / trend.slope : until_full);

@@ -312,6 +312,24 @@ static void test_growth_that_start_up_explains_is_a_note(void **state)
     }
 }
 
+/* As ZGC leaves it: with what was allocated meanwhile, which grows as the JIT speeds things up. */
+static void heap_settles_after_start(struct frame *frame, int tick)
+{
+    static const int left[] = {64, 72, 80, 88, 96, 100, 105, 110, 116, 121, 127, 132, 138};
+    const int step = tick < 60 ? tick / 12 : 5 + (tick - 60) / 32;
+    long_start(frame, tick);
+    frame_set(frame, "heap.live", left[step] * MIB);
+    old_collection(frame, tick, tick < 60 ? 16 : 200);
+}
+
+static void test_start_up_lends_nothing_to_a_later_rise(void **state)
+{
+    start_lasts = 5;
+    struct run *run = made_up_run(30, heap_settles_after_start);
+    require(findings_find(&run->findings, "heap-leak") == NULL);
+    run_free(run);
+}
+
 static void test_a_long_run_keeps_its_one_spike_and_its_rates(void **state)
 {
     struct run *run = made_up_run(3000, long_pause);
@@ -460,6 +478,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_look_alikes_give_no_warning),
         cmocka_unit_test(test_growth_that_start_up_explains_is_a_note),
+        cmocka_unit_test(test_start_up_lends_nothing_to_a_later_rise),
         cmocka_unit_test(test_a_long_run_keeps_its_one_spike_and_its_rates),
         cmocka_unit_test(test_a_death_leads_with_the_last_minute),
         cmocka_unit_test(test_collections_close_together_are_not_called_too_few),
