@@ -20,8 +20,8 @@
 #define LONGEST_REST 20.0
 /* What is left after a collection, of the heap's maximum. */
 #define FULL_SHARE 0.6
-/* Its rise since the last trace: of that maximum, or of the least that was left. */
-#define LEAK_SHARE 0.1
+/* Its rise since the last trace: of that maximum, or of the least that was left. As `heap-leak`. */
+#define LEAK_SHARE 0.05
 #define LEAK_GROWTH 0.5
 #define LEAST_LEAK (16 * MIB)
 
