@@ -25,7 +25,8 @@ static struct planted faults[] = {
     {"cpu-throttled", 6, "-Xmx64m", "view", .text = "threads"},
     {"hot-allocator", 6, "-XX:+UseParallelGC -Xmx256m", "threads.0.name", .text = "hot allocator"},
     {"heap-leak", 28, "-Xmx160m", "figures.rate", .number = 4 * MIB},
-    {"native-growth", 30, "-Xmx64m -XX:MaxDirectMemorySize=1g", "figures.rate", .number = 12 * MIB},
+    {"direct-memory-full", 30, "-Xmx64m -XX:MaxDirectMemorySize=1g", "figures.rate",
+     .number = 12 * MIB},
     {"slow-start", 30, "-Xshare:off -Xverify:all -Xms1g -XX:MetaspaceSize=512m", "view",
      .text = "runtime"},
 };

@@ -144,7 +144,7 @@ public final class Faults {
         case "cpu-throttled": burnCpu(); break;
         case "hot-allocator": hotAllocator(); break;
         case "heap-leak": leak(4 * MIB, false); break;
-        case "native-growth": leak(12 * MIB, true); break;
+        case "direct-memory-full": leak(12 * MIB, true); break;
         case "slow-start": slowStart(); break;
         default: throw new IllegalArgumentException("no such fault: " + args[0]);
         }
