@@ -21,6 +21,8 @@ static void follow_roots(struct tracer *tracer)
     tracer_push_mirrors(tracer, mirrors, true);
     tracer_drain(tracer);
     tracer_push_mirrors(tracer, mirrors, false);
+    tracer_push_constants(tracer,
+                          holder_tree_add_root(&tracer->trace->tree, "constants of classes"));
     tracer_drain_with_soft(tracer);
     tracer_follow_locals(tracer, &thread_nodes);
     key_map_free(&thread_nodes);

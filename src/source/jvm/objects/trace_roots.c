@@ -102,6 +102,23 @@ void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics)
     }
 }
 
+void tracer_push_constants(struct tracer *tracer, uint32_t node)
+{
+    const struct heap_probe *probe = tracer->probe;
+    for (size_t i = 0; i < probe->classes.count && tracer_goes_on(tracer); i++) {
+        if (i % MIRRORS_AT_ONCE == 0) {
+            tracer_follow_collector(tracer);
+        }
+        const uint64_t reference =
+            class_constants_reference(probe->vm, probe->classes.items[i].klass);
+        if (reference != 0) {
+            tracer_push(
+                tracer, &tracer->queue,
+                (struct pending_reference){.reference = reference, .step = {node, 0, STEP_ITSELF}});
+        }
+    }
+}
+
 static bool is_in_java(const struct vm *vm, uint64_t thread)
 {
     return (int64_t)(vm_follow(vm, thread, "JavaThread::_thread_state") & UINT32_MAX) ==

@@ -90,6 +90,7 @@ bool tracer_follow_collector(struct tracer *tracer);
 void tracer_push_threads(struct tracer *tracer, struct key_map *nodes);
 /* Their static fields, or else their own. `node` is that of all mirrors. */
 void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics);
+void tracer_push_constants(struct tracer *tracer, uint32_t node);
 void tracer_push_locals(struct tracer *tracer, const struct key_map *nodes);
 
 /* trace_visits.c */

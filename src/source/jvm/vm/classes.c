@@ -135,6 +135,21 @@ uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64
     return forwarding_resolve(&objects->forwarding, class_mirror_reference(vm, objects, klass));
 }
 
+uint64_t class_constants_reference(const struct vm *vm, uint64_t klass)
+{
+    const uint64_t pool = vm_follow(vm, klass, "InstanceKlass::_constants");
+    /* The class of an array has no pool. */
+    if (vm_follow(vm, pool, "ConstantPool::_pool_holder") != klass) {
+        return 0;
+    }
+    const char *const up_to_jdk8 = "ConstantPool::_resolved_references";
+    const uint64_t handle = vm_offset(vm, up_to_jdk8) >= 0
+                                ? vm_follow(vm, pool, up_to_jdk8)
+                                : vm_follow(vm, vm_follow(vm, pool, "ConstantPool::_cache"),
+                                            "ConstantPoolCache::_resolved_references");
+    return reader_pointer(vm_reader(vm), handle);
+}
+
 uint64_t class_method(const struct vm *vm, uint64_t klass, size_t index)
 {
     const uint64_t methods = vm_follow(vm, klass, "InstanceKlass::_methods");

@@ -32,6 +32,8 @@ bool class_source_file(const struct vm *vm, uint64_t klass, char *name, size_t s
 uint64_t class_mirror(const struct vm *vm, const struct objects *objects, uint64_t klass);
 /* The same as the class holds it, with its colour under ZGC. */
 uint64_t class_mirror_reference(const struct vm *vm, const struct objects *objects, uint64_t klass);
+/* Likewise, the array of its string literals, lambdas and other constants; 0 if it has none. */
+uint64_t class_constants_reference(const struct vm *vm, uint64_t klass);
 /* Within an instance; VM_NO_OFFSET when the class has no such field among its first 4,096. */
 int64_t class_field_offset(const struct vm *vm, uint64_t klass, const char *field);
 /* Of a field that the class itself declares. A static one's offset is within the mirror. */
