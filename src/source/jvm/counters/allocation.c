@@ -8,6 +8,8 @@
 #define LEAST_QUIET_TIME 0.04
 /* Some counters move by a MiB or more, and one such step says little about a moment. */
 #define LEAST_COARSE_SPAN 0.19
+/* A step that only polling has timed may have come a whole frame earlier. */
+#define LEAST_POLLED_SPAN 0.29
 #define LONGEST_GUESS 0.3
 /* An average between two collections is of the past once the first is this long ago. */
 #define RECENT_STEP 1.0
@@ -123,6 +125,9 @@ static void advance_in_steps(struct allocation_estimate *estimate, const struct 
         take_step(estimate, now->uptime, NAN);
     } else if (now->tlab_bytes != before->tlab_bytes) {
         take_step(estimate, now->uptime, estimate->rate.count > 0 ? now->tlab_bytes : 0);
+        if (now->uptime - estimate->rate.times[0] < LEAST_POLLED_SPAN) {
+            estimate->latest_rate = NAN;
+        }
     }
 }
 
