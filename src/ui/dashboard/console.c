@@ -71,7 +71,10 @@ void console_await_frame(struct console *console, struct session *session)
 {
     struct pollfd frames = {.fd = frames_fd(console, session), .events = POLLIN};
     take_frames(console, session);
-    if (isnan(session_status(session).start) && poll(&frames, 1, FIRST_FRAME_MILLISECONDS) > 0) {
+    const struct session_status status = session_status(session);
+    /* A long log shows its progress meanwhile. */
+    if (isnan(status.start) && status.origin != ORIGIN_FILE &&
+        poll(&frames, 1, FIRST_FRAME_MILLISECONDS) > 0) {
         take_frames(console, session);
     }
 }
