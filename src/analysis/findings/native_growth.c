@@ -69,11 +69,18 @@ static void tell_areas(const struct analysis *analysis, struct finding *finding,
     }
 }
 
+static struct trend trend_since_startup(const struct analysis *analysis, enum track track)
+{
+    const struct trend later =
+        trend_after(&analysis->over_time, track, fmax(detector_startup_end(analysis), -INFINITY));
+    return later.testable ? later : trend_of(&analysis->over_time, track);
+}
+
 bool detect_native_growth(const struct analysis *analysis, struct finding *finding)
 {
-    struct trend trend = trend_of(&analysis->over_time, TRACK_NATIVE);
+    struct trend trend = trend_since_startup(analysis, TRACK_NATIVE);
     const bool by_areas = trend.testable;
-    trend = by_areas ? trend : trend_of(&analysis->over_time, TRACK_OFF_HEAP);
+    trend = by_areas ? trend : trend_since_startup(analysis, TRACK_OFF_HEAP);
     const struct trend classes = trend_of(&analysis->over_time, TRACK_METASPACE);
     const bool leaks_classes =
         classes.is_steady && classes.last - classes.first >= LEAST_CLASS_GROWTH;
