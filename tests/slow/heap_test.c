@@ -65,6 +65,11 @@ static void test_tomcats_sessions(void **state)
     child_stop(jvm);
 }
 
+static void test_renewed(void **state)
+{
+    check_heap_while_renewed(*state);
+}
+
 int main(void)
 {
     const char *walked = "";
@@ -77,6 +82,8 @@ int main(void)
            run_test_on_setups("compact headers", test_compact_headers,
                               "jdk25-g1 jdk25-parallel jdk25-serial jdk25-shenandoah jdk25-zgc") +
            run_test_on_setups("under load", test_under_load, LOADED) +
+           run_test_on_setups("renewed", test_renewed,
+                              "jdk11-parallel jdk17-g1 jdk21-zgc jdk25-zgc") +
            run_test_on_setups("tomcat", test_tomcats_sessions,
                               "jdk17-g1 jdk21-parallel jdk17-serial jdk21-shenandoah jdk25-zgc");
 }

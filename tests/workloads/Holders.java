@@ -17,7 +17,8 @@ import java.util.concurrent.locks.LockSupport;
  * with "DONE n": "gc"; "churn MIB", to allocate so much a second in known shares; "leak COUNT", to
  * add so many to the map; "grow", to keep adding to it; "drop", which makes garbage of the
  * listeners; "chain", for a list of COUNT links whose head is a local variable, and always among
- * the newest objects; and "share", for such a list at rest, into whose middle other threads point.
+ * the newest objects; "share", for such a list at rest, into whose middle other threads point; and
+ * "renew", for an array of COUNT tickets, each of which is soon replaced.
  */
 public class Holders {
     static final String SECRET = "value-that-must-not-leave-the-heap";
@@ -182,6 +183,22 @@ public class Holders {
         return null;
     }
 
+    static class Ticket {}
+
+    static Ticket[] tickets;
+
+    static void renew(int count) {
+        tickets = new Ticket[count];
+        while (true) {
+            for (int i = 0; i < count; i++) {
+                tickets[i] = new Ticket();
+                for (int garbage = 0; garbage < 8; garbage++) {
+                    sink = new Order();
+                }
+            }
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[0]);
         CountDownLatch filled = new CountDownLatch(2);
@@ -214,6 +231,8 @@ public class Holders {
                 leak(Integer.parseInt(words[1]));
             } else if (words[0].equals("grow")) {
                 start("grower", Holders::grow);
+            } else if (words[0].equals("renew")) {
+                start("renewer", () -> renew(count));
             } else if (words[0].equals("drop")) {
                 bus.listeners.clear();
             } else if (words[0].equals("chain")) {

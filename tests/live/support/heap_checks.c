@@ -272,3 +272,25 @@ void check_heap_under_load(const struct jvm_setup *setup, int rounds)
     json_decref(at_rest);
     child_stop(holders.jvm);
 }
+
+/* Tickets move while their references wait in the trace's queue, and garbage takes their places. */
+void check_heap_while_renewed(const struct jvm_setup *setup)
+{
+    struct holders holders = start(setup, "");
+    command(&holders, "renew");
+    double most_garbage = 0;
+    for (int round = 0; round < 5; round++) {
+        json_t *heap = heap_of(holders.jvm, "--holders");
+        const json_t *rows = json_object_get(heap, "holders");
+        double garbage = 0;
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const json_t *row = json_array_get(rows, i);
+            garbage +=
+                text_equals(text_of(row, "class"), "Holders$Order") ? number_of(row, "objects") : 0;
+        }
+        most_garbage = fmax(most_garbage, garbage);
+        json_decref(heap);
+    }
+    child_stop(holders.jvm);
+    assert_near(most_garbage, 0, 0.02 * COUNT);
+}

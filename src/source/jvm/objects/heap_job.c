@@ -56,7 +56,8 @@ static bool trace_until_sound(struct heap_job *job, struct heap_trace *best, dou
             trace.bytes > (1 + WALK_TOLERANCE) * fmax(most, (double)job->probe->used);
         const bool agrees =
             !best->is_aborted && fabs(trace.bytes - best->bytes) <= REPEAT_TOLERANCE * trace.bytes;
-        const bool is_whole = !trace.is_aborted && !trace.has_overflowed && !is_too_large;
+        const bool is_whole =
+            !trace.is_aborted && !trace.has_overflowed && !trace.has_lost_root && !is_too_large;
         is_sound = is_whole && (trace.bytes >= (1 - WALK_TOLERANCE) * expected || agrees);
         if (is_sound || (trace.bytes > best->bytes && !is_too_large)) {
             heap_trace_free(best);

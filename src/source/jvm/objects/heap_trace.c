@@ -49,6 +49,7 @@ void heap_trace_run(struct heap_trace *trace, struct heap_probe *probe, double e
     block_cache_close(&tracer.tables);
     visited_free(&tracer.visited);
     key_map_free(&tracer.records);
+    key_map_free(&tracer.new_records);
     free(tracer.queue.items);
     free(tracer.soft.items);
     free(tracer.locals.items);

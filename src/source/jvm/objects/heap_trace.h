@@ -11,6 +11,7 @@ struct heap_trace {
     struct tally tally;
     double bytes;
     bool has_overflowed; /* some references found no room in the queue */
+    bool has_lost_root;  /* to collections that came faster than it could follow */
     bool is_aborted;     /* a full collection moved everything */
 };
 

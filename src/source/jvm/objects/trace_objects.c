@@ -9,26 +9,42 @@
 
 enum { SHORT_HEADER = 3 * WORD_SIZE, MOST_POLLS = 200 };
 
+static uint64_t look_up(const struct forwarding *forwarding, uint64_t reference)
+{
+    if ((reference & IS_LEAVING) == IS_LEAVING) {
+        return forwarding_follow(forwarding, reference & ~IS_LEAVING);
+    }
+    return (reference & IS_ADDRESS) != 0 ? reference : forwarding_resolve(forwarding, reference);
+}
+
+uint64_t tracer_pin(struct tracer *tracer, uint64_t reference)
+{
+    const uint64_t address =
+        tracer->probe->careful.heap_bit != 0 ? look_up(&tracer->forwarding, reference) : 0;
+    return address != 0 ? (heap_probe_address(tracer->probe, address) & ~IS_LEAVING) | IS_ADDRESS
+                        : reference;
+}
+
 uint64_t tracer_resolve(struct tracer *tracer, uint64_t reference)
 {
     if (tracer->probe->careful.heap_bit == 0 || reference == 0) {
         return reference & ~IS_ADDRESS;
     }
-    uint64_t address = (reference & IS_ADDRESS) != 0
-                           ? reference
-                           : forwarding_resolve(&tracer->forwarding, reference);
+    uint64_t address = look_up(&tracer->forwarding, reference);
+    const bool may_be_dead = (reference & IS_LEAVING) == IS_LEAVING && tracer->has_waited_in_vain;
     /* Its old place is soon used again, so a visit there could not be told from a later one. */
-    for (int tries = 0; address == 0 && tries < MOST_POLLS &&
+    for (int tries = 0; address == 0 && tries < (may_be_dead ? 1 : MOST_POLLS) &&
                         tracer->waited < RELOCATION_PATIENCE && tracer_goes_on(tracer);
          tries++) {
         clock_sleep(tries > 0 ? RELOCATION_POLL : 0);
         tracer->waited += tries > 0 ? RELOCATION_POLL : 0;
-        address = forwarding_resolve(&tracer->probe->objects.forwarding, reference);
+        address = look_up(&tracer->probe->objects.forwarding, reference);
         if (address != 0) {
             block_cache_clear(&tracer->tables);
             block_cache_drop(&tracer->heap, heap_probe_address(tracer->probe, address));
         }
     }
+    tracer->has_waited_in_vain |= address == 0;
     return address != 0 ? heap_probe_address(tracer->probe, address) : 0;
 }
 

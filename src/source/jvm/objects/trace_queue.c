@@ -10,6 +10,7 @@ enum { MOST_PENDING = 1 << 20, MOST_DEFERRED = 1 << 17, FIELDS_AT_ONCE = 512 };
 void tracer_push(struct tracer *tracer, struct reference_queue *queue,
                  struct pending_reference pending)
 {
+    pending.reference = tracer_pin(tracer, pending.reference);
     queue = queue != &tracer->queue && queue->count == MOST_DEFERRED ? &tracer->queue : queue;
     if (queue->count == queue->capacity && queue->head > queue->count / 4) {
         queue->count -= queue->head;

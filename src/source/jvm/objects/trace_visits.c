@@ -6,7 +6,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { AT_ONCE = 256, ARRAY_SLICE = 4096, ATTEMPTS = 4 };
+#define MOST_HEAPS 2.0
+
+enum { AT_ONCE = 256, ARRAY_SLICE = 4096, ATTEMPTS = 16 };
 /* Breadth first finds the shortest paths. Depth first keeps a long queue from growing. */
 enum { LONG_QUEUE = 1 << 17 };
 /* The dry runs end after 512 MiB of heap, which bounds their time and memory. */
@@ -78,6 +80,17 @@ static void visit(struct tracer *tracer, struct pending_reference pending, uint6
     }
 }
 
+static uint64_t latest_reference(struct tracer *tracer, const struct pending_reference *pending)
+{
+    if (!pending->is_doubtful || pending->holder == 0) {
+        return pending->reference;
+    }
+    uint64_t field = 0;
+    block_cache_read(&tracer->heap, pending->holder + pending->step.offset, &field,
+                     tracer->probe->objects.reference_size);
+    return tracer_widen(tracer, field);
+}
+
 /* They stay in the queue meanwhile, where a repair finds them. False: do it again. */
 static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *addresses,
                   bool may_wait)
@@ -85,7 +98,7 @@ static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *a
     bool is_behind = false;
     for (size_t i = 0; i < count; i++) {
         const struct pending_reference *pending = &tracer->queue.items[first + i];
-        addresses[i] = tracer_resolve(tracer, pending->reference);
+        addresses[i] = tracer_resolve(tracer, latest_reference(tracer, pending));
         if (pending->next_index == 0 && visited_has(&tracer->visited, addresses[i])) {
             addresses[i] = 0;
         }
@@ -119,14 +132,18 @@ void tracer_drain(struct tracer *tracer)
         const size_t first = is_long ? queue->count - count : queue->head;
         uint64_t addresses[AT_ONCE];
         struct pending_reference taken[AT_ONCE];
-        for (int attempt = 0;
-             !fetch(tracer, first, count, addresses, attempt == 0) && attempt < ATTEMPTS;) {
-            attempt++;
+        bool is_fetched = false;
+        for (int attempt = 0; !is_fetched && attempt < ATTEMPTS; attempt++) {
+            is_fetched = fetch(tracer, first, count, addresses, attempt == 0);
         }
         memcpy(taken, queue->items + first, count * sizeof *taken);
         queue->count -= is_long ? count : 0;
         queue->head += is_long ? 0 : count;
-        for (size_t i = 0; i < count; i++) {
+        /* It cannot keep up with the collector, or goes round objects that keep moving. */
+        tracer->trace->is_aborted |=
+            !is_fetched || tracer->trace->bytes > MOST_HEAPS * fmax(tracer->expected_bytes,
+                                                                    (double)tracer->probe->used);
+        for (size_t i = 0; i < count && is_fetched; i++) {
             visit(tracer, taken[i], addresses[i]);
         }
         tracer->progress->share = fmin(tracer->trace->bytes / tracer->expected_bytes, 1);

@@ -7,6 +7,8 @@
 
 /* On a reference that needs no looking up in ZGC's forwarding tables. */
 #define IS_ADDRESS (UINT64_C(1) << 63)
+/* On such an address, once ZGC has begun to empty its page. */
+#define IS_LEAVING (IS_ADDRESS | 1)
 
 struct pending_reference {
     uint64_t reference;
@@ -14,6 +16,7 @@ struct pending_reference {
     struct path_step step;
     uint32_t next_index; /* above 0, the rest of an array, whose own node is `node` */
     uint32_t node;       /* while it waits among the locals, its rank */
+    bool is_doubtful;    /* its object may have moved, so its holder is asked again */
 };
 
 struct reference_queue {
@@ -47,12 +50,15 @@ struct tracer {
     struct reference_queue locals;
     struct scout scout;
     uint64_t fetches_checked;
-    double refresh_due; /* for a reference that lies in no region that is known */
-    double waited;      /* for ZGC to move objects */
+    double refresh_due;      /* for a reference that lies in no region that is known */
+    double waited;           /* for ZGC to move objects */
+    bool has_waited_in_vain; /* since it last began to: what has not moved by now is dead */
     /* The regions as they were, and ZGC's record of moves out of each, by its address. */
     struct region *regions_before;
     size_t regions_before_capacity;
     struct key_map records;
+    bool knows_records;
+    struct key_map new_records; /* those that the last refresh found */
     struct span *changed;
     size_t changed_count;
     size_t changed_capacity;
@@ -75,6 +81,9 @@ void tracer_charge(struct tracer *tracer, uint32_t node, struct known_class *cla
 uint64_t tracer_widen(const struct tracer *tracer, uint64_t field);
 
 /* trace_objects.c */
+/* A colour of ZGC's tells where an object is for one cycle only, and a queue can take longer. So
+ * this makes an address of it, unless the object is still on its way. */
+uint64_t tracer_pin(struct tracer *tracer, uint64_t reference);
 /* An address in the heap; 0 for null, or when ZGC's tables do not tell. */
 uint64_t tracer_resolve(struct tracer *tracer, uint64_t reference);
 /* Reads the header of the object there, or of its copy, and returns its address. 0: it is none. */

@@ -162,6 +162,12 @@ uint64_t forwarding_record(const struct forwarding *forwarding, uint64_t address
     return young != 0 ? young : record_in(forwarding, 1, address);
 }
 
+uint64_t forwarding_follow(const struct forwarding *forwarding, uint64_t address)
+{
+    const uint64_t record = forwarding_record(forwarding, address);
+    return record != 0 ? look_up(forwarding, record, address) : 0;
+}
+
 uint64_t forwarding_guess(const struct forwarding *forwarding, size_t table, uint64_t address)
 {
     const uint64_t record = record_in(forwarding, table, address);

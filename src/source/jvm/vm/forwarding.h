@@ -28,5 +28,7 @@ void forwarding_open(struct forwarding *forwarding, const struct vm *vm);
 uint64_t forwarding_resolve(const struct forwarding *forwarding, uint64_t reference);
 /* The JVM's record of moves out of the page at that address; 0 when nothing is moved from there. */
 uint64_t forwarding_record(const struct forwarding *forwarding, uint64_t address);
+/* Where that record says that the object went; 0 when it has not. */
+uint64_t forwarding_follow(const struct forwarding *forwarding, uint64_t address);
 /* Where one table says that an object went from an address without colour; 0 when none did. */
 uint64_t forwarding_guess(const struct forwarding *forwarding, size_t table, uint64_t address);
