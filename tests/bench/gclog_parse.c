@@ -1,4 +1,5 @@
 /* How fast a GC log becomes frames, beside `grep -c Pause`, and whether memory grows with it. */
+#include "bench/support/meter.h"
 #include "source/file/file_source.h"
 #include "support/child.h"
 #include "support/frames.h"
@@ -58,7 +59,7 @@ static void measure(void **state)
 {
     static const char *const names[] = {"jdk25-g1", "jdk17-shenandoah", "jdk25-zgc",
                                         "jdk25-parallel"};
-    printf("%-18s %12s %12s %22s %14s\n", "100 MiB of", "heaptop", "grep -c", "speed (budget 0.25)",
+    printf("%-18s %12s %12s %22s %14s\n", "100 MiB of", "heaptop", "grep -c", "speed",
            "heap growth");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *path = repeat_log(names[i]);
@@ -71,7 +72,9 @@ static void measure(void **state)
         }
         printf("%-18s %7.0f MB/s %7.0f MB/s %22.2f %12.0f B\n", names[i], LOG_SIZE / parse / 1e6,
                LOG_SIZE / grep / 1e6, grep / parse, growth);
+        judge("its time / grep's", parse / grep, 4);
     }
+    require_no_miss();
 }
 
 int main(void)

@@ -29,8 +29,7 @@ static bool has_changed(struct tracer *tracer, const struct region *before, stru
     const uint64_t collections = probe->epoch.collections - then.collections;
     const struct region *now = heap_probe_region_at(probe, before->address);
     if (probe->careful.heap_bit != 0) {
-        /* A record is made some time before the pause that flips the colour and starts the moves.
-         */
+        /* A record is made before the pause that flips the colour and starts the moves. */
         const bool may_have_begun =
             collections > 0 || probe->epoch.colour != then.colour || !tracer->knows_records;
         return (may_have_begun && starts_moving(tracer, before)) || now == NULL ||

@@ -52,7 +52,7 @@ struct tracer {
     uint64_t fetches_checked;
     double refresh_due;      /* for a reference that lies in no region that is known */
     double waited;           /* for ZGC to move objects */
-    bool has_waited_in_vain; /* since it last began to: what has not moved by now is dead */
+    bool has_waited_in_vain; /* in this relocation, so what has not moved by now is dead */
     /* The regions as they were, and ZGC's record of moves out of each, by its address. */
     struct region *regions_before;
     size_t regions_before_capacity;
