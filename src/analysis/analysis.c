@@ -175,9 +175,8 @@ static void keep_table(struct table *kept, const struct table *table)
 
 void analysis_add_holders(struct analysis *analysis, const struct table *holders, double time)
 {
-    /* What a spoiled trace has found need not be what matters. */
+    suspects_add_holders(&analysis->suspects, holders, time);
     if (holders != NULL && holders->quality != QUALITY_LOWER_BOUND) {
-        suspects_add_holders(&analysis->suspects, holders, time);
         keep_table(analysis->holders, holders);
     }
 }

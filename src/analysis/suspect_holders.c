@@ -10,6 +10,8 @@
 #define MAIN_SHARE 0.3
 /* A holder of other classes than the one that grew is taken for this much smaller. */
 #define UNRELATED 0.25
+/* And one that has not grown, for this much. */
+#define OLD_SHARE 0.05
 
 enum { MOST_ROWS = 4096, NO_CHILD = 0 };
 
@@ -141,8 +143,19 @@ void suspects_add_holders(struct suspects *suspects, const struct table *holders
             add_holder(&trace, describe(&rows, row));
         }
     }
+    /* What a spoiled trace has found need not be what matters, but it was there by then. */
+    if (holders->quality == QUALITY_LOWER_BOUND) {
+        suspects->spoiled_trace = suspects->last_trace.count == 0 ? trace : suspects->spoiled_trace;
+        return;
+    }
     suspects->first_trace = suspects->first_trace.count > 0 ? suspects->first_trace : trace;
     suspects->last_trace = trace;
+}
+
+static double held_in(const struct traced_heap *trace, const struct holder *holder)
+{
+    const size_t index = index_of(trace, holder->name);
+    return index < trace->count ? trace->holders[index].bytes : 0;
 }
 
 const struct holder *suspects_growing_holder(const struct suspects *suspects, double least)
@@ -155,13 +168,13 @@ const struct holder *suspects_growing_holder(const struct suspects *suspects, do
     double best_weight = 0;
     for (const struct holder *holder = last->holders; holder < last->holders + last->count;
          holder++) {
-        const size_t before = index_of(first, holder->name);
         const bool is_related = grown.count == 0 ||
                                 text_equals(grown.items[0].name, holder->class) ||
                                 text_equals(grown.items[0].name, holder->bulk_class);
-        const double weight =
-            compares ? holder->bytes - (before < first->count ? first->holders[before].bytes : 0)
-                     : holder->bytes * (is_related ? 1 : UNRELATED);
+        const double maybe_new = fmax(holder->bytes - held_in(&suspects->spoiled_trace, holder),
+                                      OLD_SHARE * holder->bytes);
+        const double weight = compares ? holder->bytes - held_in(first, holder)
+                                       : maybe_new * (is_related ? 1 : UNRELATED);
         if (holder->bytes >= least && weight > best_weight) {
             best = holder;
             best_weight = weight;

@@ -63,6 +63,7 @@ struct suspects {
     struct contributor live_site, busy_site; /* by the agent: "Quote at Shop.add:12" */
     uint32_t live_stack, busy_stack;
     uint64_t holders_stamp;
+    struct traced_heap spoiled_trace; /* the last before any that was sound */
     struct traced_heap first_trace, last_trace;
     struct contended_lock locks[KEPT_LOCKS];
     size_t lock_count;

@@ -41,23 +41,35 @@ size_t trend_readings_from(const struct time_slices *over_time, enum track track
     return count_readings(over_time, track, from, INFINITY);
 }
 
-/* Neighbouring readings are alike, so each run of them gives one point: its lowest. */
+/* Neighbouring readings are alike, so each run of them gives one point: its lowest. Runs are even
+ * in time, or a short burst of collections would outvote all the rest. */
 static struct points lowest_points(const struct time_slices *over_time, enum track track,
                                    double from, double to, size_t most)
 {
     const size_t readings = count_readings(over_time, track, from, to);
-    const size_t wanted = readings < most ? readings : most;
+    double first = NAN;
+    double last = NAN;
+    for (size_t i = 0; i < over_time->count; i++) {
+        if (is_within(&over_time->slices[i][track], from, to)) {
+            first = fmin(first, over_time->slices[i][track].time);
+            last = fmax(last, over_time->slices[i][track].time);
+        }
+    }
     struct points points = {0};
-    for (size_t i = 0, seen = 0; i < over_time->count && seen < readings; i++) {
+    double run = -1;
+    for (size_t i = 0; i < over_time->count; i++) {
         const struct slice_value *reading = &over_time->slices[i][track];
         if (!is_within(reading, from, to)) {
             continue;
         }
-        const size_t run = seen++ * wanted / readings;
-        if (run == points.count || reading->value < points.values[run]) {
-            points.times[run] = reading->time;
-            points.values[run] = reading->value;
-            points.count = run + 1;
+        const double own =
+            fmin(floor((reading->time - first) / (last - first) * (double)most), (double)most - 1);
+        const bool begins_run = (readings <= most || own > run) && points.count < most;
+        points.count += begins_run;
+        run = fmax(run, own);
+        if (begins_run || reading->value < points.values[points.count - 1]) {
+            points.times[points.count - 1] = reading->time;
+            points.values[points.count - 1] = reading->value;
         }
     }
     return points;

@@ -34,10 +34,19 @@ static bool is_at_the_ceiling(const struct analysis *analysis, double level)
            (stopped >= STANDSTILL && !(level < CROWDED_OLD_SPACE * most));
 }
 
+/* What is allocated during a concurrent cycle outlasts it, and that grows with the load. */
+static double floating_garbage(const struct analysis *analysis)
+{
+    const struct wait_stats *cycles = &analysis->waits[WAIT_CYCLE];
+    return analysis_collector(analysis)->is_concurrent
+               ? fmax(analysis_read(analysis, TRACK_ALLOCATED) * cycles->total / cycles->count, 0)
+               : 0;
+}
+
 static bool is_leak(const struct analysis *analysis, const struct trend *trend)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    const double growth = trend->last - trend->first;
+    const double growth = trend->last - trend->first - floating_garbage(analysis);
     const bool is_large =
         growth >= LEAST_GROWTH &&
         (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * trend->first);

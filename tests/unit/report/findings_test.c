@@ -330,6 +330,29 @@ static void test_start_up_lends_nothing_to_a_later_rise(void **state)
     run_free(run);
 }
 
+/* The leak shows less and less, as a heap that fills leaves less slack. */
+static void leak_after_a_burst(struct frame *frame, int tick)
+{
+    const bool is_burst = tick < 120;
+    const double left =
+        is_burst ? 64 + 2 * (tick * 7 % 5) : 64 + 80 * pow((tick - 120) / 480.0, 0.7);
+    frame_set(frame, "heap.max", 192 * MIB);
+    if (tick % (is_burst ? 2 : 20) == 0) {
+        old_collection(frame, tick, 1);
+    }
+    static double live;
+    live = tick % (is_burst ? 2 : 20) == 0 ? left : live;
+    frame_set(frame, "heap.live", live * MIB);
+}
+
+static void test_a_burst_of_collections_hides_no_leak(void **state)
+{
+    struct run *run = made_up_run(60, leak_after_a_burst);
+    const struct finding *leak = findings_find(&run->findings, "heap-leak");
+    require(leak != NULL && leak->severity != FINDING_NOTE);
+    run_free(run);
+}
+
 static void test_a_long_run_keeps_its_one_spike_and_its_rates(void **state)
 {
     struct run *run = made_up_run(3000, long_pause);
@@ -479,6 +502,7 @@ int main(void)
         cmocka_unit_test(test_look_alikes_give_no_warning),
         cmocka_unit_test(test_growth_that_start_up_explains_is_a_note),
         cmocka_unit_test(test_start_up_lends_nothing_to_a_later_rise),
+        cmocka_unit_test(test_a_burst_of_collections_hides_no_leak),
         cmocka_unit_test(test_a_long_run_keeps_its_one_spike_and_its_rates),
         cmocka_unit_test(test_a_death_leads_with_the_last_minute),
         cmocka_unit_test(test_collections_close_together_are_not_called_too_few),
