@@ -31,7 +31,10 @@ public class Witness {
     /** A name, what to divide by, and the counters to add up. */
     static final String[] COUNTERS = {
         "safepoint.count 1 sun.rt.safepoints",
-        "safepoint.time 1e9 sun.rt.safepointTime",
+        // From JDK 13 on, the first leaves out the second.
+        "safepoint.time 1e9 sun.rt.safepointTime"
+            + (Double.parseDouble(System.getProperty("java.specification.version")) >= 13
+                ? " sun.rt.safepointSyncTime" : ""),
         "safepoint.sync.time 1e9 sun.rt.safepointSyncTime",
         "class.loaded.bytes 1 sun.cls.loadedBytes sun.cls.sharedLoadedBytes",
         "class.load.time 1e9 sun.cls.time",

@@ -86,6 +86,17 @@ static void interpret_command_line(const struct scalars *counters, struct frame 
     }
 }
 
+/* From JDK 13 on, the counter leaves out the time to stop the threads; the log never does. */
+static void complete_safepoint_time(struct frame *part)
+{
+    const char *version = frame_text(part, "jvm.version");
+    if (version != NULL && strtol(version, NULL, 10) >= 13) {
+        const double time =
+            frame_number(part, "safepoint.time") + frame_number(part, "safepoint.sync.time");
+        frame_set(part, "safepoint.time", round_to_microseconds(time));
+    }
+}
+
 void common_counters_interpret(const struct scalars *counters, struct frame *part)
 {
     interpret_command_line(counters, part);
@@ -100,6 +111,7 @@ void common_counters_interpret(const struct scalars *counters, struct frame *par
             scalar_qualify(scalar, QUALITY_ABSENT, translation->why_absent);
         }
     }
+    complete_safepoint_time(part);
 }
 
 void metaspace_interpret(const struct scalars *counters, struct frame *part)
