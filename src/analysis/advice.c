@@ -15,6 +15,9 @@ static const struct {
     const char *unless;       /* a flag that is on, or has a value of the user's */
     const char *only_without; /* a flag that the user has turned off */
 } sentences[] = {
+    {ADVICE_BLOCKED_LOG, "Or add -Xlog:async, which writes it from a thread of its own.",
+     .from_jdk = 17},
+    {ADVICE_BLOCKED_LOG, "Or write it to a file in /dev/shm.", .to_jdk = 16},
     {ADVICE_CLASS_SHARING,
      "Load and verify classes ahead of time: run once with -XX:ArchiveClassesAtExit=app.jsa, then "
      "with -XX:SharedArchiveFile=app.jsa.",

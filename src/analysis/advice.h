@@ -7,6 +7,7 @@
 #include "analysis/analysis.h"
 
 enum advice {
+    ADVICE_BLOCKED_LOG,
     ADVICE_CLASS_SHARING,
     ADVICE_COLLECTOR_TOO_SLOW,
     ADVICE_COUNTED_LOOPS,

@@ -29,8 +29,9 @@ enum wait_sort {
     WAIT_STALL_CYCLE, /* a collection that a stall set off: the only trace of it without a log */
     WAIT_THROTTLE,
     WAIT_LONG_OPERATION, /* a safepoint that is no GC */
-    WAIT_LONG_SYNC,      /* for threads to reach a safepoint, as events tell it */
-    WAIT_POLLED_SYNC,    /* the same, as the counters tell it */
+    WAIT_AROUND_PAUSE,
+    WAIT_LONG_SYNC,   /* for threads to reach a safepoint, as events tell it */
+    WAIT_POLLED_SYNC, /* the same, as the counters tell it */
     WAIT_LOCK,
     WAIT_CYCLE, /* a concurrent collection, for which nobody waits */
     /* Pauses that are among the first three too. */

@@ -184,7 +184,9 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         break;
     case EVENT_SAFEPOINT:
         if (incident_length(event) >= LONG_WAIT) {
-            wait_stats_add(&analysis->waits[WAIT_LONG_OPERATION], event, event->name);
+            const bool is_around = event_is_around_pause(event);
+            wait_stats_add(&analysis->waits[is_around ? WAIT_AROUND_PAUSE : WAIT_LONG_OPERATION],
+                           event, event->name);
         }
         add_wait(analysis, event, TRACK_STOPPED);
         break;

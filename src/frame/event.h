@@ -96,6 +96,8 @@ bool event_is_clean_exit(const struct event *event);
 bool event_is_asked_exit(const struct event *event);
 bool event_is_fatal_signal(const struct event *event);
 bool event_is_oom_kill(const struct event *event);
+/* All threads were held for a pause, before or after the time that the JVM gives it. */
+bool event_is_around_pause(const struct event *event);
 /* Its name says no more than its kind does. */
 bool event_name_is_kind(const struct event *event);
 /* Without a leading "Concurrent". */

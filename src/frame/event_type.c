@@ -190,6 +190,11 @@ bool event_is_oom_kill(const struct event *event)
     return has_exit_cause(event, "|" EXIT_OOM_KILL "|");
 }
 
+bool event_is_around_pause(const struct event *event)
+{
+    return event->kind == EVENT_SAFEPOINT && text_equals(event->name, SAFEPOINT_AROUND_PAUSE);
+}
+
 bool event_name_is_kind(const struct event *event)
 {
     const char *kind = event->kind == EVENT_PAUSE_SUM ? "pauses" : event_kind_name(event->kind);

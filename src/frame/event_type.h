@@ -73,6 +73,7 @@ enum event_flag {
 #define DETAIL_AFTER_YOUNG "began as a young collection"
 #define DETAIL_HELD_UP "held up by that thread"
 #define EXIT_OOM_KILL "killed by the kernel: out of memory"
+#define SAFEPOINT_AROUND_PAUSE "Around a pause"
 #define MARK_RESTART "JVM restarted"
 
 struct event_type {

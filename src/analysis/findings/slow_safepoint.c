@@ -1,4 +1,7 @@
-/* Stops that no pause figure shows: the wait for the last thread, and operations that are no GC. */
+/*
+ * Stops that no pause figure shows: the wait for the last thread, operations that are no GC, and
+ * the time around a pause.
+ */
 #include "analysis/findings/detector.h"
 
 /* Events say which safepoint it was, so they are taken unless they miss much. */
@@ -41,19 +44,35 @@ static void describe_operations(const struct wait_stats *operations, struct find
                 operations->worst.name);
 }
 
+static void describe_around(const struct analysis *analysis, const struct wait_stats *around,
+                            struct finding *finding)
+{
+    finding_say(
+        &finding->measured, "%s stop%s just before or after a GC pause took %s or more, %s in all.",
+        AS_COUNT(around->count), PLURAL(around->count), AS_TIME(LONG_WAIT), AS_TIME(around->total));
+    finding_say(&finding->inferred, "The JVM writes its GC log then, so a busy disk or a full pipe "
+                                    "stops the application. Swapping or a lack of CPU does too.");
+    finding_say(&finding->advice, "If it has a GC log, see what holds up the writes.");
+    finding_advise(finding, analysis, ADVICE_BLOCKED_LOG);
+}
+
 bool detect_slow_safepoint(const struct analysis *analysis, struct finding *finding)
 {
     const struct wait_stats *told = &analysis->waits[WAIT_LONG_SYNC];
     const struct wait_stats *polled = &analysis->waits[WAIT_POLLED_SYNC];
     const struct wait_stats *sync = told->total >= ENOUGH_COVER * polled->total ? told : polled;
     const struct wait_stats *operations = &analysis->waits[WAIT_LONG_OPERATION];
-    if (sync->count + operations->count == 0) {
+    const struct wait_stats *around = &analysis->waits[WAIT_AROUND_PAUSE];
+    if (sync->count + operations->count + around->count == 0) {
         return false;
     }
     const struct wait_stats *greater = sync->total >= operations->total ? sync : operations;
+    greater = around->total > greater->total ? around : greater;
     finding_from_waits(finding, analysis, greater);
-    finding->cost = analysis_share(analysis, greater, sync->total + operations->total);
-    finding_warn_if(finding, fmax(sync->longest, operations->longest) >= WARNING_WAIT ||
+    finding->cost =
+        analysis_share(analysis, greater, sync->total + operations->total + around->total);
+    const double longest = fmax(fmax(sync->longest, operations->longest), around->longest);
+    finding_warn_if(finding, longest >= WARNING_WAIT ||
                                  (finding->cost >= WARNING_SHARE && greater->count > 2));
     finding_blame(finding, "operations", UNIT_SECONDS, &greater->contributors);
     if (sync->count > 0) {
@@ -62,7 +81,15 @@ bool detect_slow_safepoint(const struct analysis *analysis, struct finding *find
     if (operations->count > 0) {
         describe_operations(operations, finding);
     }
-    if (greater == operations) {
+    if (around->count > 0) {
+        describe_around(analysis, around, finding);
+    }
+    if (greater == around) {
+        finding->stack = NO_STACK;
+        finding_culprit(finding, "the GC log's writes, or the host");
+        finding_title(finding, "The application was held for up to %s around a GC pause",
+                      AS_TIME(around->longest));
+    } else if (greater == operations) {
         finding->stack = operations->stack;
         finding_culprit(finding, "the operation %s%s%s", operations->worst.name,
                         operations->stack != NO_STACK ? ", asked for at " : "",

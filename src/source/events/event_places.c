@@ -47,8 +47,9 @@ static const struct sighting *find_requester(struct event_places *places, const 
                                  : NULL;
     const bool is_asked_for = cause == CAUSE_SYSTEM_GC || cause == CAUSE_HUMONGOUS ||
                               cause == CAUSE_HEAP_DUMP || event_is_full(event);
-    const bool is_long_operation =
-        event->kind == EVENT_SAFEPOINT && event->duration >= LONG_OPERATION;
+    const bool is_long_operation = event->kind == EVENT_SAFEPOINT &&
+                                   event->duration >= LONG_OPERATION &&
+                                   !event_is_around_pause(event);
     return caller == NULL && ((is_asked_for && event->kind == EVENT_PAUSE) || is_long_operation)
                ? find(places, SIGHTING_ASKS, from, event_end(event), NULL)
                : caller;

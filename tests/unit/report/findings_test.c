@@ -73,6 +73,13 @@ static void thread_dump(struct frame *frame, int tick)
     }
 }
 
+static void blocked_log(struct frame *frame, int tick)
+{
+    if (tick == 105) {
+        add_wait(frame, EVENT_SAFEPOINT, SAFEPOINT_AROUND_PAUSE, 0.3);
+    }
+}
+
 static void throttling(struct frame *frame, int tick)
 {
     if (tick > 0) {
@@ -162,6 +169,7 @@ static struct planted faults[] = {
     {"safepoint by counters", slow_safepoint_by_counters, "slow-safepoint", NULL, "max", 0.9,
      0.015},
     {"thread dump", thread_dump, "slow-safepoint", "ThreadDump", "max", 0.3, 0.005},
+    {"blocked log", blocked_log, "slow-safepoint", SAFEPOINT_AROUND_PAUSE, "max", 0.3, 0.005},
     {"throttling", throttling, "cpu-throttled", NULL, "total", 24, 0.4},
     {"many pauses", many_pauses, "gc-overhead", "Young", "count", 660, 0.202},
     {"hot allocator", hot_allocator, "hot-allocator", "parser", "rate", 900 * MIB, 0.182},

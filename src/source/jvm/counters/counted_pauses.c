@@ -123,6 +123,7 @@ static struct pause_counts count_pauses(const struct gc_reading *now)
         const struct counted_slot *slot = &now->slots[i];
         if (meanings[i].name != NULL && !isnan(slot->started)) {
             counts.known = true;
+            counts.is_old |= slot_is_running(slot);
             counts.all.count += slot_finished(slot);
             counts.all.time += slot->time;
             /* The start of one that is under way has replaced that of the one before. */

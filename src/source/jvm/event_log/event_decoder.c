@@ -40,9 +40,11 @@ bool decoder_starts_collection(const struct event_decoder *decoder, const struct
 }
 
 /* Adds to a pause what the operation around it knows. */
-static void place_in_operation(struct event_decoder *decoder, struct event *pause)
+static void place_in_operation(struct event_decoder *decoder, struct event *pause,
+                               struct frame *part)
 {
     const struct record *operation = &decoder->operation;
+    const double earlier_end = decoder->latest_pause_end;
     decoder->latest_pause_end = event_end(pause);
     if (!(operation->time <= pause->start + 1e-6)) {
         return;
@@ -56,6 +58,11 @@ static void place_in_operation(struct event_decoder *decoder, struct event *paus
     }
     if (decoder->operation_told) {
         pause->to_safepoint = 0;
+        if (earlier_end > operation->time && pause->start - earlier_end >= LEAST_AROUND_PAUSE) {
+            struct event between = record_around_pause(earlier_end, pause->start);
+            between.to_safepoint = 0;
+            decoder_give(decoder, &between, part);
+        }
     } else if (operation->time >= decoder->timed_from) {
         pause->to_safepoint = round_to_microseconds(fmax(0, pause->start - operation->time));
     }
@@ -92,7 +99,7 @@ static void add_step(struct event_decoder *decoder, const struct record *record,
         event.cycle = decoder->cycle;
     }
     if (event.kind == EVENT_PAUSE) {
-        place_in_operation(decoder, &event);
+        place_in_operation(decoder, &event, part);
     }
     if (event.type.phase == PHASE_DEGENERATED) {
         event_set_cause(&event, "Allocation Failure");
@@ -112,7 +119,7 @@ static void add_zgc_pause(struct event_decoder *decoder, const struct record *re
     struct event pause = operation->time <= record->start && operation->role == ROLE_PAUSE
                              ? record_event(operation, record->start, record->time)
                              : record_pause("Cycle Pause", record->start, record->time);
-    place_in_operation(decoder, &pause);
+    place_in_operation(decoder, &pause, part);
     decoder_pass_zgc_pause(decoder, &pause, record->phase, part);
     decoder_give(decoder, &pause, part);
 }
@@ -172,7 +179,7 @@ static void add_collection(struct event_decoder *decoder, const struct record *a
     if (decoder->style == STYLE_G1 && fulls <= 0) {
         name_g1_young(decoder, after, &pause);
     }
-    place_in_operation(decoder, &pause);
+    place_in_operation(decoder, &pause, part);
     decoder_give(decoder, &pause, part);
     if (fulls > 0) {
         decoder->cycles = (struct cycles){0};
@@ -245,7 +252,10 @@ static void add_operation(struct event_decoder *decoder, const struct record *re
         decoder_lose(decoder, kinds_of(decoder, record), decoder->latest_pause_end, record->time,
                      part);
     } else {
-        decoder->operations_done++;
+        if (decoder->operations_done++ == 0) {
+            decoder->first_done.start = decoder->operation.time;
+            decoder->first_done.end = record->time;
+        }
         if (!decoder->operation_told) {
             finish_operation(decoder, record->time, part);
         } else if (record->role == ROLE_OTHER &&

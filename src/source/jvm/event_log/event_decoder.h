@@ -39,6 +39,9 @@ struct event_decoder {
     double cycle; /* the id of the latest collection to start, or NaN */
     double latest_pause_end;
     size_t operations_done;
+    struct {
+        double start, end;
+    } first_done; /* of those */
     struct cycles cycles;
     bool cycle_is_partial; /* Shenandoah's has lost its first steps */
 };

@@ -1,6 +1,7 @@
 /* HotSpot's event log: the rings of timed text that it keeps for its crash reports. */
 #include "base/clock.h"
 #include "base/memory.h"
+#include "source/jvm/event_log/around_pauses.h"
 #include "source/jvm/event_log/numbering.h"
 #include "source/jvm/event_log/pause_timers.h"
 #include "source/jvm/event_log/record_queue.h"
@@ -13,6 +14,7 @@
 
 #define POLLING_BUDGET 0.01
 #define SETTLING 0.003
+#define LONGEST_LOOK 0.001
 /* A frame's uptime may have been rounded up by this much. */
 #define UPTIME_ROUNDING 0.0005
 
@@ -21,6 +23,7 @@ enum { ZGC_RELOCATING = 2 };
 struct event_log {
     uint64_t next_id_address;
     uint64_t zgc_phase_address;
+    uint64_t safepoint_address;
     struct poller poller;
     struct record_queue queue; /* under the poller's lock */
 
@@ -30,6 +33,8 @@ struct event_log {
     struct timing timings[TIMER_LIMIT];
     struct stop_sums sums;
     struct stop_sums settled_sums; /* from before the operation that is under way */
+    double earlier_sync_time;      /* from before any operation whose pause is yet to be given */
+    struct around_pauses around;
 };
 
 static void poll_rings(void *context, double uptime)
@@ -104,6 +109,7 @@ static void *open_log(const struct source_context *context, struct error *err)
     log->numbering.never_skips = has_one_generation(context->upstream) || style == STYLE_PARALLEL;
     log->next_id_address = vm_symbol(vm, "GCId::_next_id").address;
     log->zgc_phase_address = style == STYLE_ZGC ? vm_symbol(vm, "ZGlobalPhase").address : 0;
+    log->safepoint_address = vm_static(vm, "SafepointSynchronize::_state");
     poller_init(&log->poller, poll_rings, log, CALM_PERIOD, POLLING_BUDGET);
     return log;
 }
@@ -228,10 +234,24 @@ static void trim(struct event_log *log, const struct frame *upstream, double syn
     }
     if (decoder_has_gross_pauses(decoder)) {
         pause_timers_fit_pauses(part, &reading, TIMER_CYCLE, &timings[TIMER_CYCLE], until,
-                                sync_time);
+                                sync_time - log->settled_sums.sync_time);
     }
+    around_pauses_add(&log->around, decoder, sync_time - log->earlier_sync_time, part);
     pause_timers_fit_stops(part, upstream, &log->settled_sums, decoder->operations_done,
                            decoder_has_gross_pauses(decoder));
+}
+
+static void look_at_threads(struct event_log *log, const struct source_context *context)
+{
+    const struct record *operation = &log->decoder.operation;
+    if (!isnan(operation->time) && operation->role != ROLE_OTHER) {
+        const double now = clock_monotonic() - context->clock_origin;
+        const double state =
+            reader_number(&log->queue.reader, log->safepoint_address, sizeof(int32_t));
+        if (clock_monotonic() - context->clock_origin < now + LONGEST_LOOK) {
+            around_pauses_note(&log->around, &log->decoder, state == SAFEPOINT_SYNCHRONIZED, now);
+        }
+    }
 }
 
 static void explain_stalls(struct frame *part)
@@ -266,10 +286,14 @@ static bool sample_log(void *state, const struct source_context *context, struct
     poller_unlock(&log->poller);
 
     decoder_note_cause(decoder, frame_text(upstream, "gc.cause"), part);
-    trim(log, upstream, sums.sync_time - log->settled_sums.sync_time, part);
+    trim(log, upstream, sums.sync_time, part);
+    look_at_threads(log, context);
     frame_set(part, "heap.live", decoder->heap_after);
     if (log->sampled_at == 0 && decoder_is_zgc(decoder)) {
         explain_stalls(part);
+    }
+    if (!(decoder->operation.time < log->sampled_at)) {
+        log->earlier_sync_time = log->sums.sync_time;
     }
     log->sums = sums;
     if (decoder->operations_done > 0 || isnan(decoder->operation.time)) {

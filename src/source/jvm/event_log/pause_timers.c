@@ -1,5 +1,7 @@
 #include "source/jvm/event_log/pause_timers.h"
 
+#include "source/jvm/event_log/record.h"
+
 #include <math.h>
 
 struct stop_sums pause_timers_sums(const struct frame *upstream)
@@ -34,6 +36,10 @@ static bool is_gross(const struct event *event, uint32_t kinds)
 static void trim_to(struct event *event, double start, double duration)
 {
     const bool is_operation = is_gross(event, EVENT_BIT(event->kind));
+    /* The threads are held between the heap's two records, whatever a timer leaves out. */
+    if (!is_operation && event->duration - duration >= LEAST_AROUND_PAUSE) {
+        return;
+    }
     const double moved = (is_operation ? 0 : event->to_safepoint) + start - event->start;
     event->to_safepoint = round_to_microseconds(moved < 0 ? 0 : moved);
     event->start = round_to_microseconds(start);
@@ -86,8 +92,9 @@ bool pause_timers_fit_pauses(struct frame *part, const struct gc_reading *readin
             continue;
         }
         unseen--;
-        const double middle = slot->last_entry + latest / 2;
-        if (latest > 0 && event->start <= middle && middle <= event_end(event)) {
+        const double shared =
+            fmin(event_end(event), slot->last_exit) - fmax(event->start, slot->last_entry);
+        if (latest > 0 && shared >= fmin(latest, event->duration) / 2) {
             if ((latest <= event->duration) == timing->is_wide) {
                 trim_to(event, slot->last_entry, latest);
             }

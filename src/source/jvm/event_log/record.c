@@ -136,6 +136,12 @@ struct event record_safepoint(const struct record *operation, double end)
     return event;
 }
 
+struct event record_around_pause(double start, double end)
+{
+    return event_make(EVENT_SAFEPOINT, SAFEPOINT_AROUND_PAUSE, round_to_microseconds(start),
+                      round_to_microseconds(end - start));
+}
+
 struct event record_event(const struct record *record, double start, double end)
 {
     struct event event = record_pause("", start, end);

@@ -4,6 +4,9 @@
 #include "base/string_view.h"
 #include "frame/event.h"
 
+/* Less than this around a pause is the JVM's ordinary bookkeeping, or a wait for the CPU. */
+#define LEAST_AROUND_PAUSE 0.05
+
 enum record_kind {
     RECORD_OPERATION, /* a VM operation that stops all threads, from the request to the release */
     RECORD_STEP,      /* one of Shenandoah's pauses and phases */
@@ -61,5 +64,7 @@ struct event record_event(const struct record *record, double start, double end)
 struct event record_pause(const char *name, double start, double end);
 /* An operation as a safepoint, whatever it was meant for. */
 struct event record_safepoint(const struct record *operation, double end);
+/* Time in which a pause's operation held the threads, and no pause was timed. */
+struct event record_around_pause(double start, double end);
 /* Gives `event` the cause that an operation has on JDK 21 and later. */
 void record_give_cause(const struct record *operation, struct event *event);

@@ -14,7 +14,7 @@
 /* How far the JVM's clock may be ahead of the uptime at which a poll began. */
 #define CLOCK_LEAD 1.0
 
-enum { SYNCHRONIZING = 1, SYNCHRONIZED = 2, MOST_KEPT = 4096 };
+enum { MOST_KEPT = 4096 };
 
 static const struct {
     const char *word;
@@ -196,7 +196,7 @@ static void watch_laggard(struct wait_watch *watch, uint64_t state)
 {
     struct roster *roster = &watch->roster;
     struct watched_thread *laggard = roster_find(roster, watch->laggard);
-    if (state == SYNCHRONIZING) {
+    if (state == SAFEPOINT_SYNCHRONIZING) {
         roster_read(roster, roster->items, roster->count);
         for (size_t i = 0; i < roster->count && (laggard == NULL || laggard->mode != THREAD_RUNS);
              i++) {
@@ -206,14 +206,14 @@ static void watch_laggard(struct wait_watch *watch, uint64_t state)
         /* One that runs again once the safepoint is over has held up nothing. */
         if (laggard != NULL && laggard->mode == THREAD_RUNS &&
             reader_number(vm_reader(roster->vm), watch->safepoint_state, sizeof(int32_t)) ==
-                SYNCHRONIZING) {
+                SAFEPOINT_SYNCHRONIZING) {
             watch->laggard = laggard->address;
             add_sighting(watch, SIGHTING_LAGS, laggard, NO_STACK);
             watch->lagged_at = watch->now;
         }
         return;
     }
-    if (laggard != NULL && state == SYNCHRONIZED) {
+    if (laggard != NULL && state == SAFEPOINT_SYNCHRONIZED) {
         const double now = watch->now;
         roster_read(roster, laggard, 1);
         watch->now = watch->lagged_at;

@@ -11,6 +11,8 @@
 #include "process/process.h"
 
 enum { VM_NO_OFFSET = -1, VM_MAX_OFFSET = 1 << 20 };
+/* Values of SafepointSynchronize::_state. */
+enum { SAFEPOINT_SYNCHRONIZING = 1, SAFEPOINT_SYNCHRONIZED = 2 };
 
 struct flags;
 struct libjvm_cache;

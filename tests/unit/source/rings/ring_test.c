@@ -1,3 +1,4 @@
+#include "source/jvm/event_log/around_pauses.h"
 #include "source/jvm/event_log/event_decoder.h"
 #include "source/jvm/event_log/log_ring.h"
 #include "source/jvm/event_log/numbering.h"
@@ -219,6 +220,54 @@ static void one_operation_may_hold_two_pauses(void **state)
     frame_free(part);
 }
 
+static void add_line(struct event_decoder *decoder, double time, const char *text,
+                     struct frame *part)
+{
+    struct record record = {.time = time};
+    require(record_parse(string_view_of(text), &record));
+    decoder_add(decoder, &record, part);
+}
+
+/* A pause from 1.5 to 1.6 s, in an operation from 1 to 3 s, and a look at 2 s and at 2.5 s. */
+static struct frame *tell_long_operation(double sync_time, bool is_held_first, bool is_held_later)
+{
+    struct frame *part = frame_new();
+    struct around_pauses around = {0};
+    struct event_decoder decoder;
+    decoder_init(&decoder, STYLE_SHENANDOAH, true);
+    add_line(&decoder, 1, "Executing VM operation: ShenandoahFullGC", part);
+    add_line(&decoder, 1.5, "Pause Full", part);
+    add_line(&decoder, 1.6, "Pause Full done", part);
+    around_pauses_add(&around, &decoder, sync_time, part);
+    around_pauses_note(&around, &decoder, is_held_first, 2);
+    around_pauses_note(&around, &decoder, is_held_later, 2.5);
+    add_line(&decoder, 3, "Executing VM operation: ShenandoahFullGC done", part);
+    around_pauses_add(&around, &decoder, sync_time, part);
+    return part;
+}
+
+static void time_around_a_pause_is_a_stop_only_where_the_threads_were_held(void **state)
+{
+    struct frame *part = tell_long_operation(0.5, false, false);
+    assert_int_equal(part->event_count, 1);
+    assert_same(part->events[0].to_safepoint, 0.5);
+    frame_free(part);
+
+    part = tell_long_operation(0.125, true, true);
+    assert_int_equal(part->event_count, 3);
+    require(event_is_around_pause(&part->events[1]) && event_is_around_pause(&part->events[2]));
+    assert_same(part->events[0].to_safepoint, 0);
+    assert_same(part->events[1].to_safepoint, 0.125);
+    assert_same(part->events[1].duration, 0.375);
+    assert_same(part->events[2].duration, 1.4);
+    frame_free(part);
+
+    part = tell_long_operation(NAN, true, false);
+    assert_int_equal(part->event_count, 2);
+    assert_same(part->events[1].duration, 0.9);
+    frame_free(part);
+}
+
 static void a_degenerated_pause_that_gives_up_is_a_full_collection(void **state)
 {
     struct frame *part =
@@ -256,9 +305,9 @@ static void a_stop_is_no_longer_than_its_safepoint(void **state)
 static void pauses_share_the_time_that_the_counters_give_them(void **state)
 {
     struct frame *part = tell(STYLE_PARALLEL, (struct line[]){{1.0, HEAP("before", 0, 8, 50)},
-                                                              {1.5, HEAP("after", 0, 1, 50)},
+                                                              {1.26, HEAP("after", 0, 1, 50)},
                                                               {2.0, HEAP("before", 0, 8, 50)},
-                                                              {2.5, HEAP("after", 0, 1, 50)},
+                                                              {2.26, HEAP("after", 0, 1, 50)},
                                                               {0, NULL}});
     /* A third has ended since the rings were read. */
     const struct gc_reading reading = {
@@ -354,6 +403,7 @@ int main(void)
         cmocka_unit_test(a_ring_that_wraps_between_two_reads_tells_of_it),
         cmocka_unit_test(a_damaged_ring_is_read_within_bounds),
         cmocka_unit_test(one_operation_may_hold_two_pauses),
+        cmocka_unit_test(time_around_a_pause_is_a_stop_only_where_the_threads_were_held),
         cmocka_unit_test(a_degenerated_pause_that_gives_up_is_a_full_collection),
         cmocka_unit_test(a_stop_is_no_longer_than_its_safepoint),
         cmocka_unit_test(a_pause_whose_heap_record_is_lost_is_not_covered),
