@@ -75,33 +75,55 @@ static struct points lowest_points(const struct time_slices *over_time, enum tra
     return points;
 }
 
-/* The share of the variance that a level, a rise between two times, and a level leave unexplained.
- */
-static double misfit(const struct points *points, double from, double to)
+/* Of the points before one. Times and values count from the first's, to keep their precision. */
+struct sums {
+    double x, y, xx, yy, xy;
+};
+
+static void add_up(const struct points *points, struct sums *before)
 {
-    struct sample x = {0};
-    struct sample y = {0};
-    double products = 0;
+    before[0] = (struct sums){0};
     for (size_t i = 0; i < points->count; i++) {
-        const double time = fmin(fmax(points->times[i], from), to);
-        const double step = time - x.mean;
-        sample_add(&x, time);
-        sample_add(&y, points->values[i]);
-        products += step * (points->values[i] - y.mean);
+        const double x = points->times[i] - points->times[0];
+        const double y = points->values[i] - points->values[0];
+        const struct sums *sums = &before[i];
+        before[i + 1] = (struct sums){sums->x + x, sums->y + y, sums->xx + x * x, sums->yy + y * y,
+                                      sums->xy + x * y};
     }
-    return products > 0 ? 1 - products * products / (x.squares * y.squares) : 1;
+}
+
+/* The share of the variance that a level, a rise between two points, and a level leave unexplained.
+ */
+static double misfit(const struct points *points, const struct sums *before, size_t first,
+                     size_t last)
+{
+    const struct sums *head = &before[first];
+    const struct sums *rise = &before[last];
+    const struct sums *all = &before[points->count];
+    const double from = points->times[first] - points->times[0];
+    const double to = points->times[last] - points->times[0];
+    const double count = (double)points->count;
+    const double later = count - (double)last;
+    const double x = (double)first * from + rise->x - head->x + later * to;
+    const double xx = (double)first * from * from + rise->xx - head->xx + later * to * to;
+    const double xy = from * head->y + rise->xy - head->xy + to * (all->y - rise->y);
+    const double products = xy - x * all->y / count;
+    const double squares = (xx - x * x / count) * (all->yy - all->y * all->y / count);
+    return products > 0 && squares > 0 ? 1 - products * products / squares : 1;
 }
 
 /* When the rise began and, unless it goes on, when it ended. */
 static void find_ramp(const struct points *points, double *from, double *to)
 {
     const double *times = points->times;
-    double least = RAMP_GAIN * misfit(points, -INFINITY, INFINITY) - 1e-6;
+    struct sums before[MOST_POINTS + 1];
+    add_up(points, before);
+    double least = RAMP_GAIN * misfit(points, before, 0, points->count - 1) - 1e-6;
     *from = -INFINITY;
     *to = INFINITY;
     for (size_t first = 0; first + 1 < points->count && least > 0; first++) {
         for (size_t last = first + 1; last < points->count; last++) {
-            const double left = misfit(points, times[first], times[last]);
+            const double left = misfit(points, before, first, last);
             if (left < least) {
                 least = left;
                 *from = times[first];
