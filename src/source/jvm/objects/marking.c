@@ -27,7 +27,7 @@ static bool locate_g1(struct marking *marking, const struct region *region)
 {
     marking->map = word_at(marking, word_at(marking, marking->home, 0), marking->map_offset);
     marking->origin = marking->probe->objects.heap.address;
-    marking->until = word_at(marking, region->descriptor, marking->top_offset);
+    marking->top = word_at(marking, region->descriptor, marking->top_offset);
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool locate_shenandoah(struct marking *marking, const struct region *regi
     marking->map = word_at(marking, marking->home, CONTEXT_MAP * WORD_SIZE);
     marking->origin = marking->probe->objects.heap.address;
     marking->wide = 1;
-    marking->until =
+    marking->top =
         word_at(marking, word_at(marking, marking->home, CONTEXT_TOPS * WORD_SIZE),
                 (int64_t)((region->address - marking->origin) / region->size * WORD_SIZE));
     return true;
@@ -48,7 +48,7 @@ static bool locate_zgc(struct marking *marking, const struct region *region)
     const struct heap_probe *probe = marking->probe;
     uint64_t live[LIVE_WORDS];
     const uint32_t serial = (uint32_t)word_at(marking, region->descriptor, PAGE_SERIAL);
-    marking->until = region->address;
+    marking->top = region->address;
     if (!reader_read(probe->reader, vm_at(region->descriptor, marking->map_offset), live,
                      sizeof live)) {
         return false;
@@ -60,7 +60,7 @@ static bool locate_zgc(struct marking *marking, const struct region *region)
     const uint64_t slot_size = slots > 0 ? region->size / slots : 0;
     marking->map = live[LIVE_MAP];
     marking->origin = region->address;
-    marking->until = region->address + region->used;
+    marking->top = region->address + region->used;
     marking->wide = 1;
     marking->slot_shift = (unsigned)__builtin_ctzll(slot_size | SMALL_PAGE);
     marking->fresh_segments = live[LIVE_SEGMENTS];
@@ -198,17 +198,28 @@ static bool load_words(struct marking *marking, uint64_t from, uint64_t to)
     return true;
 }
 
-bool marking_load(struct marking *marking, const struct region *region, uint64_t from, uint64_t to)
+void marking_enter(struct marking *marking, const struct region *region)
 {
+    marking->region = region;
+    marking->has_looked = false;
+}
+
+bool marking_load(struct marking *marking, uint64_t from, uint64_t to)
+{
+    const struct region *region = marking->region;
+    if (!marking->has_looked) {
+        marking->has_looked = true;
+        marking->slot_shift = WORD_SHIFT + (marking->wide = 0);
+        marking->segment_words = 0;
+        marking->top = region->address;
+        marking->is_located = marking->locate == NULL ||
+                              (marking->locate(marking, region) && marking->top >= region->address);
+    }
     buffer_clear(&marking->words);
-    marking->slot_shift = WORD_SHIFT + (marking->wide = 0);
-    marking->segment_words = 0;
-    marking->until = region->address;
-    bool is_loaded = marking->locate == NULL ||
-                     (marking->locate(marking, region) && marking->until >= region->address);
-    marking->until = MIN(marking->until, to);
-    is_loaded = is_loaded && (marking->until <= from || load_words(marking, from, marking->until));
-    marking->until = is_loaded ? marking->until : region->address;
+    const uint64_t until = MIN(marking->top, to);
+    const bool is_loaded =
+        marking->is_located && (until <= from || load_words(marking, from, until));
+    marking->until = is_loaded ? until : region->address;
     return is_loaded;
 }
 

@@ -11,8 +11,11 @@ struct marking {
     int64_t map_offset;
     int64_t top_offset;
 
-    /* Of the region that was loaded. From `until` up, objects are newer than the marking. */
-    uint64_t until;
+    const struct region *region;
+    bool has_looked; /* for where its marks are */
+    bool is_located;
+    uint64_t top;   /* from here up, its objects are newer than the marking */
+    uint64_t until; /* the same, within what was loaded */
     uint64_t map;
     uint64_t origin; /* the address of the map's first bit */
     unsigned slot_shift;
@@ -25,7 +28,9 @@ struct marking {
 
 void marking_open(struct marking *marking, const struct heap_probe *probe);
 void marking_close(struct marking *marking);
+/* Turns to a region, which must outlive the loads that follow. */
+void marking_enter(struct marking *marking, const struct region *region);
 /* For the objects that start in from..to. Where that fails, all of them count as newer. */
-bool marking_load(struct marking *marking, const struct region *region, uint64_t from, uint64_t to);
+bool marking_load(struct marking *marking, uint64_t from, uint64_t to);
 /* The first marked object at or after `address`, among those loaded; or else `until`. */
 uint64_t marking_next(const struct marking *marking, uint64_t address);

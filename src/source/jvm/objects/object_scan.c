@@ -57,6 +57,7 @@ void object_scan_enter(struct object_scan *scan, const struct region *region, st
     scan->alignment = is_medium ? UINT64_C(1) << (63 - __builtin_clzll(region->size / MEDIUM_SLOTS))
                                 : scan->probe->classes.alignment;
     scan->length = 0;
+    marking_enter(&scan->marking, region);
 }
 
 /* What cannot be read is zeros, which are no object. */
@@ -155,8 +156,7 @@ static inline void charge(struct object_scan *scan, struct known_class *class, d
 static void load_marks(struct object_scan *scan, uint64_t from, uint64_t to, struct tally *tally)
 {
     scan->marking.until = 0;
-    tally->lacks_marks |=
-        !scan->uses_marks || !marking_load(&scan->marking, scan->region, from, to);
+    tally->lacks_marks |= !scan->uses_marks || !marking_load(&scan->marking, from, to);
 }
 
 static inline uint64_t overlap(uint64_t start, uint64_t end, struct span window)

@@ -21,8 +21,9 @@ static uint64_t address_of(const struct pending_reference *local)
 static bool is_dead(struct marking *marking, uint64_t address)
 {
     const struct region *region = heap_probe_region_at(marking->probe, address);
+    marking_enter(marking, region);
     return region != NULL && !marking->probe->epoch.marking &&
-           marking_load(marking, region, address, address + WORD_SIZE) &&
+           marking_load(marking, address, address + WORD_SIZE) &&
            marking_next(marking, address) > address;
 }
 
