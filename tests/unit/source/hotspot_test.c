@@ -1,4 +1,5 @@
 /* The memory source on a made-up JVM, whose every race and fault can be staged. */
+#include "source/jvm/memory/threads.h"
 #include "support/testing.h"
 #include "unit/source/support/fake_jvm.h"
 
@@ -48,6 +49,20 @@ static void test_allocation_includes_the_open_buffer(void **state)
     sample(jvm);
     assert_same(thread_cell(jvm, 103, "alloc_rate"), 1000);
     assert_same(frame_number(jvm->part, "alloc.total"), 8400);
+    fake_jvm_free(jvm);
+}
+
+static void test_the_looks_at_threads_fall_in_with_no_period(void **state)
+{
+    struct fake_jvm *jvm = fake_jvm_new(NULL);
+    unsigned tenths = 0;
+    double next_turn = NAN;
+    for (unsigned frame = 0; frame < 400; frame++) {
+        sample(jvm);
+        tenths |= jvm->described.threads->next_turn != next_turn ? 1U << frame % 10 : 0;
+        next_turn = jvm->described.threads->next_turn;
+    }
+    assert_int_equal(tenths, (1 << 10) - 1);
     fake_jvm_free(jvm);
 }
 
@@ -332,6 +347,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_allocation_includes_the_open_buffer),
+        cmocka_unit_test(test_the_looks_at_threads_fall_in_with_no_period),
         cmocka_unit_test(test_a_half_changed_buffer_is_ignored),
         cmocka_unit_test(test_an_ended_thread_stays_in_the_total),
         cmocka_unit_test(test_a_thread_at_a_reused_address_starts_afresh),

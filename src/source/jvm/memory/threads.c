@@ -44,7 +44,7 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct obj
         .process = process,
         .exited_address = vm_static(vm, "ThreadService::_exited_allocated_bytes"),
         .describe_period = DESCRIBE_PERIOD,
-        .described_at = -INFINITY,
+        .next_turn = -INFINITY,
         .exited = NAN,
         .allocated = NAN,
     };
@@ -172,7 +172,7 @@ static void choose_all(struct threads *threads, const struct thread_activity *ac
 /* New threads at once. The others each second, or in turn when there are very many. */
 static void choose_due(struct threads *threads, double uptime)
 {
-    const bool is_turn = uptime - threads->described_at >= threads->describe_period;
+    const bool is_turn = uptime >= threads->next_turn;
     const bool has_all = threads->chosen_count == threads->count;
     for (size_t i = 0; i < threads->chosen_count; i++) {
         struct tracked_thread *thread = threads->chosen[i];
@@ -181,7 +181,8 @@ static void choose_due(struct threads *threads, double uptime)
     if (!is_turn || threads->count == 0) {
         return;
     }
-    threads->described_at = uptime;
+    /* Even steps could fall in with a program's own period, and never see it wait. */
+    threads->next_turn = uptime + threads->describe_period * (0.65 + erand48(threads->seed) / 2);
     for (size_t turn = 0; turn < REDESCRIBED_PER_SAMPLE && threads->left_to_describe > 0; turn++) {
         struct tracked_thread *thread = &threads->items[threads->next_described++ % threads->count];
         if (!thread->is_restless && !has_all) {

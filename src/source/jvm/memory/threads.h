@@ -87,7 +87,8 @@ struct threads {
     double swept_at;
     size_t next_described;
     size_t left_to_describe; /* until all have been, since one that is not restless last ran */
-    double described_at;
+    double next_turn;        /* to read those */
+    unsigned short seed[3];
     struct ended_threads ended;
     double resting;     /* allocated by those that are not chosen */
     double exited;      /* the JVM's sum for all ended threads; NaN when it keeps none */
