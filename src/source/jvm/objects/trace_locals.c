@@ -41,6 +41,25 @@ static void scout_from(struct tracer *tracer, struct pending_reference local)
     scout->rank += scout->is_spent ? 0 : RANKS_PER_RUN;
 }
 
+/* A collection that copies its array leaves the old one behind, with much the same contents. */
+static void put_arrays_first(struct tracer *tracer)
+{
+    struct reference_queue *locals = &tracer->locals;
+    for (size_t i = 0, arrays = 0; i < locals->count; i++) {
+        const struct pending_reference local = locals->items[i];
+        uint8_t header[HEADER_ROOM];
+        uint64_t size = 0;
+        const struct known_class *class =
+            tracer_settle(tracer, address_of(&local), header) != 0
+                ? class_book_decode(&tracer->probe->classes, header, &size)
+                : NULL;
+        if (class != NULL && class->kind == CLASS_REFERENCES) {
+            locals->items[i] = locals->items[arrays];
+            locals->items[arrays++] = local;
+        }
+    }
+}
+
 static void rank_locals(struct tracer *tracer)
 {
     struct reference_queue *locals = &tracer->locals;
@@ -50,6 +69,7 @@ static void rank_locals(struct tracer *tracer)
     for (size_t i = 0; i < locals->count; i++) {
         key_map_set(&scout->ranks, address_of(&locals->items[i]), RANK_UNKNOWN);
     }
+    put_arrays_first(tracer);
     scout->rank = RANK_FIRST_RUN;
     while (locals->head < locals->count && tracer_goes_on(tracer)) {
         const struct pending_reference local = locals->items[locals->head++];
