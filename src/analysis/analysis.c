@@ -34,6 +34,7 @@ static const struct {
     [GAUGE_SAFEPOINTS] = {"safepoint.count", TRACK_LIMIT},
     [GAUGE_SAFEPOINT_TIME] = {"safepoint.time", TRACK_LIMIT},
     [GAUGE_SYNC_TIME] = {"safepoint.sync.time", TRACK_LIMIT},
+    [GAUGE_MOUNTED] = {"threads.mounted", TRACK_LIMIT},
     [GAUGE_THREADS] = {"process.threads", TRACK_THREADS},
     [GAUGE_PROMOTED] = {"promotion.total", TRACK_PROMOTED},
     [GAUGE_REGION_SIZE] = {"regions.size", TRACK_LIMIT},
@@ -93,7 +94,7 @@ void analysis_reset(struct analysis *analysis, double from, double to)
     allocators_reset(&analysis->allocators);
     analysis->from = from;
     analysis->to = to;
-    analysis->start = analysis->end = analysis->earliest = analysis->wall_origin = NAN;
+    analysis->start = analysis->end = analysis->earliest = NAN;
     analysis->tables_due = -INFINITY;
     for (size_t i = 0; i < GAUGE_LIMIT; i++) {
         analysis->gauges[i] = (struct followed){NAN, NAN, NAN, QUALITY_ABSENT};
@@ -221,6 +222,16 @@ double analysis_time_of(const struct frame *frame)
     return fabs(time) < LATEST_TIME ? time : (double)NAN;
 }
 
+/* Nobody watched until then, so it is no quiet time. */
+static void pass_over(struct analysis *analysis, double time)
+{
+    analysis->missing += time - analysis->end;
+    analysis->end = time;
+    for (enum gauge gauge = 0; gauge < GAUGE_LIMIT; gauge++) {
+        analysis->gauges[gauge].last_at = time;
+    }
+}
+
 static void advance(struct analysis *analysis, const struct frame *frame, double time)
 {
     if (analysis->frames++ == 0) {
@@ -232,11 +243,14 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
             time_slices_begin(analysis->last_minutes, time, true);
         }
     }
+    if (frame->event_count == 1 && text_equals(frame->events[0].name, GAP_IN_LOG)) {
+        pass_over(analysis, time);
+    }
     analysis_add_watched(analysis, TRACK_PAUSED, TRACK_THROTTLED, analysis->end, time);
     analysis->end = time;
     analysis->has_uptime |= !isnan(frame->uptime);
     analysis->pid = frame->pid != 0 ? frame->pid : analysis->pid;
-    analysis->wall_origin = isnan(frame->time) ? analysis->wall_origin : frame->time - time;
+    wall_clock_add(&analysis->wall, time, frame->time);
 }
 
 /* Each is put at 0, and counts for all that needs no time. */

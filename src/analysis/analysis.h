@@ -9,6 +9,7 @@
 #include "analysis/suspects.h"
 #include "analysis/time_slices.h"
 #include "analysis/wait_stats.h"
+#include "analysis/wall_clock.h"
 #include "frame/frame.h"
 #include "history/hidden_pauses.h"
 #include "history/histogram.h"
@@ -64,6 +65,7 @@ enum gauge {
     GAUGE_SAFEPOINT_TIME,
     GAUGE_SYNC_TIME,
     GAUGE_THREADS,
+    GAUGE_MOUNTED,
     GAUGE_PROMOTED,
     GAUGE_REGION_SIZE,
     GAUGE_HUMONGOUS_BYTES,
@@ -150,7 +152,8 @@ struct analysis {
     double end;
     double
         earliest; /* of frames and waits: HotSpot's event log has some from before it was watched */
-    double wall_origin; /* seconds since 1970 at time 0; NaN when unknown */
+    double missing; /* seconds of a log, between files that were given */
+    struct wall_clock wall;
     bool has_uptime;
     bool is_timeless;   /* a log with no clock: its events have lengths, and no place */
     bool has_arguments; /* they are known, if only to be none */
@@ -169,6 +172,7 @@ struct analysis {
     struct kept_events latest_events; /* long waits, alerts and marks, oldest first */
     struct wait_stats gaps;
     size_t restarts;
+    double restarted_at; /* first */
     bool exited;
     struct event exit;
     struct heap_floor floor;

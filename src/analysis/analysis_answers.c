@@ -31,7 +31,8 @@ double analysis_share(const struct analysis *analysis, const struct wait_stats *
         return 0;
     }
     const double from = waits->first < analysis->start ? analysis->earliest : analysis->start;
-    const double span = fmax(analysis->end, waits->last) - fmin(from, waits->first);
+    const double span =
+        fmax(analysis->end, waits->last) - fmin(from, waits->first) - analysis->missing;
     return span > 0 ? fmin(1, seconds / span) : 0;
 }
 
@@ -92,7 +93,7 @@ struct pause_summary analysis_pauses(const struct analysis *analysis)
     if (pauses->count == 0 && !analysis_knows(analysis, TRACK_PAUSED)) {
         return (struct pause_summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     }
-    const double span = analysis->end - analysis->earliest;
+    const double span = analysis->end - analysis->earliest - analysis->missing;
     const struct summed_pauses *sums = &pauses->sums;
     const double longest = pause_percentile(pauses, 1);
     const double least = sums->count > 0 ? fmax(longest, sums->at_least) : longest;
@@ -120,7 +121,7 @@ const struct collector_traits *analysis_collector(const struct analysis *analysi
 static bool format_wall(const struct analysis *analysis, double time, bool with_date,
                         struct phrase *out)
 {
-    const double wall = analysis->wall_origin + time;
+    const double wall = wall_clock_at(&analysis->wall, time);
     out->text[0] = '\0';
     if (!(wall >= 0 && wall < LATEST_DATE)) {
         return false;
@@ -142,7 +143,7 @@ struct phrase analysis_clock(const struct analysis *analysis, double time, int d
     if (!format_wall(analysis, time, false, &clock)) {
         snprintf(clock.text, sizeof clock.text, "%.*fs", decimals, time);
     } else if (decimals > 0) {
-        const double fraction = fmod(analysis->wall_origin + time, 1);
+        const double fraction = fmod(wall_clock_at(&analysis->wall, time), 1);
         const size_t used = strlen(clock.text);
         snprintf(clock.text + used, sizeof clock.text - used, ".%0*.0f", decimals,
                  floor(fraction * pow(10, decimals)));

@@ -77,7 +77,7 @@ static void add_pause(struct analysis *analysis, const struct event *event)
     }
     if (is_full_or_degenerated(event)) {
         wait_stats_add(&analysis->waits[WAIT_FULL_GC], event,
-                       event->cause[0] != '\0' ? event->cause : event->name);
+                       event->cause[0] != '\0' ? event->cause : "unknown");
     } else {
         wait_stats_add(&analysis->waits[length >= LONG_WAIT ? WAIT_LONG_PAUSE : WAIT_SHORT_PAUSE],
                        event, event->name);
@@ -183,7 +183,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         notice_old_collection(analysis, event);
         break;
     case EVENT_SAFEPOINT:
-        if (incident_length(event) >= LONG_WAIT) {
+        if (incident_length(event) >= LONG_WAIT && !text_equals(event->name, SAFEPOINT_OF_GC)) {
             const bool is_around = event_is_around_pause(event);
             wait_stats_add(&analysis->waits[is_around ? WAIT_AROUND_PAUSE : WAIT_LONG_OPERATION],
                            event, event->name);
@@ -219,13 +219,25 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
     }
 }
 
+/* The next life may be of another JDK, with other options. */
+static void note_restart(struct analysis *analysis, double time)
+{
+    analysis->restarted_at = analysis->restarts++ == 0 ? time : analysis->restarted_at;
+    text_clear(&analysis->identity[IDENTITY_MODE]);
+    text_clear(&analysis->identity[IDENTITY_ARGUMENTS]);
+    analysis->has_arguments = false;
+    analysis->tables_due = 0;
+}
+
 void analysis_add_event(struct analysis *analysis, const struct event *event)
 {
     if (event->kind == EVENT_EXIT) {
         analysis->exited = true;
         analysis->exit = *event;
     } else if (event->kind == EVENT_ALERT || event->kind == EVENT_MARK) {
-        analysis->restarts += (event->type.flags & EVENT_RESTART) != 0;
+        if ((event->type.flags & EVENT_RESTART) != 0) {
+            note_restart(analysis, event->start);
+        }
         shelve_latest(&analysis->latest_events, event);
     } else if (event->duration >= 0 && isfinite(event->duration) && !isinf(event->count)) {
         add_timed_event(analysis, event);

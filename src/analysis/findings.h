@@ -31,7 +31,7 @@ struct finding {
     bool cost_inferred; /* it only ranks: harm to come is the nearer to 1, the sooner it is */
     double rank;        /* its cost, or that of its costliest symptom */
     const char *cause;  /* the id of the finding that it is a symptom of; else NULL */
-    bool wants_trace;   /* the holders of the heap would name its culprit */
+    bool wants_trace;   /* a trace, or one more, would name its culprit */
     double from;
     double to;
     double at; /* the moment to look at */

@@ -98,6 +98,16 @@ static bool holds_up_owners(const struct analysis *analysis, const struct findin
     return lost >= HOLDS_UP_OWNERS;
 }
 
+static bool owns_the_lock(const struct analysis *analysis, const struct finding *cause,
+                          const struct finding *symptom)
+{
+    (void)cause, (void)symptom;
+    char member[CONTRIBUTOR_NAME_SIZE + sizeof " at "];
+    snprintf(member, sizeof member, "%s at ",
+             suspects_worst_lock(&analysis->suspects, NULL)->owner);
+    return strstr(analysis->suspects.deadlock.members, member) != NULL;
+}
+
 static bool has_reached_it(const struct analysis *analysis, const struct finding *cause,
                            const struct finding *symptom)
 {
@@ -132,7 +142,7 @@ static const struct {
     {"pacing full-gc", "allocation-stall", always, false},
     {"full-gc", "slow-safepoint", is_one_request, false},
     {"hot-allocator", "gc-overhead", always, false},
-    {"deadlock", "lock-contention", always, false},
+    {"deadlock", "lock-contention", owns_the_lock, false},
     {"heap-leak heap-full humongous evacuation-failure pacing allocation-stall full-gc "
      "slow-safepoint",
      "lock-contention", holds_up_owners, false},

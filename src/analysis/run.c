@@ -86,8 +86,10 @@ static void doubt_length(struct run *run)
                     "minute or more.",
                     unit_format(watched, UNIT_SECONDS).text);
     } else if (analysis->restarts > 0) {
-        caveats_add(&run->caveats, "The JVM restarted within this log, so no leak is looked for. "
-                                   "Choose one life of it with --from and --to.");
+        caveats_add(&run->caveats,
+                    "The JVM restarted within this log, first at %s, so no leak is looked for. "
+                    "Choose one life of it, as with --to @%.3fs.",
+                    run_moment(run, analysis->restarted_at).text, analysis->restarted_at - 0.001);
     } else if (!isnan(analysis->gauges[GAUGE_HEAP_USED].last)) {
         doubt_leak(run);
     }
@@ -128,6 +130,11 @@ static void doubt_sources(struct run *run)
     if (!analysis->allocators.begun) {
         caveats_add(&run->caveats, "Which threads allocate is unknown. It needs access to the "
                                    "JVM's memory: 'heaptop doctor PID' says how.");
+    }
+    if (!isnan(analysis->gauges[GAUGE_MOUNTED].last)) {
+        caveats_add(&run->caveats,
+                    "Virtual threads that wait off their carriers are not seen, nor "
+                    "the locks that they want. 'jcmd PID Thread.dump_to_file' lists them.");
     }
     if (!analysis_knows(analysis, TRACK_THROTTLED)) {
         caveats_add(&run->caveats, "CPU throttling is unknown: no CPU cgroup could be read.");

@@ -8,6 +8,10 @@
 #define FAN_OUT_SHARE 0.0005
 /* A child that holds this much of its parent goes on with the same story. */
 #define MAIN_SHARE 0.3
+/* Another child that holds this much of their root is a story of its own. */
+#define SIDE_SHARE 0.1
+/* A holder that may have grown this much of what the likeliest has leaves a doubt. */
+#define RIVAL_SHARE 0.1
 /* A holder of other classes than the one that grew is taken for this much smaller. */
 #define UNRELATED 0.25
 /* And one that has not grown, for this much. */
@@ -19,6 +23,7 @@ struct holder_rows {
     const struct table *table;
     const double *bytes, *own_bytes, *parents;
     uint16_t heaviest[MOST_ROWS]; /* child of each row */
+    uint16_t roots[MOST_ROWS];
 };
 
 static const char *text_at(const struct holder_rows *rows, const char *column, size_t row)
@@ -30,6 +35,11 @@ static const char *text_at(const struct holder_rows *rows, const char *column, s
 static bool is_programs_own(const char *class)
 {
     return class[0] != '\0' && !text_ends_with(class, "[]") && !stack_frame_is_of_jdk(class);
+}
+
+static bool has_parent(const struct holder_rows *rows, size_t row)
+{
+    return rows->parents[row] >= 0 && rows->parents[row] < (double)row;
 }
 
 static bool fans_out(const struct holder_rows *rows, size_t row)
@@ -55,22 +65,26 @@ static void name_classes(const struct holder_rows *rows, size_t row, struct hold
     text_copy(holder->class, sizeof holder->class, own != NULL ? own : holder->bulk_class);
 }
 
-/* Down the heaviest path to where it fans out. The last field of the program's before that holds
- * it. */
-static struct holder describe(const struct holder_rows *rows, size_t root)
+/* The last field of the program's on the way to a row, or else its root. */
+static size_t field_above(const struct holder_rows *rows, size_t row)
 {
-    size_t field = root;
-    size_t row = root;
-    while (!fans_out(rows, row) && rows->heaviest[row] != NO_CHILD) {
-        const size_t child = rows->heaviest[row];
-        const bool is_named = strchr(text_at(rows, "step", child), '.') != NULL;
+    for (; rows->roots[row] != row; row = (size_t)rows->parents[row]) {
+        const size_t parent = (size_t)rows->parents[row];
+        const bool is_named = strchr(text_at(rows, "step", row), '.') != NULL;
         /* A thread's own fields tell a local variable from a ThreadLocal. */
-        field = (is_named && is_programs_own(text_at(rows, "class", row))) ||
-                        (row == root && text_starts_with(text_at(rows, "root", root), "thread "))
-                    ? child
-                    : field;
-        row = child;
+        if ((is_named && is_programs_own(text_at(rows, "class", parent))) ||
+            (parent == rows->roots[row] &&
+             text_starts_with(text_at(rows, "root", parent), "thread "))) {
+            break;
+        }
     }
+    return row;
+}
+
+/* `row` is where a path fans out, or ends. */
+static struct holder describe(const struct holder_rows *rows, size_t field, size_t row)
+{
+    const size_t root = rows->roots[row];
     struct holder holder = {.bytes = rows->bytes[field]};
     char pool[SUSPECT_TEXT_SIZE];
     char name[SUSPECT_TEXT_SIZE + TEXT_MAX_SIZE + 8];
@@ -115,6 +129,30 @@ static void add_holder(struct traced_heap *trace, struct holder holder)
     trace->holders[index] = holder;
 }
 
+/* Down each heavy path to where it fans out. */
+static void find_holders(struct holder_rows *rows, size_t count, struct traced_heap *trace)
+{
+    bool leads_on[MOST_ROWS] = {0};
+    bool is_taken[MOST_ROWS] = {0};
+    for (size_t row = 0; row < count; row++) {
+        const bool is_root = isnan(rows->parents[row]) && rows->bytes[row] > 0;
+        const size_t parent = has_parent(rows, row) ? (size_t)rows->parents[row] : row;
+        rows->roots[row] = is_root ? (uint16_t)row : rows->roots[parent];
+        trace->bytes += is_root ? rows->bytes[row] : 0;
+        const bool is_heavy = rows->heaviest[parent] == row ||
+                              rows->bytes[row] >= SIDE_SHARE * rows->bytes[rows->roots[row]];
+        if (!is_root && !(leads_on[parent] && is_heavy)) {
+            continue;
+        }
+        leads_on[row] = !fans_out(rows, row) && rows->heaviest[row] != NO_CHILD;
+        const size_t field = field_above(rows, row);
+        if (!leads_on[row] && !is_taken[field]) {
+            is_taken[field] = true;
+            add_holder(trace, describe(rows, field, row));
+        }
+    }
+}
+
 void suspects_add_holders(struct suspects *suspects, const struct table *holders, double time)
 {
     if (holders == NULL || holders->stamp == suspects->holders_stamp) {
@@ -125,6 +163,7 @@ void suspects_add_holders(struct suspects *suspects, const struct table *holders
                                table_cells(holders, "bytes"),
                                table_cells(holders, "own_bytes"),
                                table_cells(holders, "parent"),
+                               {0},
                                {0}};
     if (rows.bytes == NULL || rows.own_bytes == NULL || rows.parents == NULL) {
         return;
@@ -132,17 +171,12 @@ void suspects_add_holders(struct suspects *suspects, const struct table *holders
     const size_t count = holders->row_count < MOST_ROWS ? holders->row_count : MOST_ROWS;
     /* Largest first, and a parent before its children. */
     for (size_t row = count; row-- > 0;) {
-        if (rows.parents[row] >= 0 && rows.parents[row] < (double)row) {
+        if (has_parent(&rows, row)) {
             rows.heaviest[(size_t)rows.parents[row]] = (uint16_t)row;
         }
     }
     struct traced_heap trace = {.at = time};
-    for (size_t row = 0; row < count; row++) {
-        if (isnan(rows.parents[row]) && rows.bytes[row] > 0) {
-            trace.bytes += rows.bytes[row];
-            add_holder(&trace, describe(&rows, row));
-        }
-    }
+    find_holders(&rows, count, &trace);
     /* What a spoiled trace has found need not be what matters, but it was there by then. */
     if (holders->quality == QUALITY_LOWER_BOUND) {
         suspects->spoiled_trace = suspects->last_trace.count == 0 ? trace : suspects->spoiled_trace;
@@ -150,6 +184,8 @@ void suspects_add_holders(struct suspects *suspects, const struct table *holders
     }
     suspects->first_trace = suspects->first_trace.count > 0 ? suspects->first_trace : trace;
     suspects->last_trace = trace;
+    suspects->fullest_trace =
+        trace.bytes >= suspects->fullest_trace.bytes ? trace : suspects->fullest_trace;
 }
 
 static double held_in(const struct traced_heap *trace, const struct holder *holder)
@@ -158,14 +194,16 @@ static double held_in(const struct traced_heap *trace, const struct holder *hold
     return index < trace->count ? trace->holders[index].bytes : 0;
 }
 
-const struct holder *suspects_growing_holder(const struct suspects *suspects, double least)
+struct likely_holders suspects_likely_holders(const struct suspects *suspects,
+                                              const struct traced_heap *last, double least,
+                                              double least_growth)
 {
     const struct traced_heap *first = &suspects->first_trace;
-    const struct traced_heap *last = &suspects->last_trace;
     const struct top_contributors grown = suspects_growth(&suspects->classes, "");
-    const bool compares = last->bytes - first->bytes >= least;
-    const struct holder *best = NULL;
+    const bool compares = last->bytes - first->bytes >= least_growth;
+    struct likely_holders likely = {0};
     double best_weight = 0;
+    double rival_weight = 0;
     for (const struct holder *holder = last->holders; holder < last->holders + last->count;
          holder++) {
         const bool is_related = grown.count == 0 ||
@@ -176,9 +214,14 @@ const struct holder *suspects_growing_holder(const struct suspects *suspects, do
         const double weight = compares ? holder->bytes - held_in(first, holder)
                                        : maybe_new * (is_related ? 1 : UNRELATED);
         if (holder->bytes >= least && weight > best_weight) {
-            best = holder;
+            likely = (struct likely_holders){holder, likely.best};
+            rival_weight = best_weight;
             best_weight = weight;
+        } else if (holder->bytes >= least && weight > rival_weight) {
+            likely.rival = holder;
+            rival_weight = weight;
         }
     }
-    return best;
+    likely.rival = !compares && rival_weight >= RIVAL_SHARE * best_weight ? likely.rival : NULL;
+    return likely;
 }

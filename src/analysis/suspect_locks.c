@@ -122,3 +122,19 @@ void suspects_add_locks(struct suspects *suspects, const struct frame *frame, do
     }
     add_deadlock(&suspects->deadlock, frame, time);
 }
+
+const struct contended_lock *suspects_worst_lock(const struct suspects *suspects,
+                                                 const struct contended_lock *except)
+{
+    static const struct contended_lock none;
+    const struct contended_lock *worst = &none;
+    for (const struct contended_lock *lock = suspects->locks;
+         lock < suspects->locks + suspects->lock_count; lock++) {
+        const bool is_long = contended_lock_queue(lock) >= WARNING_QUEUE;
+        const bool was_long = contended_lock_queue(worst) >= WARNING_QUEUE;
+        if (lock != except && (is_long != was_long ? is_long : lock->waited > worst->waited)) {
+            worst = lock;
+        }
+    }
+    return worst;
+}

@@ -4,6 +4,9 @@
 #include "analysis/top_contributors.h"
 #include "frame/frame.h"
 
+/* Seconds for which two or more threads wait at one lock. */
+#define WARNING_QUEUE 1.5
+
 enum { SUSPECT_TEXT_SIZE = 200, KEPT_HOLDERS = 8, KEPT_LOCKS = 8 };
 
 /* The rows of a table of sizes, when it was first and last seen. */
@@ -43,6 +46,11 @@ struct contended_lock {
     double longest_from, longest_to;
 };
 
+static inline double contended_lock_queue(const struct contended_lock *lock)
+{
+    return lock->longest_to - lock->longest_from;
+}
+
 struct deadlock {
     double threads; /* 0 for none */
     double from, to;
@@ -64,7 +72,7 @@ struct suspects {
     uint32_t live_stack, busy_stack;
     uint64_t holders_stamp;
     struct traced_heap spoiled_trace; /* the last before any that was sound */
-    struct traced_heap first_trace, last_trace;
+    struct traced_heap first_trace, last_trace, fullest_trace;
     struct contended_lock locks[KEPT_LOCKS];
     size_t lock_count;
     double locks_seen_at;
@@ -79,7 +87,21 @@ void suspects_add_holders(struct suspects *suspects, const struct table *holders
 
 /* What has grown, but for the row named `except`. */
 struct top_contributors suspects_growth(const struct breakdown *breakdown, const char *except);
-/* The one that has most likely grown, if any holds `least` bytes; else NULL. */
-const struct holder *suspects_growing_holder(const struct suspects *suspects, double least);
+
+struct likely_holders {
+    const struct holder *best;  /* the one that has most likely grown; NULL for none */
+    const struct holder *rival; /* another that may have, where no two traces tell; or NULL */
+};
+
+/*
+ * Among those that hold `least` bytes in `last`. It is compared with the first trace if it reached
+ * `least_growth` more.
+ */
+struct likely_holders suspects_likely_holders(const struct suspects *suspects,
+                                              const struct traced_heap *last, double least,
+                                              double least_growth);
+/* The one at which threads queued longest, or else waited most. All zeros when there is none. */
+const struct contended_lock *suspects_worst_lock(const struct suspects *suspects,
+                                                 const struct contended_lock *except);
 /* "com.acme.Quote" is "Quote". */
 const char *suspects_short_class(const char *class);

@@ -195,27 +195,28 @@ static struct trend trend_between(const struct time_slices *over_time, enum trac
 
 struct trend trend_of(const struct time_slices *over_time, enum track track)
 {
-    return trend_after(over_time, track, -INFINITY);
+    return trend_within(over_time, track, -INFINITY, INFINITY);
 }
 
-struct trend trend_after(const struct time_slices *over_time, enum track track, double start)
+struct trend trend_within(const struct time_slices *over_time, enum track track, double start,
+                          double end)
 {
-    const struct trend whole = trend_between(over_time, track, start, INFINITY);
+    const struct trend whole = trend_between(over_time, track, start, end);
     const double lowest = time_slices_read(over_time, track, 0, TIME_SLICES);
     if (!whole.testable || !(whole.last > (1 + LEAST_RISE) * lowest)) {
         return whole;
     }
-    const struct points points = lowest_points(over_time, track, start, INFINITY, MOST_POINTS);
+    const struct points points = lowest_points(over_time, track, start, end, MOST_POINTS);
     double from = NAN;
     double to = NAN;
     find_ramp(&points, &from, &to);
     from = fmax(from, start);
-    const struct trend since = trend_between(over_time, track, from, INFINITY);
+    const struct trend since = trend_between(over_time, track, from, end);
     if (since.goes_on) {
         return since;
     }
     /* It has levelled off: what is left to tell is how fast it rose. */
-    struct trend ramp = trend_between(over_time, track, from, to);
+    struct trend ramp = trend_between(over_time, track, from, fmin(to, end));
     ramp.goes_on = ramp.is_steady = false;
     ramp.last = whole.last;
     return ramp.rises && !whole.goes_on ? ramp : whole;

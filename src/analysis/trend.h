@@ -22,7 +22,8 @@ struct trend {
 };
 
 struct trend trend_of(const struct time_slices *over_time, enum track track);
-/* Of the readings from `start` on. */
-struct trend trend_after(const struct time_slices *over_time, enum track track, double start);
+/* Of the readings from `start` to `end`. */
+struct trend trend_within(const struct time_slices *over_time, enum track track, double start,
+                          double end);
 /* In how many slices the track was read, from that time on. */
 size_t trend_readings_from(const struct time_slices *over_time, enum track track, double from);

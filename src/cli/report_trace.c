@@ -1,22 +1,29 @@
 #include "cli/report_trace.h"
 
+#include "base/clock.h"
 #include "base/stop.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #define POLL_INTERVAL 0.05
 #define LONGEST_TRACE 120.0
+/* Between two traces. */
+#define TELLING_GROWTH (4.0 * MIB)
+#define LEAST_WAIT 2.0
+#define LONGEST_WAIT 30.0
 
-static bool is_called_for(struct run *run)
+/* The finding that a trace would help; NULL for none. */
+static const struct finding *find_asking(struct run *run)
 {
     findings_draw(&run->findings, run->analysis);
     for (size_t i = 0; i < run->findings.total; i++) {
         if (run->findings.items[i].wants_trace) {
-            return true;
+            return &run->findings.items[i];
         }
     }
-    return false;
+    return NULL;
 }
 
 static void await_holders(struct session *session, struct run *run, struct error *why)
@@ -37,13 +44,41 @@ static void await_holders(struct session *session, struct run *run, struct error
     }
 }
 
+static void trace_once(const struct arguments *arguments, struct run *run, struct error *why)
+{
+    const struct session_options options = {
+        .interval = POLL_INTERVAL,
+        .duration = LONGEST_TRACE,
+        .source = {.requests = REQUEST_READ_MEMORY | REQUEST_HOLDERS,
+                   .patient = true,
+                   .show_secrets = arguments_has(arguments, &option_show_secrets)},
+    };
+    struct session *session = session_open_process(run->analysis->pid, &options, why);
+    if (session != NULL) {
+        target_stop_on_signals(session);
+        await_holders(session, run, why);
+        session_close(session);
+    }
+}
+
+/* False when heaptop was asked to stop. */
+static bool wait_for(double seconds)
+{
+    for (const double end = clock_monotonic() + seconds;
+         clock_monotonic() < end && !stop_is_noted();) {
+        clock_sleep(POLL_INTERVAL);
+    }
+    return !stop_is_noted();
+}
+
 void report_trace_holders(const struct target *target, const struct arguments *arguments,
                           struct run *run)
 {
     const struct analysis *analysis = run->analysis;
     if (target->session == NULL || session_status(target->session).origin != ORIGIN_PROCESS ||
         analysis->exited || stop_is_noted() ||
-        (session_requests(target->session) & REQUEST_READ_MEMORY) == 0 || !is_called_for(run)) {
+        (session_requests(target->session) & REQUEST_READ_MEMORY) == 0 ||
+        find_asking(run) == NULL) {
         return;
     }
     struct error why;
@@ -52,18 +87,14 @@ void report_trace_holders(const struct target *target, const struct arguments *a
         error_advise(&why, "Ctrl-C reports without it");
         command_warn(&why);
     }
-    const struct session_options options = {
-        .interval = POLL_INTERVAL,
-        .duration = LONGEST_TRACE,
-        .source = {.requests = REQUEST_READ_MEMORY | REQUEST_HOLDERS,
-                   .patient = true,
-                   .show_secrets = arguments_has(arguments, &option_show_secrets)},
-    };
-    struct session *session = session_open_process(analysis->pid, &options, &why);
-    if (session != NULL) {
-        target_stop_on_signals(session);
-        await_holders(session, run, &why);
-        session_close(session);
+    trace_once(arguments, run, &why);
+    /* Where several fields are large, it takes a second to tell which one grows. */
+    const struct finding *asking =
+        analysis->suspects.last_trace.count > 0 ? find_asking(run) : NULL;
+    const double rate = asking != NULL ? finding_number(asking, "rate") : (double)NAN;
+    if (TELLING_GROWTH / rate <= LONGEST_WAIT &&
+        wait_for(fmax(TELLING_GROWTH / rate, LEAST_WAIT))) {
+        trace_once(arguments, run, &why);
     }
     if (analysis->suspects.last_trace.count == 0) {
         text_copy(run->untraced, sizeof run->untraced, why.cause);

@@ -10,6 +10,8 @@
 #define LIVE_GRACE 1.2
 #define FILE_GRACE 300.0
 
+enum { MOST_LEAPS = 8 };
+
 const struct option_spec option_from = {"from", 0, "TIME", "leave out what came before"};
 const struct option_spec option_to = {"to", 0, "TIME", "leave out what came after"};
 
@@ -60,13 +62,29 @@ static bool needs_survey(const struct time_bound *bound, bool is_process)
     return bound->anchor == ANCHOR_SURVEY || (bound->anchor == ANCHOR_END && !is_process);
 }
 
+/* It is reckoned from the position, and leaps where a JVM restarted; so the position follows it. */
+static bool find_time_of_day(struct session *session, const char *text, double *time,
+                             struct error *err)
+{
+    const double position = session_status(session).position;
+    bool is_found = session_parse_time(session, text, time, err);
+    for (int i = 0; i < MOST_LEAPS && (is_found || i < 2); i++) {
+        session_seek(session, is_found ? *time : i == 0 ? -INFINITY : INFINITY);
+        is_found = session_parse_time(session, text, time, err);
+    }
+    session_seek(session, position);
+    return is_found;
+}
+
 static bool place(struct time_bound *bound, struct session *session, struct error *err)
 {
     if (!needs_survey(bound, false)) {
         return true;
     }
     bound->anchor = ANCHOR_UPTIME;
-    return session_parse_time(session, bound->text, &bound->seconds, err);
+    return strchr(bound->text, ':') != NULL
+               ? find_time_of_day(session, bound->text, &bound->seconds, err)
+               : session_parse_time(session, bound->text, &bound->seconds, err);
 }
 
 /* Opens the file a second time, to turn the bounds that depend on its end into uptimes. */

@@ -74,6 +74,11 @@ enum event_flag {
 #define DETAIL_HELD_UP "held up by that thread"
 #define EXIT_OOM_KILL "killed by the kernel: out of memory"
 #define SAFEPOINT_AROUND_PAUSE "Around a pause"
+/* Less than this is the JVM's ordinary bookkeeping, or a wait for the CPU. */
+#define LEAST_AROUND_PAUSE 0.05
+/* One of the collector's, of which no pause is told. Its cause names the operation. */
+#define SAFEPOINT_OF_GC "GC operation"
+#define GAP_IN_LOG "Log missing"
 #define MARK_RESTART "JVM restarted"
 
 struct event_type {

@@ -27,8 +27,9 @@ static void put_target(const struct run *run, struct buffer *out)
     json_put_number(out, "from", analysis_span_start(analysis));
     json_put_number(out, "to", analysis->end);
     json_put_number(out, "earliest", analysis->earliest);
-    json_put_number(out, "time",
-                    round_to_milliseconds(analysis->wall_origin + analysis_span_start(analysis)));
+    json_put_number(
+        out, "time",
+        round_to_milliseconds(wall_clock_at(&analysis->wall, analysis_span_start(analysis))));
     json_put_integer(out, "frames", (int64_t)analysis->frames);
     json_open_array(out, "unseen");
     for (size_t i = 0; i < run->unseen.count; i++) {

@@ -33,6 +33,8 @@ static struct incident incidents[] = {
      .culprit = "ManagerBase.sessions"},
     {"a late queue", "jdk11-g1", "-Xmx512m", 0, "queue", "heap-leak", .culprit = "Shop.backlog",
      .calm_seconds = 20},
+    {"a leak beside more that stays", "jdk17-g1", "-Xmx1g", 150, "queue", "heap-leak",
+     .culprit = "Shop.backlog"},
     {"class loaders", "jdk17-g1", "-Xmx512m -XX:MaxMetaspaceSize=96m", 0, "classes",
      "metaspace-full", .culprit = "metaspace"},
     {"class loaders, with no limit", "jdk11-g1", "-Xmx512m", 0, "classes", "native-growth",

@@ -14,11 +14,14 @@
 #define THRASHING 0.1
 #define STANDSTILL 0.5
 #define LATELY 5.0
+#define RELEASED 0.75
 /* Growth that may be garbage is ranked as harm that is this many times further away. */
 #define DOUBT 10.0
 /* Of the growth, how much a trace must reach, and a holder hold. */
 #define REACHED_SHARE 0.3
 #define HELD_SHARE 0.1
+/* Less than this between two traces is what the threads happened to have in hand. */
+#define LEAST_CHANGE (512 * KIB)
 /* After this share of the growth, what a trace found is only a lower bound. */
 #define OUTDATED 0.1
 
@@ -34,6 +37,33 @@ static bool is_at_the_ceiling(const struct analysis *analysis, double level)
            (stopped >= STANDSTILL && !(level < CROWDED_OLD_SPACE * most));
 }
 
+static bool struggled_at(const struct analysis *analysis, double time)
+{
+    const struct wait_stats *full = &analysis->waits[WAIT_FULL_GC];
+    const double width = analysis->over_time.width;
+    return full->count > 2 && detector_full_gcs_lack_room(analysis) &&
+           time_slices_read_between(&analysis->over_time, TRACK_STOPPED, time - 1 - width,
+                                    time + width) >= 2 * THRASHING;
+}
+
+/*
+ * A thread that dies of an OutOfMemoryError lets go of what it held. Returns when the heap was last
+ * full, if it has been far emptier ever since; else INFINITY.
+ */
+static double full_until(const struct analysis *analysis)
+{
+    double later = NAN;
+    for (size_t i = analysis->over_time.count; i-- > 0;) {
+        const struct slice_value *floor = &analysis->over_time.slices[i][TRACK_FLOOR];
+        if (later < RELEASED * floor->value &&
+            (is_at_the_ceiling(analysis, floor->value) || struggled_at(analysis, floor->time))) {
+            return floor->time;
+        }
+        later = fmax(later, floor->value);
+    }
+    return INFINITY;
+}
+
 /* What is allocated during a concurrent cycle outlasts it, and that grows with the load. */
 static double floating_garbage(const struct analysis *analysis)
 {
@@ -43,7 +73,8 @@ static double floating_garbage(const struct analysis *analysis)
                : 0;
 }
 
-static bool is_leak(const struct analysis *analysis, const struct trend *trend)
+/* `end` is finite if the heap was full until then. */
+static bool is_leak(const struct analysis *analysis, const struct trend *trend, double end)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
     const double growth = trend->last - trend->first - floating_garbage(analysis);
@@ -52,7 +83,8 @@ static bool is_leak(const struct analysis *analysis, const struct trend *trend)
         (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * trend->first);
     /* A leak levels off too, once it has filled the heap. */
     return is_large &&
-           (trend->goes_on || (trend->rises && is_at_the_ceiling(analysis, trend->last)));
+           (trend->goes_on ||
+            (trend->rises && (isfinite(end) || is_at_the_ceiling(analysis, trend->last))));
 }
 
 /* Garbage that waits for an old collection rises too, but no trace reaches it. */
@@ -69,23 +101,22 @@ static bool was_traced(const struct suspects *suspects, const struct trend *tren
 }
 
 /* From the best that the frames have: a trace, the agent's sites, or the classes. */
-static void blame_what_stays(const struct analysis *analysis, double least, bool has_grown,
+static void blame_what_stays(const struct analysis *analysis, const struct holder *holder,
+                             const struct traced_heap *trace, double least, bool has_grown,
                              struct finding *finding)
 {
     const struct suspects *suspects = &analysis->suspects;
-    const struct holder *holder = suspects_growing_holder(suspects, HELD_SHARE * least);
     const struct top_contributors grown = suspects_growth(&suspects->classes, "");
     const struct top_contributors *classes = has_grown ? &grown : &suspects->classes.last;
     const bool has_site = suspects->live_site.amount >= HELD_SHARE * least;
     finding_blame(finding, "classes", UNIT_BYTES, classes);
     if (holder != NULL) {
-        const bool is_outdated = has_grown && finding->to - suspects->last_trace.at >
-                                                  OUTDATED * (finding->to - finding->from);
+        const bool is_outdated =
+            has_grown && finding->to - trace->at > OUTDATED * (finding->to - finding->from);
         finding_culprit(finding, "%s holds %s%s of %s", holder->name, is_outdated ? "over " : "",
                         AS_SIZE(holder->bytes), suspects_short_class(holder->class));
         finding_say(&finding->measured, "A trace at %s reached %s.",
-                    analysis_clock(analysis, suspects->last_trace.at, 0).text,
-                    AS_SIZE(suspects->last_trace.bytes));
+                    analysis_clock(analysis, trace->at, 0).text, AS_SIZE(trace->bytes));
     } else if (has_site) {
         finding_culprit(finding, "%s of %s stays alive", AS_SIZE(suspects->live_site.amount),
                         suspects->live_site.name);
@@ -108,7 +139,7 @@ static void blame_what_stays(const struct analysis *analysis, double least, bool
     }
 }
 
-static void describe_growth(const struct analysis *analysis, const struct trend *trend,
+static void describe_growth(const struct analysis *analysis, const struct trend *trend, double end,
                             double until_full, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
@@ -118,7 +149,10 @@ static void describe_growth(const struct analysis *analysis, const struct trend 
     finding_say(&finding->measured, "A line through %zu low points rises %s, with %s%s confidence.",
                 trend->points, AS_RATE(trend->slope), trend->confidence > 0.999 ? "over " : "",
                 AS_SHARE(fmin(trend->confidence, 0.999)));
-    if (until_full == 0) {
+    if (isfinite(end)) {
+        finding_say(&finding->inferred, "It filled the heap and was then freed, as when a thread "
+                                        "dies of an OutOfMemoryError, or a large job ends.");
+    } else if (until_full == 0) {
         finding_say(&finding->inferred,
                     "The heap is full: an OutOfMemoryError is near, or has come.");
     } else if (!isnan(until_full) && !analysis->exited) {
@@ -127,43 +161,87 @@ static void describe_growth(const struct analysis *analysis, const struct trend 
     }
 }
 
-static void entitle_leak(const struct analysis *analysis, const struct trend *trend,
-                         double until_full, struct finding *finding)
+static struct trend heap_trend(const struct analysis *analysis, double start, double end)
 {
+    const struct trend floor = trend_within(&analysis->over_time, TRACK_FLOOR, start, end);
+    return !floor.testable || (floor.rises && !is_leak(analysis, &floor, end))
+               ? trend_within(&analysis->over_time, TRACK_LIVE, start, end)
+               : floor;
+}
+
+/* Every heap grows in start-up, through many old collections. Neither is evidence. */
+static struct trend trend_since(const struct analysis *analysis, double ready, double end)
+{
+    const struct trend trend = heap_trend(analysis, ready, end);
+    return trend.testable ? trend : heap_trend(analysis, -INFINITY, end);
+}
+
+static void doubt_growth(const struct analysis *analysis, const struct trend *trend,
+                         struct finding *finding)
+{
+    const struct traced_heap *trace = &analysis->suspects.last_trace;
+    finding->cost /= DOUBT;
+    finding_title(finding, "Heap after GC grows %s; too few old collections to call it a leak",
+                  AS_RATE(trend->slope));
+    finding_say(&finding->inferred, "It may be garbage that waits for an old collection.");
+    if (trace->count == 0) {
+        blame_what_stays(analysis, NULL, trace, trend->last - trend->first, true, finding);
+    } else {
+        finding_say(&finding->measured, "A trace at %s reached only %s.",
+                    analysis_clock(analysis, trace->at, 0).text, AS_SIZE(trace->bytes));
+    }
+}
+
+static void name_leak(const struct analysis *analysis, const struct trend *trend, double end,
+                      double until_full, struct finding *finding)
+{
+    const struct suspects *suspects = &analysis->suspects;
+    const struct traced_heap *trace =
+        isfinite(end) ? &suspects->fullest_trace : &suspects->last_trace;
+    const double growth = trend->last - trend->first;
+    const double between = REACHED_SHARE * trend->slope * (trace->at - suspects->first_trace.at);
+    const struct likely_holders likely =
+        suspects_likely_holders(suspects, trace, HELD_SHARE * growth,
+                                fmax(fmin(HELD_SHARE * growth, between), LEAST_CHANGE));
+    blame_what_stays(analysis, likely.best, trace, growth, true, finding);
+    /* The classes are of what is left. */
+    finding->contributor_count = isfinite(end) ? 0 : finding->contributor_count;
+    finding->wants_trace = !isfinite(end) && (likely.best == NULL || likely.rival != NULL);
+    if (likely.rival != NULL) {
+        finding_say(&finding->inferred,
+                    "It may also be %s, which holds %s. A second trace tells which of them grows.",
+                    likely.rival->name, AS_SIZE(likely.rival->bytes));
+    }
     char ending[64] = "";
-    if (until_full == 0) {
+    if (isfinite(end)) {
+        snprintf(ending, sizeof ending, "; the heap was full at %.16s",
+                 analysis_clock(analysis, end, 0).text);
+    } else if (until_full == 0) {
         snprintf(ending, sizeof ending, "; the heap is full");
     } else if (!isnan(until_full) && !analysis->exited) {
         snprintf(ending, sizeof ending, "; full in about %s", AS_TIME(until_full));
     }
-    const bool is_held = suspects_growing_holder(&analysis->suspects,
-                                                 HELD_SHARE * (trend->last - trend->first)) != NULL;
     finding_title(finding, "%s%s has grown %s since %s%s", finding->culprit,
-                  is_held                       ? ", and"
-                  : finding->culprit[0] != '\0' ? ", and the heap"
-                                                : "Heap after GC",
+                  likely.best != NULL && likely.rival == NULL ? ", and"
+                  : finding->culprit[0] != '\0'               ? ", and the heap"
+                                                              : "Heap after GC",
                   AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
-}
-
-static struct trend heap_trend(const struct analysis *analysis, double start)
-{
-    const struct trend floor = trend_after(&analysis->over_time, TRACK_FLOOR, start);
-    return !floor.testable || (floor.rises && !is_leak(analysis, &floor))
-               ? trend_after(&analysis->over_time, TRACK_LIVE, start)
-               : floor;
 }
 
 bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    /* Every heap grows in start-up, through many old collections. Neither is evidence. */
     const double ready = fmax(detector_startup_end(analysis), -INFINITY);
-    struct trend trend = heap_trend(analysis, ready);
-    trend = trend.testable ? trend : heap_trend(analysis, -INFINITY);
-    if (!is_leak(analysis, &trend) || analysis->restarts > 0) {
+    double end = INFINITY;
+    struct trend trend = trend_since(analysis, ready, end);
+    if (!is_leak(analysis, &trend, end)) {
+        end = full_until(analysis);
+        trend = isfinite(end) ? trend_since(analysis, ready, end) : trend;
+    }
+    if (!is_leak(analysis, &trend, end) || analysis->restarts > 0) {
         return false;
     }
-    const double until_full = is_at_the_ceiling(analysis, trend.last) ? 0
+    const double until_full = isfinite(end) || is_at_the_ceiling(analysis, trend.last) ? 0
                               : most > 0 ? fmax(0, most - trend.last) / trend.slope
                                          : (double)NAN;
     /* A few old collections are enough where none of them broke the rise of all the others. */
@@ -171,23 +249,19 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
     const bool was_collected = trend_readings_from(&analysis->over_time, TRACK_FLOOR,
                                                    counted_from) >= LEAST_OLD_COLLECTIONS;
     const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
-    describe_growth(analysis, &trend, until_full, finding);
+    describe_growth(analysis, &trend, end, until_full, finding);
     finding_warn_if(finding, confirmed);
     finding_foresee(finding, isnan(until_full) ? trend.last / trend.slope : until_full);
     if (finding_excuse_startup(finding, analysis, until_full)) {
         finding_title(finding, "Heap after GC grows %s during start-up", AS_RATE(trend.slope));
         return true;
     }
-    finding->wants_trace = true;
-    blame_what_stays(analysis, trend.last - trend.first, true, finding);
     if (!confirmed) {
-        finding->cost /= DOUBT;
-        finding_title(finding, "Heap after GC grows %s; too few old collections to call it a leak",
-                      AS_RATE(trend.slope));
-        finding_say(&finding->inferred, "It may be garbage that waits for an old collection.");
+        finding->wants_trace = analysis->suspects.last_trace.count == 0;
+        doubt_growth(analysis, &trend, finding);
         return true;
     }
-    entitle_leak(analysis, &trend, until_full, finding);
+    name_leak(analysis, &trend, end, until_full, finding);
     finding_say(&finding->inferred, "%s, so this is a leak, or a cache that still fills.",
                 was_collected ? "Old objects were collected too"
                               : "The trace reached what was added");
@@ -222,14 +296,18 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     /* What it has cost so far comes with its symptoms. */
     finding->cost_inferred = true;
     finding->cost = WARNING_SHARE;
-    finding->wants_trace = true;
     finding_figure(finding, "live", least);
     finding_figure(finding, "share", least / most);
     finding_say(&finding->measured, "No collection in the last %s left less than %s of %s in use.",
                 AS_TIME(analysis->end - later_half), AS_SIZE(least), AS_SIZE(most));
     finding_say(&finding->inferred, "The heap is too small for what the application keeps.");
     finding_advise_larger_heap(finding, analysis);
-    blame_what_stays(analysis, least, false, finding);
+    const struct traced_heap *trace = &analysis->suspects.last_trace;
+    const struct holder *holder =
+        suspects_likely_holders(&analysis->suspects, trace, HELD_SHARE * least, HELD_SHARE * least)
+            .best;
+    finding->wants_trace = trace->count == 0;
+    blame_what_stays(analysis, holder, trace, least, false, finding);
     finding_title(finding, "The heap stays %s full after collection%s%s", AS_SHARE(least / most),
                   finding->culprit[0] != '\0' ? ": " : "", finding->culprit);
     return true;

@@ -71,8 +71,8 @@ static void tell_areas(const struct analysis *analysis, struct finding *finding,
 
 static struct trend trend_since_startup(const struct analysis *analysis, enum track track)
 {
-    const struct trend later =
-        trend_after(&analysis->over_time, track, fmax(detector_startup_end(analysis), -INFINITY));
+    const struct trend later = trend_within(
+        &analysis->over_time, track, fmax(detector_startup_end(analysis), -INFINITY), INFINITY);
     return later.testable ? later : trend_of(&analysis->over_time, track);
 }
 

@@ -7,7 +7,6 @@
 #define THREADS_THAT_HURT 10000.0
 /* Of two or more threads at one lock: one stretch, or a share of the time. */
 #define NOTED_QUEUE 0.5
-#define WARNING_QUEUE 1.5
 #define WARNING_QUEUE_SHARE 0.5
 /* Of one thread or more, in all. */
 #define LONE_WAIT 5.0
@@ -48,27 +47,15 @@ bool detect_thread_leak(const struct analysis *analysis, struct finding *finding
     return true;
 }
 
-static double queue_of(const struct contended_lock *lock)
-{
-    return lock->longest_to - lock->longest_from;
-}
-
 bool detect_lock_contention(const struct analysis *analysis, struct finding *finding)
 {
     const struct suspects *suspects = &analysis->suspects;
-    const struct contended_lock *lock = suspects->locks;
-    for (size_t i = 1; i < suspects->lock_count; i++) {
-        const bool is_longer = queue_of(&suspects->locks[i]) >= WARNING_QUEUE;
-        const bool was_longer = queue_of(lock) >= WARNING_QUEUE;
-        lock = (is_longer != was_longer ? is_longer : suspects->locks[i].waited > lock->waited)
-                   ? &suspects->locks[i]
-                   : lock;
-    }
-    if (queue_of(lock) < NOTED_QUEUE && lock->waited < LONE_WAIT) {
+    const struct contended_lock *lock = suspects_worst_lock(suspects, NULL);
+    if (contended_lock_queue(lock) < NOTED_QUEUE && lock->waited < LONE_WAIT) {
         return false;
     }
     const struct wait_stats *waits = &analysis->waits[WAIT_LOCK];
-    const bool has_queued = queue_of(lock) > 0;
+    const bool has_queued = contended_lock_queue(lock) > 0;
     finding->from = has_queued ? lock->longest_from : analysis->start;
     finding->to = has_queued ? lock->longest_to : analysis->end;
     finding->at = (finding->from + finding->to) / 2;
@@ -76,11 +63,11 @@ bool detect_lock_contention(const struct analysis *analysis, struct finding *fin
     finding->cost =
         fmin(1, fmax(lock->queued, lock->waited / fmax(lock->most_waiters, 1)) / watched);
     finding->stack = lock->stack != NO_STACK ? lock->stack : waits->stack;
-    finding_warn_if(finding, queue_of(lock) >= WARNING_QUEUE ||
+    finding_warn_if(finding, contended_lock_queue(lock) >= WARNING_QUEUE ||
                                  lock->queued >= WARNING_QUEUE_SHARE * watched ||
                                  lock->waited >= fmax(LONE_WAIT, WARNING_LONE_SHARE * watched));
     finding_figure(finding, "total", lock->waited);
-    finding_figure(finding, "longest_queue", queue_of(lock));
+    finding_figure(finding, "longest_queue", contended_lock_queue(lock));
     finding_figure(finding, "waiters", lock->most_waiters);
     finding_blame(finding, "sites", UNIT_SECONDS, &waits->sites);
     const bool is_placed = lock->site[0] != '\0';
@@ -99,8 +86,13 @@ bool detect_lock_contention(const struct analysis *analysis, struct finding *fin
     finding_say(&finding->measured, "Threads waited about %s in all, at %s.", AS_TIME(lock->waited),
                 lock->wait_site);
     if (has_queued) {
-        finding_say(&finding->measured, "Two or more waited for %s on end.",
-                    AS_TIME(queue_of(lock)));
+        finding_say(&finding->measured, "Two or more waited for %s, with hardly a break.",
+                    AS_TIME(contended_lock_queue(lock)));
+    }
+    const struct contended_lock *next = suspects_worst_lock(suspects, lock);
+    if (next->waited >= LONE_WAIT) {
+        finding_say(&finding->measured, "They also waited about %s for another lock, %s, at %s.",
+                    AS_TIME(next->waited), suspects_short_class(next->class), next->wait_site);
     }
     finding_say(&finding->inferred,
                 "Only one thread at a time gets past this lock, and its owner is slow to let go.");

@@ -17,11 +17,6 @@ static double end_of_coverage(const struct offer *offer)
     return list->count > 0 ? list->items[list->count - 1].until : (double)NAN;
 }
 
-bool ownership_decides(const struct frame *part, const struct event *event)
-{
-    return part->coverages.count > 0 && !event_is_around_pause(event);
-}
-
 void ownership_take(struct ownership *ownership, size_t rank, const struct frame *part)
 {
     struct offer *offer = &ownership->offers[rank];
@@ -41,8 +36,7 @@ void ownership_take(struct ownership *ownership, size_t rank, const struct frame
     offer->first = 0;
     for (size_t i = 0; i < part->event_count && offer->coverages.count > 0; i++) {
         const struct event *event = &part->events[i];
-        if ((event_is_pause_time(event) ? EVENT_PAUSE : event->kind) == ownership->kind &&
-            ownership_decides(part, event)) {
+        if ((event_is_pause_time(event) ? EVENT_PAUSE : event->kind) == ownership->kind) {
             *ARRAY_ADD(offer->events, offer->count, offer->capacity) = *event;
         }
     }

@@ -42,8 +42,6 @@ struct delivery {
     void *context;
 };
 
-/* False for an event that only one source can tell of, whoever covers its time. */
-bool ownership_decides(const struct frame *part, const struct event *event);
 /* Takes the coverage and the events of its kind from the part of the source with that rank. */
 void ownership_take(struct ownership *ownership, size_t rank, const struct frame *part);
 /*

@@ -155,7 +155,7 @@ void timeline_take(struct timeline *timeline, size_t rank, const struct frame *p
     }
     for (size_t i = 0; i < part->event_count; i++) {
         const struct event *event = &part->events[i];
-        if (ownership_decides(part, event)) {
+        if (part->coverages.count > 0) {
             timeline->loses_records |= event->kind == EVENT_PAUSE && event->exact;
             continue;
         }

@@ -90,10 +90,12 @@ static bool is_in_sight(const struct widget_context *context)
 static void draw_verdict(const struct widget_context *context, double watched,
                          struct canvas *canvas, struct rect row)
 {
-    char text[64];
-    snprintf(text, sizeof text, "No findings in the last %s",
-             unit_format(floor(watched), UNIT_SECONDS).text);
-    if (watched >= SHORTEST_WATCH && is_in_sight(context)) {
+    char text[96];
+    const bool has_virtual = !isnan(frame_number(context->frame, "threads.mounted"));
+    snprintf(text, sizeof text, "No findings in the last %s%s",
+             unit_format(floor(watched), UNIT_SECONDS).text,
+             has_virtual ? "; waiting virtual threads are not seen" : "");
+    if (watched >= SHORTEST_WATCH && is_in_sight(context) && !has_virtual) {
         rect_cut_left(&row,
                       2 + canvas_label(canvas, row, "✓ Healthy", ALIGN_LEFT, pen_bold(ROLE_GOOD)));
     }

@@ -142,6 +142,84 @@ static void test_the_agents_sites_name_a_leak(void **state)
     assert_lacks(text, "--agent");
 }
 
+/* One root, with a field that stays at 300 MiB and one that holds `leaked`. */
+static void set_trace(struct frame *frame, double leaked)
+{
+    const struct {
+        const char *step, *class;
+        double parent, bytes, own_bytes;
+    } rows[] = {{"static Shop.INSTANCE", "Shop", NAN, 300 * MIB + leaked, 16},
+                {"Shop.catalogue", "byte[]", 0, 300 * MIB, 300 * MIB},
+                {"Shop.backlog", "byte[]", 0, leaked, leaked}};
+    struct table *table = frame_begin_table(frame, "holders");
+    for (size_t row = 0; row < COUNT_OF(rows); row++) {
+        table_add_row(table);
+        table_put_text(table, "root", row, row == 0 ? rows[0].step : NULL);
+        table_put_text(table, "step", row, rows[row].step);
+        table_put_text(table, "class", row, rows[row].class);
+        table_put(table, "parent", row, rows[row].parent);
+        table_put(table, "bytes", row, rows[row].bytes);
+        table_put(table, "own_bytes", row, rows[row].own_bytes);
+    }
+}
+
+static void leak_traced_once(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", (300 + 0.4 * tick) * MIB);
+    mark_every(frame, tick, 50);
+    if (tick >= 550) {
+        set_trace(frame, 220 * MIB);
+    }
+}
+
+static void leak_traced_twice(struct frame *frame, int tick)
+{
+    leak_traced_once(frame, tick);
+    if (tick >= 570) {
+        set_trace(frame, 228 * MIB);
+    }
+}
+
+static void test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant(void **state)
+{
+    json_t *once = report_on("once", 60, leak_traced_once);
+    assert_contains(text_at(once, "findings.0.title"), ", and the heap has grown");
+    assert_contains(text_on("once", 60, leak_traced_once), "It may also be Shop.backlog");
+    assert_contains(text_at(report_on("twice", 60, leak_traced_twice), "findings.0.title"),
+                    "Shop.backlog of static Shop.INSTANCE holds 228 MiB of byte[], and has grown");
+}
+
+static void leak_that_kills_its_thread(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", (tick < 400 ? 300 + 1.7 * tick : 300) * MIB);
+    mark_every(frame, tick, 10);
+    if (tick >= 100) {
+        set_trace(frame, (tick < 160 ? 170 : tick < 400 ? 272 : 1) * MIB);
+    }
+}
+
+static void test_a_leak_is_still_named_after_it_was_freed(void **state)
+{
+    json_t *report = report_on("freed", 60, leak_that_kills_its_thread);
+    assert_contains(text_at(report, "findings.0.culprit"), "Shop.backlog");
+    assert_contains(text_at(report, "findings.0.title"), "the heap was full at");
+}
+
+static void promoted_garbage(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", (300 + 0.4 * tick) * MIB);
+    if (tick >= 550) {
+        set_trace(frame, MIB);
+    }
+}
+
+static void test_nobody_is_blamed_for_growth_that_no_trace_reaches(void **state)
+{
+    json_t *report = report_on("garbage", 60, promoted_garbage);
+    assert_string_equal(text_at(report, "findings.0.severity"), "note");
+    assert_string_equal(text_at(report, "findings.0.culprit"), "");
+}
+
 static void test_metaspace_at_its_limit_in_a_log(void **state)
 {
     assert_string_equal(text_at(report_json(CASES "metaspace-limit.log"), "findings.0.id"),
@@ -306,6 +384,33 @@ static void test_a_lock_that_always_holds_up_one_thread_is_a_warning(void **stat
     assert_near(number_at(report, "findings.0.cost"), 1, 0.05);
 }
 
+static void deadlock_beside_a_waiter(struct frame *frame, int tick)
+{
+    one_waiter(frame, tick);
+    table_put_text(frame_add_table(frame, "locks"), "owner", 0, "worker");
+    frame_set(frame, "threads.deadlocked", 2);
+    set_row(frame, "threads",
+            (const char *[]){"name", "refund", "waits_for", "deadlock", "site", "Shop.pay:3", NULL},
+            "tid", 7);
+}
+
+static void test_a_deadlock_explains_only_the_locks_of_its_threads(void **state)
+{
+    json_t *report = report_on("beside", 15, deadlock_beside_a_waiter);
+    assert_string_equal(text_at(report, "findings.0.id"), "deadlock");
+    assert_string_equal(text_at(report, "findings.1.id"), "lock-contention");
+}
+
+static void virtual_threads(struct frame *frame, int tick)
+{
+    frame_set(frame, "threads.mounted", 1);
+}
+
+static void test_a_report_says_that_it_misses_virtual_threads(void **state)
+{
+    assert_contains(text_on("virtual", 15, virtual_threads), "Virtual threads that wait");
+}
+
 static void test_a_log_with_no_clock_still_has_findings(void **state)
 {
     json_t *report = report_json(CASES "no-clock.log");
@@ -358,6 +463,11 @@ int main(void)
         cmocka_unit_test(test_a_logs_peak_is_the_heap_before_a_collection),
         cmocka_unit_test(test_a_comparisons_labels_say_what_its_figures_are),
         cmocka_unit_test(test_a_lock_that_always_holds_up_one_thread_is_a_warning),
+        cmocka_unit_test(test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant),
+        cmocka_unit_test(test_a_leak_is_still_named_after_it_was_freed),
+        cmocka_unit_test(test_nobody_is_blamed_for_growth_that_no_trace_reaches),
+        cmocka_unit_test(test_a_deadlock_explains_only_the_locks_of_its_threads),
+        cmocka_unit_test(test_a_report_says_that_it_misses_virtual_threads),
         cmocka_unit_test(test_a_log_with_no_clock_still_has_findings),
         cmocka_unit_test(test_a_piece_is_cut_out_by_any_form_of_time),
     };

@@ -1,7 +1,5 @@
 #include "source/jvm/event_log/pause_timers.h"
 
-#include "source/jvm/event_log/record.h"
-
 #include <math.h>
 
 struct stop_sums pause_timers_sums(const struct frame *upstream)

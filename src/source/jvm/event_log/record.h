@@ -4,9 +4,6 @@
 #include "base/string_view.h"
 #include "frame/event.h"
 
-/* Less than this around a pause is the JVM's ordinary bookkeeping, or a wait for the CPU. */
-#define LEAST_AROUND_PAUSE 0.05
-
 enum record_kind {
     RECORD_OPERATION, /* a VM operation that stops all threads, from the request to the release */
     RECORD_STEP,      /* one of Shenandoah's pauses and phases */

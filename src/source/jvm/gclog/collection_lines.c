@@ -182,7 +182,7 @@ static void learn_from(struct log_parser *parser, const struct statement *statem
     }
     facts->generational |= event->generation == GENERATION_YOUNG;
     if (!isnan(statement->heap_committed)) {
-        parser->heap_committed = statement->heap_committed;
+        parser->moving.heap_committed = statement->heap_committed;
     }
 }
 
@@ -212,6 +212,7 @@ static bool join_with_full(struct log_parser *parser, const struct event *young)
         young->cycle + 1 != parser->full_id || young->duration < full->duration) {
         return false;
     }
+    parser->paused_since_stop += young->duration - full->duration;
     full->start = young->start;
     full->duration = young->duration;
     full->heap_before = young->heap_before;
@@ -255,7 +256,8 @@ void log_state_read_end(struct log_parser *parser, const struct statement *state
     if (event.kind == EVENT_PAUSE) {
         finish_pause(parser, &event);
         parser->held_pause = event;
-        parser->holds_pause = parser->paused_since_stop = true;
+        parser->holds_pause = true;
+        parser->paused_since_stop = fmax(parser->paused_since_stop, 0) + event.duration;
         parser->awaits_young = may_be_inside_young(parser, &event);
         parser->full_id = event.type.phase == PHASE_FULL ? event.cycle : NAN;
     } else {

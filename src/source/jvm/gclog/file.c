@@ -17,6 +17,7 @@ struct log_file {
     struct event_totals sums;
     struct error others; /* of its rotated set, which were not named */
     bool gave_frame;
+    bool follows_gap;
     struct log_facts shown; /* as the frame has them */
     double now;
     double heap_used;
@@ -112,6 +113,9 @@ static void show_collector(const struct log_file *log, const struct log_facts *f
         kinds &= ~(1U << TOTAL_PAUSES);
         frame_set_absent(frame, "gc.pause.count", why);
         frame_set_absent(frame, "gc.pause.time", why);
+    }
+    if (is_collector(facts, "ZGC")) {
+        frame_set(frame, "alloc.total", NAN);
     }
     if (is_collector(facts, "Shenandoah") && !facts->reports_pacing) {
         frame_set_absent(frame, "pacing.time",
@@ -216,7 +220,7 @@ static void show_allocation(struct log_file *log, const struct event *event, str
         return;
     }
     if (isnan(log->heap_used)) {
-        log->heap_used = log->shown.from_start ? 0 : event->heap_before;
+        log->heap_used = log->shown.from_start && !log->follows_gap ? 0 : event->heap_before;
     }
     log->allocated += fmax(0, event->heap_before - log->heap_used);
     if (event->kind == EVENT_PHASE) {
@@ -241,8 +245,10 @@ static void show_event(struct log_file *log, const struct event *event, struct f
     if (event->cycle > log->cycle || (isnan(log->cycle) && !isnan(event->cycle))) {
         log->cycle = event->cycle;
         frame_set(frame, "gc.cycle", log->cycle);
-    } else if (event->kind == EVENT_MARK) {
+    } else if (event->kind == EVENT_MARK || event->kind == EVENT_GAP) {
         log->cycle = log->heap_used = NAN;
+        log->follows_gap = event->kind == EVENT_GAP;
+        log->allocation = (struct rate){0};
     }
     if (event->cause[0] != '\0') {
         frame_set_text(frame, "gc.cause", event->cause);

@@ -352,7 +352,7 @@ static void read_g1_sizes(struct log_parser *parser, struct string_view text)
     string_view_take_through(&text, "Heap: ");
     if (parser->holds_pause && isnan(pause->heap_after) && text.length > 0 &&
         (ascii_is_digit(text.at[0]) || text.at[0] == ' ')) {
-        read_sizes(text, &pause->heap_before, &pause->heap_after, &parser->heap_committed);
+        read_sizes(text, &pause->heap_before, &pause->heap_after, &parser->moving.heap_committed);
     }
 }
 
@@ -422,8 +422,9 @@ static bool read_stopped(struct log_parser *parser, struct string_view line)
     const double reaching =
         string_view_take_through(&rest, "took: ") ? string_view_take_number(&rest) : (double)NAN;
     /* It does not say what the stop was for. */
-    log_state_add_safepoint(parser, string_view_of(parser->paused_since_stop ? "" : "Safepoint"),
-                            total, reaching);
+    log_state_add_safepoint(parser,
+                            string_view_of(isnan(parser->paused_since_stop) ? "Safepoint" : ""),
+                            (struct logged_stop){total, reaching, 0});
     return true;
 }
 

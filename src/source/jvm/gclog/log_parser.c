@@ -24,7 +24,8 @@ struct log_parser *log_parser_new(void)
         .heap_committed = NAN,
         .safepoint_count = NAN,
     };
-    parser->line_time = parser->pause_id = parser->last_id = parser->heap_committed = NAN;
+    parser->line_time = parser->pause_id = parser->last_id = parser->paused_since_stop = NAN;
+    parser->moving = (struct moving_facts){NAN, NAN};
     parser->ended_id = parser->full_id = parser->exhausted_id = NAN;
     for (size_t i = 0; i < PARSER_OPEN_CYCLES; i++) {
         parser->open_cycles[i].id = NAN;
@@ -180,9 +181,11 @@ static void read_safepoint(struct log_parser *parser, const struct log_line *lin
     if (quote != NULL) {
         const struct string_view name = {rest.at, (size_t)(quote - rest.at)};
         const double reaching = number_after(&rest, "Reaching safepoint: ", " ns") / 1e9;
+        struct string_view later = rest;
+        const double leaving = number_after(&later, "Leaving safepoint: ", " ns") / 1e9;
         const double total = number_after(&rest, "Total: ", " ns") / 1e9;
         log_state_read_clock(parser, line);
-        log_state_add_safepoint(parser, name, total, reaching);
+        log_state_add_safepoint(parser, name, (struct logged_stop){total, reaching, leaving});
     }
 }
 
@@ -199,7 +202,8 @@ static void read_stopped(struct log_parser *parser, const struct log_line *line,
     const double total = number_after(&rest, "stopped: ", " seconds");
     const double reaching = number_after(&rest, "took: ", " seconds");
     log_state_read_clock(parser, line);
-    log_state_add_safepoint(parser, string_view_of(parser->operation), total, reaching);
+    log_state_add_safepoint(parser, string_view_of(parser->operation),
+                            (struct logged_stop){total, reaching, 0});
     parser->operation[0] = '\0';
 }
 
@@ -243,7 +247,7 @@ static void feed(struct log_parser *parser, struct string_view text, bool whole)
     while (log_line_skip_cut(&line)) {
     }
     /* The program's own lines may have a time in brackets too. */
-    if ((parser->facts.clock == LOG_CLOCK_NONE || parser->expects_restart) &&
+    if ((parser->facts.clock == LOG_CLOCK_NONE || parser->expects_restart || parser->expects_gap) &&
         log_line_sign(text).kind >= SIGN_BANNER) {
         log_state_read_clock(parser, &line);
     }
@@ -296,6 +300,16 @@ void log_parser_expect_restart(struct log_parser *parser)
     parser->expects_restart = true;
     parser->is_unified = parser->is_jdk8 = false;
     parser->jdk8 = (struct jdk8_state){0};
+    struct log_facts *facts = &parser->facts;
+    facts->collector = facts->arguments = NULL;
+    facts->version[0] = '\0';
+    facts->generational = false;
+    facts->headings++;
+}
+
+void log_parser_expect_gap(struct log_parser *parser)
+{
+    parser->expects_gap = true;
 }
 
 void log_parser_finish(struct log_parser *parser)
@@ -316,7 +330,8 @@ const struct event *log_parser_take(struct log_parser *parser)
         parser->queued = parser->taken = 0;
         return NULL;
     }
-    parser->facts.heap_committed = parser->queued_committed[parser->taken];
+    parser->facts.heap_committed = parser->queued_facts[parser->taken].heap_committed;
+    parser->facts.wall_origin = parser->queued_facts[parser->taken].wall_origin;
     return &parser->queue[parser->taken++];
 }
 

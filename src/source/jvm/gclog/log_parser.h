@@ -48,6 +48,8 @@ void log_parser_feed_last(struct log_parser *parser, struct string_view line);
 void log_parser_rest(struct log_parser *parser, double quiet);
 /* The next line with a time is of another run of the JVM. */
 void log_parser_expect_restart(struct log_parser *parser);
+/* Lines are missing before the next one with a time. */
+void log_parser_expect_gap(struct log_parser *parser);
 /* The log has ended: gives up all that is held. */
 void log_parser_finish(struct log_parser *parser);
 

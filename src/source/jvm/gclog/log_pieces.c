@@ -10,6 +10,8 @@
 /* The wall clock drifts against the uptime, and is stepped. */
 #define WALL_DRIFT 120.0
 #define CLOSE_SECONDS 1.0
+/* A collection that is given up at once may take an id and log nothing. */
+#define UNLOGGED_IDS 1
 
 struct log_piece log_piece_at(struct member_place place, double modified, uint64_t offset)
 {
@@ -18,7 +20,9 @@ struct log_piece log_piece_at(struct member_place place, double modified, uint64
                               .from = offset,
                               .start = NAN,
                               .end = NAN,
-                              .wall_start = NAN};
+                              .wall_start = NAN,
+                              .least_id = NAN,
+                              .most_id = NAN};
 }
 
 double log_piece_time_of(const struct log_piece *piece, const struct log_sign *sign)
@@ -44,6 +48,10 @@ void log_piece_add_line(struct log_piece *piece, const struct log_sign *sign, ui
     piece->lines++;
     piece->has_banner |= sign->kind == SIGN_BANNER;
     piece->has_collections |= sign->kind == SIGN_COLLECTION;
+    if (!isnan(sign->id)) {
+        piece->least_id = piece->least_id < sign->id ? piece->least_id : sign->id;
+        piece->most_id = piece->most_id > sign->id ? piece->most_id : sign->id;
+    }
     if (isnan(piece->start)) {
         piece->has_uptime = !isnan(sign->stamp.uptime) || !isnan(sign->stamp.nanos);
         piece->start = piece->end = time;
@@ -215,6 +223,8 @@ static struct log_piece *join_runs(struct log_pieces *pieces)
         piece->begins_run = best == NULL;
         piece->follows_closely = best != NULL && is_close(best, piece);
         piece->run = best != NULL ? best->run : runs++;
+        piece->follows_a_loss = best != NULL && !is_same_member(best, piece) &&
+                                piece->least_id > best->most_id + 1 + UNLOGGED_IDS;
         firsts[piece->run] = best != NULL ? firsts[piece->run] : *piece;
         lasts[piece->run] = i;
     }

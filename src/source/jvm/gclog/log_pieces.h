@@ -22,6 +22,7 @@ struct log_piece {
     uint64_t lines;
     double start, end; /* NaN with no clock */
     double wall_start;
+    double least_id, most_id; /* of its collections; NaN where they have none */
     bool has_uptime;
     bool has_banner; /* it begins with its JVM */
     bool has_collections;
@@ -30,6 +31,7 @@ struct log_piece {
     size_t run;
     bool begins_run;
     bool follows_closely;
+    bool follows_a_loss; /* the ids tell of collections between it and the one before */
 };
 
 struct log_pieces {

@@ -86,6 +86,8 @@ static void begin_piece(struct log_reader *reader)
     struct error why = {0};
     if (piece->begins_run && piece->has_uptime && reader->next_piece > 1) {
         log_parser_expect_restart(reader->parser);
+    } else if (piece->follows_a_loss) {
+        log_parser_expect_gap(reader->parser);
     }
     reader->left = piece->to - piece->from;
     reader->lines.saw_line_feed = false;

@@ -2,14 +2,15 @@
 
 #include <math.h>
 
-static enum sign_kind kind_of_unified(const struct log_line *line, double *young_id)
+static enum sign_kind kind_of_unified(const struct log_line *line, struct log_sign *sign)
 {
     struct string_view message = line->message;
     if (string_view_take(&message, "GC(")) {
         const double id = string_view_take_number(&message);
         const bool is_young = string_view_starts_with(message, ") Pause Young") &&
                               string_view_ends_with(message, "ms");
-        *young_id = is_young ? id : (double)NAN;
+        sign->id = id;
+        sign->young_id = is_young ? id : (double)NAN;
         return isnan(id) ? SIGN_NONE : SIGN_COLLECTION;
     }
     if (log_line_banner(message) != NULL) {
@@ -49,11 +50,11 @@ static void read_jdk8(struct string_view line, struct log_sign *sign)
 
 struct log_sign log_line_sign(struct string_view text)
 {
-    struct log_sign sign = {.young_id = NAN};
+    struct log_sign sign = {.id = NAN, .young_id = NAN};
     struct log_line line = log_line_split(text);
     while (log_line_skip_cut(&line)) {
     }
-    sign.kind = kind_of_unified(&line, &sign.young_id);
+    sign.kind = kind_of_unified(&line, &sign);
     if (sign.kind == SIGN_NONE) {
         read_jdk8(text, &sign);
     } else {

@@ -15,6 +15,7 @@ struct log_sign {
     enum sign_kind kind;
     struct stamp stamp;
     struct string_view prefix; /* what stands before the JVM's own line */
+    double id;                 /* of its collection, or NaN */
     double young_id;           /* of a young pause that it ends; else NaN */
 };
 

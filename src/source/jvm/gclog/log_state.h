@@ -24,6 +24,19 @@ struct statement {
     bool aborted;
 };
 
+/* The parser reads ahead, so each event keeps these as they were. */
+struct moving_facts {
+    double heap_committed;
+    double wall_origin;
+};
+
+/* What a line says of a safepoint. All but `total` may be NaN. */
+struct logged_stop {
+    double total;
+    double reaching;
+    double leaving; /* the time to wake the threads */
+};
+
 struct log_parser {
     struct log_facts facts;
     double shift; /* added to the times of a later run of the JVM in the same file */
@@ -33,11 +46,12 @@ struct log_parser {
     bool has_run; /* an event or a pause has come since the last restart */
     bool expects_restart;
     bool is_unified, is_jdk8; /* neither, until a line has told */
-    bool paused_since_stop;   /* since the last line on a safepoint */
+    double paused_since_stop; /* seconds, since the last line on a safepoint; NaN for no pause */
+    bool expects_gap;
 
     struct event queue[PARSER_QUEUE_SIZE];
-    double queued_committed[PARSER_QUEUE_SIZE]; /* the heap's size as of each event */
-    double heap_committed;
+    struct moving_facts queued_facts[PARSER_QUEUE_SIZE];
+    struct moving_facts moving;
     size_t queued;
     size_t taken;
 
@@ -68,9 +82,9 @@ bool log_state_read_clock(struct log_parser *parser, const struct log_line *line
 void log_state_set_clock(struct log_parser *parser, const struct stamp *stamp);
 /* To a time on the axis of events, unless that is NaN. */
 void log_state_move_clock(struct log_parser *parser, double time);
-/* It ends at the time of the line. `reaching` may be NaN. */
-void log_state_add_safepoint(struct log_parser *parser, struct string_view name, double total,
-                             double reaching);
+/* It ends at the time of the line. An empty name is that of a pause's. */
+void log_state_add_safepoint(struct log_parser *parser, struct string_view name,
+                             struct logged_stop stop);
 /* An event that ends at the time of the line. */
 struct event log_state_event(const struct log_parser *parser, enum event_kind kind,
                              double duration);

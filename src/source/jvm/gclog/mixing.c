@@ -9,19 +9,31 @@ enum { LEAST_SIGNS = 2, LEAST_REPEATED_IDS = 3 };
 /* So many files, joined in the order of their names, zigzag too, but in long stretches. */
 enum { SHORT_PIECE_LINES = 100, LEAST_ZIGZAGS = 12 };
 
+/* What a program prints with no end of line comes between a prefix and the JVM's next line. */
+static bool are_alike(const char *a, const char *b)
+{
+    while (*a != '\0' && *a == *b) {
+        a++;
+        b++;
+    }
+    return (*a == '\0' || *b == '\0') && (*a == '\0' || *a == ' ') && (*b == '\0' || *b == ' ');
+}
+
 static void add_label(struct mixing *mixing, struct string_view prefix)
 {
     char label[MIXING_LABEL_SIZE];
     wrappers_label(prefix, label, sizeof label);
     size_t index = 0;
-    while (index < mixing->label_count && !text_equals(mixing->labels[index].text, label)) {
+    while (index < mixing->label_count && !are_alike(mixing->labels[index].text, label)) {
         index++;
     }
     mixing->has_bare_line |= label[0] == '\0';
     if (index < MIXING_LABELS) {
         mixing->returns += index < mixing->label_count && index != mixing->latest_label;
+        if (index == mixing->label_count || strlen(label) < strlen(mixing->labels[index].text)) {
+            text_copy(mixing->labels[index].text, MIXING_LABEL_SIZE, label);
+        }
         mixing->label_count += index == mixing->label_count;
-        text_copy(mixing->labels[index].text, MIXING_LABEL_SIZE, label);
         mixing->labels[index].lines++;
         mixing->latest_label = index;
     }
@@ -78,9 +90,9 @@ bool mixing_is_found(const struct mixing *mixing, bool at_end, const char *file,
     for (size_t i = 1; i < mixing->label_count && !mixing->has_bare_line && (at_end || by_clocks);
          i++) {
         const char *other = mixing->labels[i].text;
-        if (by_clocks ||
-            (mixing->labels[0].lines >= LEAST_SIGNS && mixing->labels[i].lines >= LEAST_SIGNS &&
-             (mixing->returns >= LEAST_SIGNS || differ_beyond_pid(first, other)))) {
+        if (by_clocks || (!are_alike(first, other) && mixing->labels[0].lines >= LEAST_SIGNS &&
+                          mixing->labels[i].lines >= LEAST_SIGNS &&
+                          (mixing->returns >= LEAST_SIGNS || differ_beyond_pid(first, other)))) {
             error_set(err, "the lines of several JVMs are mixed in %s, such as '%s' and '%s'", file,
                       first, other);
             error_advise(err, "pick one: grep -F PREFIX FILE | heaptop -");

@@ -317,6 +317,46 @@ static void runs_that_share_a_file_follow_one_another(void **state)
     assert_same(metric("gc.cycle"), 0);
 }
 
+#define YOUNG_AT(time) "[" time "s] GC(1) Pause Young (Normal) 9M->1M(64M) 2.000ms\n"
+#define STOP_AT(time, rest)                                                                        \
+    "[" time "s] Safepoint \"G1CollectForAllocation\", Reaching safepoint: 1000 ns, " rest "\n"
+
+static void a_stop_that_outlasts_its_pause_is_told(void **state)
+{
+    static const struct {
+        const char *log;
+        double start, duration;
+    } cases[] = {
+        {YOUNG_AT("1.002") STOP_AT("3.000", "Total: 2000001000 ns"), 1.002, 1.998},
+        {YOUNG_AT("3.000") STOP_AT("3.000", "Total: 2000001000 ns"), 1, 1.998},
+        {YOUNG_AT("1.002")
+             STOP_AT("3.000", "Leaving safepoint: 500000000 ns, Total: 2000001000 ns"),
+         1.002, 1.498},
+        {"1.000: [GC (Allocation Failure)  900K->100K(6400K), 0.0020000 secs]\n3.000: Total time "
+         "for which application threads were stopped: 2.0000000 seconds\n",
+         1.002, 1.998},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        read_text(cases[i].log);
+        assert_int_equal(given.count, 2);
+        require(event_is_around_pause(&given.events[1]));
+        assert_near(given.events[1].start, cases[i].start, 1e-6);
+        assert_near(given.events[1].duration, cases[i].duration, 1e-6);
+    }
+    /* The threads ran, while the one that woke them waited for a CPU. */
+    read_text(YOUNG_AT("1.002")
+                  STOP_AT("3.000", "Leaving safepoint: 1997000000 ns, Total: 2000001000 ns"));
+    assert_int_equal(given.count, 1);
+}
+
+static void a_log_of_safepoints_alone_has_those_of_the_collector(void **state)
+{
+    read_text(STOP_AT("3.000", "Total: 24001000 ns"));
+    assert_int_equal(count_kind(EVENT_SAFEPOINT), 1);
+    assert_string_equal(given.events[0].cause, "G1CollectForAllocation");
+    assert_near(given.events[0].duration, 0.024, 1e-9);
+}
+
 static void huge_lines_and_endless_threads_are_bounded(void **state)
 {
     struct buffer text = {0};
@@ -377,6 +417,8 @@ int main(void)
         cmocka_unit_test(zgc_without_pause_lines_has_no_pause_total),
         cmocka_unit_test(cut_lines_give_nothing_and_spoil_nothing),
         cmocka_unit_test(runs_that_share_a_file_follow_one_another),
+        cmocka_unit_test(a_stop_that_outlasts_its_pause_is_told),
+        cmocka_unit_test(a_log_of_safepoints_alone_has_those_of_the_collector),
         cmocka_unit_test(huge_lines_and_endless_threads_are_bounded),
         cmocka_unit_test(damaged_logs_give_only_sane_events),
     };

@@ -62,6 +62,47 @@ static void test_one_file_of_a_set_mentions_the_others(void **state)
     assert_contains(text_at(json_kept(outcome.output), "span.unseen.0"), "rotated/gc.log*");
 }
 
+static void test_a_missing_file_is_no_quiet_time(void **state)
+{
+    const char *report =
+        "cp $C/rotated/gc.log.0 $C/rotated/gc.log . && touch -d yesterday gc.log.0 && " REPORT ".";
+    json_t *holed = json_kept(shell(report).output);
+    assert_contains(text_at(holed, "span.unseen.0"), "lost for 1.60 s");
+    assert_near(number_at(holed, "pauses.share"),
+                number_at(holed, "pauses.total") / (13.766 - 0.171 - 1.6), 0.001);
+    assert_int_equal(shell(textf("%s --fail-if 'pauses.max > 1s'", report)).status, 2);
+}
+
+static void test_a_leak_stays_one_when_the_dying_thread_lets_go(void **state)
+{
+    json_t *report = json_kept(
+        shell("(cat $C/rotated/gc.log.[01] $C/rotated/gc.log; echo '[13.900s][info][gc] GC(433) "
+              "Pause Full (G1 Compaction Pause) 46M->1M(10M) 1.739ms') | " REPORT "-")
+            .output);
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+    assert_contains(text_at(report, "findings.0.title"), "the heap was full at");
+}
+
+static void test_each_life_of_a_jvm_keeps_its_own_clock_and_collector(void **state)
+{
+    const char *log = scratch_text(
+        "lives.log",
+        "[2026-01-02T03:00:00.000+0000][0.000s] Using G1\n"
+        "[2026-01-02T03:00:10.000+0000][10.000s] GC(0) Pause Young (Normal) 9M->1M(64M) 1.000ms\n"
+        "[2026-01-02T03:00:20.000+0000][20.000s] GC(1) Pause Young (Normal) 9M->1M(64M) 9.000ms\n"
+        "[2026-01-02T05:00:00.000+0000][0.000s] Using The Z Garbage Collector\n"
+        "[2026-01-02T05:00:10.000+0000][10.000s] GC(0) Pause Mark Start 0.010ms\n"
+        "[2026-01-02T05:00:20.000+0000][20.000s] GC(0) Pause Mark End 0.010ms\n");
+    const char *report = textf("TZ=UTC " HEAPTOP_PROGRAM " report %s", log);
+    const char *text = shell(report).output;
+    assert_contains(text, "from 2026-01-02 03:00:10");
+    assert_contains(text, "03:00:19.9 (uptime 20.0s)");
+    assert_contains(text, "first at 05:00:00.0");
+    require(strstr(text, "generational") == NULL);
+    assert_contains(shell(textf("%s --from 03:00:15 --to 05:00:15", report)).output,
+                    "uptime 20.0s to 30.0s");
+}
+
 static void test_two_runs_are_still_compared(void **state)
 {
     static const char *const ways[] = {
@@ -122,6 +163,8 @@ static void test_mixed_jvms_are_refused(void **state)
               "'[2026-01-02T03:04:09.000+0000] GC(1) Pause Cleanup 1.0ms' >$i.log; done; " REPORT
               "."),
         1, "at the same time");
+    check_report("grep -F pod/a $C/two-pods.log | sed '1~3s/ / working... /' | " REPORT "-", 20, 10,
+                 29);
     json_t *one = check_report("grep -F pod/a $C/two-pods.log | " REPORT "-", 20, 10, 29);
     assert_near(number_at(one, "pauses.share"), 0.04, 0.003);
 }
@@ -210,6 +253,9 @@ int main(void)
         cmocka_unit_test(test_a_rotated_set_is_one_run),
         cmocka_unit_test(test_one_file_of_a_set_mentions_the_others),
         cmocka_unit_test(test_a_file_that_is_renamed_meanwhile_is_still_read),
+        cmocka_unit_test(test_a_missing_file_is_no_quiet_time),
+        cmocka_unit_test(test_a_leak_stays_one_when_the_dying_thread_lets_go),
+        cmocka_unit_test(test_each_life_of_a_jvm_keeps_its_own_clock_and_collector),
         cmocka_unit_test(test_two_runs_are_still_compared),
         cmocka_unit_test(test_runs_of_jdk_8_in_one_file_are_laid_end_to_end),
         cmocka_unit_test(test_wrapped_lines_read_as_plain_ones),
