@@ -243,7 +243,7 @@ static void advance(struct analysis *analysis, const struct frame *frame, double
             time_slices_begin(analysis->last_minutes, time, true);
         }
     }
-    if (frame->event_count == 1 && text_equals(frame->events[0].name, GAP_IN_LOG)) {
+    if (frame->event_count == 1 && event_is_missing_log(frame->events)) {
         pass_over(analysis, time);
     }
     analysis_add_watched(analysis, TRACK_PAUSED, TRACK_THROTTLED, analysis->end, time);

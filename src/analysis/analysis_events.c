@@ -183,7 +183,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
         notice_old_collection(analysis, event);
         break;
     case EVENT_SAFEPOINT:
-        if (incident_length(event) >= LONG_WAIT && !text_equals(event->name, SAFEPOINT_OF_GC)) {
+        if (incident_length(event) >= LONG_WAIT && !event_is_gc_operation(event)) {
             const bool is_around = event_is_around_pause(event);
             wait_stats_add(&analysis->waits[is_around ? WAIT_AROUND_PAUSE : WAIT_LONG_OPERATION],
                            event, event->name);

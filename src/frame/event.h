@@ -98,6 +98,10 @@ bool event_is_fatal_signal(const struct event *event);
 bool event_is_oom_kill(const struct event *event);
 /* All threads were held for a pause, before or after the time that the JVM gives it. */
 bool event_is_around_pause(const struct event *event);
+/* A safepoint of the collector's, of whose pause nothing is told. */
+bool event_is_gc_operation(const struct event *event);
+/* A gap between two files of a log, in which nothing at all was seen. */
+bool event_is_missing_log(const struct event *event);
 /* Its name says no more than its kind does. */
 bool event_name_is_kind(const struct event *event);
 /* Without a leading "Concurrent". */

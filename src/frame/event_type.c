@@ -195,6 +195,16 @@ bool event_is_around_pause(const struct event *event)
     return event->kind == EVENT_SAFEPOINT && text_equals(event->name, SAFEPOINT_AROUND_PAUSE);
 }
 
+bool event_is_gc_operation(const struct event *event)
+{
+    return event->kind == EVENT_SAFEPOINT && text_equals(event->name, SAFEPOINT_OF_GC);
+}
+
+bool event_is_missing_log(const struct event *event)
+{
+    return event->kind == EVENT_GAP && text_equals(event->name, GAP_IN_LOG);
+}
+
 bool event_name_is_kind(const struct event *event)
 {
     const char *kind = event->kind == EVENT_PAUSE_SUM ? "pauses" : event_kind_name(event->kind);

@@ -76,8 +76,7 @@ enum event_flag {
 #define SAFEPOINT_AROUND_PAUSE "Around a pause"
 /* Less than this is the JVM's ordinary bookkeeping, or a wait for the CPU. */
 #define LEAST_AROUND_PAUSE 0.05
-/* One of the collector's, of which no pause is told. Its cause names the operation. */
-#define SAFEPOINT_OF_GC "GC operation"
+#define SAFEPOINT_OF_GC "GC operation" /* its cause says which */
 #define GAP_IN_LOG "Log missing"
 #define MARK_RESTART "JVM restarted"
 

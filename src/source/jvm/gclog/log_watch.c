@@ -230,7 +230,7 @@ static void take_events(struct log_watch *watch, struct watched_log *log, struct
     for (const struct event *taken; (taken = log_parser_take(log->parser)) != NULL;) {
         watch->cycle = fmax(watch->cycle, taken->cycle);
         /* Other sources know the pause that it held. */
-        if (!gives(watch, log, taken->kind) || text_equals(taken->name, SAFEPOINT_OF_GC)) {
+        if (!gives(watch, log, taken->kind) || event_is_gc_operation(taken)) {
             continue;
         }
         struct event event = *taken;
