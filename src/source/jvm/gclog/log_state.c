@@ -54,7 +54,8 @@ static void add_gap(struct log_parser *parser, double time)
     struct event gap = event_make(EVENT_GAP, GAP_IN_LOG, round_to_microseconds(from),
                                   round_to_microseconds(fmax(time - from, 0)));
     event_add_detail(&gap, "the ids of its collections leap; name all the files of the log");
-    log_parser_finish(parser);
+    log_state_release_pause(parser);
+    log_state_finish_cycle(parser);
     log_state_emit(parser, &gap);
     parser->expects_gap = false;
     parser->paused_since_stop = NAN;
