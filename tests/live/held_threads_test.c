@@ -102,7 +102,7 @@ static void safepoint_time_is_the_total_of_the_log_on_any_jdk(void **state)
     struct child *jvm = jvm_start_setup(setup, "-Xlog:safepoint -Xmx64m Steps gcs:50:0");
     child_wait_for(jvm, "DONE");
     struct sampler *sampler = watch(jvm->pid, 0);
-    const struct frame *frame = watch_next(sampler);
+    const struct frame *frame = NULL;
     watch_until(sampler, frame,
                 fabs(frame_number(frame, "safepoint.time") - logged_safepoint_time(jvm)) < 2e-6);
     require(frame_number(frame, "safepoint.sync.time") > 1e-5);
