@@ -208,9 +208,11 @@ static void read_often(struct child *jvm, const char *name, size_t reads,
     watch_until(sampler, frame, cell_text(frame, "threads", name, "stack") != NULL);
     struct wait_watch *waits = ((struct jvm *)sampler_runtime(sampler))->waits;
     poller_lock(&waits->poller);
+    /* A thread that has just started may be known only by the kernel's name for it. */
+    const double tid = cell_number(frame, "threads", name, "tid");
     struct watched_thread *thread = waits->roster.items;
-    while (!text_equals(thread->name, name)) {
-        thread++;
+    while (thread->tid != tid) {
+        require(++thread < waits->roster.items + waits->roster.count);
     }
     const double deadline = clock_monotonic() + 5 * DEADLINE;
     for (size_t judged = 0; judged < reads;) {
