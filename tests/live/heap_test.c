@@ -15,6 +15,11 @@ static void test_at_rest(void **state)
     check_heap_at_rest(*state, "");
 }
 
+static void test_soft_references_and_virtual_threads_hold(void **state)
+{
+    check_soft_and_virtual_holders(*state);
+}
+
 static void test_under_load(void **state)
 {
     check_heap_under_load(*state, 3);
@@ -261,5 +266,9 @@ int main(void)
            run_test_on_setups("shared locals",
                               test_a_local_variable_gives_way_to_one_that_leads_to_it,
                               "jdk17-g1 jdk25-zgc") +
+           run_test_on_setups(
+               "soft and virtual", test_soft_references_and_virtual_threads_hold,
+               "jdk8-parallel jdk11-g1 jdk21-g1 jdk25-serial jdk25-zgc jdk21-zgc jdk21-zgc-gen "
+               "jdk21-shenandoah jdk25-shenandoah-gen jdk25-parallel jdk17-zgc") +
            run_test_on_setups("under load", test_under_load, "jdk21-g1");
 }

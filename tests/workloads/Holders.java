@@ -1,5 +1,6 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,8 +18,9 @@ import java.util.concurrent.locks.LockSupport;
  * with "DONE n": "gc"; "churn MIB", to allocate so much a second in known shares; "leak COUNT", to
  * add so many to the map; "grow", to keep adding to it; "drop", which makes garbage of the
  * listeners; "chain", for a list of COUNT links whose head is a local variable, and always among
- * the newest objects; "share", for such a list at rest, into whose middle other threads point; and
- * "renew", for an array of COUNT tickets, each of which is soon replaced.
+ * the newest objects; "share", for such a list at rest, into whose middle other threads point;
+ * "renew", for an array of COUNT tickets, each of which is soon replaced; "soft", for COUNT
+ * thumbnails behind soft references; and "virtual COUNT", for parked threads with a frame each.
  */
 public class Holders {
     static final String SECRET = "value-that-must-not-leave-the-heap";
@@ -52,6 +54,37 @@ public class Holders {
 
     static class Row {
         final double[] cells = new double[8];
+    }
+
+    static class Thumbnail {}
+
+    static final List<SoftReference<Thumbnail>> thumbnails = new ArrayList<>();
+
+    static class Frame {}
+
+    static void park(CountDownLatch started) {
+        Frame frame = new Frame();
+        started.countDown();
+        while (true) {
+            LockSupport.park();
+            sink = frame;
+        }
+    }
+
+    static void startVirtual(int count) throws Exception {
+        CountDownLatch started = new CountDownLatch(count);
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            Runnable work = () -> park(started);
+            threads.add((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class)
+                .invoke(null, work));
+        }
+        started.await();
+        for (Thread thread : threads) {
+            while (thread.getState() != Thread.State.WAITING) {
+                Thread.yield();
+            }
+        }
     }
 
     static class Order {
@@ -233,6 +266,12 @@ public class Holders {
                 start("grower", Holders::grow);
             } else if (words[0].equals("renew")) {
                 start("renewer", () -> renew(count));
+            } else if (words[0].equals("soft")) {
+                for (int i = 0; i < count; i++) {
+                    thumbnails.add(new SoftReference<>(new Thumbnail()));
+                }
+            } else if (words[0].equals("virtual")) {
+                startVirtual(Integer.parseInt(words[1]));
             } else if (words[0].equals("drop")) {
                 bus.listeners.clear();
             } else if (words[0].equals("chain")) {

@@ -179,6 +179,28 @@ void check_heap_at_rest(const struct jvm_setup *setup, const char *flags)
     child_stop(holders.jvm);
 }
 
+void check_soft_and_virtual_holders(const struct jvm_setup *setup)
+{
+    enum { VIRTUAL_THREADS = 2000 };
+    struct holders holders = start(setup, "");
+    command(&holders, "soft");
+    if (setup->jdk >= 21) {
+        command(&holders, textf("virtual %d", VIRTUAL_THREADS));
+    }
+    if (!is_concurrent(setup)) {
+        compare_with_all(setup, holders.jvm);
+    }
+    json_t *heap = heap_of(holders.jvm, "--holders");
+    assert_near(held_by(heap, "static Holders.thumbnails", "Reference.referent"), COUNT, 1);
+    if (setup->jdk >= 21) {
+        assert_same(sum_of(heap, "Holders$Frame", "live_bytes"),
+                    sum_of(heap, "Holders$Frame", "bytes"));
+        assert_same(sum_of(heap, "Holders$Frame", "objects"), VIRTUAL_THREADS);
+    }
+    json_decref(heap);
+    child_stop(holders.jvm);
+}
+
 static double class_cell(const struct frame *frame, const char *class, const char *column)
 {
     const struct table *classes = frame_table(frame, "classes");

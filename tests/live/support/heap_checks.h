@@ -13,5 +13,6 @@ double held_by(const json_t *heap, const char *root, const char *path_end);
 /* `flags` are for the JVM. */
 void check_heap_at_rest(const struct jvm_setup *setup, const char *flags);
 /* Of so many rounds, one in 20 may miss. */
+void check_soft_and_virtual_holders(const struct jvm_setup *setup);
 void check_heap_under_load(const struct jvm_setup *setup, int rounds);
 void check_heap_while_renewed(const struct jvm_setup *setup);

@@ -98,9 +98,14 @@ bool class_book_read(struct class_book *book, const struct vm *vm, const struct 
         }
     }
     batch_free(&batch);
-    const uint64_t chunk = class_well_known(vm, "StackChunk");
+    if (is_whole && book->chunk_class == 0 &&
+        class_find_subclass(vm, class_well_known(vm, "Thread"), "java/lang/BaseVirtualThread") !=
+            0) {
+        book->chunk_class = class_book_find_early(book, "jdk.internal.vm.StackChunk");
+    }
     book->chunk_size_offset =
-        mark_as_odd(book, chunk, CLASS_STACK_CHUNK, (double)class_field_offset(vm, chunk, "size"));
+        mark_as_odd(book, book->chunk_class, CLASS_STACK_CHUNK,
+                    (double)class_field_offset(vm, book->chunk_class, "size"));
     book->mirror_size_offset =
         mark_as_odd(book, class_well_known(vm, "Class"), CLASS_MIRROR,
                     reader_number(vm_reader(vm), vm_static(vm, "java_lang_Class::_oop_size_offset"),
@@ -158,6 +163,18 @@ uint32_t class_book_name(struct class_book *book, struct known_class *class)
         }
     }
     return class->name;
+}
+
+/* The JVM adds each subclass in front of the earlier ones, so the book met the oldest last. */
+uint64_t class_book_find_early(struct class_book *book, const char *name)
+{
+    for (size_t i = book->count; i-- > 0;) {
+        const uint32_t id = class_book_name(book, &book->items[i]);
+        if (text_equals(string_pool_get(&book->names, id), name)) {
+            return book->items[i].klass;
+        }
+    }
+    return 0;
 }
 
 bool class_book_is_filler(const char *name)

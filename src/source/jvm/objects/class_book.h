@@ -49,6 +49,7 @@ struct class_book {
     int64_t mirror_size_offset;
     int64_t statics_count_offset; /* in a mirror too; each of these is 0 when unknown */
     int64_t chunk_size_offset;
+    uint64_t chunk_class; /* of the stacks of virtual threads; 0 where there are none */
 };
 
 /* Reads them all anew, at about 2 us each. False when some of them cannot be read. */
@@ -57,6 +58,8 @@ void class_book_free(struct class_book *book);
 
 /* Classes of one name from several loaders have one id. */
 uint32_t class_book_name(struct class_book *book, struct known_class *class);
+/* A subclass of Object that the JVM loads as it starts, but does not export. 0 for none. */
+uint64_t class_book_find_early(struct class_book *book, const char *name);
 /* What a collector puts in the place of dead objects, where it has classes for that. */
 bool class_book_is_filler(const char *name);
 

@@ -9,11 +9,14 @@ enum { MOST_RUNS = 1024, MOST_TABLE_WORDS = 1 << 20, MOST_ANCESTORS = 64 };
 
 void class_shapes_open(struct class_shapes *shapes, struct class_book *book)
 {
+    const struct vm *vm = book->vm;
+    const uint64_t reference = class_book_find_early(book, "java.lang.ref.Reference");
     *shapes = (struct class_shapes){
         .book = book,
         .items = memory_alloc(book->count, sizeof *shapes->items),
-        .referent_offset =
-            class_field_offset(book->vm, class_well_known(book->vm, "Reference"), "referent"),
+        .referent_offset = class_field_offset(vm, reference, "referent"),
+        .soft_class = class_find_subclass(vm, reference, "java/lang/ref/SoftReference"),
+        .final_class = class_find_subclass(vm, reference, "java/lang/ref/FinalReference"),
     };
 }
 
@@ -53,13 +56,12 @@ static void read_runs(struct class_shapes *shapes, const struct known_class *cla
     }
 }
 
-static bool holds_softly(const struct vm *vm, uint64_t klass)
+static bool holds_softly(const struct class_shapes *shapes, uint64_t klass)
 {
-    const uint64_t soft = class_well_known(vm, "SoftReference");
-    const uint64_t final = class_well_known(vm, "FinalReference");
+    const struct vm *vm = shapes->book->vm;
     for (int i = 0; i < MOST_ANCESTORS && klass != 0;
          i++, klass = vm_follow(vm, klass, "Klass::_super")) {
-        if (klass == soft || klass == final) {
+        if (klass == shapes->soft_class || klass == shapes->final_class) {
             return true;
         }
     }
@@ -84,8 +86,7 @@ const struct class_shape *class_shapes_get(struct class_shapes *shapes, uint32_t
     }
     if (known->kind < CLASS_PRIMITIVES) {
         read_runs(shapes, known, shape);
-        shape->holds_softly =
-            shapes->referent_offset > 0 && holds_softly(shapes->book->vm, known->klass);
+        shape->holds_softly = shapes->referent_offset > 0 && holds_softly(shapes, known->klass);
     }
     return shape;
 }

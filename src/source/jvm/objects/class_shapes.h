@@ -24,6 +24,7 @@ struct class_shapes {
     size_t run_count;
     size_t run_capacity;
     int64_t referent_offset;
+    uint64_t soft_class, final_class;
 };
 
 /* Good until the book is read again. */

@@ -71,6 +71,8 @@ void tracer_push_instance(struct tracer *tracer, uint64_t address, uint32_t clas
     }
 }
 
+enum { LEAST_COLOUR_BITS = 13 };
+
 static void push_address(struct tracer *tracer, struct reference_queue *queue, uint64_t pointer,
                          uint32_t node)
 {
@@ -88,6 +90,10 @@ static void push_candidate(struct tracer *tracer, struct reference_queue *queue,
 {
     const struct forwarding *forwarding = &tracer->forwarding;
     const uint64_t bit = tracer->probe->careful.heap_bit;
+    /* Generational ZGC colours a virtual thread's references once it has met its stack. */
+    if (forwarding->generational && queue == &tracer->soft && pointer >> LEAST_COLOUR_BITS >= bit) {
+        push_address(tracer, queue, forwarding_resolve(forwarding, pointer), node);
+    }
     if (pointer % tracer->probe->classes.alignment != 0 ||
         (bit != 0 && (pointer < bit || pointer >= 8 * bit))) {
         return;

@@ -4,7 +4,8 @@
 #include "source/jvm/vm/class_names.h"
 #include "source/jvm/vm/objects.h"
 
-/* The InstanceKlass of one that the JVM names, such as "Thread" or "String"; or 0. */
+/* An InstanceKlass, or 0. From JDK 11 on, only a few are exported: Object, Class, String, Thread.
+ */
 uint64_t class_well_known(const struct vm *vm, const char *name);
 
 /* Among the direct subclasses of `parent`, for a name such as "java/lang/VirtualThread"; or 0. */
