@@ -65,14 +65,15 @@ static void name_classes(const struct holder_rows *rows, size_t row, struct hold
     text_copy(holder->class, sizeof holder->class, own != NULL ? own : holder->bulk_class);
 }
 
-/* The last field of the program's on the way to a row, or else its root. */
+/* The last field of the program's or of an executor on the way to a row, or else its root. */
 static size_t field_above(const struct holder_rows *rows, size_t row)
 {
     for (; rows->roots[row] != row; row = (size_t)rows->parents[row]) {
         const size_t parent = (size_t)rows->parents[row];
+        const char *owner = text_at(rows, "class", parent);
         const bool is_named = strchr(text_at(rows, "step", row), '.') != NULL;
         /* A thread's own fields tell a local variable from a ThreadLocal. */
-        if ((is_named && is_programs_own(text_at(rows, "class", parent))) ||
+        if ((is_named && (is_programs_own(owner) || text_ends_with(owner, "Executor"))) ||
             (parent == rows->roots[row] &&
              text_starts_with(text_at(rows, "root", parent), "thread "))) {
             break;
@@ -86,6 +87,7 @@ static struct holder describe(const struct holder_rows *rows, size_t field, size
 {
     const size_t root = rows->roots[row];
     struct holder holder = {.bytes = rows->bytes[field]};
+    holder.is_local = text_starts_with(text_at(rows, "step", field), "(local");
     char pool[SUSPECT_TEXT_SIZE];
     char name[SUSPECT_TEXT_SIZE + TEXT_MAX_SIZE + 8];
     const char *start = text_at(rows, "root", root);

@@ -22,6 +22,7 @@ struct holder {
     char class[CONTRIBUTOR_NAME_SIZE];      /* of those objects; the program's own if it has one */
     char bulk_class[CONTRIBUTOR_NAME_SIZE]; /* of which most of the bytes are */
     double bytes;
+    bool is_local; /* a word on a stack, which may be a leftover */
 };
 
 struct traced_heap {

@@ -87,17 +87,31 @@ static bool is_leak(const struct analysis *analysis, const struct trend *trend, 
             (trend->rises && (isfinite(end) || is_at_the_ceiling(analysis, trend->last))));
 }
 
-/* Garbage that waits for an old collection rises too, but no trace reaches it. */
+static double held_by_locals(const struct traced_heap *trace)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < trace->count; i++) {
+        bytes += trace->holders[i].is_local ? trace->holders[i].bytes : 0;
+    }
+    return bytes;
+}
+
+/*
+ * Garbage that waits for an old collection rises too, but a trace reaches it only from a stack's
+ * leftovers, and there it does not grow.
+ */
 static bool was_traced(const struct suspects *suspects, const struct trend *trend)
 {
     const struct traced_heap *first = &suspects->first_trace;
     const struct traced_heap *last = &suspects->last_trace;
     const double by_then = trend->slope * (fmin(last->at, trend->to) - trend->from);
-    const double between =
-        trend->slope * (fmin(last->at, trend->to) - fmax(first->at, trend->from));
+    const double between = trend->slope * (last->at - fmax(first->at, trend->from));
+    const bool has_grown =
+        between > 0 && last->bytes - first->bytes >= fmax(REACHED_SHARE * between, LEAST_CHANGE);
+    const double reached = last->bytes - (has_grown ? 0 : held_by_locals(last));
     return last->count > 0 &&
-           ((by_then >= LEAST_GROWTH && last->bytes - trend->first >= REACHED_SHARE * by_then) ||
-            (between >= LEAST_GROWTH && last->bytes - first->bytes >= REACHED_SHARE * between));
+           ((by_then >= LEAST_GROWTH && reached - trend->first >= REACHED_SHARE * by_then) ||
+            (between >= LEAST_GROWTH && has_grown));
 }
 
 /* From the best that the frames have: a trace, the agent's sites, or the classes. */
@@ -133,6 +147,8 @@ static void blame_what_stays(const struct analysis *analysis, const struct holde
     if (holder != NULL) {
         finding_say(&finding->advice, "Find why nothing is removed from %s, or give it a bound.",
                     holder->name);
+    } else if (analysis->exited) {
+        finding_say(&finding->advice, "Next time, 'heaptop record PID --holders' names the field.");
     } else {
         finding_say(&finding->advice, "See which field holds it with 'heaptop heap PID --holders', "
                                       "which does not stop the JVM.");
@@ -180,12 +196,19 @@ static void doubt_growth(const struct analysis *analysis, const struct trend *tr
                          struct finding *finding)
 {
     const struct traced_heap *trace = &analysis->suspects.last_trace;
+    const double local = held_by_locals(trace);
+    const bool is_local = local >= HELD_SHARE * (trend->last - trend->first);
+    finding->wants_trace = trace->count == 0 || is_local;
     finding->cost /= DOUBT;
     finding_title(finding, "Heap after GC grows %s; too few old collections to call it a leak",
                   AS_RATE(trend->slope));
     finding_say(&finding->inferred, "It may be garbage that waits for an old collection.");
     if (trace->count == 0) {
         blame_what_stays(analysis, NULL, trace, trend->last - trend->first, true, finding);
+    } else if (is_local) {
+        finding_say(&finding->measured,
+                    "A trace at %s found %s behind local variables, which may be out of use.",
+                    analysis_clock(analysis, trace->at, 0).text, AS_SIZE(local));
     } else {
         finding_say(&finding->measured, "A trace at %s reached only %s.",
                     analysis_clock(analysis, trace->at, 0).text, AS_SIZE(trace->bytes));
@@ -257,7 +280,6 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
         return true;
     }
     if (!confirmed) {
-        finding->wants_trace = analysis->suspects.last_trace.count == 0;
         doubt_growth(analysis, &trend, finding);
         return true;
     }
@@ -274,7 +296,8 @@ static bool thrashes(const struct analysis *analysis, double occupancy)
     const struct wait_stats *full = &analysis->waits[WAIT_FULL_GC];
     return !collector->is_concurrent && full->count > 2 && detector_full_gcs_lack_room(analysis) &&
            occupancy >= (collector->full_is_routine ? CROWDED_OLD_SPACE : CROWDED_HEAP) &&
-           analysis_share(analysis, full, full->total) >= THRASHING;
+           analysis_share(analysis, full, full->total) >=
+               (collector->full_is_routine ? THRASHING : WARNING_SHARE);
 }
 
 bool detect_heap_full(const struct analysis *analysis, struct finding *finding)

@@ -220,6 +220,67 @@ static void test_nobody_is_blamed_for_growth_that_no_trace_reaches(void **state)
     assert_string_equal(text_at(report, "findings.0.culprit"), "");
 }
 
+static void set_local_trace(struct frame *frame, double bytes)
+{
+    set_trace(frame, bytes);
+    struct table *table = frame_add_table(frame, "holders");
+    table_put_text(table, "root", 0, "thread main");
+    table_put_text(table, "step", 2, "(local variable)");
+}
+
+static void leftover_on_a_stack(struct frame *frame, int tick)
+{
+    promoted_garbage(frame, tick);
+    if (tick >= 550) {
+        set_local_trace(frame, 220 * MIB);
+    }
+}
+
+static void leak_in_a_local(struct frame *frame, int tick)
+{
+    leftover_on_a_stack(frame, tick);
+    if (tick >= 570) {
+        set_local_trace(frame, 228 * MIB);
+    }
+}
+
+static void test_a_local_variable_confirms_a_leak_only_if_it_grows(void **state)
+{
+    assert_no_warning(report_on("leftover", 60, leftover_on_a_stack));
+    assert_contains(text_at(report_on("local", 60, leak_in_a_local), "findings.0.title"),
+                    "(local variable) of thread main holds 228 MiB");
+}
+
+static void leak_in_an_executor(struct frame *frame, int tick)
+{
+    leak_traced_twice(frame, tick);
+    if (tick >= 550) {
+        struct table *table = frame_add_table(frame, "holders");
+        table_put_text(table, "class", 0, "java.util.concurrent.ThreadPoolExecutor");
+        table_put_text(table, "step", 2, "ThreadPoolExecutor.workQueue");
+    }
+}
+
+static void test_an_executors_queue_is_named(void **state)
+{
+    assert_contains(text_at(report_on("queue", 60, leak_in_an_executor), "findings.0.culprit"),
+                    "ThreadPoolExecutor.workQueue of");
+}
+
+static void crowded_g1(struct frame *frame, int tick)
+{
+    frame_set(frame, "heap.live", 0.86 * GIB);
+    if (tick % 10 == 5) {
+        add_pause(frame, "Full", "G1 Compaction Pause", 0.06);
+    }
+}
+
+static void test_full_collections_of_a_crowded_g1_mean_a_heap_too_small(void **state)
+{
+    assert_string_equal(text_at(report_on("crowded", 60, crowded_g1), "findings.0.id"),
+                        "heap-full");
+}
+
 static void test_metaspace_at_its_limit_in_a_log(void **state)
 {
     assert_string_equal(text_at(report_json(CASES "metaspace-limit.log"), "findings.0.id"),
@@ -468,6 +529,9 @@ int main(void)
         cmocka_unit_test(test_nobody_is_blamed_for_growth_that_no_trace_reaches),
         cmocka_unit_test(test_a_deadlock_explains_only_the_locks_of_its_threads),
         cmocka_unit_test(test_a_report_says_that_it_misses_virtual_threads),
+        cmocka_unit_test(test_a_local_variable_confirms_a_leak_only_if_it_grows),
+        cmocka_unit_test(test_an_executors_queue_is_named),
+        cmocka_unit_test(test_full_collections_of_a_crowded_g1_mean_a_heap_too_small),
         cmocka_unit_test(test_a_log_with_no_clock_still_has_findings),
         cmocka_unit_test(test_a_piece_is_cut_out_by_any_form_of_time),
     };
