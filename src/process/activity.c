@@ -206,7 +206,7 @@ double activity_read(struct thread_activity *activity, uint64_t thread_count, do
         balance(activity, now);
     }
     /* What one has run since the whole was read may hide what another had run before. */
-    if (activity->unexplained < 0 && !has_many && read_whole(activity)) {
+    if (activity->unexplained < 0 && !is_busy && read_whole(activity)) {
         balance(activity, now);
     }
     activity->work_epoch += is_busy || activity->unexplained < 0;
