@@ -45,9 +45,12 @@ static void take_heap_from_end(struct statement *statement)
     const struct string_view word = string_view_last_word(statement->title);
     struct string_view rest = word;
     const double before = string_view_take_size(&rest);
+    const double percent = string_view_take(&rest, "(") ? string_view_take_number(&rest) : NAN;
+    const bool has_share = string_view_starts_with(rest, "%");
     if (isnan(before) || !string_view_take_through(&rest, "->")) {
         return;
     }
+    statement->share_before = has_share ? percent / 100 : 0;
     statement->heap_before = before;
     statement->heap_after = string_view_take_size(&rest);
     statement->heap_committed = string_view_take(&rest, "(") ? string_view_take_size(&rest) : NAN;
@@ -183,7 +186,10 @@ static void learn_from(struct log_parser *parser, const struct statement *statem
     facts->generational |= event->generation == GENERATION_YOUNG;
     if (!isnan(statement->heap_committed)) {
         parser->moving.heap_committed = statement->heap_committed;
+        heap_ceiling_add_pause(&facts->ceiling, event_is_full(event), statement->heap_after,
+                               statement->heap_committed);
     }
+    heap_ceiling_add_share(&facts->ceiling, statement->heap_before, statement->share_before);
 }
 
 static bool infers_cycles(const struct log_facts *facts)

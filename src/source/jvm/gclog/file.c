@@ -187,6 +187,10 @@ static void show_facts(struct log_file *log, struct frame *frame)
     }
     if (has_changed(facts->heap_max, shown->heap_max)) {
         frame_set(frame, "heap.max", facts->heap_max);
+    } else if (isnan(facts->heap_max) && facts->ceiling.bytes != shown->ceiling.bytes) {
+        const double bytes = facts->ceiling.bytes;
+        scalar_qualify(frame_set(frame, "heap.max", bytes > 0 ? bytes : (double)NAN),
+                       QUALITY_ESTIMATE, "from how full the heap was; -Xlog:gc* states it");
     }
     if (has_changed(facts->region_size, shown->region_size)) {
         frame_set(frame, "regions.size", facts->region_size);
@@ -233,6 +237,17 @@ static void show_allocation(struct log_file *log, const struct event *event, str
     }
 }
 
+/* After a restart or a gap, the heap is no longer as it was. */
+static void forget_levels(struct frame *frame)
+{
+    static const char *const names[] = {"heap.used", "heap.live", "alloc.rate"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!isnan(frame_number(frame, names[i]))) {
+            frame_set_absent(frame, names[i], "no collection has been logged since the break");
+        }
+    }
+}
+
 static void show_event(struct log_file *log, const struct event *event, struct frame *frame)
 {
     const unsigned changed = event_totals_add(&log->sums, event);
@@ -249,6 +264,7 @@ static void show_event(struct log_file *log, const struct event *event, struct f
         log->cycle = log->heap_used = NAN;
         log->follows_gap = event->kind == EVENT_GAP;
         log->allocation = (struct rate){0};
+        forget_levels(frame);
     }
     if (event->cause[0] != '\0') {
         frame_set_text(frame, "gc.cause", event->cause);

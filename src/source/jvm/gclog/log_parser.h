@@ -3,6 +3,7 @@
 
 #include "base/string_view.h"
 #include "frame/event.h"
+#include "source/jvm/gclog/heap_ceiling.h"
 
 /* The collector is set up within this many seconds of uptime. */
 #define JVM_START_SLACK 0.2
@@ -25,6 +26,7 @@ struct log_facts {
     double wall_origin; /* the wall clock's */
     double now;         /* the latest time, on the axis of `start` */
     double heap_max;
+    struct heap_ceiling ceiling;
     double region_size;
     double heap_committed;
     double safepoint_count;

@@ -20,6 +20,7 @@ struct statement {
     double duration;
     double heap_before;
     double heap_after;
+    double share_before; /* of the maximum; only ZGC tells it */
     double heap_committed;
     bool aborted;
 };
