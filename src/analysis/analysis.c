@@ -70,6 +70,16 @@ struct analysis *analysis_new(bool for_report)
     return analysis;
 }
 
+struct analysis *analysis_copy(const struct analysis *analysis)
+{
+    struct analysis *copy = analysis_new(false);
+    memcpy(copy, analysis, offsetof(struct analysis, allocators));
+    for (size_t i = 0; i < IDENTITY_LIMIT; i++) {
+        text_assign(&copy->identity[i], &analysis->identity[i]);
+    }
+    return copy;
+}
+
 void analysis_free(struct analysis *analysis)
 {
     if (analysis == NULL) {
@@ -220,6 +230,15 @@ double analysis_time_of(const struct frame *frame)
         time = fmax(time, event_end(&frame->events[i]));
     }
     return fabs(time) < LATEST_TIME ? time : (double)NAN;
+}
+
+bool analysis_begins_life(const struct frame *frame)
+{
+    bool begins = false;
+    for (size_t i = 0; i < frame->event_count; i++) {
+        begins |= (frame->events[i].type.flags & EVENT_RESTART) != 0;
+    }
+    return begins;
 }
 
 /* Nobody watched until then, so it is no quiet time. */

@@ -171,8 +171,7 @@ struct analysis {
     struct kept_events longest_waits; /* falling */
     struct kept_events latest_events; /* long waits, alerts and marks, oldest first */
     struct wait_stats gaps;
-    size_t restarts;
-    double restarted_at; /* first */
+    double born_at; /* the latest restart within a log; else 0 */
     bool exited;
     struct event exit;
     struct heap_floor floor;
@@ -194,12 +193,16 @@ struct analysis {
 
 /* `for_report` also keeps what no finding needs: the last minute, the sources and the holders. */
 struct analysis *analysis_new(bool for_report);
+/* Of what findings on a log need. */
+struct analysis *analysis_copy(const struct analysis *analysis);
 void analysis_free(struct analysis *analysis);
 /* Forgets all frames. The span may be infinite at either end. */
 void analysis_reset(struct analysis *analysis, double from, double to);
 
 /* A frame's place on the time axis; NaN when it has none. */
 double analysis_time_of(const struct frame *frame);
+/* It is the first frame after a restart within a log. */
+bool analysis_begins_life(const struct frame *frame);
 /* Frames must come in order. Go on a little past `to`, as events arrive late. */
 void analysis_add(struct analysis *analysis, const struct frame *frame);
 /* A trace that was made after the last frame, at that time. */

@@ -165,16 +165,21 @@ static void notice_old_collection(struct analysis *analysis, const struct event 
     }
 }
 
+/* The heap is at its fullest just as a collection begins, which no frame shows. */
+static void note_peak(struct analysis *analysis, const struct event *event)
+{
+    if (analysis->frames > 0 && event->heap_before > 0 && event_end(event) >= analysis->start) {
+        analysis_add_level(analysis, TRACK_HEAP_USED, fmax(event->start, analysis->start),
+                           event->heap_before);
+    }
+}
+
 static void add_timed_event(struct analysis *analysis, const struct event *event)
 {
     if (event->type.cause == CAUSE_SYSTEM_GC && event->kind != EVENT_PHASE) {
         wait_stats_add(&analysis->waits[WAIT_SYSTEM_GC], event, event->thread);
     }
-    /* The heap is at its fullest just as a collection begins, which no frame shows. */
-    if (analysis->frames > 0 && event->heap_before > 0 && event_end(event) >= analysis->start) {
-        analysis_add_level(analysis, TRACK_HEAP_USED, fmax(event->start, analysis->start),
-                           event->heap_before);
-    }
+    note_peak(analysis, event);
     switch (event->kind) {
     case EVENT_PAUSE:
     case EVENT_PAUSE_SUM:
@@ -222,7 +227,7 @@ static void add_timed_event(struct analysis *analysis, const struct event *event
 /* The next life may be of another JDK, with other options. */
 static void note_restart(struct analysis *analysis, double time)
 {
-    analysis->restarted_at = analysis->restarts++ == 0 ? time : analysis->restarted_at;
+    analysis->born_at = time;
     text_clear(&analysis->identity[IDENTITY_MODE]);
     text_clear(&analysis->identity[IDENTITY_ARGUMENTS]);
     analysis->has_arguments = false;
@@ -241,6 +246,10 @@ void analysis_add_event(struct analysis *analysis, const struct event *event)
         shelve_latest(&analysis->latest_events, event);
     } else if (event->duration >= 0 && isfinite(event->duration) && !isinf(event->count)) {
         add_timed_event(analysis, event);
+    } else if (event->kind == EVENT_CYCLE) {
+        /* With -Xlog:gc alone, ZGC does not say how long one took. */
+        note_peak(analysis, event);
+        notice_old_collection(analysis, event);
     } else if (event->kind == EVENT_PAUSE_SUM && isfinite(event->count)) {
         analysis->pauses.count += incident_count(event);
         analysis->pauses.total = NAN;

@@ -46,7 +46,7 @@ static bool tells_allocators(const struct analysis *analysis)
 
 static bool tells_heap_trend(const struct analysis *analysis)
 {
-    return trend_of(&analysis->over_time, TRACK_FLOOR).testable && analysis->restarts == 0;
+    return trend_of(&analysis->over_time, TRACK_FLOOR).testable;
 }
 
 static bool tells_occupancy(const struct analysis *analysis)
@@ -159,6 +159,39 @@ static int compare_ranks(const void *left, const void *right)
     return a->rank > b->rank ? -1 : a->rank < b->rank ? 1 : strcmp(a->id, b->id);
 }
 
+static void put_in_order(struct findings *findings)
+{
+    qsort(findings->items, findings->total, sizeof *findings->items, compare_ranks);
+    findings->count = 0;
+    while (findings->count < findings->total && findings->items[findings->count].cause == NULL) {
+        findings->count++;
+    }
+}
+
+bool findings_rank_below(const struct findings *findings, const struct findings *others)
+{
+    return others->total > 0 &&
+           (findings->total == 0 || compare_ranks(findings->items, others->items) > 0);
+}
+
+/* Causes come first, so a symptom finds its own in place. */
+void findings_merge(struct findings *findings, const struct findings *lesser)
+{
+    for (const struct finding *other = lesser->items; other < lesser->items + lesser->total;
+         other++) {
+        const struct finding *held = findings_find(findings, other->id);
+        if (held != NULL && (held->severity != FINDING_NOTE || other->severity == FINDING_NOTE)) {
+            continue;
+        }
+        const struct finding *cause = findings_find(findings, other->cause);
+        struct finding *place =
+            &findings->items[held != NULL ? (size_t)(held - findings->items) : findings->total++];
+        *place = *other;
+        place->cause = cause != NULL && cause->cause != NULL ? cause->cause : other->cause;
+    }
+    put_in_order(findings);
+}
+
 void findings_draw(struct findings *findings, const struct analysis *analysis)
 {
     findings->count = findings->total = 0;
@@ -181,8 +214,5 @@ void findings_draw(struct findings *findings, const struct analysis *analysis)
         findings->total++;
     }
     folding_link(findings, analysis);
-    qsort(findings->items, findings->total, sizeof *findings->items, compare_ranks);
-    while (findings->count < findings->total && findings->items[findings->count].cause == NULL) {
-        findings->count++;
-    }
+    put_in_order(findings);
 }

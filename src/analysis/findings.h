@@ -58,6 +58,10 @@ struct findings {
 };
 
 void findings_draw(struct findings *findings, const struct analysis *analysis);
+/* By the first of each. */
+bool findings_rank_below(const struct findings *findings, const struct findings *others);
+/* Adds those of `lesser` that it lacks, or has only as notes. */
+void findings_merge(struct findings *findings, const struct findings *lesser);
 /* NaN when it has no such figure. */
 double finding_number(const struct finding *finding, const char *key);
 /* NULL when there is none with that id, also among the symptoms. */

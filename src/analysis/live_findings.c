@@ -58,6 +58,10 @@ static void add(void *state, const struct frame *frame, double time)
     if (turn != live->turn) {
         take_turn(live, turn);
     }
+    if (analysis_begins_life(frame)) {
+        analysis_reset(live->older, live->older->from, INFINITY);
+        analysis_reset(live->newer, live->newer->from, INFINITY);
+    }
     analysis_add(live->older, frame);
     analysis_add(live->newer, frame);
     live->time = time;

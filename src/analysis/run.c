@@ -16,16 +16,23 @@ struct run *run_new(const char *name)
 {
     struct run *run = memory_alloc(1, sizeof *run);
     text_copy(run->name, sizeof run->name, name);
-    run->analysis = analysis_new(true);
+    run->judged = run->analysis = analysis_new(true);
     return run;
 }
 
 void run_free(struct run *run)
 {
     if (run != NULL) {
+        lives_free(&run->lives);
         analysis_free(run->analysis);
         free(run);
     }
+}
+
+void run_add(struct run *run, const struct frame *frame)
+{
+    lives_add(&run->lives, run->analysis, frame);
+    analysis_add(run->analysis, frame);
 }
 
 void caveats_add(struct caveats *caveats, const char *format, ...)
@@ -44,13 +51,13 @@ void caveats_add(struct caveats *caveats, const char *format, ...)
 
 enum track run_hidden_waits(const struct run *run)
 {
-    const struct collector_traits *collector = analysis_collector(run->analysis);
+    const struct collector_traits *collector = analysis_collector(run->judged);
     return collector->paces ? TRACK_PACED : collector->stalls ? TRACK_STALLED : TRACK_LIMIT;
 }
 
 static void doubt_leak(struct run *run)
 {
-    const struct trend floor = trend_of(&run->analysis->over_time, TRACK_FLOOR);
+    const struct trend floor = trend_of(&run->judged->over_time, TRACK_FLOOR);
     if (floor.testable || findings_find(&run->findings, "heap-leak") != NULL) {
         return;
     }
@@ -85,11 +92,6 @@ static void doubt_length(struct run *run)
                     "The data is too short (%s) to tell a leak or native growth. Watch for a "
                     "minute or more.",
                     unit_format(watched, UNIT_SECONDS).text);
-    } else if (analysis->restarts > 0) {
-        caveats_add(&run->caveats,
-                    "The JVM restarted within this log, first at %s, so no leak is looked for. "
-                    "Choose one life of it, as with --to @%.3fs.",
-                    run_moment(run, analysis->restarted_at).text, analysis->restarted_at - 0.001);
     } else if (!isnan(analysis->gauges[GAUGE_HEAP_USED].last)) {
         doubt_leak(run);
     }
@@ -186,7 +188,7 @@ static void list_unseen(struct run *run)
 void run_conclude(struct run *run)
 {
     analysis_add_counted_stops(run->analysis);
-    findings_draw(&run->findings, run->analysis);
+    run->judged = lives_conclude(&run->lives, run->analysis, &run->findings);
     run->caveats.count = run->unseen.count = 0;
     if (run->analysis->frames == 0) {
         const bool has_span = isfinite(run->analysis->from) || isfinite(run->analysis->to);
@@ -222,11 +224,11 @@ struct phrase run_label(const struct run *run)
 
 struct phrase run_platform(const struct run *run)
 {
-    const char *collector = analysis_identity(run->analysis, IDENTITY_COLLECTOR);
-    const char *jdk = analysis_identity(run->analysis, IDENTITY_JDK);
+    const char *collector = analysis_identity(run->judged, IDENTITY_COLLECTOR);
+    const char *jdk = analysis_identity(run->judged, IDENTITY_JDK);
     const bool names_mode =
         run_hidden_waits(run) != TRACK_LIMIT &&
-        text_equals(analysis_identity(run->analysis, IDENTITY_MODE), "generational");
+        text_equals(analysis_identity(run->judged, IDENTITY_MODE), "generational");
     char whole[TEXT_MAX_SIZE];
     snprintf(whole, sizeof whole, "%s%s%s%s%s", names_mode ? "generational " : "", collector,
              collector[0] != '\0' && jdk[0] != '\0' ? " on " : "", jdk[0] != '\0' ? "JDK " : "",
@@ -256,7 +258,7 @@ struct phrase run_sizing_reach(const struct run *run)
 {
     static const char *const leaks[] = {"heap-leak", "native-growth", "thread-leak",
                                         "direct-memory-full"};
-    const struct analysis *analysis = run->analysis;
+    const struct analysis *analysis = run->judged;
     struct phrase reach;
     for (size_t i = 0; i < COUNT_OF(leaks); i++) {
         const struct finding *leak = findings_find(&run->findings, leaks[i]);

@@ -1,7 +1,7 @@
 /* One target, analysed: what a report is about, and one side of a comparison is made of. */
 #pragma once
 
-#include "analysis/findings.h"
+#include "analysis/lives.h"
 #include "base/buffer.h"
 
 enum { CAVEATS_MAX = 24, CAVEAT_SIZE = 640 };
@@ -15,6 +15,9 @@ struct caveats {
 struct run {
     char name[NAME_MAX_SIZE]; /* of its file; empty for a process */
     struct analysis *analysis;
+    struct lives lives;
+    const struct analysis
+        *judged; /* all of it, or its worst life: whose flags and sizing are shown */
     struct findings findings;
     char untraced[ERROR_PART_SIZE]; /* why a trace that was called for failed */
     struct caveats caveats;
@@ -23,6 +26,7 @@ struct run {
 
 struct run *run_new(const char *name);
 void run_free(struct run *run);
+void run_add(struct run *run, const struct frame *frame);
 /* Draws the findings and the caveats, once the analysis has had all frames. */
 void run_conclude(struct run *run);
 

@@ -1,5 +1,7 @@
 #include "analysis/sizing.h"
 
+#include "analysis/trend.h"
+
 /* A marking may start at 45%, and the young objects may have a third of the heap. */
 #define LIVE_FACTOR 3.0
 /* Routine collections are a second apart at the most often, and some cycles fit in the free room.
@@ -34,16 +36,25 @@ static double highest(const struct time_slices *over_time, enum track track, dou
 
 /*
  * A concurrent collector's figure includes what was allocated during its cycle, so its least is the
- * truest. A pause's is the live set of that moment, so its greatest counts.
+ * truest, unless that keeps rising. A pause's is the live set of that moment, so its greatest
+ * counts.
  */
+static double floor_since(const struct analysis *analysis, double from)
+{
+    const struct time_slices *over_time = &analysis->over_time;
+    if (!analysis_collector(analysis)->is_concurrent) {
+        return highest(over_time, TRACK_FLOOR, from);
+    }
+    const struct trend trend = trend_of(over_time, TRACK_FLOOR);
+    return trend.goes_on ? trend.last
+                         : time_slices_read_between(over_time, TRACK_FLOOR, from, INFINITY);
+}
+
 static void find_live_set(const struct analysis *analysis, struct sizing *sizing)
 {
     const struct time_slices *over_time = &analysis->over_time;
     const double later_half = (analysis->start + analysis->end) / 2;
-    const double floor =
-        analysis_collector(analysis)->is_concurrent
-            ? time_slices_read_between(over_time, TRACK_FLOOR, later_half, INFINITY)
-            : highest(over_time, TRACK_FLOOR, later_half);
+    const double floor = floor_since(analysis, later_half);
     const double traced = analysis->suspects.last_trace.bytes;
     sizing->live_set = fmax(floor, traced > 0 ? traced : (double)NAN);
     sizing->live_is_bound = isnan(sizing->live_set);

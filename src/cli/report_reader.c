@@ -50,8 +50,9 @@ static bool brings_event_before(const struct frame *frame, double time)
 }
 
 static enum status pull(struct session *session, const struct time_span *span,
-                        const struct gates *gates, struct analysis *analysis, struct error *err)
+                        const struct gates *gates, struct run *run, struct error *err)
 {
+    struct analysis *analysis = run->analysis;
     const double grace = span_grace(session);
     const struct frame *frame = NULL;
     enum session_step step = SESSION_END;
@@ -76,7 +77,7 @@ static enum status pull(struct session *session, const struct time_span *span,
             error_set(err, "--from is not before --to");
             return STATUS_USAGE;
         }
-        analysis_add(analysis, frame);
+        run_add(run, frame);
         for (size_t i = 0; i < gates->count && time >= analysis->from && time <= analysis->to;
              i++) {
             gate_add(gates->items[i], frame, time);
@@ -102,7 +103,7 @@ static void limit_watch(const struct arguments *arguments, struct time_span *spa
 
 static enum status read_frames(const struct arguments *arguments, struct operands operands,
                                const struct gates *gates, const struct target *target,
-                               struct analysis *analysis, struct error *err)
+                               struct run *run, struct error *err)
 {
     struct time_span span;
     if (!span_read(arguments, &span, err)) {
@@ -116,7 +117,7 @@ static enum status read_frames(const struct arguments *arguments, struct operand
     if (is_process && target->launch == NULL) {
         limit_watch(arguments, &span);
     }
-    return pull(target->session, &span, gates, analysis, err);
+    return pull(target->session, &span, gates, run, err);
 }
 
 /* Stopping is the way to end the watch of a process, but leaves any other input half read. */
@@ -155,7 +156,7 @@ enum status report_reader_read(const struct arguments *arguments, struct operand
     enum status status = target_open(target, arguments, &request, err);
     if (status == STATUS_DONE) {
         *run = run_new(session_status(target->session).name);
-        status = read_frames(arguments, operands, gates, target, (*run)->analysis, err);
+        status = read_frames(arguments, operands, gates, target, *run, err);
     } else if (status == STATUS_UNREADABLE && operands.count == 1 &&
                is_empty_recording(operands.items[0])) {
         *run = run_new(operands.items[0]);

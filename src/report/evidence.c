@@ -60,7 +60,7 @@ void evidence_put_holders(const struct page *page, const struct analysis *analys
 
 void evidence_put_sizing(const struct page *page, const struct run *run)
 {
-    const struct analysis *analysis = run->analysis;
+    const struct analysis *analysis = run->judged;
     const struct sizing sizing = sizing_of(analysis);
     if (isnan(sizing.heap_max)) {
         return;

@@ -48,7 +48,7 @@ static void put_target(const struct run *run, const struct page *page)
         page_field(page, "Process", "%s (pid %d)", name, analysis->pid);
     }
     page_field(page, "JVM", "%s", run_platform(run).text);
-    page_field(page, "Options", "%s", analysis_identity(analysis, IDENTITY_ARGUMENTS));
+    page_field(page, "Options", "%s", analysis_identity(run->judged, IDENTITY_ARGUMENTS));
     if (analysis->frames == 0 || analysis->is_timeless) {
         return;
     }
@@ -58,6 +58,14 @@ static void put_target(const struct run *run, const struct page *page)
                unit_format(analysis->end - start, UNIT_SECONDS).text,
                date.text[0] != '\0' ? " from " : "", date.text,
                analysis->has_uptime ? "uptime" : "at", start, analysis->end);
+    if (run->lives.count > 0) {
+        page_field(page, "Restarts", "%zu, the last at %s", run->lives.count - 1,
+                   run_moment(run, analysis->born_at).text);
+        page_field(page, "",
+                   "Each life of the JVM is judged by itself. The worst is from %s to %s.",
+                   analysis_clock(analysis, run->judged->start, 1).text,
+                   analysis_clock(analysis, run->judged->end, 1).text);
+    }
     if (!analysis->looks_back && analysis->earliest < analysis->start - 1) {
         page_field(page, "", "and the pauses that the JVM remembered, back to %s",
                    run_moment(run, analysis->earliest).text);

@@ -20,7 +20,8 @@ static void put_target(const struct run *run, struct buffer *out)
     json_put_filled_text(out, "file", run->name);
     json_put_number(out, "pid", analysis->pid != 0 ? analysis->pid : (double)NAN);
     for (enum identity_text i = 0; i < IDENTITY_LIMIT; i++) {
-        json_put_filled_text(out, keys[i], analysis_identity(analysis, i));
+        json_put_filled_text(out, keys[i],
+                             analysis_identity(i == IDENTITY_UNREAD ? analysis : run->judged, i));
     }
     json_close_object(out);
     json_open_object(out, "span");
@@ -31,6 +32,9 @@ static void put_target(const struct run *run, struct buffer *out)
         out, "time",
         round_to_milliseconds(wall_clock_at(&analysis->wall, analysis_span_start(analysis))));
     json_put_integer(out, "frames", (int64_t)analysis->frames);
+    if (run->lives.count > 0) {
+        json_put_integer(out, "restarts", (int64_t)run->lives.count - 1);
+    }
     json_open_array(out, "unseen");
     for (size_t i = 0; i < run->unseen.count; i++) {
         json_put_text(out, NULL, run->unseen.items[i]);
@@ -184,7 +188,7 @@ static void put_startup(const struct startup *startup, struct buffer *out)
 
 static void put_sizing(const struct run *run, struct buffer *out)
 {
-    const struct sizing sizing = sizing_of(run->analysis);
+    const struct sizing sizing = sizing_of(run->judged);
     json_open_object(out, "sizing");
     json_put_number(out, "live_set", round(sizing.live_set));
     json_put_number(out, "outside_heap", round(sizing.outside_heap));

@@ -232,7 +232,7 @@ double detector_startup_end(const struct analysis *analysis)
     const double end = analysis->startup.watched                   ? analysis->startup.totals.uptime
                        : is_log && analysis->metaspace_grew_at > 0 ? analysis->metaspace_grew_at
                                                                    : (double)NAN;
-    return end <= LONGEST_EXCUSED_STARTUP ? end : (double)NAN;
+    return end - analysis->born_at <= LONGEST_EXCUSED_STARTUP ? end : (double)NAN;
 }
 
 bool finding_excuse_startup(struct finding *finding, const struct analysis *analysis,
@@ -241,7 +241,7 @@ bool finding_excuse_startup(struct finding *finding, const struct analysis *anal
     const double end = detector_startup_end(analysis);
     const bool is_within =
         end - finding->from >= LEAST_SHARE_IN_STARTUP * (finding->to - finding->from);
-    if (!is_within || until_full < end) {
+    if (!is_within || until_full < end - analysis->born_at) {
         return false;
     }
     finding->severity = FINDING_NOTE;

@@ -15,6 +15,7 @@
 #define STANDSTILL 0.5
 #define LATELY 5.0
 #define RELEASED 0.75
+#define ALIKE 0.25
 /* Growth that may be garbage is ranked as harm that is this many times further away. */
 #define DOUBT 10.0
 /* Of the growth, how much a trace must reach, and a holder hold. */
@@ -179,10 +180,22 @@ static void describe_growth(const struct analysis *analysis, const struct trend 
 
 static struct trend heap_trend(const struct analysis *analysis, double start, double end)
 {
-    const struct trend floor = trend_within(&analysis->over_time, TRACK_FLOOR, start, end);
-    return !floor.testable || (floor.rises && !is_leak(analysis, &floor, end))
-               ? trend_within(&analysis->over_time, TRACK_LIVE, start, end)
-               : floor;
+    const struct time_slices *over_time = &analysis->over_time;
+    struct trend floor = trend_within(over_time, TRACK_FLOOR, start, end);
+    if (floor.testable && !floor.rises) {
+        return floor;
+    }
+    const struct trend live = trend_within(over_time, TRACK_LIVE, start, end);
+    if (!floor.testable || !is_leak(analysis, &floor, end)) {
+        return live;
+    }
+    /* Old objects may first be collected long after the onset, which young collections show. */
+    const double earlier = floor.slope * (floor.from - live.from);
+    if (live.rises && fabs(floor.first - live.first - earlier) < ALIKE * earlier) {
+        floor.from = live.from;
+        floor.first = live.first;
+    }
+    return floor;
 }
 
 /* Every heap grows in start-up, through many old collections. Neither is evidence. */
@@ -240,7 +253,9 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
         snprintf(ending, sizeof ending, "; the heap was full at %.16s",
                  analysis_clock(analysis, end, 0).text);
     } else if (until_full == 0) {
-        snprintf(ending, sizeof ending, "; the heap is full");
+        snprintf(ending, sizeof ending,
+                 analysis->exited ? "; the heap was full when the JVM ended"
+                                  : "; the heap is full");
     } else if (!isnan(until_full) && !analysis->exited) {
         snprintf(ending, sizeof ending, "; full in about %s", AS_TIME(until_full));
     }
@@ -251,9 +266,19 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
                   AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
 }
 
-bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
+/* From the end of the data, which may lie well after the last low point. */
+static double time_until_full(const struct analysis *analysis, const struct trend *trend)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
+    const double level = fmin(trend->last + trend->slope * (analysis->end - trend->to),
+                              fmax(analysis->gauges[GAUGE_HEAP_LIVE].last, trend->last));
+    return is_at_the_ceiling(analysis, level) ? 0
+           : most > 0                         ? fmax(0, most - level) / trend->slope
+                                              : (double)NAN;
+}
+
+bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
+{
     const double ready = fmax(detector_startup_end(analysis), -INFINITY);
     double end = INFINITY;
     struct trend trend = trend_since(analysis, ready, end);
@@ -261,14 +286,13 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
         end = full_until(analysis);
         trend = isfinite(end) ? trend_since(analysis, ready, end) : trend;
     }
-    if (!is_leak(analysis, &trend, end) || analysis->restarts > 0) {
+    if (!is_leak(analysis, &trend, end)) {
         return false;
     }
-    const double until_full = isfinite(end) || is_at_the_ceiling(analysis, trend.last) ? 0
-                              : most > 0 ? fmax(0, most - trend.last) / trend.slope
-                                         : (double)NAN;
+    const double until_full = isfinite(end) ? 0 : time_until_full(analysis, &trend);
     /* A few old collections are enough where none of them broke the rise of all the others. */
-    const double counted_from = until_full < ready ? trend.from : fmax(trend.from, ready);
+    const double counted_from =
+        until_full < ready - analysis->born_at ? trend.from : fmax(trend.from, ready);
     const bool was_collected = trend_readings_from(&analysis->over_time, TRACK_FLOOR,
                                                    counted_from) >= LEAST_OLD_COLLECTIONS;
     const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);

@@ -97,7 +97,7 @@ static void test_each_life_of_a_jvm_keeps_its_own_clock_and_collector(void **sta
     const char *text = shell(report).output;
     assert_contains(text, "from 2026-01-02 03:00:10");
     assert_contains(text, "03:00:19.9 (uptime 20.0s)");
-    assert_contains(text, "first at 05:00:00.0");
+    assert_contains(text, "1, the last at 05:00:00.0");
     require(strstr(text, "generational") == NULL);
     assert_contains(shell(textf("%s --from 03:00:15 --to 05:00:15", report)).output,
                     "uptime 20.0s to 30.0s");

@@ -1,0 +1,131 @@
+/* Leaks in GC logs as they are found after the fact: to the bitter end, and through restarts. */
+#include "unit/report/support/reports.h"
+
+#define G1 "[0.000s] Using G1\n[0.000s] Heap Max Capacity: 512M\n"
+
+/* A pause a second. Old objects are collected only from `marked_from` on. */
+static const char *g1_life(int seconds, int mib_a_second, int marked_from)
+{
+    const char *log = G1;
+    for (int second = 1; second <= seconds; second++) {
+        const int live = 10 + mib_a_second * second;
+        log = textf("%s[%d.000s] GC(%d) Pause Young (Normal) %dM->%dM(512M) 2.000ms\n", log, second,
+                    2 * second, live + 20, live);
+        if (second >= marked_from && second % 3 == 0) {
+            log = textf("%s[%d.100s] GC(%d) Concurrent Mark Cycle 90.000ms\n", log, second,
+                        2 * second + 1);
+        }
+    }
+    return log;
+}
+
+static json_t *report_on(const char *log)
+{
+    return report_json(scratch_text("gc.log", log));
+}
+
+static void test_the_onset_is_not_the_first_old_collection(void **state)
+{
+    json_t *report = report_on(g1_life(100, 4, 55));
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+    assert_near(number_at(report, "findings.0.from"), 1, 1);
+    assert_near(number_at(report, "findings.0.figures.rate"), 4 * MIB, 0.1 * MIB);
+}
+
+static void test_the_time_until_full_counts_from_the_end_of_the_log(void **state)
+{
+    json_t *report = report_on(g1_life(100, 4, 0));
+    assert_near(number_at(report, "findings.0.figures.time_until_full"), (512 - 410) / 4.0, 1);
+}
+
+static void test_a_concurrent_collectors_leak_is_sized_by_its_end(void **state)
+{
+    const char *log = "[0.000s] Using The Z Garbage Collector\n";
+    for (int second = 1; second <= 128; second++) {
+        log =
+            textf("%s[%d.000s] GC(%d) Garbage Collection (Allocation Rate) 512M(100%%)->%dM(1%%)\n",
+                  log, second, second, 4 * second);
+    }
+    json_t *report = report_on(log);
+    assert_contains(text_at(report, "findings.0.title"), "the heap is full");
+    assert_near(number_at(report, "sizing.live_set"), 512 * MIB, 48 * MIB);
+}
+
+static const char *full_collections(int step)
+{
+    const char *log = "[0.000s] Using G1\n";
+    for (int second = 1; second <= 20; second++) {
+        const int size = 256 + step * second;
+        log = textf("%s[%d.000s] GC(%d) Pause Full (G1 Compaction Pause) %dM->%dM(%dM) 90.000ms\n",
+                    log, second, second, size, 250, size);
+    }
+    return log;
+}
+
+static void test_a_heap_that_stays_full_is_at_its_maximum(void **state)
+{
+    json_t *report = report_on(full_collections(0));
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-full");
+    assert_near(number_at(report, "findings.0.figures.share"), 250.0 / 256, 0.001);
+    assert_string_equal(text_at(report_on(full_collections(1)), "findings.0.id"), "full-gc");
+}
+
+static void test_a_leak_is_found_in_whichever_life_had_it(void **state)
+{
+    const char *leaking = g1_life(120, 4, 0);
+    const char *healthy = g1_life(200, 0, 0);
+    const char *const logs[] = {textf("%s%s", leaking, healthy),
+                                textf("%s%s%s", healthy, leaking, healthy)};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        json_t *report = report_on(logs[i]);
+        assert_same(number_at(report, "span.restarts"), (double)i + 1);
+        assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+        assert_contains(text_at(report, "findings.0.title"), "was full when the JVM ended");
+        assert_near(number_at(report, "findings.0.from"), 200.0 * (double)i + 3, 3);
+        assert_near(number_at(report, "findings.0.figures.rate"), 4 * MIB, 0.1 * MIB);
+        assert_near(number_at(report, "sizing.live_set"), 490 * MIB, MIB);
+        assert_same(number_at(report, "pauses.count"), 320 + 200.0 * (double)i);
+    }
+}
+
+static void test_lives_that_each_keep_more_are_no_leak(void **state)
+{
+    const char *log = "";
+    for (int life = 1; life <= 8; life++) {
+        log = textf("%s" G1, log);
+        for (int second = 1; second <= 20; second++) {
+            log = textf("%s[%d.000s] GC(%d) Pause Full (System.gc()) 500M->%dM(512M) 2.000ms\n",
+                        log, second, second, 40 * life);
+        }
+    }
+    assert_lacks(run_heaptop(textf("report %s", scratch_text("gc.log", log))).output, "heap-leak");
+}
+
+static void test_what_only_another_life_had_is_told_too(void **state)
+{
+    const char *log = scratch_text(
+        "gc.log", textf("%s[50.000s] GC(99) Pause Young (Normal) 30M->10M(512M) 300.000ms\n%s",
+                        g1_life(49, 0, 0), g1_life(100, 4, 0)));
+    json_t *report = report_json(log);
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+    assert_contains(text_at(report, "findings.0.title"), "full in about");
+    assert_string_equal(text_at(report, "findings.1.id"), "long-pause");
+    assert_contains(text_at(report, "findings.1.title"), "in another life of the JVM");
+    assert_int_equal(
+        run_heaptop(textf("report %s --fail-if 'findings.long_pause > 0'", log)).status, 3);
+    assert_null(json_at(report_json(textf("%s --from @51s", log)), "findings.1"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_onset_is_not_the_first_old_collection),
+        cmocka_unit_test(test_the_time_until_full_counts_from_the_end_of_the_log),
+        cmocka_unit_test(test_a_concurrent_collectors_leak_is_sized_by_its_end),
+        cmocka_unit_test(test_a_heap_that_stays_full_is_at_its_maximum),
+        cmocka_unit_test(test_a_leak_is_found_in_whichever_life_had_it),
+        cmocka_unit_test(test_lives_that_each_keep_more_are_no_leak),
+        cmocka_unit_test(test_what_only_another_life_had_is_told_too),
+    };
+    return run_tests_in(tests);
+}
