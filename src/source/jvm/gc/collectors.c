@@ -5,7 +5,8 @@
 const struct collector_traits *collectors_find(const char *name)
 {
     static const struct collector_traits table[] = {
-        {.name = ""},
+        {.name = "", .full_is_routine = true},
+        {.name = "CMS", .has_free_lists = true},
         {.name = "Serial", .full_is_routine = true},
         {.name = "Parallel", .full_is_routine = true},
         {.name = "G1", .evacuates_regions = true},

@@ -137,7 +137,10 @@ const char *title_collector(const struct event *event)
             return signs[i].collector;
         }
     }
-    return text_starts_with(event->cause, "G1 ") ? "G1" : NULL;
+    return text_starts_with(event->cause, "G1 ")     ? "G1"
+           : text_starts_with(event->cause, "CMS ")  ? "CMS"
+           : text_equals(event->cause, "Ergonomics") ? "Parallel"
+                                                     : NULL;
 }
 
 const struct vm_operation *title_find_operation(struct string_view name)

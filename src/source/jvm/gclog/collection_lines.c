@@ -186,8 +186,9 @@ static void learn_from(struct log_parser *parser, const struct statement *statem
     facts->generational |= event->generation == GENERATION_YOUNG;
     if (!isnan(statement->heap_committed)) {
         parser->moving.heap_committed = statement->heap_committed;
-        heap_ceiling_add_pause(&facts->ceiling, event_is_full(event), statement->heap_after,
-                               statement->heap_committed);
+        heap_ceiling_add_pause(&facts->ceiling,
+                               event_is_full(event) || event->type.phase == PHASE_DEGENERATED,
+                               statement->heap_after, statement->heap_committed);
     }
     heap_ceiling_add_share(&facts->ceiling, statement->heap_before, statement->share_before);
 }

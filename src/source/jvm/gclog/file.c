@@ -11,6 +11,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* How much of its weight a stretch keeps when another follows. */
+#define PLAIN_MEMORY 0.8
+
 struct log_file {
     const struct file_set *set;
     struct log_reader *reader;
@@ -21,7 +24,10 @@ struct log_file {
     struct log_facts shown; /* as the frame has them */
     double now;
     double heap_used;
+    double used_at;
+    bool has_copied; /* since then, while the program ran */
     double allocated;
+    double plain_time, plain_bytes; /* of the latest stretches without that */
     struct rate allocation;
     double cycle;
 };
@@ -63,6 +69,7 @@ static void *open_log(struct file_set *set, struct string_view head, struct erro
     log->set = set;
     log->reader = reader;
     log->now = log->heap_used = log->cycle = NAN;
+    log->shown.heap_max = log->shown.region_size = NAN;
     mention_others(log);
     return log;
 }
@@ -168,6 +175,15 @@ static bool has_changed(double now, double before)
     return !isnan(now) && now != before;
 }
 
+static void show_heap_max(const struct log_facts *facts, struct frame *frame)
+{
+    frame_set(frame, "heap.max", facts->heap_max);
+    if (isnan(facts->heap_max) && facts->ceiling.bytes > 0) {
+        scalar_qualify(frame_set(frame, "heap.max", facts->ceiling.bytes), QUALITY_ESTIMATE,
+                       "from how full the heap was; -Xlog:gc* states it");
+    }
+}
+
 /* A log may hold millions of events, so only what has changed is written again. */
 static void show_facts(struct log_file *log, struct frame *frame)
 {
@@ -185,14 +201,11 @@ static void show_facts(struct log_file *log, struct frame *frame)
         frame_set_text(frame, "jvm.version", facts->version[0] != '\0' ? facts->version : NULL);
         frame_set_text(frame, "jvm.arguments", facts->arguments);
     }
-    if (has_changed(facts->heap_max, shown->heap_max)) {
-        frame_set(frame, "heap.max", facts->heap_max);
-    } else if (isnan(facts->heap_max) && facts->ceiling.bytes != shown->ceiling.bytes) {
-        const double bytes = facts->ceiling.bytes;
-        scalar_qualify(frame_set(frame, "heap.max", bytes > 0 ? bytes : (double)NAN),
-                       QUALITY_ESTIMATE, "from how full the heap was; -Xlog:gc* states it");
+    if (!same_number(facts->heap_max, shown->heap_max) ||
+        facts->ceiling.bytes != shown->ceiling.bytes) {
+        show_heap_max(facts, frame);
     }
-    if (has_changed(facts->region_size, shown->region_size)) {
+    if (!same_number(facts->region_size, shown->region_size)) {
         frame_set(frame, "regions.size", facts->region_size);
     }
     if (has_changed(facts->heap_committed, shown->heap_committed)) {
@@ -215,6 +228,17 @@ static void show_time(struct log_file *log, const struct event *event, struct fr
     frame->time = round_to_milliseconds(facts->wall_origin + log->now);
 }
 
+/* The copies of a concurrent evacuation fill the heap too. The program goes on as it did before. */
+static double without_copies(struct log_file *log, double growth, double seconds)
+{
+    if (!log->has_copied) {
+        log->plain_bytes = PLAIN_MEMORY * log->plain_bytes + growth;
+        log->plain_time = PLAIN_MEMORY * log->plain_time + fmax(seconds, 0);
+        return growth;
+    }
+    return round(fmin(growth, log->plain_bytes / log->plain_time * fmax(seconds, 0)));
+}
+
 /* What the heap grew by between two lines was allocated. */
 static void show_allocation(struct log_file *log, const struct event *event, struct frame *frame)
 {
@@ -226,10 +250,13 @@ static void show_allocation(struct log_file *log, const struct event *event, str
     if (isnan(log->heap_used)) {
         log->heap_used = log->shown.from_start && !log->follows_gap ? 0 : event->heap_before;
     }
-    log->allocated += fmax(0, event->heap_before - log->heap_used);
-    if (event->kind == EVENT_PHASE) {
-        log->allocated += fmax(0, event->heap_after - event->heap_before);
-    }
+    const bool is_phase = event->kind == EVENT_PHASE;
+    const double growth = fmax(0, event->heap_before - log->heap_used) +
+                          (is_phase ? fmax(0, event->heap_after - event->heap_before) : 0);
+    log->allocated +=
+        without_copies(log, growth, (is_phase ? event_end(event) : event->start) - log->used_at);
+    log->used_at = event_end(event);
+    log->has_copied = false;
     scalar_qualify(frame_set(frame, "alloc.total", log->allocated), QUALITY_ESTIMATE, why);
     const double rate = rate_update(&log->allocation, event_end(event), log->allocated);
     if (!isnan(rate)) {
@@ -269,6 +296,7 @@ static void show_event(struct log_file *log, const struct event *event, struct f
     if (event->cause[0] != '\0') {
         frame_set_text(frame, "gc.cause", event->cause);
     }
+    log->has_copied |= event->kind == EVENT_PHASE && event->type.phase == PHASE_EVACUATE;
     if (isnan(event->heap_after)) {
         return;
     }

@@ -304,6 +304,7 @@ void log_parser_expect_restart(struct log_parser *parser)
     facts->collector = facts->arguments = NULL;
     facts->version[0] = '\0';
     facts->generational = false;
+    facts->heap_max = facts->region_size = NAN;
     facts->ceiling = (struct heap_ceiling){0};
     facts->headings++;
 }

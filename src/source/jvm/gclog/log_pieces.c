@@ -21,6 +21,7 @@ struct log_piece log_piece_at(struct member_place place, double modified, uint64
                               .start = NAN,
                               .end = NAN,
                               .wall_start = NAN,
+                              .wall_origin = NAN,
                               .least_id = NAN,
                               .most_id = NAN};
 }
@@ -57,6 +58,8 @@ void log_piece_add_line(struct log_piece *piece, const struct log_sign *sign, ui
         piece->start = piece->end = time;
         piece->wall_start = sign->stamp.wall;
     }
+    piece->wall_origin =
+        isnan(sign->stamp.wall - time) ? piece->wall_origin : sign->stamp.wall - time;
     size_t rank = PIECE_GAPS;
     for (; rank > 0 && time - piece->end > length_of(&piece->gaps[rank - 1]); rank--) {
         if (rank < PIECE_GAPS) {
@@ -143,6 +146,7 @@ static void split_at_gaps(struct log_pieces *pieces)
             rest.start = gap.after;
             rest.has_banner = false;
             piece->end = gap.before;
+            piece->wall_origin = piece->wall_start - piece->start;
             ARRAY_GROW(pieces->items, pieces->capacity, pieces->count + 1);
             pieces->items[pieces->count++] = rest;
         }
@@ -197,9 +201,11 @@ static bool is_close(const struct log_piece *last, const struct log_piece *piece
 
 static bool may_follow(const struct log_piece *last, const struct log_piece *piece)
 {
-    const double drift = (piece->wall_start - piece->start) - (last->wall_start - last->start);
-    if (piece->has_banner || piece->has_uptime != last->has_uptime ||
-        isnan(piece->start) != isnan(last->start) || piece->start < last->end - DISORDER) {
+    const double drift = piece->wall_start - piece->start - last->wall_origin;
+    /* Two runs began at least as far apart as the first of them lasted. */
+    if (piece->has_banner || fabs(drift) > fmax(last->end / 2, CLOSE_SECONDS) ||
+        piece->has_uptime != last->has_uptime || isnan(piece->start) != isnan(last->start) ||
+        piece->start < last->end - DISORDER) {
         return false;
     }
     return isnan(piece->start) || is_close(last, piece) ||

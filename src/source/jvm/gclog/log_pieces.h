@@ -22,6 +22,7 @@ struct log_piece {
     uint64_t lines;
     double start, end; /* NaN with no clock */
     double wall_start;
+    double wall_origin;       /* the wall clock less its own, at the end */
     double least_id, most_id; /* of its collections; NaN where they have none */
     bool has_uptime;
     bool has_banner; /* it begins with its JVM */

@@ -103,6 +103,25 @@ static void test_each_life_of_a_jvm_keeps_its_own_clock_and_collector(void **sta
                     "uptime 20.0s to 30.0s");
 }
 
+/* The first run's beginning was rotated away, and its uptime would fit on to the second's. */
+static void test_the_date_tells_runs_apart_whose_uptimes_would_join(void **state)
+{
+    const char *first = scratch_text(
+        "first.log",
+        "[2026-01-02T03:00:05.000+0000][5.000s] GC(4) Pause Young (Normal) 9M->1M(64M) 1.000ms\n"
+        "[2026-01-02T03:00:09.000+0000][9.000s] GC(5) Pause Young (Normal) 9M->1M(64M) 1.000ms\n");
+    const char *second = scratch_text(
+        "second.log",
+        "[2026-01-02T03:00:20.000+0000][0.000s] Using G1\n"
+        "[2026-01-02T03:00:24.000+0000][4.000s] GC(0) Pause Young (Normal) 9M->1M(64M) 1.000ms\n");
+    const char *text =
+        shell(textf("mkdir runs && cp %s %s runs && TZ=UTC " HEAPTOP_PROGRAM " report runs", first,
+                    second))
+            .output;
+    assert_contains(text, "from 2026-01-02 03:00:05");
+    assert_contains(text, "1, the last at 03:00:20.0");
+}
+
 static void test_two_runs_are_still_compared(void **state)
 {
     static const char *const ways[] = {
@@ -256,6 +275,7 @@ int main(void)
         cmocka_unit_test(test_a_missing_file_is_no_quiet_time),
         cmocka_unit_test(test_a_leak_stays_one_when_the_dying_thread_lets_go),
         cmocka_unit_test(test_each_life_of_a_jvm_keeps_its_own_clock_and_collector),
+        cmocka_unit_test(test_the_date_tells_runs_apart_whose_uptimes_would_join),
         cmocka_unit_test(test_two_runs_are_still_compared),
         cmocka_unit_test(test_runs_of_jdk_8_in_one_file_are_laid_end_to_end),
         cmocka_unit_test(test_wrapped_lines_read_as_plain_ones),
