@@ -37,6 +37,8 @@ static const struct {
     {ADVICE_EVACUATION_FAILURE, "Or keep more room free, with -XX:G1ReservePercent=20.", "G1",
      .unless = "G1ReservePercent"},
     {ADVICE_FIT_THE_LIMIT, .text = "Or set -Xmx{}, which is the most that fits."},
+    {ADVICE_HEAP_DUMP, .text = "heaptop cannot trace this collector's heap. 'jcmd PID GC.heap_dump "
+                               "FILE' shows the field, but stops the JVM."},
     {ADVICE_HEAP_FILLED,
      "Or start marking sooner, with a lower -XX:InitiatingHeapOccupancyPercent.",
      .collectors = "G1"},

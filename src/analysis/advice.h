@@ -15,6 +15,7 @@ enum advice {
     ADVICE_DIRECT_LIMIT, /* takes a size */
     ADVICE_EVACUATION_FAILURE,
     ADVICE_FIT_THE_LIMIT, /* takes a size */
+    ADVICE_HEAP_DUMP,
     ADVICE_HEAP_FILLED,
     ADVICE_HEAP_SIZE, /* takes a size */
     ADVICE_HISTOGRAM,

@@ -231,6 +231,7 @@ static void note_restart(struct analysis *analysis, double time)
     text_clear(&analysis->identity[IDENTITY_MODE]);
     text_clear(&analysis->identity[IDENTITY_ARGUMENTS]);
     analysis->has_arguments = false;
+    analysis->gauges[GAUGE_HEAP_MAX].last = NAN;
     analysis->tables_due = 0;
 }
 

@@ -17,12 +17,14 @@ static void add_lesser(struct findings *findings, struct findings *lesser)
     findings_merge(findings, lesser);
 }
 
-/* Of two lives that are as bad, the later says more about the next. */
+/* Of two lives that are as bad, the longer says more. */
 static void judge_current(struct lives *lives)
 {
     struct findings *own = memory_alloc(1, sizeof *own);
     findings_draw(own, lives->current);
-    if (findings_rank_below(own, lives->findings)) {
+    const bool is_shorter = analysis_watched(lives->current) < analysis_watched(lives->worst);
+    if (is_shorter ? !findings_rank_below(lives->findings, own)
+                   : findings_rank_below(own, lives->findings)) {
         add_lesser(lives->findings, own);
     } else {
         add_lesser(own, lives->findings);

@@ -257,7 +257,7 @@ struct phrase run_moment(const struct run *run, double time)
 struct phrase run_sizing_reach(const struct run *run)
 {
     static const char *const leaks[] = {"heap-leak", "native-growth", "thread-leak",
-                                        "direct-memory-full"};
+                                        "direct-memory-full", "metaspace-full"};
     const struct analysis *analysis = run->judged;
     struct phrase reach;
     for (size_t i = 0; i < COUNT_OF(leaks); i++) {

@@ -148,7 +148,10 @@ double span_grace(const struct session *session)
 enum status span_cut_open(struct span_cut *cut, const struct arguments *arguments,
                           const struct session *session, struct error *err)
 {
-    *cut = (struct span_cut){.from = NAN, .held = frame_new(), .given = frame_new()};
+    *cut = (struct span_cut){.from = NAN,
+                             .has_duration = arguments_has(arguments, &option_duration),
+                             .held = frame_new(),
+                             .given = frame_new()};
     return span_read(arguments, &cut->span, err)
                ? span_place(&cut->span, arguments, target_operands(arguments), session, err)
                : STATUS_USAGE;
@@ -217,6 +220,9 @@ enum session_step span_cut_next(struct span_cut *cut, struct session *session,
         error_set(err, "%s",
                   cut->from >= cut->to ? "--from is not before --to"
                                        : "there are no frames between --from and --to");
+        if (cut->has_duration) {
+            error_advise(err, "--duration counts from the first frame, not from --from; use --to");
+        }
         return SESSION_FAILED;
     }
     return SESSION_END;

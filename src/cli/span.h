@@ -45,6 +45,7 @@ struct span_cut {
     struct time_span span;
     double from, to; /* NaN before the first frame */
     struct frame *held, *given;
+    bool has_duration;
     bool holds, has_given, is_over;
 };
 

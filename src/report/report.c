@@ -309,8 +309,10 @@ static void put_summary(const struct run *run, const struct page *page)
     for (size_t i = 0, shown = 0; i < COUNT_OF(measures); i++) {
         const double value = analysis_read(analysis, measures[i].track);
         if (!isnan(value)) {
-            page_field(page, shown++ == 0 ? "Overall" : "", "%s: %s", measures[i].label,
-                       unit_format(value, measures[i].unit).text);
+            const bool is_rough = measures[i].track == TRACK_ALLOCATED &&
+                                  gauges[GAUGE_ALLOCATED].quality != QUALITY_EXACT;
+            page_field(page, shown++ == 0 ? "Overall" : "", "%s: %s%s", measures[i].label,
+                       is_rough ? "about " : "", unit_format(value, measures[i].unit).text);
         }
     }
     put_charts(run, &analysis->over_time, analysis_span_start(analysis), page);

@@ -28,16 +28,6 @@
 
 enum { LEAST_OLD_COLLECTIONS = 3 };
 
-static bool is_at_the_ceiling(const struct analysis *analysis, double level)
-{
-    const struct collector_traits *collector = analysis_collector(analysis);
-    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    const double stopped = time_slices_read_between(&analysis->over_time, TRACK_STOPPED,
-                                                    analysis->end - LATELY, INFINITY);
-    return level >= (collector->is_concurrent ? FULL_CONCURRENT_HEAP : FULL_HEAP) * most ||
-           (stopped >= STANDSTILL && !(level < CROWDED_OLD_SPACE * most));
-}
-
 static bool struggled_at(const struct analysis *analysis, double time)
 {
     const struct wait_stats *full = &analysis->waits[WAIT_FULL_GC];
@@ -45,6 +35,17 @@ static bool struggled_at(const struct analysis *analysis, double time)
     return full->count > 2 && detector_full_gcs_lack_room(analysis) &&
            time_slices_read_between(&analysis->over_time, TRACK_STOPPED, time - 1 - width,
                                     time + width) >= 2 * THRASHING;
+}
+
+static bool is_at_the_ceiling(const struct analysis *analysis, double level)
+{
+    const struct collector_traits *collector = analysis_collector(analysis);
+    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
+    const double stopped = time_slices_read_between(&analysis->over_time, TRACK_STOPPED,
+                                                    analysis->end - LATELY, INFINITY);
+    return level >= (collector->is_concurrent ? FULL_CONCURRENT_HEAP : FULL_HEAP) * most ||
+           (stopped >= STANDSTILL && !(level < CROWDED_OLD_SPACE * most)) ||
+           (level >= CROWDED_HEAP * most && struggled_at(analysis, analysis->end));
 }
 
 /*
@@ -148,6 +149,8 @@ static void blame_what_stays(const struct analysis *analysis, const struct holde
     if (holder != NULL) {
         finding_say(&finding->advice, "Find why nothing is removed from %s, or give it a bound.",
                     holder->name);
+    } else if (analysis_collector(analysis)->has_free_lists) {
+        finding_advise(finding, analysis, ADVICE_HEAP_DUMP);
     } else if (analysis->exited) {
         finding_say(&finding->advice, "Next time, 'heaptop record PID --holders' names the field.");
     } else {

@@ -5,6 +5,7 @@
 #define OVERHEAD_SHARE 0.1
 #define STARTUP_SLACK 3.0
 #define CROWDED_HEAP 0.7
+#define EMPTY_HEAP 0.3
 #define LEAST_OVERHEAD_PAUSES 10
 
 bool detect_long_pause(const struct analysis *analysis, struct finding *finding)
@@ -53,6 +54,15 @@ bool detect_long_pause(const struct analysis *analysis, struct finding *finding)
     return true;
 }
 
+/* These collectors let the heap grow to its maximum before they collect it in full. */
+static bool is_for_one_object(const struct analysis *analysis, const struct event *full)
+{
+    const struct collector_traits *collector = analysis_collector(analysis);
+    return (collector->evacuates_regions || collector->is_concurrent) &&
+           (cause_is_allocation(full->type.cause) || full->type.cause == CAUSE_HUMONGOUS) &&
+           full->heap_before < EMPTY_HEAP * analysis->gauges[GAUGE_HEAP_MAX].last;
+}
+
 static void explain_full_gc(const struct analysis *analysis, const struct wait_stats *full,
                             struct finding *finding)
 {
@@ -95,6 +105,19 @@ static void explain_full_gc(const struct analysis *analysis, const struct wait_s
         finding_advise(finding, analysis, ADVICE_METASPACE);
         return;
     }
+    if (is_for_one_object(analysis, &full->worst)) {
+        finding->stack = full->stack;
+        finding_culprit(finding, "one huge allocation%s%s", full->stack != NO_STACK ? " at " : "",
+                        stack_site(full->stack));
+        finding_say(&finding->inferred,
+                    "Most of the heap of %s was free, so a single object "
+                    "was too large for it.",
+                    AS_SIZE(analysis->gauges[GAUGE_HEAP_MAX].last));
+        finding_say(
+            &finding->advice,
+            "Look for an OutOfMemoryError in the program's output: its stack names the array.");
+        return;
+    }
     finding_blame_allocation(finding, analysis, cause == CAUSE_HUMONGOUS ? full : NULL);
     finding_tell_pressure(finding, analysis);
     finding_say(&finding->inferred, "%s",
@@ -124,7 +147,8 @@ bool detect_full_gc(const struct analysis *analysis, struct finding *finding)
     finding_blame(finding, "causes", UNIT_SECONDS, &full->contributors);
     finding_tell_longest(finding, full);
     explain_full_gc(analysis, full, finding);
-    const bool is_asked_for = !detector_full_gcs_lack_room(analysis);
+    const bool is_asked_for =
+        !detector_full_gcs_lack_room(analysis) || is_for_one_object(analysis, &full->worst);
     finding_title(finding, "%s full%s collection%s stopped the application for %s%s%s",
                   AS_COUNT(full->count), collector->degenerates ? " or degenerated" : "",
                   PLURAL(full->count), AS_TIME(full->total), is_asked_for ? ", for " : "",

@@ -1,4 +1,5 @@
-/* Leaks in GC logs as they are found after the fact: to the bitter end, and through restarts. */
+/* Heaps in GC logs as they are found after the fact: terse, to the bitter end, and through
+ * restarts. */
 #include "unit/report/support/reports.h"
 
 #define G1 "[0.000s] Using G1\n[0.000s] Heap Max Capacity: 512M\n"
@@ -116,6 +117,72 @@ static void test_what_only_another_life_had_is_told_too(void **state)
     assert_null(json_at(report_json(textf("%s --from @51s", log)), "findings.1"));
 }
 
+static void test_a_life_does_not_inherit_the_maximum_of_the_last(void **state)
+{
+    const char *log =
+        textf("%s[0.000s] Using G1\n[1.000s] GC(0) Pause Young (Normal) 9M->1M(64M) 1.000ms\n",
+              g1_life(10, 0, 0));
+    assert_contains(run_heaptop(textf("report %s", scratch_text("gc.log", log))).output,
+                    "1.00 MiB after the last collection\n");
+    assert_contains(text_at(report_on(log), "sizing.holds_for"), "these 9.00 s");
+}
+
+/* Parallel keeps one survivor space empty, so its heap is full well below the maximum. */
+static void test_a_leak_that_ends_in_full_collections_has_filled_the_heap(void **state)
+{
+    const char *log = "[0.000s] Using Parallel\n[0.000s] Heap Max Capacity: 512M\n";
+    for (int tick = 1; tick <= 120; tick++) {
+        log = textf("%s[%.3fs] GC(%d) Pause Full (Ergonomics) 450M->%dM(456M) 50.000ms\n", log,
+                    tick <= 110 ? tick : 110 + (tick - 110) * 0.06, tick,
+                    4 * (tick < 110 ? tick : 110));
+    }
+    assert_contains(text_at(report_on(log), "findings.0.title"), "the heap is full");
+}
+
+static void test_a_full_collection_of_an_empty_heap_was_for_one_object(void **state)
+{
+    json_t *report = report_on(
+        textf("%s[11.000s] GC(30) Pause Full (G1 Compaction Pause) 10M->10M(512M) 3.000ms\n",
+              g1_life(10, 0, 0)));
+    assert_string_equal(text_at(report, "findings.0.culprit"), "one huge allocation");
+    assert_null(json_at(report, "findings.0.try.1"));
+}
+
+static void test_a_trace_is_not_advised_where_it_cannot_work(void **state)
+{
+    const char *log = "[0.000s] Using Concurrent Mark Sweep\n";
+    for (int second = 1; second <= 30; second++) {
+        log = textf("%s[%d.000s] GC(%d) Pause Full (Allocation Failure) 400M->%dM(512M) 2.000ms\n",
+                    log, second, second, 10 * second);
+    }
+    json_t *report = report_on(log);
+    assert_string_equal(text_at(report, "findings.0.id"), "heap-leak");
+    assert_contains(text_at(report, "findings.0.try.0"), "GC.heap_dump");
+}
+
+static void test_a_rare_full_collection_in_the_tersest_log_is_routine(void **state)
+{
+    json_t *report =
+        report_on("1.000: [GC (Allocation Failure)  900K->100K(6000K), 0.0010 secs]\n"
+                  "50.000: [Full GC (Allocation Failure)  900K->100K(6000K), 0.0100 secs]\n");
+    assert_string_equal(text_at(report, "findings.0.id"), "full-gc");
+    assert_string_equal(text_at(report, "findings.0.severity"), "note");
+}
+
+/* The program allocates 10 MiB a second, and each cycle copies 30. */
+static void test_the_copies_of_an_evacuation_are_not_allocation(void **state)
+{
+    const char *log = "[0.000s] Using Shenandoah\n";
+    for (int id = 0; id < 20; id++) {
+        log = textf("%s[%d.000s] GC(%d) Concurrent cleanup 50M->50M(512M) 0.010ms\n"
+                    "[%d.500s] GC(%d) Concurrent evacuation 400.000ms\n"
+                    "[%d.000s] GC(%d) Concurrent cleanup 90M->40M(512M) 0.010ms\n",
+                    log, 2 * id + 5, id, 2 * id + 5, id, 2 * id + 6, id);
+    }
+    json_t *report = report_json(textf("%s --from @10s", scratch_text("gc.log", log)));
+    assert_near(number_at(report, "summary.alloc_rate"), 10 * MIB, 0.1 * MIB);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +193,12 @@ int main(void)
         cmocka_unit_test(test_a_leak_is_found_in_whichever_life_had_it),
         cmocka_unit_test(test_lives_that_each_keep_more_are_no_leak),
         cmocka_unit_test(test_what_only_another_life_had_is_told_too),
+        cmocka_unit_test(test_a_life_does_not_inherit_the_maximum_of_the_last),
+        cmocka_unit_test(test_a_leak_that_ends_in_full_collections_has_filled_the_heap),
+        cmocka_unit_test(test_a_full_collection_of_an_empty_heap_was_for_one_object),
+        cmocka_unit_test(test_a_trace_is_not_advised_where_it_cannot_work),
+        cmocka_unit_test(test_a_rare_full_collection_in_the_tersest_log_is_routine),
+        cmocka_unit_test(test_the_copies_of_an_evacuation_are_not_allocation),
     };
     return run_tests_in(tests);
 }
