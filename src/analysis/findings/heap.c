@@ -15,7 +15,8 @@
 #define STANDSTILL 0.5
 #define LATELY 5.0
 #define RELEASED 0.75
-#define ALIKE 0.25
+/* Slopes within this factor are of one rise. */
+#define ALIKE 2.0
 /* Growth that may be garbage is ranked as harm that is this many times further away. */
 #define DOUBT 10.0
 /* Of the growth, how much a trace must reach, and a holder hold. */
@@ -193,8 +194,10 @@ static struct trend heap_trend(const struct analysis *analysis, double start, do
         return live;
     }
     /* Old objects may first be collected long after the onset, which young collections show. */
-    const double earlier = floor.slope * (floor.from - live.from);
-    if (live.rises && fabs(floor.first - live.first - earlier) < ALIKE * earlier) {
+    const double earlier_slope = (floor.first - live.first) / fmax(floor.from - live.from, 0);
+    if (live.rises && earlier_slope > floor.slope / ALIKE && earlier_slope < floor.slope * ALIKE &&
+        trend_readings_from(over_time, TRACK_FLOOR, start) <=
+            trend_readings_from(over_time, TRACK_FLOOR, floor.from) + 1) {
         floor.from = live.from;
         floor.first = live.first;
     }
