@@ -172,6 +172,8 @@ struct analysis {
     struct kept_events latest_events; /* long waits, alerts and marks, oldest first */
     struct wait_stats gaps;
     double born_at; /* the latest restart within a log; else 0 */
+    double errors;  /* OutOfMemoryErrors that a log tells of */
+    struct event first_error;
     bool exited;
     struct event exit;
     struct heap_floor floor;
@@ -231,7 +233,8 @@ struct phrase {
     char text[2 * NAME_MAX_SIZE];
 };
 
-/* The local time of day, "14:02:31.2", or else the time on the run's own axis. */
+/* "14:02:31.2" on the local clock, with its date in a run of days; or else on the run's own axis.
+ */
 struct phrase analysis_clock(const struct analysis *analysis, double time, int decimals);
 /* "2026-03-01 14:02:31 UTC"; empty when the run has no such clock. */
 struct phrase analysis_date(const struct analysis *analysis, double time);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <time.h>
 
+#define DAY 86400.0
 #define LATEST_DATE 1e11
 
 double analysis_span_start(const struct analysis *analysis)
@@ -118,7 +119,9 @@ const struct collector_traits *analysis_collector(const struct analysis *analysi
     return collectors_find(analysis_identity(analysis, IDENTITY_COLLECTOR));
 }
 
-static bool format_wall(const struct analysis *analysis, double time, bool with_date,
+enum wall_form { WALL_TIME, WALL_DAY_AND_TIME, WALL_WITH_ZONE };
+
+static bool format_wall(const struct analysis *analysis, double time, enum wall_form form,
                         struct phrase *out)
 {
     const double wall = wall_clock_at(&analysis->wall, time);
@@ -131,16 +134,22 @@ static bool format_wall(const struct analysis *analysis, double time, bool with_
     if (localtime_r(&whole, &date) == NULL) {
         return false;
     }
-    if (with_date) {
+    switch (form) {
+    case WALL_TIME:
+        return strftime(out->text, sizeof out->text, "%H:%M:%S", &date) > 0;
+    case WALL_DAY_AND_TIME:
+        return strftime(out->text, sizeof out->text, "%Y-%m-%d %H:%M:%S", &date) > 0;
+    default:
         return strftime(out->text, sizeof out->text, "%Y-%m-%d %H:%M:%S %Z", &date) > 0;
     }
-    return strftime(out->text, sizeof out->text, "%H:%M:%S", &date) > 0;
 }
 
 struct phrase analysis_clock(const struct analysis *analysis, double time, int decimals)
 {
     struct phrase clock;
-    if (!format_wall(analysis, time, false, &clock)) {
+    const double span = wall_clock_at(&analysis->wall, analysis->end) -
+                        wall_clock_at(&analysis->wall, analysis->start);
+    if (!format_wall(analysis, time, span >= DAY ? WALL_DAY_AND_TIME : WALL_TIME, &clock)) {
         snprintf(clock.text, sizeof clock.text, "%.*fs", decimals, time);
     } else if (decimals > 0) {
         const double fraction = fmod(wall_clock_at(&analysis->wall, time), 1);
@@ -154,6 +163,6 @@ struct phrase analysis_clock(const struct analysis *analysis, double time, int d
 struct phrase analysis_date(const struct analysis *analysis, double time)
 {
     struct phrase date;
-    format_wall(analysis, time, true, &date);
+    format_wall(analysis, time, WALL_WITH_ZONE, &date);
     return date;
 }

@@ -243,6 +243,8 @@ void analysis_add_event(struct analysis *analysis, const struct event *event)
     } else if (event->kind == EVENT_ALERT || event->kind == EVENT_MARK) {
         if ((event->type.flags & EVENT_RESTART) != 0) {
             note_restart(analysis, event->start);
+        } else if (event_is_out_of_memory(event) && analysis->errors++ == 0) {
+            analysis->first_error = *event;
         }
         shelve_latest(&analysis->latest_events, event);
     } else if (event->duration >= 0 && isfinite(event->duration) && !isinf(event->count)) {

@@ -95,7 +95,8 @@ struct sizing sizing_of(const struct analysis *analysis)
 
 double sizing_larger_heap(const struct analysis *analysis)
 {
-    const double now =
-        fmax(analysis->gauges[GAUGE_HEAP_MAX].last, analysis->gauges[GAUGE_HEAP_COMMITTED].last);
+    const double now = fmax(
+        fmax(analysis->gauges[GAUGE_HEAP_MAX].last, analysis->gauges[GAUGE_HEAP_COMMITTED].last),
+        analysis_read(analysis, TRACK_HEAP_USED));
     return fmax(sizing_of(analysis).heap_max, round_up(LEAST_RAISE * now));
 }

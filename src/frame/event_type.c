@@ -158,6 +158,12 @@ void event_classify(struct event *event)
     event->type = type;
 }
 
+bool event_is_out_of_memory(const struct event *event)
+{
+    return event->kind == EVENT_MARK && event->thread[0] != '\0' &&
+           text_equals(event->name, MARK_OUT_OF_MEMORY);
+}
+
 bool event_is_clean_exit(const struct event *event)
 {
     return event->kind == EVENT_EXIT && text_equals(event->cause, "exit status 0");

@@ -79,6 +79,7 @@ enum event_flag {
 #define SAFEPOINT_OF_GC "GC operation" /* its cause says which */
 #define GAP_IN_LOG "Log missing"
 #define MARK_RESTART "JVM restarted"
+#define MARK_OUT_OF_MEMORY "Out of memory"
 
 struct event_type {
     uint8_t phase; /* an enum phase_class */

@@ -139,13 +139,14 @@ static const char *hedge_of(const struct followed *gauge)
 }
 
 static void put_level(const struct page *page, const char *label, const char *what,
-                      const struct followed *gauge, double limit)
+                      const struct followed *gauge, const struct followed *most)
 {
+    const double limit = most->last;
     const double level = gauge->last;
     if (!isnan(level) && limit > 0) {
-        page_field(page, label, "%s%s %s, %s of the limit of %s", hedge_of(gauge),
+        page_field(page, label, "%s%s %s, %s of the limit of %s%s", hedge_of(gauge),
                    unit_format(level, UNIT_BYTES).text, what,
-                   unit_format(level / limit, UNIT_RATIO).text,
+                   unit_format(level / limit, UNIT_RATIO).text, hedge_of(most),
                    unit_format(limit, UNIT_BYTES).text);
     } else if (!isnan(level)) {
         page_field(page, label, "%s%s %s", hedge_of(gauge), unit_format(level, UNIT_BYTES).text,
@@ -157,8 +158,8 @@ static void put_levels(const struct analysis *analysis, const struct page *page)
 {
     const struct followed *gauges = analysis->gauges;
     put_level(page, "Heap", "after the last collection", &gauges[GAUGE_HEAP_LIVE],
-              gauges[GAUGE_HEAP_MAX].last);
-    put_level(page, "RSS", "when last seen", &gauges[GAUGE_RSS], gauges[GAUGE_MEMORY_LIMIT].last);
+              &gauges[GAUGE_HEAP_MAX]);
+    put_level(page, "RSS", "when last seen", &gauges[GAUGE_RSS], &gauges[GAUGE_MEMORY_LIMIT]);
 }
 
 static void put_last_minute(const struct run *run, const struct page *page)

@@ -256,7 +256,7 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
     }
     char ending[64] = "";
     if (isfinite(end)) {
-        snprintf(ending, sizeof ending, "; the heap was full at %.16s",
+        snprintf(ending, sizeof ending, "; the heap was full at %.24s",
                  analysis_clock(analysis, end, 0).text);
     } else if (until_full == 0) {
         snprintf(ending, sizeof ending,
@@ -330,6 +330,26 @@ static bool thrashes(const struct analysis *analysis, double occupancy)
                (collector->full_is_routine ? THRASHING : WARNING_SHARE);
 }
 
+static bool tell_of_errors(const struct analysis *analysis, struct finding *finding)
+{
+    const struct event *first = &analysis->first_error;
+    finding->severity = FINDING_CRITICAL;
+    finding->from = finding->to = finding->at = first->start;
+    finding->cost_inferred = true;
+    finding->cost = 1;
+    finding_figure(finding, "errors", analysis->errors);
+    finding_title(finding, "The heap ran out: %s OutOfMemoryError%s, %sin %s",
+                  AS_COUNT(analysis->errors), PLURAL(analysis->errors),
+                  analysis->errors > 1 ? "the first " : "", first->thread);
+    finding_tell_pressure(finding, analysis);
+    finding_say(&finding->inferred, "The heap is too small for what the application keeps, or for "
+                                    "a single object that it asked for.");
+    finding_say(&finding->advice,
+                "The error's stack, in the program's output, shows what was asked for.");
+    finding_advise_larger_heap(finding, analysis);
+    return true;
+}
+
 bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
 {
     const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
@@ -341,7 +361,7 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
                              ? analysis->gauges[GAUGE_HEAP_LIVE].last
                              : lately;
     if (!(most > 0 && (least >= FULL_HEAP * most || thrashes(analysis, least / most)))) {
-        return false;
+        return analysis->errors > 0 && tell_of_errors(analysis, finding);
     }
     finding->severity = FINDING_WARNING;
     finding->from = later_half;
@@ -353,6 +373,10 @@ bool detect_heap_full(const struct analysis *analysis, struct finding *finding)
     finding_figure(finding, "share", least / most);
     finding_say(&finding->measured, "No collection in the last %s left less than %s of %s in use.",
                 AS_TIME(analysis->end - later_half), AS_SIZE(least), AS_SIZE(most));
+    if (analysis->errors > 0) {
+        finding_say(&finding->measured, "The log tells of %s OutOfMemoryError%s.",
+                    AS_COUNT(analysis->errors), PLURAL(analysis->errors));
+    }
     finding_say(&finding->inferred, "The heap is too small for what the application keeps.");
     finding_advise_larger_heap(finding, analysis);
     const struct traced_heap *trace = &analysis->suspects.last_trace;

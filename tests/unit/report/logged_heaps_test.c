@@ -183,6 +183,29 @@ static void test_the_copies_of_an_evacuation_are_not_allocation(void **state)
     assert_near(number_at(report, "summary.alloc_rate"), 10 * MIB, 0.1 * MIB);
 }
 
+static void test_an_out_of_memory_error_is_critical(void **state)
+{
+    json_t *report =
+        report_on("[7.000s] GC(3) Garbage Collection (Proactive) 4096M(10%)->1024M(3%)\n"
+                  "[7.100s] Allocation Stall (pool-1) 0.391ms\n"
+                  "[7.100s] Out Of Memory (pool-1)\n");
+    assert_string_equal(text_at(report, "findings.0.severity"), "critical");
+    assert_contains(text_at(report, "findings.0.title"), "1 OutOfMemoryError, in pool-1");
+    assert_string_equal(text_at(report, "findings.0.try.1"), "Raise the heap to -Xmx60g.");
+}
+
+static void test_times_have_their_day_in_a_log_of_several(void **state)
+{
+    const char *log = "[2026-01-01T03:00:00.000+0000][0.000s] Using G1\n";
+    for (int day = 1; day <= 9; day++) {
+        log = textf("%s[2026-01-%02dT03:00:00.000+0000][%d.000s] GC(%d) Pause Full (System.gc()) "
+                    "400M->%dM(512M) 2.000ms\n",
+                    log, day + 1, day * 86400, day, 40 * day);
+    }
+    assert_contains(run_heaptop(textf("report %s", scratch_text("gc.log", log))).output,
+                    "since 2026-01-02 03:00:00");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +222,8 @@ int main(void)
         cmocka_unit_test(test_a_trace_is_not_advised_where_it_cannot_work),
         cmocka_unit_test(test_a_rare_full_collection_in_the_tersest_log_is_routine),
         cmocka_unit_test(test_the_copies_of_an_evacuation_are_not_allocation),
+        cmocka_unit_test(test_an_out_of_memory_error_is_critical),
+        cmocka_unit_test(test_times_have_their_day_in_a_log_of_several),
     };
     return run_tests_in(tests);
 }

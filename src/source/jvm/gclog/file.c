@@ -287,7 +287,7 @@ static void show_event(struct log_file *log, const struct event *event, struct f
     if (event->cycle > log->cycle || (isnan(log->cycle) && !isnan(event->cycle))) {
         log->cycle = event->cycle;
         frame_set(frame, "gc.cycle", log->cycle);
-    } else if (event->kind == EVENT_MARK || event->kind == EVENT_GAP) {
+    } else if ((event->type.flags & EVENT_RESTART) != 0 || event->kind == EVENT_GAP) {
         log->cycle = log->heap_used = NAN;
         log->follows_gap = event->kind == EVENT_GAP;
         log->allocation = (struct rate){0};

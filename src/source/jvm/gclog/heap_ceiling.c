@@ -4,13 +4,16 @@
 
 #include <math.h>
 
-/* From here up, the rounding of a share costs under 2%. */
-#define LEAST_SHARE 0.25
+/* From here up, the rounding of a share costs 5% at most. */
+#define LEAST_SHARE 0.1
 #define ZGC_GRANULE (2 * MIB)
 #define FULL_HEAP 0.9
 
 void heap_ceiling_add_share(struct heap_ceiling *ceiling, double used, double share)
 {
+    if (share > 0 && used > (1 + LEAST_SHARE) * ceiling->bytes) {
+        *ceiling = (struct heap_ceiling){0};
+    }
     if (share >= LEAST_SHARE && share <= 1 && share > ceiling->share) {
         ceiling->share = share;
         ceiling->bytes = round(used / share / ZGC_GRANULE) * ZGC_GRANULE;

@@ -129,6 +129,19 @@ static void read_relocation_stall(struct log_parser *parser, const struct log_li
     emit_stall(parser, line, rest, "Relocation Stall");
 }
 
+static void read_out_of_memory(struct log_parser *parser, const struct log_line *line,
+                               struct string_view rest)
+{
+    if (rest.length > 1 && string_view_ends_with(rest, ")")) {
+        log_state_read_clock(parser, line);
+        struct event mark = log_state_event(parser, EVENT_MARK, NAN);
+        text_copy(mark.name, sizeof mark.name, MARK_OUT_OF_MEMORY);
+        text_copy_bytes(mark.thread, sizeof mark.thread, rest.at, rest.length - 1);
+        log_state_release_pause(parser);
+        log_state_emit(parser, &mark);
+    }
+}
+
 /* "337 of   910 ms ( 37.1%): alloc-fast" */
 static void read_paced_thread(struct log_parser *parser, const struct log_line *line,
                               struct string_view rest)
@@ -221,6 +234,7 @@ static const struct {
     READER("Safepoint \"", read_safepoint),
     READER("Allocation Stall (", read_allocation_stall),
     READER("Relocation Stall (", read_relocation_stall),
+    READER("Out Of Memory (", read_out_of_memory),
     READER("Entering safepoint region: ", read_operation),
     READER("Total time for which ", read_stopped),
     READER("Trigger", read_trigger),

@@ -17,7 +17,8 @@ static enum sign_kind kind_of_unified(const struct log_line *line, struct log_si
         return SIGN_BANNER;
     }
     if (string_view_starts_with(message, "Allocation Stall (") ||
-        string_view_starts_with(message, "Relocation Stall (")) {
+        string_view_starts_with(message, "Relocation Stall (") ||
+        string_view_starts_with(message, "Out Of Memory (")) {
         return SIGN_COLLECTION;
     }
     return log_line_tags(line).length > 0 || string_view_starts_with(message, "Safepoint \"") ||
