@@ -76,16 +76,19 @@ static double floating_garbage(const struct analysis *analysis)
                : 0;
 }
 
+static bool is_large_rise(const struct analysis *analysis, double first, double last)
+{
+    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
+    const double growth = last - first - floating_garbage(analysis);
+    return growth >= LEAST_GROWTH &&
+           (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * first);
+}
+
 /* `end` is finite if the heap was full until then. */
 static bool is_leak(const struct analysis *analysis, const struct trend *trend, double end)
 {
-    const double most = analysis->gauges[GAUGE_HEAP_MAX].last;
-    const double growth = trend->last - trend->first - floating_garbage(analysis);
-    const bool is_large =
-        growth >= LEAST_GROWTH &&
-        (growth >= LEAST_GROWTH_OF_MAX * most || growth >= LEAST_GROWTH_OF_FIRST * trend->first);
     /* A leak levels off too, once it has filled the heap. */
-    return is_large &&
+    return is_large_rise(analysis, trend->first, trend->last) &&
            (trend->goes_on ||
             (trend->rises && (isfinite(end) || is_at_the_ceiling(analysis, trend->last))));
 }
@@ -299,8 +302,13 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
     /* A few old collections are enough where none of them broke the rise of all the others. */
     const double counted_from =
         until_full < ready - analysis->born_at ? trend.from : fmax(trend.from, ready);
+    const double level_then =
+        counted_from > trend.from
+            ? time_slices_read_between(&analysis->over_time, TRACK_FLOOR, counted_from, end)
+            : trend.first;
     const bool was_collected = trend_readings_from(&analysis->over_time, TRACK_FLOOR,
-                                                   counted_from) >= LEAST_OLD_COLLECTIONS;
+                                                   counted_from) >= LEAST_OLD_COLLECTIONS &&
+                               is_large_rise(analysis, level_then, trend.last);
     const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
     describe_growth(analysis, &trend, end, until_full, finding);
     finding_warn_if(finding, confirmed);

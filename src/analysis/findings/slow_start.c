@@ -2,6 +2,8 @@
 
 #define LEAST_SECONDS 1.0
 #define WARNING_SECONDS 3.0
+/* An ordinary server spends about 40% of its start on classes, however slow the host. */
+#define MOST_OF_IT 0.5
 
 static void advise(const struct analysis *analysis, struct finding *finding)
 {
@@ -37,7 +39,7 @@ bool detect_slow_start(const struct analysis *analysis, struct finding *finding)
     finding_blame(finding, "parts", UNIT_SECONDS, &parts);
     finding->at = finding->to = totals->uptime;
     finding->cost = fmin(seconds, totals->uptime) / fmax(analysis->end, LEAST_SECONDS);
-    finding_warn_if(finding, seconds >= WARNING_SECONDS);
+    finding_warn_if(finding, seconds >= WARNING_SECONDS && seconds >= MOST_OF_IT * totals->uptime);
     finding_title(finding, "Start-up %s %s, with %s spent on %s classes",
                   startup->over || analysis->exited ? "took" : "has taken", AS_TIME(totals->uptime),
                   AS_TIME(seconds), AS_COUNT(totals->classes));

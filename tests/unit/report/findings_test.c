@@ -330,6 +330,27 @@ static void heap_settles_after_start(struct frame *frame, int tick)
     old_collection(frame, tick, tick < 60 ? 16 : 200);
 }
 
+/* Too few collections follow start-up for a trend of their own. */
+static void heap_settles_seldom_collected(struct frame *frame, int tick)
+{
+    static const int left[] = {40, 60, 80, 100, 112, 124, 136};
+    long_start(frame, tick);
+    frame_set(frame, "gc.pause.count", 0);
+    frame_set(frame, "heap.live", left[tick < 60 ? tick / 20 : 3 + (tick - 60) / 61] * MIB);
+    if (tick < 60 ? tick % 20 == 0 : (tick - 60) % 61 == 0) {
+        add_wait(frame, EVENT_CYCLE, "Concurrent Mark Cycle", 0.01);
+    }
+}
+
+static void test_a_rise_in_start_up_confirms_no_leak(void **state)
+{
+    start_lasts = 5;
+    struct run *run = made_up_run(30, heap_settles_seldom_collected);
+    const struct finding *leak = findings_find(&run->findings, "heap-leak");
+    require(leak == NULL || leak->severity == FINDING_NOTE);
+    run_free(run);
+}
+
 static void test_start_up_lends_nothing_to_a_later_rise(void **state)
 {
     start_lasts = 5;
@@ -510,6 +531,7 @@ int main(void)
         cmocka_unit_test(test_look_alikes_give_no_warning),
         cmocka_unit_test(test_growth_that_start_up_explains_is_a_note),
         cmocka_unit_test(test_start_up_lends_nothing_to_a_later_rise),
+        cmocka_unit_test(test_a_rise_in_start_up_confirms_no_leak),
         cmocka_unit_test(test_a_burst_of_collections_hides_no_leak),
         cmocka_unit_test(test_a_long_run_keeps_its_one_spike_and_its_rates),
         cmocka_unit_test(test_a_death_leads_with_the_last_minute),
