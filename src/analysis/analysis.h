@@ -233,8 +233,7 @@ struct phrase {
     char text[2 * NAME_MAX_SIZE];
 };
 
-/* "14:02:31.2" on the local clock, with its date in a run of days; or else on the run's own axis.
- */
+/* The local time, "14:02:31.2", with its date in a run of days; or else on the run's own axis. */
 struct phrase analysis_clock(const struct analysis *analysis, double time, int decimals);
 /* "2026-03-01 14:02:31 UTC"; empty when the run has no such clock. */
 struct phrase analysis_date(const struct analysis *analysis, double time);

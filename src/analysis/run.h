@@ -16,8 +16,7 @@ struct run {
     char name[NAME_MAX_SIZE]; /* of its file; empty for a process */
     struct analysis *analysis;
     struct lives lives;
-    const struct analysis
-        *judged; /* all of it, or its worst life: whose flags and sizing are shown */
+    const struct analysis *judged; /* all of it, or its worst life: the one that is sized */
     struct findings findings;
     char untraced[ERROR_PART_SIZE]; /* why a trace that was called for failed */
     struct caveats caveats;
