@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define SHORT_RUN 2.0
+#define LEAST_DOUBTFUL_RISE (32 * MIB)
 
 struct run *run_new(const char *name)
 {
@@ -58,10 +59,18 @@ enum track run_hidden_waits(const struct run *run)
 static void doubt_leak(struct run *run)
 {
     const struct trend floor = trend_of(&run->judged->over_time, TRACK_FLOOR);
-    if (floor.testable || findings_find(&run->findings, "heap-leak") != NULL) {
+    if (findings_find(&run->findings, "heap-leak") != NULL) {
         return;
     }
-    if (floor.points < TREND_LEAST_POINTS) {
+    if (floor.testable) {
+        if (floor.last - floor.first >= fmax(floor.first, LEAST_DOUBTFUL_RISE)) {
+            caveats_add(&run->caveats,
+                        "A heap leak cannot be ruled out: heap after GC rose from %s to %s, though "
+                        "not as a leak mostly does. Watch for longer.",
+                        unit_format(floor.first, UNIT_BYTES).text,
+                        unit_format(floor.last, UNIT_BYTES).text);
+        }
+    } else if (floor.points < TREND_LEAST_POINTS) {
         caveats_add(&run->caveats,
                     "A heap leak cannot be ruled out: that takes %d collections of the old "
                     "objects over %.0f s or more, and the data has %zu.",
@@ -265,6 +274,13 @@ struct phrase run_sizing_reach(const struct run *run)
         if (leak != NULL && leak->severity != FINDING_NOTE) {
             snprintf(reach.text, sizeof reach.text, "now only: no size is enough while %s lasts",
                      leak->id);
+            return reach;
+        }
+    }
+    for (const struct finding *finding = run->findings.items;
+         finding < run->findings.items + run->findings.count; finding++) {
+        if (finding_number(finding, "advised_heap") > sizing_of(analysis).heap_max) {
+            snprintf(reach.text, sizeof reach.text, "an even load; %s calls for more", finding->id);
             return reach;
         }
     }

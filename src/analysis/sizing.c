@@ -52,16 +52,13 @@ static double floor_since(const struct analysis *analysis, double from)
 
 static void find_live_set(const struct analysis *analysis, struct sizing *sizing)
 {
-    const struct time_slices *over_time = &analysis->over_time;
     const double later_half = (analysis->start + analysis->end) / 2;
     const double floor = floor_since(analysis, later_half);
     const double traced = analysis->suspects.last_trace.bytes;
     sizing->live_set = fmax(floor, traced > 0 ? traced : (double)NAN);
     sizing->live_is_bound = isnan(sizing->live_set);
     if (sizing->live_is_bound) {
-        sizing->live_set =
-            fmin(time_slices_read_between(over_time, TRACK_LIVE, later_half, INFINITY),
-                 analysis->gauges[GAUGE_HEAP_LIVE].last);
+        sizing->live_set = analysis->gauges[GAUGE_HEAP_LIVE].last;
     }
 }
 

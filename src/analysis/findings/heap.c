@@ -32,7 +32,12 @@ void finding_blame_what_stays(const struct analysis *analysis, const struct hold
         finding_say(&finding->measured, "The agent found %s of %s alive.",
                     AS_SIZE(suspects->live_site.amount), suspects->live_site.name);
     }
-    if (holder != NULL) {
+    if (holder != NULL && strstr(holder->class, "ScheduledFutureTask") != NULL) {
+        finding_say(&finding->advice,
+                    "A cancelled task stays in %s until it is due. Call "
+                    "setRemoveOnCancelPolicy(true) on its executor.",
+                    holder->name);
+    } else if (holder != NULL) {
         finding_say(&finding->advice, "Find why nothing is removed from %s, or give it a bound.",
                     holder->name);
     } else if (analysis_collector(analysis)->has_free_lists) {

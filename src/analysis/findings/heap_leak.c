@@ -186,6 +186,17 @@ static void doubt_growth(const struct analysis *analysis, const struct trend *tr
     }
 }
 
+/* The larger may be a constant. */
+static void name_both(const struct likely_holders *likely, struct finding *finding)
+{
+    finding_culprit(finding, "%s (%s) or %s (%s)", likely->best->name, AS_SIZE(likely->best->bytes),
+                    likely->rival->name, AS_SIZE(likely->rival->bytes));
+    finding->advice.count = 0;
+    finding_say(
+        &finding->advice,
+        "Trace again, with 'heaptop heap PID --holders': the one that has grown is the leak.");
+}
+
 static void name_leak(const struct analysis *analysis, const struct trend *trend, double end,
                       double until_full, struct finding *finding)
 {
@@ -200,11 +211,14 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
     finding_blame_what_stays(analysis, likely.best, trace, growth, true, finding);
     /* The classes are of what is left. */
     finding->contributor_count = isfinite(end) ? 0 : finding->contributor_count;
+    /* Their samples take in garbage, and may cover only a part of the rise. */
+    const double sampled = finding->contributor_count > 0 ? finding->contributors[0].amount : 0;
+    if (likely.best != NULL && (sampled > growth || sampled < growth / ALIKE)) {
+        finding->contributor_count = 0;
+    }
     finding->wants_trace = !isfinite(end) && (likely.best == NULL || likely.rival != NULL);
     if (likely.rival != NULL) {
-        finding_say(&finding->inferred,
-                    "It may also be %s, which holds %s. A second trace tells which of them grows.",
-                    likely.rival->name, AS_SIZE(likely.rival->bytes));
+        name_both(&likely, finding);
     }
     char ending[64] = "";
     if (isfinite(end)) {
@@ -217,10 +231,16 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
     } else if (!isnan(until_full) && !analysis->exited) {
         snprintf(ending, sizeof ending, "; full in about %s", AS_TIME(until_full));
     }
+    if (likely.rival != NULL) {
+        finding_title(finding, "Heap after GC has grown %s since %s, in %s%s",
+                      AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text,
+                      finding->culprit, ending);
+        return;
+    }
     finding_title(finding, "%s%s has grown %s since %s%s", finding->culprit,
-                  likely.best != NULL && likely.rival == NULL ? ", and"
-                  : finding->culprit[0] != '\0'               ? ", and the heap"
-                                                              : "Heap after GC",
+                  likely.best != NULL           ? ", and"
+                  : finding->culprit[0] != '\0' ? ", and the heap"
+                                                : "Heap after GC",
                   AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
 }
 
@@ -259,7 +279,9 @@ bool detect_heap_leak(const struct analysis *analysis, struct finding *finding)
                                                    counted_from) >= LEAST_OLD_COLLECTIONS &&
                                is_large_rise(analysis, level_then, trend.last);
     const bool confirmed = was_collected || was_traced(&analysis->suspects, &trend);
-    describe_growth(analysis, &trend, end, until_full, finding);
+    /* Garbage will not fill the heap. */
+    const bool is_refuted = !confirmed && analysis->suspects.last_trace.count > 0;
+    describe_growth(analysis, &trend, end, is_refuted ? (double)NAN : until_full, finding);
     finding_warn_if(finding, confirmed);
     finding_foresee(finding, isnan(until_full) ? trend.last / trend.slope : until_full);
     if (finding_excuse_startup(finding, analysis, until_full)) {

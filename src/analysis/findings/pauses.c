@@ -120,6 +120,11 @@ static void explain_full_gc(const struct analysis *analysis, const struct wait_s
     }
     finding_blame_allocation(finding, analysis, cause == CAUSE_HUMONGOUS ? full : NULL);
     finding_tell_pressure(finding, analysis);
+    if (finding->severity == FINDING_NOTE && !(detector_occupancy(analysis) >= CROWDED_HEAP)) {
+        finding_say(&finding->inferred,
+                    "This is how the collector frees old objects, and it costs little so far.");
+        return;
+    }
     finding_say(&finding->inferred, "%s",
                 cause == CAUSE_HUMONGOUS ? "There was no free stretch for a huge object."
                 : detector_occupancy(analysis) >= CROWDED_HEAP

@@ -55,8 +55,8 @@ static const struct consent consents[] = {
         "the trace",
         "Trace who holds the heap?",
         "This only reads the JVM's memory, and never stops it. It runs at low priority, for up to "
-        "a "
-        "second for each million objects. The same key cancels it, or puts the result away.",
+        "a second for each million objects, and once more if the heap then grows. The same key "
+        "cancels it, or puts the result away.",
     },
 };
 

@@ -183,8 +183,9 @@ static void leak_traced_twice(struct frame *frame, int tick)
 static void test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant(void **state)
 {
     json_t *once = report_on("once", 60, leak_traced_once);
-    assert_contains(text_at(once, "findings.0.title"), ", and the heap has grown");
-    assert_contains(text_on("once", 60, leak_traced_once), "It may also be Shop.backlog");
+    assert_contains(text_at(once, "findings.0.title"),
+                    " or Shop.backlog of static Shop.INSTANCE (220 MiB)");
+    assert_contains(text_at(once, "findings.0.try.0"), "Trace again");
     assert_contains(text_at(report_on("twice", 60, leak_traced_twice), "findings.0.title"),
                     "Shop.backlog of static Shop.INSTANCE holds 228 MiB of byte[], and has grown");
 }
@@ -218,6 +219,7 @@ static void test_nobody_is_blamed_for_growth_that_no_trace_reaches(void **state)
     json_t *report = report_on("garbage", 60, promoted_garbage);
     assert_string_equal(text_at(report, "findings.0.severity"), "note");
     assert_string_equal(text_at(report, "findings.0.culprit"), "");
+    assert_null(json_at(report, "findings.0.figures.time_until_full"));
 }
 
 static void set_local_trace(struct frame *frame, double bytes)
@@ -265,6 +267,54 @@ static void test_an_executors_queue_is_named(void **state)
 {
     assert_contains(text_at(report_on("queue", 60, leak_in_an_executor), "findings.0.culprit"),
                     "ThreadPoolExecutor.workQueue of");
+}
+
+static void cancelled_tasks(struct frame *frame, int tick)
+{
+    leak_in_an_executor(frame, tick);
+    struct table *table = frame_add_table(frame, "holders");
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (text_equals(table_text_at(table, "class", row), "byte[]")) {
+            table_put_text(table, "class", row,
+                           "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask");
+        }
+    }
+}
+
+static void test_a_queue_of_scheduled_tasks_has_its_own_remedy(void **state)
+{
+    assert_contains(text_at(report_on("tasks", 60, cancelled_tasks), "findings.0.try.0"),
+                    "setRemoveOnCancelPolicy");
+}
+
+static void routine_full_gc(struct frame *frame, int tick)
+{
+    frame_set_text(frame, "gc.collector", "Serial");
+    if (tick == 305) {
+        add_pause(frame, "Full", "Allocation Failure", 0.1);
+    }
+}
+
+static void test_a_routine_full_collection_calls_for_no_larger_heap(void **state)
+{
+    json_t *report = report_on("routine", 60, routine_full_gc);
+    assert_string_equal(text_at(report, "findings.0.id"), "full-gc");
+    assert_null(json_at(report, "findings.0.try.0"));
+    assert_contains(text_at(report_on("strained", 60, strained_g1), "sizing.holds_for"),
+                    "calls for more");
+}
+
+static void uneven_rise(struct frame *frame, int tick)
+{
+    static const int left[] = {18, 27, 43, 58, 42, 30, 147};
+    frame_set(frame, "heap.live", left[tick / 100] * MIB);
+    mark_every(frame, tick, 100);
+}
+
+static void test_an_uneven_rise_leaves_a_doubt(void **state)
+{
+    assert_contains(text_on("uneven", 65, uneven_rise),
+                    "A heap leak cannot be ruled out: heap after GC rose");
 }
 
 static void crowded_g1(struct frame *frame, int tick)
@@ -531,6 +581,9 @@ int main(void)
         cmocka_unit_test(test_a_report_says_that_it_misses_virtual_threads),
         cmocka_unit_test(test_a_local_variable_confirms_a_leak_only_if_it_grows),
         cmocka_unit_test(test_an_executors_queue_is_named),
+        cmocka_unit_test(test_a_queue_of_scheduled_tasks_has_its_own_remedy),
+        cmocka_unit_test(test_a_routine_full_collection_calls_for_no_larger_heap),
+        cmocka_unit_test(test_an_uneven_rise_leaves_a_doubt),
         cmocka_unit_test(test_full_collections_of_a_crowded_g1_mean_a_heap_too_small),
         cmocka_unit_test(test_a_log_with_no_clock_still_has_findings),
         cmocka_unit_test(test_a_piece_is_cut_out_by_any_form_of_time),

@@ -30,6 +30,7 @@ enum { MEMINFO_LIMIT = 64 << 10 };
 struct walks {
     struct heap_job *job;
     double started_at; /* of the last; -INFINITY before the first */
+    uint32_t count;
     double rests_until;
     double rest_factor;
     double least_live; /* since then */
@@ -79,12 +80,16 @@ static bool trace_fits(const struct frame *upstream, struct error *err)
 
 static bool is_due(struct walks *walks, const struct source_context *context)
 {
-    if ((context->requests & REQUEST_WHEN_FULL) == 0) {
-        return isinf(walks->started_at);
-    }
     const double live = frame_number(context->upstream, "heap.live");
     const double max = frame_number(context->upstream, "heap.max");
     walks->least_live = fmin(walks->least_live, live);
+    if ((context->requests & REQUEST_WHEN_FULL) == 0) {
+        /* One trace shows what is large, and only a second what grows. */
+        const bool follows_up = walks->count == 1 && (context->requests & REQUEST_WALK) == 0 &&
+                                context->uptime >= walks->rests_until &&
+                                live - walks->least_live >= LEAST_LEAK;
+        return walks->count == 0 || follows_up;
+    }
     const double leak = fmax(LEAST_LEAK, fmin(LEAK_SHARE * max, LEAK_GROWTH * walks->least_live));
     return context->uptime >= walks->rests_until &&
            (live - walks->least_live >= leak ||
@@ -98,6 +103,7 @@ static bool start(struct walks *walks, const struct source_context *context, str
         .gives_holders = (context->requests & REQUEST_HOLDERS) != 0,
         .heap_live = frame_number(context->upstream, "heap.live"),
     };
+    walks->count++;
     walks->started_at = context->uptime;
     walks->least_live = options.heap_live;
     if (!options.gives_holders || trace_fits(context->upstream, err)) {

@@ -132,10 +132,22 @@ static size_t add_lock(struct table *table, const struct watched_thread *waiter)
 {
     const size_t row = table_add_row(table);
     put_filled(table, table_column(table, "lock"), row, waiter->lock.class);
-    put_filled(table, table_column(table, "wait_site"), row, stack_site(waiter->stack));
     table_put(table, "waiters", row, 0);
     table_put(table, "deadlocked", row, 0);
     return row;
+}
+
+/* Readers and writers want one lock at different sites. A running vote finds that of the majority.
+ */
+static void vote_for_site(struct key_map *leads, struct table *table, size_t row, const char *site)
+{
+    const char *leader = table_text_at(table, "wait_site", row);
+    const size_t known = key_map_get(leads, row);
+    const size_t lead = known != KEY_MISSING ? known : 0;
+    if (lead == 0) {
+        put_filled(table, table_column(table, "wait_site"), row, site);
+    }
+    key_map_set(leads, row, lead == 0 || text_equals(leader, site) ? lead + 1 : lead - 1);
 }
 
 void stack_tables_write_locks(struct stack_tables *tables, const struct roster *roster, double now,
@@ -144,6 +156,7 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
     struct table *table = begin_locks(part);
     double blocked = 0;
     double deadlocked = 0;
+    struct key_map leads = {0};
     key_map_clear(&tables->rows);
     for (const struct watched_thread *thread = roster->items;
          thread < roster->items + roster->count; thread++) {
@@ -156,6 +169,9 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
             put_owner(tables, roster, &thread->lock, now, table, row);
             key_map_set(&tables->rows, thread->lock.lock, row);
         }
+        if (stack_site(thread->stack)[0] != '\0') {
+            vote_for_site(&leads, table, row, stack_site(thread->stack));
+        }
         double *id = &table_column(table, "id")->cells[row];
         *id = fmin(*id, thread->tid);
         table_column(table, "waiters")->cells[row]++;
@@ -163,6 +179,7 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
         blocked++;
         deadlocked += thread->lock.is_deadlocked;
     }
+    key_map_free(&leads);
     frame_set(part, "threads.blocked", blocked);
     frame_set(part, "threads.deadlocked", deadlocked);
 }
