@@ -86,6 +86,20 @@ static void test_a_report_on_a_leak_traces_its_holder(void **state)
     child_stop(jvm);
 }
 
+static void test_a_trace_of_a_growing_heap_is_followed_by_a_second(void **state)
+{
+    struct child *jvm = jvm_start(17, "-XX:+UseG1GC -Xmx1g -Xmn8m Troubles");
+    plant(jvm, "leak");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY | REQUEST_HOLDERS);
+    const struct frame *frame = NULL;
+    watch_until(sampler, frame, frame_table(frame, "holders") != NULL);
+    const double first = frame_number(frame, "walk.uptime");
+    watch_until(sampler, frame, frame_number(frame, "walk.uptime") > first);
+    assert_non_null(frame_table(frame, "holders"));
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
 static void test_a_convoy(void **state)
 {
     struct child *jvm = jvm_start(17, "Waits convoy 0");
@@ -162,6 +176,7 @@ int main(void)
         cmocka_unit_test(test_metaspace_at_its_limit),
         cmocka_unit_test(test_direct_buffers_at_their_limit),
         cmocka_unit_test(test_a_report_on_a_leak_traces_its_holder),
+        cmocka_unit_test(test_a_trace_of_a_growing_heap_is_followed_by_a_second),
         cmocka_unit_test(test_a_convoy),
         cmocka_unit_test(test_a_crash_that_leaves_no_core),
     };
