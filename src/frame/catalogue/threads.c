@@ -68,7 +68,7 @@ static const struct definition locks_columns[] = {
     {"owner_tid", UNIT_NONE, KIND_GAUGE, "its id on the host, or that of its carrier"},
     {"site", UNIT_NONE, KIND_TEXT, "where that thread stands"},
     {"waiters", UNIT_COUNT, KIND_GAUGE, "threads that wait for it"},
-    {"wait_site", UNIT_NONE, KIND_TEXT, "where one of them waits"},
+    {"wait_site", UNIT_NONE, KIND_TEXT, "where they wait, or most of them"},
     {"deadlocked", UNIT_COUNT, KIND_GAUGE, "the waiters that are part of a deadlock"},
     {0},
 };
