@@ -187,14 +187,16 @@ static void doubt_growth(const struct analysis *analysis, const struct trend *tr
 }
 
 /* The larger may be a constant. */
-static void name_both(const struct likely_holders *likely, struct finding *finding)
+static void name_both(const struct analysis *analysis, const struct holder *one,
+                      const struct holder *other, struct finding *finding)
 {
-    finding_culprit(finding, "%s (%s) or %s (%s)", likely->best->name, AS_SIZE(likely->best->bytes),
-                    likely->rival->name, AS_SIZE(likely->rival->bytes));
+    finding_culprit(finding, "%s (%s) or %s (%s)", one->name, AS_SIZE(one->bytes), other->name,
+                    AS_SIZE(other->bytes));
     finding->advice.count = 0;
-    finding_say(
-        &finding->advice,
-        "Trace again, with 'heaptop heap PID --holders': the one that has grown is the leak.");
+    finding_say(&finding->advice, "%s",
+                analysis->exited ? "See which of the two has no bound."
+                                 : "Trace again, with 'heaptop heap PID --holders': the one that "
+                                   "has grown is the leak.");
 }
 
 static void name_leak(const struct analysis *analysis, const struct trend *trend, double end,
@@ -217,8 +219,8 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
         finding->contributor_count = 0;
     }
     finding->wants_trace = !isfinite(end) && (likely.best == NULL || likely.rival != NULL);
-    if (likely.rival != NULL) {
-        name_both(&likely, finding);
+    if (likely.best != NULL && likely.rival != NULL) {
+        name_both(analysis, likely.best, likely.rival, finding);
     }
     char ending[64] = "";
     if (isfinite(end)) {

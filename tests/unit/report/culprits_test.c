@@ -307,7 +307,8 @@ static void test_a_routine_full_collection_calls_for_no_larger_heap(void **state
 static void uneven_rise(struct frame *frame, int tick)
 {
     static const int left[] = {18, 27, 43, 58, 42, 30, 147};
-    frame_set(frame, "heap.live", left[tick / 100] * MIB);
+    const int step = tick / 100;
+    frame_set(frame, "heap.live", left[step] * MIB);
     mark_every(frame, tick, 100);
 }
 
