@@ -228,6 +228,8 @@ bool analysis_knows(const struct analysis *analysis, enum track track);
 /* Empty when unknown. */
 const char *analysis_identity(const struct analysis *analysis, enum identity_text identity);
 const struct collector_traits *analysis_collector(const struct analysis *analysis);
+/* What goes before its figure: "about ", "at least " or nothing. */
+const char *analysis_hedge(const struct followed *gauge);
 
 struct phrase {
     char text[2 * NAME_MAX_SIZE];

@@ -119,6 +119,13 @@ const struct collector_traits *analysis_collector(const struct analysis *analysi
     return collectors_find(analysis_identity(analysis, IDENTITY_COLLECTOR));
 }
 
+const char *analysis_hedge(const struct followed *gauge)
+{
+    return gauge->quality == QUALITY_ESTIMATE      ? "about "
+           : gauge->quality == QUALITY_LOWER_BOUND ? "at least "
+                                                   : "";
+}
+
 enum wall_form { WALL_TIME, WALL_DAY_AND_TIME, WALL_WITH_ZONE };
 
 static bool format_wall(const struct analysis *analysis, double time, enum wall_form form,

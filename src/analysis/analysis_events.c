@@ -49,12 +49,6 @@ static void shelve_longest(struct kept_events *kept, const struct event *event)
     kept->items[index] = *event;
 }
 
-static bool is_full_or_degenerated(const struct event *event)
-{
-    return event_is_full(event) ||
-           (event_is_pause_time(event) && event->type.phase == PHASE_DEGENERATED);
-}
-
 static void add_pause(struct analysis *analysis, const struct event *event)
 {
     const double length = event->duration / incident_count(event);
@@ -75,7 +69,7 @@ static void add_pause(struct analysis *analysis, const struct event *event)
         analysis->metaspace_grew_at = event_end(event);
         analysis->last_ditches += (event->type.flags & EVENT_LAST_DITCH) != 0;
     }
-    if (is_full_or_degenerated(event)) {
+    if (event_is_full_or_degenerated(event)) {
         wait_stats_add(&analysis->waits[WAIT_FULL_GC], event,
                        event->cause[0] != '\0' ? event->cause : "unknown");
     } else {
@@ -126,7 +120,7 @@ static void add_wait(struct analysis *analysis, const struct event *event, enum 
     }
     if (event->kind != EVENT_PAUSE_SUM && (isnan(event->span) || event->count == 1)) {
         shelve_longest(&analysis->longest_waits, event);
-        if (whole_stop(event) >= LONG_WAIT || is_full_or_degenerated(event)) {
+        if (whole_stop(event) >= LONG_WAIT || event_is_full_or_degenerated(event)) {
             shelve_latest(&analysis->latest_events, event);
         }
     }
@@ -156,7 +150,7 @@ static void notice_old_collection(struct analysis *analysis, const struct event 
     analysis->floor.has_cycles |= event->kind == EVENT_CYCLE;
     const bool ends_collection = event->kind == EVENT_CYCLE
                                      ? event->type.phase != PHASE_UNDO
-                                     : is_full_or_degenerated(event) ||
+                                     : event_is_full_or_degenerated(event) ||
                                            (!analysis->floor.has_cycles && may_end_marking(event));
     analysis->floor.is_latest = ends_collection && event->generation != GENERATION_YOUNG;
     if (ends_collection && event->generation != GENERATION_YOUNG &&

@@ -58,10 +58,10 @@ enum track run_hidden_waits(const struct run *run)
 
 static void doubt_leak(struct run *run)
 {
-    const struct trend floor = trend_of(&run->judged->over_time, TRACK_FLOOR);
     if (findings_find(&run->findings, "heap-leak") != NULL) {
         return;
     }
+    const struct trend floor = trend_of(&run->judged->over_time, TRACK_FLOOR);
     if (floor.testable) {
         if (floor.last - floor.first >= fmax(floor.first, LEAST_DOUBTFUL_RISE)) {
             caveats_add(&run->caveats,
@@ -277,17 +277,17 @@ struct phrase run_sizing_reach(const struct run *run)
             return reach;
         }
     }
+    const struct sizing sizing = sizing_of(analysis);
     for (const struct finding *finding = run->findings.items;
          finding < run->findings.items + run->findings.count; finding++) {
-        if (finding_number(finding, "advised_heap") > sizing_of(analysis).heap_max) {
+        if (finding_number(finding, "advised_heap") > sizing.heap_max) {
             snprintf(reach.text, sizeof reach.text, "an even load; %s calls for more", finding->id);
             return reach;
         }
     }
     snprintf(reach.text, sizeof reach.text, "the load of these %s%s",
              unit_format(analysis_watched(analysis), UNIT_SECONDS).text,
-             sizing_of(analysis).live_is_bound
-                 ? ", in which the old objects were not collected, so less may do"
-                 : "; a busier hour needs more");
+             sizing.live_is_bound ? ", in which the old objects were not collected, so less may do"
+                                  : "; a busier hour needs more");
     return reach;
 }

@@ -102,6 +102,7 @@ bool event_is_around_pause(const struct event *event);
 bool event_is_gc_operation(const struct event *event);
 /* A gap between two files of a log, in which nothing at all was seen. */
 bool event_is_missing_log(const struct event *event);
+bool event_is_full_or_degenerated(const struct event *event);
 /* Its thread was given an OutOfMemoryError. Only ZGC logs that. */
 bool event_is_out_of_memory(const struct event *event);
 /* Its name says no more than its kind does. */

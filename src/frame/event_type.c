@@ -158,6 +158,12 @@ void event_classify(struct event *event)
     event->type = type;
 }
 
+bool event_is_full_or_degenerated(const struct event *event)
+{
+    return event_is_full(event) ||
+           (event_is_pause_time(event) && event->type.phase == PHASE_DEGENERATED);
+}
+
 bool event_is_out_of_memory(const struct event *event)
 {
     return event->kind == EVENT_MARK && event->thread[0] != '\0' &&

@@ -131,26 +131,19 @@ static void put_events(const struct run *run, const char *heading, const struct 
     page_put_table(page, heading, &table);
 }
 
-static const char *hedge_of(const struct followed *gauge)
-{
-    return gauge->quality == QUALITY_ESTIMATE      ? "about "
-           : gauge->quality == QUALITY_LOWER_BOUND ? "at least "
-                                                   : "";
-}
-
 static void put_level(const struct page *page, const char *label, const char *what,
                       const struct followed *gauge, const struct followed *most)
 {
     const double limit = most->last;
     const double level = gauge->last;
     if (!isnan(level) && limit > 0) {
-        page_field(page, label, "%s%s %s, %s of the limit of %s%s", hedge_of(gauge),
+        page_field(page, label, "%s%s %s, %s of the limit of %s%s", analysis_hedge(gauge),
                    unit_format(level, UNIT_BYTES).text, what,
-                   unit_format(level / limit, UNIT_RATIO).text, hedge_of(most),
+                   unit_format(level / limit, UNIT_RATIO).text, analysis_hedge(most),
                    unit_format(limit, UNIT_BYTES).text);
     } else if (!isnan(level)) {
-        page_field(page, label, "%s%s %s", hedge_of(gauge), unit_format(level, UNIT_BYTES).text,
-                   what);
+        page_field(page, label, "%s%s %s", analysis_hedge(gauge),
+                   unit_format(level, UNIT_BYTES).text, what);
     }
 }
 
@@ -296,14 +289,14 @@ static void put_summary(const struct run *run, const struct page *page)
     }
     if (gauges[GAUGE_PAUSE_COUNT].last > fmax(pauses.count, 0)) {
         page_field(page, "", "since the JVM started: %s%s, for %s%s",
-                   hedge_of(&gauges[GAUGE_PAUSE_COUNT]),
+                   analysis_hedge(&gauges[GAUGE_PAUSE_COUNT]),
                    unit_format(gauges[GAUGE_PAUSE_COUNT].last, UNIT_COUNT).text,
-                   hedge_of(&gauges[GAUGE_PAUSE_TIME]),
+                   analysis_hedge(&gauges[GAUGE_PAUSE_TIME]),
                    unit_format(gauges[GAUGE_PAUSE_TIME].last, UNIT_SECONDS).text);
     }
     if (gauges[GAUGE_FULL_COUNT].last > analysis->waits[WAIT_FULL_GC].count) {
         page_field(page, "", "full collections since it started: %s%s",
-                   hedge_of(&gauges[GAUGE_FULL_COUNT]),
+                   analysis_hedge(&gauges[GAUGE_FULL_COUNT]),
                    unit_format(gauges[GAUGE_FULL_COUNT].last, UNIT_COUNT).text);
     }
     put_levels(analysis, page);

@@ -205,7 +205,7 @@ void finding_tell_pressure(struct finding *finding, const struct analysis *analy
     if (!isnan(detector_occupancy(analysis))) {
         finding_say(&finding->measured, "After the last collection %s of %s%s (%s) was in use.",
                     AS_SIZE(analysis->gauges[GAUGE_HEAP_LIVE].last),
-                    analysis->gauges[GAUGE_HEAP_MAX].quality == QUALITY_ESTIMATE ? "about " : "",
+                    analysis_hedge(&analysis->gauges[GAUGE_HEAP_MAX]),
                     AS_SIZE(analysis->gauges[GAUGE_HEAP_MAX].last),
                     AS_SHARE(detector_occupancy(analysis)));
     }

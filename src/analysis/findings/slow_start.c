@@ -2,7 +2,7 @@
 
 #define LEAST_SECONDS 1.0
 #define WARNING_SECONDS 3.0
-/* An ordinary server spends about 40% of its start on classes, however slow the host. */
+/* Tomcat spends about 40% of its start on classes, which on a busy host is over 3 s. */
 #define MOST_OF_IT 0.5
 
 static void advise(const struct analysis *analysis, struct finding *finding)

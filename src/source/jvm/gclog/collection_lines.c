@@ -186,8 +186,7 @@ static void learn_from(struct log_parser *parser, const struct statement *statem
     facts->generational |= event->generation == GENERATION_YOUNG;
     if (!isnan(statement->heap_committed)) {
         parser->moving.heap_committed = statement->heap_committed;
-        heap_ceiling_add_pause(&facts->ceiling,
-                               event_is_full(event) || event->type.phase == PHASE_DEGENERATED,
+        heap_ceiling_add_pause(&facts->ceiling, event_is_full_or_degenerated(event),
                                statement->heap_after, statement->heap_committed);
     }
     heap_ceiling_add_share(&facts->ceiling, statement->heap_before, statement->share_before);

@@ -137,8 +137,7 @@ static size_t add_lock(struct table *table, const struct watched_thread *waiter)
     return row;
 }
 
-/* Readers and writers want one lock at different sites. A running vote finds that of the majority.
- */
+/* Readers and writers want one lock at different sites. A running vote finds the majority's. */
 static void vote_for_site(struct key_map *leads, struct table *table, size_t row, const char *site)
 {
     const char *leader = table_text_at(table, "wait_site", row);
@@ -169,8 +168,9 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
             put_owner(tables, roster, &thread->lock, now, table, row);
             key_map_set(&tables->rows, thread->lock.lock, row);
         }
-        if (stack_site(thread->stack)[0] != '\0') {
-            vote_for_site(&leads, table, row, stack_site(thread->stack));
+        const char *site = stack_site(thread->stack);
+        if (site[0] != '\0') {
+            vote_for_site(&leads, table, row, site);
         }
         double *id = &table_column(table, "id")->cells[row];
         *id = fmin(*id, thread->tid);
