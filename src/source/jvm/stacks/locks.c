@@ -3,32 +3,14 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "source/jvm/stacks/deadlocks.h"
+#include "source/jvm/stacks/locks_objects.h"
 #include "source/jvm/vm/classes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define LOCKS_PACKAGE "java.util.concurrent.locks."
-
-enum {
-    FORWARDED = 3,
-    ANONYMOUS_OWNER = 1,
-    DEFLATING = 2,
-    HEADER_SIZE = 16,
-    COLOURED_NULL = 0xFFFF
-};
-enum { MOST_SUPERCLASSES = 32, MOST_STACKED_LOCKS = 16, MOST_CLASSES = 1024 };
-
-struct lock_class {
-    char name[LOCK_NAME_SIZE];
-    int64_t owner_offset; /* VM_NO_OFFSET when it has no owner */
-    bool is_lock;         /* even when nobody owns it, as while readers hold it */
-};
-
-struct followed_reference {
-    uint64_t reference;
-    uint64_t object;
-};
+enum { ANONYMOUS_OWNER = 1, DEFLATING = 2 };
+enum { MOST_STACKED_LOCKS = 16, MOST_CLASSES = 1024 };
 
 void locks_open(struct locks *locks, struct roster *roster, const struct objects *objects)
 {
@@ -74,136 +56,23 @@ void locks_free(struct locks *locks)
     batch_free(&locks->scratch);
 }
 
-static const struct reader *reader_of(const struct locks *locks)
-{
-    return locks->names.reader;
-}
-
 bool locks_has_virtual_threads(const struct locks *locks)
 {
-    return reader_number(reader_of(locks), locks->layout.virtual_state, 1) ==
+    return reader_number(locks->names.reader, locks->layout.virtual_state, 1) ==
            (double)locks->layout.initialised;
-}
-
-static uint64_t current_copy(const struct locks *locks, uint64_t object)
-{
-    const uint64_t mark =
-        locks->layout.marks_forward ? reader_pointer(reader_of(locks), object) : 0;
-    return (mark & FORWARDED) == FORWARDED && mark != FORWARDED ? mark & ~(uint64_t)FORWARDED
-                                                                : object;
-}
-
-/* ZGC without generations has three addresses for an object, and one of them is the good one. */
-static uint64_t resolve(const struct locks *locks, uint64_t reference)
-{
-    const struct forwarding *forwarding = &locks->names.objects.forwarding;
-    const uint64_t object = forwarding_resolve(forwarding, reference);
-    return object != 0 && forwarding->offset_mask != 0 && !forwarding->generational
-               ? (object & forwarding->offset_mask) |
-                     reader_pointer(reader_of(locks), forwarding->good_mask_address)
-               : current_copy(locks, object);
-}
-
-/* For a full-width reference. What is read there counts only if none_has_moved. */
-static uint64_t follow(struct locks *locks, uint64_t reference)
-{
-    const uint64_t object = resolve(locks, reference);
-    if (reference > COLOURED_NULL &&
-        (locks->layout.marks_forward || locks->names.objects.forwarding.offset_mask != 0)) {
-        *ARRAY_ADD(locks->followed, locks->followed_count, locks->followed_capacity) =
-            (struct followed_reference){reference, object};
-    }
-    return object;
-}
-
-static bool none_has_moved(const struct locks *locks)
-{
-    for (size_t i = 0; i < locks->followed_count; i++) {
-        const struct followed_reference *followed = &locks->followed[i];
-        if (followed->object == 0 || resolve(locks, followed->reference) != followed->object) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* For what a JavaThread or a monitor holds: a reference, or in newer JVMs a handle to one. */
-static uint64_t follow_root(struct locks *locks, uint64_t root)
-{
-    return follow(locks,
-                  locks->names.behind_handle ? reader_pointer(reader_of(locks), root) : root);
-}
-
-static uint64_t follow_bytes(struct locks *locks, struct cursor field)
-{
-    const struct objects *objects = &locks->names.objects;
-    return follow(locks, objects->reference_size == WORD_SIZE
-                             ? cursor_u64(&field)
-                             : objects_reference(objects, &field, 0));
-}
-
-static uint64_t follow_field(struct locks *locks, uint64_t object, int64_t offset)
-{
-    return follow_bytes(locks, batch_fetch(&locks->scratch, reader_of(locks), vm_at(object, offset),
-                                           locks->names.objects.reference_size));
-}
-
-static uint64_t class_at(struct locks *locks, uint64_t object)
-{
-    struct cursor header = batch_fetch(&locks->scratch, reader_of(locks), object, HEADER_SIZE);
-    const uint64_t klass = objects_class(&locks->names.objects, &header);
-    return header.failed ? 0 : klass;
-}
-
-static void spell_class(const struct vm *vm, uint64_t klass, char *name, size_t size)
-{
-    char spelled[CLASS_NAME_SIZE];
-    class_name(vm, klass, spelled, sizeof spelled);
-    class_names_respell(spelled, name, size);
-}
-
-static const struct lock_class *find_class(struct locks *locks, uint64_t klass)
-{
-    const size_t known = key_map_get(&locks->classes_by_address, klass);
-    if (known != KEY_MISSING) {
-        return &locks->classes[known];
-    }
-    const struct vm *vm = locks->roster->vm;
-    struct lock_class class = {.owner_offset = VM_NO_OFFSET};
-    spell_class(vm, klass, class.name, sizeof class.name);
-    class.is_lock = text_starts_with(class.name, LOCKS_PACKAGE) &&
-                    !text_ends_with(class.name, "ConditionObject");
-    uint64_t super = class.name[0] != '\0' ? klass : 0;
-    for (int i = 0; i < MOST_SUPERCLASSES && super != 0; i++) {
-        char name[LOCK_NAME_SIZE];
-        spell_class(vm, super, name, sizeof name);
-        if (text_equals(name, LOCKS_PACKAGE "AbstractOwnableSynchronizer")) {
-            class.owner_offset = class_field_offset(vm, super, "exclusiveOwnerThread");
-        }
-        super = vm_follow(vm, super, "Klass::_super");
-    }
-    key_map_set(&locks->classes_by_address, klass, locks->class_count);
-    *ARRAY_ADD(locks->classes, locks->class_count, locks->class_capacity) = class;
-    return &locks->classes[locks->class_count - 1];
-}
-
-static void forget_classes(struct locks *locks)
-{
-    locks->class_count = 0;
-    key_map_clear(&locks->classes_by_address);
 }
 
 /* A pool's idle threads, and those at a latch, park for something that nobody holds. */
 static bool is_contended(struct locks *locks, uint64_t blocker)
 {
-    const struct lock_class *class = find_class(locks, class_at(locks, blocker));
-    return class->is_lock || follow_field(locks, blocker, class->owner_offset) != 0;
+    const struct lock_class *class = locks_find_class(locks, locks_class_at(locks, blocker));
+    return class->is_lock || locks_follow_field(locks, blocker, class->owner_offset) != 0;
 }
 
 bool locks_seem_contended(struct locks *locks, const struct threads *threads)
 {
     if (locks->class_count > MOST_CLASSES) {
-        forget_classes(locks);
+        locks_forget_classes(locks);
     }
     key_map_clear(&locks->seen);
     locks->followed_count = 0;
@@ -219,7 +88,7 @@ bool locks_seem_contended(struct locks *locks, const struct threads *threads)
         }
         if (thread->blocker != 0 && key_map_get(&locks->seen, thread->blocker) == KEY_MISSING) {
             key_map_set(&locks->seen, thread->blocker, i);
-            if (is_contended(locks, current_copy(locks, thread->blocker))) {
+            if (is_contended(locks, locks_current_copy(locks, thread->blocker))) {
                 return true;
             }
         }
@@ -232,7 +101,7 @@ static void name_virtual(struct locks *locks, uint64_t object, char name[THREAD_
     thread_names_read_object(&locks->names, object, name);
     if (name[0] == '\0') {
         snprintf(name, THREAD_NAME_SIZE, "virtual #%" PRIu64,
-                 reader_pointer(reader_of(locks), vm_at(object, locks->layout.thread_id)));
+                 reader_pointer(locks->names.reader, vm_at(object, locks->layout.thread_id)));
     }
 }
 
@@ -256,19 +125,19 @@ static const struct watched_thread *find_in_lock_stacks(struct locks *locks, uin
         batch_add(&locks->batch, vm_at(roster->items[i].address, layout->stack_top),
                   sizeof(uint32_t));
     }
-    batch_run(&locks->batch, reader_of(locks));
+    batch_run(&locks->batch, locks->names.reader);
     for (size_t i = 0; i < roster->count && object != 0; i++) {
         const uint64_t depth =
             (batch_word(&locks->batch, i) - (uint64_t)layout->stack_base) / WORD_SIZE;
         for (uint64_t at = 0; at < depth && depth <= MOST_STACKED_LOCKS; at++) {
             const uint64_t held = reader_pointer(
-                reader_of(locks),
+                locks->names.reader,
                 vm_at(roster->items[i].address, layout->stack_base) + at * WORD_SIZE);
             /* These have no colour under generational ZGC, and are corrected late. */
             if (forwarding->generational
                     ? held == object || forwarding_guess(forwarding, 0, held) == object ||
                           forwarding_guess(forwarding, 1, held) == object
-                    : resolve(locks, held) == object) {
+                    : locks_resolve(locks, held) == object) {
                 return &roster->items[i];
             }
         }
@@ -279,10 +148,11 @@ static const struct watched_thread *find_in_lock_stacks(struct locks *locks, uin
 static void find_monitor_owner(struct locks *locks, struct lock_wait *wait, uint64_t object)
 {
     struct roster *roster = locks->roster;
-    const uint64_t owner = reader_pointer(reader_of(locks), vm_at(wait->lock, locks->layout.owner));
+    const uint64_t owner =
+        reader_pointer(locks->names.reader, vm_at(wait->lock, locks->layout.owner));
     if (owner == ANONYMOUS_OWNER) {
         const uint64_t locker =
-            reader_pointer(reader_of(locks), vm_at(wait->lock, locks->layout.stack_locker));
+            reader_pointer(locks->names.reader, vm_at(wait->lock, locks->layout.stack_locker));
         set_owner(wait, locker != 0 ? roster_find_by_stack(roster, locker)
                                     : find_in_lock_stacks(locks, object));
         /* One that leaves its carrier takes that stack along. */
@@ -305,18 +175,19 @@ static void find_monitor_owner(struct locks *locks, struct lock_wait *wait, uint
 static void describe_monitor(struct locks *locks, struct lock_wait *wait)
 {
     const struct lock_layout *layout = &locks->layout;
-    const uint64_t object =
-        follow_root(locks, reader_pointer(reader_of(locks), vm_at(wait->lock, layout->object)));
-    const uint64_t klass = class_at(locks, object);
-    size_t length = text_copy(wait->class, sizeof wait->class, find_class(locks, klass)->name);
+    const uint64_t object = locks_follow_root(
+        locks, reader_pointer(locks->names.reader, vm_at(wait->lock, layout->object)));
+    const uint64_t klass = locks_class_at(locks, object);
+    size_t length =
+        text_copy(wait->class, sizeof wait->class, locks_find_class(locks, klass)->name);
     const uint64_t mirrored =
         klass == layout->mirror_class
-            ? reader_pointer(reader_of(locks), vm_at(object, layout->mirrored_class))
+            ? reader_pointer(locks->names.reader, vm_at(object, layout->mirrored_class))
             : 0;
     if (mirrored != 0) {
         length += text_copy(wait->class + length, sizeof wait->class - length, " for ");
         text_copy(wait->class + length, sizeof wait->class - length,
-                  find_class(locks, mirrored)->name);
+                  locks_find_class(locks, mirrored)->name);
     }
     find_monitor_owner(locks, wait, object);
 }
@@ -327,8 +198,8 @@ static void describe_blocker(struct locks *locks, struct lock_wait *wait)
         wait->lock = 0;
         return;
     }
-    const struct lock_class *class = find_class(locks, class_at(locks, wait->lock));
-    const uint64_t owner = follow_field(locks, wait->lock, class->owner_offset);
+    const struct lock_class *class = locks_find_class(locks, locks_class_at(locks, wait->lock));
+    const uint64_t owner = locks_follow_field(locks, wait->lock, class->owner_offset);
     text_copy(wait->class, sizeof wait->class, class->name);
     for (size_t i = 0; i < 2 * locks->roster->count && owner != 0; i++) {
         set_owner(wait, locks->objects[i] == owner ? &locks->roster->items[i / 2] : NULL);
@@ -336,7 +207,7 @@ static void describe_blocker(struct locks *locks, struct lock_wait *wait)
     if (owner == 0 || wait->owner != 0) {
         return;
     }
-    if (class_at(locks, owner) == locks->layout.virtual_class) {
+    if (locks_class_at(locks, owner) == locks->layout.virtual_class) {
         name_virtual(locks, owner, wait->owner_name);
     } else {
         /* It has ended without letting go. */
@@ -354,16 +225,16 @@ static void read_thread_objects(struct locks *locks)
     for (size_t i = 0; i < roster->count && is_behind; i++) {
         batch_add(&locks->batch, roster->items[i].own_handle, WORD_SIZE);
     }
-    batch_run(&locks->batch, reader_of(locks));
+    batch_run(&locks->batch, locks->names.reader);
     for (size_t i = 0; i < roster->count; i++) {
         struct watched_thread *thread = &roster->items[i];
         const uint64_t own =
-            follow(locks, is_behind ? batch_word(&locks->batch, i) : thread->own_handle);
-        const uint64_t mounted = has_virtual ? follow_root(locks, thread->mounted) : own;
+            locks_follow(locks, is_behind ? batch_word(&locks->batch, i) : thread->own_handle);
+        const uint64_t mounted = has_virtual ? locks_follow_root(locks, thread->mounted) : own;
         locks->objects[2 * i] = own;
         locks->objects[2 * i + 1] = mounted;
         thread->virtual_name[0] = '\0';
-        if (mounted != own && class_at(locks, mounted) == locks->layout.virtual_class) {
+        if (mounted != own && locks_class_at(locks, mounted) == locks->layout.virtual_class) {
             name_virtual(locks, mounted, thread->virtual_name);
         }
     }
@@ -391,12 +262,13 @@ static void find_wanted_locks(struct locks *locks)
                   may_park ? vm_at(locks->objects[2 * i + 1], locks->names.blocker_offset) : 0,
                   objects->reference_size);
     }
-    batch_run(&locks->batch, reader_of(locks));
+    batch_run(&locks->batch, locks->names.reader);
     for (size_t i = 0; i < roster->count; i++) {
         const struct watched_thread *thread = &roster->items[i];
         const uint64_t monitor = thread->is_read ? wanted_monitor(locks, thread) : 0;
         locks->found[i] = (struct lock_wait){
-            .lock = monitor != 0 ? monitor : follow_bytes(locks, batch_bytes(&locks->batch, i)),
+            .lock =
+                monitor != 0 ? monitor : locks_follow_bytes(locks, batch_bytes(&locks->batch, i)),
             .is_monitor = monitor != 0,
         };
     }
@@ -447,8 +319,8 @@ static void keep_wait(struct watched_thread *thread, struct lock_wait found)
 /* NaN while a collection has the world stopped. */
 static double collections_if_at_rest(const struct locks *locks)
 {
-    return reader_number(reader_of(locks), locks->layout.collecting, 1) == 0
-               ? reader_number(reader_of(locks), locks->layout.collections, sizeof(uint32_t))
+    return reader_number(locks->names.reader, locks->layout.collecting, 1) == 0
+               ? reader_number(locks->names.reader, locks->layout.collections, sizeof(uint32_t))
                : (double)NAN;
 }
 
@@ -456,12 +328,12 @@ static bool find_waits(struct locks *locks)
 {
     const double collections = collections_if_at_rest(locks);
     locks->followed_count = 0;
-    forget_classes(locks);
+    locks_forget_classes(locks);
     roster_read(locks->roster, locks->roster->items, locks->roster->count);
     read_thread_objects(locks);
     find_wanted_locks(locks);
     describe_locks(locks);
-    return none_has_moved(locks) && collections == collections_if_at_rest(locks);
+    return locks_none_has_moved(locks) && collections == collections_if_at_rest(locks);
 }
 
 /* A wait with a time-out breaks its circle by itself. */
@@ -494,7 +366,7 @@ bool locks_look(struct locks *locks)
         (is_settled ? take_wait : keep_wait)(&roster->items[i], locks->found[i]);
     }
     if (!is_settled) {
-        forget_classes(locks);
+        locks_forget_classes(locks);
     }
     deadlocks_mark(roster);
     if (rule_out_timed_waits(locks)) {
