@@ -56,7 +56,7 @@ static void set_findings(struct frame *names, const struct run *run)
     for (size_t i = 0; finding_id_at(i) != NULL; i++) {
         const struct finding *finding = findings_find(&run->findings, finding_id_at(i));
         const bool warns = finding != NULL && finding->severity != FINDING_NOTE;
-        const bool known = warns || (has_data && finding_can_be_told(i, run->analysis));
+        const bool known = warns || (has_data && finding_can_be_told(i, run->judged));
         warnings += warns && finding->cause == NULL;
         set_name(names, "findings", finding_id_at(i), known ? warns : (double)NAN, UNIT_COUNT,
                  "the data is too short for it, or lacks its source");

@@ -170,17 +170,34 @@ static void test_a_rare_full_collection_in_the_tersest_log_is_routine(void **sta
 }
 
 /* The program allocates 10 MiB a second, and each cycle copies 30. */
-static void test_the_copies_of_an_evacuation_are_not_allocation(void **state)
+static void check_evacuations(const char *log, int from)
 {
-    const char *log = "[0.000s] Using Shenandoah\n";
     for (int id = 0; id < 20; id++) {
         log = textf("%s[%d.000s] GC(%d) Concurrent cleanup 50M->50M(512M) 0.010ms\n"
                     "[%d.500s] GC(%d) Concurrent evacuation 400.000ms\n"
                     "[%d.000s] GC(%d) Concurrent cleanup 90M->40M(512M) 0.010ms\n",
-                    log, 2 * id + 5, id, 2 * id + 5, id, 2 * id + 6, id);
+                    log, 2 * id + from, id, 2 * id + from, id, 2 * id + from + 1, id);
     }
-    json_t *report = report_json(textf("%s --from @10s", scratch_text("gc.log", log)));
+    json_t *report = report_json(textf("%s --from @%ds", scratch_text("gc.log", log), from + 5));
     assert_near(number_at(report, "summary.alloc_rate"), 10 * MIB, 0.1 * MIB);
+}
+
+static void test_the_copies_of_an_evacuation_are_not_allocation(void **state)
+{
+    check_evacuations("[0.000s] Using Shenandoah\n", 5);
+    check_evacuations("", 9000);
+}
+
+static void test_lives_too_short_for_a_trend_rule_out_no_leak(void **state)
+{
+    const char *log = "";
+    for (int life = 0; life < 8; life++) {
+        log = textf("%s%s", log, g1_life(7, 0, 0));
+    }
+    assert_int_equal(run_heaptop(textf("report %s --fail-if 'findings.heap_leak > 0'",
+                                       scratch_text("gc.log", log)))
+                         .status,
+                     2);
 }
 
 static void test_an_out_of_memory_error_is_critical(void **state)
@@ -222,6 +239,7 @@ int main(void)
         cmocka_unit_test(test_a_trace_is_not_advised_where_it_cannot_work),
         cmocka_unit_test(test_a_rare_full_collection_in_the_tersest_log_is_routine),
         cmocka_unit_test(test_the_copies_of_an_evacuation_are_not_allocation),
+        cmocka_unit_test(test_lives_too_short_for_a_trend_rule_out_no_leak),
         cmocka_unit_test(test_an_out_of_memory_error_is_critical),
         cmocka_unit_test(test_times_have_their_day_in_a_log_of_several),
     };

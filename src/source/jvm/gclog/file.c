@@ -248,7 +248,9 @@ static void show_allocation(struct log_file *log, const struct event *event, str
         return;
     }
     if (isnan(log->heap_used)) {
-        log->heap_used = log->shown.from_start && !log->follows_gap ? 0 : event->heap_before;
+        const bool is_first = log->shown.from_start && !log->follows_gap;
+        log->heap_used = is_first ? 0 : event->heap_before;
+        log->used_at = is_first ? log->used_at : event->start;
     }
     const bool is_phase = event->kind == EVENT_PHASE;
     const double growth = fmax(0, event->heap_before - log->heap_used) +
