@@ -148,6 +148,10 @@ static void add_for_percentile(struct window *window, struct reading sample)
 
 static void merge(const struct window *window, struct window_slot *slot, struct reading sample)
 {
+    /* The base of a difference is a bucket's first sample. */
+    if (takes_difference(window->node)) {
+        return;
+    }
     slot->weight++;
     slot->quality = sample.quality < slot->quality ? (uint8_t)sample.quality : slot->quality;
     switch (window->node->operation) {
@@ -173,13 +177,17 @@ static void merge(const struct window *window, struct window_slot *slot, struct 
     }
 }
 
-/* A counter that fell, or a value that changed its source or its quality, has no difference. */
-static bool breaks_the_series(const struct window *window, struct result sample)
+/*
+ * A total of another quality counts from another base. A level is the same level when it is old or
+ * rough, but a bound may be of a part.
+ */
+static bool has_jumped(struct result before, struct result now)
 {
-    const struct result *latest = &window->latest;
-    return follows_a_series(window->node) && !isnan(window->began) &&
-           (sample.origin != latest->origin || sample.reading.quality != latest->reading.quality ||
-            (sample.rising && sample.reading.number < latest->reading.number));
+    const enum quality was = before.reading.quality;
+    const enum quality is = now.reading.quality;
+    return now.origin != before.origin ||
+           (now.rising ? is != was || now.reading.number < before.reading.number
+                       : (is == QUALITY_LOWER_BOUND) != (was == QUALITY_LOWER_BOUND));
 }
 
 void window_add(struct window *window, struct result sample)
@@ -188,7 +196,8 @@ void window_add(struct window *window, struct result sample)
         window->latest.reading.note = sample.reading.note;
         return;
     }
-    if (breaks_the_series(window, sample)) {
+    if (follows_a_series(window->node) && !isnan(window->began) &&
+        has_jumped(window->latest, sample)) {
         start_again(window);
     }
     window->began = isnan(window->began) ? window->now : window->began;
@@ -292,7 +301,8 @@ static void lower(struct reading *reading, enum quality quality, const char *not
 static void qualify(const struct window *window, struct reading *reading)
 {
     const struct node *node = window->node;
-    for (size_t i = 0; i < window->count; i++) {
+    /* A difference owes nothing to the samples between its ends. */
+    for (size_t i = 0; i < (takes_difference(node) ? 1 : window->count); i++) {
         const struct window_slot *slot = slot_at(window, i);
         lower(reading, slot->quality, "some samples in its window were not exact");
         if (node->operation == OP_PERCENTILE && slot->weight > 1) {

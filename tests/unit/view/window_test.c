@@ -66,6 +66,20 @@ static void test_a_rate_never_spans_a_fall_a_gap_or_a_change_of_quality(void **s
     finish(run);
 }
 
+static void test_the_change_of_a_level_spans_a_time_when_it_was_stale(void **state)
+{
+    struct run run = start("delta(process.rss, 1m)");
+    feed(run, 0, "process.rss", 100);
+    scalar_qualify(frame_set(run.frame, "process.rss", 100), QUALITY_STALE, "counted rarely");
+    expression_step(run.state, run.frame, 1);
+    const struct reading change = feed(run, 2, "process.rss", 700);
+    assert_same(change.number, 600);
+    assert_int_not_equal(change.quality, QUALITY_STALE);
+    scalar_qualify(frame_set(run.frame, "process.rss", 50), QUALITY_LOWER_BOUND, "of a part");
+    assert_absent(expression_step(run.state, run.frame, 3).number);
+    finish(run);
+}
+
 static void test_a_gauge_may_fall_but_a_sum_of_counters_may_not(void **state)
 {
     struct run gauge = start("rate(heap.used)");
@@ -256,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_rate_covers_its_window),
         cmocka_unit_test(test_a_rate_never_spans_a_fall_a_gap_or_a_change_of_quality),
+        cmocka_unit_test(test_the_change_of_a_level_spans_a_time_when_it_was_stale),
         cmocka_unit_test(test_a_gauge_may_fall_but_a_sum_of_counters_may_not),
         cmocka_unit_test(test_a_rate_never_spans_a_switch_to_the_fallback),
         cmocka_unit_test(test_a_rate_of_a_sum_never_spans_a_change_of_rows),
