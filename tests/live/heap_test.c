@@ -241,6 +241,27 @@ static void test_what_samples_cannot_tell_is_absent(void **state)
     child_stop(jvm);
 }
 
+/* Nobody looks, and the next sample is far off. */
+static void test_rates_by_class_follow_a_jump_between_samples(void **state)
+{
+    struct child *jvm = jvm_start(17, "-XX:+UseSerialGC -Xms256m -Xmx256m Holders 1000");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    child_send(jvm, "churn 10\n");
+    const struct frame *frame = watch_next(sampler);
+    const double opened = frame->uptime + 11;
+    watch_until(sampler, frame, frame->uptime > opened);
+    const double sampled_at = frame_number(frame, "classes.uptime");
+    child_send(jvm, "churn 100\n");
+    watch_until(
+        sampler, frame,
+        frame_number(frame, "alloc.rate") > 30 * MIB &&
+            fabs(cell_of(frame, "Holders$Order", "alloc_rate") / frame_number(frame, "alloc.rate") -
+                 0.5) < 0.1);
+    assert_same(frame_number(frame, "classes.uptime"), sampled_at);
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
 static void test_a_heap_that_cannot_be_walked_is_refused(void **state)
 {
     struct child *jvm = jvm_start(8, "-XX:+UseConcMarkSweepGC -Xmx32m Holders 10");
@@ -258,6 +279,7 @@ int main(void)
         cmocka_unit_test(test_a_local_variable_leads_to_objects_newer_than_the_trace),
         cmocka_unit_test(test_no_more_is_live_than_a_growing_heap_holds),
         cmocka_unit_test(test_what_samples_cannot_tell_is_absent),
+        cmocka_unit_test(test_rates_by_class_follow_a_jump_between_samples),
         cmocka_unit_test(test_a_heap_that_cannot_be_walked_is_refused),
     };
     return run_tests_in(tests) +

@@ -26,6 +26,7 @@ static const struct definition metrics[] = {
     {"tenuring.max_threshold", UNIT_COUNT, KIND_GAUGE, "the highest that threshold can go"},
     {"tenuring.desired_survivor", UNIT_BYTES, KIND_GAUGE,
      "survivor occupancy that the collector aims for"},
+    {"classes.uptime", UNIT_SECONDS, KIND_GAUGE, "when the heap was sampled for `classes`"},
     {"walk.step", UNIT_NONE, KIND_TEXT, "walking, tracing or tracing again, while that goes on"},
     {"walk.progress", UNIT_RATIO, KIND_GAUGE, "how far that step has got"},
     {"walk.uptime", UNIT_SECONDS, KIND_GAUGE, "when the last walk or trace ended"},

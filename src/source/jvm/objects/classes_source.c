@@ -22,6 +22,8 @@
 #define SHOWN_BUDGET 0.02
 /* Fewer windows than this tell no shares. */
 #define LEAST_WINDOWS 24.0
+/* The table is given again when `alloc.rate` has moved this far from its total. */
+#define RATE_DRIFT 0.1
 #define QUIET_RATE (16.0 * KIB)
 #define MOST_UNREAD 0.05
 #define NO_CHANGE "it takes a second sample"
@@ -48,6 +50,8 @@ struct class_watch {
     double loaded;    /* classes, when they were last read */
     double allocated; /* bytes, at the last sample */
     double tick_due;
+    double keen_until; /* allocation is followed till then, as its rate has jumped */
+    double table_rate; /* the `alloc.rate` that the table shares out */
     double table_due;
     /* has_work sets these, as only it may look at the map of regions. */
     struct range region;
@@ -67,6 +71,7 @@ static void *open_source(const struct source_context *context, struct error *err
     watch->scan = object_scan_new(probe);
     watch->seed = (uint64_t)(clock_wall() * 1e6);
     watch->started_at = context->uptime;
+    watch->keen_until = context->uptime + OPENING_TIME;
     watch->sampled_at = -INFINITY;
     watch->region_index = watch->allocated = watch->loaded = NAN;
     return watch;
@@ -96,16 +101,36 @@ static double sample_due(const struct class_watch *watch, const struct source_co
                                              : late;
 }
 
-static bool is_ticking(const struct class_watch *watch, const struct source_context *context)
+static double rate_of(const struct source_context *context)
 {
-    return !(frame_number(context->upstream, "alloc.rate") < QUIET_RATE) &&
-           (source_shows(context, SHOWN_CLASSES) || is_opening(watch, context) ||
-            context->uptime >= sample_due(watch, context) - LEAD_TIME);
+    return frame_number(context->upstream, "alloc.rate");
+}
+
+static bool is_keen(const struct class_watch *watch, const struct source_context *context)
+{
+    return source_shows(context, SHOWN_CLASSES) || context->uptime < watch->keen_until;
+}
+
+static bool is_tick_due(const struct class_watch *watch, const struct source_context *context)
+{
+    return !(rate_of(context) < QUIET_RATE) && context->uptime >= watch->tick_due &&
+           (is_keen(watch, context) || context->uptime >= sample_due(watch, context) - LEAD_TIME);
+}
+
+static bool is_table_due(const struct class_watch *watch, const struct source_context *context)
+{
+    const double drift = fabs(rate_of(context) - watch->table_rate);
+    return context->uptime >= watch->table_due && !watch->has_failed &&
+           (drift > fmax(RATE_DRIFT * watch->table_rate, QUIET_RATE) ||
+            (is_keen(watch, context) && is_tick_due(watch, context)));
 }
 
 static bool has_work(void *state, const struct source_context *context)
 {
     struct class_watch *watch = state;
+    if (new_objects_miss(&watch->new_objects, rate_of(context))) {
+        watch->keen_until = fmax(watch->keen_until, context->uptime + LEAD_TIME);
+    }
     const struct heap *heap = jvm_of(context)->heap;
     const double index = heap != NULL && context->shown_region < (double)heap->region_count
                              ? context->shown_region
@@ -119,8 +144,8 @@ static bool has_work(void *state, const struct source_context *context)
     watch->region_index = index;
     watch->region_due = has_turned ? 0 : watch->region_due;
     return has_turned || (index >= 0 && context->uptime >= watch->region_due) ||
-           context->uptime >= sample_due(watch, context) ||
-           (is_ticking(watch, context) && context->uptime >= watch->tick_due);
+           context->uptime >= sample_due(watch, context) || is_tick_due(watch, context) ||
+           is_table_due(watch, context);
 }
 
 static void copy_tally(struct tally *to, const struct tally *from)
@@ -189,7 +214,8 @@ static void tick(struct class_watch *watch, const struct source_context *context
         watch->loaded = loaded;
         heap_probe_read_classes(watch->probe, IGNORED_ERROR);
     }
-    new_objects_tick(&watch->new_objects, watch->scan, context->uptime, &watch->seed);
+    new_objects_tick(&watch->new_objects, watch->scan, context->uptime, rate_of(context),
+                     &watch->seed);
     watch->tick_due =
         context->uptime + fmin(fmax(TICK, (clock_thread_cpu() - cpu) / TICK_BUDGET), 1) - TICK / 4;
 }
@@ -206,7 +232,7 @@ static void publish(struct class_watch *watch, const struct source_context *cont
                     struct frame *part)
 {
     const struct tally *tally = &watch->census.tally;
-    const double rate = frame_number(context->upstream, "alloc.rate");
+    const double rate = rate_of(context);
     const bool has_shares =
         rate == 0 || (rate >= QUIET_RATE && watch->new_objects.windows >= LEAST_WINDOWS);
     const struct class_extras extras = {
@@ -233,6 +259,8 @@ static void publish(struct class_watch *watch, const struct source_context *cont
                   lacks_much ? "from a sample, in parts of which no object could be told; 'heaptop "
                                "heap PID' counts all"
                              : "from a sample, up to 30 s old; 'heaptop heap PID' counts all");
+    frame_set(part, "classes.uptime", watch->sampled_at);
+    watch->table_rate = rate;
     watch->table_due =
         context->uptime + (has_shares || !is_opening(watch, context) ? TABLE_PERIOD : TICK);
 }
@@ -271,7 +299,8 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->last) {
         return true;
     }
-    const bool ticks = is_ticking(watch, context) && context->uptime >= watch->tick_due;
+    const bool ticks = is_tick_due(watch, context);
+    const bool renews = is_table_due(watch, context);
     const bool samples = context->uptime >= sample_due(watch, context);
     if (samples) {
         watch->has_failed = !take_sample(watch, context, &watch->failure);
@@ -283,8 +312,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (ticks) {
         tick(watch, context);
     }
-    const bool is_keen = source_shows(context, SHOWN_CLASSES) || is_opening(watch, context);
-    if (samples || (ticks && is_keen && context->uptime >= watch->table_due)) {
+    if (samples || renews) {
         publish(watch, context, part);
     }
     if (context->uptime >= watch->region_due) {

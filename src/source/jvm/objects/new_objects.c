@@ -6,8 +6,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Seconds in which a tick's weight falls to a third. */
+/* Seconds in which a tick's weight falls to a third; and that while the rate is unlike theirs. */
 #define FADING 10.0
+#define QUICK_FADING 1.0
+/* A rate that has changed by this factor, and by this much, is likely of other classes. */
+#define UNLIKE 2.0
+#define LEAST_JUMP MIB
 /* Ticks further apart than this are not compared. */
 #define LONGEST_GAP 2.0
 /* A thread that takes longer to fill its TLAB allocates too little to matter. */
@@ -124,9 +128,17 @@ static void note_regions(struct new_objects *objects, struct object_scan *scan, 
     }
 }
 
-static void fade(struct new_objects *objects, double seconds)
+bool new_objects_miss(const struct new_objects *objects, double rate)
 {
-    const double kept = exp(-seconds / FADING);
+    const double usual = objects->rates / objects->ticks;
+    return rate > UNLIKE * usual + LEAST_JUMP || usual > UNLIKE * rate + LEAST_JUMP;
+}
+
+static void fade(struct new_objects *objects, double seconds, double rate)
+{
+    const double kept = exp(-seconds / (new_objects_miss(objects, rate) ? QUICK_FADING : FADING));
+    objects->rates = objects->rates * kept + fmax(rate, 0);
+    objects->ticks = objects->ticks * kept + (rate >= 0);
     for (size_t i = 0; i < objects->tally.capacity; i++) {
         objects->tally.items[i].bytes *= kept;
     }
@@ -135,11 +147,11 @@ static void fade(struct new_objects *objects, double seconds)
 }
 
 void new_objects_tick(struct new_objects *objects, struct object_scan *scan, double now,
-                      uint64_t *seed)
+                      double rate, uint64_t *seed)
 {
     struct heap_probe *probe = scan->probe;
     const bool follows = objects->ticked_at > 0 && now - objects->ticked_at <= LONGEST_GAP;
-    fade(objects, now - objects->ticked_at);
+    fade(objects, now - objects->ticked_at, rate);
     objects->ticked_at = now;
     const bool is_read = heap_probe_refresh(probe, false);
     const bool is_disturbed = epoch_has_moved(objects->epoch, probe->epoch) || !is_read;

@@ -15,6 +15,7 @@ struct pending_window {
 struct new_objects {
     struct tally tally;  /* only `bytes` counts; older ticks fade */
     double windows;      /* behind it */
+    double rates, ticks; /* their ratio is the `alloc.rate` that it is of */
     struct key_map used; /* by a region's address */
     struct key_map used_before;
     struct epoch epoch;
@@ -26,5 +27,7 @@ struct new_objects {
 };
 
 void new_objects_tick(struct new_objects *objects, struct object_scan *scan, double now,
-                      uint64_t *seed);
+                      double rate, uint64_t *seed);
+/* True when allocation at `rate` is too unlike what the tally has seen to be shared out by it. */
+bool new_objects_miss(const struct new_objects *objects, double rate);
 void new_objects_free(struct new_objects *objects);
