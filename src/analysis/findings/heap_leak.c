@@ -239,10 +239,9 @@ static void name_leak(const struct analysis *analysis, const struct trend *trend
                       finding->culprit, ending);
         return;
     }
+    /* The rate is not the holder's: the heap's takes in garbage, and the unused ends of pages. */
     finding_title(finding, "%s%s has grown %s since %s%s", finding->culprit,
-                  likely.best != NULL           ? ", and"
-                  : finding->culprit[0] != '\0' ? ", and the heap"
-                                                : "Heap after GC",
+                  finding->culprit[0] != '\0' ? ", and the heap" : "Heap after GC",
                   AS_RATE(trend->slope), analysis_clock(analysis, trend->from, 0).text, ending);
 }
 

@@ -186,8 +186,9 @@ static void test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant(void 
     assert_contains(text_at(once, "findings.0.title"),
                     " or Shop.backlog of static Shop.INSTANCE (220 MiB)");
     assert_contains(text_at(once, "findings.0.try.0"), "Trace again");
-    assert_contains(text_at(report_on("twice", 60, leak_traced_twice), "findings.0.title"),
-                    "Shop.backlog of static Shop.INSTANCE holds 228 MiB of byte[], and has grown");
+    assert_contains(
+        text_at(report_on("twice", 60, leak_traced_twice), "findings.0.title"),
+        "Shop.backlog of static Shop.INSTANCE holds 228 MiB of byte[], and the heap has");
 }
 
 static void leak_that_kills_its_thread(struct frame *frame, int tick)
