@@ -149,6 +149,18 @@ static void vote_for_site(struct key_map *leads, struct table *table, size_t row
     key_map_set(leads, row, lead == 0 || text_equals(leader, site) ? lead + 1 : lead - 1);
 }
 
+static void explain_if_empty(struct table *table, const char *name, const char *why)
+{
+    struct column *column = table_column(table, name);
+    size_t row = 0;
+    while (row < table->row_count && isnan(column->cells[row])) {
+        row++;
+    }
+    if (row > 0 && row == table->row_count) {
+        column_qualify(column, QUALITY_ABSENT, why);
+    }
+}
+
 void stack_tables_write_locks(struct stack_tables *tables, const struct roster *roster, double now,
                               struct frame *part)
 {
@@ -180,6 +192,13 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
         deadlocked += thread->lock.is_deadlocked;
     }
     key_map_free(&leads);
+    static const char no_owner[] =
+        "no owner was seen: a lock has none between two owners, or while readers hold it";
+    explain_if_empty(table, "owner", no_owner);
+    explain_if_empty(table, "site",
+                     table_cells(table, "owner") == NULL
+                         ? no_owner
+                         : "the owner's stack could not be read, as it was running Java code");
     frame_set(part, "threads.blocked", blocked);
     frame_set(part, "threads.deadlocked", deadlocked);
 }
