@@ -17,11 +17,11 @@ rows:
     text: " Epsilon never collects: the JVM ends when its heap is full."
   - type: timeline
     title: Timeline
-    height: 42%
+    height: 4fr
     min_height: 9
     priority: 3
     series:
-      - {value: heap.used, label: heap, max: heap.max ?? heap.committed}
+      - {value: heap.used, label: heap}
       - {value: alloc.rate, label: alloc, color: series8, when: exists(alloc.rate)}
   - type: cycles
     title: Collections

@@ -17,9 +17,4 @@ rows:
       - {value: alloc_rate, label: ALLOC/S}
   - type: holders
     title: Holders
-    when: exists(holders)
-    height: 1fr
-  - type: holders
-    title: Holders
-    when: not exists(holders)
-    height: 5
+    min_height: 5

@@ -31,7 +31,7 @@ rows:
     color: critical
     priority: 2
     text: " Deadlock: {threads.deadlocked} threads wait for each other's locks."
-  - height: 28%
+  - height: 2fr
     min_height: 8
     priority: 1
     panels:

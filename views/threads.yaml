@@ -24,8 +24,7 @@ rows:
     border: false
     color: muted
     text: " Virtual threads are in use: only the {threads.mounted} on a carrier now can be seen."
-  - height: 22%
-    min_height: 7
+  - min_height: 7
     priority: -1
     panels:
       - type: chart
@@ -44,7 +43,8 @@ rows:
           - value: sum(threads.cpu where role == 'jit')
             label: JIT
             when: exists(jit.cpu.time)
-  - priority: 1
+  - height: 2fr
+    priority: 1
     panels:
       - type: table
         title: Application threads
@@ -85,4 +85,5 @@ rows:
   - type: stacks
     title: Stacks
     when: exists(threads.blocked)
-    min_height: 9
+    height: 2fr
+    min_height: 7

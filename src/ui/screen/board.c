@@ -10,6 +10,8 @@
 
 /* A border, and a blank column inside it on each side. */
 enum { FRAME_COLUMNS = 2, FRAME_ROWS = 1 };
+/* Enough for why a list is empty; and what one that outgrows its room gets on top. */
+enum { LEAST_LIST_ROWS = 3, SPARE_LIST_ROWS = 2 };
 
 struct drawing {
     struct board *board;
@@ -121,6 +123,24 @@ static struct size fit_size(void *owner, const struct panel *leaf, int width)
     return with_frame(leaf, slot->ops->fit(slot->state, &context, width));
 }
 
+/* It never falls, or the panels would move with every row that comes and goes. */
+static int useful_height(void *owner, const struct panel *leaf, struct size room)
+{
+    const struct drawing *drawing = owner;
+    struct board_slot *slot = slot_of(drawing->board, leaf);
+    const struct size frame = with_frame(leaf, (struct size){0});
+    if (slot == NULL || slot->ops->rows == NULL || slot->most_rows + frame.height >= room.height) {
+        return room.height;
+    }
+    char note[WIDGET_NOTE_SIZE];
+    const struct widget_context context =
+        board_context(drawing->board, slot, drawing->session, note);
+    const int rows = slot->ops->rows(
+        slot->state, &context, (struct size){int_max(1, room.width - frame.width), room.height});
+    slot->most_rows = rows > slot->most_rows ? rows + SPARE_LIST_ROWS : slot->most_rows;
+    return int_max(slot->most_rows, LEAST_LIST_ROWS) + frame.height;
+}
+
 static void settle_focus(struct board *board)
 {
     board->focus = board->chosen;
@@ -158,7 +178,7 @@ static void offer_all(struct drawing *drawing, const struct panel *panel, bool s
 static void lay_out(struct drawing *drawing, struct rect area)
 {
     struct board *board = drawing->board;
-    const struct layout_rules rules = {drawing, is_shown, least_size, fit_size};
+    const struct layout_rules rules = {drawing, is_shown, least_size, fit_size, useful_height};
     struct layout layout;
     layout_place(&layout, &board->view->root, area, &rules);
     for (size_t i = 0, placed = 0; i < board->slot_count; i++) {

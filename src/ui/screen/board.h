@@ -10,6 +10,7 @@ struct board_slot {
     char filter[WIDGET_FILTER_SIZE];
     struct rect area;   /* with its border */
     struct rect inside; /* what the widget draws on */
+    int most_rows;      /* that it has had a use for */
     bool reachable;     /* it can take the focus */
 };
 

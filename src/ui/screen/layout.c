@@ -1,5 +1,6 @@
 #include "ui/screen/layout.h"
 
+#include <limits.h>
 #include <math.h>
 
 enum direction { DOWN, ACROSS };
@@ -9,6 +10,7 @@ struct claim {
     const struct panel *panel;
     int least;
     int length; /* what it wants, and in the end what it gets */
+    int useful; /* more than this goes to it only when no other has a use for it */
     double share;
 };
 
@@ -104,12 +106,34 @@ static int fit_of(const struct layout_rules *rules, const struct panel *panel,
     return fit;
 }
 
+/* Side by side, they are as tall as the one that has most to show. */
+static int useful_height(const struct layout_rules *rules, const struct panel *panel,
+                         struct size room)
+{
+    if (!is_group(panel)) {
+        return rules->useful(rules->owner, panel, room);
+    }
+    if (direction_of(panel) == DOWN) {
+        return room.height;
+    }
+    struct division division;
+    divide(&division, rules, panel, room, false);
+    int useful = 0;
+    for (size_t i = 0; i < division.count && useful < room.height; i++) {
+        const struct claim *claim = &division.claims[i];
+        useful = int_max(
+            useful, useful_height(rules, claim->panel, (struct size){claim->length, room.height}));
+    }
+    return useful;
+}
+
 static struct claim claim_of(const struct layout_rules *rules, const struct panel *panel,
                              enum direction direction, struct size room)
 {
     const struct extent extent = direction == DOWN ? panel->height : panel->width;
     const int stated = stated_least(panel, direction);
-    struct claim claim = {.panel = panel, .least = least_of(rules, panel, direction)};
+    struct claim claim = {
+        .panel = panel, .least = least_of(rules, panel, direction), .useful = INT_MAX};
     if (extent.kind == EXTENT_SHARE) {
         claim.share = extent.amount;
     } else if (extent.kind == EXTENT_PERCENT) {
@@ -164,6 +188,14 @@ static void shrink(struct division *division, int excess)
     }
 }
 
+static bool is_needier(const struct claim *claim, const struct claim *other)
+{
+    const bool has_use = claim->length < claim->useful;
+    return has_use != (other->length < other->useful)
+               ? has_use
+               : (claim->length + 0.5) * other->share < (other->length + 0.5) * claim->share;
+}
+
 /* Hands `spare` cells out, one at a time to whichever is furthest below its share. */
 static void grow(struct division *division, int spare)
 {
@@ -171,9 +203,7 @@ static void grow(struct division *division, int spare)
         struct claim *neediest = NULL;
         for (size_t i = 0; i < division->count; i++) {
             struct claim *claim = &division->claims[i];
-            if (claim->share > 0 &&
-                (neediest == NULL || (claim->length + 0.5) * neediest->share <
-                                         (neediest->length + 0.5) * claim->share)) {
+            if (claim->share > 0 && (neediest == NULL || is_needier(claim, neediest))) {
                 neediest = claim;
             }
         }
@@ -202,6 +232,17 @@ static void close_holes(struct division *division, const struct panel *group)
     }
 }
 
+static void spare_blank_rows(struct division *division, const struct layout_rules *rules,
+                             struct size room)
+{
+    for (size_t i = 0; i < division->count && division->count > 1; i++) {
+        struct claim *claim = &division->claims[i];
+        if (claim->panel->height.kind == EXTENT_SHARE) {
+            claim->useful = useful_height(rules, claim->panel, room);
+        }
+    }
+}
+
 static void divide(struct division *division, const struct layout_rules *rules,
                    const struct panel *group, struct size room, bool is_root)
 {
@@ -221,6 +262,9 @@ static void divide(struct division *division, const struct layout_rules *rules,
     give_way(division, along(room, direction));
     if (!is_root) {
         close_holes(division, group);
+    }
+    if (direction == DOWN) {
+        spare_blank_rows(division, rules, room);
     }
     int spare = along(room, direction);
     for (size_t i = 0; i < division->count; i++) {

@@ -9,6 +9,8 @@ struct layout_rules {
     bool (*is_shown)(void *owner, const struct panel *panel);
     struct size (*least)(void *owner, const struct panel *leaf);
     struct size (*fit)(void *owner, const struct panel *leaf, int width);
+    /* The height beyond which it would be blank, or else that of `room`. */
+    int (*useful)(void *owner, const struct panel *leaf, struct size room);
 };
 
 struct placement {

@@ -154,6 +154,13 @@ static void draw_heading(struct canvas *canvas, struct rect line)
     canvas_label(canvas, line, "ROOT, FIELD AND CLASS", ALIGN_LEFT, pen);
 }
 
+static int count_rows(void *state, const struct widget_context *context, struct size room)
+{
+    struct tree_panel *tree = state;
+    list_lines(tree, context);
+    return int_min(1 + (int)tree->count, room.height);
+}
+
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area)
 {
@@ -252,6 +259,7 @@ const struct widget_ops holders_widget = {
     .filters = true,
     .state_size = sizeof(struct tree_panel),
     .release = release,
+    .rows = count_rows,
     .draw = draw,
     .act = act,
     .click = click,

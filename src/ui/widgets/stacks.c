@@ -219,6 +219,13 @@ static void draw_nothing(const struct stacks_panel *panel, const struct widget_c
     }
 }
 
+static int count_rows(void *state, const struct widget_context *context, struct size room)
+{
+    struct stacks_panel *panel = state;
+    list_lines(panel, context);
+    return int_min((int)panel->count, room.height);
+}
+
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area)
 {
@@ -304,6 +311,7 @@ const struct widget_ops stacks_widget = {
     .filters = true,
     .state_size = sizeof(struct stacks_panel),
     .release = release,
+    .rows = count_rows,
     .draw = draw,
     .act = act,
     .click = click,

@@ -84,6 +84,11 @@ struct widget_ops {
 
     /* What its content needs, for `height: fit` and `width: fit`, given `width` columns. */
     struct size (*fit)(void *state, const struct widget_context *context, int width);
+    /*
+     * For a list: the rows that it has anything for, so that others get the rest of its share. It
+     * need not count past `room`. NULL: it makes use of any height.
+     */
+    int (*rows)(void *state, const struct widget_context *context, struct size room);
     /* The canvas is blank in `area`, and clipped to it. */
     void (*draw)(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area);

@@ -16,6 +16,12 @@ static struct size fit(void *owner, const struct panel *leaf, int width)
     return (struct size){15, 200 / width};
 }
 
+/* One named "list" has six rows to show. */
+static int useful(void *owner, const struct panel *leaf, struct size room)
+{
+    return strcmp(leaf->title, "list") == 0 ? 6 : room.height;
+}
+
 static char *panel(const char *title, const char *keys)
 {
     return textf("{type: text, text: x, title: %s, %s}", title, keys);
@@ -24,7 +30,7 @@ static char *panel(const char *title, const char *keys)
 /* Each panel as "title:WxH". */
 static char *sizes(const char *rows, int width, int height)
 {
-    static const struct layout_rules rules = {NULL, is_shown, least, fit};
+    static const struct layout_rules rules = {NULL, is_shown, least, fit, useful};
     struct stage *stage = stage_open(textf("rows: [%s]", rows));
     struct layout layout;
     layout_place(&layout, &stage->view->root, (struct rect){0, 0, width, height}, &rules);
@@ -43,6 +49,19 @@ static void test_fixed_sizes_come_first_and_shares_divide_the_rest(void **state)
     const char *rows = textf("%s, %s, %s, %s", panel("a", "height: 8"), panel("b", "height: 25%"),
                              panel("c", "height: 1fr"), panel("d", "height: 3fr"));
     assert_string_equal(sizes(rows, 80, 64), "a:80x8 b:80x16 c:80x10 d:80x30");
+}
+
+static void test_rows_that_a_list_has_no_use_for_go_to_the_others(void **state)
+{
+    const char *list = panel("list", "priority: 0");
+    const char *chart = panel("chart", "priority: 0");
+    assert_string_equal(sizes(textf("%s, %s", list, chart), 80, 40), "list:80x6 chart:80x34");
+    assert_string_equal(sizes(textf("%s, %s", list, chart), 80, 8), "list:80x4 chart:80x4");
+    assert_string_equal(sizes(textf("%s, %s", list, list), 80, 40), "list:80x20 list:80x20");
+    assert_string_equal(sizes(textf("{panels: [%s, %s]}, %s", list, list, chart), 80, 40),
+                        "list:40x6 list:40x6 chart:80x34");
+    assert_string_equal(sizes(textf("{panels: [%s, %s]}, %s", list, chart, chart), 80, 40),
+                        "list:40x20 chart:40x20 chart:80x20");
 }
 
 static void test_a_minimum_beats_a_share(void **state)
@@ -87,6 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_fixed_sizes_come_first_and_shares_divide_the_rest),
+        cmocka_unit_test(test_rows_that_a_list_has_no_use_for_go_to_the_others),
         cmocka_unit_test(test_a_minimum_beats_a_share),
         cmocka_unit_test(test_the_lowest_priority_gives_way_and_then_the_last),
         cmocka_unit_test(test_room_that_a_large_panel_leaves_goes_to_a_small_one),

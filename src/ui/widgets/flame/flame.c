@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_FOR_TWO_DETAIL_LINES = 8 };
+enum { DETAIL_LINES = 2, ROWS_FOR_TWO_DETAIL_LINES = 8 };
 
 /* In columns from the graph's left. */
 struct span {
@@ -280,13 +280,27 @@ static bool refresh(struct flame *flame, const struct widget_context *context)
     return true;
 }
 
+static int count_rows(void *state, const struct widget_context *context, struct size room)
+{
+    struct flame *flame = state;
+    flame->graph.width = room.width;
+    if (!refresh(flame, context)) {
+        return 0;
+    }
+    int deepest = 0;
+    for (uint32_t node = 0; node < flame->tree.count; node++) {
+        deepest = flame->spans[node].width > 0 ? int_max(deepest, flame->spans[node].row) : deepest;
+    }
+    return 1 + deepest + DETAIL_LINES;
+}
+
 static void draw(void *state, const struct widget_context *context, struct canvas *canvas,
                  struct rect area)
 {
     struct flame *flame = state;
     flame->graph = area;
     const struct rect detail = rect_cut_bottom(
-        &flame->graph, area.height >= ROWS_FOR_TWO_DETAIL_LINES ? 2 : area.height > 1);
+        &flame->graph, area.height >= ROWS_FOR_TWO_DETAIL_LINES ? DETAIL_LINES : area.height > 1);
     if (!refresh(flame, context)) {
         const struct table *table = frame_find_table(context->frame, context->panel->table);
         draw_absent(canvas, area, "No stacks to show", table != NULL ? table->note.chars : NULL);
@@ -443,6 +457,7 @@ const struct widget_ops flame_widget = {
     .filters = true,
     .state_size = sizeof(struct flame),
     .release = release,
+    .rows = count_rows,
     .draw = draw,
     .act = act,
     .click = click,

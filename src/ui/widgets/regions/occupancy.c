@@ -134,23 +134,45 @@ static void draw_moment(struct canvas *canvas, struct rect plot, int x, const st
     }
 }
 
-void occupancy_draw(const struct widget_context *context, struct canvas *canvas, struct rect plot,
-                    double index, double top)
+static const struct occupancy *occupancy_on(const struct widget_context *context, struct axis axis,
+                                            double index)
 {
     static const struct fold_ops ops = {.state_size = sizeof(struct occupancy),
                                         .init = occupancy_init,
                                         .release = occupancy_release,
                                         .add = occupancy_add,
                                         .reset = occupancy_reset};
+    const struct occupancy_request request = {index, axis.width, axis.count};
+    char key[96];
+    snprintf(key, sizeof key, "%a %a %zu", index, axis.width, axis.count);
+    return session_fold(context->session, &ops, key, &request, axis.width * (double)axis.count);
+}
+
+double occupancy_peak(const struct widget_context *context, int width)
+{
+    const struct axis axis = session_axis(context->session, context->span, (size_t)width);
+    const struct occupancy *occupancy = occupancy_on(context, axis, WHOLE_HEAP);
+    const double first = round(axis.start / axis.width);
+    double peak = 0;
+    for (const struct moment *moment = occupancy->moments; moment < occupancy->moments + axis.count;
+         moment++) {
+        double sum = 0;
+        for (size_t i = 0; i < STATE_FREE && moment->number >= first; i++) {
+            sum += fmax(moment->bytes[i], 0);
+        }
+        peak = fmax(peak, sum);
+    }
+    return peak;
+}
+
+void occupancy_draw(const struct widget_context *context, struct canvas *canvas, struct rect plot,
+                    double index, double top)
+{
     if (rect_is_empty(plot)) {
         return;
     }
     const struct axis axis = session_axis(context->session, context->span, (size_t)plot.width);
-    const struct occupancy_request request = {index, axis.width, (size_t)plot.width};
-    char key[96];
-    snprintf(key, sizeof key, "%a %a %d", index, axis.width, plot.width);
-    const struct occupancy *occupancy =
-        session_fold(context->session, &ops, key, &request, axis.width * plot.width);
+    const struct occupancy *occupancy = occupancy_on(context, axis, index);
     const double first = round(axis.start / axis.width);
     const struct moment *shown = NULL;
     for (int x = 0; x < plot.width && isfinite(first); x++) {

@@ -13,7 +13,6 @@ enum { SCALE_WIDTH = SCALE_LABEL_WIDTH + 1, ROWS_BETWEEN_LABELS = 3 };
 struct region_totals {
     struct heap_map heap;
     uint32_t states_seen;
-    double largest;
 };
 
 static void totals_release(void *state)
@@ -51,17 +50,18 @@ static void totals_draw(void *state, const struct widget_context *context, struc
             rect_cut_top(&area, legend_draw_flow(&legend, NULL, area).height > 1 ? 2 : 1));
     }
     struct rect axis_row = rect_cut_bottom(&area, area.height > 2 ? 1 : 0);
-    /* The heap may have been larger a moment ago. */
-    totals->largest = fmax(totals->largest, totals->heap.size);
+    const struct rect gutter = rect_cut_left(&area, area.width > 3 * SCALE_WIDTH ? SCALE_WIDTH : 0);
+    rect_cut_left(&axis_row, gutter.width);
+    /* The whole heap is the measure, unless that would leave most of the chart blank. */
+    const double peak = occupancy_peak(context, area.width);
     const struct value_scale scale = scale_make(&(struct scale_request){
-        .most = totals->largest,
-        .high = totals->largest,
+        .most = peak,
+        .high = peak > totals->heap.size / 2 ? totals->heap.size : (double)NAN,
         .unit = totals->heap.has_sizes ? UNIT_BYTES : UNIT_COUNT,
         .intervals = int_max(1, area.height / ROWS_BETWEEN_LABELS),
     });
-    if (area.width > 3 * SCALE_WIDTH) {
-        draw_scale(canvas, rect_cut_left(&area, SCALE_WIDTH), &scale);
-        rect_cut_left(&axis_row, SCALE_WIDTH);
+    if (gutter.width > 0) {
+        draw_scale(canvas, gutter, &scale);
     }
     occupancy_draw(context, canvas, area, WHOLE_HEAP, scale.high);
     if (!rect_is_empty(axis_row)) {

@@ -169,6 +169,13 @@ static struct size table_fit(void *state, const struct widget_context *context, 
     return (struct size){full_width, (int)lines + extras};
 }
 
+static int table_rows(void *state, const struct widget_context *context, struct size room)
+{
+    const struct table_panel *table = state;
+    return table->opened.stack.length > 0 ? room.height
+                                          : table_fit(state, context, room.width).height;
+}
+
 static void draw_empty(const struct table_panel *table, const struct widget_context *context,
                        struct canvas *canvas, struct rect area)
 {
@@ -197,8 +204,13 @@ static void write_note(const struct table_panel *table, const struct widget_cont
 {
     const size_t passed = table->outline.total.member_count;
     const size_t all = table->sheet.rows.count;
+    char taken[NAME_MAX_SIZE];
+    snprintf(taken, sizeof taken, "%s.uptime", context->panel->table);
+    const double age = floor(context->frame->uptime - frame_number(context->frame, taken));
     if (passed < all && table->search.count > 0) {
         snprintf(context->note, WIDGET_NOTE_SIZE, "%zu of %zu", passed, all);
+    } else if (age >= 0) {
+        snprintf(context->note, WIDGET_NOTE_SIZE, "sampled %.0f s ago", age);
     } else if (table->outline.count > table->selection.page || passed > table->outline.count) {
         snprintf(context->note, WIDGET_NOTE_SIZE, "%zu rows", passed);
     }
@@ -470,6 +482,7 @@ const struct widget_ops table_widget = {
     .init = table_init,
     .release = table_release,
     .fit = table_fit,
+    .rows = table_rows,
     .draw = table_draw,
     .act = table_act,
     .click = table_click,

@@ -184,6 +184,15 @@ static void draw_heap(const struct collection *collection, double heap_max, stru
     }
 }
 
+int collection_detail_rows(const struct collections *collections, size_t place,
+                           struct session *session)
+{
+    enum { HEADING_ROWS = 1, HEAP_ROWS = 3 };
+    struct parts parts;
+    gather(&parts, collections, place, session);
+    return HEADING_ROWS + (int)(parts.step_count + parts.waiter_count) + HEAP_ROWS;
+}
+
 void collection_draw_detail(const struct collections *collections, size_t place,
                             const struct widget_context *context, struct canvas *canvas,
                             struct rect area)

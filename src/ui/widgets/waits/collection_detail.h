@@ -4,7 +4,9 @@
 #include "ui/widgets/waits/event_style.h"
 #include "ui/widgets/widget.h"
 
-/* Call it right after collections_update. */
+/* Call these right after collections_update. */
+int collection_detail_rows(const struct collections *collections, size_t place,
+                           struct session *session);
 void collection_draw_detail(const struct collections *collections, size_t place,
                             const struct widget_context *context, struct canvas *canvas,
                             struct rect area);

@@ -255,6 +255,21 @@ static struct rect cut_detail(const struct cycle_panel *cycles, struct canvas *c
     return detail;
 }
 
+/* Below the list, the steps get their part of whatever there is. */
+static int cycles_rows(void *state, const struct widget_context *context, struct size room)
+{
+    struct cycle_panel *cycles = state;
+    if (room.width < BESIDE_FROM) {
+        return room.height;
+    }
+    refresh(cycles, context, (size_t)room.height);
+    return cycles->folds.count == 0
+               ? 0
+               : int_max(1 + (int)fmin((double)cycles->folds.count, room.height),
+                         collection_detail_rows(&cycles->recent.all, detailed_place(cycles),
+                                                context->session));
+}
+
 static void cycles_draw(void *state, const struct widget_context *context, struct canvas *canvas,
                         struct rect area)
 {
@@ -343,6 +358,7 @@ const struct widget_ops cycles_widget = {
     .filters = true,
     .state_size = sizeof(struct cycle_panel),
     .release = cycles_release,
+    .rows = cycles_rows,
     .draw = cycles_draw,
     .act = cycles_act,
     .click = cycles_click,

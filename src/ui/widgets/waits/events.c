@@ -230,6 +230,13 @@ static struct size events_fit(void *state, const struct widget_context *context,
     return (struct size){width < WIDEST ? width : WIDEST, rows > 0 ? (int)rows : 1};
 }
 
+static int events_rows(void *state, const struct widget_context *context, struct size room)
+{
+    struct event_panel *events = state;
+    collect(events, context, (size_t)room.height);
+    return (int)fmin((double)events->folds.count, room.height);
+}
+
 static void events_draw(void *state, const struct widget_context *context, struct canvas *canvas,
                         struct rect area)
 {
@@ -311,6 +318,7 @@ const struct widget_ops events_widget = {
     .state_size = sizeof(struct event_panel),
     .release = events_release,
     .fit = events_fit,
+    .rows = events_rows,
     .draw = events_draw,
     .act = events_act,
     .click = events_click,
