@@ -222,6 +222,22 @@ static void test_computed_column(void **state)
     stage_close(stage);
 }
 
+static void test_a_change_is_as_new_as_the_table_beside_it(void **state)
+{
+    struct stage *stage = stage_open_panel(THREADS "columns: [name, 'delta(alloc_total, 1m)']");
+    add_thread(stage->frame, "slow", 1, 0);
+    cells_of(stage, "alloc_total")[0] = 0;
+    stage_feed(stage, 1);
+    stage_feed(stage, 2);
+    for (int step = 1; step <= 2; step++) {
+        cells_of(stage, "alloc_total")[0] = step * 4 * MIB;
+        table_touch(frame_add_table(stage->frame, "threads"));
+        stage_feed(stage, 2 + step / 10.0);
+    }
+    assert_contains(stage_text(stage, 80, 24), "8.00 MiB");
+    stage_close(stage);
+}
+
 static void test_rates_go_by_thread_and_not_by_place(void **state)
 {
     struct stage *stage = stage_open_panel(THREADS "columns: [name, rate(alloc_total)]");
@@ -424,6 +440,7 @@ int main(void)
         cmocka_unit_test(test_typed_filter),
         cmocka_unit_test(test_selection_follows_its_row),
         cmocka_unit_test(test_computed_column),
+        cmocka_unit_test(test_a_change_is_as_new_as_the_table_beside_it),
         cmocka_unit_test(test_rates_go_by_thread_and_not_by_place),
         cmocka_unit_test(test_sparklines_share_a_scale_and_go_back_in_time),
         cmocka_unit_test(test_column_with_no_source_says_why),

@@ -25,7 +25,9 @@ struct track_set {
     size_t track_count;
     struct rows rows;
     double time; /* of the last tick; NaN before the first */
-    size_t head; /* where its second is in the trails */
+    uint64_t stamp;
+    double stood_at; /* the last frame in which the table kept its stamp */
+    size_t head;     /* where its second is in the trails */
 
     struct entry *entries; /* those past `count` keep their memory for the next new rows */
     size_t count;
@@ -109,10 +111,22 @@ static void record(struct row_values *track, struct reading reading, size_t head
     track->trail[head] = new_seconds > 0 ? point : fmaxf(point, track->trail[head]);
 }
 
+/* A table that seldom changes does so in leaps, and what follows from it must leap with it. */
+static bool has_leapt(struct track_set *history, const struct table *table, double time)
+{
+    if (table == NULL || table->stamp == history->stamp) {
+        history->stood_at = time;
+        return false;
+    }
+    history->stamp = table->stamp;
+    return time - history->stood_at < 1 / TICKS_PER_SECOND;
+}
+
 static void history_add(void *state, const struct frame *frame, double time)
 {
     struct track_set *history = state;
-    if (floor(time * TICKS_PER_SECOND) == floor(history->time * TICKS_PER_SECOND)) {
+    if (!has_leapt(history, frame_table(frame, history->table), time) &&
+        floor(time * TICKS_PER_SECOND) == floor(history->time * TICKS_PER_SECOND)) {
         return;
     }
     const size_t new_seconds =
@@ -144,7 +158,7 @@ static void history_add(void *state, const struct frame *frame, double time)
 static void history_reset(void *state)
 {
     struct track_set *history = state;
-    history->time = NAN;
+    history->time = history->stood_at = NAN;
     history->count = 0;
     key_map_clear(&history->index);
 }
