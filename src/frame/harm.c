@@ -20,7 +20,7 @@ enum harm harm_of_share(enum event_kind kind, double share)
 {
     switch (kind) {
     case EVENT_LOCK:
-        return grade(share, 1, 2); /* threads that wait, on average */
+        return grade(share, 1.5, 2.5); /* threads that wait, on average: one is no queue */
     case EVENT_PACING:
     case EVENT_STALL:
     case EVENT_THROTTLE:

@@ -1,3 +1,4 @@
+#include "frame/harm.h"
 #include "unit/ui/support/panels.h"
 
 static struct stage *open_timeline(void)
@@ -45,6 +46,17 @@ static void test_colour_and_height_follow_harm(void **state)
     assert_contains(line_from(text, "young"), "/s");
     assert_contains(text, "■ young");
     stage_close(stage);
+}
+
+static void test_one_thread_at_a_lock_is_no_harm_but_a_queue_is(void **state)
+{
+    struct event waits = event_make(EVENT_LOCK, "Lock", 0, 1.1);
+    waits.span = 1.1;
+    assert_int_equal(harm_of_event(&waits), HARM_NONE);
+    waits.duration = 2 * waits.span;
+    assert_int_equal(harm_of_event(&waits), HARM_NOTABLE);
+    waits.duration = 3 * waits.span;
+    assert_int_equal(harm_of_event(&waits), HARM_SEVERE);
 }
 
 static void test_the_worst_lane_is_the_last_to_give_way(void **state)
@@ -182,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_pause_of_20_microseconds_is_visible),
         cmocka_unit_test(test_colour_and_height_follow_harm),
+        cmocka_unit_test(test_one_thread_at_a_lock_is_no_harm_but_a_queue_is),
         cmocka_unit_test(test_the_worst_lane_is_the_last_to_give_way),
         cmocka_unit_test(test_lanes_appear_with_their_first_event),
         cmocka_unit_test(test_young_and_old_cycles_are_apart),
