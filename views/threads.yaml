@@ -44,6 +44,7 @@ rows:
             label: JIT
             when: exists(jit.cpu.time)
   - height: 2fr
+    min_height: 9
     priority: 1
     panels:
       - type: table

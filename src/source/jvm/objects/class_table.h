@@ -17,8 +17,7 @@ struct class_extras {
 void class_table_fill(struct table *table, const struct class_book *book, const struct tally *tally,
                       const struct class_extras *extras, size_t most);
 
-#define NO_LIVE_BYTES                                                                              \
-    "the collector's last marking does not tell; 'heaptop heap PID --holders' does"
+#define NO_LIVE_BYTES "the collector's last marking does not tell; use 'heaptop heap PID --holders'"
 #define LIVE_BYTES_NOTE "what the last collections kept, which may include garbage"
 
 /* Whether the tally's live bytes mean something, given the JVM's own figures. */

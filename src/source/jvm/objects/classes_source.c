@@ -252,7 +252,7 @@ static void publish(struct class_watch *watch, const struct source_context *cont
     qualify(table, "live_bytes_change", watch->live_samples > 0 ? NO_CHANGE : no_live, live,
             LIVE_BYTES_NOTE);
     qualify(table, "alloc_rate",
-            "too few new objects were seen between collections; --agent samples from inside",
+            "too few new objects were seen between collections; use --agent to see them",
             QUALITY_ESTIMATE, "from windows on new objects; absent for a class that they missed");
     const bool lacks_much = tally->unread > MOST_UNREAD * (double)watch->probe->used;
     table_qualify(table, QUALITY_ESTIMATE,

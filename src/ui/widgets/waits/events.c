@@ -132,7 +132,8 @@ static void describe_fold(const struct event *event, char *text, size_t size)
     add_part(text, size, &length, event->kind == EVENT_PAUSE_SUM ? "each a sum of several" : "");
     add_part(text, size, &length, event->type.flags != 0 ? event->detail : "");
     if ((EVENT_BIT(event->kind) & THREAD_WAIT_KINDS) != 0) {
-        add_part(text, size, &length, stack_site(event->stack));
+        add_part(text, size, &length,
+                 event->stack != NO_STACK ? stack_site(event->stack) : "at no known site");
     }
     add_part(text, size, &length, event->cause);
 }
