@@ -71,8 +71,17 @@ const char *scalars_text(const struct scalars *set, const char *name)
     return present && scalar->kind == KIND_TEXT ? text_get(&scalar->text) : NULL;
 }
 
+void scalars_renew_integer(struct scalars *set, uint64_t key, int64_t integer)
+{
+    struct scalar *scalar = find_key(set, key);
+    if (scalar != NULL && scalar->is_integer) {
+        scalar_set_integer(scalar, integer);
+    }
+}
+
 void scalars_clear(struct scalars *set)
 {
+    set->edition = 0;
     for (size_t i = 0; i < set->count; i++) {
         scalar_set_number(&set->items[i], NAN);
     }
@@ -82,6 +91,7 @@ void scalars_copy(struct scalars *to, const struct scalars *from)
 {
     /* Mostly both have the same names in the same order, and nothing need be cleared first. */
     size_t alike = 0;
+    to->edition = 0;
     for (;
          alike < to->count && alike < from->count && to->items[alike].key == from->items[alike].key;
          alike++) {

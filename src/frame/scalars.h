@@ -32,6 +32,11 @@ struct scalars {
     size_t count;
     size_t capacity;
     struct key_map index;
+    /*
+     * Set by an owner that will change only numbers from now on, to a value that it has not used
+     * before. Clearing the set, or copying into it, makes it 0.
+     */
+    uint64_t edition;
 };
 
 /* NULL when the set has never held the name. */
@@ -45,6 +50,9 @@ struct scalar *scalars_add_like(struct scalars *set, const struct scalar *like,
 /* NaN, or NULL, when absent. */
 double scalars_number(const struct scalars *set, const char *name);
 const char *scalars_text(const struct scalars *set, const char *name);
+
+/* Sets the item that has this key, unless it is absent. */
+void scalars_renew_integer(struct scalars *set, uint64_t key, int64_t integer);
 
 /* Makes every item absent, with no note. */
 void scalars_clear(struct scalars *set);

@@ -8,6 +8,7 @@
 struct scalar_slot {
     const struct scalar *now; /* in the set being coded; NULL when that lacks the name */
     uint64_t key;             /* of its name */
+    size_t place;             /* in the set that was coded last; SIZE_MAX when that lacked it */
     struct traits traits;
     uint32_t note;
     uint32_t text;
@@ -96,15 +97,44 @@ static void encode_slot(struct scalar_slot *slot, size_t index, bool is_new, str
     }
 }
 
-bool scalar_codec_encode(struct scalar_encoder *encoder, const struct scalars *set,
-                         struct wire_out *out)
+static void encode_all(struct scalar_encoder *encoder, const struct scalars *set,
+                       struct change *change, struct wire_out *out)
 {
     const size_t known = encoder->names.count;
     assign_slots(encoder, set);
-    struct change change = {0};
     for (size_t i = 0; i < encoder->names.count; i++) {
-        encode_slot(&encoder->slots[i], i, i >= known, &change, out);
+        struct scalar_slot *slot = &encoder->slots[i];
+        slot->place = slot->now != NULL ? (size_t)(slot->now - set->items) : SIZE_MAX;
+        encode_slot(slot, i, i >= known, change, out);
     }
+}
+
+/* Most of the cost is in comparing texts and notes. */
+static void encode_numbers(struct scalar_encoder *encoder, const struct scalars *set,
+                           struct change *change, struct wire_out *out)
+{
+    for (size_t i = 0; i < encoder->names.count; i++) {
+        struct scalar_slot *slot = &encoder->slots[i];
+        const struct scalar *item = slot->place != SIZE_MAX ? &set->items[slot->place] : NULL;
+        if (item != NULL && (item->quality != slot->traits.quality ||
+                             (!isnan(item->number) && has_new_value(slot, item, out)))) {
+            slot->now = item;
+            encode_slot(slot, i, false, change, out);
+        }
+    }
+}
+
+bool scalar_codec_encode(struct scalar_encoder *encoder, const struct scalars *set,
+                         struct wire_out *out)
+{
+    struct change change = {0};
+    if (set->edition != 0 && set->edition == encoder->edition && set->count == encoder->count) {
+        encode_numbers(encoder, set, &change, out);
+    } else {
+        encode_all(encoder, set, &change, out);
+    }
+    encoder->edition = set->edition;
+    encoder->count = set->count;
     if (change.next > 0) {
         wire_end_changes(out);
     }
@@ -114,6 +144,7 @@ bool scalar_codec_encode(struct scalar_encoder *encoder, const struct scalars *s
 void scalar_codec_reset_encoder(struct scalar_encoder *encoder)
 {
     string_pool_clear(&encoder->names);
+    encoder->edition = 0;
 }
 
 void scalar_codec_free_encoder(struct scalar_encoder *encoder)

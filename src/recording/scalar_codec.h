@@ -12,6 +12,8 @@ struct scalar_encoder {
     size_t slot_capacity;
     uint32_t *likely_slots; /* by index in the set that was coded last */
     size_t likely_capacity;
+    uint64_t edition; /* of that set, and its size */
+    size_t count;
 };
 
 struct scalar_decoder {

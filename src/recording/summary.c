@@ -12,7 +12,7 @@ static void merge_metric(struct summary *summary, const char *name, uint32_t *li
 {
     const size_t count = summary->names.count;
     const bool expected =
-        *likely < count && text_equals(string_pool_get(&summary->names, *likely), name);
+        *likely < count && later->key != 0 && summary->metrics[*likely].key == later->key;
     const uint32_t id = expected ? *likely : string_pool_intern(&summary->names, name);
     *likely = id + 1;
     if (id == count) {
@@ -71,8 +71,8 @@ void summary_add_frame(struct summary *summary, const struct frame *frame, uint6
         const struct scalar *item = &frame->metrics.items[i];
         const double value = item->number;
         if (!isnan(value)) {
-            const struct metric_summary one = {item->unit, item->kind, item->quality, value,
-                                               bucket_of(value)};
+            const struct metric_summary one = {item->unit, item->kind,       item->quality,
+                                               value,      bucket_of(value), item->key};
             merge_metric(summary, item->name, &likely, &one);
         }
     }

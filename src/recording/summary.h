@@ -12,6 +12,7 @@ struct metric_summary {
     enum quality quality; /* the worst */
     double first;
     struct bucket values; /* from a file, the mean is good to 1 part in 16,000 of max - min */
+    uint64_t key;         /* as of its scalar, which spares comparing names; or 0 */
 };
 
 /* Of the events that those frames carried, which may have started earlier. */

@@ -15,12 +15,14 @@ struct cell {
 struct column_slot {
     struct traits traits;
     uint32_t note;
+    const struct column *column; /* in its slot's `table` */
     struct cell *cells;
     size_t cell_count; /* rows that the frame before had */
     size_t cell_capacity;
 };
 
 struct table_slot {
+    const struct table *table; /* that was coded last; it may be gone */
     uint64_t stamp;
     enum quality quality;
     uint32_t note;
@@ -57,6 +59,7 @@ struct table_job {
     const struct table *table;
     struct table_slot *slot;
     struct row_span unsure; /* the others are as in the frame before */
+    bool keeps_shape;       /* it is the same table as then, and only cells have changed */
     uint32_t *text_ids;
     struct wire_out *out;
 };
@@ -115,12 +118,15 @@ static void encode_column(const struct table_job *job, size_t index, bool is_new
     static const struct column blank = {0};
     struct column_slot *slot = &job->slot->columns[index];
     const char *name = string_pool_get(&job->slot->column_names, (uint32_t)index);
-    const struct column *found = table_find(job->table, name);
-    const struct column *column = found != NULL && !column_is_blank(found) ? found : &blank;
+    if (!job->keeps_shape) {
+        const struct column *found = table_find(job->table, name);
+        slot->column = found != NULL && !column_is_blank(found) ? found : &blank;
+    }
+    const struct column *column = slot->column;
     const struct traits traits = {column->unit, column->kind, column->quality};
     const char *note = text_get(&column->note);
-    const bool described =
-        is_new || !traits_equal(traits, slot->traits) || !wire_text_is(job->out, slot->note, note);
+    const bool described = is_new || !traits_equal(traits, slot->traits) ||
+                           (!job->keeps_shape && !wire_text_is(job->out, slot->note, note));
 
     const size_t mark = job->out->codes.length;
     const struct change before = *change;
@@ -151,7 +157,7 @@ static bool encode_columns(const struct table_job *job)
     struct string_pool *names = &job->slot->column_names;
     const size_t known = names->count;
     for (size_t i = 0; i < job->table->column_count && names->count < TABLE_MAX_COLUMNS; i++) {
-        if (!column_is_blank(&job->table->columns[i])) {
+        if (!job->keeps_shape && !column_is_blank(&job->table->columns[i])) {
             string_pool_intern(names, job->table->columns[i].name);
         }
     }
@@ -191,6 +197,7 @@ static void encode_table(const struct table_job *job, size_t index, bool is_new,
         job->out->codes.length = mark;
         *change = before;
     }
+    slot->table = table;
     slot->stamp = table->stamp;
 }
 
@@ -236,9 +243,9 @@ bool table_codec_encode(struct table_encoder *encoder, const struct frame *frame
         }
         job.slot = encoder->slots[i];
         if (i >= known || job.slot->stamp != job.table->stamp) {
-            job.unsure = table_follows(job.table, job.slot->stamp)
-                             ? job.table->changed
-                             : (struct row_span){0, job.table->row_count};
+            const bool follows = table_follows(job.table, job.slot->stamp);
+            job.unsure = follows ? job.table->changed : (struct row_span){0, job.table->row_count};
+            job.keeps_shape = follows && i < known && job.slot->table == job.table;
             job.text_ids = forget_text_ids(encoder, job.table->strings.count);
             encode_table(&job, i, i >= known, &change);
         }

@@ -79,6 +79,63 @@ static void frames_of_different_shapes_can_share_a_chunk(void **state)
     codec_decoder_free(decoder);
 }
 
+static void renew_some(struct frame *frame, uint64_t *seed)
+{
+    for (size_t i = 0; i < frame->metrics.count; i++) {
+        struct scalar *metric = &frame->metrics.items[i];
+        if (!isnan(metric->number) && !metric->is_integer && random_below(seed, 3) == 0) {
+            metric->number = (double)random_below(seed, 1000);
+        }
+    }
+    for (size_t i = 0; i < frame->counters.count; i++) {
+        if (random_below(seed, 3) == 0) {
+            scalars_renew_integer(&frame->counters, frame->counters.items[i].key,
+                                  (int64_t)random_below(seed, 1000));
+        }
+    }
+    for (size_t i = 0; i < frame->table_count; i++) {
+        struct table *table = frame->tables[i];
+        const size_t row = table->row_count > 0 ? random_below(seed, table->row_count) : 0;
+        for (size_t at = 0; at < table->column_count && row < table->row_count; at++) {
+            struct column *column = &table->columns[at];
+            if (column->kind != KIND_TEXT && column->quality != QUALITY_ABSENT) {
+                column->cells[row] = (double)random_below(seed, 1000);
+            }
+        }
+        table_touch_rows(table, (struct row_span){row, row + (row < table->row_count)});
+    }
+}
+
+static void frames_that_are_renewed_in_place_come_back_exactly(void **state)
+{
+    struct frame_encoder *encoder = codec_encoder_new();
+    struct frame_decoder *decoder = codec_decoder_new();
+    struct frame *frame = frame_new();
+    struct buffer bytes = {0};
+    uint64_t seed = 11;
+    for (uint64_t i = 1; i <= 3000; i++) {
+        if (random_below(&seed, 4) == 0) {
+            frame_scramble(frame, &seed);
+            frame->metrics.edition = frame->counters.edition = i;
+        } else {
+            renew_some(frame, &seed);
+        }
+        if (random_below(&seed, 50) == 0) {
+            codec_encoder_reset(encoder);
+            codec_decoder_reset(decoder);
+        }
+        buffer_clear(&bytes);
+        codec_encode(encoder, frame, &bytes);
+        struct cursor in = cursor_over(bytes.bytes, bytes.length);
+        const struct frame *decoded = codec_decode(decoder, &in);
+        require(decoded != NULL && frame_equal(decoded, frame));
+    }
+    buffer_free(&bytes);
+    frame_free(frame);
+    codec_encoder_free(encoder);
+    codec_decoder_free(decoder);
+}
+
 static void what_has_not_changed_costs_nothing(void **state)
 {
     struct frame_encoder *encoder = codec_encoder_new();
@@ -258,6 +315,7 @@ int main(void)
         cmocka_unit_test(random_frames_come_back_exactly),
         cmocka_unit_test(frames_of_different_shapes_can_share_a_chunk),
         cmocka_unit_test(a_table_that_changes_in_some_rows_is_copied_and_coded_whole),
+        cmocka_unit_test(frames_that_are_renewed_in_place_come_back_exactly),
         cmocka_unit_test(what_has_not_changed_costs_nothing),
         cmocka_unit_test(malformed_chunks_give_only_usable_frames),
         cmocka_unit_test(a_few_bytes_cannot_ask_for_gigabytes),
