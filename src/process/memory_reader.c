@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
@@ -34,11 +35,12 @@ static ssize_t copy_by_other_thread(pid_t pid, const struct iovec *local,
 static size_t copy_from_process(const struct reader *reader, const struct range *ranges,
                                 size_t count, void *into)
 {
-    struct iovec remote[READER_MAX_RANGES];
+    _Static_assert(sizeof(struct range) == sizeof(struct iovec) &&
+                       offsetof(struct range, length) == offsetof(struct iovec, iov_len),
+                   "the kernel takes ranges as they are");
+    const struct iovec *remote = (const void *)ranges;
     struct iovec local = {.iov_base = into};
     for (size_t i = 0; i < count; i++) {
-        remote[i].iov_base = (void *)(uintptr_t)ranges[i].address;
-        remote[i].iov_len = ranges[i].length;
         local.iov_len += ranges[i].length;
     }
     ssize_t copied = process_vm_readv(reader->pid, &local, 1, remote, count, 0);

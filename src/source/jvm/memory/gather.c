@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* Another range costs the kernel about as much as copying a page, and a smaller gap is mapped. */
-enum { WIDEST_GAP = 4095, BYTES_AT_ONCE = 128 << 10 };
+/* Another range costs about as much as copying this from no cache, and such a gap is mapped. */
+enum { WIDEST_GAP = 1024, BYTES_AT_ONCE = 128 << 10 };
 
 struct gather_slot {
     uint64_t address;

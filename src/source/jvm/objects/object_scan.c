@@ -123,6 +123,11 @@ uint64_t object_scan_find_start(struct object_scan *scan, uint64_t known, uint64
         return known;
     }
     uint64_t at = known + (address - known) / scan->alignment * scan->alignment;
+    /* One reading mostly does for the search, its proof and the window after it. */
+    const uint64_t back = MIN(at - known, 5 * FIRST_STEP_BACK);
+    if (at - scan->address >= scan->length || at - back < scan->address) {
+        fill(scan, at - back, back + PAGE + 3 * FIRST_STEP_BACK);
+    }
     for (uint64_t step = FIRST_STEP_BACK; at > known; step = MIN(4 * step, SCAN_CHUNK / 2)) {
         const uint64_t floor = at - MIN(step, at - known);
         if ((*budget -= (double)step) < 0) {
@@ -131,8 +136,7 @@ uint64_t object_scan_find_start(struct object_scan *scan, uint64_t known, uint64
         for (; at > floor; at -= scan->alignment) {
             /* Following a false chain takes the reading elsewhere. */
             if (at - scan->address >= scan->length || floor < scan->address) {
-                fill(scan, floor,
-                     at - floor + (step == FIRST_STEP_BACK ? PAGE + FIRST_STEP_BACK : HEADER_ROOM));
+                fill(scan, floor, at - floor + HEADER_ROOM);
             }
             if (is_start(scan, at)) {
                 return at;
