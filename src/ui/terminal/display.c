@@ -107,12 +107,37 @@ static bool shows_on_blank(struct brush brush)
  * A blank looks the same in any ink. One between two glyphs takes that of the first, which saves
  * two changes of colour: in a region map, those are most of the bytes.
  */
-static void draw_row(struct display *display, const struct cell *cells, int width, int y)
+struct stretch {
+    int from;
+    int to;
+};
+
+/* With the neighbours on whose look they bear. It begins at a whole glyph that is no blank. */
+static struct stretch changed_cells(const struct cell *cells, const struct cell *drawn, int width)
+{
+    enum { NEIGHBOURS = 3 };
+    struct stretch changed = {0, width};
+    while (memcmp(&cells[changed.from], &drawn[changed.from], sizeof *cells) == 0) {
+        changed.from++;
+    }
+    while (memcmp(&cells[changed.to - 1], &drawn[changed.to - 1], sizeof *cells) == 0) {
+        changed.to--;
+    }
+    changed.from = int_max(changed.from - NEIGHBOURS, 0);
+    while (changed.from > 0 &&
+           (cells[changed.from].glyph == GLYPH_CONTINUED || cells[changed.from].glyph == ' ')) {
+        changed.from--;
+    }
+    return (struct stretch){changed.from, int_min(changed.to + NEIGHBOURS, width)};
+}
+
+static void draw_row(struct display *display, const struct cell *cells, int width, int y,
+                     struct stretch stretch)
 {
     cchar_t row[CANVAS_MAX_WIDTH];
     int count = 0;
     struct brush before = {0};
-    for (int x = 0; x < width; x++) {
+    for (int x = stretch.from; x < stretch.to; x++) {
         const struct cell *cell = &cells[x];
         if (cell->glyph == GLYPH_CONTINUED) {
             continue;
@@ -131,7 +156,7 @@ static void draw_row(struct display *display, const struct cell *cells, int widt
         }
         before = brush;
     }
-    mvadd_wchnstr(y, 0, row, count);
+    mvadd_wchnstr(y, stretch.from, row, count);
 }
 
 void display_draw(struct display *display, const struct canvas *canvas)
@@ -144,8 +169,11 @@ void display_draw(struct display *display, const struct canvas *canvas)
     const size_t row_size = (size_t)canvas->width * sizeof(struct cell);
     for (int y = 0; y < canvas->height; y++) {
         const struct cell *cells = canvas_cell(canvas, 0, y);
-        if (is_new || memcmp(cells, canvas_cell(drawn, 0, y), row_size) != 0) {
-            draw_row(display, cells, canvas->width, y);
+        const struct cell *before = canvas_cell(drawn, 0, y);
+        if (is_new || memcmp(cells, before, row_size) != 0) {
+            draw_row(display, cells, canvas->width, y,
+                     is_new ? (struct stretch){0, canvas->width}
+                            : changed_cells(cells, before, canvas->width));
             memcpy(&drawn->cells[y * canvas->width], cells, row_size);
         }
     }
