@@ -72,6 +72,32 @@ void frame_copy(struct frame *to, const struct frame *from)
     }
 }
 
+bool frame_is_unchanged(const struct frame *frame, const struct frame *copy)
+{
+    bool is_same = frame->event_count == 0 && frame->metrics.count == copy->metrics.count &&
+                   frame->table_count == copy->table_count;
+    for (size_t i = 0; i < frame->metrics.count && is_same; i++) {
+        const struct scalar *now = &frame->metrics.items[i];
+        const struct scalar *then = &copy->metrics.items[i];
+        is_same = now->quality == then->quality && same_number(now->number, then->number) &&
+                  text_equals(text_get(&now->text), text_get(&then->text));
+    }
+    for (size_t i = 0; i < frame->table_count && is_same; i++) {
+        is_same = frame->tables[i]->stamp == copy->tables[i]->stamp;
+    }
+    return is_same;
+}
+
+bool frame_renew(struct frame *frame, const char *name, double number)
+{
+    const struct scalar *held = scalars_find(&frame->metrics, name);
+    if (held == NULL || held->quality <= QUALITY_STALE || !isfinite(number)) {
+        return isnan(number) && (held == NULL || held->quality == QUALITY_ABSENT);
+    }
+    frame->metrics.items[held - frame->metrics.items].number = number;
+    return true;
+}
+
 static struct scalar *metric(struct frame *frame, const char *name)
 {
     const struct scalar *known = scalars_find(&frame->metrics, name);

@@ -31,6 +31,8 @@ void frame_free(struct frame *frame);
 /* Makes everything absent. */
 void frame_clear(struct frame *frame);
 void frame_copy(struct frame *to, const struct frame *from);
+/* Whether it has no events, and the metrics and tables that it had when `copy` was made of it. */
+bool frame_is_unchanged(const struct frame *frame, const struct frame *copy);
 
 /*
  * Set a metric that the catalogue lists. A NaN number or a NULL text makes it absent. Each
@@ -39,6 +41,11 @@ void frame_copy(struct frame *to, const struct frame *from);
 struct scalar *frame_set(struct frame *frame, const char *name, double number);
 struct scalar *frame_set_text(struct frame *frame, const char *name, const char *text);
 void frame_set_absent(struct frame *frame, const char *name, const char *why);
+/*
+ * Gives a metric a later number, which is as good as the last. False, and nothing is changed, if
+ * only one of the two is absent or the last was stale.
+ */
+bool frame_renew(struct frame *frame, const char *name, double number);
 
 /* A metric's value: NaN, or NULL, when absent. */
 double frame_number(const struct frame *frame, const char *name);

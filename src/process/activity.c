@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "process/schedstat.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -37,20 +38,6 @@ void activity_close(struct thread_activity *activity)
     key_map_free(&activity->earlier_times);
 }
 
-static int open_of_thread(const struct thread_activity *activity, pid_t tid, const char *name)
-{
-    char path[48];
-    snprintf(path, sizeof path, "task/%d/%s", tid, name);
-    return openat(activity->process->directory, path, O_RDONLY | O_CLOEXEC);
-}
-
-/* -1 once the thread has ended. */
-static int64_t read_time(int fd)
-{
-    char text[24] = "";
-    return pread(fd, text, sizeof text - 1, 0) > 0 ? strtoll(text, NULL, 10) : -1;
-}
-
 struct candidate {
     pid_t tid;
     int64_t gain;
@@ -77,8 +64,8 @@ static void rank_all(struct thread_activity *activity, struct ranking *ranking)
     key_map_turn(&activity->times, &activity->earlier_times);
     DIR *tasks = file_list_at(activity->process->directory, "task");
     for (pid_t tid = 0; proc_next_id(&tasks, &tid);) {
-        int fd = open_of_thread(activity, tid, "schedstat");
-        const int64_t time = read_time(fd);
+        int fd = schedstat_open(activity->process, tid);
+        const int64_t time = schedstat_read(fd);
         file_close(&fd);
         const size_t earlier = key_map_get(&activity->earlier_times, (uint64_t)tid);
         const int64_t gain = earlier != KEY_MISSING ? time - (int64_t)earlier : time;
@@ -94,7 +81,9 @@ static void rank_all(struct thread_activity *activity, struct ranking *ranking)
 static bool is_named_as_clockwork(const struct thread_activity *activity, pid_t tid)
 {
     char name[32] = "";
-    int fd = open_of_thread(activity, tid, "comm");
+    char path[48];
+    snprintf(path, sizeof path, "task/%d/comm", tid);
+    int fd = openat(activity->process->directory, path, O_RDONLY | O_CLOEXEC);
     const bool is_read = pread(fd, name, sizeof name - 1, 0) > 0;
     file_close(&fd);
     return is_read && activity->is_clockwork != NULL && activity->is_clockwork(name);
@@ -104,7 +93,7 @@ static bool is_named_as_clockwork(const struct thread_activity *activity, pid_t 
 static void admit(struct thread_activity *activity, pid_t tid, size_t room)
 {
     const bool is_clockwork = is_named_as_clockwork(activity, tid);
-    const int fd = open_of_thread(activity, tid, "schedstat");
+    const int fd = schedstat_open(activity->process, tid);
     if (fd < 0) {
         return;
     }
@@ -113,7 +102,7 @@ static void admit(struct thread_activity *activity, pid_t tid, size_t room)
     }
     memmove(activity->restless + 1, activity->restless,
             activity->restless_count++ * sizeof *activity->restless);
-    activity->restless[0] = (struct restless_thread){tid, fd, read_time(fd), is_clockwork};
+    activity->restless[0] = (struct restless_thread){tid, fd, schedstat_read(fd), is_clockwork};
 }
 
 static void search(struct thread_activity *activity, double now)
@@ -137,7 +126,7 @@ static bool account_for(struct thread_activity *activity, size_t index, size_t *
 {
     struct restless_thread *all = activity->restless;
     struct restless_thread thread = all[index];
-    const int64_t time = read_time(thread.fd);
+    const int64_t time = schedstat_read(thread.fd);
     if (time < 0) {
         file_close(&thread.fd);
         memmove(all + index, all + index + 1, (--activity->restless_count - index) * sizeof *all);

@@ -14,7 +14,7 @@ static double state_id(const struct table *table, enum region_state state)
     return string_pool_find(&table->strings, region_state_name(state), &id) ? id : (double)NAN;
 }
 
-static void add_region_figures(struct frame *frame)
+static void add_region_figures(struct derived_metrics *derived, struct frame *frame)
 {
     const struct table *table = frame_table(frame, "regions");
     if (table == NULL || table->row_count == 0) {
@@ -54,14 +54,14 @@ static void add_region_figures(struct frame *frame)
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         /* A source that has set one, or said why it cannot be had, knows better. */
         const struct scalar *given = scalars_find(&frame->metrics, figures[i].name);
-        if (given == NULL || scalar_is_blank(given)) {
+        if (given == NULL || scalar_is_blank(given) || (derived->own_figures >> i & 1) != 0) {
+            derived->own_figures |= 1U << i;
             scalar_qualify(frame_set(frame, figures[i].name, figures[i].value), table->quality,
                            table->note.chars);
         }
     }
 }
 
-/* The last number tells the threads of a pool apart; one inside a word, as in "C2", does not. */
 /* As in G1, C2 and log4j, where a digit is part of a word. */
 static bool is_in_word(const char *name, const char *digits, const char *after)
 {
@@ -157,15 +157,21 @@ static void raise_to(struct frame *frame, const char *name, const char *least, c
     }
 }
 
-void derived_metrics_add(struct derived_metrics *derived, struct frame *frame)
+void derived_metrics_renew(struct derived_metrics *derived, struct frame *frame)
 {
     raise_to(frame, "heap.committed", "heap.used", "at least what is in use; the heap is growing");
     raise_to(frame, "heap.max", "heap.committed", "at least what is committed");
     cap_live_estimate(frame);
-    add_region_figures(frame);
+    add_region_figures(derived, frame);
+    hold_totals(&derived->peaks, &frame->metrics);
+}
+
+void derived_metrics_add(struct derived_metrics *derived, struct frame *frame)
+{
+    derived->own_figures = 0;
     add_thread_pools(frame);
     promotion_add(&derived->promotion, frame);
-    hold_totals(&derived->peaks, &frame->metrics);
+    derived_metrics_renew(derived, frame);
 }
 
 void derived_metrics_free(struct derived_metrics *derived)

@@ -11,13 +11,19 @@
 #define RECOVERY 2.5
 #define WHY "heaptop's sampling was interrupted a moment ago"
 
-bool interruption_notice(struct interruption *interruption, double began, double ended)
+bool interruption_notice_in_lull(struct interruption *interruption, double began, double ended)
 {
     const bool interrupted = ended - began > SHORTEST + TIMES_THE_USUAL * interruption->usual;
-    interruption->usual = ended - began;
     if (interrupted) {
         interruption->doubted_until = ended + RECOVERY;
     }
+    return interrupted;
+}
+
+bool interruption_notice(struct interruption *interruption, double began, double ended)
+{
+    const bool interrupted = interruption_notice_in_lull(interruption, began, ended);
+    interruption->usual = ended - began;
     return interrupted;
 }
 

@@ -7,15 +7,22 @@
 #define SETTLING_TIME 1.5
 /* The figures of the host and the cgroup move on. */
 #define LONGEST 10.0
+#define EARLINESS 0.02
 
-bool lull_holds(struct lull *lull, const struct thread_activity *activity, bool is_disturbed,
-                double uptime)
+enum lull_kind lull_begin(struct lull *lull, const struct thread_activity *activity,
+                          bool is_disturbed, double uptime)
 {
     lull->was_idle = activity_was_idle(activity, &lull->work_epoch) && !is_disturbed;
     if (!lull->was_idle) {
         lull->since = uptime;
+        lull->idle_until = 0;
     }
-    return lull->was_idle && uptime < lull->until;
+    if (lull->was_idle && uptime < lull->idle_until) {
+        return LULL_IDLE;
+    }
+    const bool is_steady =
+        !is_disturbed && lull->kept_as != LULL_IDLE && uptime < lull->steady_until - EARLINESS;
+    return is_steady ? LULL_STEADY : LULL_NONE;
 }
 
 static uint64_t digest_of(const struct scalars *metrics)
@@ -33,20 +40,21 @@ static uint64_t digest_of(const struct scalars *metrics)
     return digest;
 }
 
-void lull_note_kept(struct lull *lull, double uptime)
+void lull_note_kept(struct lull *lull, enum lull_kind kind, double uptime)
 {
+    lull->kept_as = kind;
     lull->kept_at = uptime;
 }
 
 double lull_idle_until(const struct lull *lull)
 {
-    return lull->was_idle ? 0 : lull->kept_at;
+    return lull->was_idle || lull->kept_as != LULL_IDLE ? 0 : lull->kept_at;
 }
 
 /* It takes two frames that are alike. Time lost to a lock grows though no thread runs. */
-void lull_note_sampled(struct lull *lull, const struct frame *frame)
+void lull_note_sampled(struct lull *lull, const struct frame *frame, double rests_until)
 {
-    lull->kept_at = 0;
+    lull_note_kept(lull, LULL_NONE, 0);
     const uint64_t earlier = lull->digest;
     lull->digest = lull->was_idle ? digest_of(&frame->metrics) : 0;
     if (frame->event_count > 0 || frame_number(frame, "threads.blocked") != 0) {
@@ -54,5 +62,7 @@ void lull_note_sampled(struct lull *lull, const struct frame *frame)
     }
     const double lasted = frame->uptime - lull->since;
     const bool is_settled = lasted >= SETTLING_TIME && lull->digest == earlier;
-    lull->until = is_settled ? frame->uptime + fmin(lasted, LONGEST) : 0;
+    /* Frames that are a second apart are seldom alike. */
+    lull->steady_until = lasted >= SETTLING_TIME ? 0 : rests_until;
+    lull->idle_until = is_settled ? frame->uptime + fmin(lasted, LONGEST) : 0;
 }

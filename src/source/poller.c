@@ -53,6 +53,14 @@ void poller_stop(struct poller *poller)
     pthread_mutex_destroy(&poller->lock);
 }
 
+bool poller_is_running(struct poller *poller)
+{
+    pthread_mutex_lock(&poller->lock);
+    const bool is_running = poller->started && clock_monotonic() - poller->origin < poller->until;
+    pthread_mutex_unlock(&poller->lock);
+    return is_running;
+}
+
 void poller_lock(struct poller *poller)
 {
     pthread_mutex_lock(&poller->lock);

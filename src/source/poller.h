@@ -24,6 +24,9 @@ void poller_init(struct poller *poller, void (*poll)(void *context, double uptim
                  double period, double budget);
 void poller_stop(struct poller *poller);
 
+/* Without the lock held. */
+bool poller_is_running(struct poller *poller);
+
 void poller_lock(struct poller *poller);
 void poller_unlock(struct poller *poller);
 /* With the lock held: polls for this many seconds from `uptime`, which is now; then sleeps. */

@@ -17,8 +17,6 @@
 #define LEAST_WAIT_FOR_JVM 0.25
 #define CLOSING_TIME 0.25
 #define ASKS_THE_JVM (REQUEST_ATTACH | REQUEST_AGENT | REQUEST_NMT_DETAIL)
-/* Frames never come exactly on time: without this a period of 1 s would often take 1.1. */
-#define EARLINESS 0.02
 
 /* The sampler fills `context` and takes `working` only while `busy` is false. */
 struct background {
@@ -104,13 +102,14 @@ static bool is_due(const struct runner *runner, const struct source_context *con
     if (context->last) {
         return runner->state != NULL;
     }
-    return is_off || context->uptime >= runner->due;
+    return is_off || (runner->state != NULL ? source_is_due(context, runner->due)
+                                            : context->uptime >= runner->due);
 }
 
 static void schedule_next(struct runner *runner, const struct source_context *context)
 {
-    runner->due = runner->ops->period > 0 ? context->uptime + runner->ops->period - EARLINESS
-                                          : (double)-INFINITY;
+    runner->due =
+        runner->ops->period > 0 ? context->uptime + runner->ops->period : (double)-INFINITY;
 }
 
 static bool skips_turn(struct runner *runner, const struct source_context *context)
@@ -291,14 +290,48 @@ const struct source_report *runner_report(const struct runner *runner)
     return runner->background != NULL ? &runner->background->taken : &runner->working;
 }
 
+double runner_rests_until(const struct runner *runner, const struct source_context *context)
+{
+    if (runner->background != NULL || runner->working.state != SOURCE_OK) {
+        return INFINITY;
+    }
+    const double due = runner->ops->period > 0 ? runner->due + LULL_GRACE : (double)INFINITY;
+    return runner->ops->rests_until != NULL
+               ? fmin(due, runner->ops->rests_until(runner->state, context))
+               : due;
+}
+
+bool runner_keeps_up(const struct runner *runner)
+{
+    return runner->background != NULL ||
+           (runner->ops->keep_up != NULL && runner->working.state == SOURCE_OK);
+}
+
+static bool has_news(const struct runner *runner)
+{
+    struct background *background = runner->background;
+    pthread_mutex_lock(&background->mutex);
+    const bool differs = background->finished && !background->busy &&
+                         (runner->working.state != background->taken.state ||
+                          !frame_is_unchanged(runner->working.part, background->taken.part));
+    const bool is_busy = background->busy;
+    pthread_mutex_unlock(&background->mutex);
+    return differs || is_busy;
+}
+
 bool runner_keep_up(struct runner *runner, const struct source_context *context,
                     struct frame *frame)
 {
-    if (runner->background != NULL) {
-        return !runner->background->is_awaited;
+    if (runner->background == NULL) {
+        return runner->ops->keep_up(runner->state, context, runner->working.part, frame);
     }
-    return runner->ops->keep_up == NULL || runner->working.state != SOURCE_OK ||
-           runner->ops->keep_up(runner->state, context, frame);
+    if (runner->background->is_awaited && has_news(runner)) {
+        return false;
+    }
+    if (runner->background->is_awaited || (!context->is_idle && context->uptime >= runner->due)) {
+        run_in_background(runner, context, false);
+    }
+    return true;
 }
 
 void runner_hurry(struct runner *runner)

@@ -25,7 +25,11 @@ const struct source_report *runner_run(struct runner *runner, const struct sourc
                                        bool wait);
 /* As runner_run, without sampling. */
 const struct source_report *runner_report(const struct runner *runner);
-/* As the source's `keep_up`. Also false while a background source has a sample to give. */
+/* As the source's `rests_until`, or when it is due. */
+double runner_rests_until(const struct runner *runner, const struct source_context *context);
+/* Whether it has anything to do in a lull. */
+bool runner_keeps_up(const struct runner *runner);
+/* As the source's `keep_up`. A background source is sampled, and false when it may have news. */
 bool runner_keep_up(struct runner *runner, const struct source_context *context,
                     struct frame *frame);
 /* Makes it due at once. Not for a background source. */

@@ -62,6 +62,7 @@ static struct source_context make_context(const struct sampler *sampler)
         .shown_region =
             (shown & SHOWN_BIT(SHOWN_REGION)) != 0 ? sampler->on_screen.region : (double)NAN,
         .idle_until = lull_idle_until(&sampler->lull),
+        .kept_until = sampler->lull.kept_at,
         .is_late = sampler->vitals.is_late,
         .activity = &sampler->vitals.activity,
         .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
@@ -294,27 +295,54 @@ static bool wants_threads(const struct sampler *sampler)
            (sampler->requests & (REQUEST_STACKS | REQUEST_FRAMES)) != 0;
 }
 
+static bool has_same_threads(struct sampler *sampler)
+{
+    const uint64_t threads = sampler->vitals.stat.threads;
+    return !notice_end(sampler) && !sampler->vitals.is_old &&
+           sampler->vitals.stat.threads == threads;
+}
+
 /* True when the last frame, brought up to date, will do for this one. */
 static bool keep_frame(struct sampler *sampler)
 {
     const uint32_t passive = REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES;
     const uint32_t keen = SHOWN_BIT(SHOWN_STACKS) | SHOWN_BIT(SHOWN_REGION);
-    const struct source_context context = make_context(sampler);
+    struct source_context context = make_context(sampler);
     const bool is_disturbed = sampler->runtime->ops->is_clockwork == NULL ||
                               context.requests != sampler->sampled_requests ||
                               (context.requests & ~passive) != 0 ||
                               context.shown != sampler->sampled_shown ||
                               (context.shown & keen) != 0 || sampler->is_finishing;
-    bool holds = lull_holds(&sampler->lull, context.activity, is_disturbed, context.uptime);
-    for (size_t i = 0; i < sampler->sources.count && holds; i++) {
-        holds = runner_keep_up(sampler->sources.runners[i], &context, sampler->frame);
+    const enum lull_kind kind =
+        lull_begin(&sampler->lull, context.activity, is_disturbed, context.uptime);
+    context.is_idle = kind == LULL_IDLE;
+    if (kind == LULL_NONE ||
+        (kind == LULL_STEADY && (context.is_late || !has_same_threads(sampler)))) {
+        return false;
     }
-    if (holds) {
-        set_times(sampler->frame, &context);
-        sampler->frame->event_count = 0;
-        lull_note_kept(&sampler->lull, context.uptime);
+    set_times(sampler->frame, &context);
+    sampler->frame->event_count = 0;
+    if (!source_set_keep_up(&sampler->sources, &context, sampler->frame) ||
+        interruption_notice_in_lull(&sampler->interruption, context.uptime,
+                                    clock_monotonic() - sampler->origin)) {
+        return false;
     }
-    return holds;
+    if (kind == LULL_STEADY) {
+        derived_metrics_renew(&sampler->derived, sampler->frame);
+    }
+    lull_note_kept(&sampler->lull, kind, context.uptime);
+    return true;
+}
+
+/* Of the frame that has just been sampled: how long it may be kept for a steady target. */
+static double rests_until(struct sampler *sampler)
+{
+    const struct source_context context = make_context(sampler);
+    const double until = source_set_rests_until(&sampler->sources, &context);
+    const bool is_settled = timeline_is_settled(sampler->timeline) &&
+                            context.uptime >= sampler->interruption.doubted_until &&
+                            !sampler->merge.paces_threads;
+    return is_settled && isfinite(until) ? until : 0;
 }
 
 /* False when it was interrupted. The first two, which open the sources, may take any time. */
@@ -377,8 +405,8 @@ static void sample_in_full(struct sampler *sampler)
     if (sampler->ended) {
         add_exit(sampler);
     }
-    lull_note_sampled(&sampler->lull, frame);
-    sampler->frame_count++;
+    lull_note_sampled(&sampler->lull, frame, sampler->ended ? 0 : rests_until(sampler));
+    frame->metrics.edition = frame->counters.edition = ++sampler->frame_count;
 }
 
 struct frame *sampler_sample(struct sampler *sampler)

@@ -55,6 +55,8 @@ struct source_context {
     bool last;           /* the process has exited: take what can still be read */
     uint32_t shown;      /* the tables on screen, by SHOWN_BIT */
     double idle_until;   /* if work has ended a lull: the uptime of its last frame. Else 0 */
+    double kept_until;   /* the uptime of the frame before, if that was kept in a lull. Else 0 */
+    bool is_idle;        /* for `keep_up`: no thread has worked, so nothing was even allocated */
     bool is_late;        /* `activity` and the CPU time in `stat` are those of an earlier frame */
     bool skips_threads;  /* this frame keeps its table `threads`, so a part's is not looked at */
     const struct thread_activity
@@ -70,6 +72,16 @@ struct source_context {
 static inline bool source_shows(const struct source_context *context, enum shown_table table)
 {
     return (context->shown & SHOWN_BIT(table)) != 0;
+}
+
+/*
+ * Frames never come exactly on time: without some slack a period of 1 s would often take 1.1.
+ * Around lulls, work is done somewhat early or late, so that one frame does it all.
+ */
+#define LULL_GRACE 0.3
+static inline bool source_is_due(const struct source_context *context, double due)
+{
+    return context->uptime >= due - (context->kept_until > 0 ? 0.5 : 0.02);
 }
 
 enum source_pace {
@@ -107,10 +119,16 @@ struct source_ops {
     bool (*sample)(void *state, const struct source_context *context, struct frame *part,
                    struct error *err);
     /*
-     * Called in place of `sample` while the target is idle, or NULL. It renews in the last frame
-     * what moves even then. False when more has changed, and all is to be sampled.
+     * Asked after a sample, or NULL: until what uptime it can do without the next, should the
+     * target only allocate. Its `period` is minded anyway.
      */
-    bool (*keep_up)(void *state, const struct source_context *context, struct frame *frame);
+    double (*rests_until)(void *state, const struct source_context *context);
+    /*
+     * Called in place of `sample` in a lull, or NULL. It renews in the last frame what moves even
+     * then. False when more has changed, and all is to be sampled.
+     */
+    bool (*keep_up)(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame);
     /* How the process ended, by what it left behind. May be NULL. */
     enum departure (*departure)(const void *state);
     void (*close)(void *state);

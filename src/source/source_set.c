@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define SETTLING_TIME 1.0
@@ -39,6 +40,28 @@ bool source_set_applies(const struct source_set *set, size_t index, struct sourc
     context->upstream = entry->uses[0] != NULL ? set->merged : set->nothing;
     return runner_source_state(set->runners[index]) != NULL || entry->ops->applies == NULL ||
            entry->ops->applies(context);
+}
+
+double source_set_rests_until(struct source_set *set, const struct source_context *context)
+{
+    double until = INFINITY;
+    set->keepers = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        until = fmin(until, runner_rests_until(set->runners[i], context));
+        set->keepers |= (uint64_t)runner_keeps_up(set->runners[i]) << i;
+    }
+    return until;
+}
+
+bool source_set_keep_up(const struct source_set *set, struct source_context *context,
+                        struct frame *merged)
+{
+    bool holds = true;
+    for (size_t i = 0; set->keepers >> i != 0 && holds; i++) {
+        holds = (set->keepers >> i & 1) == 0 || !source_set_applies(set, i, context) ||
+                runner_keep_up(set->runners[i], context, merged);
+    }
+    return holds;
 }
 
 static const char *remedy_for(const struct source_set *set, size_t index)

@@ -12,6 +12,7 @@ struct source_set {
     struct frame *status;       /* holds table `sources` */
     uint64_t status_digest;
     uint64_t announced; /* a bit for each */
+    uint64_t keepers;   /* likewise: those that have work in a lull */
 };
 
 void source_set_open(struct source_set *set, const struct runtime_ops *ops,
@@ -21,6 +22,11 @@ void source_set_close(struct source_set *set);
 
 /* Also sets what the source sees of the others. */
 bool source_set_applies(const struct source_set *set, size_t index, struct source_context *context);
+/* After each sample: the earliest of the sources' `rests_until`. */
+double source_set_rests_until(struct source_set *set, const struct source_context *context);
+/* In a lull: has each keep up. False as soon as one cannot. */
+bool source_set_keep_up(const struct source_set *set, struct source_context *context,
+                        struct frame *merged);
 /* A part with the table `sources`. */
 const struct frame *source_set_list(struct source_set *set, struct source_context *context);
 /* As sampler_take_notice. */

@@ -74,6 +74,88 @@ static void an_idle_jvm_keeps_its_frame_until_a_thread_runs(void **state)
     watched_stop(&watched);
 }
 
+static bool note_any_runner(pid_t tid, const struct process_stat *stat, void *found)
+{
+    *(bool *)found |= stat->state == 'R';
+    return true;
+}
+
+static bool rests(const struct watched *watched)
+{
+    bool found = false;
+    process_walk_threads(sampler_process(watched->sampler), note_any_runner, &found);
+    return !found;
+}
+
+static bool is_renewed(struct watched *watched)
+{
+    const uint64_t edition = watched->frame->metrics.edition;
+    return watched_sample(watched)->metrics.edition == edition;
+}
+
+static bool wastes_and_is_renewed(struct watched *watched)
+{
+    child_send(watched->jvm, "waste 3000\n");
+    child_wait_for(watched->jvm, textf("WASTED %d END", ++watched->commands));
+    wait_until(rests(watched));
+    return is_renewed(watched);
+}
+
+/* A sampler that has just begun reads all. A thread's buffer counts as used once it is taken. */
+static void assert_same_as_afresh(const struct watched *watched)
+{
+    struct watched fresh = watched_adopt(watched->jvm, watched->pid, watched->jdk);
+    static const char *const names[] = {"heap.used", "regions.free", "alloc.total"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_same(frame_number(watched->frame, names[i]), frame_number(fresh.frame, names[i]));
+    }
+    assert_same(watched_region_sum(watched, "used", NULL),
+                watched_region_sum(&fresh, "used", NULL));
+    assert_same(table_cells(frame_table(watched->frame, "spaces"), "used")[0],
+                table_cells(frame_table(fresh.frame, "spaces"), "used")[0]);
+    sampler_close(fresh.sampler);
+}
+
+static void a_jvm_that_only_allocates_has_its_frame_renewed(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, "-Xms2g -Xmx2g -Xint Sleeper");
+    child_send(jvm, "park 100\n");
+    child_wait_for(jvm, "PARKED");
+    struct watched watched = watched_adopt(jvm, jvm->pid, ((const struct jvm_setup *)*state)->jdk);
+    double before = NAN;
+    wait_until(
+        (before = frame_number(watched.frame, "alloc.total"), wastes_and_is_renewed(&watched)));
+    assert_near(frame_number(watched.frame, "alloc.total") - before, 3000 * 1024, 20000);
+
+    int number = 0;
+    double allocated = NAN;
+    wait_until((allocated = wake(&watched, number++), watched_sample(&watched),
+                wastes_and_is_renewed(&watched)));
+    assert_same(watched_thread_number(&watched, textf("parked-%d", number - 1), "alloc_total"),
+                allocated);
+    assert_same_as_afresh(&watched);
+
+    /* Anything else shows in the very next frame. */
+    wait_until(wastes_and_is_renewed(&watched));
+    kill(watched.pid, SIGSTOP);
+    wait_until(strstr(read_file(textf("/proc/%d/stat", watched.pid), NULL), ") T ") != NULL);
+    assert_string_equal(frame_text(watched_sample(&watched), "process.state"), "stopped");
+    kill(watched.pid, SIGCONT);
+
+    wait_until(wastes_and_is_renewed(&watched));
+    const double threads = frame_number(watched.frame, "threads.live");
+    child_send(jvm, "park 1\nlisten\n");
+    child_wait_for(jvm, "PORT");
+    assert_same(frame_number(watched_sample(&watched), "threads.live"), threads + 1);
+
+    wait_until(wastes_and_is_renewed(&watched));
+    const double safepoints = frame_number(watched.frame, "safepoint.count");
+    child_send(jvm, "gc\n");
+    child_wait_for(jvm, "COLLECTED");
+    require(frame_number(watched_sample(&watched), "safepoint.count") > safepoints);
+    watched_stop(&watched);
+}
+
 static enum quality quality_of_threads(struct watched *watched)
 {
     return frame_table(watched_sample(watched), "threads")->quality;
@@ -120,6 +202,8 @@ int main(void)
 {
     return run_test_on_setups("idle", an_idle_jvm_keeps_its_frame_until_a_thread_runs,
                               "jdk8-g1 jdk11-serial jdk17-shenandoah jdk21-zgc-gen") +
+           run_test_on_setups("steady", a_jvm_that_only_allocates_has_its_frame_renewed,
+                              "jdk8-parallel jdk11-g1 jdk17-shenandoah jdk21-serial jdk25-zgc") +
            run_test_on_setups("many", one_that_wakes_among_very_many_is_counted,
                               "jdk8-serial jdk25-g1") +
            run_test_on_setups("vast", a_vast_heap_that_is_hardly_used_makes_a_small_map,

@@ -13,6 +13,8 @@ import java.util.jar.JarFile;
  * exit N     end with that status
  * jar PATH   open a jar, then print OPENED
  * listen     open a free port on loopback, then print PORT and its number
+ * waste N    allocate that many KiB of garbage, then print WASTED and how often it has
+ * gc         collect, then print COLLECTED
  * spin       use CPU on a thread named "spinner"
  * park N     start that many threads, named "parked-0" and so on, then print PARKED
  * wake N     let that one allocate a little, and print WOKEN, N and its total
@@ -23,6 +25,7 @@ public final class Sleeper {
     private static final List<Thread> PARKED = new ArrayList<Thread>();
     private static volatile Thread woken;
     private static volatile Object sink;
+    private static int wastes;
 
     private static void park() {
         while (true) {
@@ -56,12 +59,21 @@ public final class Sleeper {
             } else if (line.equals("listen")) {
                 server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 System.out.println("PORT " + server.getLocalPort());
+            } else if (line.startsWith("waste ")) {
+                for (int left = Integer.parseInt(line.substring(6)); left > 0; left--) {
+                    sink = new byte[1008];
+                }
+                System.out.println("WASTED " + ++wastes + " END");
+            } else if (line.equals("gc")) {
+                System.gc();
+                System.out.println("COLLECTED");
             } else if (line.equals("spin")) {
                 new Thread(() -> { while (System.nanoTime() != 0) { } }, "spinner").start();
             } else if (line.startsWith("park ")) {
                 for (int i = 0; i < Integer.parseInt(line.substring(5)); i++) {
-                    PARKED.add(new Thread(null, Sleeper::park, "parked-" + i, 256 << 10));
-                    PARKED.get(i).start();
+                    Thread thread = new Thread(null, Sleeper::park, "parked-" + PARKED.size(), 256 << 10);
+                    PARKED.add(thread);
+                    thread.start();
                 }
                 System.out.println("PARKED");
             } else if (line.startsWith("wake ")) {

@@ -234,6 +234,15 @@ bool ownership_decide(struct ownership *ownership, double deadline, const struct
     return has_source;
 }
 
+bool ownership_holds_back(const struct ownership *ownership)
+{
+    bool holds = false;
+    for (size_t i = 0; i < MOST_SOURCES; i++) {
+        holds |= next_event(&ownership->offers[i]) != NULL;
+    }
+    return holds;
+}
+
 void ownership_free(struct ownership *ownership)
 {
     for (EACH_OFFER(ownership, offer)) {

@@ -50,4 +50,6 @@ void ownership_take(struct ownership *ownership, size_t rank, const struct frame
  */
 bool ownership_decide(struct ownership *ownership, double deadline,
                       const struct delivery *delivery);
+/* Whether a source has given an event in a time that is not decided yet. */
+bool ownership_holds_back(const struct ownership *ownership);
 void ownership_free(struct ownership *ownership);

@@ -251,6 +251,16 @@ const struct frame *timeline_deliver(struct timeline *timeline, struct frame *fr
     return timeline->part;
 }
 
+bool timeline_is_settled(const struct timeline *timeline)
+{
+    bool is_settled = timeline->ready_count == 0 && !timeline->sums.owes &&
+                      !timeline->waits.has_changed && timeline->places.wanted == 0;
+    for (size_t i = 0; i < COUNT_OF(owned_kinds); i++) {
+        is_settled = is_settled && !ownership_holds_back(&timeline->kinds[i]);
+    }
+    return is_settled;
+}
+
 uint32_t timeline_wanted_sightings(const struct timeline *timeline)
 {
     return timeline->places.wanted;

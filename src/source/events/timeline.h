@@ -19,5 +19,7 @@ void timeline_take(struct timeline *timeline, size_t rank, const struct frame *p
  * of them. Returns the totals, as a part to merge over it.
  */
 const struct frame *timeline_deliver(struct timeline *timeline, struct frame *frame, bool is_last);
+/* Whether all that was taken has been delivered, and shows in the totals. */
+bool timeline_is_settled(const struct timeline *timeline);
 /* The kinds that would have given the events last delivered their places, by SIGHTING_BIT. */
 uint32_t timeline_wanted_sightings(const struct timeline *timeline);

@@ -21,6 +21,7 @@ struct jvm {
     const struct objects *objects;
     const struct heap *heap;       /* memory/heap.h: the regions, with their addresses */
     const struct threads *threads; /* memory/threads.h */
+    bool follows_allocation;       /* its last sample gave what the heap holds, and has gained */
     const char *arguments;         /* unmasked; NULL also when they could not all be read */
 
     const struct pacing *pacing; /* the pacing source's, likewise */

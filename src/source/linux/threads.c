@@ -1,6 +1,7 @@
 #include "source/linux/linux.h"
 
 #include "base/memory.h"
+#include "process/schedstat.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +11,6 @@
 #define PERIOD_PER_THREAD 0.002
 /* The second look comes early, so that a first screen has CPU shares. */
 #define FIRST_PERIOD 0.25
-#define EARLINESS 0.02
 
 static const char *const role_names[THREAD_ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
 
@@ -22,6 +22,7 @@ struct threads {
     double process_time; /* as of then */
     double due;
     uint64_t epoch;                      /* of the activity, when all were last read */
+    struct schedstat_set clocks;         /* of the table's rows, while those stand */
     double role_time[THREAD_ROLE_LIMIT]; /* keeps the share of threads that have ended */
     bool role_seen[THREAD_ROLE_LIMIT];
 };
@@ -77,16 +78,17 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     return sweep->table->row_count < TABLE_MAX_ROWS / 2;
 }
 
-/* The others have not run since they were read. */
-static void renew_restless(struct sweep *sweep, const struct source_context *context)
+/* Of the restless threads, or else of those whose clocks have moved. The others have not run. */
+static void renew_rows(struct sweep *sweep, const struct source_context *context, bool by_clocks)
 {
     table_touch(sweep->table);
     for (size_t row = 0; row < sweep->table->row_count; row++) {
         const pid_t tid = (pid_t)sweep->tid->cells[row];
         struct process_stat stat;
         sweep->cpu->cells[row] = 0;
-        if (activity_is_restless(context->activity, tid) &&
-            process_thread_stat(context->process, tid, &stat)) {
+        const bool has_run = by_clocks ? sweep->threads->clocks.items[row].has_run
+                                       : activity_is_restless(context->activity, tid);
+        if (has_run && process_thread_stat(context->process, tid, &stat)) {
             fill_row(sweep, row, tid, &stat);
         }
     }
@@ -133,17 +135,22 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (context->idle_until - PERIOD > threads->sampled_at) {
         threads->sampled_at = context->idle_until - PERIOD;
     }
-    const bool is_due = context->uptime >= threads->due && !context->is_late;
+    const bool is_due = source_is_due(context, threads->due) && !context->is_late;
     if (context->last || (!is_due && frame_table(part, "threads") != NULL)) {
         return true;
     }
     const bool is_calm = activity_others_rested(context->activity, &threads->epoch) &&
                          frame_table(part, "threads") != NULL;
+    const size_t earlier_count = threads->before.count;
+    const bool by_clocks = !is_calm && frame_table(part, "threads") != NULL &&
+                           threads->clocks.count == context->stat->threads &&
+                           schedstat_set_compare(&threads->clocks);
+    const bool keeps_rows = is_calm || by_clocks;
     struct table *table =
-        is_calm ? frame_add_table(part, "threads") : frame_begin_table(part, "threads");
+        keeps_rows ? frame_add_table(part, "threads") : frame_begin_table(part, "threads");
     struct sweep sweep = {.threads = threads,
                           .table = table,
-                          .times = is_calm ? &threads->before : &threads->times,
+                          .times = keeps_rows ? &threads->before : &threads->times,
                           .elapsed = context->uptime - threads->sampled_at};
     sweep.name = table_column(table, "name");
     sweep.tid = table_column(table, "tid");
@@ -152,16 +159,19 @@ static bool sample_source(void *state, const struct source_context *context, str
     sweep.cpu_time = table_column(table, "cpu_time");
     sweep.cpu = table_column(table, "cpu");
     key_map_clear(&threads->times);
-    if (is_calm) {
-        renew_restless(&sweep, context);
+    if (keeps_rows) {
+        renew_rows(&sweep, context, by_clocks);
     } else if (process_walk_threads(context->process, add_thread, &sweep) &&
                threads->times.count > 0) {
         key_map_turn(&threads->times, &threads->before);
+        /* Where threads come and go, the clocks would be opened in vain. */
+        schedstat_set_follow(&threads->clocks, context->process, sweep.tid->cells,
+                             table->row_count == earlier_count ? table->row_count : 0);
     } else {
         return error_set_errno(err, "cannot list the threads of process %d", context->process->pid);
     }
     const double period = fmax(PERIOD, PERIOD_PER_THREAD * (double)threads->before.count);
-    threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period) - EARLINESS;
+    threads->due = context->uptime + (isnan(sweep.elapsed) ? FIRST_PERIOD : period);
     threads->sampled_at = context->uptime;
     set_process_cpu(&sweep, context->stat, part);
     set_role_time(threads, THREAD_GC, "gc.cpu.time", part);
@@ -169,9 +179,17 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
+static double rests_until(void *state, const struct source_context *context)
+{
+    (void)context;
+    const struct threads *threads = state;
+    return threads->due + LULL_GRACE;
+}
+
 static void close_source(void *state)
 {
     struct threads *threads = state;
+    schedstat_set_close(&threads->clocks);
     key_map_free(&threads->times);
     key_map_free(&threads->before);
     free(threads);
@@ -183,5 +201,6 @@ const struct source_ops proc_threads_source = {
     .provides = (const char *const[]){"threads", "gc.cpu.time", "jit.cpu.time", NULL},
     .open = open_source,
     .sample = sample_source,
+    .rests_until = rests_until,
     .close = close_source,
 };

@@ -199,6 +199,7 @@ static bool sample_source(void *state, const struct source_context *context, str
     if (!context->last && context->uptime >= throttle->search_due && !search(throttle, context)) {
         return error_set(err, "the process's cgroup is gone");
     }
+    throttle->read_at = fmax(throttle->read_at, context->kept_until);
     add_event(throttle, read_growth(throttle), context->uptime, part);
     throttle->shown = fmin(throttle->total, throttle->shown + context->uptime - throttle->read_at);
     throttle->read_at = context->uptime;
@@ -210,6 +211,21 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
+static bool keep_up(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame)
+{
+    (void)part, (void)frame;
+    const struct throttle *throttle = state;
+    bool stands = throttle->untold == 0 && throttle->shown == throttle->total;
+    for (const struct level *level = throttle->levels;
+         level < throttle->levels + MAX_LEVELS && stands && !context->is_idle; level++) {
+        char text[CGROUP_FILE_SIZE];
+        stands = level->fd < 0 ||
+                 !(parse_throttling(cgroup_read_fd(level->fd, text)).time > level->seen.time);
+    }
+    return stands;
+}
+
 const struct source_ops throttle_source = {
     .name = "cgroup",
     .reads = "CPU throttling, from the cgroup",
@@ -217,5 +233,6 @@ const struct source_ops throttle_source = {
     .provides = (const char *const[]){"cgroup.throttled.time", NULL},
     .open = open_source,
     .sample = sample_source,
+    .keep_up = keep_up,
     .close = close_source,
 };

@@ -28,6 +28,7 @@ struct totals {
     struct rss_meter meter;
     struct rss rss;
     double kernels_rss;
+    bool is_stopped;
 };
 
 static void set_memory_limit(struct totals *totals, const struct source_context *context,
@@ -93,39 +94,58 @@ static double cpu_time_in(const struct process_stat *stat)
     return round_to_milliseconds(stat->user_time + stat->system_time);
 }
 
+static void set_cpu(struct totals *totals, const struct source_context *context, struct frame *part)
+{
+    /* The kernel counts in hundredths of a second, so finer digits would be noise. */
+    rate_rest(&totals->cpu, context->idle_until);
+    if (!context->is_late) {
+        const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time_in(context->stat));
+        frame_set(part, "process.cpu", round(cpu * 100) / 100);
+    }
+}
+
+static bool is_stopped(const struct process_stat *stat)
+{
+    return stat->state == 'T' || stat->state == 't';
+}
+
 static bool sample_source(void *state, const struct source_context *context, struct frame *part,
                           struct error *err)
 {
     struct totals *totals = state;
     const struct process_stat *stat = context->stat;
-    const double cpu_time = cpu_time_in(stat);
-    const bool stopped = stat->state == 'T' || stat->state == 't';
+    totals->is_stopped = is_stopped(stat);
     frame_set_text(part, "process.name", totals->name);
     frame_set_text(part, "process.user", totals->user);
     frame_set_text(part, "process.container",
                    totals->container[0] != '\0' ? totals->container : NULL);
-    frame_set_text(part, "process.state", stopped ? "stopped" : "running");
+    frame_set_text(part, "process.state", totals->is_stopped ? "stopped" : "running");
     set_rss(totals, context, part);
     frame_set(part, "process.threads", (double)stat->threads);
-    frame_set(part, "process.cpu.time", cpu_time);
+    frame_set(part, "process.cpu.time", cpu_time_in(stat));
     if (context->last) {
         return error_set(err, "the process has exited");
     }
     set_memory_limit(totals, context, part);
-    /* The kernel counts in hundredths of a second, so finer digits would be noise. */
-    rate_rest(&totals->cpu, context->idle_until);
-    if (!context->is_late) {
-        const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time);
-        frame_set(part, "process.cpu", round(cpu * 100) / 100);
-    }
+    set_cpu(totals, context, part);
     return true;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame)
 {
-    const struct totals *totals = state;
+    (void)part;
+    struct totals *totals = state;
     frame_set(frame, "process.cpu.time", cpu_time_in(context->stat));
-    return read_rss(totals, NAN) == totals->kernels_rss;
+    if (context->is_idle) {
+        return read_rss(totals, NAN) == totals->kernels_rss;
+    }
+    const struct rss before = totals->rss;
+    const bool had_cpu = !isnan(frame_number(frame, "process.cpu"));
+    set_rss(totals, context, frame);
+    set_cpu(totals, context, frame);
+    return had_cpu && totals->rss.quality == before.quality && totals->rss.note == before.note &&
+           is_stopped(context->stat) == totals->is_stopped;
 }
 
 const struct source_ops proc_source = {

@@ -99,9 +99,10 @@ static bool applies(const struct source_context *context)
 }
 
 /* Any process may write to the file. */
-static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame)
 {
-    (void)state, (void)context, (void)frame;
+    (void)state, (void)context, (void)part, (void)frame;
     return false;
 }
 

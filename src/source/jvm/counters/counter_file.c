@@ -125,12 +125,14 @@ static bool sample_source(void *state, const struct source_context *context, str
     return result == PERFDATA_READY;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame)
 {
-    (void)context;
+    (void)part;
     struct counter_file *file = state;
     return read_image(file, IGNORED_ERROR) &&
-           perfdata_keep_up(&file->index, file->image.bytes, file->image.length, &frame->counters);
+           perfdata_keep_up(&file->index, file->image.bytes, file->image.length, context->is_idle,
+                            &frame->counters);
 }
 
 static void close_source(void *state)

@@ -6,6 +6,7 @@
 #include "source/jvm/counters/gc_reading.h"
 #include "source/jvm/counters/perfdata.h"
 #include "source/jvm/counters/region_sampling.h"
+#include "source/jvm/jvm.h"
 #include "source/jvm/options/jvm_options.h"
 #include "source/jvm/options/main_class.h"
 #include "source/published/published.h"
@@ -106,6 +107,13 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
+/* It does not keep up with allocation, so a better source must. */
+static double rests_until(void *state, const struct source_context *context)
+{
+    (void)state;
+    return context->runtime->ops->is_managed && jvm_of(context)->follows_allocation ? INFINITY : 0;
+}
+
 static void close_source(void *state)
 {
     struct interpreter *interpreter = state;
@@ -129,6 +137,7 @@ const struct source_ops interpreter_source = {
     .applies = applies,
     .open = open_source,
     .sample = sample_source,
+    .rests_until = rests_until,
     .close = close_source,
 };
 

@@ -19,8 +19,10 @@ struct perfdata_entry {
     size_t data_offset;
     size_t data_length;
     size_t slot; /* in the caller's counters */
+    uint64_t key;
     bool is_text;
     bool is_clock;
+    bool is_steady;  /* it moves while the JVM only allocates */
     uint64_t number; /* as last decoded */
 };
 
@@ -150,9 +152,12 @@ static enum entry_state index_entry(struct perfdata_index *index, struct cursor 
         *ARRAY_ADD(index->entries, index->count, index->capacity) = (struct perfdata_entry){
             .data_offset = index->next_offset + data_offset,
             .data_length = data_length,
+            .key = scalar->key,
             .slot = (size_t)(scalar - counters->items),
             .is_text = is_text,
             .is_clock = !is_text && text_equals(name, CLOCK),
+            .is_steady = !is_text && (fnmatch("sun.gc.generation.*.used", name, 0) == 0 ||
+                                      text_starts_with(name, "sun.threads.cpu_time.")),
         };
     }
     index->next_offset += length;
@@ -265,7 +270,7 @@ enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *by
 }
 
 bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
-                      struct scalars *counters)
+                      bool is_idle, struct scalars *counters)
 {
     struct cursor image = cursor_over(bytes, length);
     struct header header;
@@ -279,12 +284,12 @@ bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, siz
             continue;
         }
         const uint64_t number = cursor_field(&image, (int64_t)entry->data_offset, sizeof number);
-        const struct scalar *clock = entry->is_clock ? scalars_find(counters, CLOCK) : NULL;
-        if (image.failed || (clock == NULL && number != entry->number)) {
+        const bool may_move = entry->is_clock || (entry->is_steady && !is_idle);
+        if (image.failed || (!may_move && number != entry->number)) {
             return false;
         }
-        if (clock != NULL) {
-            scalar_set_integer(&counters->items[clock - counters->items], (int64_t)number);
+        if (may_move) {
+            scalars_renew_integer(counters, entry->key, (int64_t)number);
         }
     }
     return true;

@@ -37,7 +37,10 @@ size_t perfdata_used(const void *bytes, size_t length);
  */
 enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *bytes, size_t length,
                                     struct scalars *counters, struct error *err);
-/* Whether only the JVM's clock has moved since the last decoding. It is set in `counters`. */
+/*
+ * Whether only the JVM's clock has moved since the last decoding and, unless it `is_idle`, what
+ * allocation moves. Those are renewed in `counters`, which may be a copy.
+ */
 bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
-                      struct scalars *counters);
+                      bool is_idle, struct scalars *counters);
 void perfdata_index_free(struct perfdata_index *index);

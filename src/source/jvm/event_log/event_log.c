@@ -303,6 +303,19 @@ static bool sample_log(void *state, const struct source_context *context, struct
     return true;
 }
 
+/* Without a safepoint, which the counters tell of, the rings gain nothing that is needed. */
+static double rests_until(void *state, const struct source_context *context)
+{
+    (void)context;
+    struct event_log *log = state;
+    poller_lock(&log->poller);
+    const bool has_records = log->queue.count > 0;
+    poller_unlock(&log->poller);
+    const bool is_busy =
+        has_records || !isnan(log->decoder.operation.time) || poller_is_running(&log->poller);
+    return is_busy ? 0 : INFINITY;
+}
+
 const struct source_ops event_log_source = {
     .name = "rings",
     .reads = "the JVM's own record of its latest pauses and phases",
@@ -312,5 +325,6 @@ const struct source_ops event_log_source = {
     .enabler = MEMORY_ENABLER,
     .open = open_log,
     .sample = sample_log,
+    .rests_until = rests_until,
     .close = close_log,
 };

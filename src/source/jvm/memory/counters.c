@@ -92,16 +92,17 @@ static bool counters_sample(void *state, const struct source_context *context, s
            PERFDATA_READY;
 }
 
-static bool counters_keep_up(void *state, const struct source_context *context, struct frame *frame)
+static bool counters_keep_up(void *state, const struct source_context *context, struct frame *part,
+                             struct frame *frame)
 {
-    (void)context;
+    (void)part;
     struct counters *counters = state;
     if (counters->image == 0) {
         return true;
     }
     const struct cursor image = read_image(counters);
-    return !image.failed &&
-           perfdata_keep_up(&counters->index, image.next, image.left, &frame->counters);
+    return !image.failed && perfdata_keep_up(&counters->index, image.next, image.left,
+                                             context->is_idle, &frame->counters);
 }
 
 static void counters_close(void *state)

@@ -114,10 +114,7 @@ static void publish_live(const struct heap *heap, struct frame *part)
 
 static void fill_states(const struct heap *heap, struct table *table)
 {
-    double words[REGION_STATE_LIMIT] = {NAN};
-    for (enum region_state state = REGION_UNKNOWN + 1; state < REGION_STATE_LIMIT; state++) {
-        words[state] = table_intern(table, region_state_name(state));
-    }
+    const double *words = heap->state_words;
     double *indexes = table_column(table, "index")->cells;
     double *states = table_column(table, "state")->cells;
     double *sizes = table_column(table, "size")->cells;
@@ -144,11 +141,7 @@ static double *optional_cells(const struct heap *heap, struct table *table, cons
 
 static void fill_details(const struct heap *heap, struct table *table)
 {
-    const double words[GENERATION_LIMIT] = {
-        [GENERATION_NONE] = NAN,
-        [GENERATION_YOUNG] = table_intern(table, generation_name(GENERATION_YOUNG)),
-        [GENERATION_OLD] = table_intern(table, generation_name(GENERATION_OLD)),
-    };
+    const double *words = heap->generation_words;
     double *live = optional_cells(heap, table, "live", heap->has_live,
                                   "only Shenandoah's live bytes can be read region by region");
     double *generations = optional_cells(heap, table, "generation", heap->has_generations,
@@ -172,12 +165,24 @@ static void fill_details(const struct heap *heap, struct table *table)
     }
 }
 
+static void intern_words(struct heap *heap, struct table *table)
+{
+    heap->state_words[REGION_UNKNOWN] = heap->generation_words[GENERATION_NONE] = NAN;
+    for (enum region_state state = REGION_UNKNOWN + 1; state < REGION_STATE_LIMIT; state++) {
+        heap->state_words[state] = table_intern(table, region_state_name(state));
+    }
+    for (enum generation kind = GENERATION_NONE + 1; kind < GENERATION_LIMIT; kind++) {
+        heap->generation_words[kind] = table_intern(table, generation_name(kind));
+    }
+}
+
 static void publish_regions(struct heap *heap, struct frame *part)
 {
     struct table *table = frame_add_table(part, "regions");
     if (!heap->published) {
         table_reset(table);
         table_resize(table, heap->region_count);
+        intern_words(heap, table);
         heap->changed_from = 0;
         heap->changed_to = heap->region_count;
     }
@@ -279,6 +284,35 @@ void heap_publish(struct heap *heap, const struct frame *upstream, struct frame 
         frame_set_absent(part, "regions.fragmentation", heap->no_free_runs);
     }
     publish_regions(heap, part);
+}
+
+static void renew_spaces(const struct heap *heap, struct table *table)
+{
+    if (heap->space_count == 0 || table->row_count != heap->space_count) {
+        return;
+    }
+    double *used = table_column(table, "used")->cells;
+    double *committed = table_column(table, "committed")->cells;
+    for (size_t row = 0; row < heap->space_count; row++) {
+        const struct space *space = &heap->spaces[row];
+        used[row] = space->used;
+        committed[row] = !isnan(space->committed)     ? space->committed
+                         : committed[row] < used[row] ? used[row]
+                                                      : committed[row];
+    }
+    table_touch_rows(table, (struct row_span){0, heap->space_count});
+}
+
+bool heap_renew(struct heap *heap, struct frame *part, struct frame *frame)
+{
+    renew_spaces(heap, frame_add_table(frame, "spaces"));
+    publish_regions(heap, part);
+    table_copy(frame_add_table(frame, "regions"), frame_table(part, "regions"));
+    return frame_renew(frame, "heap.used", heap->used) &&
+           (isnan(heap->committed) || frame_renew(frame, "heap.committed", heap->committed)) &&
+           (!heap->counts_humongous ||
+            (frame_renew(frame, "heap.humongous.used", (double)heap->totals.humongous_bytes) &&
+             frame_renew(frame, "heap.humongous.objects", (double)heap->totals.humongous_objects)));
 }
 
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why)

@@ -45,7 +45,9 @@ struct heap {
     struct region_totals totals;
     size_t changed_from; /* the regions that differ from the published table lie in this range */
     size_t changed_to;
-    bool published; /* false when the table must be made anew */
+    bool published;                         /* false when the table must be made anew */
+    double state_words[REGION_STATE_LIMIT]; /* as its cells */
+    double generation_words[GENERATION_LIMIT];
     bool has_generations;
     bool has_ages;
     bool counts_humongous;
@@ -108,6 +110,8 @@ uint64_t heap_find_after_collection(const struct vm *vm);
 
 /* `upstream` may know limits of the spaces that memory does not tell. */
 void heap_publish(struct heap *heap, const struct frame *upstream, struct frame *part);
+/* For one that is `published`: brings a merged frame up to date too. False if it cannot be. */
+bool heap_renew(struct heap *heap, struct frame *part, struct frame *frame);
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why);
 void heap_free(struct heap *heap);
 bool shenandoah_is_generational(const struct vm *vm);

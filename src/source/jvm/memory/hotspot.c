@@ -1,5 +1,6 @@
 #include "source/jvm/memory/hotspot.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "source/jvm/memory/collector.h"
 #include "source/jvm/memory/identity.h"
@@ -34,6 +35,7 @@ struct hotspot {
     struct batch flags_scratch;
     double flags_due;
     double metaspace_max;
+    bool has_counters; /* which tell when a collection begins, or a thread */
 };
 
 /* For a list of many JVMs: no region map and no flags, and names only now and then. */
@@ -53,6 +55,7 @@ static void describe(struct jvm *jvm, const struct hotspot *hotspot)
     jvm->objects = is_open ? &hotspot->objects : NULL;
     jvm->heap = is_open ? &hotspot->heap : NULL;
     jvm->threads = is_open ? &hotspot->threads : NULL;
+    jvm->follows_allocation = false;
     jvm->arguments =
         is_open && !hotspot->identity.arguments.is_cut ? hotspot->identity.arguments.text : NULL;
 }
@@ -130,20 +133,27 @@ static void read_live(struct hotspot *hotspot, const struct frame *upstream)
     heap->live = has_ended && live > 0 ? live : (double)NAN;
 }
 
+static bool read_heap(struct hotspot *hotspot, double uptime)
+{
+    const struct moment moment = {
+        .uptime = uptime, .phase = hotspot->phase.word, .cycle = hotspot->phase.next_cycle - 1};
+    const bool read = hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
+    hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
+    return read;
+}
+
 static void read_all(struct hotspot *hotspot, const struct source_context *context)
 {
     phase_reader_read(&hotspot->phase, context->upstream);
     if (hotspot->heap_state != NULL) {
-        const struct moment moment = {.uptime = context->uptime,
-                                      .phase = hotspot->phase.word,
-                                      .cycle = hotspot->phase.next_cycle - 1};
-        const bool read =
-            hotspot->collector->heap->read(hotspot->heap_state, &moment, &hotspot->heap);
-        hotspot->heap_failures = read ? 0 : hotspot->heap_failures + 1;
+        read_heap(hotspot, context->uptime);
         read_live(hotspot, context->upstream);
     }
     if (hotspot->has_threads) {
         threads_rest(&hotspot->threads, context->idle_until);
+        if (source_is_due(context, hotspot->threads.next_turn)) {
+            hotspot->threads.next_turn = context->uptime;
+        }
         threads_read(&hotspot->threads, context->activity, context->uptime);
         hotspot->threads.pacing_resets |=
             pacing_was_reset(&hotspot->threads.pacing, vm_reader(hotspot->vm), context->upstream);
@@ -194,6 +204,7 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
                            struct error *err)
 {
     struct hotspot *hotspot = state;
+    hotspot->jvm->follows_allocation = false;
     /* By now its pid may be another's. */
     if (context->last) {
         return true;
@@ -202,12 +213,41 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
         read_all(hotspot, context);
         if (vm_is_readable(hotspot->vm, err)) {
             publish_all(hotspot, context, part);
+            hotspot->jvm->follows_allocation =
+                hotspot->has_threads && hotspot->heap.published && hotspot->heap_failures == 0;
+            hotspot->has_counters =
+                !isnan(scalars_number(&context->upstream->counters, "sun.rt.safepoints"));
             return true;
         }
     }
     /* A process that has just ended keeps its values. Otherwise the part is cleared. */
     hotspot->heap.published = false;
     return errno == ESRCH;
+}
+
+static double hotspot_rests_until(void *state, const struct source_context *context)
+{
+    (void)context;
+    const struct hotspot *hotspot = state;
+    const struct phase *phase = &hotspot->phase;
+    const bool is_at_rest =
+        phase->word != NULL && text_equals(phase->word, "idle") && phase->operation == NULL;
+    return is_at_rest && hotspot->has_counters && hotspot->jvm->follows_allocation
+               ? threads_rest_until(&hotspot->threads)
+               : 0;
+}
+
+static bool hotspot_keep_up(void *state, const struct source_context *context, struct frame *part,
+                            struct frame *frame)
+{
+    struct hotspot *hotspot = state;
+    if (context->is_idle) {
+        return true;
+    }
+    const double now = clock_monotonic() - context->clock_origin;
+    return threads_read_growth(&hotspot->threads, context->activity, context->uptime) &&
+           threads_renew(&hotspot->threads, fmax(now, context->uptime), frame) &&
+           read_heap(hotspot, context->uptime) && heap_renew(&hotspot->heap, part, frame);
 }
 
 static const char *const provided[] = {
@@ -225,5 +265,7 @@ const struct source_ops hotspot_source = {
     .provides = provided,
     .open = hotspot_open,
     .sample = hotspot_sample,
+    .rests_until = hotspot_rests_until,
+    .keep_up = hotspot_keep_up,
     .close = hotspot_close,
 };

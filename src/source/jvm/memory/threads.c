@@ -182,7 +182,7 @@ static void choose_due(struct threads *threads, double uptime)
         return;
     }
     /* Even steps could fall in with a program's own period, and never see it wait. */
-    threads->next_turn = uptime + threads->describe_period * (0.65 + erand48(threads->seed) / 2);
+    threads->next_turn = uptime + threads->describe_period * (0.75 + erand48(threads->seed) / 2);
     for (size_t turn = 0; turn < REDESCRIBED_PER_SAMPLE && threads->left_to_describe > 0; turn++) {
         struct tracked_thread *thread = &threads->items[threads->next_described++ % threads->count];
         if (!thread->is_restless && !has_all) {
@@ -216,14 +216,10 @@ static void add_up(struct threads *threads, double exited)
                                      allocated_by_chosen(threads, !kept_by_jvm) + threads->resting);
 }
 
-static void read_all(struct threads *threads, const struct thread_activity *activity, double exited,
-                     double uptime)
+/* `settled`: the list held still while it was read. */
+static void read_listed(struct threads *threads, const struct thread_activity *activity,
+                        double exited, bool settled, double uptime)
 {
-    const bool settled = thread_list_read(&threads->list);
-    if (settled) {
-        follow_list(threads);
-        identify_new_threads(threads);
-    }
     choose_all(threads, activity);
     choose_due(threads, uptime);
     threads->is_whole = true;
@@ -239,6 +235,17 @@ static void read_all(struct threads *threads, const struct thread_activity *acti
     threads->swept_at = uptime;
 }
 
+static void read_all(struct threads *threads, const struct thread_activity *activity, double exited,
+                     double uptime)
+{
+    const bool settled = thread_list_read(&threads->list);
+    if (settled) {
+        follow_list(threads);
+        identify_new_threads(threads);
+    }
+    read_listed(threads, activity, exited, settled, uptime);
+}
+
 static void read_restless(struct threads *threads, double exited, double uptime)
 {
     const bool with_ending = isnan(threads->exited);
@@ -248,6 +255,18 @@ static void read_restless(struct threads *threads, double exited, double uptime)
     threads->resting = alive - fmax(allocated_by_chosen(threads, with_ending), 0);
     if (threads_sweep(threads, false, uptime) && threads->is_whole) {
         add_up(threads, exited);
+    }
+}
+
+static void drop_retired(struct threads *threads, const struct thread_activity *activity)
+{
+    const size_t count = threads->count;
+    if (!threads->is_whole) {
+        drop_unidentified(threads);
+    }
+    /* The others have moved up. */
+    if (threads->count != count) {
+        choose_all(threads, activity);
     }
 }
 
@@ -263,12 +282,32 @@ void threads_read(struct threads *threads, const struct thread_activity *activit
     } else {
         read_all(threads, activity, exited, uptime);
     }
-    const size_t count = threads->count;
-    if (!threads->is_whole) {
-        drop_unidentified(threads);
+    drop_retired(threads, activity);
+}
+
+double threads_rest_until(const struct threads *threads)
+{
+    return threads->is_whole && !threads->lacks_names ? threads->next_turn : 0;
+}
+
+bool threads_read_growth(struct threads *threads, const struct thread_activity *activity,
+                         double uptime)
+{
+    const double paced = threads_paced_time(threads);
+    if (activity_others_rested(activity, &threads->epoch)) {
+        read_restless(threads, threads->exited, uptime);
+    } else {
+        read_listed(threads, activity, threads->exited, true, uptime);
     }
-    /* The others have moved up. */
-    if (threads->count != count) {
-        choose_all(threads, activity);
+    drop_retired(threads, activity);
+    return threads->is_whole && threads_paced_time(threads) == paced;
+}
+
+double threads_paced_time(const struct threads *threads)
+{
+    double sum = threads->ended.paced;
+    for (size_t i = 0; i < threads->count && threads->pacing.paces; i++) {
+        sum += threads->items[i].paced.total;
     }
+    return sum;
 }

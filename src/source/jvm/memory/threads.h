@@ -30,6 +30,7 @@ struct tracked_thread {
     uint64_t evacuation_buffer;
     struct paced_time paced;
     struct rate rate;
+    size_t row; /* where a merged frame last had it */
     const char *state;
     uint64_t blocker; /* the object that it was parked for, when it was last described */
     bool is_restless;
@@ -103,9 +104,18 @@ bool threads_open(struct threads *threads, const struct vm *vm, const struct obj
                   const struct process *process, struct error *err);
 /* `activity` may be NULL. */
 void threads_read(struct threads *threads, const struct thread_activity *activity, double uptime);
+/* When more than threads_read_growth is due. */
+double threads_rest_until(const struct threads *threads);
+/* What they have allocated, where none has begun or ended. False if one has, or was paced. */
+bool threads_read_growth(struct threads *threads, const struct thread_activity *activity,
+                         double uptime);
+/* Of all that were seen, also those that have ended. */
+double threads_paced_time(const struct threads *threads);
 void threads_free(struct threads *threads);
 
 /* They have stood still until then, as in rate_rest. */
 void threads_rest(struct threads *threads, double until);
 /* Gives the totals over the threads, and their table. */
 void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part);
+/* Brings their allocation up to date in a merged frame. False if it cannot be. */
+bool threads_renew(struct threads *threads, double uptime, struct frame *frame);

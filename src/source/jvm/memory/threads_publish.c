@@ -1,6 +1,7 @@
 #include "source/jvm/memory/threads.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* Threads are paced and evacuate only as they allocate, so so little unseen work cannot matter. */
 #define NEGLIGIBLE_BYTES MIB
@@ -64,11 +65,8 @@ static void publish_pacing(const struct threads *threads, struct frame *part)
         frame_set_absent(part, "pacing.time", threads->pacing.absent);
         return;
     }
-    double sum = threads->ended.paced;
-    for (size_t row = 0; row < threads->count; row++) {
-        sum += threads->items[row].paced.total;
-    }
-    struct scalar *total = set_sum(threads, part, "pacing.time", round_to_microseconds(sum));
+    struct scalar *total =
+        set_sum(threads, part, "pacing.time", round_to_microseconds(threads_paced_time(threads)));
     if (threads->pacing_resets) {
         scalar_qualify(total, QUALITY_LOWER_BOUND, reset_note);
     }
@@ -143,4 +141,45 @@ void threads_publish(struct threads *threads, double uptime, bool with_table, st
         fill_pacing(threads, table);
         fill_evacuation(threads, table);
     }
+}
+
+/* `row_count` if it has none. Rows keep their places until the next sample. */
+static size_t row_of(struct tracked_thread *thread, const double *tids, size_t row_count)
+{
+    if (thread->row >= row_count || tids[thread->row] != thread->known.tid) {
+        thread->row = 0;
+        while (thread->row < row_count && tids[thread->row] != thread->known.tid) {
+            thread->row++;
+        }
+    }
+    return thread->row;
+}
+
+bool threads_renew(struct threads *threads, double uptime, struct frame *frame)
+{
+    struct table *table = frame_add_table(frame, "threads");
+    const double *tids = table_cells(table, "tid");
+    if (tids == NULL || table_cells(table, "alloc_rate") == NULL) {
+        return false;
+    }
+    double *totals = table_column(table, "alloc_total")->cells;
+    double *rates = table_column(table, "alloc_rate")->cells;
+    struct row_span changed = {table->row_count, 0};
+    for (struct tracked_thread *thread = threads->items; thread < threads->items + threads->count;
+         thread++) {
+        const size_t row = row_of(thread, tids, table->row_count);
+        const double rate = rate_update(&thread->rate, uptime, thread->allocated);
+        if (row < table->row_count &&
+            !(same_number(totals[row], thread->allocated) && same_number(rates[row], rate))) {
+            totals[row] = thread->allocated;
+            rates[row] = rate;
+            changed = (struct row_span){MIN(changed.from, row), MAX(changed.to, row + 1)};
+        }
+    }
+    if (changed.to > 0) {
+        table_touch_rows(table, changed);
+    }
+    return frame_renew(frame, "alloc.total", threads->allocated) &&
+           frame_renew(frame, "alloc.rate",
+                       rate_update(&threads->rate, uptime, threads->allocated));
 }

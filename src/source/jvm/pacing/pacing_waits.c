@@ -299,6 +299,9 @@ static bool sample_pacing(void *state, const struct source_context *context, str
     struct pacing *pacing = state;
     const struct threads *java = paced_jvm(context, err);
     poller_lock(&pacing->poller);
+    if (context->kept_until > pacing->uptime) {
+        pacing->uptime = context->kept_until;
+    }
     bool any_hot = false;
     if (java != NULL) {
         read_hot_threads(pacing, context->uptime);
@@ -311,6 +314,13 @@ static bool sample_pacing(void *state, const struct source_context *context, str
     pacing->uptime = context->uptime;
     poller_unlock(&pacing->poller);
     return java != NULL;
+}
+
+static double rests_until(void *state, const struct source_context *context)
+{
+    (void)context;
+    struct pacing *pacing = state;
+    return poller_is_running(&pacing->poller) ? 0 : INFINITY;
 }
 
 static void close_pacing(void *state)
@@ -347,6 +357,7 @@ const struct source_ops pacing_source = {
     .applies = has_pacer,
     .open = open_pacing,
     .sample = sample_pacing,
+    .rests_until = rests_until,
     .close = close_pacing,
 };
 

@@ -257,6 +257,20 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
+static double rests_until(void *state, const struct source_context *context)
+{
+    (void)context;
+    const struct stacks *stacks = state;
+    return stacks->is_calm && !poller_is_running(&stacks->watch->poller) ? INFINITY : 0;
+}
+
+static bool keep_up(void *state, const struct source_context *context, struct frame *part,
+                    struct frame *frame)
+{
+    (void)state, (void)part;
+    return context->is_idle || trouble_ahead(frame) == 0;
+}
+
 const struct source_ops stacks_source = {
     .name = "stacks",
     .reads = "locks, and the stacks of threads that wait",
@@ -267,5 +281,7 @@ const struct source_ops stacks_source = {
                                       "threads.virtual", NULL},
     .open = open_source,
     .sample = sample_source,
+    .rests_until = rests_until,
+    .keep_up = keep_up,
     .close = close_source,
 };

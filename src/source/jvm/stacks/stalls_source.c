@@ -128,6 +128,7 @@ static bool sample_counted(struct stalls *stalls, struct wait_watch *watch,
         wait_watch_poll(watch, now);
     }
     take_polled(stalls, watch, part);
+    stalls->previous = fmax(stalls->previous, context->kept_until);
     add_sum(stalls, now, part);
     coverages_extend(&part->coverages, EVENT_BIT(EVENT_STALL), stalls->covered_from, now + 1e-5);
     stalls->previous = now;
