@@ -7,7 +7,6 @@
 #define SETTLING_TIME 1.5
 /* The figures of the host and the cgroup move on. */
 #define LONGEST 10.0
-#define EARLINESS 0.02
 
 enum lull_kind lull_begin(struct lull *lull, const struct thread_activity *activity,
                           bool is_disturbed, double uptime)

@@ -7,6 +7,12 @@
 #include "frame/frame.h"
 #include "process/activity.h"
 
+/* Frames never come exactly on time: without this a period of 1 s would often take 1.1. */
+#define EARLINESS 0.02
+/* Around a lull, periodic work is done this much early or late, so that one frame does it all. */
+#define LULL_HASTE 0.5
+#define LULL_GRACE 0.3
+
 enum lull_kind { LULL_NONE, LULL_STEADY, LULL_IDLE };
 
 /* Zero-initialised, there is none. */

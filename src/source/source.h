@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "frame/frame.h"
 #include "process/activity.h"
+#include "source/lull.h"
 #include "source/on_screen.h"
 #include "source/runtime.h"
 
@@ -74,14 +75,9 @@ static inline bool source_shows(const struct source_context *context, enum shown
     return (context->shown & SHOWN_BIT(table)) != 0;
 }
 
-/*
- * Frames never come exactly on time: without some slack a period of 1 s would often take 1.1.
- * Around lulls, work is done somewhat early or late, so that one frame does it all.
- */
-#define LULL_GRACE 0.3
 static inline bool source_is_due(const struct source_context *context, double due)
 {
-    return context->uptime >= due - (context->kept_until > 0 ? 0.5 : 0.02);
+    return context->uptime >= due - (context->kept_until > 0 ? LULL_HASTE : EARLINESS);
 }
 
 enum source_pace {
