@@ -12,6 +12,8 @@
 /* A rate that has changed by this factor, and by this much, is likely of other classes. */
 #define UNLIKE 2.0
 #define LEAST_JUMP MIB
+/* A pause holds the rate down for less than this. */
+#define LASTING 2.0
 /* Ticks further apart than this are not compared. */
 #define LONGEST_GAP 2.0
 /* A thread that takes longer to fill its TLAB allocates too little to matter. */
@@ -136,7 +138,9 @@ bool new_objects_miss(const struct new_objects *objects, double rate)
 
 static void fade(struct new_objects *objects, double seconds, double rate)
 {
-    const double kept = exp(-seconds / (new_objects_miss(objects, rate) ? QUICK_FADING : FADING));
+    objects->missed_for =
+        new_objects_miss(objects, rate) ? objects->missed_for + fmin(seconds, LASTING) : 0;
+    const double kept = exp(-seconds / (objects->missed_for >= LASTING ? QUICK_FADING : FADING));
     objects->rates = objects->rates * kept + fmax(rate, 0);
     objects->ticks = objects->ticks * kept + (rate >= 0);
     for (size_t i = 0; i < objects->tally.capacity; i++) {

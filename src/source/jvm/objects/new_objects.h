@@ -16,6 +16,7 @@ struct new_objects {
     struct tally tally;  /* only `bytes` counts; older ticks fade */
     double windows;      /* behind it */
     double rates, ticks; /* their ratio is the `alloc.rate` that it is of */
+    double missed_for;   /* seconds in a row of a rate unlike that */
     struct key_map used; /* by a region's address */
     struct key_map used_before;
     struct epoch epoch;
