@@ -3,6 +3,7 @@
 #include "live/support/heap_checks.h"
 #include "source/jvm/jvm.h"
 #include "source/jvm/memory/heap.h"
+#include "source/jvm/objects/heap_job.h"
 #include "source/jvm/objects/heap_trace.h"
 #include "support/frames.h"
 
@@ -262,6 +263,27 @@ static void test_rates_by_class_follow_a_jump_between_samples(void **state)
     child_stop(jvm);
 }
 
+/* As when a recording ends in the frame that starts a trace. */
+static void test_a_trace_can_be_given_up_before_it_has_begun(void **state)
+{
+    struct child *jvm = jvm_start(17, "-XX:+UseG1GC -Xmx64m Holders 1000");
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    const struct frame *frame = NULL;
+    watch_until(sampler, frame, frame_table(frame, "regions") != NULL);
+    const struct vm *vm = ((const struct jvm *)sampler_runtime(sampler))->vm;
+    int given_up = 0;
+    for (int round = 0; round < 20; round++) {
+        struct error err;
+        struct heap_job *job = heap_job_start(
+            vm, sampler_process(sampler), (struct heap_job_options){.gives_holders = true}, &err);
+        assert_ok(job != NULL, &err);
+        given_up += !heap_job_finish(job, NULL, &err);
+    }
+    require(given_up > 0);
+    watch_end(sampler);
+    child_stop(jvm);
+}
+
 static void test_a_heap_that_cannot_be_walked_is_refused(void **state)
 {
     struct child *jvm = jvm_start(8, "-XX:+UseConcMarkSweepGC -Xmx32m Holders 10");
@@ -280,6 +302,7 @@ int main(void)
         cmocka_unit_test(test_no_more_is_live_than_a_growing_heap_holds),
         cmocka_unit_test(test_what_samples_cannot_tell_is_absent),
         cmocka_unit_test(test_rates_by_class_follow_a_jump_between_samples),
+        cmocka_unit_test(test_a_trace_can_be_given_up_before_it_has_begun),
         cmocka_unit_test(test_a_heap_that_cannot_be_walked_is_refused),
     };
     return run_tests_in(tests) +

@@ -136,7 +136,7 @@ bool census_walk(struct census *census, struct object_scan *scan, struct scan_pr
         walk_old_regions(&walk);
         end(census, scan, epoch);
     }
-    return true;
+    return !progress->is_cancelled || error_set(err, "the walk was given up");
 }
 
 struct piece {

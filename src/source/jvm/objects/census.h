@@ -17,7 +17,8 @@ struct census {
     bool is_disturbed; /* a collection moved objects meanwhile */
 };
 
-/* Each replaces `census`. False, with `err`, when the heap could not be read. */
+/* Each replaces `census`. False, with `err`, when the heap could not be read or it was cancelled.
+ */
 
 /* It starts again, twice at most, if a collection gets in the way. */
 bool census_walk(struct census *census, struct object_scan *scan, struct scan_progress *progress,
