@@ -83,8 +83,9 @@ foreach file : found['tests']
     suite: suite,
     env: test_environment,
     depends: needed,
-    # Any other test that looks for JVMs would be held up by its blocked processes.
-    is_parallel: name != 'live/stuck',
+    # Tests that look for JVMs would be held up by the blocked processes of the first. The second
+    # runs heaptop under strace, which crawls on a busy machine.
+    is_parallel: name not in ['live/stuck', 'live/pages'],
     timeout: suite == 'slow' ? 3600 : 600,
   )
 endforeach

@@ -61,7 +61,7 @@ void lull_note_sampled(struct lull *lull, const struct frame *frame, double rest
     }
     const double lasted = frame->uptime - lull->since;
     const bool is_settled = lasted >= SETTLING_TIME && lull->digest == earlier;
-    /* Frames that are a second apart are seldom alike. */
-    lull->steady_until = lasted >= SETTLING_TIME ? 0 : rests_until;
+    /* Once it could be idle, frames are sampled until two are alike. */
+    lull->steady_until = fmin(rests_until, lull->since + SETTLING_TIME);
     lull->idle_until = is_settled ? frame->uptime + fmin(lasted, LONGEST) : 0;
 }
