@@ -27,9 +27,12 @@ static double wake(struct watched *watched, int number)
     return strtod(child_wait_for(watched->jvm, label) + strlen(label), NULL);
 }
 
+/* Once its threads have taken most monitors, JDK 11 stops each second, and is never idle. */
+#define NO_TIMED_SAFEPOINTS " -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0"
+
 static struct watched start_parked(const struct jvm_setup *setup, int count)
 {
-    struct child *jvm = jvm_start_setup(setup, QUIET_FLAGS " Sleeper");
+    struct child *jvm = jvm_start_setup(setup, QUIET_FLAGS NO_TIMED_SAFEPOINTS " Sleeper");
     child_send(jvm, textf("park %d\n", count));
     child_wait_for(jvm, "PARKED");
     return watched_adopt(jvm, jvm->pid, setup->jdk);
