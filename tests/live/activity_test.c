@@ -27,7 +27,7 @@ static double wake(struct watched *watched, int number)
     return strtod(child_wait_for(watched->jvm, label) + strlen(label), NULL);
 }
 
-/* Once its threads have taken most monitors, JDK 11 stops each second, and is never idle. */
+/* A JVM that stops by the clock to tidy up is not idle. */
 #define NO_TIMED_SAFEPOINTS " -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0"
 
 static struct watched start_parked(const struct jvm_setup *setup, int count)
