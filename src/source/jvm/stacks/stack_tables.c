@@ -198,7 +198,7 @@ void stack_tables_write_locks(struct stack_tables *tables, const struct roster *
     explain_if_empty(table, "site",
                      table_cells(table, "owner") == NULL
                          ? no_owner
-                         : "the owner's stack could not be read, as it was running Java code");
+                         : "the owner's stack was not read at this moment");
     frame_set(part, "threads.blocked", blocked);
     frame_set(part, "threads.deadlocked", deadlocked);
 }
