@@ -38,9 +38,8 @@ void schedstat_set_follow(struct schedstat_set *clocks, const struct process *pr
     }
     all_open += count;
     for (size_t i = 0; i < count; i++) {
-        const pid_t tid = (pid_t)tids[i];
         *ARRAY_ADD(clocks->items, clocks->count, clocks->capacity) =
-            (struct schedstat){.tid = tid, .fd = schedstat_open(process, tid), .time = -1};
+            (struct schedstat){.fd = schedstat_open(process, (pid_t)tids[i]), .time = -1};
     }
 }
 

@@ -4,7 +4,6 @@
 #include "process/process.h"
 
 struct schedstat {
-    pid_t tid;
     int fd;
     int64_t time; /* on a CPU, in nanoseconds */
     bool has_run;

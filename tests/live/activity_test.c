@@ -4,17 +4,24 @@
 
 #include <signal.h>
 
-static bool note_runner(pid_t tid, const struct process_stat *stat, void *found)
+struct runner_search {
+    const char *prefix; /* of its name */
+    bool found;
+};
+
+static bool note_runner(pid_t tid, const struct process_stat *stat, void *context)
 {
-    *(bool *)found |= stat->state == 'R' && strncmp(stat->name, "parked-", 7) == 0;
+    struct runner_search *search = context;
+    search->found |=
+        stat->state == 'R' && strncmp(stat->name, search->prefix, strlen(search->prefix)) == 0;
     return true;
 }
 
-static bool has_runner(const struct watched *watched)
+static bool has_runner(const struct watched *watched, const char *prefix)
 {
-    bool found = false;
-    process_walk_threads(sampler_process(watched->sampler), note_runner, &found);
-    return found;
+    struct runner_search search = {prefix, false};
+    process_walk_threads(sampler_process(watched->sampler), note_runner, &search);
+    return search.found;
 }
 
 /* Returns what the JVM says the thread has allocated, once it is parked again. */
@@ -23,7 +30,7 @@ static double wake(struct watched *watched, int number)
     const char *label = textf("WOKEN %d ", number);
     child_send(watched->jvm, textf("wake %d\n", number));
     wait_until(strstr(child_wait_for(watched->jvm, label), " END") != NULL);
-    wait_until(!has_runner(watched));
+    wait_until(!has_runner(watched, "parked-"));
     return strtod(child_wait_for(watched->jvm, label) + strlen(label), NULL);
 }
 
@@ -77,19 +84,6 @@ static void an_idle_jvm_keeps_its_frame_until_a_thread_runs(void **state)
     watched_stop(&watched);
 }
 
-static bool note_any_runner(pid_t tid, const struct process_stat *stat, void *found)
-{
-    *(bool *)found |= stat->state == 'R';
-    return true;
-}
-
-static bool rests(const struct watched *watched)
-{
-    bool found = false;
-    process_walk_threads(sampler_process(watched->sampler), note_any_runner, &found);
-    return !found;
-}
-
 static bool is_renewed(struct watched *watched)
 {
     const uint64_t edition = watched->frame->metrics.edition;
@@ -100,7 +94,7 @@ static bool wastes_and_is_renewed(struct watched *watched)
 {
     child_send(watched->jvm, "waste 3000\n");
     child_wait_for(watched->jvm, textf("WASTED %d END", ++watched->commands));
-    wait_until(rests(watched));
+    wait_until(!has_runner(watched, ""));
     return is_renewed(watched);
 }
 

@@ -103,10 +103,6 @@ static bool shows_on_blank(struct brush brush)
     return brush.has_paper || (brush.attributes & (A_REVERSE | A_UNDERLINE)) != 0;
 }
 
-/*
- * A blank looks the same in any ink. One between two glyphs takes that of the first, which saves
- * two changes of colour: in a region map, those are most of the bytes.
- */
 struct stretch {
     int from;
     int to;
@@ -131,6 +127,10 @@ static struct stretch changed_cells(const struct cell *cells, const struct cell 
     return (struct stretch){changed.from, int_min(changed.to + NEIGHBOURS, width)};
 }
 
+/*
+ * A blank looks the same in any ink. One between two glyphs takes that of the first, which saves
+ * two changes of colour: in a region map, those are most of the bytes.
+ */
 static void draw_row(struct display *display, const struct cell *cells, int width, int y,
                      struct stretch stretch)
 {

@@ -55,6 +55,15 @@ static void random_frames_come_back_exactly(void **state)
     codec_decoder_free(decoder);
 }
 
+static const struct frame *round_trip(struct frame_encoder *encoder, struct frame_decoder *decoder,
+                                      const struct frame *frame, struct buffer *bytes)
+{
+    buffer_clear(bytes);
+    codec_encode(encoder, frame, bytes);
+    struct cursor in = cursor_over(bytes->bytes, bytes->length);
+    return codec_decode(decoder, &in);
+}
+
 /* As when history is followed by live frames: the same names, in other places. */
 static void frames_of_different_shapes_can_share_a_chunk(void **state)
 {
@@ -66,10 +75,7 @@ static void frames_of_different_shapes_can_share_a_chunk(void **state)
     for (size_t i = 0; i < 1000; i++) {
         struct frame *frame = frames[random_below(&seed, 2)];
         frame_scramble(frame, &seed);
-        buffer_clear(&bytes);
-        codec_encode(encoder, frame, &bytes);
-        struct cursor in = cursor_over(bytes.bytes, bytes.length);
-        const struct frame *decoded = codec_decode(decoder, &in);
+        const struct frame *decoded = round_trip(encoder, decoder, frame, &bytes);
         require(decoded != NULL && frame_equal(decoded, frame));
     }
     buffer_free(&bytes);
@@ -124,10 +130,7 @@ static void frames_that_are_renewed_in_place_come_back_exactly(void **state)
             codec_encoder_reset(encoder);
             codec_decoder_reset(decoder);
         }
-        buffer_clear(&bytes);
-        codec_encode(encoder, frame, &bytes);
-        struct cursor in = cursor_over(bytes.bytes, bytes.length);
-        const struct frame *decoded = codec_decode(decoder, &in);
+        const struct frame *decoded = round_trip(encoder, decoder, frame, &bytes);
         require(decoded != NULL && frame_equal(decoded, frame));
     }
     buffer_free(&bytes);
@@ -145,10 +148,7 @@ static void what_has_not_changed_costs_nothing(void **state)
     uint64_t stamps[2];
     for (size_t i = 0; i < COUNT_OF(stamps); i++) {
         frame_invent(frame, 1, 0.1);
-        buffer_clear(&bytes);
-        codec_encode(encoder, frame, &bytes);
-        struct cursor in = cursor_over(bytes.bytes, bytes.length);
-        stamps[i] = frame_table(codec_decode(decoder, &in), "threads")->stamp;
+        stamps[i] = frame_table(round_trip(encoder, decoder, frame, &bytes), "threads")->stamp;
     }
     assert_int_equal(bytes.length, 4); /* its length, its parts and two clocks */
     assert_int_equal(stamps[0], stamps[1]);
