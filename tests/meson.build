@@ -84,8 +84,8 @@ foreach file : found['tests']
     env: test_environment,
     depends: needed,
     # Tests that look for JVMs would be held up by the blocked processes of the first. The second
-    # runs heaptop under strace, which crawls on a busy machine. The third needs seconds of calm.
-    is_parallel: name not in ['live/stuck', 'live/pages', 'live/activity'],
+    # needs seconds of calm.
+    is_parallel: name not in ['live/stuck', 'live/activity'],
     timeout: suite == 'slow' ? 3600 : 600,
   )
 endforeach

@@ -1,4 +1,5 @@
 /* The memory source on real JVMs. slow/hotspot_test.c has every JDK and collector. */
+#include "live/support/exports.h"
 #include "live/support/memory_checks.h"
 #include "source/jvm/vm/libjvm_file.h"
 #include "support/testing.h"
@@ -156,11 +157,6 @@ static void test_a_light_sampler_gives_the_totals(void **state)
     watched_stop(&watched);
 }
 
-static double bytes_read_by_self(void)
-{
-    return strtod(process_status_field(read_file("/proc/self/io", NULL), "rchar"), NULL);
-}
-
 static void test_symbols_are_read_once_for_a_build(void **state)
 {
     struct child *jvm = jvm_start(17, QUIET_FLAGS " Quiet");
@@ -169,11 +165,11 @@ static void test_symbols_are_read_once_for_a_build(void **state)
     double bytes[2];
     for (size_t i = 0; i < COUNT_OF(bytes); i++) {
         struct error err;
-        const double before = bytes_read_by_self();
+        const double before = kernel_bytes_read();
         struct sampler *sampler = sampler_open(jvm->pid, &options, &err);
         assert_ok(sampler != NULL, &err);
         assert_non_null(frame_text(sampler_sample(sampler), "safepoint.operation"));
-        bytes[i] = bytes_read_by_self() - before;
+        bytes[i] = kernel_bytes_read() - before;
         sampler_close(sampler);
     }
     require(bytes[1] < bytes[0] / 4);

@@ -10,17 +10,20 @@
 #define NEW_KERNEL ""
 #define OLD_KERNEL "-e inject=ioctl:error=ENOTTY"
 
+static const char *with_strace(const char *calls, const char *kernel)
+{
+    return textf("ASAN_OPTIONS=detect_leaks=0 %s -f -y -s 0 --seccomp-bpf -o %s -e trace=%s %s",
+                 need_program("strace"), scratch_path("calls"), calls, kernel);
+}
+
 static const char *traced(const char *kernel)
 {
-    return textf("ASAN_OPTIONS=detect_leaks=0 %s -f -y -s 0 --seccomp-bpf -o %s "
-                 "-e trace=open,openat,pread64,ioctl %s",
-                 need_program("strace"), scratch_path("calls"), kernel);
+    return with_strace("open,openat,pread64,ioctl", kernel);
 }
 
 struct calls {
     double count;
     double largest_read;
-    double all_reads;
 };
 
 /* Those on pagemap in the last trace. A read shows as "pread64(FILE, BYTES, LENGTH, OFFSET)". */
@@ -36,7 +39,6 @@ static struct calls calls_on_pagemap(void)
         const double bytes = length != NULL ? strtod(length + strlen("..., "), NULL) : 0;
         calls.count += call != NULL;
         calls.largest_read = fmax(calls.largest_read, bytes);
-        calls.all_reads += bytes;
     }
     return calls;
 }
@@ -50,10 +52,10 @@ static struct child *start_mapper(const char *arguments)
 }
 
 /* With all that it wrote to under "anonymous", and areas that add up. */
-static const json_t *frame_of_mapper(const char *kernel, const char *word, int mib)
+static const json_t *frame_of_mapper(const char *prefix, const char *word, int mib)
 {
     struct child *mapper = start_mapper(textf("%s %d", word, mib));
-    const json_t *frame = exported_frame(traced(kernel), "--any", mapper->pid);
+    const json_t *frame = exported_frame(prefix, "--any", mapper->pid);
     const double rss = kernel_rss_once(mapper->pid);
     assert_near(exported_area(frame, NULL, "bytes"), rss, 0.02 * rss);
     assert_near(exported_area(frame, "anonymous", "bytes"), mib * MIB, 0.02 * rss);
@@ -63,9 +65,9 @@ static const json_t *frame_of_mapper(const char *kernel, const char *word, int m
 
 static void no_call_covers_more_than_32_mib(void **state)
 {
-    frame_of_mapper(*state, "plain", 32);
+    frame_of_mapper(traced(*state), "plain", 32);
     const struct calls few = calls_on_pagemap();
-    frame_of_mapper(*state, "plain", 32 + 256);
+    frame_of_mapper(traced(*state), "plain", 32 + 256);
     const struct calls many = calls_on_pagemap();
     require(many.count >= few.count + 256.0 / 32 - 1);
     require(many.largest_read <= 32 * KIB);
@@ -75,18 +77,22 @@ static void unusual_pages_count_as_the_kernel_counts_them(void **state)
 {
     static const char *const words[] = {"closed", "zeros", "forked"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        const json_t *frame = frame_of_mapper(*state, words[i], 32);
+        const json_t *frame = frame_of_mapper(traced(*state), words[i], 32);
         assert_string_equal(exported_quality(frame, "resident.bytes"), "exact");
     }
 }
 
 static void terabytes_are_sampled_where_they_cannot_be_skipped(void **state)
 {
-    const json_t *frame = frame_of_mapper(OLD_KERNEL, "vast", 32);
+    /* To trace 65,000 reads would take longer than heaptop waits for a source. */
+    const double before = kernel_bytes_read();
+    const json_t *frame = frame_of_mapper(with_strace("open,openat,ioctl", OLD_KERNEL), "vast", 32);
     assert_near(exported_area(frame, "files", "bytes"), 16 * MIB, MIB);
     assert_string_equal(exported_quality(frame, "resident.bytes"), "estimate");
     /* 8 bytes tell of a page, so all of the 38 TiB would take 76 GiB. */
-    require(calls_on_pagemap().all_reads < 300 * MIB);
+    const double read = kernel_bytes_read() - before;
+    require(read > 100 * MIB && read < 300 * MIB);
+    require(calls_on_pagemap().count > 0);
     assert_absent(exported_number(frame, "process.huge.transparent"));
 }
 

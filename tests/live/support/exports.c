@@ -61,6 +61,11 @@ double kernel_bytes(pid_t pid, const char *file, const char *key)
     return strtod(value, NULL) * 1024;
 }
 
+double kernel_bytes_read(void)
+{
+    return strtod(process_status_field(read_file("/proc/self/io", NULL), "rchar"), NULL);
+}
+
 double kernel_rss_once(pid_t pid)
 {
     FILE *smaps = fopen(textf("/proc/%d/smaps", pid), "re");

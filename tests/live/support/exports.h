@@ -21,5 +21,7 @@ const char *exported_quality(const json_t *frame, const char *name);
 
 /* What follows `key` in a file of /proc/PID that counts in kB, as bytes. */
 double kernel_bytes(pid_t pid, const char *file, const char *key);
+/* By this process, and by the children that it has waited for. */
+double kernel_bytes_read(void);
 /* The RSS by smaps, with ZGC's heap at its proportional size, in which each page counts once. */
 double kernel_rss_once(pid_t pid);
