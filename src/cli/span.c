@@ -149,7 +149,9 @@ enum status span_cut_open(struct span_cut *cut, const struct arguments *argument
                           const struct session *session, struct error *err)
 {
     *cut = (struct span_cut){.from = NAN,
-                             .has_duration = arguments_has(arguments, &option_duration),
+                             .limit = arguments_has(arguments, &option_duration) ? &option_duration
+                                      : arguments_has(arguments, &option_count)  ? &option_count
+                                                                                 : NULL,
                              .held = frame_new(),
                              .given = frame_new()};
     return span_read(arguments, &cut->span, err)
@@ -220,8 +222,9 @@ enum session_step span_cut_next(struct span_cut *cut, struct session *session,
         error_set(err, "%s",
                   cut->from >= cut->to ? "--from is not before --to"
                                        : "there are no frames between --from and --to");
-        if (cut->has_duration) {
-            error_advise(err, "--duration counts from the first frame, not from --from; use --to");
+        if (cut->limit != NULL) {
+            error_advise(err, "--%s counts from the first frame, not from --from; use --to",
+                         cut->limit->name);
         }
         return SESSION_FAILED;
     }

@@ -45,7 +45,7 @@ struct span_cut {
     struct time_span span;
     double from, to; /* NaN before the first frame */
     struct frame *held, *given;
-    bool has_duration;
+    const struct option_spec *limit; /* --duration or --count, if one was given */
     bool holds, has_given, is_over;
 };
 

@@ -553,6 +553,8 @@ static void test_a_piece_is_cut_out_by_any_form_of_time(void **state)
     assert_string_equal(run_heaptop(textf("snapshot %s --at @1020s", whole)).output,
                         run_heaptop(textf("snapshot %s --at 20s", whole)).output);
     assert_refusal(run_heaptop(textf("export %s --from 5m", whole)), 1, "no frames between");
+    assert_refusal(run_heaptop(textf("export %s --from 20s --count 1", whole)), 1,
+                   "--count counts from the first frame");
     assert_refusal(run_heaptop(textf("record %s --from soon -o x", whole)), 2, "is not a time");
     assert_int_equal(
         run_heaptop(textf("record " CASES "plain.log --from @3s --force -o %s", piece)).status, 0);
