@@ -189,6 +189,48 @@ static void test_no_rate_from_one_sample_or_from_no_time(void **state)
     player_free(&player);
 }
 
+/* A second at 100 MB/s, which ends at an uptime of 11. */
+static struct player player_that_has_allocated(const char *label, const char *counter)
+{
+    struct player player = player_of(label);
+    play(&player, 10);
+    for (int i = 1; i <= 10; i++) {
+        change(&player, counter, 1e7);
+        play(&player, 10 + i / 10.0);
+    }
+    assert_same(frame_number(player.part, "alloc.total"), 1e8);
+    return player;
+}
+
+static void test_nothing_is_allocated_in_a_pause(void **state)
+{
+    struct player player =
+        player_that_has_allocated("jdk17-g1", "sun.gc.generation.0.space.0.used");
+    change(&player, "sun.gc.collector.1.invocations", 1);
+    change(&player, "sun.gc.collector.1.time", 3e9);
+    set(&player, "sun.gc.collector.1.lastEntryTime", 11.05e9);
+    set(&player, "sun.gc.collector.1.lastExitTime", 14.05e9);
+    set(&player, "sun.gc.generation.0.space.0.used", 0);
+    assert_near(frame_number(play(&player, 14.1), "alloc.total"), 1.1e8, 10);
+    assert_near(frame_number(player.part, "alloc.rate"), 1e7 / 3.1, 1e6);
+    player_free(&player);
+}
+
+static void test_a_long_cycle_adds_no_guesses_to_the_total(void **state)
+{
+    struct player player =
+        player_that_has_allocated("jdk21-shenandoah", "sun.gc.generation.1.space.0.used");
+    scalar_set_text(scalars_add(&player.counters->counters, "sun.gc.cause", UNIT_NONE, KIND_TEXT),
+                    "Concurrent GC");
+    for (int i = 1; i <= 30; i++) {
+        play(&player, 11 + i / 10.0);
+    }
+    assert_int_equal(metric_quality(player.part, "alloc.rate"), QUALITY_STALE);
+    assert_near(frame_number(player.part, "alloc.rate"), 1e8, 1e6);
+    assert_near(frame_number(player.part, "alloc.total"), 1.25e8, 0.051e8);
+    player_free(&player);
+}
+
 static void test_zgc_has_no_heap_figure_before_its_first_cycle(void **state)
 {
     struct player player = player_of("jdk21-zgc");
@@ -223,7 +265,7 @@ static void test_a_pause_does_not_take_the_cause_of_the_next(void **state)
 {
     struct player player = player_of("jdk17-serial");
     struct scalar *cause =
-        scalars_add(&player.counters->counters, "sun.gc.cause", UNIT_NONE, KIND_GAUGE);
+        scalars_add(&player.counters->counters, "sun.gc.cause", UNIT_NONE, KIND_TEXT);
     play(&player, 10);
     scalar_set_text(cause, "Allocation Failure");
     change(&player, "sun.gc.collector.0.invocations", 1);
@@ -287,6 +329,8 @@ int main(void)
         cmocka_unit_test(test_random_damage_never_crashes_or_leaks_controls),
         cmocka_unit_test(test_ticks_are_divided_by_the_files_own_frequency),
         cmocka_unit_test(test_no_rate_from_one_sample_or_from_no_time),
+        cmocka_unit_test(test_nothing_is_allocated_in_a_pause),
+        cmocka_unit_test(test_a_long_cycle_adds_no_guesses_to_the_total),
         cmocka_unit_test(test_zgc_has_no_heap_figure_before_its_first_cycle),
         cmocka_unit_test(test_several_pauses_in_one_interval_keep_their_count_and_sum),
         cmocka_unit_test(test_a_pause_does_not_take_the_cause_of_the_next),

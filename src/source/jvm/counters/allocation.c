@@ -46,6 +46,17 @@ static double wrapped_bytes(const struct gc_reading *now, const struct gc_readin
     return fmax(last - before->eden.used, 0) + (collections - 1) * between + now->eden.used;
 }
 
+static double paused_since(const struct gc_reading *now, const struct gc_reading *before)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < COLLECTOR_SLOTS; i++) {
+        if (now->collector->slots[i].name != NULL) {
+            seconds += fmax(now->slots[i].time - before->slots[i].time, 0);
+        }
+    }
+    return seconds;
+}
+
 /* The heap's growth while nothing is collected; at other times, the rate that this showed. */
 static double quiet_bytes(struct allocation_estimate *estimate, const struct gc_reading *now)
 {
@@ -67,7 +78,8 @@ static double quiet_bytes(struct allocation_estimate *estimate, const struct gc_
     if (has_eden && (!known || pauses_since(now, before, 0) > 1)) {
         return wrapped_bytes(now, before);
     }
-    return known ? fmax(growth, elapsed * estimate->quiet_bytes / estimate->quiet_time)
+    const double running = fmax(elapsed - paused_since(now, before), 0);
+    return known ? fmax(growth, running * estimate->quiet_bytes / estimate->quiet_time)
                  : (double)NAN;
 }
 
@@ -86,7 +98,9 @@ static void advance_smoothly(struct allocation_estimate *estimate, const struct 
     } else if (now->collector->formula == FORMULA_QUIET) {
         bytes = quiet_bytes(estimate, now);
     }
-    estimate->total += bytes > 0 ? round(bytes) : 0;
+    const double added = bytes > 0 ? round(bytes) : 0;
+    estimate->total += added;
+    estimate->guessed += is_guessing(estimate, now) ? added : 0;
     estimate->latest_rate =
         rate_update(&estimate->rate, now->uptime, isnan(bytes) ? bytes : estimate->total);
     const bool is_coarse = now->collector->shape == SHAPE_G1 || gc_reading_is(now, "Epsilon");
@@ -173,7 +187,8 @@ static void publish(const struct allocation_estimate *estimate, const struct gc_
         quality = QUALITY_LOWER_BOUND;
         note = "only what the counters have shown since heaptop began to watch" EXACT_REMEDY;
     }
-    scalar_qualify(frame_set(part, "alloc.total", estimate->total), quality, note);
+    scalar_qualify(frame_set(part, "alloc.total", estimate->total - estimate->guessed), quality,
+                   note);
 }
 
 void allocation_interpret(struct allocation_estimate *estimate, const struct gc_reading *now,
