@@ -153,6 +153,21 @@ static void a_jvm_that_only_allocates_has_its_frame_renewed(void **state)
     watched_stop(&watched);
 }
 
+/* The rings of events are then read between the frames. */
+static void it_is_renewed_at_a_longer_interval_too(void **state)
+{
+    struct child *jvm = jvm_start_setup(*state, "-Xms2g -Xmx2g -Xint Sleeper");
+    const struct source_options options = {
+        .requests = REQUEST_READ_MEMORY, .patient = true, .interval = 0.2};
+    struct error err;
+    struct watched watched = {.jvm = jvm, .sampler = sampler_open(jvm->pid, &options, &err)};
+    assert_ok(watched.sampler != NULL, &err);
+    watched_sample(&watched);
+    wait_until(wastes_and_is_renewed(&watched));
+    sampler_close(watched.sampler);
+    child_stop(jvm);
+}
+
 static enum quality quality_of_threads(struct watched *watched)
 {
     return frame_table(watched_sample(watched), "threads")->quality;
@@ -201,6 +216,8 @@ int main(void)
                               "jdk8-g1 jdk11-serial jdk17-shenandoah jdk21-zgc-gen") +
            run_test_on_setups("steady", a_jvm_that_only_allocates_has_its_frame_renewed,
                               "jdk8-parallel jdk11-g1 jdk17-shenandoah jdk21-serial jdk25-zgc") +
+           run_test_on_setups("longer interval", it_is_renewed_at_a_longer_interval_too,
+                              "jdk17-g1") +
            run_test_on_setups("many", one_that_wakes_among_very_many_is_counted,
                               "jdk8-serial jdk25-g1") +
            run_test_on_setups("vast", a_vast_heap_that_is_hardly_used_makes_a_small_map,

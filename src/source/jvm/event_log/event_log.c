@@ -203,14 +203,14 @@ static void decode_records(struct event_log *log, const struct stop_sums *now, d
     decoder_rest(&log->decoder, horizon, part);
 }
 
-/* Polls until well after the next frame, if a ring might not last until then. */
+/* Polls until well after the next frame that is sampled, if a ring might not last until then. */
 static void pace_polling(struct event_log *log, const struct source_context *context)
 {
     const double known = context->options->interval;
     const double interval = known > 0 ? known : CALM_PERIOD;
     const bool wanted = log->queue.period < interval && !context->options->light && !context->last;
     log->poller.period = log->queue.period;
-    poller_run_for(&log->poller, context->uptime, wanted ? 2 * interval + 1 : 0);
+    poller_run_for(&log->poller, context->uptime, wanted ? 2 * interval + 2 : 0);
 }
 
 static void trim(struct event_log *log, const struct frame *upstream, double sync_time,
@@ -309,11 +309,9 @@ static double rests_until(void *state, const struct source_context *context)
     (void)context;
     struct event_log *log = state;
     poller_lock(&log->poller);
-    const bool has_records = log->queue.count > 0;
+    const bool is_busy = log->queue.count > 0 || log->queue.period < CALM_PERIOD;
     poller_unlock(&log->poller);
-    const bool is_busy =
-        has_records || !isnan(log->decoder.operation.time) || poller_is_running(&log->poller);
-    return is_busy ? 0 : INFINITY;
+    return is_busy || !isnan(log->decoder.operation.time) ? 0 : INFINITY;
 }
 
 const struct source_ops event_log_source = {
