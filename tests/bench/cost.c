@@ -113,7 +113,7 @@ static void run_for(struct contestant *all, size_t count, double seconds)
 static void race(struct contestant *all, size_t count, const char *title)
 {
     run_for(all, count, setting_or("BENCH_WARM_UP", 25));
-    run_for(all, count, setting_or("BENCH_SECONDS", 30));
+    run_for(all, count, setting_or("BENCH_SECONDS", 120));
     printf("%-24s %10s %10s %14s\n", title, "CPU ms/s", "RSS MB", "terminal KB/s");
     for (struct contestant *one = all; one < all + count; one++) {
         printf("%-24s %10.2f %10.1f %14.1f\n", one->name, one->cpu * 1e3, one->rss / 1e6,

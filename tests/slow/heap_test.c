@@ -1,5 +1,6 @@
 /* Classes and holders on every collector that has a walk, and in Tomcat. */
 #include "live/support/heap_checks.h"
+#include "live/support/memory_checks.h"
 #include "support/testing.h"
 
 #define LOADED                                                                                     \
@@ -70,6 +71,28 @@ static void test_renewed(void **state)
     check_heap_while_renewed(*state);
 }
 
+static double sampled_at(struct watched *watched)
+{
+    return frame_number(watched_sample(watched), "classes.uptime");
+}
+
+static void test_a_still_heap_is_sampled_seldom(void **state)
+{
+    struct watched watched = watched_start(*state, "-Xms256m -Xmx256m Quiet");
+    watched_command(&watched, "gc");
+    const double began = watched.frame->uptime;
+    wait_until(sampled_at(&watched) > began + 5);
+    const double last = sampled_at(&watched);
+    watched_command(&watched, "gc");
+    wait_until(sampled_at(&watched) != last || watched.frame->uptime > last + 33);
+    assert_same(sampled_at(&watched), last);
+
+    watched_command(&watched, "keep 50");
+    watched_command(&watched, "gc");
+    wait_until(sampled_at(&watched) != last);
+    watched_stop(&watched);
+}
+
 int main(void)
 {
     const char *walked = "";
@@ -84,6 +107,7 @@ int main(void)
            run_test_on_setups("under load", test_under_load, LOADED) +
            run_test_on_setups("renewed", test_renewed,
                               "jdk11-parallel jdk17-g1 jdk21-zgc jdk25-zgc") +
+           run_test_on_setups("still", test_a_still_heap_is_sampled_seldom, "jdk17-g1") +
            run_test_on_setups("tomcat", test_tomcats_sessions,
                               "jdk17-g1 jdk21-parallel jdk17-serial jdk21-shenandoah jdk25-zgc");
 }

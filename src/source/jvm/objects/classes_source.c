@@ -12,6 +12,9 @@
 
 #define SAMPLE_PERIOD 30.0
 #define SHOWN_PERIOD 2.0
+/* While collections leave what they left before the last sample, within this share. */
+#define STILL_PERIOD 120.0
+#define STILL_SHARE 0.05
 /* Allocation is followed for this long from the start, and before each later sample. */
 #define OPENING_TIME 11.0
 #define LEAD_TIME 4.0
@@ -49,6 +52,8 @@ struct class_watch {
     double sample_cost;
     double loaded;    /* classes, when they were last read */
     double allocated; /* bytes, at the last sample */
+    double kept;      /* `heap.live` then */
+    double pauses;    /* `gc.pause.count` then */
     double tick_due;
     double keen_until; /* allocation is followed till then, as its rate has jumped */
     double table_rate; /* the `alloc.rate` that the table shares out */
@@ -73,7 +78,7 @@ static void *open_source(const struct source_context *context, struct error *err
     watch->started_at = context->uptime;
     watch->keen_until = context->uptime + OPENING_TIME;
     watch->sampled_at = -INFINITY;
-    watch->region_index = watch->allocated = watch->loaded = NAN;
+    watch->region_index = watch->allocated = watch->kept = watch->loaded = NAN;
     return watch;
 }
 
@@ -82,11 +87,19 @@ static bool is_opening(const struct class_watch *watch, const struct source_cont
     return context->uptime < watch->started_at + OPENING_TIME;
 }
 
+static double unseen_period(const struct class_watch *watch, const struct frame *upstream)
+{
+    const bool holds_still =
+        frame_number(upstream, "gc.pause.count") > watch->pauses &&
+        fabs(frame_number(upstream, "heap.live") - watch->kept) <= STILL_SHARE * watch->kept;
+    return holds_still ? STILL_PERIOD : SAMPLE_PERIOD;
+}
+
 /* Live bytes can often be had only just after a cycle. */
 static double sample_due(const struct class_watch *watch, const struct source_context *context)
 {
     const double soon = watch->sampled_at + fmax(SHOWN_PERIOD, watch->sample_cost / SHOWN_BUDGET);
-    const double late = watch->sampled_at + SAMPLE_PERIOD;
+    const double late = watch->sampled_at + unseen_period(watch, context->upstream);
     const struct tally marked = {.lacks_marks = watch->scan->marking.locate == NULL};
     const bool has_chance =
         !watch->probe->has_eden && !watch->is_live_fresh &&
@@ -180,7 +193,7 @@ static bool take_sample(struct class_watch *watch, const struct source_context *
         count_sample(watch);
         return true;
     }
-    watch->allocated = NAN;
+    watch->allocated = watch->kept = NAN;
     watch->loaded = frame_number(upstream, "class.loaded");
     if (!heap_probe_read_classes(watch->probe, err) ||
         !census_sample(&watch->census, watch->scan, (struct range){0, UINT64_MAX}, WINDOWS,
@@ -190,8 +203,10 @@ static bool take_sample(struct class_watch *watch, const struct source_context *
     }
     const struct tally *tally = &watch->census.tally;
     watch->allocated = allocated;
-    watch->is_live_fresh = class_table_knows_live(watch->probe, tally, (double)watch->probe->used,
-                                                  frame_number(upstream, "heap.live"));
+    watch->kept = frame_number(upstream, "heap.live");
+    watch->pauses = frame_number(upstream, "gc.pause.count");
+    watch->is_live_fresh =
+        class_table_knows_live(watch->probe, tally, (double)watch->probe->used, watch->kept);
     if (if_filled(&watch->first) == NULL) {
         copy_tally(&watch->first, tally);
     }
@@ -258,7 +273,7 @@ static void publish(struct class_watch *watch, const struct source_context *cont
     table_qualify(table, QUALITY_ESTIMATE,
                   lacks_much ? "from a sample, in parts of which no object could be told; 'heaptop "
                                "heap PID' counts all"
-                             : "from a sample, up to 30 s old; 'heaptop heap PID' counts all");
+                             : "from a sample, up to 2 min old; 'heaptop heap PID' counts all");
     frame_set(part, "classes.uptime", watch->sampled_at);
     watch->table_rate = rate;
     watch->table_due =
