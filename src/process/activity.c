@@ -15,6 +15,8 @@
 /* A process with few threads that uses more of a core than this is cheaper to read in full. */
 #define BUSY_SHARE 0.03
 #define BUSY_PAUSE 1.0
+/* With no more threads than this, so is one that works in two readings in a row. */
+enum { VERY_FEW_THREADS = 32 };
 /* A search reads every thread. After the first few, searches take this share of a core at most. */
 #define SEARCH_BUDGET 0.002
 #define SEARCH_PERIOD 1.0
@@ -181,6 +183,8 @@ double activity_read(struct thread_activity *activity, uint64_t thread_count, do
 {
     const bool has_many = thread_count > MANY_THREADS;
     const int64_t before = activity->time;
+    const uint64_t work_epoch = activity->work_epoch;
+    const bool may_go_on = activity->has_worked && activity->is_balanced;
     if (!activity->has_clock || (now < activity->next_try && !has_many) || !read_whole(activity)) {
         note_that_any_may_have_run(activity, false);
         return NAN;
@@ -199,6 +203,10 @@ double activity_read(struct thread_activity *activity, uint64_t thread_count, do
         balance(activity, now);
     }
     activity->work_epoch += is_busy || activity->unexplained < 0;
+    activity->has_worked = activity->work_epoch != work_epoch;
+    if (thread_count <= VERY_FEW_THREADS && may_go_on && activity->has_worked) {
+        activity->next_try = now + BUSY_PAUSE;
+    }
     return (double)activity->time / 1e9;
 }
 

@@ -36,6 +36,7 @@ struct thread_activity {
     int64_t time;        /* of the whole */
     int64_t unexplained; /* below zero when a thread ran on while it was being read */
     bool is_balanced;    /* the last reading took in the restless threads */
+    bool has_worked;     /* or may have, by that reading */
     double read_at;
     double next_try;
     struct key_map times; /* of all threads at the last search, by tid */

@@ -5,7 +5,8 @@
 
 struct schedstat {
     int fd;
-    int64_t time; /* on a CPU, in nanoseconds */
+    int64_t time;  /* on a CPU, in nanoseconds */
+    int64_t noted; /* the caller's: `time` as of its last closer look */
     bool has_run;
 };
 

@@ -11,6 +11,8 @@
 #define PERIOD_PER_THREAD 0.002
 /* The second look comes early, so that a first screen has CPU shares. */
 #define FIRST_PERIOD 0.25
+/* Half of the tick in which a thread's stat counts. */
+#define SLIGHT_NANOSECONDS 5000000
 
 static const char *const role_names[THREAD_ROLE_LIMIT] = {"app", "gc", "jit", "vm"};
 
@@ -78,6 +80,21 @@ static bool add_thread(pid_t tid, const struct process_stat *stat, void *context
     return sweep->table->row_count < TABLE_MAX_ROWS / 2;
 }
 
+/* The runtime's timers run in every period, and for next to no time. One that stops may hang. */
+static bool is_worth_reading(const struct sweep *sweep, size_t row)
+{
+    struct schedstat *clock = &sweep->threads->clocks.items[row];
+    const int64_t unread = clock->time - clock->noted;
+    if (unread == 0 ||
+        (clock->has_run && unread < SLIGHT_NANOSECONDS && clock->noted != 0 &&
+         !text_equals(table_text(sweep->table, sweep->role, row), role_names[THREAD_APP]) &&
+         text_equals(table_text(sweep->table, sweep->state, row), state_name('S')))) {
+        return false;
+    }
+    clock->noted = clock->time;
+    return true;
+}
+
 /* Of the restless threads, or else of those whose clocks have moved. The others have not run. */
 static void renew_rows(struct sweep *sweep, const struct source_context *context, bool by_clocks)
 {
@@ -86,8 +103,8 @@ static void renew_rows(struct sweep *sweep, const struct source_context *context
         const pid_t tid = (pid_t)sweep->tid->cells[row];
         struct process_stat stat;
         sweep->cpu->cells[row] = 0;
-        const bool has_run = by_clocks ? sweep->threads->clocks.items[row].has_run
-                                       : activity_is_restless(context->activity, tid);
+        const bool has_run =
+            by_clocks ? is_worth_reading(sweep, row) : activity_is_restless(context->activity, tid);
         if (has_run && process_thread_stat(context->process, tid, &stat)) {
             fill_row(sweep, row, tid, &stat);
         }
