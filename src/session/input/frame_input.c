@@ -11,9 +11,9 @@
 #include "view/alerts.h"
 
 #include <math.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -41,6 +41,7 @@ struct frame_input {
     int quit_fd;
     int stop_fd; /* the caller's */
     int exit_fd; /* readable once the process has ended, where the kernel can tell */
+    int wait_fd; /* these three in one set, which is cheaper to wait for than a list */
 
     struct frame *frame; /* the latest: the source's own, or `copy` */
     struct frame *copy;
@@ -71,12 +72,20 @@ void frame_input_keep_history(struct frame_input *input, size_t bytes)
     input->ring = bytes > 0 ? memory_history_new(bytes) : NULL;
 }
 
+static void wake_on(const struct frame_input *input, int fd, uint32_t flags)
+{
+    epoll_ctl(input->wait_fd, EPOLL_CTL_ADD, fd,
+              &(struct epoll_event){.events = EPOLLIN | flags, .data.fd = fd});
+}
+
 struct frame_input *frame_input_new(const struct session_options *options)
 {
     struct frame_input *input = memory_alloc(1, sizeof *input);
     input->options = *options;
     input->stop_fd = input->exit_fd = input->ready_fd = -1;
     input->quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    input->wait_fd = epoll_create1(EPOLL_CLOEXEC);
+    wake_on(input, input->quit_fd, 0);
     input->frame = input->copy = frame_new();
     input->time = NAN;
     frame_input_keep_history(input, options->history_bytes);
@@ -89,7 +98,7 @@ struct frame_input *frame_input_new(const struct session_options *options)
 
 bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error *err)
 {
-    if (input->quit_fd < 0) {
+    if (input->quit_fd < 0 || input->wait_fd < 0) {
         return error_set_errno(err, "cannot open a descriptor");
     }
     input->options.source.interval = input->options.interval;
@@ -101,6 +110,7 @@ bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error
     }
     input->sampler = sampler_open(pid, &input->options.source, err);
     input->exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    wake_on(input, input->exit_fd, EPOLLONESHOT);
     return input->sampler != NULL;
 }
 
@@ -137,6 +147,7 @@ static void destroy(struct frame_input *input)
     }
     file_close(&input->quit_fd);
     file_close(&input->exit_fd);
+    file_close(&input->wait_fd);
     frame_free(input->copy);
     pthread_cond_destroy(&input->ending);
     pthread_mutex_destroy(&input->lock);
@@ -226,24 +237,15 @@ void frame_input_feed(struct frame_input *input, const struct frame *frame)
 }
 
 /* False when the end is asked for first. */
-static bool wait_until(struct frame_input *input, double due)
+static bool wait_until(const struct frame_input *input, double due)
 {
-    enum { QUIT, STOP, EXIT };
-    struct pollfd watched[] = {
-        [QUIT] = {.fd = input->quit_fd, .events = POLLIN},
-        [STOP] = {.fd = input->stop_fd, .events = POLLIN},
-        [EXIT] = {.fd = input->exit_fd, .events = POLLIN},
-    };
+    struct epoll_event events[3];
     int ready = 0;
     do {
-        const struct timespec left =
-            clock_timespec(fmin(LONGEST_WAIT, fmax(0, due - clock_monotonic())));
-        ready = ppoll(watched, COUNT_OF(watched), &left, NULL);
+        const double left = fmin(LONGEST_WAIT, fmax(0, due - clock_monotonic()));
+        ready = epoll_wait(input->wait_fd, events, COUNT_OF(events), (int)ceil(left * 1000));
     } while (ready <= 0 && clock_monotonic() < due);
-    if (watched[EXIT].revents != 0) {
-        file_close(&input->exit_fd);
-    }
-    return watched[QUIT].revents == 0 && watched[STOP].revents == 0;
+    return ready <= 0 || (ready == 1 && events[0].data.fd == input->exit_fd);
 }
 
 /* Keeps to the beat, but samples that were missed, as in a suspension, are not made up for. */
@@ -355,6 +357,7 @@ enum session_step frame_input_next(struct frame_input *input, const struct frame
 void frame_input_stop_when_readable(struct frame_input *input, int fd)
 {
     input->stop_fd = fd;
+    wake_on(input, fd, 0);
 }
 
 struct sampler *frame_input_sampler(const struct frame_input *input)
