@@ -8,18 +8,18 @@
 #define WITHIN 0.01
 /* Student's, for 95% and 30 degrees of freedom; with more it is a little less. */
 #define CRITICAL_VALUE 2.05
-enum { ROUNDS_AT_ONCE = 31, SLICE_MILLISECONDS = 1000 };
+enum { ROUNDS_AT_ONCE = 31 };
 
 /* The other recorder is stopped meanwhile. */
-static double ratio_while_watching(struct pair *pair, const struct child *recorder)
+static double ratio_while_watching(struct pair *pair, const struct child *recorder, int seconds)
 {
     kill(recorder->pid, SIGCONT);
-    const double ratio = pair_cost_ratio(pair, SLICE_MILLISECONDS);
+    const double ratio = pair_cost_ratio(pair, 1000 * seconds);
     kill(recorder->pid, SIGSTOP);
     return ratio;
 }
 
-static void measure(const char *name)
+static void measure(const char *name, int seconds)
 {
     struct pair pair = pair_start(name);
     struct child *recorders[2];
@@ -27,17 +27,17 @@ static void measure(const char *name)
         const pid_t pid = pair.jvms[i]->pid;
         recorders[i] = child_start(textf("exec taskset -c 1 '%s' record %d -o '%s'",
                                          HEAPTOP_PROGRAM, pid, scratch_path(textf("%d.htr", pid))));
-        ratio_while_watching(&pair, recorders[i]);
+        ratio_while_watching(&pair, recorders[i], seconds);
     }
     int rounds = 0;
     double sum = 0;
     double squares = 0;
     double mean = NAN;
     double margin = INFINITY;
-    while (!(fabs(mean) + margin < WITHIN) && rounds < setting_or("BENCH_SAMPLES", 300)) {
+    while (!(fabs(mean) + margin < WITHIN) && rounds < setting_or("BENCH_SAMPLES", 150)) {
         for (int i = 0; i < ROUNDS_AT_ONCE; i++, rounds++) {
-            const double first = ratio_while_watching(&pair, recorders[0]);
-            const double cost = log(first / ratio_while_watching(&pair, recorders[1])) / 2;
+            const double first = ratio_while_watching(&pair, recorders[0], seconds);
+            const double cost = log(first / ratio_while_watching(&pair, recorders[1], seconds)) / 2;
             sum += cost;
             squares += cost * cost;
         }
@@ -58,8 +58,10 @@ static void measure(const char *name)
 
 static void measure_all(void **state)
 {
-    measure("allocation");
-    measure("h2");
+    measure("garbage", 1);
+    measure("h2", 1);
+    /* Most of its time goes to a few long collections, and in a second one more or less is 14%. */
+    measure("allocation", 8);
     require_no_miss();
 }
 

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Times one kind of operation: java Throughput allocation|classes|h2
+ * Times one kind of operation: java Throughput allocation|garbage|classes|h2
  *
  * Each line of standard input is a number of milliseconds to run for. The answer is
  * "RESULT n operations_per_second p99_seconds".
@@ -23,8 +23,8 @@ public final class Throughput {
 
     public static final class Payload { }
 
-    private static Operation allocation() {
-        Object[] kept = new Object[512];
+    private static Operation allocation(int survivors) {
+        Object[] kept = new Object[survivors];
         return number -> {
             Map<Integer, String> map = new HashMap<>();
             for (int i = 0; i < 400; i++) map.put(i + number, "value " + i);
@@ -63,7 +63,8 @@ public final class Throughput {
     }
 
     public static void main(String[] args) throws Exception {
-        Operation operation = args[0].equals("allocation") ? allocation()
+        Operation operation = args[0].equals("allocation") ? allocation(512)
+                : args[0].equals("garbage") ? allocation(16)
                 : args[0].equals("classes") ? classes() : database();
         long[] latencies = new long[1 << 21];
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
