@@ -50,7 +50,10 @@ double lull_idle_until(const struct lull *lull)
     return lull->was_idle || lull->kept_as != LULL_IDLE ? 0 : lull->kept_at;
 }
 
-/* It takes two frames that are alike. Time lost to a lock grows though no thread runs. */
+/*
+ * It takes two frames that are alike; after that, what differs is the host's doing. Time lost to a
+ * lock grows though no thread runs.
+ */
 void lull_note_sampled(struct lull *lull, const struct frame *frame, double rests_until)
 {
     lull_note_kept(lull, LULL_NONE, 0);
@@ -60,7 +63,8 @@ void lull_note_sampled(struct lull *lull, const struct frame *frame, double rest
         lull->since = frame->uptime;
     }
     const double lasted = frame->uptime - lull->since;
-    const bool is_settled = lasted >= SETTLING_TIME && lull->digest == earlier;
+    const bool is_settled =
+        lasted >= SETTLING_TIME && (lull->digest == earlier || lull->idle_until > 0);
     /* Once it could be idle, frames are sampled until two are alike. */
     lull->steady_until = fmin(rests_until, lull->since + SETTLING_TIME);
     lull->idle_until = is_settled ? frame->uptime + fmin(lasted, LONGEST) : 0;
