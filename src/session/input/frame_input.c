@@ -72,20 +72,18 @@ void frame_input_keep_history(struct frame_input *input, size_t bytes)
     input->ring = bytes > 0 ? memory_history_new(bytes) : NULL;
 }
 
-static void wake_on(const struct frame_input *input, int fd, uint32_t flags)
+static bool wake_on(const struct frame_input *input, int fd, uint32_t flags)
 {
-    epoll_ctl(input->wait_fd, EPOLL_CTL_ADD, fd,
-              &(struct epoll_event){.events = EPOLLIN | flags, .data.fd = fd});
+    struct epoll_event event = {.events = EPOLLIN | flags, .data.fd = fd};
+    return epoll_ctl(input->wait_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
 struct frame_input *frame_input_new(const struct session_options *options)
 {
     struct frame_input *input = memory_alloc(1, sizeof *input);
     input->options = *options;
-    input->stop_fd = input->exit_fd = input->ready_fd = -1;
+    input->stop_fd = input->exit_fd = input->wait_fd = input->ready_fd = -1;
     input->quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    input->wait_fd = epoll_create1(EPOLL_CLOEXEC);
-    wake_on(input, input->quit_fd, 0);
     input->frame = input->copy = frame_new();
     input->time = NAN;
     frame_input_keep_history(input, options->history_bytes);
@@ -98,7 +96,8 @@ struct frame_input *frame_input_new(const struct session_options *options)
 
 bool frame_input_open_process(struct frame_input *input, pid_t pid, struct error *err)
 {
-    if (input->quit_fd < 0 || input->wait_fd < 0) {
+    input->wait_fd = epoll_create1(EPOLL_CLOEXEC);
+    if (input->quit_fd < 0 || input->wait_fd < 0 || !wake_on(input, input->quit_fd, 0)) {
         return error_set_errno(err, "cannot open a descriptor");
     }
     input->options.source.interval = input->options.interval;
