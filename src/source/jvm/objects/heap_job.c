@@ -1,5 +1,6 @@
 #include "source/jvm/objects/heap_job.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/thread.h"
 #include "source/jvm/objects/class_table.h"
@@ -14,6 +15,8 @@
 #define WALK_TOLERANCE 0.1
 #define REPEAT_TOLERANCE 0.05
 #define MOST_UNREAD 0.001
+/* For so long, an awaited trace is repeated to get one that no collection has blurred. */
+#define CALM_PATIENCE 1.0
 
 enum { NICENESS = 10, TRACES = 4, MOST_CLASSES = 1 << 16 };
 
@@ -46,8 +49,10 @@ static struct class_count total_of(const struct tally *tally, const struct class
 static bool trace_until_sound(struct heap_job *job, struct heap_trace *best, double most,
                               double expected)
 {
-    bool is_sound = false;
-    while (!is_sound && job->traces < TRACES && !job->progress.is_cancelled) {
+    const double deadline = clock_monotonic() + (job->options.is_awaited ? CALM_PATIENCE : 0);
+    bool has_sound = false;
+    while ((!has_sound || (best->is_disturbed && clock_monotonic() < deadline)) &&
+           job->traces < TRACES && !job->progress.is_cancelled) {
         struct heap_trace trace = {.tree.shapes = best->tree.shapes};
         job->progress.share = 0;
         job->traces++;
@@ -58,15 +63,17 @@ static bool trace_until_sound(struct heap_job *job, struct heap_trace *best, dou
             !best->is_aborted && fabs(trace.bytes - best->bytes) <= REPEAT_TOLERANCE * trace.bytes;
         const bool is_whole =
             !trace.is_aborted && !trace.has_overflowed && !trace.has_lost_root && !is_too_large;
-        is_sound = is_whole && (trace.bytes >= (1 - WALK_TOLERANCE) * expected || agrees);
-        if (is_sound || (trace.bytes > best->bytes && !is_too_large)) {
+        const bool is_sound =
+            is_whole && (trace.bytes >= (1 - WALK_TOLERANCE) * expected || agrees);
+        has_sound |= is_sound;
+        if (is_sound || (!has_sound && trace.bytes > best->bytes && !is_too_large)) {
             heap_trace_free(best);
             *best = trace;
         } else {
             heap_trace_free(&trace);
         }
     }
-    return is_sound;
+    return has_sound;
 }
 
 static void publish_classes(struct heap_job *job, const struct census *census,

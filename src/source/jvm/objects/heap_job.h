@@ -7,6 +7,7 @@
 struct heap_job_options {
     bool gives_classes;
     bool gives_holders;
+    bool is_awaited;  /* somebody asked for this very one, and gives it a moment to be better */
     double heap_live; /* the JVM's own figure; NaN when unknown */
 };
 

@@ -44,7 +44,9 @@ void heap_trace_run(struct heap_trace *trace, struct heap_probe *probe, double e
     heap_probe_await_calm(probe, CALM_PATIENCE);
     heap_probe_refresh(probe, true);
     tracer_refresh(&tracer);
+    const struct epoch epoch = probe->epoch;
     follow_roots(&tracer);
+    trace->is_disturbed = !epoch_equals(epoch, probe->epoch);
     block_cache_close(&tracer.heap);
     block_cache_close(&tracer.tables);
     visited_free(&tracer.visited);
@@ -52,7 +54,9 @@ void heap_trace_run(struct heap_trace *trace, struct heap_probe *probe, double e
     key_map_free(&tracer.new_records);
     free(tracer.queue.items);
     free(tracer.soft.items);
+    free(tracer.parked.items);
     free(tracer.locals.items);
+    free(tracer.moving.items);
     free(tracer.regions_before);
     free(tracer.changed);
 }

@@ -10,6 +10,7 @@ struct heap_trace {
     struct holder_tree tree;
     struct tally tally;
     double bytes;
+    bool is_disturbed;   /* a collection got further meanwhile */
     bool has_overflowed; /* some references found no room in the queue */
     bool has_lost_root;  /* to collections that came faster than it could follow */
     bool is_aborted;     /* a full collection moved everything */

@@ -31,11 +31,13 @@ static bool is_dead(struct marking *marking, uint64_t address)
 static void scout_from(struct tracer *tracer, struct pending_reference local)
 {
     struct scout *scout = &tracer->scout;
+    const size_t parked = tracer->parked.count;
     scout->origin = address_of(&local);
     scout->has_returned = false;
     tracer_push(tracer, &tracer->queue, local);
     tracer_drain(tracer);
     tracer->soft.head = tracer->soft.count = 0;
+    tracer->parked.count = parked;
     /* In a circle none is above the others, so they start together. */
     key_map_set(&scout->ranks, scout->origin, scout->rank + !scout->has_returned);
     scout->rank += scout->is_spent ? 0 : RANKS_PER_RUN;
@@ -118,13 +120,22 @@ static void follow_by_rank(struct tracer *tracer)
     tracer_drain_with_soft(tracer);
 }
 
-void tracer_follow_locals(struct tracer *tracer, const struct key_map *nodes)
+static void push_all_stacks(struct tracer *tracer, const struct key_map *nodes)
 {
     tracer_push_locals(tracer, nodes);
+    for (size_t i = 0; i < tracer->parked.count; i++) {
+        tracer_push(tracer, &tracer->locals, tracer->parked.items[i]);
+    }
+}
+
+void tracer_follow_locals(struct tracer *tracer, const struct key_map *nodes)
+{
+    push_all_stacks(tracer, nodes);
     rank_locals(tracer);
-    /* A stack changes while it is read, so one look can miss what a second finds. */
-    for (int look = 0; look < 2; look++) {
-        tracer_push_locals(tracer, nodes);
+    /* A stack changes while it is read, and may lead to the stack of another virtual thread. */
+    for (int look = 0; (look < 2 || tracer->parked.count > 0) && tracer_goes_on(tracer); look++) {
+        push_all_stacks(tracer, nodes);
+        tracer->parked.count = 0;
         follow_by_rank(tracer);
     }
     key_map_free(&tracer->scout.ranks);

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_PENDING = 1 << 20, MOST_DEFERRED = 1 << 17, FIELDS_AT_ONCE = 512 };
+enum { MOST_PENDING = 1 << 20, FIELDS_AT_ONCE = 512 };
 
 void tracer_push(struct tracer *tracer, struct reference_queue *queue,
                  struct pending_reference pending)
@@ -30,8 +30,7 @@ uint64_t tracer_widen(const struct tracer *tracer, uint64_t field)
 {
     const struct objects *objects = &tracer->probe->objects;
     if (objects->reference_size == WORD_SIZE) {
-        /* Under generational ZGC a null has a colour too. */
-        return field > UINT16_MAX ? field & ~IS_ADDRESS : 0;
+        return field > LARGEST_NULL ? field & ~IS_ADDRESS : 0;
     }
     return field != 0 ? objects->reference_base + (field << objects->reference_shift) : 0;
 }
@@ -91,7 +90,8 @@ static void push_candidate(struct tracer *tracer, struct reference_queue *queue,
     const struct forwarding *forwarding = &tracer->forwarding;
     const uint64_t bit = tracer->probe->careful.heap_bit;
     /* Generational ZGC colours a virtual thread's references once it has met its stack. */
-    if (forwarding->generational && queue == &tracer->soft && pointer >> LEAST_COLOUR_BITS >= bit) {
+    if (forwarding->generational && queue == &tracer->parked &&
+        pointer >> LEAST_COLOUR_BITS >= bit) {
         push_address(tracer, queue, forwarding_resolve(forwarding, pointer), node);
     }
     if (pointer % tracer->probe->classes.alignment != 0 ||

@@ -148,7 +148,8 @@ static bool is_lost_root(const struct pending_reference *pending)
 
 static void repair_queues(struct tracer *tracer, struct epoch before)
 {
-    struct reference_queue *queues[] = {&tracer->queue, &tracer->soft, &tracer->locals};
+    struct reference_queue *queues[] = {&tracer->queue, &tracer->soft, &tracer->parked,
+                                        &tracer->locals, &tracer->moving};
     const bool is_zgc = tracer->probe->careful.heap_bit != 0;
     const enum relocations relocations = relocations_since(tracer, before);
     const uint64_t collections = tracer->probe->epoch.collections - before.collections;

@@ -75,26 +75,41 @@ static void push_mirror(struct tracer *tracer, uint64_t mirror, uint32_t class, 
     }
 }
 
-void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics)
+/* False when ZGC has yet to move one of them. */
+static bool find_mirrors(struct tracer *tracer, size_t first, size_t count, uint64_t *mirrors)
 {
     struct heap_probe *probe = tracer->probe;
-    for (size_t first = 0; first < probe->classes.count && tracer_goes_on(tracer);
+    bool has_all = true;
+    block_cache_clear(&tracer->tables);
+    for (int attempt = 0; attempt == 0 || (tracer_follow_collector(tracer) && attempt < ATTEMPTS);
+         attempt++) {
+        bool is_behind = false;
+        has_all = true;
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t reference = class_mirror_reference(
+                probe->vm, &probe->objects, probe->classes.items[first + i].klass);
+            mirrors[i] = tracer_resolve(tracer, reference);
+            has_all &= mirrors[i] != 0 || reference <= LARGEST_NULL;
+            is_behind |= mirrors[i] != 0 && !block_cache_want(&tracer->heap, mirrors[i]);
+        }
+        block_cache_fetch(&tracer->heap);
+        if (is_behind) {
+            tracer_refresh(tracer);
+        }
+    }
+    return has_all;
+}
+
+void tracer_push_mirrors(struct tracer *tracer, uint32_t node, bool statics)
+{
+    const struct class_book *classes = &tracer->probe->classes;
+    for (size_t first = 0; first < classes->count && tracer_goes_on(tracer);
          first += MIRRORS_AT_ONCE) {
-        const size_t count = MIN(probe->classes.count - first, MIRRORS_AT_ONCE);
+        const size_t count = MIN(classes->count - first, MIRRORS_AT_ONCE);
+        const double since = clock_monotonic();
         uint64_t mirrors[MIRRORS_AT_ONCE];
-        for (int attempt = 0;
-             attempt == 0 || (tracer_follow_collector(tracer) && attempt < ATTEMPTS); attempt++) {
-            bool is_behind = false;
-            for (size_t i = 0; i < count; i++) {
-                const uint64_t reference = class_mirror_reference(
-                    probe->vm, &probe->objects, probe->classes.items[first + i].klass);
-                mirrors[i] = tracer_resolve(tracer, reference);
-                is_behind |= mirrors[i] != 0 && !block_cache_want(&tracer->heap, mirrors[i]);
-            }
-            block_cache_fetch(&tracer->heap);
-            if (is_behind) {
-                tracer_refresh(tracer);
-            }
+        while (!find_mirrors(tracer, first, count, mirrors) && tracer_waits_on(tracer, since)) {
+            block_cache_clear(&tracer->heap);
         }
         for (size_t i = 0; i < count; i++) {
             push_mirror(tracer, mirrors[i], (uint32_t)(first + i), node, statics);

@@ -7,6 +7,9 @@
 #include <sys/param.h>
 
 #define MOST_HEAPS 2.0
+/* For an object that ZGC has yet to move. Its old place is soon used again, so a visit there could
+ * not be told from a later one. */
+#define ON_ITS_WAY UINT64_MAX
 
 enum { AT_ONCE = 256, ARRAY_SLICE = 4096, ATTEMPTS = 16 };
 /* Breadth first finds the shortest paths. Depth first keeps a long queue from growing. */
@@ -75,20 +78,9 @@ static void visit(struct tracer *tracer, struct pending_reference pending, uint6
         tracer_push_instance(tracer, address, class, pending.node);
     }
     if (known->kind == CLASS_STACK_CHUNK && pending.next_index == 0) {
-        tracer_push_stack(tracer, &tracer->soft, &tracer->heap.reader,
+        tracer_push_stack(tracer, &tracer->parked, &tracer->heap.reader,
                           (struct span){address + known->size, address + size}, pending.node);
     }
-}
-
-static uint64_t latest_reference(struct tracer *tracer, const struct pending_reference *pending)
-{
-    if (!pending->is_doubtful || pending->holder == 0) {
-        return pending->reference;
-    }
-    uint64_t field = 0;
-    block_cache_read(&tracer->heap, pending->holder + pending->step.offset, &field,
-                     tracer->probe->objects.reference_size);
-    return tracer_widen(tracer, field);
 }
 
 /* They stay in the queue meanwhile, where a repair finds them. False: do it again. */
@@ -98,7 +90,12 @@ static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *a
     bool is_behind = false;
     for (size_t i = 0; i < count; i++) {
         const struct pending_reference *pending = &tracer->queue.items[first + i];
-        addresses[i] = tracer_resolve(tracer, latest_reference(tracer, pending));
+        const uint64_t reference = tracer_latest_reference(tracer, pending);
+        addresses[i] = tracer_resolve(tracer, reference);
+        if (addresses[i] == 0 && reference != 0) {
+            addresses[i] = ON_ITS_WAY;
+            continue;
+        }
         if (pending->next_index == 0 && visited_has(&tracer->visited, addresses[i])) {
             addresses[i] = 0;
         }
@@ -126,7 +123,11 @@ static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *a
 void tracer_drain(struct tracer *tracer)
 {
     struct reference_queue *queue = &tracer->queue;
-    while (queue->head < queue->count && tracer_goes_on(tracer)) {
+    while (queue->count - queue->head + tracer->moving.count > 0 && tracer_goes_on(tracer)) {
+        if (queue->head == queue->count || tracer->moving.count + AT_ONCE > MOST_DEFERRED) {
+            tracer_await_moves(tracer);
+            continue;
+        }
         const size_t count = MIN(queue->count - queue->head, AT_ONCE);
         const bool is_long = queue->count - queue->head > LONG_QUEUE;
         const size_t first = is_long ? queue->count - count : queue->head;
@@ -144,7 +145,11 @@ void tracer_drain(struct tracer *tracer)
             !is_fetched || tracer->trace->bytes > MOST_HEAPS * fmax(tracer->expected_bytes,
                                                                     (double)tracer->probe->used);
         for (size_t i = 0; i < count && is_fetched; i++) {
-            visit(tracer, taken[i], addresses[i]);
+            if (addresses[i] == ON_ITS_WAY) {
+                tracer_push(tracer, &tracer->moving, taken[i]);
+            } else {
+                visit(tracer, taken[i], addresses[i]);
+            }
         }
         tracer->progress->share = fmin(tracer->trace->bytes / tracer->expected_bytes, 1);
     }

@@ -9,6 +9,8 @@
 #define IS_ADDRESS (UINT64_C(1) << 63)
 /* On such an address, once ZGC has begun to empty its page. */
 #define IS_LEAVING (IS_ADDRESS | 1)
+/* Under generational ZGC a null has a colour too. */
+#define LARGEST_NULL UINT16_MAX
 
 struct pending_reference {
     uint64_t reference;
@@ -18,6 +20,9 @@ struct pending_reference {
     uint32_t node;       /* while it waits among the locals, its rank */
     bool is_doubtful;    /* its object may have moved, so its holder is asked again */
 };
+
+/* The most in any queue but the main one. */
+enum { MOST_DEFERRED = 1 << 17 };
 
 struct reference_queue {
     struct pending_reference *items;
@@ -46,8 +51,10 @@ struct tracer {
     struct forwarding forwarding; /* reads through those */
     struct visited visited;
     struct reference_queue queue;
-    struct reference_queue soft; /* followed last */
+    struct reference_queue soft;   /* followed once that is empty */
+    struct reference_queue parked; /* words of virtual threads' stacks, which join the locals */
     struct reference_queue locals;
+    struct reference_queue moving; /* their objects are on ZGC's way to another place */
     struct scout scout;
     uint64_t fetches_checked;
     double refresh_due;      /* for a reference that lies in no region that is known */
@@ -84,8 +91,14 @@ uint64_t tracer_widen(const struct tracer *tracer, uint64_t field);
 /* A colour of ZGC's tells where an object is for one cycle only, and a queue can take longer. So
  * this makes an address of it, unless the object is still on its way. */
 uint64_t tracer_pin(struct tracer *tracer, uint64_t reference);
-/* An address in the heap; 0 for null, or when ZGC's tables do not tell. */
+/* An address in the heap; 0 for null, or when ZGC's tables do not tell yet. */
 uint64_t tracer_resolve(struct tracer *tracer, uint64_t reference);
+/* What its field holds now, if the reference is in doubt. */
+uint64_t tracer_latest_reference(struct tracer *tracer, const struct pending_reference *pending);
+/* Sleeps a moment, for ZGC to move what has been awaited `since` then. False: it never will. */
+bool tracer_waits_on(struct tracer *tracer, double since);
+/* Until some of `moving` are back in the queue, or all are given up. */
+void tracer_await_moves(struct tracer *tracer);
 /* Reads the header of the object there, or of its copy, and returns its address. 0: it is none. */
 uint64_t tracer_settle(struct tracer *tracer, uint64_t address, uint8_t header[HEADER_ROOM]);
 

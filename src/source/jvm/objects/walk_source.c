@@ -16,7 +16,7 @@
 #define LEAST_PERIOD 5.0
 /* The rest after a trace, in its lengths. It takes two to confirm a leak, so the first are short.
  */
-#define REST_STEP 2.0
+#define REST_STEP 1.0
 #define LONGEST_REST 20.0
 /* What is left after a collection, of the heap's maximum. */
 #define FULL_SHARE 0.6
@@ -101,6 +101,7 @@ static bool start(struct walks *walks, const struct source_context *context, str
     const struct heap_job_options options = {
         .gives_classes = (context->requests & REQUEST_WALK) != 0,
         .gives_holders = (context->requests & REQUEST_HOLDERS) != 0,
+        .is_awaited = (context->requests & REQUEST_WHEN_FULL) == 0,
         .heap_live = frame_number(context->upstream, "heap.live"),
     };
     walks->count++;
