@@ -7,6 +7,7 @@
 #include "source/jvm/memory/thread_names.h"
 #include "source/jvm/vm/code.h"
 #include "source/jvm/vm/elf_symbols.h"
+#include "source/jvm/vm/forwarding.h"
 #include "support/child.h"
 #include "support/testing.h"
 
@@ -242,6 +243,42 @@ static void test_refusals_name_their_remedy(void **state)
     assert_explained(known, "ptrace_scope is 3", "reboot");
 }
 
+static uint64_t coloured(uint64_t address, unsigned remap, uint64_t remembered)
+{
+#ifdef __x86_64__
+    return address << (13 + remap) | UINT64_C(1) << (12 + remap) | remembered << 4;
+#else
+    return address << 16 | (15 ^ UINT64_C(1) << remap) << 12 | remembered << 4;
+#endif
+}
+
+static void test_a_place_that_both_generations_have_left(void **state)
+{
+    enum { YOUNG_PLACE = 0x400000, OLD_PLACE = 0x600000 };
+    const uint64_t heap = UINT64_C(1) << 42;
+    need_memory_reads();
+    /* Each is the page's start, its alignment, and a count of entries before the one there is. */
+    const uint64_t young[] = {0, 3, 1, YOUNG_PLACE << 1 | 1};
+    const uint64_t old[] = {0, 3, 1, OLD_PLACE << 1 | 1};
+    const uint64_t *const tables[] = {young, old};
+    const uint64_t good_mask = coloured(0, 0, 0);
+    const struct reader reader = reader_of_process(getpid());
+    const struct forwarding forwarding = {.reader = &reader,
+                                          .generational = true,
+                                          .tables = {(uintptr_t)&tables[0], (uintptr_t)&tables[1]},
+                                          .good_mask_address = (uintptr_t)&good_mask,
+                                          .offset_mask = heap - 1,
+                                          .granule_shift = 21,
+                                          .alignment_shift = 8,
+                                          .entry_count = 16,
+                                          .header_size = 24};
+    assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 0, 3)), heap);
+    assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 1, 3)), heap | YOUNG_PLACE);
+    assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 2, 1)), heap | OLD_PLACE);
+    assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 3, 1)), heap | YOUNG_PLACE);
+    assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 3, 3)), heap | OLD_PLACE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +292,7 @@ int main(void)
         cmocka_unit_test(test_java_strings),
         cmocka_unit_test(test_paced_time_across_resets),
         cmocka_unit_test(test_shenandoah_phase_words),
+        cmocka_unit_test(test_a_place_that_both_generations_have_left),
         cmocka_unit_test(test_refusals_name_their_remedy),
     };
     return run_tests_in(tests);

@@ -16,6 +16,9 @@ static const struct entry_format later_format = {1, 46, 0};
 enum { PAGE_RELOCATING = 1, MAX_PROBES = 64 };
 /* With generations, one of four low bits is set; its number is a bit for young and one for old. */
 enum { REMAP_SHIFT = 12, REMAP_BITS = 4, REMAP_MASK = (1 << REMAP_BITS) - 1 };
+/* Both of these are set in a reference from an old object to another. */
+enum { REMEMBERED_BITS = 3 << 4 };
+enum { OUTDATED_OLD = 2, OUTDATED_BOTH = 3 };
 /* On x86 the address begins just above that bit. Elsewhere the four are inverted, and apart. */
 #ifdef __x86_64__
 #define OVERLAPPING_COLOURS true
@@ -202,9 +205,12 @@ static uint64_t resolve_generational(const struct forwarding *forwarding, uint64
 {
     const unsigned number = remap_number(reference);
     const unsigned shift = REMAP_SHIFT + (OVERLAPPING_COLOURS ? number + 1 : REMAP_BITS);
+    const unsigned outdated = number ^ remap_number(good_mask);
+    /* A place that old objects have left can by now have been left by young ones too. */
+    const bool is_old = outdated == OUTDATED_BOTH && (~reference & REMEMBERED_BITS) == 0;
     /* Null has a colour too. */
     return number < REMAP_BITS && reference >> shift != 0
-               ? follow(forwarding, reference >> shift, number ^ remap_number(good_mask))
+               ? follow(forwarding, reference >> shift, is_old ? OUTDATED_OLD : outdated)
                : 0;
 }
 
