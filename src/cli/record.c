@@ -116,6 +116,7 @@ static bool record_frames(struct recorder *recorder, struct session *session, st
         if (recorder->writer == NULL || !writer_add(recorder->writer, frame, err)) {
             return false;
         }
+        session_want_by(session, writer_next_flush(recorder->writer));
         summary_add_events(&recorder->summary, frame);
         pause_sight_add(&recorder->sight, frame, 0);
         const double heap = frame_number(frame, "heap.used");

@@ -88,16 +88,6 @@ bool frame_is_unchanged(const struct frame *frame, const struct frame *copy)
     return is_same;
 }
 
-bool frame_renew(struct frame *frame, const char *name, double number)
-{
-    const struct scalar *held = scalars_find(&frame->metrics, name);
-    if (held == NULL || held->quality <= QUALITY_STALE || !isfinite(number)) {
-        return isnan(number) && (held == NULL || held->quality == QUALITY_ABSENT);
-    }
-    frame->metrics.items[held - frame->metrics.items].number = number;
-    return true;
-}
-
 static struct scalar *metric(struct frame *frame, const char *name)
 {
     const struct scalar *known = scalars_find(&frame->metrics, name);

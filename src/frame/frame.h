@@ -41,11 +41,6 @@ bool frame_is_unchanged(const struct frame *frame, const struct frame *copy);
 struct scalar *frame_set(struct frame *frame, const char *name, double number);
 struct scalar *frame_set_text(struct frame *frame, const char *name, const char *text);
 void frame_set_absent(struct frame *frame, const char *name, const char *why);
-/*
- * Gives a metric a later number, which is as good as the last. False, and nothing is changed, if
- * only one of the two is absent or the last was stale.
- */
-bool frame_renew(struct frame *frame, const char *name, double number);
 
 /* A metric's value: NaN, or NULL, when absent. */
 double frame_number(const struct frame *frame, const char *name);

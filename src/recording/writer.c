@@ -274,6 +274,13 @@ static bool encode(struct writer *writer, const struct frame *frame)
     return true;
 }
 
+double writer_next_flush(const struct writer *writer)
+{
+    return writer->output.is_stream ? (double)-INFINITY
+           : writer->is_bulk        ? (double)INFINITY
+                                    : writer->flushed_position + FLUSH_SECONDS;
+}
+
 bool writer_add(struct writer *writer, const struct frame *frame, struct error *err)
 {
     const double previous = writer->position;
@@ -286,8 +293,8 @@ bool writer_add(struct writer *writer, const struct frame *frame, struct error *
     writer->totals.events += frame->event_count;
 
     const double next_position = writer->position + (writer->position - previous);
-    const bool due = writer->blocks.length > 0 || writer->output.is_stream ||
-                     (!writer->is_bulk && next_position - writer->flushed_position > FLUSH_SECONDS);
+    const bool due = writer->blocks.length > 0 || next_position > writer_next_flush(writer) ||
+                     writer->output.is_stream;
     return (!due || writer_flush(writer, err)) && drop_old_frames(writer, err);
 }
 

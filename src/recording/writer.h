@@ -30,6 +30,8 @@ struct writer *writer_open_bulk(int fd, const char *name, struct error *err);
 bool writer_add(struct writer *writer, const struct frame *frame, struct error *err);
 /* Writes the frames that are waiting. Only needed when no next frame is about to come. */
 bool writer_flush(struct writer *writer, struct error *err);
+/* The uptime by which it writes again. Till then, nothing is gained by giving it a frame. */
+double writer_next_flush(const struct writer *writer);
 struct writer_totals writer_totals(const struct writer *writer);
 /*
  * Ends the recording and frees the writer, which may be NULL. A file that got no frame is removed.

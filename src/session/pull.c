@@ -15,6 +15,13 @@ void session_stop_when_readable(struct session *session, int fd)
     }
 }
 
+void session_want_by(struct session *session, double uptime)
+{
+    if (session->input != NULL) {
+        frame_input_want_by(session->input, uptime);
+    }
+}
+
 static void follow(struct session *session)
 {
     if (session->playhead.history != NULL) {

@@ -64,6 +64,8 @@ enum session_step session_next(struct session *session, const struct frame **fra
 bool session_lost_frames(const struct session *session, double from, double to, struct error *why);
 /* Takes all frames, up to the duration or count, into the history and goes to the last one. */
 bool session_gather(struct session *session, struct error *err);
+/* Until the process has that uptime, its frames may wait and come in a row, which costs less. */
+void session_want_by(struct session *session, double uptime);
 /* Once `fd` is readable, a process gives one last frame and the session ends. */
 void session_stop_when_readable(struct session *session, int fd);
 

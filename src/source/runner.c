@@ -303,8 +303,9 @@ double runner_rests_until(const struct runner *runner, const struct source_conte
 
 bool runner_keeps_up(const struct runner *runner)
 {
-    return runner->background != NULL ||
-           (runner->ops->keep_up != NULL && runner->working.state == SOURCE_OK);
+    return runner->background != NULL
+               ? runner->background->is_awaited
+               : runner->ops->keep_up != NULL && runner->working.state == SOURCE_OK;
 }
 
 static bool has_news(const struct runner *runner)
@@ -320,18 +321,19 @@ static bool has_news(const struct runner *runner)
 }
 
 bool runner_keep_up(struct runner *runner, const struct source_context *context,
-                    struct frame *frame)
+                    struct patch *patch)
 {
-    if (runner->background == NULL) {
-        return runner->ops->keep_up(runner->state, context, runner->working.part, frame);
-    }
-    if (runner->background->is_awaited && has_news(runner)) {
-        return false;
-    }
-    if (runner->background->is_awaited || (!context->is_idle && context->uptime >= runner->due)) {
+    return runner->background != NULL ? !has_news(runner)
+                                      : runner->ops->keep_up(runner->state, context, patch);
+}
+
+void runner_tend(struct runner *runner, const struct source_context *context)
+{
+    const struct background *background = runner->background;
+    if (background != NULL &&
+        (background->is_awaited || (!context->is_idle && context->uptime >= runner->due))) {
         run_in_background(runner, context, false);
     }
-    return true;
 }
 
 void runner_hurry(struct runner *runner)

@@ -29,9 +29,11 @@ const struct source_report *runner_report(const struct runner *runner);
 double runner_rests_until(const struct runner *runner, const struct source_context *context);
 /* Whether it has anything to do in a lull. */
 bool runner_keeps_up(const struct runner *runner);
-/* As the source's `keep_up`. A background source is sampled, and false when it may have news. */
+/* As the source's `keep_up`. For a background source, false when it may have news. */
 bool runner_keep_up(struct runner *runner, const struct source_context *context,
-                    struct frame *frame);
+                    struct patch *patch);
+/* After a frame that was kept: has a background source sampled, if due. */
+void runner_tend(struct runner *runner, const struct source_context *context);
 /* Makes it due at once. Not for a background source. */
 void runner_hurry(struct runner *runner);
 

@@ -24,6 +24,12 @@
 #define ENDING_REFRESH 2.0
 /* A command that takes no more than these has no use for knowing which threads run. */
 enum { FIRST_FRAMES = 4 };
+/* A background source that has had work may have more in the next frames, so those do not wait. */
+#define PROMPT_TIME 0.3
+/* After so long, as when the frames before could not be written, other threads may have run. */
+#define LOOK_LIFETIME 0.05
+enum { LONGEST_PATCH = 4096 };
+enum { KEPT_STEADY = 1, KEPT_LATE = 2 };
 
 struct sampler {
     struct process process;
@@ -44,6 +50,10 @@ struct sampler {
     uint64_t stack_start; /* of the program that was identified; 0 when any will do */
     struct interruption interruption;
     struct frame *frame;
+    struct patch patch; /* the frames that were kept, and have yet to be made */
+    bool owes_sample;   /* after those */
+    double looked_at;   /* in uptime */
+    double prompt_until;
     struct merge merge;
     struct timeline *timeline;
     struct derived_metrics derived;
@@ -186,7 +196,7 @@ struct sampler *sampler_open(pid_t pid, const struct source_options *options, st
     }
     sampler->options = *options;
     sampler->requests = options->requests;
-    sampler->frame = frame_new();
+    sampler->patch.frame = sampler->frame = frame_new();
     exit_watch_open(&sampler->exit_watch, &sampler->process);
     if (!take_hold(sampler, err)) {
         sampler_close(sampler);
@@ -211,6 +221,7 @@ void sampler_close(struct sampler *sampler)
     public_names_free(&sampler->public_names);
     timeline_free(sampler->timeline);
     merge_free(&sampler->merge);
+    patch_free(&sampler->patch);
     frame_free(sampler->frame);
     vitals_close(&sampler->vitals);
     process_close(&sampler->process);
@@ -320,18 +331,33 @@ static bool keep_frame(struct sampler *sampler)
         (kind == LULL_STEADY && (context.is_late || !has_same_threads(sampler)))) {
         return false;
     }
-    set_times(sampler->frame, &context);
-    sampler->frame->event_count = 0;
-    if (!source_set_keep_up(&sampler->sources, &context, sampler->frame) ||
+    const struct patch_moment moment = {.time = round_to_milliseconds(clock_wall()),
+                                        .uptime = context.uptime,
+                                        .flags = (kind == LULL_STEADY ? KEPT_STEADY : 0U) |
+                                                 (context.is_late ? KEPT_LATE : 0U)};
+    if (!source_set_keep_up(&sampler->sources, &context, &sampler->patch) ||
         interruption_notice_in_lull(&sampler->interruption, context.uptime,
                                     clock_monotonic() - sampler->origin)) {
+        patch_drop_frame(&sampler->patch);
         return false;
     }
-    if (kind == LULL_STEADY) {
-        derived_metrics_renew(&sampler->derived, sampler->frame);
-    }
+    patch_end_frame(&sampler->patch, moment);
     lull_note_kept(&sampler->lull, kind, context.uptime);
     return true;
+}
+
+static void make_kept_frame(struct sampler *sampler)
+{
+    const uint32_t flags = patch_apply(&sampler->patch);
+    if ((flags & KEPT_STEADY) != 0) {
+        derived_metrics_renew(&sampler->derived, sampler->frame);
+    }
+    vitals_mark_totals(&sampler->vitals, (flags & KEPT_LATE) != 0, sampler->frame);
+    if (!sampler_has_frame(sampler)) {
+        struct source_context context = make_context(sampler);
+        context.is_idle = (flags & KEPT_STEADY) == 0;
+        source_set_tend(&sampler->sources, &context);
+    }
 }
 
 /* Of the frame that has just been sampled: how long it may be kept for a steady target. */
@@ -407,6 +433,41 @@ static void sample_in_full(struct sampler *sampler)
     }
     lull_note_sampled(&sampler->lull, frame, sampler->ended ? 0 : rests_until(sampler));
     frame->metrics.edition = frame->counters.edition = ++sampler->frame_count;
+    vitals_mark_totals(&sampler->vitals, sampler->vitals.is_late, frame);
+}
+
+static bool follows_activity(const struct sampler *sampler)
+{
+    return sampler->frame_count >= FIRST_FRAMES && !sampler->options.counters_only;
+}
+
+bool sampler_look(struct sampler *sampler, double until)
+{
+    if (sampler->ended) {
+        return false;
+    }
+    sampler->looked_at = clock_monotonic() - sampler->origin;
+    if (follows_activity(sampler)) {
+        vitals_read_activity(&sampler->vitals, wants_threads(sampler));
+    }
+    sampler->owes_sample = !follows_activity(sampler) || !keep_frame(sampler);
+    return !sampler->owes_sample && sampler->looked_at >= sampler->prompt_until &&
+           sampler->looked_at <= until && sampler->patch.count < LONGEST_PATCH;
+}
+
+bool sampler_has_frame(const struct sampler *sampler)
+{
+    return sampler->owes_sample || patch_has_frame(&sampler->patch);
+}
+
+static void make_owed_frame(struct sampler *sampler)
+{
+    if (follows_activity(sampler) &&
+        clock_monotonic() - sampler->origin > sampler->looked_at + LOOK_LIFETIME) {
+        vitals_read_activity(&sampler->vitals, true);
+    }
+    sampler->owes_sample = false;
+    sample_in_full(sampler);
 }
 
 struct frame *sampler_sample(struct sampler *sampler)
@@ -414,14 +475,14 @@ struct frame *sampler_sample(struct sampler *sampler)
     if (sampler->ended) {
         return NULL;
     }
-    const bool follows_activity =
-        sampler->frame_count >= FIRST_FRAMES && !sampler->options.counters_only;
-    if (follows_activity) {
-        vitals_read_activity(&sampler->vitals, wants_threads(sampler));
+    if (!sampler_has_frame(sampler)) {
+        sampler_look(sampler, 0);
     }
-    const bool is_kept = follows_activity && keep_frame(sampler);
-    if (!is_kept) {
-        sample_in_full(sampler);
+    const bool is_kept = patch_has_frame(&sampler->patch);
+    if (is_kept) {
+        make_kept_frame(sampler);
+    } else {
+        make_owed_frame(sampler);
     }
     const double uptime = sampler->frame->uptime;
     if (!sampler->ended && uptime >= sampler->exit_watch_due &&
@@ -429,7 +490,9 @@ struct frame *sampler_sample(struct sampler *sampler)
         exit_watch_refresh(&sampler->exit_watch, &sampler->vitals.stat);
         sampler->exit_watch_due = uptime + ENDING_REFRESH;
     }
-    vitals_mark_totals(&sampler->vitals, sampler->frame);
+    if (sampler->sources.awaited != 0) {
+        sampler->prompt_until = uptime + PROMPT_TIME;
+    }
     return sampler->frame;
 }
 

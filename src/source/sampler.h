@@ -13,6 +13,13 @@ void sampler_close(struct sampler *sampler);
  * on, NULL. One thread at a time may call.
  */
 struct frame *sampler_sample(struct sampler *sampler);
+/*
+ * Reads what the next frame needs of this instant. True when making it can wait, and the next may
+ * be looked at first: little has changed, and the uptime is not past `until`.
+ */
+bool sampler_look(struct sampler *sampler, double until);
+/* Whether sampler_sample has one to give that was looked at. */
+bool sampler_has_frame(const struct sampler *sampler);
 /* The next frame is to be the last, so nothing in it is left from an earlier one. */
 void sampler_finish(struct sampler *sampler);
 /* Adds the events that wait for a better source. Call it on stopping before the process. */

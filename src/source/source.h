@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "frame/frame.h"
+#include "frame/patch.h"
 #include "process/activity.h"
 #include "source/lull.h"
 #include "source/on_screen.h"
@@ -120,11 +120,10 @@ struct source_ops {
      */
     double (*rests_until)(void *state, const struct source_context *context);
     /*
-     * Called in place of `sample` in a lull, or NULL. It renews in the last frame what moves even
-     * then. False when more has changed, and all is to be sampled.
+     * Called in place of `sample` in a lull, or NULL. It notes what moves even then; the frame gets
+     * that later. False when more has changed, and all is to be sampled.
      */
-    bool (*keep_up)(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame);
+    bool (*keep_up)(void *state, const struct source_context *context, struct patch *patch);
     /* How the process ended, by what it left behind. May be NULL. */
     enum departure (*departure)(const void *state);
     void (*close)(void *state);

@@ -42,26 +42,44 @@ bool source_set_applies(const struct source_set *set, size_t index, struct sourc
            entry->ops->applies(context);
 }
 
+static void find_keepers(struct source_set *set)
+{
+    set->keepers = set->awaited = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const uint64_t bit = (uint64_t)runner_keeps_up(set->runners[i]) << i;
+        set->keepers |= bit;
+        set->awaited |= set->entries[i].ops->pace == PACE_BACKGROUND ? bit : 0;
+    }
+}
+
 double source_set_rests_until(struct source_set *set, const struct source_context *context)
 {
     double until = INFINITY;
-    set->keepers = 0;
     for (size_t i = 0; i < set->count; i++) {
         until = fmin(until, runner_rests_until(set->runners[i], context));
-        set->keepers |= (uint64_t)runner_keeps_up(set->runners[i]) << i;
     }
+    find_keepers(set);
     return until;
 }
 
-bool source_set_keep_up(const struct source_set *set, struct source_context *context,
-                        struct frame *merged)
+bool source_set_keep_up(const struct source_set *set, const struct source_context *context,
+                        struct patch *patch)
 {
     bool holds = true;
-    for (size_t i = 0; set->keepers >> i != 0 && holds; i++) {
-        holds = (set->keepers >> i & 1) == 0 || !source_set_applies(set, i, context) ||
-                runner_keep_up(set->runners[i], context, merged);
+    for (uint64_t left = set->keepers; left != 0 && holds; left &= left - 1) {
+        holds = runner_keep_up(set->runners[__builtin_ctzll(left)], context, patch);
     }
     return holds;
+}
+
+void source_set_tend(struct source_set *set, struct source_context *context)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->entries[i].ops->pace == PACE_BACKGROUND && source_set_applies(set, i, context)) {
+            runner_tend(set->runners[i], context);
+        }
+    }
+    find_keepers(set);
 }
 
 static const char *remedy_for(const struct source_set *set, size_t index)

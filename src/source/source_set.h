@@ -13,6 +13,7 @@ struct source_set {
     uint64_t status_digest;
     uint64_t announced; /* a bit for each */
     uint64_t keepers;   /* likewise: those that have work in a lull */
+    uint64_t awaited;   /* and those of them that are at it in the background */
 };
 
 void source_set_open(struct source_set *set, const struct runtime_ops *ops,
@@ -25,8 +26,10 @@ bool source_set_applies(const struct source_set *set, size_t index, struct sourc
 /* After each sample: the earliest of the sources' `rests_until`. */
 double source_set_rests_until(struct source_set *set, const struct source_context *context);
 /* In a lull: has each keep up. False as soon as one cannot. */
-bool source_set_keep_up(const struct source_set *set, struct source_context *context,
-                        struct frame *merged);
+bool source_set_keep_up(const struct source_set *set, const struct source_context *context,
+                        struct patch *patch);
+/* As runner_tend, for each. */
+void source_set_tend(struct source_set *set, struct source_context *context);
 /* A part with the table `sources`. */
 const struct frame *source_set_list(struct source_set *set, struct source_context *context);
 /* As sampler_take_notice. */

@@ -65,7 +65,7 @@ void vitals_read_stat(struct vitals *vitals)
     }
 }
 
-void vitals_mark_totals(const struct vitals *vitals, struct frame *frame)
+void vitals_mark_totals(const struct vitals *vitals, bool is_late, struct frame *frame)
 {
     static const char why[] = "of so many threads, one that has just woken counts a few frames "
                               "later; in every frame with the threads view, or --stacks";
@@ -76,7 +76,7 @@ void vitals_mark_totals(const struct vitals *vitals, struct frame *frame)
         if (total != NULL &&
             (total->quality == QUALITY_EXACT || text_equals(text_get(&total->note), why))) {
             struct scalar *marked = frame_set(frame, names[i], total->number);
-            if (vitals->is_late) {
+            if (is_late) {
                 scalar_qualify(marked, QUALITY_LOWER_BOUND, why);
             }
         }

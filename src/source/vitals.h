@@ -26,4 +26,4 @@ void vitals_read_activity(struct vitals *vitals, bool is_wanted);
 /* After that, for a frame that is sampled in full. */
 void vitals_read_stat(struct vitals *vitals);
 /* Marks the totals that may lack what a thread has just woken up to do, or takes the mark off. */
-void vitals_mark_totals(const struct vitals *vitals, struct frame *frame);
+void vitals_mark_totals(const struct vitals *vitals, bool is_late, struct frame *frame);

@@ -49,6 +49,8 @@ struct frame_input {
     double time;  /* of the latest frame */
     double began; /* a process: by the monotonic clock. A file: the time of its first frame */
     double due;
+    double wanted_by; /* in uptime */
+    bool is_last_turn;
     bool is_exhausted;
     pthread_t thread;
     bool started;
@@ -269,12 +271,26 @@ static bool await_turn(struct frame_input *input)
     return wait_until(input, reaches_end ? end : input->due) && !reaches_end;
 }
 
+/* Until the frames must be made. Most of that work is in the first, when the caches are cold. */
+static void take_turns(struct frame_input *input)
+{
+    for (uint64_t count = input->count + 1;; count++) {
+        input->is_last_turn = (count > 1 && !await_turn(input)) || count == input->options.count;
+        if (input->is_last_turn) {
+            sampler_finish(input->sampler);
+        }
+        if (!sampler_look(input->sampler, input->wanted_by - input->options.interval)) {
+            return;
+        }
+        schedule_next(input);
+    }
+}
+
 static enum session_step next_sample(struct frame_input *input)
 {
     const bool first = input->count == 0;
-    const bool more = (first || await_turn(input)) && input->count + 1 != input->options.count;
-    if (!more) {
-        sampler_finish(input->sampler);
+    if (!sampler_has_frame(input->sampler)) {
+        take_turns(input);
     }
     struct frame *sample = sampler_sample(input->sampler);
     if (sample == NULL) {
@@ -284,8 +300,12 @@ static enum session_step next_sample(struct frame_input *input)
         input->began = input->due = clock_monotonic();
     }
     complete(input, sample);
+    if (sampler_has_frame(input->sampler)) {
+        keep(input);
+        return SESSION_FRAME;
+    }
     const char *state = frame_text(sample, "process.state");
-    input->is_exhausted = !more || (state != NULL && text_equals(state, "exited"));
+    input->is_exhausted = input->is_last_turn || (state != NULL && text_equals(state, "exited"));
     if (input->is_exhausted) {
         sampler_flush_events(input->sampler, input->frame);
     }
@@ -357,6 +377,11 @@ void frame_input_stop_when_readable(struct frame_input *input, int fd)
 {
     input->stop_fd = fd;
     wake_on(input, fd, 0);
+}
+
+void frame_input_want_by(struct frame_input *input, double uptime)
+{
+    input->wanted_by = uptime;
 }
 
 struct sampler *frame_input_sampler(const struct frame_input *input)

@@ -26,6 +26,8 @@ struct history *frame_input_history(const struct frame_input *input);
 /* NULL unless it watches a process. */
 struct sampler *frame_input_sampler(const struct frame_input *input);
 void frame_input_stop_when_readable(struct frame_input *input, int fd);
+/* As session_want_by. */
+void frame_input_want_by(struct frame_input *input, double uptime);
 
 /* One frame, as session_next or session_feed. Not once the thread has started. */
 enum session_step frame_input_next(struct frame_input *input, const struct frame **frame,

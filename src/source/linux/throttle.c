@@ -211,10 +211,9 @@ static bool sample_source(void *state, const struct source_context *context, str
     return true;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)part, (void)frame;
+    (void)patch;
     const struct throttle *throttle = state;
     bool stands = throttle->untold == 0 && throttle->shown == throttle->total;
     for (const struct level *level = throttle->levels;

@@ -53,13 +53,18 @@ static double read_rss(const struct totals *totals, double otherwise)
 }
 
 /* The last figure stands once the process has let go of its memory. */
-static void set_rss(struct totals *totals, const struct source_context *context, struct frame *part)
+static void measure_rss(struct totals *totals, const struct source_context *context)
 {
     totals->kernels_rss = read_rss(totals, (double)context->stat->resident_bytes);
     const struct rss rss = rss_measure(&totals->meter, context->process, totals->kernels_rss);
     if (!isnan(rss.bytes) || !process_is_ending(context->process)) {
         totals->rss = rss;
     }
+}
+
+static void set_rss(struct totals *totals, const struct source_context *context, struct frame *part)
+{
+    measure_rss(totals, context);
     if (totals->rss.quality == QUALITY_ABSENT) {
         frame_set_absent(part, "process.rss", totals->rss.note);
     } else {
@@ -94,14 +99,11 @@ static double cpu_time_in(const struct process_stat *stat)
     return round_to_milliseconds(stat->user_time + stat->system_time);
 }
 
-static void set_cpu(struct totals *totals, const struct source_context *context, struct frame *part)
+/* The kernel counts in hundredths of a second, so finer digits would be noise. */
+static double measure_cpu(struct totals *totals, const struct source_context *context)
 {
-    /* The kernel counts in hundredths of a second, so finer digits would be noise. */
-    rate_rest(&totals->cpu, context->idle_until);
-    if (!context->is_late) {
-        const double cpu = rate_update(&totals->cpu, context->uptime, cpu_time_in(context->stat));
-        frame_set(part, "process.cpu", round(cpu * 100) / 100);
-    }
+    return round(rate_update(&totals->cpu, context->uptime, cpu_time_in(context->stat)) * 100) /
+           100;
 }
 
 static bool is_stopped(const struct process_stat *stat)
@@ -127,25 +129,29 @@ static bool sample_source(void *state, const struct source_context *context, str
         return error_set(err, "the process has exited");
     }
     set_memory_limit(totals, context, part);
-    set_cpu(totals, context, part);
+    rate_rest(&totals->cpu, context->idle_until);
+    if (!context->is_late) {
+        frame_set(part, "process.cpu", measure_cpu(totals, context));
+    }
     return true;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)part;
     struct totals *totals = state;
-    frame_set(frame, "process.cpu.time", cpu_time_in(context->stat));
+    if (!patch_metric(patch, "process.cpu.time", cpu_time_in(context->stat))) {
+        return false;
+    }
     if (context->is_idle) {
         return read_rss(totals, NAN) == totals->kernels_rss;
     }
     const struct rss before = totals->rss;
-    const bool had_cpu = !isnan(frame_number(frame, "process.cpu"));
-    set_rss(totals, context, frame);
-    set_cpu(totals, context, frame);
-    return had_cpu && totals->rss.quality == before.quality && totals->rss.note == before.note &&
-           is_stopped(context->stat) == totals->is_stopped;
+    measure_rss(totals, context);
+    return totals->rss.quality == before.quality && totals->rss.note == before.note &&
+           is_stopped(context->stat) == totals->is_stopped &&
+           (same_number(totals->rss.bytes, before.bytes) ||
+            patch_metric(patch, "process.rss", totals->rss.bytes)) &&
+           patch_metric(patch, "process.cpu", measure_cpu(totals, context));
 }
 
 const struct source_ops proc_source = {

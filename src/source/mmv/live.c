@@ -99,10 +99,9 @@ static bool applies(const struct source_context *context)
 }
 
 /* Any process may write to the file. */
-static bool keep_up(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)state, (void)context, (void)part, (void)frame;
+    (void)state, (void)context, (void)patch;
     return false;
 }
 

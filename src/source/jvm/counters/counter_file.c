@@ -125,14 +125,12 @@ static bool sample_source(void *state, const struct source_context *context, str
     return result == PERFDATA_READY;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)part;
     struct counter_file *file = state;
     return read_image(file, IGNORED_ERROR) &&
            perfdata_keep_up(&file->index, file->image.bytes, file->image.length, context->is_idle,
-                            &frame->counters);
+                            patch);
 }
 
 static void close_source(void *state)

@@ -270,7 +270,7 @@ enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *by
 }
 
 bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
-                      bool is_idle, struct scalars *counters)
+                      bool is_idle, struct patch *patch)
 {
     struct cursor image = cursor_over(bytes, length);
     struct header header;
@@ -289,7 +289,7 @@ bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, siz
             return false;
         }
         if (may_move) {
-            scalars_renew_integer(counters, entry->key, (int64_t)number);
+            patch_counter(patch, entry->key, (int64_t)number);
         }
     }
     return true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "frame/scalars.h"
+#include "frame/patch.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -39,8 +39,8 @@ enum perfdata_state perfdata_decode(struct perfdata_index *index, const void *by
                                     struct scalars *counters, struct error *err);
 /*
  * Whether only the JVM's clock has moved since the last decoding and, unless it `is_idle`, what
- * allocation moves. Those are renewed in `counters`, which may be a copy.
+ * allocation moves. Those go into the patch.
  */
 bool perfdata_keep_up(const struct perfdata_index *index, const void *bytes, size_t length,
-                      bool is_idle, struct scalars *counters);
+                      bool is_idle, struct patch *patch);
 void perfdata_index_free(struct perfdata_index *index);

@@ -92,17 +92,15 @@ static bool counters_sample(void *state, const struct source_context *context, s
            PERFDATA_READY;
 }
 
-static bool counters_keep_up(void *state, const struct source_context *context, struct frame *part,
-                             struct frame *frame)
+static bool counters_keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)part;
     struct counters *counters = state;
     if (counters->image == 0) {
         return true;
     }
     const struct cursor image = read_image(counters);
-    return !image.failed && perfdata_keep_up(&counters->index, image.next, image.left,
-                                             context->is_idle, &frame->counters);
+    return !image.failed &&
+           perfdata_keep_up(&counters->index, image.next, image.left, context->is_idle, patch);
 }
 
 static void counters_close(void *state)

@@ -20,6 +20,47 @@ static void count_region(struct region_totals *totals, const struct region *regi
     totals->filling += region->state == REGION_EDEN && region->used < region->size ? sign : 0;
 }
 
+enum region_column {
+    COLUMN_STATE,
+    COLUMN_SIZE,
+    COLUMN_USED,
+    COLUMN_LIVE,
+    COLUMN_GENERATION,
+    COLUMN_AGE,
+    COLUMN_LIMIT
+};
+
+static const char *const column_names[COLUMN_LIMIT] = {"state", "size",       "used",
+                                                       "live",  "generation", "age"};
+
+struct region_row {
+    double cells[COLUMN_LIMIT];
+};
+
+static struct region_row row_for(const struct heap *heap, const struct region *region)
+{
+    const bool known = region->state != REGION_UNKNOWN;
+    return (struct region_row){{
+        [COLUMN_STATE] = heap->state_words[region->state],
+        [COLUMN_SIZE] = known ? (double)(int64_t)region->size : (double)NAN,
+        [COLUMN_USED] = known ? (double)(int64_t)region->used : (double)NAN,
+        [COLUMN_LIVE] = region->live > 0 ? (double)region->live : (double)NAN,
+        [COLUMN_GENERATION] = heap->generation_words[region->generation],
+        [COLUMN_AGE] = region->age != NO_AGE ? region->age : (double)NAN,
+    }};
+}
+
+static void patch_region(const struct heap *heap, size_t index, const struct region *region)
+{
+    const struct region_row before = row_for(heap, &heap->regions[index]);
+    const struct region_row after = row_for(heap, region);
+    for (size_t i = 0; i < COLUMN_LIMIT; i++) {
+        if (!same_number(before.cells[i], after.cells[i])) {
+            patch_cell(heap->patch, "regions", column_names[i], index, after.cells[i]);
+        }
+    }
+}
+
 void heap_resize(struct heap *heap, size_t count)
 {
     ARRAY_GROW(heap->regions, heap->region_capacity, count);
@@ -42,6 +83,9 @@ void heap_set_region(struct heap *heap, size_t index, const struct region *regio
         held->size == region->size && held->generation == region->generation &&
         held->age == region->age && held->starts_object == region->starts_object) {
         return;
+    }
+    if (heap->patch != NULL && heap->published) {
+        patch_region(heap, index, region);
     }
     count_region(&heap->totals, held, UINT64_MAX);
     count_region(&heap->totals, region, 1);
@@ -112,23 +156,6 @@ static void publish_live(const struct heap *heap, struct frame *part)
     }
 }
 
-static void fill_states(const struct heap *heap, struct table *table)
-{
-    const double *words = heap->state_words;
-    double *indexes = table_column(table, "index")->cells;
-    double *states = table_column(table, "state")->cells;
-    double *sizes = table_column(table, "size")->cells;
-    double *used = table_column(table, "used")->cells;
-    for (size_t row = heap->changed_from; row < heap->changed_to; row++) {
-        const struct region *region = &heap->regions[row];
-        const bool known = region->state != REGION_UNKNOWN;
-        indexes[row] = (double)(int64_t)row;
-        states[row] = words[region->state];
-        sizes[row] = known ? (double)(int64_t)region->size : (double)NAN;
-        used[row] = known ? (double)(int64_t)region->used : (double)NAN;
-    }
-}
-
 /* NULL, and the column is absent, unless `known`. */
 static double *optional_cells(const struct heap *heap, struct table *table, const char *name,
                               bool known, const char *why)
@@ -139,28 +166,31 @@ static double *optional_cells(const struct heap *heap, struct table *table, cons
     return known ? table_column(table, name)->cells : NULL;
 }
 
-static void fill_details(const struct heap *heap, struct table *table)
+static void fill_regions(const struct heap *heap, struct table *table)
 {
-    const double *words = heap->generation_words;
-    double *live = optional_cells(heap, table, "live", heap->has_live,
-                                  "only Shenandoah's live bytes can be read region by region");
-    double *generations = optional_cells(heap, table, "generation", heap->has_generations,
-                                         "this heap has a single generation");
-    double *ages = optional_cells(heap, table, "age", heap->has_ages,
-                                  "only generational Shenandoah and ZGC give regions an age");
+    double *indexes = table_column(table, "index")->cells;
+    double *columns[COLUMN_LIMIT];
+    for (size_t i = 0; i <= COLUMN_USED; i++) {
+        columns[i] = table_column(table, column_names[i])->cells;
+    }
+    columns[COLUMN_LIVE] =
+        optional_cells(heap, table, "live", heap->has_live,
+                       "only Shenandoah's live bytes can be read region by region");
+    columns[COLUMN_GENERATION] = optional_cells(heap, table, "generation", heap->has_generations,
+                                                "this heap has a single generation");
+    columns[COLUMN_AGE] =
+        optional_cells(heap, table, "age", heap->has_ages,
+                       "only generational Shenandoah and ZGC give regions an age");
     for (size_t row = heap->changed_from; row < heap->changed_to; row++) {
-        const struct region *region = &heap->regions[row];
-        if (live != NULL) {
-            live[row] = region->live > 0 ? (double)region->live : (double)NAN;
-        }
-        if (generations != NULL) {
-            generations[row] = words[region->generation];
-        }
-        if (ages != NULL) {
-            ages[row] = region->age != NO_AGE ? region->age : (double)NAN;
+        const struct region_row values = row_for(heap, &heap->regions[row]);
+        indexes[row] = (double)(int64_t)row;
+        for (size_t i = 0; i < COLUMN_LIMIT; i++) {
+            if (columns[i] != NULL) {
+                columns[i][row] = values.cells[i];
+            }
         }
     }
-    if (live != NULL && heap->live_doubt != NULL) {
+    if (heap->has_live && heap->live_doubt != NULL) {
         column_qualify(table_column(table, "live"), QUALITY_LOWER_BOUND, heap->live_doubt);
     }
 }
@@ -193,8 +223,7 @@ static void publish_regions(struct heap *heap, struct frame *part)
         } else {
             table_touch(table);
         }
-        fill_states(heap, table);
-        fill_details(heap, table);
+        fill_regions(heap, table);
     }
     heap->changed_to = 0;
     heap->published = true;
@@ -286,33 +315,30 @@ void heap_publish(struct heap *heap, const struct frame *upstream, struct frame 
     publish_regions(heap, part);
 }
 
-static void renew_spaces(const struct heap *heap, struct table *table)
+static void patch_spaces(const struct heap *heap, struct patch *patch)
 {
-    if (heap->space_count == 0 || table->row_count != heap->space_count) {
-        return;
-    }
-    double *used = table_column(table, "used")->cells;
-    double *committed = table_column(table, "committed")->cells;
-    for (size_t row = 0; row < heap->space_count; row++) {
+    const struct table *table = frame_table(patch->frame, "spaces");
+    for (size_t row = 0;
+         table != NULL && table->row_count == heap->space_count && row < heap->space_count; row++) {
         const struct space *space = &heap->spaces[row];
-        used[row] = space->used;
-        committed[row] = !isnan(space->committed)     ? space->committed
-                         : committed[row] < used[row] ? used[row]
-                                                      : committed[row];
+        const double counted = heap->published_spaces[row].committed;
+        patch_cell(patch, "spaces", "used", row, space->used);
+        patch_cell(patch, "spaces", "committed", row,
+                   !isnan(space->committed) ? space->committed
+                   : counted < space->used  ? space->used
+                                            : counted);
     }
-    table_touch_rows(table, (struct row_span){0, heap->space_count});
 }
 
-bool heap_renew(struct heap *heap, struct frame *part, struct frame *frame)
+bool heap_patch_sums(const struct heap *heap, struct patch *patch)
 {
-    renew_spaces(heap, frame_add_table(frame, "spaces"));
-    publish_regions(heap, part);
-    table_copy(frame_add_table(frame, "regions"), frame_table(part, "regions"));
-    return frame_renew(frame, "heap.used", heap->used) &&
-           (isnan(heap->committed) || frame_renew(frame, "heap.committed", heap->committed)) &&
+    patch_spaces(heap, patch);
+    return heap->published && patch_metric(patch, "heap.used", heap->used) &&
+           (isnan(heap->committed) || patch_metric(patch, "heap.committed", heap->committed)) &&
            (!heap->counts_humongous ||
-            (frame_renew(frame, "heap.humongous.used", (double)heap->totals.humongous_bytes) &&
-             frame_renew(frame, "heap.humongous.objects", (double)heap->totals.humongous_objects)));
+            (patch_metric(patch, "heap.humongous.used", (double)heap->totals.humongous_bytes) &&
+             patch_metric(patch, "heap.humongous.objects",
+                          (double)heap->totals.humongous_objects)));
 }
 
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why)

@@ -1,7 +1,7 @@
 /* A heap as any collector's reader leaves it, and how it goes into a frame. */
 #pragma once
 
-#include "frame/frame.h"
+#include "frame/patch.h"
 #include "frame/region.h"
 #include "source/jvm/vm/vm.h"
 
@@ -45,7 +45,8 @@ struct heap {
     struct region_totals totals;
     size_t changed_from; /* the regions that differ from the published table lie in this range */
     size_t changed_to;
-    bool published;                         /* false when the table must be made anew */
+    struct patch *patch; /* set by the owner: it gets the cells that change; or NULL */
+    bool published;      /* false when the table must be made anew */
     double state_words[REGION_STATE_LIMIT]; /* as its cells */
     double generation_words[GENERATION_LIMIT];
     bool has_generations;
@@ -110,8 +111,8 @@ uint64_t heap_find_after_collection(const struct vm *vm);
 
 /* `upstream` may know limits of the spaces that memory does not tell. */
 void heap_publish(struct heap *heap, const struct frame *upstream, struct frame *part);
-/* For one that is `published`: brings a merged frame up to date too. False if it cannot be. */
-bool heap_renew(struct heap *heap, struct frame *part, struct frame *frame);
+/* After a reading with a `patch`. False when more has changed than it can hold. */
+bool heap_patch_sums(const struct heap *heap, struct patch *patch);
 void heap_withdraw(struct heap *heap, struct frame *part, const char *why);
 void heap_free(struct heap *heap);
 bool shenandoah_is_generational(const struct vm *vm);

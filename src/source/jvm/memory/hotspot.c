@@ -237,17 +237,21 @@ static double hotspot_rests_until(void *state, const struct source_context *cont
                : 0;
 }
 
-static bool hotspot_keep_up(void *state, const struct source_context *context, struct frame *part,
-                            struct frame *frame)
+static bool hotspot_keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
     struct hotspot *hotspot = state;
     if (context->is_idle) {
         return true;
     }
     const double now = clock_monotonic() - context->clock_origin;
-    return threads_read_growth(&hotspot->threads, context->activity, context->uptime) &&
-           threads_renew(&hotspot->threads, fmax(now, context->uptime), frame) &&
-           read_heap(hotspot, context->uptime) && heap_renew(&hotspot->heap, part, frame);
+    if (!threads_read_growth(&hotspot->threads, context->activity, context->uptime) ||
+        !threads_patch(&hotspot->threads, fmax(now, context->uptime), patch)) {
+        return false;
+    }
+    hotspot->heap.patch = patch;
+    const bool is_read = read_heap(hotspot, context->uptime);
+    hotspot->heap.patch = NULL;
+    return is_read && heap_patch_sums(&hotspot->heap, patch);
 }
 
 static const char *const provided[] = {

@@ -30,7 +30,8 @@ struct tracked_thread {
     uint64_t evacuation_buffer;
     struct paced_time paced;
     struct rate rate;
-    size_t row; /* where a merged frame last had it */
+    double told_total, told_rate; /* in its row, as of the last frame */
+    size_t row;                   /* where a merged frame last had it */
     const char *state;
     uint64_t blocker; /* the object that it was parked for, when it was last described */
     bool is_restless;
@@ -117,5 +118,5 @@ void threads_free(struct threads *threads);
 void threads_rest(struct threads *threads, double until);
 /* Gives the totals over the threads, and their table. */
 void threads_publish(struct threads *threads, double uptime, bool with_table, struct frame *part);
-/* Brings their allocation up to date in a merged frame. False if it cannot be. */
-bool threads_renew(struct threads *threads, double uptime, struct frame *frame);
+/* Notes their allocation for the next frame. False if that takes more than a patch. */
+bool threads_patch(struct threads *threads, double uptime, struct patch *patch);

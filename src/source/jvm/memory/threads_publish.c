@@ -1,7 +1,6 @@
 #include "source/jvm/memory/threads.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 /* Threads are paced and evacuate only as they allocate, so so little unseen work cannot matter. */
 #define NEGLIGIBLE_BYTES MIB
@@ -16,8 +15,9 @@ static void fill_allocation(struct threads *threads, double uptime, struct table
     struct column *rates = table_column(table, "alloc_rate");
     for (size_t row = 0; row < threads->count; row++) {
         struct tracked_thread *thread = &threads->items[row];
-        totals->cells[row] = thread->allocated;
-        rates->cells[row] = rate_update(&thread->rate, uptime, thread->allocated);
+        totals->cells[row] = thread->told_total = thread->allocated;
+        rates->cells[row] = thread->told_rate =
+            rate_update(&thread->rate, uptime, thread->allocated);
     }
 }
 
@@ -155,31 +155,26 @@ static size_t row_of(struct tracked_thread *thread, const double *tids, size_t r
     return thread->row;
 }
 
-bool threads_renew(struct threads *threads, double uptime, struct frame *frame)
+bool threads_patch(struct threads *threads, double uptime, struct patch *patch)
 {
-    struct table *table = frame_add_table(frame, "threads");
+    const struct table *table = frame_table(patch->frame, "threads");
     const double *tids = table_cells(table, "tid");
-    if (tids == NULL || table_cells(table, "alloc_rate") == NULL) {
+    if (tids == NULL) {
         return false;
     }
-    double *totals = table_column(table, "alloc_total")->cells;
-    double *rates = table_column(table, "alloc_rate")->cells;
-    struct row_span changed = {table->row_count, 0};
     for (struct tracked_thread *thread = threads->items; thread < threads->items + threads->count;
          thread++) {
-        const size_t row = row_of(thread, tids, table->row_count);
         const double rate = rate_update(&thread->rate, uptime, thread->allocated);
-        if (row < table->row_count &&
-            !(same_number(totals[row], thread->allocated) && same_number(rates[row], rate))) {
-            totals[row] = thread->allocated;
-            rates[row] = rate;
-            changed = (struct row_span){MIN(changed.from, row), MAX(changed.to, row + 1)};
+        if (!same_number(thread->told_total, thread->allocated) ||
+            !same_number(thread->told_rate, rate)) {
+            const size_t row = row_of(thread, tids, table->row_count);
+            thread->told_total = thread->allocated;
+            thread->told_rate = rate;
+            patch_cell(patch, "threads", "alloc_total", row, thread->allocated);
+            patch_cell(patch, "threads", "alloc_rate", row, rate);
         }
     }
-    if (changed.to > 0) {
-        table_touch_rows(table, changed);
-    }
-    return frame_renew(frame, "alloc.total", threads->allocated) &&
-           frame_renew(frame, "alloc.rate",
-                       rate_update(&threads->rate, uptime, threads->allocated));
+    return patch_metric(patch, "alloc.total", threads->allocated) &&
+           patch_metric(patch, "alloc.rate",
+                        rate_update(&threads->rate, uptime, threads->allocated));
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "source/jvm/gc/collectors.h"
 #include "source/jvm/jvm.h"
+#include "source/jvm/memory/heap.h"
 #include "source/jvm/sources.h"
 #include "source/jvm/stacks/lock_time.h"
 #include "source/jvm/stacks/locks.h"
@@ -28,9 +29,10 @@ struct stacks {
     double looked_at; /* or were taken to wait for no lock */
     double next_look;
     double contended_until;
-    uint64_t epoch;  /* of the activity, at the last look */
-    uint64_t sweeps; /* of the memory source, when its threads were last followed */
-    bool has_news;   /* another thread has seemed to wait since */
+    double trouble_from; /* bytes in the heap */
+    uint64_t epoch;      /* of the activity, at the last look */
+    uint64_t sweeps;     /* of the memory source, when its threads were last followed */
+    bool has_news;       /* another thread has seemed to wait since */
     size_t next_stack;
     bool has_virtual_threads;
     bool is_settled;
@@ -212,13 +214,16 @@ static void follow_locks(struct stacks *stacks, const struct source_context *con
     lock_time_publish(&stacks->lock_time, stacks->looked_at, part);
 }
 
-static uint32_t trouble_ahead(const struct frame *upstream)
+static double trouble_from(const struct frame *upstream)
 {
-    const bool is_nearly_full =
-        frame_number(upstream, "heap.used") >= NEARLY_FULL * frame_number(upstream, "heap.max");
-    return is_nearly_full && collectors_find(frame_text(upstream, "gc.collector"))->is_concurrent
-               ? SIGHTING_BIT(SIGHTING_STALLED)
-               : 0;
+    return collectors_find(frame_text(upstream, "gc.collector"))->is_concurrent
+               ? NEARLY_FULL * frame_number(upstream, "heap.max")
+               : (double)INFINITY;
+}
+
+static uint32_t trouble_ahead(const struct stacks *stacks, double heap_used)
+{
+    return heap_used >= stacks->trouble_from ? SIGHTING_BIT(SIGHTING_STALLED) : 0;
 }
 
 static bool sample_source(void *state, const struct source_context *context, struct frame *part,
@@ -246,7 +251,10 @@ static bool sample_source(void *state, const struct source_context *context, str
             stacks->has_virtual_threads = locks_has_virtual_threads(&stacks->locks);
         }
         watch->clock_lag = context->clock_lag;
-        wait_watch_expect(watch, context->wanted_sightings | trouble_ahead(context->upstream), now);
+        stacks->trouble_from = trouble_from(context->upstream);
+        const uint32_t trouble =
+            trouble_ahead(stacks, frame_number(context->upstream, "heap.used"));
+        wait_watch_expect(watch, context->wanted_sightings | trouble, now);
         wait_watch_poll(watch, now);
         follow_locks(stacks, context, now, part);
     }
@@ -264,11 +272,11 @@ static double rests_until(void *state, const struct source_context *context)
     return stacks->is_calm && !poller_is_running(&stacks->watch->poller) ? INFINITY : 0;
 }
 
-static bool keep_up(void *state, const struct source_context *context, struct frame *part,
-                    struct frame *frame)
+static bool keep_up(void *state, const struct source_context *context, struct patch *patch)
 {
-    (void)state, (void)part;
-    return context->is_idle || trouble_ahead(frame) == 0;
+    (void)patch;
+    const struct stacks *stacks = state;
+    return context->is_idle || trouble_ahead(stacks, stacks->jvm->heap->used) == 0;
 }
 
 const struct source_ops stacks_source = {
