@@ -22,10 +22,9 @@ bool budget_allows(const struct budget *budget, double now, const struct footpri
         fmax(fabs(footprint->resident - then->resident),
              fmax(fabs(footprint->size - then->size), fabs(footprint->data - then->data)));
     const double quiet_period =
-        budget->is_unseen && change == 0
-            ? LONGEST_QUIET_PERIOD
-            : fmin(fmax(budget->cost / SCAN_QUIET_BUDGET, SHORTEST_QUIET_PERIOD),
-                   LONGEST_QUIET_PERIOD);
+        budget->is_unseen ? LONGEST_QUIET_PERIOD
+                          : fmin(fmax(budget->cost / SCAN_QUIET_BUDGET, SHORTEST_QUIET_PERIOD),
+                                 LONGEST_QUIET_PERIOD);
     const double share = budget->is_unseen ? SCAN_UNSEEN_BUDGET : SCAN_BUDGET;
     return budget->cost == 0 || (age >= budget->cost / share &&
                                  (age >= quiet_period || change > notable_change(budget)));

@@ -18,19 +18,19 @@ struct resident {
     struct area_scan scan;
     struct address_ranges ranges;
     struct budget budget;
-    struct buffer statm;
+    int statm;
     bool had_finder;
 };
 
-static struct footprint read_footprint(struct resident *resident, const struct process *process)
+static struct footprint read_footprint(const struct resident *resident)
 {
     enum { SIZE, RESIDENT, SHARED, TEXT, LIBRARY, DATA, FIELDS };
     double bytes[FIELDS] = {0};
-    if (process_read(process, "statm", &resident->statm)) {
-        char *next = buffer_text(&resident->statm);
-        for (size_t i = 0; i < FIELDS; i++) {
-            bytes[i] = strtod(next, &next) * (double)sysconf(_SC_PAGESIZE);
-        }
+    char text[128] = "";
+    char *next = text;
+    const bool is_read = pread(resident->statm, text, sizeof text - 1, 0) > 0;
+    for (size_t i = 0; i < FIELDS && is_read; i++) {
+        bytes[i] = (double)strtoull(next, &next, 10) * getpagesize();
     }
     return (struct footprint){bytes[SIZE], bytes[RESIDENT], bytes[DATA]};
 }
@@ -141,7 +141,7 @@ static bool may_read(const struct resident *resident, const struct source_contex
 static bool has_work(void *state, const struct source_context *context)
 {
     struct resident *resident = state;
-    const struct footprint footprint = read_footprint(resident, context->process);
+    const struct footprint footprint = read_footprint(resident);
     return may_read(resident, context, &footprint) ||
            budget_is_outdated(&resident->budget, context->uptime, &footprint);
 }
@@ -154,7 +154,7 @@ static bool sample_source(void *state, const struct source_context *context, str
         return error_set(err, "the process has exited");
     }
     struct area_finder *finder = finder_of(context);
-    const struct footprint footprint = read_footprint(resident, context->process);
+    const struct footprint footprint = read_footprint(resident);
     if (frame_table(part, "resident") != NULL && !may_read(resident, context, &footprint)) {
         if (budget_is_outdated(&resident->budget, context->uptime, &footprint)) {
             mark_stale(part);
@@ -180,7 +180,9 @@ static void *open_source(const struct source_context *context, struct error *err
         return NULL;
     }
     file_close(&maps);
-    return memory_alloc(1, sizeof(struct resident));
+    struct resident *resident = memory_alloc(1, sizeof *resident);
+    resident->statm = openat(context->process->directory, "statm", O_RDONLY | O_CLOEXEC);
+    return resident;
 }
 
 static void close_source(void *state)
@@ -188,7 +190,7 @@ static void close_source(void *state)
     struct resident *resident = state;
     area_scan_free(&resident->scan);
     address_ranges_free(&resident->ranges);
-    buffer_free(&resident->statm);
+    file_close(&resident->statm);
     free(resident);
 }
 
