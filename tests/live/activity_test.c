@@ -90,11 +90,16 @@ static bool is_renewed(struct watched *watched)
     return watched_sample(watched)->metrics.edition == edition;
 }
 
-static bool wastes_and_is_renewed(struct watched *watched)
+static void waste(struct watched *watched)
 {
     child_send(watched->jvm, "waste 3000\n");
     child_wait_for(watched->jvm, textf("WASTED %d END", ++watched->commands));
     wait_until(!has_runner(watched, ""));
+}
+
+static bool wastes_and_is_renewed(struct watched *watched)
+{
+    waste(watched);
     return is_renewed(watched);
 }
 
@@ -150,6 +155,46 @@ static void a_jvm_that_only_allocates_has_its_frame_renewed(void **state)
     child_send(jvm, "gc\n");
     child_wait_for(jvm, "COLLECTED");
     require(frame_number(watched_sample(&watched), "safepoint.count") > safepoints);
+    watched_stop(&watched);
+}
+
+/* False when something else happened meanwhile. */
+static bool wastes_while_frames_wait(struct watched *watched, int count)
+{
+    while (sampler_has_frame(watched->sampler)) {
+        watched_sample(watched);
+    }
+    bool all_wait = wastes_and_is_renewed(watched);
+    for (int i = 0; i < count && all_wait; i++) {
+        waste(watched);
+        all_wait = sampler_look(watched->sampler, INFINITY);
+    }
+    return all_wait;
+}
+
+static void frames_that_waited_each_show_their_own_instant(void **state)
+{
+    enum { COUNT = 3 };
+    struct child *jvm = jvm_start_setup(*state, "-Xms2g -Xmx2g -Xint Sleeper");
+    struct watched watched = watched_adopt(jvm, jvm->pid, ((const struct jvm_setup *)*state)->jdk);
+    wait_until(wastes_while_frames_wait(&watched, COUNT));
+    double used[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        const double total = frame_number(watched.frame, "alloc.total");
+        const double own = watched_thread_number(&watched, "main", "alloc_total");
+        const double uptime = watched.frame->uptime;
+        require(sampler_has_frame(watched.sampler));
+        require(watched_sample(&watched)->uptime >= uptime);
+        assert_near(frame_number(watched.frame, "alloc.total") - total, 3000 * 1024, 20000);
+        assert_near(watched_thread_number(&watched, "main", "alloc_total") - own, 3000 * 1024,
+                    20000);
+        used[i] = frame_number(watched.frame, "heap.used");
+        assert_same(watched_region_sum(&watched, "used", NULL), used[i]);
+    }
+    require(!sampler_has_frame(watched.sampler));
+    assert_same_as_afresh(&watched);
+    require(used[0] < used[COUNT - 1]);
+    require(!sampler_look(watched.sampler, watched.frame->uptime - 1));
     watched_stop(&watched);
 }
 
@@ -216,6 +261,8 @@ int main(void)
                               "jdk8-g1 jdk11-serial jdk17-shenandoah jdk21-zgc-gen") +
            run_test_on_setups("steady", a_jvm_that_only_allocates_has_its_frame_renewed,
                               "jdk8-parallel jdk11-g1 jdk17-shenandoah jdk21-serial jdk25-zgc") +
+           run_test_on_setups("in a row", frames_that_waited_each_show_their_own_instant,
+                              "jdk17-g1") +
            run_test_on_setups("longer interval", it_is_renewed_at_a_longer_interval_too,
                               "jdk17-g1") +
            run_test_on_setups("many", one_that_wakes_among_very_many_is_counted,
