@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum patch_kind { PATCH_METRIC, PATCH_COUNTER, PATCH_CELL, PATCH_END };
+enum patch_kind { PATCH_METRIC, PATCH_COUNTER, PATCH_CELL, PATCH_ROWS, PATCH_END };
 
 struct patch_entry {
     enum patch_kind kind;
-    uint32_t index; /* of a metric, or a row */
+    uint32_t index; /* of a metric or a row; or a count of rows */
     union {
         struct {
             const char *table;
@@ -60,6 +60,11 @@ void patch_cell(struct patch *patch, const char *table, const char *column, size
                                     .number = number});
 }
 
+void patch_row_count(struct patch *patch, const char *table, size_t count)
+{
+    add(patch, (struct patch_entry){.kind = PATCH_ROWS, .index = (uint32_t)count, .table = table});
+}
+
 void patch_end_frame(struct patch *patch, struct patch_moment moment)
 {
     add(patch, (struct patch_entry){.kind = PATCH_END, .moment = moment});
@@ -71,24 +76,47 @@ void patch_drop_frame(struct patch *patch)
     patch->count = patch->ended;
 }
 
-/* All that follow and are of the same table. Returns the entry after them. */
-static const struct patch_entry *apply_cells(struct frame *frame, const struct patch_entry *entry)
+static bool is_of_a_table(const struct patch_entry *entry)
 {
-    const char *name = entry->table;
-    struct table *table = frame_table(frame, name) != NULL ? frame_add_table(frame, name) : NULL;
+    return entry->kind == PATCH_CELL || entry->kind == PATCH_ROWS;
+}
+
+static void apply_to_table(struct table *table, const struct patch_entry *entry,
+                           const struct patch_entry *end)
+{
     struct row_span rows = {SIZE_MAX, 0};
-    for (; entry->kind == PATCH_CELL && entry->table == name; entry++) {
+    bool is_resized = false;
+    for (; entry < end; entry++) {
+        if (entry->kind == PATCH_ROWS) {
+            table_resize(table, entry->index);
+            is_resized = true;
+            continue;
+        }
         const struct column *column = table_find(table, entry->column);
-        if (table != NULL && column != NULL && column->quality != QUALITY_ABSENT &&
+        if (column != NULL && column->quality != QUALITY_ABSENT &&
             entry->index < table->row_count) {
             column->cells[entry->index] = entry->number;
             rows = (struct row_span){MIN(rows.from, entry->index), MAX(rows.to, entry->index + 1U)};
         }
     }
-    if (rows.to > 0) {
+    if (is_resized) {
+        table_touch(table);
+    } else if (rows.to > 0) {
         table_touch_rows(table, rows);
     }
-    return entry;
+}
+
+/* All that follow and are of the same table. Returns the entry after them. */
+static const struct patch_entry *apply_table(struct frame *frame, const struct patch_entry *first)
+{
+    const struct patch_entry *end = first + 1;
+    while (is_of_a_table(end) && end->table == first->table) {
+        end++;
+    }
+    if (frame_table(frame, first->table) != NULL) {
+        apply_to_table(frame_add_table(frame, first->table), first, end);
+    }
+    return end;
 }
 
 uint32_t patch_apply(struct patch *patch)
@@ -101,7 +129,7 @@ uint32_t patch_apply(struct patch *patch)
         } else if (entry->kind == PATCH_COUNTER) {
             scalars_renew_integer(&frame->counters, entry->key, entry->integer);
         }
-        entry = entry->kind == PATCH_CELL ? apply_cells(frame, entry) : entry + 1;
+        entry = is_of_a_table(entry) ? apply_table(frame, entry) : entry + 1;
     }
     frame->time = entry->moment.time;
     frame->uptime = entry->moment.uptime;

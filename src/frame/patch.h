@@ -28,6 +28,8 @@ void patch_counter(struct patch *patch, uint64_t key, int64_t integer);
 /* The names must last. A cell that the frame lacks is left out. */
 void patch_cell(struct patch *patch, const char *table, const char *column, size_t row,
                 double number);
+/* New cells are absent. */
+void patch_row_count(struct patch *patch, const char *table, size_t count);
 
 /* One of these follows the notes of each frame. */
 void patch_end_frame(struct patch *patch, struct patch_moment moment);

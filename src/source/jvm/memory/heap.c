@@ -30,6 +30,7 @@ enum region_column {
     COLUMN_LIMIT
 };
 
+static const char table_name[] = "regions";
 static const char *const column_names[COLUMN_LIMIT] = {"state", "size",       "used",
                                                        "live",  "generation", "age"};
 
@@ -56,21 +57,28 @@ static void patch_region(const struct heap *heap, size_t index, const struct reg
     const struct region_row after = row_for(heap, region);
     for (size_t i = 0; i < COLUMN_LIMIT; i++) {
         if (!same_number(before.cells[i], after.cells[i])) {
-            patch_cell(heap->patch, "regions", column_names[i], index, after.cells[i]);
+            patch_cell(heap->patch, table_name, column_names[i], index, after.cells[i]);
         }
     }
 }
 
 void heap_resize(struct heap *heap, size_t count)
 {
+    const bool patches = heap->patch != NULL && heap->published && count != heap->region_count;
     ARRAY_GROW(heap->regions, heap->region_capacity, count);
+    if (patches) {
+        patch_row_count(heap->patch, table_name, count);
+    }
     for (size_t i = heap->region_count; i < count; i++) {
         heap->regions[i] = (struct region){.age = NO_AGE};
+        if (patches) {
+            patch_cell(heap->patch, table_name, "index", i, (double)i);
+        }
     }
     for (size_t i = count; i < heap->region_count; i++) {
         count_region(&heap->totals, &heap->regions[i], UINT64_MAX);
     }
-    heap->published &= count == heap->region_count;
+    heap->is_resized |= count != heap->region_count;
     heap->region_count = count;
 }
 
@@ -208,7 +216,9 @@ static void intern_words(struct heap *heap, struct table *table)
 
 static void publish_regions(struct heap *heap, struct frame *part)
 {
-    struct table *table = frame_add_table(part, "regions");
+    struct table *table = frame_add_table(part, table_name);
+    heap->published &= !heap->is_resized;
+    heap->is_resized = false;
     if (!heap->published) {
         table_reset(table);
         table_resize(table, heap->region_count);

@@ -47,6 +47,7 @@ struct heap {
     size_t changed_to;
     struct patch *patch; /* set by the owner: it gets the cells that change; or NULL */
     bool published;      /* false when the table must be made anew */
+    bool is_resized;     /* since it was published */
     double state_words[REGION_STATE_LIMIT]; /* as its cells */
     double generation_words[GENERATION_LIMIT];
     bool has_generations;
