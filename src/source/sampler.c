@@ -1,26 +1,10 @@
-#include "source/sampler.h"
+#include "source/sampler_state.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
-#include "source/derived_metrics.h"
-#include "source/events/timeline.h"
 #include "source/events/timeline_totals.h"
-#include "source/interruption.h"
-#include "source/linux/exit_cause.h"
-#include "source/lull.h"
-#include "source/masking/masker.h"
-#include "source/masking/public_names.h"
-#include "source/merge.h"
-#include "source/runtimes.h"
-#include "source/source_set.h"
-#include "source/vitals.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 
-#define START_UP_WAIT 5.0
-#define START_UP_POLL 0.005
 #define ENDING_REFRESH 2.0
 /* A command that takes no more than these has no use for knowing which threads run. */
 enum { FIRST_FRAMES = 4 };
@@ -30,203 +14,6 @@ enum { FIRST_FRAMES = 4 };
 #define LOOK_LIFETIME 0.05
 enum { LONGEST_PATCH = 4096 };
 enum { KEPT_STEADY = 1, KEPT_LATE = 2 };
-
-struct sampler {
-    struct process process;
-    struct vitals vitals;
-    struct lull lull;
-    struct runtime *runtime;
-    struct source_set sources;
-    struct source_options options;
-    _Atomic uint32_t requests;
-    uint32_t sampled_requests; /* those of the last frame that was sampled */
-    uint32_t sampled_shown;
-    struct on_screen on_screen;
-    double origin; /* of the target's uptime, on the monotonic clock */
-    double clock_lag;
-    uint64_t frame_count;
-    bool ended;
-    bool is_finishing;
-    uint64_t stack_start; /* of the program that was identified; 0 when any will do */
-    struct interruption interruption;
-    struct frame *frame;
-    struct patch patch; /* the frames that were kept, and have yet to be made */
-    bool owes_sample;   /* after those */
-    double looked_at;   /* in uptime */
-    double prompt_until;
-    struct merge merge;
-    struct timeline *timeline;
-    struct derived_metrics derived;
-    struct masker masker;
-    struct public_names public_names;
-    struct exit_watch exit_watch;
-    double exit_watch_due;
-};
-
-static struct source_context make_context(const struct sampler *sampler)
-{
-    const double now = clock_monotonic();
-    const uint32_t shown = on_screen_tables(&sampler->on_screen, now);
-    return (struct source_context){
-        .shown = shown,
-        .shown_region =
-            (shown & SHOWN_BIT(SHOWN_REGION)) != 0 ? sampler->on_screen.region : (double)NAN,
-        .idle_until = lull_idle_until(&sampler->lull),
-        .kept_until = sampler->lull.kept_at,
-        .is_late = sampler->vitals.is_late,
-        .activity = &sampler->vitals.activity,
-        .wanted_sightings = timeline_wanted_sightings(sampler->timeline),
-        .process = &sampler->process,
-        .options = &sampler->options,
-        .runtime = sampler->runtime,
-        .clock_origin = sampler->origin,
-        .clock_lag = sampler->clock_lag,
-        .requests = sampler->requests,
-        .uptime = round_to_milliseconds(now - sampler->origin),
-        .stat = &sampler->vitals.stat,
-        .upstream = sampler->frame,
-    };
-}
-
-static bool shows_a_target(const struct frame *frame)
-{
-    return frame->counters.count > 0 || frame_text(frame, "gc.collector") != NULL;
-}
-
-/* On failure, the first source's reason stands: the others are its fallbacks. */
-static bool identify(struct sampler *sampler, struct error *err)
-{
-    struct source_context context = make_context(sampler);
-    bool explained = false;
-    merge_begin(&sampler->merge, sampler->frame);
-    for (size_t i = 0; i < sampler->sources.count && !shows_a_target(sampler->frame); i++) {
-        if (sampler->sources.entries[i].identifies &&
-            source_set_applies(&sampler->sources, i, &context)) {
-            const struct source_report *report =
-                runner_run(sampler->sources.runners[i], &context, true);
-            merge_add(&sampler->merge, sampler->frame, report->part);
-            runner_hurry(sampler->sources.runners[i]);
-            *err = explained ? *err : report->problem;
-            explained = true;
-        }
-    }
-    return shows_a_target(sampler->frame);
-}
-
-static void wait_for_start_up(const struct sampler *sampler)
-{
-    const double deadline = clock_monotonic() + START_UP_WAIT;
-    while (clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
-           runtime_detect(&sampler->process, NULL) == READINESS_STARTING &&
-           clock_monotonic() < deadline) {
-        clock_sleep(START_UP_POLL);
-    }
-}
-
-/* With no counter file to say so, a JVM shows that it is ready only by being readable. */
-static bool identify_patiently(struct sampler *sampler, struct error *err)
-{
-    bool identified = identify(sampler, err);
-    const bool may_be_starting = sampler->runtime->ops->is_managed && !sampler->options.light &&
-                                 (sampler->requests & REQUEST_READ_MEMORY) != 0;
-    while (!identified) {
-        if (!may_be_starting || clock_boot() - sampler->process.start_time > START_UP_WAIT ||
-            process_is_ending(&sampler->process)) {
-            return false;
-        }
-        clock_sleep(10 * START_UP_POLL);
-        identified = identify(sampler, err);
-    }
-    return true;
-}
-
-static void open_runtime(struct sampler *sampler)
-{
-    sampler->runtime = runtime_open(&sampler->process, &sampler->options);
-    const struct runtime_ops *ops = sampler->runtime->ops;
-    vitals_open(&sampler->vitals, &sampler->process, ops->is_clockwork, sampler->options.light);
-    sampler->timeline = timeline_new(ops->totals_of);
-    source_set_open(&sampler->sources, ops, sampler->frame);
-}
-
-static bool take_hold(struct sampler *sampler, struct error *err)
-{
-    const struct process *process = &sampler->process;
-    if (!sampler->options.light) {
-        wait_for_start_up(sampler);
-    }
-    if (!process_stat_read(process, &sampler->vitals.stat) && errno != ENOENT && errno != ESRCH) {
-        return error_set_errno(err, "cannot read process %d", process->pid);
-    }
-    if (process_has_exited(process)) {
-        error_set(err, "process %d has exited", process->pid);
-        return error_advise(err, "'heaptop list' shows what can be watched");
-    }
-    sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
-    open_runtime(sampler);
-    struct error problem;
-    if (!identify_patiently(sampler, &problem) && !sampler->options.any_process) {
-        *err = problem;
-        return false;
-    }
-    struct process_stat now;
-    if (shows_a_target(sampler->frame) && process_stat_read(process, &now)) {
-        sampler->stack_start = now.stack_start;
-    }
-    const struct source_context context = make_context(sampler);
-    sampler->origin = sampler->runtime->ops->clock_origin(&context);
-    return true;
-}
-
-static void learn_command_line(struct sampler *sampler)
-{
-    struct buffer words = {0};
-    if (process_read(&sampler->process, "cmdline", &words)) {
-        masker_learn_command_line(&sampler->masker, buffer_text(&words), words.length);
-    }
-    buffer_free(&words);
-}
-
-struct sampler *sampler_open(pid_t pid, const struct source_options *options, struct error *err)
-{
-    struct sampler *sampler = memory_alloc(1, sizeof *sampler);
-    if (!process_open(&sampler->process, pid, err)) {
-        free(sampler);
-        return NULL;
-    }
-    sampler->options = *options;
-    sampler->requests = options->requests;
-    sampler->patch.frame = sampler->frame = frame_new();
-    exit_watch_open(&sampler->exit_watch, &sampler->process);
-    if (!take_hold(sampler, err)) {
-        sampler_close(sampler);
-        return NULL;
-    }
-    learn_command_line(sampler);
-    return sampler;
-}
-
-void sampler_close(struct sampler *sampler)
-{
-    if (sampler == NULL) {
-        return;
-    }
-    source_set_close(&sampler->sources);
-    if (sampler->runtime != NULL) {
-        sampler->runtime->ops->close(sampler->runtime);
-    }
-    exit_watch_close(&sampler->exit_watch);
-    derived_metrics_free(&sampler->derived);
-    masker_free(&sampler->masker);
-    public_names_free(&sampler->public_names);
-    timeline_free(sampler->timeline);
-    merge_free(&sampler->merge);
-    patch_free(&sampler->patch);
-    frame_free(sampler->frame);
-    vitals_close(&sampler->vitals);
-    process_close(&sampler->process);
-    free(sampler);
-}
 
 static bool takes_part(const struct sampler *sampler, size_t index)
 {
@@ -318,7 +105,7 @@ static bool keep_frame(struct sampler *sampler)
 {
     const uint32_t passive = REQUEST_READ_MEMORY | REQUEST_PUBLIC_NAMES;
     const uint32_t keen = SHOWN_BIT(SHOWN_STACKS) | SHOWN_BIT(SHOWN_REGION);
-    struct source_context context = make_context(sampler);
+    struct source_context context = sampler_context(sampler);
     const bool is_disturbed = sampler->runtime->ops->is_clockwork == NULL ||
                               context.requests != sampler->sampled_requests ||
                               (context.requests & ~passive) != 0 ||
@@ -354,7 +141,7 @@ static void make_kept_frame(struct sampler *sampler)
     }
     vitals_mark_totals(&sampler->vitals, (flags & KEPT_LATE) != 0, sampler->frame);
     if (!sampler_has_frame(sampler)) {
-        struct source_context context = make_context(sampler);
+        struct source_context context = sampler_context(sampler);
         context.is_idle = (flags & KEPT_STEADY) == 0;
         source_set_tend(&sampler->sources, &context);
     }
@@ -363,7 +150,7 @@ static void make_kept_frame(struct sampler *sampler)
 /* Of the frame that has just been sampled: how long it may be kept for a steady target. */
 static double rests_until(struct sampler *sampler)
 {
-    const struct source_context context = make_context(sampler);
+    const struct source_context context = sampler_context(sampler);
     const double until = source_set_rests_until(&sampler->sources, &context);
     const bool is_settled = timeline_is_settled(sampler->timeline) &&
                             context.uptime >= sampler->interruption.doubted_until &&
@@ -375,7 +162,7 @@ static double rests_until(struct sampler *sampler)
 static bool gather(struct sampler *sampler)
 {
     sampler->ended = notice_end(sampler);
-    struct source_context context = make_context(sampler);
+    struct source_context context = sampler_context(sampler);
     context.last = sampler->ended;
     struct frame *frame = sampler->frame;
     context.skips_threads =
@@ -485,7 +272,9 @@ struct frame *sampler_sample(struct sampler *sampler)
         make_owed_frame(sampler);
     }
     const double uptime = sampler->frame->uptime;
-    if (!sampler->ended && uptime >= sampler->exit_watch_due &&
+    /* A frame that has waited may be made after the kill, which must not count as an earlier one.
+     */
+    if (!sampler->ended && uptime >= sampler->exit_watch_due && !sampler_has_frame(sampler) &&
         (is_kept || !process_is_ending(&sampler->process))) {
         exit_watch_refresh(&sampler->exit_watch, &sampler->vitals.stat);
         sampler->exit_watch_due = uptime + ENDING_REFRESH;

@@ -194,8 +194,18 @@ static void frames_that_waited_each_show_their_own_instant(void **state)
     require(!sampler_has_frame(watched.sampler));
     assert_same_as_afresh(&watched);
     require(used[0] < used[COUNT - 1]);
-    require(!sampler_look(watched.sampler, watched.frame->uptime - 1));
-    watched_stop(&watched);
+
+    /* The last frame takes nothing back. */
+    wait_until(wastes_while_frames_wait(&watched, COUNT));
+    child_stop(jvm);
+    require(!sampler_look(watched.sampler, INFINITY));
+    for (int i = 0; i < COUNT; i++) {
+        used[i] = frame_number(watched_sample(&watched), "heap.used");
+    }
+    assert_string_equal(frame_text(watched_sample(&watched), "process.state"), "exited");
+    assert_same(frame_number(watched.frame, "heap.used"), used[COUNT - 1]);
+    assert_same(watched_region_sum(&watched, "used", NULL), used[COUNT - 1]);
+    sampler_close(watched.sampler);
 }
 
 /* The rings of events are then read between the frames. */

@@ -205,8 +205,11 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
 {
     struct hotspot *hotspot = state;
     hotspot->jvm->follows_allocation = false;
-    /* By now its pid may be another's. */
+    /* By now its pid may be another's. What was read in a lull is newer than the part. */
     if (context->last) {
+        if (hotspot->heap.published) {
+            publish_heap(hotspot, context->upstream, part);
+        }
         return true;
     }
     if (vm_is_readable(hotspot->vm, err)) {
