@@ -2,6 +2,7 @@
 #include "live/support/exports.h"
 #include "screen/support/pty.h"
 #include "support/cgroups.h"
+#include "support/frames.h"
 #include "support/isolation.h"
 
 #include <sys/stat.h>
@@ -114,12 +115,48 @@ static void a_parents_limit_is_held_against_all_that_is_charged_to_it(void **sta
     pty_quit(host);
 }
 
+/* Whether frames have waited since that time, which begins anew when they cannot. */
+static bool frames_have_waited(struct sampler *sampler, double *since, double seconds)
+{
+    if (!sampler_look(sampler, INFINITY)) {
+        while (sampler_has_frame(sampler)) {
+            sampler_sample(sampler);
+        }
+        *since = clock_monotonic();
+    }
+    return clock_monotonic() - *since > seconds;
+}
+
+static void an_oom_kill_is_named_though_earlier_frames_are_made_after_it(void **state)
+{
+    make_groups("memory");
+    set("memory.limit_in_bytes", "memory.max", "200M");
+    set("app/memory.swappiness", "memory.swap.max", "0");
+    struct child *jvm = start_in("app", jvm_command(17, "-Xint -Xms1g -Xmn900m Sleeper"));
+    struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY);
+    double since = clock_monotonic();
+    /* For longer than the count of earlier kills is kept. */
+    wait_until(frames_have_waited(sampler, &since, 2.1));
+    child_send(jvm, "waste 800000\n");
+    wait_until(child_has_ended(jvm));
+    require(!sampler_look(sampler, INFINITY));
+    const struct frame *frame = NULL;
+    while (sampler_has_frame(sampler)) {
+        frame = sampler_sample(sampler);
+    }
+    require(frame != NULL && frame->event_count > 0);
+    assert_string_equal(frame->events[frame->event_count - 1].cause, EXIT_OOM_KILL);
+    watch_end(sampler);
+}
+
 int main(void)
 {
     isolation_enter();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_parents_quota_shows_as_a_share_of_the_time, remove_groups),
         cmocka_unit_test_teardown(a_parents_limit_is_held_against_all_that_is_charged_to_it,
+                                  remove_groups),
+        cmocka_unit_test_teardown(an_oom_kill_is_named_though_earlier_frames_are_made_after_it,
                                   remove_groups),
     };
     return run_tests_in(tests);
