@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <math.h>
@@ -121,9 +122,12 @@ int cgroup_open(const struct process *process, const char *controller, const cha
                 const char *v2_name)
 {
     struct cgroup group;
-    return cgroup_find(process, controller, &group)
-               ? cgroup_open_file(&group, group.unified ? v2_name : v1_name)
-               : -1;
+    int fd = -1;
+    for (bool is_there = cgroup_find(process, controller, &group); is_there;
+         is_there = fd < 0 && errno == ENOENT && group.unified && cgroup_go_up(&group)) {
+        fd = cgroup_open_file(&group, group.unified ? v2_name : v1_name);
+    }
+    return fd;
 }
 
 double cgroup_number_in(const char *text, const char *key)

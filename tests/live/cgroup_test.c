@@ -118,6 +118,8 @@ static void a_parents_limit_is_held_against_all_that_is_charged_to_it(void **sta
 /* Whether frames have waited since that time, which begins anew when they cannot. */
 static bool frames_have_waited(struct sampler *sampler, double *since, double seconds)
 {
+    /* At a recorder's pace: over a shorter time, one tick of the JVM's timer looks like work. */
+    clock_sleep(0.2);
     if (!sampler_look(sampler, INFINITY)) {
         while (sampler_has_frame(sampler)) {
             sampler_sample(sampler);
