@@ -1,14 +1,6 @@
 /* From a reference to the object that it stands for now. */
 #include "source/jvm/objects/tracer.h"
 
-#include "base/clock.h"
-
-#define RELOCATION_POLL 0.001
-/* The most that a trace waits in all for ZGC to move what it has begun to. */
-#define RELOCATION_PATIENCE 5.0
-/* When no awaited object has moved for so long, they are dead. */
-#define LONGEST_STANDSTILL 0.2
-
 enum { SHORT_HEADER = 3 * WORD_SIZE };
 
 static uint64_t look_up(const struct forwarding *forwarding, uint64_t reference)
@@ -34,61 +26,6 @@ uint64_t tracer_resolve(struct tracer *tracer, uint64_t reference)
     }
     const uint64_t address = look_up(&tracer->forwarding, reference);
     return address != 0 ? heap_probe_address(tracer->probe, address) : 0;
-}
-
-uint64_t tracer_latest_reference(struct tracer *tracer, const struct pending_reference *pending)
-{
-    if (!pending->is_doubtful || pending->holder == 0) {
-        return pending->reference;
-    }
-    uint64_t field = 0;
-    block_cache_read(&tracer->heap, pending->holder + pending->step.offset, &field,
-                     tracer->probe->objects.reference_size);
-    return tracer_widen(tracer, field);
-}
-
-/* Gives those whose objects have arrived back to the queue. False when none has. */
-static bool take_arrivals(struct tracer *tracer)
-{
-    struct reference_queue *moving = &tracer->moving;
-    const size_t count = moving->count;
-    block_cache_clear(&tracer->tables);
-    block_cache_clear(&tracer->heap);
-    tracer_follow_collector(tracer);
-    moving->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct pending_reference pending = moving->items[i];
-        const uint64_t reference = tracer_latest_reference(tracer, &pending);
-        if (reference == 0 || tracer_resolve(tracer, reference) != 0) {
-            tracer_push(tracer, &tracer->queue, pending);
-        } else {
-            moving->items[moving->count++] = pending;
-        }
-    }
-    return moving->count < count;
-}
-
-bool tracer_waits_on(struct tracer *tracer, double since)
-{
-    tracer->has_waited_in_vain |= clock_monotonic() >= since + LONGEST_STANDSTILL;
-    if (tracer->has_waited_in_vain || tracer->waited >= RELOCATION_PATIENCE ||
-        !tracer_goes_on(tracer)) {
-        return false;
-    }
-    clock_sleep(RELOCATION_POLL);
-    tracer->waited += RELOCATION_POLL;
-    return true;
-}
-
-void tracer_await_moves(struct tracer *tracer)
-{
-    const double since = clock_monotonic();
-    while (!take_arrivals(tracer)) {
-        if (!tracer_waits_on(tracer, since)) {
-            tracer->moving.count = 0;
-            return;
-        }
-    }
 }
 
 /* Only mirrors and stack chunks need more than a few words, which seldom reach into another block.

@@ -93,12 +93,6 @@ uint64_t tracer_widen(const struct tracer *tracer, uint64_t field);
 uint64_t tracer_pin(struct tracer *tracer, uint64_t reference);
 /* An address in the heap; 0 for null, or when ZGC's tables do not tell yet. */
 uint64_t tracer_resolve(struct tracer *tracer, uint64_t reference);
-/* What its field holds now, if the reference is in doubt. */
-uint64_t tracer_latest_reference(struct tracer *tracer, const struct pending_reference *pending);
-/* Sleeps a moment, for ZGC to move what has been awaited `since` then. False: it never will. */
-bool tracer_waits_on(struct tracer *tracer, double since);
-/* Until some of `moving` are back in the queue, or all are given up. */
-void tracer_await_moves(struct tracer *tracer);
 /* Reads the header of the object there, or of its copy, and returns its address. 0: it is none. */
 uint64_t tracer_settle(struct tracer *tracer, uint64_t address, uint8_t header[HEADER_ROOM]);
 
@@ -107,6 +101,14 @@ uint64_t tracer_settle(struct tracer *tracer, uint64_t address, uint8_t header[H
 void tracer_refresh(struct tracer *tracer);
 /* True when a collection has got further, after which what was read since the last call is void. */
 bool tracer_follow_collector(struct tracer *tracer);
+
+/* trace_moves.c */
+/* What its field holds now, if the reference is in doubt. */
+uint64_t tracer_latest_reference(struct tracer *tracer, const struct pending_reference *pending);
+/* Sleeps a moment, for ZGC to move what has been awaited `since` then. False: it never will. */
+bool tracer_waits_on(struct tracer *tracer, double since);
+/* Until some of `moving` are back in the queue, or all are given up. */
+void tracer_await_moves(struct tracer *tracer);
 
 /* trace_roots.c */
 void tracer_push_threads(struct tracer *tracer, struct key_map *nodes);
