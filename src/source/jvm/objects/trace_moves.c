@@ -33,6 +33,8 @@ static bool take_arrivals(struct tracer *tracer)
         const struct pending_reference pending = moving->items[i];
         const uint64_t reference = tracer_latest_reference(tracer, &pending);
         if (reference == 0 || tracer_resolve(tracer, reference) != 0) {
+            /* The relocation goes on, then. */
+            tracer->has_waited_in_vain &= reference == 0;
             tracer_push(tracer, &tracer->queue, pending);
         } else {
             moving->items[moving->count++] = pending;
@@ -43,8 +45,7 @@ static bool take_arrivals(struct tracer *tracer)
 
 bool tracer_waits_on(struct tracer *tracer, double since)
 {
-    tracer->has_waited_in_vain |= clock_monotonic() >= since + LONGEST_STANDSTILL;
-    if (tracer->has_waited_in_vain || tracer->waited >= RELOCATION_PATIENCE ||
+    if (clock_monotonic() >= since + LONGEST_STANDSTILL || tracer->waited >= RELOCATION_PATIENCE ||
         !tracer_goes_on(tracer)) {
         return false;
     }
@@ -57,7 +58,8 @@ void tracer_await_moves(struct tracer *tracer)
 {
     const double since = clock_monotonic();
     while (!take_arrivals(tracer)) {
-        if (!tracer_waits_on(tracer, since)) {
+        if (tracer->has_waited_in_vain || !tracer_waits_on(tracer, since)) {
+            tracer->has_waited_in_vain = true;
             tracer->moving.count = 0;
             return;
         }
