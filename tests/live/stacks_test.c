@@ -62,10 +62,8 @@ static void test_no_stack_is_read_while_all_is_calm(void **state)
     assert_same(frame_number(frame, "threads.virtual"), 0);
     assert_same(frame_number(frame, "lock.time"), 0);
     assert_null(cell_text(frame, "threads", "latched", "site"));
-    /* A look has a budget of time, which a slow machine uses up before it gets to this thread. */
-    wait_until((sampler_note_shown(sampler, "frames", NAN), frame = watch_next(sampler),
-                cell_text(frame, "threads", "latched", "site") != NULL));
-    assert_contains(cell_text(frame, "threads", "latched", "site"), "Stacks.lambda");
+    sampler_note_shown(sampler, "frames", NAN);
+    assert_contains(cell_text(watch_next(sampler), "threads", "latched", "site"), "Stacks.lambda");
     watch_until(sampler, frame, cell_text(frame, "threads", "latched", "site") == NULL);
     watch_end(sampler);
     child_stop(jvm);
@@ -120,7 +118,7 @@ static void test_a_stack_is_never_that_of_a_later_thread(void **state)
     child_send(jvm, "replace\n");
     struct sampler *sampler = watch(jvm->pid, REQUEST_READ_MEMORY | REQUEST_STACKS);
     size_t seen = 0;
-    for (double deadline = clock_monotonic() + DEADLINE; seen < 100;) {
+    for (const double deadline = clock_monotonic() + DEADLINE; seen < 100;) {
         require(clock_monotonic() < deadline);
         const struct table *threads = frame_table(watch_next(sampler), "threads");
         for (size_t row = 0; threads != NULL && row < threads->row_count; row++) {
@@ -130,7 +128,6 @@ static void test_a_stack_is_never_that_of_a_later_thread(void **state)
                 (text_starts_with(name, "even-") || text_starts_with(name, "odd-"))) {
                 assert_lacks(site, name[0] == 'e' ? "Troubles.odd" : "Troubles.even");
                 seen++;
-                deadline = clock_monotonic() + DEADLINE;
             }
         }
     }
