@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <math.h>
@@ -122,12 +121,9 @@ int cgroup_open(const struct process *process, const char *controller, const cha
                 const char *v2_name)
 {
     struct cgroup group;
-    int fd = -1;
-    for (bool is_there = cgroup_find(process, controller, &group); is_there;
-         is_there = fd < 0 && errno == ENOENT && group.unified && cgroup_go_up(&group)) {
-        fd = cgroup_open_file(&group, group.unified ? v2_name : v1_name);
-    }
-    return fd;
+    return cgroup_find(process, controller, &group)
+               ? cgroup_open_file(&group, group.unified ? v2_name : v1_name)
+               : -1;
 }
 
 double cgroup_number_in(const char *text, const char *key)

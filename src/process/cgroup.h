@@ -17,10 +17,7 @@ bool cgroup_find(const struct process *process, const char *controller, struct c
 bool cgroup_go_up(struct cgroup *group);
 /* -1 when there is no such file. */
 int cgroup_open_file(const struct cgroup *group, const char *name);
-/*
- * A file of the process's group, under its name in that version; -1 when there is none. In version
- * 2 a group may lack the controller, and is then charged to the nearest above it that has it.
- */
+/* A file of the process's own group, under its name in that version. -1 when there is none. */
 int cgroup_open(const struct process *process, const char *controller, const char *v1_name,
                 const char *v2_name);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "process/cgroup.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -28,11 +29,25 @@ struct pidfd_exit_info {
 #define PIDFD_GET_EXIT_INFO _IOWR(0xFF, 11, struct pidfd_exit_info)
 enum { PIDFD_WANTS_EXIT = 1 << 3 };
 
+/* In version 2 a group may lack the controller, and is charged to the nearest above that has it. */
+static int open_oom_counter(const struct process *process)
+{
+    struct cgroup group;
+    if (!cgroup_find(process, "memory", &group)) {
+        return -1;
+    }
+    int fd = cgroup_open_file(&group, group.unified ? "memory.events" : "memory.oom_control");
+    while (fd < 0 && errno == ENOENT && group.unified && cgroup_go_up(&group)) {
+        fd = cgroup_open_file(&group, "memory.events");
+    }
+    return fd;
+}
+
 void exit_watch_open(struct exit_watch *watch, const struct process *process)
 {
     watch->process = process;
     watch->pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0);
-    watch->oom_counter = cgroup_open(process, "memory", "memory.oom_control", "memory.events");
+    watch->oom_counter = open_oom_counter(process);
     struct process_stat stat = {0};
     process_stat_read(process, &stat);
     exit_watch_refresh(watch, &stat);
