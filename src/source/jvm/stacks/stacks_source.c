@@ -19,6 +19,9 @@
 /* Of the heap's maximum: from here on the next allocation may have to wait. */
 #define NEARLY_FULL 0.9
 
+/* A look reads this many even where its first stack, whose code is all unknown, takes its time. */
+enum { STACKS_AT_ONCE = 64 };
+
 struct stacks {
     struct jvm *jvm;
     struct wait_watch *watch;
@@ -107,11 +110,11 @@ static void read_stacks(struct stacks *stacks, bool wants_all, double now)
         }
     }
     bool has_time = true;
-    for (size_t turn = 0; turn < roster->count && has_time; turn++) {
+    for (size_t turn = 0, read = 0; turn < roster->count && has_time; turn++) {
         struct watched_thread *thread = &roster->items[stacks->next_stack++ % roster->count];
         if ((wants_all || thread->lock.lock != 0) && now - thread->stack_read_at >= CALM_PERIOD) {
             read_stack(stacks, thread, now, NULL);
-            has_time = turn % 16 != 0 || clock_thread_cpu() < deadline;
+            has_time = ++read % STACKS_AT_ONCE != 0 || clock_thread_cpu() < deadline;
         }
     }
 }
