@@ -202,7 +202,9 @@ static void frames_that_waited_each_show_their_own_instant(void **state)
     for (int i = 0; i < COUNT; i++) {
         used[i] = frame_number(watched_sample(&watched), "heap.used");
     }
+    const double own = watched_thread_number(&watched, "main", "alloc_total");
     assert_string_equal(frame_text(watched_sample(&watched), "process.state"), "exited");
+    assert_same(watched_thread_number(&watched, "main", "alloc_total"), own);
     assert_same(frame_number(watched.frame, "heap.used"), used[COUNT - 1]);
     assert_same(watched_region_sum(&watched, "used", NULL), used[COUNT - 1]);
     sampler_close(watched.sampler);

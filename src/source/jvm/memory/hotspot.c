@@ -35,6 +35,8 @@ struct hotspot {
     struct batch flags_scratch;
     double flags_due;
     double metaspace_max;
+    double read_at;    /* the uptime of the threads' last reading */
+    bool is_ahead;     /* of the part, by what was read in a lull */
     bool has_counters; /* which tell when a collection begins, or a thread */
 };
 
@@ -192,8 +194,7 @@ static void publish_all(struct hotspot *hotspot, const struct source_context *co
     phase_reader_publish(&hotspot->phase, context->upstream, part);
     publish_heap(hotspot, context->upstream, part);
     if (hotspot->has_threads) {
-        threads_publish(&hotspot->threads, context->uptime + context->lateness,
-                        !context->skips_threads, part);
+        threads_publish(&hotspot->threads, hotspot->read_at, !context->skips_threads, part);
     } else {
         table_qualify(frame_add_table(part, "threads"), QUALITY_ABSENT, hotspot->no_threads.cause);
     }
@@ -205,14 +206,16 @@ static bool hotspot_sample(void *state, const struct source_context *context, st
 {
     struct hotspot *hotspot = state;
     hotspot->jvm->follows_allocation = false;
-    /* By now its pid may be another's. What was read in a lull is newer than the part. */
+    /* By now its pid may be another's, so nothing more is read. */
     if (context->last) {
-        if (hotspot->heap.published) {
-            publish_heap(hotspot, context->upstream, part);
+        if (hotspot->is_ahead) {
+            publish_all(hotspot, context, part);
         }
         return true;
     }
+    hotspot->is_ahead = false;
     if (vm_is_readable(hotspot->vm, err)) {
+        hotspot->read_at = context->uptime + context->lateness;
         read_all(hotspot, context);
         if (vm_is_readable(hotspot->vm, err)) {
             publish_all(hotspot, context, part);
@@ -246,15 +249,14 @@ static bool hotspot_keep_up(void *state, const struct source_context *context, s
     if (context->is_idle) {
         return true;
     }
-    const double now = clock_monotonic() - context->clock_origin;
-    if (!threads_read_growth(&hotspot->threads, context->activity, context->uptime) ||
-        !threads_patch(&hotspot->threads, fmax(now, context->uptime), patch)) {
-        return false;
-    }
+    hotspot->read_at = fmax(clock_monotonic() - context->clock_origin, context->uptime);
     hotspot->heap.patch = patch;
-    const bool is_read = read_heap(hotspot, context->uptime);
+    hotspot->is_ahead =
+        threads_read_growth(&hotspot->threads, context->activity, context->uptime) &&
+        threads_patch(&hotspot->threads, hotspot->read_at, patch) &&
+        read_heap(hotspot, context->uptime) && heap_patch_sums(&hotspot->heap, patch);
     hotspot->heap.patch = NULL;
-    return is_read && heap_patch_sums(&hotspot->heap, patch);
+    return hotspot->is_ahead;
 }
 
 static const char *const provided[] = {
