@@ -11,8 +11,7 @@ struct tolerance {
     double share;
     double amount;
     double per_pause;
-    bool for_lower_bounds; /* an estimate's tolerance holds for them too */
-    const char *up_to;     /* the value may also lie anywhere towards this name's; or NULL */
+    const char *up_to; /* the value may also lie anywhere towards this name's; or NULL */
 };
 
 struct rule {
