@@ -204,9 +204,11 @@ static enum status print_rows(const struct stat_request *request, struct error *
                 printer.status == STATUS_DONE && !text_equals(operand, "-");
         target_close(&target);
         /* A signal cuts the sleep short, and is the user's way to stop. */
-        const double wake = clock_monotonic() + request->interval;
-        clock_sleep(again ? request->interval : 0);
-        again = again && clock_monotonic() >= wake;
+        if (again) {
+            const double wake = clock_monotonic() + request->interval;
+            clock_sleep(request->interval);
+            again = clock_monotonic() >= wake;
+        }
     }
     buffer_free(&printer.out);
     return printer.status;

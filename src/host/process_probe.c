@@ -40,7 +40,7 @@ static struct candidate *describe(pid_t pid)
     }
     struct candidate *candidate = NULL;
     const struct runtime_ops *runtime = NULL;
-    if (runtime_detect(&process, &runtime) != READINESS_NONE &&
+    if (runtime_detect(&process, &(struct mapped_files){0}, &runtime) != READINESS_NONE &&
         process_stat_read(&process, &stat)) {
         candidate = memory_alloc(1, sizeof *candidate);
         *candidate = (struct candidate){

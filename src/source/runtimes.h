@@ -4,8 +4,10 @@
 #include "source/source.h"
 
 /* Every process has one: the last is for any program at all. Close it through its ops. */
-struct runtime *runtime_open(const struct process *process, const struct source_options *options);
+struct runtime *runtime_open(const struct mapped_files *files,
+                             const struct source_options *options);
 
-/* The first that sees something to watch in it gives `*ops`, which may be NULL. */
-enum readiness runtime_detect(const struct process *process, const struct runtime_ops **ops);
+/* Fills `files`. The first that sees something to watch in it gives `*ops`, which may be NULL. */
+enum readiness runtime_detect(const struct process *process, struct mapped_files *files,
+                              const struct runtime_ops **ops);
 enum readiness runtime_detect_pid(pid_t pid);

@@ -62,11 +62,12 @@ static bool identify(struct sampler *sampler, struct error *err)
     return shows_a_target(sampler->frame);
 }
 
-static void wait_for_start_up(const struct sampler *sampler)
+static void wait_for_start_up(const struct sampler *sampler, struct mapped_files *files)
 {
     const double deadline = clock_monotonic() + START_UP_WAIT;
-    while (clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
-           runtime_detect(&sampler->process, NULL) == READINESS_STARTING &&
+    while (runtime_detect(&sampler->process, files, NULL) == READINESS_STARTING &&
+           !sampler->options.light &&
+           clock_boot() - sampler->process.start_time < 2 * START_UP_WAIT &&
            clock_monotonic() < deadline) {
         clock_sleep(START_UP_POLL);
     }
@@ -89,9 +90,9 @@ static bool identify_patiently(struct sampler *sampler, struct error *err)
     return true;
 }
 
-static void open_runtime(struct sampler *sampler)
+static void open_runtime(struct sampler *sampler, const struct mapped_files *files)
 {
-    sampler->runtime = runtime_open(&sampler->process, &sampler->options);
+    sampler->runtime = runtime_open(files, &sampler->options);
     const struct runtime_ops *ops = sampler->runtime->ops;
     vitals_open(&sampler->vitals, &sampler->process, ops->is_clockwork, sampler->options.light);
     sampler->timeline = timeline_new(ops->totals_of);
@@ -101,9 +102,8 @@ static void open_runtime(struct sampler *sampler)
 static bool take_hold(struct sampler *sampler, struct error *err)
 {
     const struct process *process = &sampler->process;
-    if (!sampler->options.light) {
-        wait_for_start_up(sampler);
-    }
+    struct mapped_files files;
+    wait_for_start_up(sampler, &files);
     if (!process_stat_read(process, &sampler->vitals.stat) && errno != ENOENT && errno != ESRCH) {
         return error_set_errno(err, "cannot read process %d", process->pid);
     }
@@ -112,7 +112,7 @@ static bool take_hold(struct sampler *sampler, struct error *err)
         return error_advise(err, "'heaptop list' shows what can be watched");
     }
     sampler->origin = clock_monotonic() - (clock_boot() - process->start_time);
-    open_runtime(sampler);
+    open_runtime(sampler, &files);
     struct error problem;
     if (!identify_patiently(sampler, &problem) && !sampler->options.any_process) {
         *err = problem;
