@@ -70,11 +70,14 @@ uint64_t class_book_odd_size(const struct class_book *book, const struct known_c
 /* Headers are read some hundred million times, so these go without a cursor. */
 static inline uint64_t class_book_word(const uint8_t *header, int64_t offset, size_t width)
 {
-    uint64_t wide = 0;
+    if (width == sizeof(uint64_t)) {
+        uint64_t wide = 0;
+        memcpy(&wide, header + offset, sizeof wide);
+        return wide;
+    }
     uint32_t narrow = 0;
-    memcpy(width == sizeof wide ? (void *)&wide : (void *)&narrow, header + offset,
-           width == sizeof wide ? sizeof wide : sizeof narrow);
-    return wide | narrow;
+    memcpy(&narrow, header + offset, sizeof narrow);
+    return narrow;
 }
 
 static inline struct known_class *class_book_class_of(struct class_book *book,

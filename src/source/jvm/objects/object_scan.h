@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/memory.h"
 #include "source/jvm/objects/marking.h"
 
 struct class_count {
@@ -19,9 +20,16 @@ struct tally {
 };
 
 void tally_clear(struct tally *tally);
-/* Makes room for it. */
-struct class_count *tally_at(struct tally *tally, uint32_t name);
 void tally_free(struct tally *tally);
+
+/* Makes room for it. */
+static inline struct class_count *tally_at(struct tally *tally, uint32_t name)
+{
+    if (name >= tally->capacity) {
+        ARRAY_GROW(tally->items, tally->capacity, (size_t)name + 1);
+    }
+    return &tally->items[name];
+}
 
 enum { SCAN_CHUNK = 128 << 10 };
 
