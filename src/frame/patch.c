@@ -26,10 +26,7 @@ struct patch_entry {
 
 static void add(struct patch *patch, struct patch_entry entry)
 {
-    if (patch->count == patch->capacity) {
-        ARRAY_GROW(patch->entries, patch->capacity, patch->count + 1);
-    }
-    patch->entries[patch->count++] = entry;
+    *ARRAY_ADD(patch->entries, patch->count, patch->capacity) = entry;
 }
 
 bool patch_metric(struct patch *patch, const char *name, double number)

@@ -248,6 +248,14 @@ static double counted(const struct frame *upstream, const char *space, const cha
                : (double)NAN;
 }
 
+/* Where the reader has left it to the counters, which lag behind a space that is growing. */
+static double committed_of(const struct space *space, double counted)
+{
+    return !isnan(space->committed) ? space->committed
+           : counted < space->used  ? space->used
+                                    : counted;
+}
+
 /* True when they differ from those that were published. */
 static bool complete_spaces(struct heap *heap, const struct frame *upstream)
 {
@@ -255,11 +263,7 @@ static bool complete_spaces(struct heap *heap, const struct frame *upstream)
     for (size_t i = 0; i < heap->space_count; i++) {
         struct space space = heap->spaces[i];
         space.max = counted(upstream, space.name, "max");
-        if (isnan(space.committed)) {
-            /* The counters lag behind a space that is growing. */
-            const double committed = counted(upstream, space.name, "committed");
-            space.committed = committed < space.used ? space.used : committed;
-        }
+        space.committed = committed_of(&space, counted(upstream, space.name, "committed"));
         struct space *published = &heap->published_spaces[i];
         changed |= space.used != published->used || !same_number(space.max, published->max) ||
                    !same_number(space.committed, published->committed);
@@ -331,12 +335,9 @@ static void patch_spaces(const struct heap *heap, struct patch *patch)
     for (size_t row = 0;
          table != NULL && table->row_count == heap->space_count && row < heap->space_count; row++) {
         const struct space *space = &heap->spaces[row];
-        const double counted = heap->published_spaces[row].committed;
         patch_cell(patch, "spaces", "used", row, space->used);
         patch_cell(patch, "spaces", "committed", row,
-                   !isnan(space->committed) ? space->committed
-                   : counted < space->used  ? space->used
-                                            : counted);
+                   committed_of(space, heap->published_spaces[row].committed));
     }
 }
 
