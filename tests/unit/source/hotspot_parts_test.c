@@ -279,6 +279,36 @@ static void test_a_place_that_both_generations_have_left(void **state)
     assert_int_equal(forwarding_resolve(&forwarding, coloured(heap, 3, 3)), heap | OLD_PLACE);
 }
 
+static void test_the_colour_tells_a_new_record_from_the_last(void **state)
+{
+    const uint64_t heap = UINT64_C(1) << 42;
+    need_memory_reads();
+    const uint64_t young[] = {1 << 20, 0};
+    const uint64_t old[] = {0, 1 << 20};
+    const struct reader reader = reader_of_process(getpid());
+    struct forwarding forwarding = {.reader = &reader,
+                                    .generational = true,
+                                    .tables = {(uintptr_t)young, (uintptr_t)old},
+                                    .offset_mask = heap - 1,
+                                    .granule_shift = 21};
+    for (unsigned remap = 0; remap < 4; remap++) {
+        for (unsigned table = 0; table < 2; table++) {
+            assert_int_equal(forwarding_has_flipped(&forwarding, heap + (table << 21),
+                                                    coloured(0, 0, 0), coloured(0, remap, 0), 0),
+                             remap >> table & 1);
+        }
+    }
+    forwarding.generational = false;
+    const uint64_t marked = heap;
+    const uint64_t next_marked = 2 * heap;
+    const uint64_t remapped = 4 * heap;
+    assert_false(forwarding_has_flipped(&forwarding, heap, remapped, remapped, 0));
+    assert_false(forwarding_has_flipped(&forwarding, heap, remapped, marked, 1));
+    assert_true(forwarding_has_flipped(&forwarding, heap, marked, remapped, 0));
+    assert_true(forwarding_has_flipped(&forwarding, heap, marked, next_marked, 1));
+    assert_true(forwarding_has_flipped(&forwarding, heap, remapped, remapped, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +323,7 @@ int main(void)
         cmocka_unit_test(test_paced_time_across_resets),
         cmocka_unit_test(test_shenandoah_phase_words),
         cmocka_unit_test(test_a_place_that_both_generations_have_left),
+        cmocka_unit_test(test_the_colour_tells_a_new_record_from_the_last),
         cmocka_unit_test(test_refusals_name_their_remedy),
     };
     return run_tests_in(tests);

@@ -1,4 +1,5 @@
-/* References whose objects ZGC has yet to move. The trace goes on while they wait. */
+/* References that are in doubt, or whose objects ZGC has yet to move. The trace goes on meanwhile.
+ */
 #include "source/jvm/objects/tracer.h"
 
 #include "base/clock.h"
@@ -9,9 +10,25 @@
 /* When no awaited object has moved for so long, they are dead. */
 #define LONGEST_STANDSTILL 0.2
 
+/* A region that was emptied and filled again between two refreshes can look as it did. */
+static bool holder_is_there(struct tracer *tracer, const struct pending_reference *pending)
+{
+    struct class_book *book = &tracer->probe->classes;
+    uint8_t header[2 * WORD_SIZE];
+    block_cache_read(&tracer->heap, pending->holder, header, sizeof header);
+    const struct known_class *class = class_book_class_of(book, header);
+    if (class != NULL &&
+        (pending->step.parent == NO_NODE ? class->kind == CLASS_MIRROR
+                                         : class == &book->items[pending->step.holder])) {
+        return true;
+    }
+    const struct region *region = heap_probe_region_at(tracer->probe, pending->holder);
+    return region != NULL && region->state == REGION_HUMONGOUS;
+}
+
 uint64_t tracer_latest_reference(struct tracer *tracer, const struct pending_reference *pending)
 {
-    if (!pending->is_doubtful || pending->holder == 0) {
+    if (!pending->is_doubtful || pending->holder == 0 || !holder_is_there(tracer, pending)) {
         return pending->reference;
     }
     uint64_t field = 0;

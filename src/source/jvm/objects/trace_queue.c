@@ -7,11 +7,9 @@
 
 enum { MOST_PENDING = 1 << 20, FIELDS_AT_ONCE = 512 };
 
-void tracer_push(struct tracer *tracer, struct reference_queue *queue,
-                 struct pending_reference pending)
+static void append(struct tracer *tracer, struct reference_queue *queue,
+                   struct pending_reference pending)
 {
-    pending.reference = tracer_pin(tracer, pending.reference);
-    queue = queue != &tracer->queue && queue->count == MOST_DEFERRED ? &tracer->queue : queue;
     if (queue->count == queue->capacity && queue->head > queue->count / 4) {
         queue->count -= queue->head;
         memmove(queue->items, queue->items + queue->head, queue->count * sizeof *queue->items);
@@ -23,6 +21,20 @@ void tracer_push(struct tracer *tracer, struct reference_queue *queue,
         queue->items[queue->count++] = pending;
     } else {
         *ARRAY_ADD(queue->items, queue->count, queue->capacity) = pending;
+    }
+}
+
+void tracer_push(struct tracer *tracer, struct reference_queue *queue,
+                 struct pending_reference pending)
+{
+    pending.reference = tracer_pin(tracer, pending.reference);
+    append(tracer, queue->count != MOST_DEFERRED ? queue : &tracer->queue, pending);
+}
+
+void tracer_put_back(struct tracer *tracer, const struct pending_reference *taken, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        append(tracer, &tracer->queue, taken[i]);
     }
 }
 

@@ -8,14 +8,23 @@
 
 #define LONGEST_PAUSE 10.0
 #define PAUSE_POLL 0.0002
+/* No collector empties a place and has it filled again in less. */
+#define QUICKEST_REUSE 0.0002
 
-/* ZGC keeps its record of a page's moves long after it has used the place again. */
-static bool starts_moving(struct tracer *tracer, const struct region *region)
+/*
+ * ZGC keeps its record of a page's moves long after it has used the place again. And the next one
+ * may lie just where that did, so that only the colour tells them apart.
+ */
+static bool starts_moving(struct tracer *tracer, const struct region *region, struct epoch then)
 {
+    const struct epoch now = tracer->probe->epoch;
     const uint64_t record = forwarding_record(&tracer->forwarding, region->address);
     const size_t known = key_map_get(&tracer->records, region->address);
     key_map_set(&tracer->records, region->address, record);
-    const bool is_new = record != 0 && record != known;
+    const bool is_new =
+        record != 0 && (record != known ||
+                        forwarding_has_flipped(&tracer->forwarding, region->address, then.colour,
+                                               now.colour, now.collections - then.collections));
     if (is_new) {
         key_map_set(&tracer->new_records, record, 0);
         tracer->has_waited_in_vain = false;
@@ -32,7 +41,7 @@ static bool has_changed(struct tracer *tracer, const struct region *before, stru
         /* A record is made before the pause that flips the colour and starts the moves. */
         const bool may_have_begun =
             collections > 0 || probe->epoch.colour != then.colour || !tracer->knows_records;
-        return (may_have_begun && starts_moving(tracer, before)) || now == NULL ||
+        return (may_have_begun && starts_moving(tracer, before, then)) || now == NULL ||
                now->descriptor != before->descriptor ||
                (collections > 1 && before->generation == GENERATION_YOUNG);
     }
@@ -214,10 +223,21 @@ void tracer_refresh(struct tracer *tracer)
     }
 }
 
+static bool epoch_stands(struct tracer *tracer)
+{
+    tracer->checked_at = clock_monotonic();
+    return epoch_equals(tracer->probe->epoch, heap_probe_epoch(tracer->probe));
+}
+
+bool tracer_is_in_step(struct tracer *tracer)
+{
+    return clock_monotonic() < tracer->checked_at + QUICKEST_REUSE || epoch_stands(tracer);
+}
+
 bool tracer_follow_collector(struct tracer *tracer)
 {
     tracer->fetches_checked = tracer->heap.fetches + tracer->tables.fetches;
-    if (epoch_equals(tracer->probe->epoch, heap_probe_epoch(tracer->probe))) {
+    if (epoch_stands(tracer)) {
         return false;
     }
     tracer_refresh(tracer);

@@ -10,6 +10,8 @@
 /* For an object that ZGC has yet to move. Its old place is soon used again, so a visit there could
  * not be told from a later one. */
 #define ON_ITS_WAY UINT64_MAX
+/* An offset has 32 bits, so in a longer array a later place stands in as the holder. */
+#define LONGEST_OFFSET (UINT64_C(1) << 31)
 
 enum { AT_ONCE = 256, ARRAY_SLICE = 4096, ATTEMPTS = 16 };
 /* Breadth first finds the shortest paths. Depth first keeps a long queue from growing. */
@@ -23,15 +25,15 @@ static void push_slice(struct tracer *tracer, struct pending_reference pending, 
     const struct objects *objects = &tracer->probe->objects;
     const uint64_t length = class_book_word(header, objects->array_length_offset, sizeof(uint32_t));
     const uint64_t count = MIN(length - MIN(pending.next_index, length), ARRAY_SLICE);
-    /* An offset has 32 bits, so the slice stands in as the holder. */
-    const uint64_t first = address + tracer->probe->classes.items[class].size +
-                           pending.next_index * objects->reference_size;
+    const uint64_t first =
+        tracer->probe->classes.items[class].size + pending.next_index * objects->reference_size;
+    const uint32_t offset = (uint32_t)(first % LONGEST_OFFSET);
     pending.next_index += (uint32_t)count;
     if (pending.next_index < length) {
         tracer_push(tracer, &tracer->queue, pending);
     }
-    tracer_push_fields(tracer, &tracer->queue, first, (struct path_step){pending.node, class, 0},
-                       count);
+    tracer_push_fields(tracer, &tracer->queue, address + first - offset,
+                       (struct path_step){pending.node, class, offset}, count);
 }
 
 /* False for an object that the dry run has met before, or has no room for. */
@@ -48,19 +50,44 @@ static bool scout_meets(struct scout *scout, uint64_t address)
     return true;
 }
 
-static void visit(struct tracer *tracer, struct pending_reference pending, uint64_t address)
-{
-    struct class_book *book = &tracer->probe->classes;
+struct found_object {
+    uint64_t address;
+    uint64_t size;
+    struct known_class *class; /* NULL when there is none to visit */
     uint8_t header[HEADER_ROOM];
-    uint64_t size = 0;
-    address = tracer_settle(tracer, address, header);
-    struct known_class *known = address != 0 ? class_book_decode(book, header, &size) : NULL;
+};
+
+/* Also has the fields that its visit will want read ahead. */
+static void read_object(struct tracer *tracer, const struct pending_reference *pending,
+                        uint64_t address, struct found_object *object)
+{
+    object->address = address = tracer_settle(tracer, address, object->header);
+    struct known_class *known =
+        address != 0 ? class_book_decode(&tracer->probe->classes, object->header, &object->size)
+                     : NULL;
     /* Mirrors are roots. */
-    if (known == NULL || known->kind == CLASS_MIRROR ||
-        (size > BLOCK_SIZE && heap_probe_region_at(tracer->probe, address + size - 1) == NULL)) {
-        return;
+    const bool is_object =
+        known != NULL && known->kind != CLASS_MIRROR &&
+        (object->size <= BLOCK_SIZE ||
+         heap_probe_region_at(tracer->probe, address + object->size - 1) != NULL);
+    object->class = is_object ? known : NULL;
+    if (is_object && known->kind != CLASS_PRIMITIVES) {
+        const uint64_t width = tracer->probe->objects.reference_size;
+        const uint64_t from = address + pending->next_index * width;
+        const uint64_t to = MIN(address + object->size, from + known->size + ARRAY_SLICE * width);
+        for (uint64_t at = from | (BLOCK_SIZE - 1); at + 1 < to; at += BLOCK_SIZE) {
+            block_cache_want(&tracer->heap, at + 1);
+        }
+        block_cache_fetch(&tracer->heap);
     }
-    const uint32_t class = (uint32_t)(known - book->items);
+}
+
+static void visit(struct tracer *tracer, struct pending_reference pending,
+                  const struct found_object *object)
+{
+    const uint64_t address = object->address;
+    struct known_class *known = object->class;
+    const uint32_t class = (uint32_t)(known - tracer->probe->classes.items);
     if (pending.next_index == 0 && tracer->scout.rank > 0) {
         if (visited_has(&tracer->visited, address) || !scout_meets(&tracer->scout, address)) {
             return;
@@ -70,16 +97,17 @@ static void visit(struct tracer *tracer, struct pending_reference pending, uint6
             return;
         }
         pending.node = holder_tree_reach(&tracer->trace->tree, pending.step, class);
-        tracer_charge(tracer, pending.node, known, size);
+        tracer_charge(tracer, pending.node, known, object->size);
     }
     if (known->kind == CLASS_REFERENCES) {
-        push_slice(tracer, pending, address, class, header);
+        push_slice(tracer, pending, address, class, object->header);
     } else if (known->kind != CLASS_PRIMITIVES && pending.next_index == 0) {
         tracer_push_instance(tracer, address, class, pending.node);
     }
     if (known->kind == CLASS_STACK_CHUNK && pending.next_index == 0) {
         tracer_push_stack(tracer, &tracer->parked, &tracer->heap.reader,
-                          (struct span){address + known->size, address + size}, pending.node);
+                          (struct span){address + known->size, address + object->size},
+                          pending.node);
     }
 }
 
@@ -120,6 +148,35 @@ static bool fetch(struct tracer *tracer, size_t first, size_t count, uint64_t *a
     return true;
 }
 
+/*
+ * What is read only now may be of another object: on a busy host the trace is set aside for whole
+ * collections. The rest then go back to the queue, to be repaired.
+ */
+static void visit_all(struct tracer *tracer, const struct pending_reference *taken,
+                      const uint64_t *addresses, size_t count)
+{
+    size_t done = 0;
+    for (; done < count; done++) {
+        if (addresses[done] == ON_ITS_WAY) {
+            tracer_push(tracer, &tracer->moving, taken[done]);
+            continue;
+        }
+        const uint64_t fetches = tracer->heap.fetches;
+        struct found_object object;
+        read_object(tracer, &taken[done], addresses[done], &object);
+        if (tracer->heap.fetches != fetches && !tracer_is_in_step(tracer)) {
+            break;
+        }
+        if (object.class != NULL) {
+            visit(tracer, taken[done], &object);
+        }
+    }
+    if (done < count) {
+        tracer_put_back(tracer, taken + done, count - done);
+        tracer_refresh(tracer);
+    }
+}
+
 void tracer_drain(struct tracer *tracer)
 {
     struct reference_queue *queue = &tracer->queue;
@@ -144,13 +201,7 @@ void tracer_drain(struct tracer *tracer)
         tracer->trace->is_aborted |=
             !is_fetched || tracer->trace->bytes > MOST_HEAPS * fmax(tracer->expected_bytes,
                                                                     (double)tracer->probe->used);
-        for (size_t i = 0; i < count && is_fetched; i++) {
-            if (addresses[i] == ON_ITS_WAY) {
-                tracer_push(tracer, &tracer->moving, taken[i]);
-            } else {
-                visit(tracer, taken[i], addresses[i]);
-            }
-        }
+        visit_all(tracer, taken, addresses, is_fetched ? count : 0);
         tracer->progress->share = fmin(tracer->trace->bytes / tracer->expected_bytes, 1);
     }
 }

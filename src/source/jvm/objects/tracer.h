@@ -9,8 +9,6 @@
 #define IS_ADDRESS (UINT64_C(1) << 63)
 /* On such an address, once ZGC has begun to empty its page. */
 #define IS_LEAVING (IS_ADDRESS | 1)
-/* Under generational ZGC a null has a colour too. */
-#define LARGEST_NULL UINT16_MAX
 
 struct pending_reference {
     uint64_t reference;
@@ -57,6 +55,7 @@ struct tracer {
     struct reference_queue moving; /* their objects are on ZGC's way to another place */
     struct scout scout;
     uint64_t fetches_checked;
+    double checked_at;       /* for a collection */
     double refresh_due;      /* for a reference that lies in no region that is known */
     double waited;           /* for ZGC to move objects */
     bool has_waited_in_vain; /* in this relocation, so what has not moved by now is dead */
@@ -74,6 +73,8 @@ struct tracer {
 /* trace_queue.c */
 void tracer_push(struct tracer *tracer, struct reference_queue *queue,
                  struct pending_reference pending);
+/* As they were, into the main queue. */
+void tracer_put_back(struct tracer *tracer, const struct pending_reference *taken, size_t count);
 /* Queues the references in `count` adjacent fields, from `step.offset` of the object at `holder`.
  */
 void tracer_push_fields(struct tracer *tracer, struct reference_queue *queue, uint64_t holder,
@@ -99,6 +100,8 @@ uint64_t tracer_settle(struct tracer *tracer, uint64_t address, uint8_t header[H
 /* trace_repair.c */
 /* Reads the regions anew, and forgets the visits to those that have been emptied. */
 void tracer_refresh(struct tracer *tracer);
+/* False when what was just read may be void, which takes a refresh. */
+bool tracer_is_in_step(struct tracer *tracer);
 /* True when a collection has got further, after which what was read since the last call is void. */
 bool tracer_follow_collector(struct tracer *tracer);
 

@@ -6,7 +6,7 @@
 
 #define LOCKS_PACKAGE "java.util.concurrent.locks."
 
-enum { FORWARDED = 3, HEADER_SIZE = 16, COLOURED_NULL = 0xFFFF, MOST_SUPERCLASSES = 32 };
+enum { FORWARDED = 3, HEADER_SIZE = 16, MOST_SUPERCLASSES = 32 };
 
 uint64_t locks_current_copy(const struct locks *locks, uint64_t object)
 {
@@ -29,7 +29,7 @@ uint64_t locks_resolve(const struct locks *locks, uint64_t reference)
 uint64_t locks_follow(struct locks *locks, uint64_t reference)
 {
     const uint64_t object = locks_resolve(locks, reference);
-    if (reference > COLOURED_NULL &&
+    if (reference > LARGEST_NULL &&
         (locks->layout.marks_forward || locks->names.objects.forwarding.offset_mask != 0)) {
         *ARRAY_ADD(locks->followed, locks->followed_count, locks->followed_capacity) =
             (struct followed_reference){reference, object};

@@ -214,6 +214,18 @@ static uint64_t resolve_generational(const struct forwarding *forwarding, uint64
                : 0;
 }
 
+bool forwarding_has_flipped(const struct forwarding *forwarding, uint64_t address,
+                            uint64_t mask_before, uint64_t mask_now, uint64_t cycles)
+{
+    if (forwarding->generational) {
+        const unsigned table = record_in(forwarding, 0, address) != 0 ? 0 : 1;
+        return ((remap_number(mask_before) ^ remap_number(mask_now)) >> table & 1) != 0;
+    }
+    /* A cycle marks first, and relocates under the colour that has no marking bit. */
+    const uint64_t marked = (forwarding->offset_mask + 1) * MARKED_BITS;
+    return cycles + ((mask_before & marked) != 0) > ((mask_now & marked) != 0);
+}
+
 uint64_t forwarding_resolve(const struct forwarding *forwarding, uint64_t reference)
 {
     if (forwarding->offset_mask == 0 || reference == 0) {

@@ -7,6 +7,8 @@
 #include "source/jvm/vm/vm.h"
 
 enum { FORWARDING_TABLES = 2 };
+/* Under generational ZGC a null has a colour too. */
+enum { LARGEST_NULL = UINT16_MAX };
 
 /* Zero-initialised, it leaves every reference as it is. */
 struct forwarding {
@@ -28,6 +30,9 @@ void forwarding_open(struct forwarding *forwarding, const struct vm *vm);
 uint64_t forwarding_resolve(const struct forwarding *forwarding, uint64_t reference);
 /* The JVM's record of moves out of the page at that address; 0 when nothing is moved from there. */
 uint64_t forwarding_record(const struct forwarding *forwarding, uint64_t address);
+/* Whether the relocation that this record is of began between two good masks, `cycles` apart. */
+bool forwarding_has_flipped(const struct forwarding *forwarding, uint64_t address,
+                            uint64_t mask_before, uint64_t mask_now, uint64_t cycles);
 /* Where that record says that the object went; 0 when it has not. */
 uint64_t forwarding_follow(const struct forwarding *forwarding, uint64_t address);
 /* Where one table says that an object went from an address without colour; 0 when none did. */
