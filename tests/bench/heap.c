@@ -6,7 +6,7 @@
 #include "support/jvm.h"
 
 /* The workload holds about this much for each of its count. */
-enum { BYTES_PER_COUNT = 910, SAMPLES = 9, WINDOWS = 1024 };
+enum { BYTES_PER_COUNT = 910, SAMPLES = 9 };
 
 static double pss_of(pid_t pid)
 {
@@ -28,10 +28,10 @@ static double sample_cost(const struct child *jvm)
     uint64_t seed = 1;
     for (size_t i = 0; i < SAMPLES; i++) {
         const double start = clock_thread_cpu();
-        assert_ok(
-            heap_probe_read_classes(probe, &err) &&
-                census_sample(&census, scan, (struct range){0, UINT64_MAX}, WINDOWS, &seed, &err),
-            &err);
+        assert_ok(heap_probe_read_classes(probe, &err) &&
+                      census_sample(&census, scan, (struct range){0, UINT64_MAX}, CENSUS_WINDOWS,
+                                    &seed, &err),
+                  &err);
         costs[i] = clock_thread_cpu() - start;
     }
     tally_free(&census.tally);
@@ -41,12 +41,19 @@ static double sample_cost(const struct child *jvm)
     return median_of(costs, SAMPLES);
 }
 
-/* Its seconds; `peak` is its greatest RSS. */
-static double run_heap(const struct child *jvm, const char *options, double *peak)
+static double time_walk(const struct child *jvm)
+{
+    const double start = clock_monotonic();
+    require(run_heaptop(textf("heap %d", jvm->pid)).status == 0);
+    return clock_monotonic() - start;
+}
+
+/* With the walk before it. `peak` is its greatest RSS. */
+static double time_trace(const struct child *jvm, double *peak)
 {
     const double start = clock_monotonic();
     struct child *heaptop =
-        child_start(textf("exec " HEAPTOP_PROGRAM " heap %d %s", jvm->pid, options));
+        child_start(textf("exec " HEAPTOP_PROGRAM " heap %d --holders", jvm->pid));
     for (*peak = 0; !child_has_ended(heaptop); clock_sleep(0.005)) {
         *peak = fmax(
             *peak,
@@ -79,8 +86,8 @@ static double measure(double size)
     longest_stop_of(child_output(jvm), &logged);
     const double pss = pss_of(jvm->pid);
     double peak = 0;
-    const double walk = run_heap(jvm, "", &peak);
-    const double trace = run_heap(jvm, "--holders", &peak) - walk;
+    const double walk = time_walk(jvm);
+    const double trace = time_trace(jvm, &peak) - walk;
     const double growth = pss_of(jvm->pid) - pss;
     const double stop = longest_stop_of(child_output(jvm), &logged);
     require(

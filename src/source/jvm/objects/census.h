@@ -28,6 +28,7 @@ bool census_walk(struct census *census, struct object_scan *scan, struct scan_pr
 bool census_sample(struct census *census, struct object_scan *scan, struct range range,
                    size_t windows, uint64_t *seed, struct error *err);
 
-enum { CENSUS_WINDOW = 4096 };
+/* So many windows give each class's share of a whole heap within 2 points. */
+enum { CENSUS_WINDOW = 4096, CENSUS_WINDOWS = 1024 };
 /* Evenly from 0 up to 1. */
 double census_random(uint64_t *seed);

@@ -31,7 +31,7 @@
 #define MOST_UNREAD 0.05
 #define NO_CHANGE "it takes a second sample"
 
-enum { WINDOWS = 1024, ROWS = 48, REGION_WINDOWS = 128, REGION_ROWS = 4 };
+enum { ROWS = 48, REGION_WINDOWS = 128, REGION_ROWS = 4 };
 
 struct class_watch {
     struct heap_probe *probe;
@@ -196,7 +196,7 @@ static bool take_sample(struct class_watch *watch, const struct source_context *
     watch->allocated = watch->kept = NAN;
     watch->loaded = frame_number(upstream, "class.loaded");
     if (!heap_probe_read_classes(watch->probe, err) ||
-        !census_sample(&watch->census, watch->scan, (struct range){0, UINT64_MAX}, WINDOWS,
+        !census_sample(&watch->census, watch->scan, (struct range){0, UINT64_MAX}, CENSUS_WINDOWS,
                        &watch->seed, err)) {
         watch->sampled_at -= SAMPLE_PERIOD - SHOWN_PERIOD;
         return false;

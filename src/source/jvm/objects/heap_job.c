@@ -16,7 +16,7 @@
 #define REPEAT_TOLERANCE 0.05
 #define MOST_UNREAD 0.001
 /* For so long, an awaited trace is repeated to get one that no collection has blurred. */
-#define CALM_PATIENCE 1.0
+#define REPEAT_TIME 1.0
 
 enum { NICENESS = 10, TRACES = 4, MOST_CLASSES = 1 << 16 };
 
@@ -49,7 +49,7 @@ static struct class_count total_of(const struct tally *tally, const struct class
 static bool trace_until_sound(struct heap_job *job, struct heap_trace *best, double most,
                               double expected)
 {
-    const double deadline = clock_monotonic() + (job->options.is_awaited ? CALM_PATIENCE : 0);
+    const double deadline = clock_monotonic() + (job->options.is_awaited ? REPEAT_TIME : 0);
     bool has_sound = false;
     while ((!has_sound || (best->is_disturbed && clock_monotonic() < deadline)) &&
            job->traces < TRACES && !job->progress.is_cancelled) {
@@ -146,15 +146,28 @@ static void work(struct heap_job *job, const struct census *census)
     class_shapes_close(&shapes);
 }
 
+/* To check a trace against, a sample does as well as a walk. */
+static bool take_census(struct heap_job *job, struct object_scan *scan, struct census *census)
+{
+    if (job->options.gives_classes) {
+        return census_walk(census, scan, &job->progress, &job->problem);
+    }
+    return heap_probe_read_classes(job->probe, &job->problem) &&
+           census_sample(census, scan, (struct range){0, UINT64_MAX}, CENSUS_WINDOWS,
+                         &(uint64_t){1}, &job->problem);
+}
+
 static void *run(void *argument)
 {
     struct heap_job *job = argument;
     setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
     struct object_scan *scan = object_scan_new(job->probe);
     struct census census = {0};
-    if (census_walk(&census, scan, &job->progress, &job->problem)) {
+    if (take_census(job, scan, &census)) {
         work(job, &census);
-        job->has_result = vm_is_readable(job->probe->vm, &job->problem);
+        job->has_result = job->progress.is_cancelled
+                              ? error_set(&job->problem, "the trace was given up")
+                              : vm_is_readable(job->probe->vm, &job->problem);
     }
     tally_free(&census.tally);
     object_scan_free(scan);
@@ -194,10 +207,10 @@ bool heap_job_is_running(const struct heap_job *job, struct frame *part)
     frame_set(part, "walk.progress",
               is_running ? floor(job->progress.share * 100) / 100 : (double)NAN);
     frame_set_text(part, "walk.step",
-                   !is_running   ? NULL
-                   : traces == 0 ? "walking"
-                   : traces == 1 ? "tracing"
-                                 : "tracing again");
+                   !is_running                                 ? NULL
+                   : traces == 0 && job->options.gives_classes ? "walking"
+                   : traces <= 1                               ? "tracing"
+                                                               : "tracing again");
     return is_running;
 }
 
