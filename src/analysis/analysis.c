@@ -282,6 +282,13 @@ static void add_timeless(struct analysis *analysis, struct event event)
     }
 }
 
+/* It brings a result, and the data may end before the tables' next turn. */
+static bool cannot_wait(const struct frame *frame)
+{
+    return frame->pid != 0 && (frame_text(frame, "jvm.crash") != NULL ||
+                               frame_number(frame, "walk.uptime") == frame->uptime);
+}
+
 void analysis_add(struct analysis *analysis, const struct frame *frame)
 {
     const double time = fmax(fmax(analysis_time_of(frame), analysis->end), 0);
@@ -293,7 +300,7 @@ void analysis_add(struct analysis *analysis, const struct frame *frame)
         suspects_add_locks(&analysis->suspects, frame, time);
         /* Sources start one after another, so the first frames each bring something new. */
         if (time >= analysis->tables_due || time < analysis->start + TABLE_PERIOD ||
-            (frame->pid != 0 && frame_text(frame, "jvm.crash") != NULL)) {
+            cannot_wait(frame)) {
             /* A log may span years, and has no table that changes. */
             const double period =
                 frame->pid != 0 ? TABLE_PERIOD : fmax(TABLE_PERIOD, analysis->over_time.width);

@@ -191,6 +191,21 @@ static void test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant(void 
         "Shop.backlog of static Shop.INSTANCE holds 228 MiB of byte[], and the heap has");
 }
 
+static void leak_traced_at_the_end(struct frame *frame, int tick)
+{
+    leak_traced_once(frame, tick);
+    if (tick >= 597) {
+        set_trace(frame, 239 * MIB);
+        frame_set(frame, "walk.uptime", tick == 597 ? frame->uptime : frame->uptime - 0.1);
+    }
+}
+
+static void test_a_trace_that_ends_in_the_last_second_counts(void **state)
+{
+    assert_contains(text_at(report_on("late", 59.9, leak_traced_at_the_end), "findings.0.title"),
+                    "Shop.backlog of static Shop.INSTANCE holds 239 MiB");
+}
+
 static void leak_that_kills_its_thread(struct frame *frame, int tick)
 {
     frame_set(frame, "heap.live", (tick < 400 ? 300 + 1.7 * tick : 300) * MIB);
@@ -579,6 +594,7 @@ int main(void)
         cmocka_unit_test(test_a_comparisons_labels_say_what_its_figures_are),
         cmocka_unit_test(test_a_lock_that_always_holds_up_one_thread_is_a_warning),
         cmocka_unit_test(test_it_takes_two_traces_to_tell_a_leak_from_a_larger_constant),
+        cmocka_unit_test(test_a_trace_that_ends_in_the_last_second_counts),
         cmocka_unit_test(test_a_leak_is_still_named_after_it_was_freed),
         cmocka_unit_test(test_nobody_is_blamed_for_growth_that_no_trace_reaches),
         cmocka_unit_test(test_a_deadlock_explains_only_the_locks_of_its_threads),
