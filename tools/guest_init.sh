@@ -33,10 +33,13 @@ echo 1G >/sys/block/zram0/disksize
 mkswap --quiet /dev/zram0 && busybox swapon /dev/zram0
 echo 1 >/proc/sys/kernel/yama/ptrace_scope
 
+# All takes about ten times as long here.
+export EMULATED=1 TEST_DEADLINE=300 SIZE_MIB=1536
+
 echo "guest: Linux $(uname -rm), $(java -version 2>&1 | head -n 1)"
 verdict='all passed'
 while read -r program; do
-    TEST_FILTER=$(</filter) SIZE_MIB=1536 "$program" </dev/null || verdict='some failed'
+    TEST_FILTER=$(</filter) "$program" </dev/null || verdict='some failed'
 done </tests
 echo "guest: $verdict"
 busybox reboot -f

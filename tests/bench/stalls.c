@@ -3,7 +3,8 @@
  * Stretches tells a stall from the scheduler's noise. heaptop counts every page as it starts, so it
  * is started several times: once while the memory grows, and then at the full size.
  *
- * SIZE_MIB and STARTS in the environment change those numbers.
+ * SIZE_MIB and STARTS in the environment change those numbers. Under EMULATED=1 times mean nothing,
+ * so only the ratio to a reader of smaps is judged.
  */
 #include "bench/support/meter.h"
 #include "live/support/exports.h"
@@ -15,9 +16,9 @@
 #define ALONE                                                                                      \
     "-Xint -Xms64m -Xmx64m -XX:+UseSerialGC " WHITE_BOX " -XX:GuaranteedSafepointInterval=0"
 
-enum way { UNWATCHED, RECORDED, SHOWN, WAYS };
+enum way { UNWATCHED, SMAPS, RECORDED, SHOWN, WAYS };
 
-static const char *const way_names[WAYS] = {"unwatched", "record", "native view"};
+static const char *const way_names[WAYS] = {"unwatched", "smaps", "record", "native view"};
 
 struct result {
     double steps;
@@ -71,6 +72,14 @@ static double leave_alone(const struct child *jvm)
     return NAN;
 }
 
+/* As pmap does. */
+static double read_smaps(const struct child *jvm)
+{
+    leave_alone(jvm);
+    read_file(textf("/proc/%d/smaps", jvm->pid), NULL);
+    return NAN;
+}
+
 static void read_pair(const char *output, const char *key, double pair[2])
 {
     char *next = strstr(output, key) + strlen(key);
@@ -80,7 +89,8 @@ static void read_pair(const char *output, const char *key, double pair[2])
 
 static struct result run(enum way way)
 {
-    static double (*const watchers[WAYS])(const struct child *) = {leave_alone, record, show};
+    static double (*const watchers[WAYS])(const struct child *) = {leave_alone, read_smaps, record,
+                                                                   show};
     struct child *jvm = jvm_start(17, textf(ALONE " Stretches %.0f", setting_or("SIZE_MIB", 6144)));
     struct result result = {0};
     watchers[way](jvm);
@@ -88,7 +98,7 @@ static struct result run(enum way way)
         const double sum = watchers[way](jvm);
         const double error = fabs(sum / kernel_bytes(jvm->pid, "status", "VmRSS") - 1);
         result.sum_error = error <= result.sum_error ? result.sum_error : error;
-        require(way == UNWATCHED || !isnan(error));
+        require(way < RECORDED || !isnan(error));
     }
     child_send(jvm, "\n");
     child_wait_for(jvm, "END");
@@ -112,8 +122,12 @@ static void stalls(void **state)
                unit_format(result.slow[1], UNIT_SECONDS).text);
     }
     for (enum way way = RECORDED; way < WAYS; way++) {
-        judge(textf("%s: stalls that the twin lacks", way_names[way]),
-              fmax(results[way].stalls[0] - results[UNWATCHED].stalls[0], 0), 0);
+        if (setting_or("EMULATED", 0) == 0) {
+            judge(textf("%s: stalls that the twin lacks", way_names[way]),
+                  fmax(results[way].stalls[0] - results[UNWATCHED].stalls[0], 0), 0);
+        }
+        judge(textf("%s: longest stall / that from smaps", way_names[way]),
+              results[way].stalls[1] / results[SMAPS].stalls[1], 0.25);
         judge(textf("%s: the areas' distance from the RSS", way_names[way]), results[way].sum_error,
               0.02);
     }

@@ -26,6 +26,17 @@ static void *keep(void *block)
     return block;
 }
 
+double setting_or(const char *variable, double usual)
+{
+    const char *text = getenv(variable);
+    char *end = NULL;
+    const double number = text != NULL ? strtod(text, &end) : usual;
+    if (text != NULL && (end == text || *end != '\0' || !(number >= 0))) {
+        fail_with("%s must be a number, 0 or more", variable);
+    }
+    return number;
+}
+
 void fail_at(const char *file, int line, const char *format, ...)
 {
     va_list arguments;

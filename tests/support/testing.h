@@ -18,8 +18,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The variable's value, so that a run can be made longer or shorter. */
+double setting_or(const char *variable, double usual);
+
 /* These machines are noisy: a deadline only ends a test that has already failed. */
-#define DEADLINE 60.0
+#define DEADLINE setting_or("TEST_DEADLINE", 60)
 
 /* As fail_msg, and the analyzer knows that it does not return. */
 _Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);

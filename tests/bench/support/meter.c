@@ -47,17 +47,6 @@ double median_of(double *samples, size_t count)
     return samples[count / 2];
 }
 
-double setting_or(const char *variable, double usual)
-{
-    const char *text = getenv(variable);
-    char *end = NULL;
-    const double number = text != NULL ? strtod(text, &end) : usual;
-    if (text != NULL && (end == text || *end != '\0' || !(number >= 0))) {
-        fail_with("%s must be a number, 0 or more", variable);
-    }
-    return number;
-}
-
 void judge(const char *what, double ratio, double target)
 {
     printf("  %-52s %8.4g  (at most %g)%s\n", what, ratio, target,

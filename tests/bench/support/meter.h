@@ -15,9 +15,6 @@ double longest_stop_of(const char *log, size_t *from);
 /* Sorts the samples. */
 double median_of(double *samples, size_t count);
 
-/* The variable's value, so that a run can be made longer or shorter. */
-double setting_or(const char *variable, double usual);
-
 /* Prints a ratio beside its target, and counts a miss. */
 void judge(const char *what, double ratio, double target);
 /* Fails the running benchmark if it has missed a target. */
