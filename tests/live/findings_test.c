@@ -36,8 +36,10 @@ static double count_in(const char *text, const char *part)
 static void test_a_look_back_uses_the_whole_log_and_says_first_what_it_missed(void **state)
 {
     const char *log = scratch_path("back.log");
-    struct child *jvm =
-        jvm_start(17, textf("-XX:+UseG1GC -Xmx64m -Xmn4m -Xlog:gc:file=%s Troubles", log));
+    /* On a busy host several workers wait for each other, and the pauses become the finding. */
+    struct child *jvm = jvm_start(
+        17, textf("-XX:+UseG1GC -XX:ParallelGCThreads=1 -Xmx64m -Xmn4m -Xlog:gc:file=%s Troubles",
+                  log));
     plant(jvm, "collect");
     plant(jvm, "churn 2000");
     wait_until(count_in(read_file(log, NULL), "Pause Young") > 300 &&
