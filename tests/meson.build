@@ -83,9 +83,9 @@ foreach file : found['tests']
     suite: suite,
     env: test_environment,
     depends: needed,
-    # Tests that look for JVMs would be held up by the blocked processes of the first. The second
-    # needs seconds of calm. The third fills two cores itself, and a trace runs on what is left.
-    is_parallel: name not in ['live/stuck', 'live/activity', 'slow/incidents'],
+    # Tests that look for JVMs would be held up by the blocked processes of the first. The next
+    # two need seconds of calm. The last fills two cores itself, and a trace runs on what is left.
+    is_parallel: name not in ['live/stuck', 'live/activity', 'slow/idle', 'slow/incidents'],
     timeout: suite == 'slow' ? 3600 : 600,
   )
 endforeach

@@ -1,88 +1,8 @@
 /* What heaptop leaves unread, as nothing has changed, must never hide a change. */
-#include "live/support/memory_checks.h"
+#include "live/support/parked.h"
 #include "support/testing.h"
 
 #include <signal.h>
-
-struct runner_search {
-    const char *prefix; /* of its name */
-    bool found;
-};
-
-static bool note_runner(pid_t tid, const struct process_stat *stat, void *context)
-{
-    struct runner_search *search = context;
-    search->found |=
-        stat->state == 'R' && strncmp(stat->name, search->prefix, strlen(search->prefix)) == 0;
-    return true;
-}
-
-static bool has_runner(const struct watched *watched, const char *prefix)
-{
-    struct runner_search search = {prefix, false};
-    process_walk_threads(sampler_process(watched->sampler), note_runner, &search);
-    return search.found;
-}
-
-/* Returns what the JVM says the thread has allocated, once it is parked again. */
-static double wake(struct watched *watched, int number)
-{
-    const char *label = textf("WOKEN %d ", number);
-    child_send(watched->jvm, textf("wake %d\n", number));
-    wait_until(strstr(child_wait_for(watched->jvm, label), " END") != NULL);
-    wait_until(!has_runner(watched, "parked-"));
-    return strtod(child_wait_for(watched->jvm, label) + strlen(label), NULL);
-}
-
-/* A JVM that stops by the clock to tidy up is not idle. */
-#define NO_TIMED_SAFEPOINTS " -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0"
-
-static struct watched start_parked(const struct jvm_setup *setup, int count)
-{
-    struct child *jvm = jvm_start_setup(setup, QUIET_FLAGS NO_TIMED_SAFEPOINTS " Sleeper");
-    child_send(jvm, textf("park %d\n", count));
-    child_wait_for(jvm, "PARKED");
-    return watched_adopt(jvm, jvm->pid, setup->jdk);
-}
-
-/* A frame that is sampled has a new table of threads. */
-static bool is_kept(struct watched *watched)
-{
-    clock_sleep(0.09);
-    const uint64_t stamp = frame_table(watched->frame, "threads")->stamp;
-    return frame_table(watched_sample(watched), "threads")->stamp == stamp;
-}
-
-static void an_idle_jvm_keeps_its_frame_until_a_thread_runs(void **state)
-{
-    struct watched watched = start_parked(*state, 3);
-    wait_until(is_kept(&watched));
-    double ticks = NAN;
-    wait_until((ticks = scalars_number(&watched.frame->counters, "sun.os.hrt.ticks"),
-                is_kept(&watched) &&
-                    scalars_number(&watched.frame->counters, "sun.os.hrt.ticks") != ticks));
-
-    /* By then a frame has been kept for seconds. */
-    double sampled_at = watched.frame->uptime;
-    wait_until((sampled_at = is_kept(&watched) ? sampled_at : watched.frame->uptime,
-                watched.frame->uptime > sampled_at + 2.5));
-    const double before = frame_number(watched.frame, "alloc.total");
-    const double idle_until = watched.frame->uptime;
-    const double allocated = wake(&watched, 1);
-    watched_sample(&watched);
-    const double bytes = frame_number(watched.frame, "alloc.total") - before;
-    require(frame_number(watched.frame, "alloc.rate") >=
-            bytes / (watched.frame->uptime - idle_until + 1.2));
-    assert_same(watched_thread_number(&watched, "parked-1", "alloc_total"), allocated);
-
-    wait_until(is_kept(&watched));
-    assert_same(frame_number(watched.frame, "alloc.rate"), 0);
-    kill(watched.pid, SIGSTOP);
-    wait_until(strstr(read_file(textf("/proc/%d/stat", watched.pid), NULL), ") T ") != NULL);
-    assert_string_equal(frame_text(watched_sample(&watched), "process.state"), "stopped");
-    kill(watched.pid, SIGCONT);
-    watched_stop(&watched);
-}
 
 static bool is_renewed(struct watched *watched)
 {
@@ -94,7 +14,7 @@ static void waste(struct watched *watched)
 {
     child_send(watched->jvm, "waste 3000\n");
     child_wait_for(watched->jvm, textf("WASTED %d END", ++watched->commands));
-    wait_until(!has_runner(watched, ""));
+    wait_until(!watched_has_runner(watched, ""));
 }
 
 static bool wastes_and_is_renewed(struct watched *watched)
@@ -131,7 +51,7 @@ static void a_jvm_that_only_allocates_has_its_frame_renewed(void **state)
 
     int number = 0;
     double allocated = NAN;
-    wait_until((allocated = wake(&watched, number++), watched_sample(&watched),
+    wait_until((allocated = watched_wake(&watched, number++), watched_sample(&watched),
                 wastes_and_is_renewed(&watched)));
     assert_same(watched_thread_number(&watched, textf("parked-%d", number - 1), "alloc_total"),
                 allocated);
@@ -225,60 +145,14 @@ static void it_is_renewed_at_a_longer_interval_too(void **state)
     child_stop(jvm);
 }
 
-static enum quality quality_of_threads(struct watched *watched)
-{
-    return frame_table(watched_sample(watched), "threads")->quality;
-}
-
-static void one_that_wakes_among_very_many_is_counted(void **state)
-{
-    struct watched watched = start_parked(*state, 2000);
-    wait_until(quality_of_threads(&watched) == QUALITY_STALE);
-    assert_contains(text_get(&frame_table(watched.frame, "threads")->note), "up to 3 s old");
-    wake(&watched, 0);
-    for (int number = 500; number < 2000; number += 500) {
-        wait_until((watched_sample(&watched),
-                    watched_quality(&watched, "process.cpu.time") == QUALITY_EXACT));
-        const double before = frame_number(watched.frame, "alloc.total");
-        const double allocated = wake(&watched, number);
-        wait_until((watched_sample(&watched),
-                    watched_quality(&watched, "process.cpu.time") == QUALITY_EXACT));
-        require(frame_number(watched.frame, "alloc.total") >= before + allocated);
-    }
-
-    const double allocated = wake(&watched, 1999);
-    sampler_note_shown(watched.sampler, "threads", NAN);
-    assert_int_equal(quality_of_threads(&watched), QUALITY_EXACT);
-    assert_same(watched_thread_number(&watched, "parked-1999", "alloc_total"), allocated);
-    watched_stop(&watched);
-}
-
-static void a_vast_heap_that_is_hardly_used_makes_a_small_map(void **state)
-{
-    struct watched watched = watched_start(*state, "-Xmx500g Quiet");
-    static const char *const commands[] = {"keep 50", "waste 3000", "gc"};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        watched_command(&watched, commands[i]);
-        wait_until((watched_sample(&watched), watched_region_sum(&watched, "used", NULL) ==
-                                                  frame_number(watched.frame, "heap.used")));
-        require(frame_table(watched.frame, "regions")->row_count < 2500);
-        assert_same(watched_region_sum(&watched, "size", NULL), 500 * 1024 * MIB);
-    }
-    watched_stop(&watched);
-}
-
 int main(void)
 {
     return run_test_on_setups("idle", an_idle_jvm_keeps_its_frame_until_a_thread_runs,
-                              "jdk8-g1 jdk11-serial jdk17-shenandoah jdk21-zgc-gen") +
+                              "jdk8-g1 jdk21-zgc-gen") +
            run_test_on_setups("steady", a_jvm_that_only_allocates_has_its_frame_renewed,
                               "jdk8-parallel jdk11-g1 jdk17-shenandoah jdk21-serial jdk25-zgc") +
            run_test_on_setups("in a row", frames_that_waited_each_show_their_own_instant,
                               "jdk17-g1") +
            run_test_on_setups("longer interval", it_is_renewed_at_a_longer_interval_too,
-                              "jdk17-g1") +
-           run_test_on_setups("many", one_that_wakes_among_very_many_is_counted,
-                              "jdk8-serial jdk25-g1") +
-           run_test_on_setups("vast", a_vast_heap_that_is_hardly_used_makes_a_small_map,
-                              "jdk17-zgc jdk25-zgc");
+                              "jdk17-g1");
 }
