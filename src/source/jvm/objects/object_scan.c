@@ -163,7 +163,7 @@ static inline uint64_t overlap(uint64_t start, uint64_t end, struct span window)
     return MIN(end, window.end) - MIN(MAX(start, window.start), MIN(end, window.end));
 }
 
-/* With all that it calls inlined, a walk takes a fifth less. */
+/* Its loop turns for each object of the heap, so all that it calls is inlined. */
 __attribute__((flatten)) uint64_t object_scan_count(struct object_scan *scan, uint64_t start,
                                                     struct span window, double weight,
                                                     struct tally *tally)

@@ -1,5 +1,4 @@
-/* References that are in doubt, or whose objects ZGC has yet to move. The trace goes on meanwhile.
- */
+/* References that are in doubt, or whose objects ZGC has yet to move. */
 #include "source/jvm/objects/tracer.h"
 
 #include "base/clock.h"

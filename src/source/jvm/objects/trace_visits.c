@@ -57,7 +57,7 @@ struct found_object {
     uint8_t header[HEADER_ROOM];
 };
 
-/* Also has the fields that its visit will want read ahead. */
+/* The fields that its visit will want are read ahead. */
 static void read_object(struct tracer *tracer, const struct pending_reference *pending,
                         uint64_t address, struct found_object *object)
 {
@@ -75,8 +75,8 @@ static void read_object(struct tracer *tracer, const struct pending_reference *p
         const uint64_t width = tracer->probe->objects.reference_size;
         const uint64_t from = address + pending->next_index * width;
         const uint64_t to = MIN(address + object->size, from + known->size + ARRAY_SLICE * width);
-        for (uint64_t at = from | (BLOCK_SIZE - 1); at + 1 < to; at += BLOCK_SIZE) {
-            block_cache_want(&tracer->heap, at + 1);
+        for (uint64_t at = from; at < to; at = (at | (BLOCK_SIZE - 1)) + 1) {
+            block_cache_want(&tracer->heap, at);
         }
         block_cache_fetch(&tracer->heap);
     }
