@@ -87,8 +87,10 @@ static struct testimonies testimonies_for(const struct address_range *known_rang
 static const struct tolerance *tolerance_of(const struct address_range *known_range)
 {
     const struct tolerance *estimate = &known_range->rule->estimate;
-    const bool may_be_estimated = known_range->quality == QUALITY_ESTIMATE ||
-                                  (known_range->quality == QUALITY_STALE && estimate->stated);
+    const bool may_be_estimated =
+        known_range->quality == QUALITY_ESTIMATE ||
+        (known_range->quality == QUALITY_STALE && estimate->stated) ||
+        (known_range->quality == QUALITY_LOWER_BOUND && estimate->for_lower_bounds);
     return may_be_estimated ? estimate : &known_range->rule->exact;
 }
 

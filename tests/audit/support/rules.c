@@ -52,6 +52,8 @@ static struct tolerance parse_tolerance(char *text)
         enum unit unit = UNIT_NONE;
         if (text_starts_with(term, "up to ")) {
             tolerance.up_to = take_quoted(&term);
+        } else if (text_equals(term, "also as a lower bound")) {
+            tolerance.for_lower_bounds = true;
         } else if (text_ends_with(term, " a pause")) {
             tolerance.per_pause = quantity(term, &unit);
         } else if (text_ends_with(term, "%")) {

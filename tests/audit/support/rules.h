@@ -11,7 +11,8 @@ struct tolerance {
     double share;
     double amount;
     double per_pause;
-    const char *up_to; /* the value may also lie anywhere towards this name's; or NULL */
+    bool for_lower_bounds; /* an estimate's tolerance holds for them too */
+    const char *up_to;     /* the value may also lie anywhere towards this name's; or NULL */
 };
 
 struct rule {

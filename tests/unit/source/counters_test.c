@@ -231,26 +231,6 @@ static void test_a_long_cycle_adds_no_guesses_to_the_total(void **state)
     player_free(&player);
 }
 
-static void test_a_total_that_lacks_little_is_no_lower_bound(void **state)
-{
-    struct player player = player_of("jdk17-serial");
-    set(&player, "sun.gc.generation.0.space.0.used", 0);
-    set(&player, "sun.gc.generation.0.space.0.capacity", GIB);
-    set(&player, "sun.gc.collector.0.invocations", 2);
-    set(&player, "sun.gc.collector.1.invocations", 0);
-    scalar_set_text(
-        scalars_add(&player.counters->counters, "sun.gc.lastCause", UNIT_NONE, KIND_TEXT),
-        "Allocation Failure");
-    play(&player, 10);
-    for (int seen = 1; seen <= 20; seen++) {
-        change(&player, "sun.gc.collector.0.invocations", 1);
-        assert_same(frame_number(play(&player, 10 + seen), "alloc.total"), seen * GIB);
-        assert_int_equal(metric_quality(player.part, "alloc.total"),
-                         seen <= 10 ? QUALITY_LOWER_BOUND : QUALITY_ESTIMATE);
-    }
-    player_free(&player);
-}
-
 static void test_zgc_has_no_heap_figure_before_its_first_cycle(void **state)
 {
     struct player player = player_of("jdk21-zgc");
@@ -351,7 +331,6 @@ int main(void)
         cmocka_unit_test(test_no_rate_from_one_sample_or_from_no_time),
         cmocka_unit_test(test_nothing_is_allocated_in_a_pause),
         cmocka_unit_test(test_a_long_cycle_adds_no_guesses_to_the_total),
-        cmocka_unit_test(test_a_total_that_lacks_little_is_no_lower_bound),
         cmocka_unit_test(test_zgc_has_no_heap_figure_before_its_first_cycle),
         cmocka_unit_test(test_several_pauses_in_one_interval_keep_their_count_and_sum),
         cmocka_unit_test(test_a_pause_does_not_take_the_cause_of_the_next),

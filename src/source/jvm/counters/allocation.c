@@ -13,8 +13,6 @@
 #define LONGEST_GUESS 0.3
 /* An average between two collections is of the past once the first is this long ago. */
 #define RECENT_STEP 1.0
-/* The formulas may be over by this share, so a total that lacks less is no lower bound. */
-#define MOST_ERROR 0.2
 
 enum { ZGC_PAUSES_A_CYCLE = 3 };
 
@@ -22,20 +20,6 @@ static double pauses_since(const struct gc_reading *now, const struct gc_reading
                            size_t slot)
 {
     return slot_finished(&now->slots[slot]) - slot_finished(&before->slots[slot]);
-}
-
-static double all_pauses_since(const struct gc_reading *now, const struct gc_reading *before)
-{
-    return pauses_since(now, before, 0) + pauses_since(now, before, 1) +
-           pauses_since(now, before, 2);
-}
-
-static void add_bytes(struct allocation_estimate *estimate, const struct gc_reading *now,
-                      double bytes)
-{
-    estimate->total += bytes > 0 ? bytes : 0;
-    *(isnan(bytes) ? &estimate->missed_pauses : &estimate->seen_pauses) +=
-        all_pauses_since(now, &estimate->before);
 }
 
 /* Eden's growth, and across a collection all that it had left. */
@@ -114,9 +98,9 @@ static void advance_smoothly(struct allocation_estimate *estimate, const struct 
     } else if (now->collector->formula == FORMULA_QUIET) {
         bytes = quiet_bytes(estimate, now);
     }
-    bytes = round(bytes);
-    add_bytes(estimate, now, bytes);
-    estimate->guessed += is_guessing(estimate, now) ? fmax(bytes, 0) : 0;
+    const double added = bytes > 0 ? round(bytes) : 0;
+    estimate->total += added;
+    estimate->guessed += is_guessing(estimate, now) ? added : 0;
     estimate->latest_rate =
         rate_update(&estimate->rate, now->uptime, isnan(bytes) ? bytes : estimate->total);
     const bool is_coarse = now->collector->shape == SHAPE_G1 || gc_reading_is(now, "Epsilon");
@@ -125,10 +109,9 @@ static void advance_smoothly(struct allocation_estimate *estimate, const struct 
     }
 }
 
-static void take_step(struct allocation_estimate *estimate, const struct gc_reading *now,
-                      double time, double bytes)
+static void take_step(struct allocation_estimate *estimate, double time, double bytes)
 {
-    add_bytes(estimate, now, bytes);
+    estimate->total += bytes > 0 ? bytes : 0;
     estimate->step_gap = time - estimate->step_time;
     estimate->step_time = time;
     const double rate = rate_update(&estimate->rate, time, isnan(bytes) ? bytes : estimate->total);
@@ -145,17 +128,17 @@ static void advance_in_steps(struct allocation_estimate *estimate, const struct 
     const struct gc_reading *before = &estimate->before;
     if (now->collector->formula == FORMULA_WRAP) {
         if (last_collection(now) > estimate->step_time) {
-            take_step(estimate, now, last_collection(now), wrapped_bytes(now, before));
+            take_step(estimate, last_collection(now), wrapped_bytes(now, before));
         }
     } else if (now->collector->shape == SHAPE_TWO_SHARING && pauses_since(now, before, 2) > 0) {
         /* A major cycle publishes twice in a row, and the second figure hides the first. */
         estimate->rate = (struct rate){0};
-        take_step(estimate, now, now->uptime, 0);
+        take_step(estimate, now->uptime, 0);
     } else if (now->safepoints - before->safepoints > ZGC_PAUSES_A_CYCLE + 1) {
         /* Several cycles have published, and only the last one's figure is left. */
-        take_step(estimate, now, now->uptime, NAN);
+        take_step(estimate, now->uptime, NAN);
     } else if (now->tlab_bytes != before->tlab_bytes) {
-        take_step(estimate, now, now->uptime, estimate->rate.count > 0 ? now->tlab_bytes : 0);
+        take_step(estimate, now->uptime, estimate->rate.count > 0 ? now->tlab_bytes : 0);
         if (now->uptime - estimate->rate.times[0] < LEAST_POLLED_SPAN) {
             estimate->latest_rate = NAN;
         }
@@ -170,28 +153,13 @@ static bool moves_in_steps(const struct gc_reading *now)
 
 static void begin(struct allocation_estimate *estimate, const struct gc_reading *now)
 {
-    *estimate = (struct allocation_estimate){
-        .started = true,
-        .quiet_at = now->uptime,
-        .before = *now,
-        .first_used = fmax(gc_reading_heap_used(now), 0),
-        .missed_pauses = all_pauses_since(now, &(struct gc_reading){0}),
-        .latest_rate = NAN,
-    };
+    *estimate =
+        (struct allocation_estimate){.started = true, .quiet_at = now->uptime, .latest_rate = NAN};
     if (!moves_in_steps(now)) {
         rate_update(&estimate->rate, now->uptime, 0);
     } else if (now->collector->formula == FORMULA_WRAP) {
-        take_step(estimate, now, last_collection(now), 0);
+        take_step(estimate, last_collection(now), 0);
     }
-}
-
-/* A pause that was missed stands for as much as one that was seen. */
-static bool lacks_much(const struct allocation_estimate *estimate, const struct gc_reading *now)
-{
-    const double total = estimate->total - estimate->guessed;
-    const double lacking = estimate->first_used + estimate->guessed +
-                           total * estimate->missed_pauses / fmax(estimate->seen_pauses, 1);
-    return now->collector->formula == FORMULA_TLAB || lacking >= MOST_ERROR * total;
 }
 
 static void publish(const struct allocation_estimate *estimate, const struct gc_reading *now,
@@ -216,7 +184,7 @@ static void publish(const struct allocation_estimate *estimate, const struct gc_
     }
     scalar_qualify(frame_set(part, "alloc.rate", estimate->latest_rate), quality, note);
     if (estimate->total > 0 || quality != QUALITY_ABSENT) {
-        quality = lacks_much(estimate, now) ? QUALITY_LOWER_BOUND : QUALITY_ESTIMATE;
+        quality = QUALITY_LOWER_BOUND;
         note = "only what the counters have shown since heaptop began to watch" EXACT_REMEDY;
     }
     scalar_qualify(frame_set(part, "alloc.total", estimate->total - estimate->guessed), quality,

@@ -11,10 +11,7 @@ struct allocation_estimate {
     double quiet_at;          /* the end of the latest interval with no collection */
     struct gc_reading before; /* the last reading outside a pause */
     double total;
-    double guessed;       /* of that, in long collections: it keeps the rate, but bounds nothing */
-    double first_used;    /* of the heap, when watching began */
-    double seen_pauses;   /* across which `total` has grown */
-    double missed_pauses; /* before watching began, or where the counters told nothing */
+    double guessed; /* of that, in long collections: it keeps the rate, but bounds nothing */
     struct rate rate;
     double latest_rate;
     double step_time; /* where the counters move only at collections: when they last did */
